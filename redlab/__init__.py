@@ -1,0 +1,53 @@
+"""Check GPU kernels without a GPU, and reduce arrays with kernels that pass the check."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from redlab.errors import RedlabError
+
+if TYPE_CHECKING:
+    from redlab.compilers.loaded import load_ptx
+    from redlab.compilers.mlir import compile_mlir
+    from redlab.compilers.nvrtc import compile_cuda
+    from redlab.dropin import checking
+    from redlab.findings import Finding, Report
+    from redlab.launching import check
+    from redlab.reducing import reduce
+    from redlab.sweeping import sweep
+
+__version__ = "0.1.0"
+__all__ = [
+    "Finding",
+    "RedlabError",
+    "Report",
+    "check",
+    "checking",
+    "compile_cuda",
+    "compile_mlir",
+    "load_ptx",
+    "reduce",
+    "sweep",
+]
+
+# Loaded on first use: pytest imports this package at every start, and some hosts lack numba-cuda.
+_HOMES = {
+    "Finding": "findings",
+    "Report": "findings",
+    "check": "launching",
+    "checking": "dropin",
+    "compile_cuda": "compilers.nvrtc",
+    "compile_mlir": "compilers.mlir",
+    "load_ptx": "compilers.loaded",
+    "reduce": "reducing",
+    "sweep": "sweeping",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'redlab' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"redlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,112 @@
+"""A compiled kernel, whichever compiler made it."""
+
+from __future__ import annotations
+
+import functools
+import linecache
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from redlab import ptx
+from redlab.errors import RedlabError
+from redlab.findings.context import SourceContext
+from redlab.ptx.names import readable_name
+from redlab.ptx.syntax import Instruction
+from redlab.sources import Source, read_text
+
+# An exception's class, its arguments, and where it is raised: function, file and line.
+Raise = tuple[type[BaseException] | None, tuple[object, ...] | None, tuple[str, str, int] | None]
+
+
+@dataclass(frozen=True)
+class MemRef:
+    """The type of an MLIR parameter that takes several of PTX's. None is a dynamic size."""
+
+    element: str
+    shape: tuple[int | None, ...]
+    is_strided: bool
+
+
+@dataclass(eq=False, repr=False)
+class Kernel:
+    """Pass it to `redlab.check` or `redlab.sweep`. It pickles, so it can go to other processes."""
+
+    name: str
+    entry: str  # its symbol
+    sources: tuple[Source, ...]  # the PTX of each module
+    context: SourceContext
+    parameter_names: tuple[str, ...] = ()
+    memrefs: dict[int, MemRef] = field(default_factory=dict)  # by position
+    exceptions: dict[int, Raise] = field(default_factory=dict)  # Numba's, by error code
+
+    @property
+    def ptx(self) -> str:
+        return "\n".join(source.text for source in self.sources)
+
+    @property
+    def module(self) -> ptx.Module:
+        return parse_all(self.sources)
+
+    def __repr__(self) -> str:
+        return f"<redlab kernel {self.name}>"
+
+
+@functools.lru_cache(maxsize=16)
+def parse_all(sources: tuple[Source, ...]) -> ptx.Module:
+    return ptx.link([ptx.parse(source.text, source.name) for source in sources])
+
+
+def make_kernel(
+    sources: Sequence[Source],
+    entry: str | None,
+    inputs: Sequence[Source] = (),
+    libraries: tuple[str, ...] = (),
+) -> Kernel:
+    """`inputs` are what the compiler read. Other files that the PTX names are read now."""
+    module = parse_all(tuple(sources))
+    symbol = _choose_entry(module.entries, entry, (*inputs, *sources)[0].name)
+    texts = {source.name: source.text.split("\n") for source in (*sources, *inputs)}
+    for file in _files_named(module) - texts.keys():
+        if not file.startswith(libraries):
+            texts[file] = _lines_of(file)
+    context = SourceContext(texts, {}, libraries)
+    return Kernel(readable_name(symbol), symbol, tuple(sources), context)
+
+
+def _choose_entry(entries: list[str], wanted: str | None, file: str) -> str:
+    if not entries:
+        raise RedlabError(f"{file} has no kernel entry")
+    if wanted in entries:
+        return wanted
+    names = {symbol: readable_name(symbol) for symbol in entries}
+    matches = [s for s, name in names.items() if wanted in (None, name, name.rpartition("::")[2])]
+    if len(matches) == 1:
+        return matches[0]
+    listing = ", ".join(s if name == s else f"{name} ({s})" for s, name in names.items())
+    problem = "several entries" if matches else "no entry"
+    named = "" if wanted is None else f" named {wanted!r}"
+    raise RedlabError(f"{file} has {problem}{named}; choose one of: {listing}")
+
+
+def _files_named(module: ptx.Module) -> set[str]:
+    files = set()
+    for function in module.functions.values():
+        for statement in function.body:
+            location = statement.location if isinstance(statement, Instruction) else None
+            while location:
+                files.add(location.file)
+                location = location.caller
+    return files
+
+
+def _lines_of(file: str) -> list[str]:
+    if os.path.isfile(file):
+        try:
+            return read_text(Path(file)).split("\n")
+        except RedlabError:
+            return []
+    # A notebook cell is not on disk, and a compiler may have made its name into a path.
+    names = (name for name in (file, os.path.basename(file)) if name in linecache.cache)
+    return linecache.getlines(next(names, ""))

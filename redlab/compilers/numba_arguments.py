@@ -1,0 +1,72 @@
+"""Flatten Python arguments into PTX parameters, the way numba-cuda's launch does."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numba.cuda import types
+from numba.cuda.args import ArgHint
+
+from redlab.compilers.loaded import Argument, named_array
+from redlab.errors import RedlabError
+
+# Turns an array or record argument into the NumPy array that the kernel works on.
+Placer = Callable[[Any], Any]
+
+
+def in_place(value: Any) -> Any:
+    value = value.value if isinstance(value, ArgHint) else value
+    if isinstance(value, np.void):
+        return np.ndarray((), value.dtype, value)
+    return value
+
+
+def flatten(
+    names: Sequence[str],
+    kinds: Sequence[Any],
+    values: Sequence[Any],
+    extensions: Sequence[Any],
+    place: Placer = in_place,
+    afterwards: list[Callable[[], object]] | None = None,
+) -> list[Argument]:
+    def parts(name: str, kind: Any, value: Any) -> Iterator[Argument]:
+        for extension in reversed(extensions):
+            retrievers = [] if afterwards is None else afterwards
+            kind, value = extension.prepare_args(kind, value, stream=0, retr=retrievers)
+        if isinstance(kind, types.Array):
+            array = place(value)
+            pointer = named_array(name, array)
+            # meminfo, parent, size, itemsize, data, shape, strides
+            yield from map(_integer, (0, 0, array.size, array.itemsize))
+            yield pointer
+            yield from map(_integer, (*array.shape, *array.strides))
+        elif isinstance(kind, types.Record):
+            yield named_array(name, place(value))
+        elif isinstance(kind, types.BaseTuple):
+            for index, (item_kind, item) in enumerate(zip(kind, value, strict=True)):
+                yield from parts(f"{name}[{index}]", item_kind, item)
+        elif isinstance(kind, types.EnumMember):
+            yield from parts(name, kind.dtype, value.value)
+        else:
+            yield from _scalar(name, kind, value)
+
+    return [part for each in zip(names, kinds, values, strict=True) for part in parts(*each)]
+
+
+def _integer(value: Any) -> bytes:
+    return (int(value) % (1 << 64)).to_bytes(8, "little")
+
+
+def _scalar(name: str, kind: Any, value: Any) -> list[bytes]:
+    if isinstance(kind, types.Integer | types.Boolean | types.CPointer):
+        return [_integer(value)]
+    if isinstance(kind, types.NPDatetime | types.NPTimedelta):
+        return [_integer(value.view(np.int64))]
+    if isinstance(kind, types.Float):
+        return [np.array(value, kind.name).tobytes()]
+    if isinstance(kind, types.Complex):
+        return [
+            np.array(part, kind.underlying_float.name).tobytes()
+            for part in (value.real, value.imag)
+        ]
+    raise RedlabError(f"argument {name} ({type(value).__name__}) cannot be passed to a kernel")

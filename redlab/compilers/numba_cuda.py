@@ -1,0 +1,125 @@
+"""A @cuda.jit function to a kernel, as its launch would compile it."""
+
+import inspect
+import os
+import warnings
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from numba.cuda import dispatcher as dispatchers
+from numba.cuda.cudadrv import nvvm
+from numba.cuda.cudadrv.driver import _Linker
+
+from redlab.compilers.driverless import SHARED_ARRAYS, driverless
+from redlab.compilers.kernel import Kernel, make_kernel
+from redlab.compilers.loaded import Argument, named_array, require_count
+from redlab.compilers.numba_arguments import flatten
+from redlab.compilers.nvidia import INSTALL_ADVICE, TARGET, package_folders
+from redlab.errors import CompileError, RedlabError
+from redlab.sources import Source
+
+_by_dispatcher: weakref.WeakKeyDictionary[Any, dict[Any, Kernel]] = weakref.WeakKeyDictionary()
+_by_overload: weakref.WeakKeyDictionary[Any, Kernel] = weakref.WeakKeyDictionary()
+
+
+def bind_dispatcher(dispatcher: Any, args: Sequence[Any]) -> tuple[Kernel, list[Argument]]:
+    """Compile for these arguments, once. The dispatcher's own overloads are left alone."""
+    name, names = dispatcher.py_func.__name__, parameter_names(dispatcher.py_func)
+    if dispatcher.targetoptions.get("device"):
+        raise RedlabError(f"{name} is a device function, not a kernel")
+    require_count(name, len(names), len(args))
+    types = tuple(_type_of(dispatcher, n, value) for n, value in zip(names, args, strict=True))
+    if not dispatcher._can_compile:
+        types = _declared_types(dispatcher, types)
+    arguments = flatten(names, types, args, dispatcher.extensions or ())
+    kernels = _by_dispatcher.setdefault(dispatcher, {})
+    if types not in kernels:
+        kernels[types] = _compile(dispatcher, types)
+    return kernels[types], arguments
+
+
+def parameter_names(function: Any) -> list[str]:
+    code = function.__code__
+    names = list(code.co_varnames[: code.co_argcount])
+    if code.co_flags & inspect.CO_VARARGS:
+        names.append(code.co_varnames[code.co_argcount + code.co_kwonlyargcount])
+    return names
+
+
+def kernel_of(overload: Any) -> Kernel:
+    """The kernel of one of a dispatcher's compiled overloads."""
+    if overload not in _by_overload:
+        with driverless():
+            texts = _linked_ptx(overload.library)
+        name = overload.py_func.__name__
+        sources = [Source(f"{name}.ptx" + "'" * i, text) for i, text in enumerate(texts)]
+        libraries = package_folders("numba", "numba_cuda", "nvidia")
+        kernel = make_kernel(sources, overload.entry_name, libraries=libraries)
+        kernel.name, kernel.context.arrays = name, _shared_arrays(kernel)
+        if overload.debug:
+            code = overload.py_func.__code__
+            kernel.exceptions = {0: (None, None, (name, code.co_filename, code.co_firstlineno))}
+            kernel.exceptions |= overload.call_helper.exceptions
+        _by_overload[overload] = kernel
+    return _by_overload[overload]
+
+
+def _shared_arrays(kernel: Kernel) -> dict[str, Any]:
+    module = kernel.module
+    own = [variable for function in module.functions.values() for variable in function.variables]
+    symbols = [variable.name for variable in (*module.variables.values(), *own)]
+    return {symbol: SHARED_ARRAYS[symbol] for symbol in symbols if symbol in SHARED_ARRAYS}
+
+
+def _type_of(dispatcher: Any, name: str, value: Any) -> Any:
+    if hasattr(value, "__array_interface__") and hasattr(value, "setflags") and value.ndim:
+        named_array(name, value)
+    try:
+        return dispatcher.typeof_pyval(value)
+    except Exception as error:
+        kind = type(value).__name__
+        raise RedlabError(
+            f"argument {name} ({kind}) cannot be passed to a kernel: {error}"
+        ) from None
+
+
+def _declared_types(dispatcher: Any, types: tuple[Any, ...]) -> tuple[Any, ...]:
+    signatures = dispatcher.nopython_signatures
+    chosen = dispatcher.typingctx.resolve_overload(dispatcher.py_func, signatures, types, {})
+    if chosen is None:
+        declared = " or ".join(str(signature.args) for signature in signatures)
+        raise RedlabError(f"{dispatcher.py_func.__name__} takes arguments {declared}, not {types}")
+    return tuple(chosen.args)
+
+
+def _compile(dispatcher: Any, types: tuple[Any, ...]) -> Kernel:
+    if not nvvm.is_available():
+        raise CompileError(f"NVVM is not available: {INSTALL_ADVICE}")
+    with driverless():
+        try:
+            overload = dispatchers._Kernel(dispatcher.py_func, types, **dispatcher.targetoptions)
+            return kernel_of(overload)
+        except RedlabError:
+            raise
+        except (
+            Exception
+        ) as error:  # Numba passes on whatever its passes and a user's extensions raise
+            raise CompileError(f"{dispatcher.py_func.__name__} does not compile: {error}") from None
+
+
+def _linked_ptx(library: Any) -> list[str]:
+    """The PTX closest to what would run: after link-time optimisation, where a launch uses it."""
+    others = _Linker(cc=TARGET, lto=False)
+    for file in library._linking_files:
+        suffix = (
+            Path(file).suffix if isinstance(file, str | os.PathLike) else Path(file.name).suffix
+        )
+        if suffix == ".ptx" or (suffix == ".cu" and not library._lto):
+            others.add_file_guess_ext(file)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Not adding .* not optimizable at link time")
+        texts = [library.get_lto_ptx(TARGET)] if library._lto else library.get_asm_strs(TARGET)
+    linked = [bytes(code.code).decode(errors="replace") for code in others._object_codes]
+    return [text.rstrip("\0") for text in (*texts, *linked)]

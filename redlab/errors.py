@@ -1,0 +1,13 @@
+"""The exceptions that redlab raises."""
+
+
+class RedlabError(Exception):
+    """Bad input was refused. The message names the cause."""
+
+
+class PtxError(RedlabError):
+    """PTX text is malformed, or past a stated limit."""
+
+
+class CompileError(RedlabError):
+    """A compiler is missing, or refused its input."""

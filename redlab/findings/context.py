@@ -1,0 +1,21 @@
+"""What a compiler knows that PTX does not say: source text, and the names of arrays."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ArrayName:
+    name: str
+    dtype: str | None = None
+    shape: tuple[int, ...] = ()
+
+
+@dataclass
+class SourceContext:
+    texts: dict[str, list[str]] = field(default_factory=dict)  # lines, by file
+    arrays: dict[str, ArrayName] = field(default_factory=dict)  # by PTX symbol
+    libraries: tuple[str, ...] = ()  # folders whose inlined lines are shown at their caller
+
+    def text_of(self, file: str, line: int) -> str:
+        lines = self.texts.get(file, ())
+        return " ".join(lines[line - 1].split())[:200] if 0 < line <= len(lines) else ""

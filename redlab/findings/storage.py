@@ -1,0 +1,87 @@
+"""Reports as JSON. Every released version of this format must keep loading."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+from redlab.errors import RedlabError
+from redlab.findings.counters import ADDITIVE, Counters
+from redlab.findings.finding import Finding, Site
+from redlab.findings.report import Report
+
+FORMAT, VERSION = "redlab-report", 1
+
+
+def report_as_dict(report: Report) -> dict[str, Any]:
+    """All but the trace."""
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "kernel": report.kernel,
+        "grid": report.grid,
+        "block": report.block,
+        "seed": report.seed,
+        "verdict": report.verdict,
+        "is_complete": report.is_complete,
+        "findings": [_finding_as_dict(finding) for finding in report.findings],
+        "ignored": [_finding_as_dict(finding) for finding in report.ignored],
+        "counters": dict(report.counters),
+        "lines": report.counters.rows(),
+        "resources": report.resources and dict(report.resources),
+        "output": report.output,
+    }
+
+
+def dump_report(report: Report) -> str:
+    return json.dumps(report_as_dict(report), indent=1, allow_nan=False)
+
+
+def load_report(text: str) -> Report:
+    try:
+        stored = json.loads(text)
+        require_format(stored, FORMAT, VERSION)
+        lines = [(row["file"], row["line"], row["source"]) for row in stored["lines"]]
+        counts = [[row[name] for name in ADDITIVE] for row in stored["lines"]]
+        return Report(
+            stored["kernel"],
+            tuple(stored["grid"]),
+            tuple(stored["block"]),
+            stored["seed"],
+            [_finding(item) for item in stored["findings"]],
+            [_finding(item) for item in stored["ignored"]],
+            stored["is_complete"],
+            Counters(stored["counters"], lines, counts),
+            stored["output"],
+            _resources=stored["resources"],
+        )
+    except (ValueError, KeyError, TypeError) as error:
+        raise RedlabError(f"this is not a whole redlab report: {error!r}") from None
+
+
+def require_format(stored: object, name: str, newest: int) -> None:
+    if not isinstance(stored, dict) or stored.get("format") != name:
+        raise RedlabError(f"this is not in the format {name}")
+    if stored.get("version") not in range(1, newest + 1):
+        raise RedlabError(
+            f"{name} version {stored.get('version')} is unknown; this redlab reads 1 to {newest}"
+        )
+
+
+def _finding_as_dict(finding: Finding) -> dict[str, Any]:
+    fields = asdict(finding)
+    for site in fields["sites"]:
+        if isinstance(site["value"], float) and not math.isfinite(site["value"]):
+            site["value"] = str(site["value"])  # JSON has no NaN or infinity
+    return fields
+
+
+def _finding(fields: dict[str, Any]) -> Finding:
+    return Finding(**fields | {"sites": tuple(map(_site, fields["sites"]))})
+
+
+def _site(fields: dict[str, Any]) -> Site:
+    fields |= {name: fields[name] and tuple(fields[name]) for name in ("thread", "block")}
+    if isinstance(fields["value"], str):
+        fields["value"] = float(fields["value"])
+    return Site(**fields)

@@ -1,0 +1,28 @@
+"""The recorded run: each memory access, collective and barrier of each warp, in order."""
+
+from dataclasses import dataclass
+
+from redlab.findings.finding import Dim3
+
+
+@dataclass(frozen=True)
+class Event:
+    """One instruction of one warp. The tuples have an item for each of `lanes`."""
+
+    kind: str  # "read", "write", "atomic", "shuffle", "vote", "redux", "barrier", "warp barrier"
+    block: Dim3
+    warp: int
+    file: str
+    line: int
+    source: str
+    lanes: tuple[int, ...]
+    values: tuple[int | float | None, ...]  # None where undefined, and at barriers
+    space: str = ""
+    variable: str = ""
+    places: tuple[int, ...] = ()  # flat indices into the variable, or the lanes a shuffle read
+
+
+@dataclass(frozen=True)
+class Trace:
+    events: tuple[Event, ...]
+    dropped: int  # events after the limit

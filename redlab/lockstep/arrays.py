@@ -1,0 +1,82 @@
+"""Where NumPy arrays lie in host memory, and which of them overlap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# What a kernel parameter receives: its bytes, or a pointer to a named array.
+Argument = bytes | tuple[str, Array]
+
+ALIGNMENT = 256
+
+
+@dataclass(eq=False)
+class Allocation:
+    """Device memory that outlives a launch, and so does the record of what was never written."""
+
+    data: NDArray[np.uint8]
+    undefined: NDArray[np.uint8]
+
+
+@dataclass
+class Span:
+    """Host memory that overlapping arrays share. `start` counts as 256-byte aligned."""
+
+    start: int
+    end: int
+    members: list[int] = field(default_factory=list)  # indices of the arrays
+
+
+def address_of(array: Array) -> int:
+    return array.__array_interface__["data"][0]
+
+
+def bounds(array: Array) -> tuple[int, int]:
+    if array.flags.c_contiguous or array.size == 0:
+        start = address_of(array)
+        return start, start + array.nbytes
+    return byte_bounds(array)
+
+
+def find_spans(arrays: Sequence[Array]) -> list[Span]:
+    spans: list[Span] = []
+    for (low, high), index in sorted((bounds(array), i) for i, array in enumerate(arrays)):
+        if not spans or low >= spans[-1].end:
+            spans.append(Span(low - (low - bounds(_owner(arrays[index]))[0]) % ALIGNMENT, high))
+        spans[-1].end = max(spans[-1].end, high)
+        spans[-1].members.append(index)
+    return spans
+
+
+def view_in(memory: NDArray[np.uint8], offset: int, like: Array) -> Array:
+    """An array with the layout of `like`, whose first element is `offset` bytes into `memory`."""
+    if like.size == 0:
+        return np.empty(like.shape, like.dtype)
+    return np.ndarray(like.shape, like.dtype, memory.data, offset, like.strides)
+
+
+def member_bytes(array: Array) -> NDArray[np.uint8] | None:
+    """For a view with gaps, a flag for each byte between its bounds."""
+    if array.flags.c_contiguous or array.flags.f_contiguous:
+        return None
+    low, high = bounds(array)
+    members = np.zeros(high - low, np.uint8)
+    # A broadcast axis visits the same bytes again.
+    shape = [size if stride else 1 for size, stride in zip(array.shape, array.strides, strict=True)]
+    offset, strides = address_of(array) - low, (*array.strides, 1)
+    np.ndarray((*shape, array.itemsize), np.uint8, members.data, offset, strides)[...] = 1
+    return members
+
+
+def _owner(array: Array) -> Array:
+    owner, base = array, array.base
+    while base is not None:
+        owner = base if isinstance(base, np.ndarray) else owner
+        base = base.obj if isinstance(base, memoryview) else getattr(base, "base", None)
+    return owner

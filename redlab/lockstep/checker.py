@@ -1,0 +1,62 @@
+"""A decoded kernel that can be launched many times."""
+
+import threading
+from collections.abc import Sequence
+
+from redlab.findings import Report
+from redlab.findings.context import SourceContext
+from redlab.lockstep import codes
+from redlab.lockstep.arrays import Allocation, Argument
+from redlab.lockstep.counting import Counting
+from redlab.lockstep.decode import decode
+from redlab.lockstep.explain.events import read_trace
+from redlab.lockstep.explain.grouping import explain_faults
+from redlab.lockstep.explain.listing import Listing
+from redlab.lockstep.explain.scene import Scene
+from redlab.lockstep.machine import execute
+from redlab.lockstep.printing import printed_text
+from redlab.lockstep.settings import Options, Shape
+from redlab.ptx import Module
+
+
+class Checker:
+    def __init__(self, name: str, module: Module, entry: str, context: SourceContext) -> None:
+        self._name = name
+        self._listing = Listing(decode(module, entry), context)
+        self._counting = Counting(self._listing)
+
+    def launch(
+        self,
+        shape: Shape,
+        arguments: Sequence[Argument],
+        options: Options,
+        *,
+        allocations: Sequence[Allocation] = (),
+        trace: bool = False,
+        stop: threading.Event | None = None,
+    ) -> tuple[Report, dict[str, bytes]]:
+        """Also returns the first bytes of each global variable, as the launch left them."""
+        program = self._listing.program
+        run = execute(
+            program, shape, arguments, options, allocations=allocations, trace=trace, stop=stop
+        )
+        scene = Scene(self._listing, run)
+        findings, ignored = explain_faults(scene)
+        report = Report(
+            self._name,
+            shape.grid,
+            shape.block,
+            options.seed,
+            findings,
+            ignored,
+            run.status == codes.FINISHED and not run.lost_threads,
+            self._counting.counters(run),
+            printed_text(run),
+            read_trace(scene) if trace else None,
+        )
+        variables = {
+            area.name: area.content[:8].tobytes()
+            for area in run.memory.areas
+            if area.space == codes.GLOBAL and area.variable and area.content is not None
+        }
+        return report, variables

@@ -1,0 +1,146 @@
+"""Assemble the translated functions into the engine's arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from redlab.errors import PtxError
+from redlab.lockstep import codes, state
+from redlab.lockstep.decode.emitter import Emitter
+from redlab.lockstep.decode.flow import BasicBlock, ordered_blocks
+from redlab.lockstep.decode.layout import Layout
+from redlab.lockstep.decode.liveness import assign_rows
+from redlab.lockstep.decode.reach import Reach, find_reach
+from redlab.lockstep.decode.seeds import relax_seeds
+from redlab.lockstep.decode.steps import Rows, Step, extension
+from redlab.lockstep.decode.translate import translate_function
+from redlab.lockstep.native.structs import ctype, size_of
+from redlab.ptx.syntax import Function, Module
+
+MAX_STEPS = 1 << 20
+
+_COLUMNS = {
+    name: getattr(ctype(state.Instruction), name).offset // 8
+    for name, _ in ctype(state.Instruction)._fields_
+}
+
+
+@dataclass(eq=False)
+class Program:
+    entry: Function
+    layout: Layout
+    rows: Rows
+    steps: list[Step]  # by pc
+    code: NDArray[np.int64]
+    routines: NDArray[Any]
+    lists: NDArray[np.int64]
+    entry_pc: int
+    loop_count: int
+
+    def column(self, name: str) -> NDArray[np.int64]:
+        """One field of every instruction."""
+        return self.code[:, _COLUMNS[name]]
+
+
+def decode(module: Module, entry: str) -> Program:
+    return _Assembler(module, find_reach(module, module.functions[entry])).program()
+
+
+class _Assembler:
+    def __init__(self, module: Module, reach: Reach) -> None:
+        self._reach, self._layout, self._rows = reach, Layout(module, reach), Rows()
+        self._steps: list[Step] = []
+        self._lists: list[int] = []
+        self._loop_count = 0
+
+    def program(self) -> Program:
+        # Callees get the lower pcs, so that lanes inside a call finish it before the rest go on.
+        routines = np.zeros(len(self._reach.functions), ctype(state.Routine))
+        for routine, function in zip(routines, self._reach.functions, strict=True):
+            for name, value in self._add_function(function).items():
+                routine[name] = value
+        entry_pc = self._add_function(self._reach.entry)["entry"]
+        for step in list(self._steps):
+            if step.operations:
+                step.fields["target"] = len(self._steps)
+                self._steps += step.operations
+        if len(self._steps) > MAX_STEPS:
+            raise PtxError(f"the kernel has more than the limit of {MAX_STEPS:,} instructions")
+        return Program(
+            self._reach.entry,
+            self._layout,
+            self._rows,
+            self._steps,
+            np.array([_encode(step) for step in self._steps], np.int64),
+            routines,
+            np.array(self._lists, np.int64),
+            entry_pc,
+            self._loop_count,
+        )
+
+    def _add_function(self, function: Function) -> dict[str, int]:
+        """Returns the fields of its Routine."""
+        emitter = Emitter(function, self._layout, self._rows)
+        translate_function(emitter)
+        blocks = ordered_blocks(emitter.body)
+        relax_seeds([step for block in blocks for step in block.steps], self._rows)
+        saved_rows = assign_rows(blocks, emitter.registers, self._rows)
+        saved_rows += [emitter.return_row, emitter.stack_row, emitter.frame_row]
+        entry_pc, frame = len(self._steps), self._layout.frames[function.name]
+        self._add_blocks(blocks)
+        return {
+            "entry": entry_pc,
+            "return_row": emitter.return_row,
+            "stack_row": emitter.stack_row,
+            "frame_row": emitter.frame_row,
+            "is_recursive": function.name in self._reach.recursive,
+            "is_taken": function.name in self._reach.address_taken,
+            "frame_bytes": frame.stack_bytes,
+            "frame_align": frame.stack_align,
+            "static_offset": frame.static_offset,
+            "static_bytes": frame.static_bytes,
+            "rows": self._add_list(saved_rows),
+            "row_count": len(saved_rows),
+        }
+
+    def _add_blocks(self, blocks: list[BasicBlock]) -> None:
+        starts: dict[BasicBlock, int] = {}
+        for block in blocks:
+            starts[block] = len(self._steps)
+            self._steps += block.steps
+        for block in blocks:
+            for pc, step in enumerate(block.steps, start=starts[block]):
+                step.fields["next"] = pc + 1
+            last, targets = block.steps[-1], [starts[target] for target in block.targets]
+            last.fields["next"] = starts[block.fallthrough or block]
+            if last.family == codes.BRANCH:
+                last.fields["target"] = targets[0]
+            elif last.family == codes.LOOP:
+                last.fields["target"] = self._loop_count
+                self._loop_count += 1
+            if last.family in (codes.LOOP, codes.BRANCH_TABLE):
+                items = last.items or targets
+                last.fields |= {"offset": self._add_list(items), "count": len(items)}
+
+    def _add_list(self, items: list[int]) -> int:
+        self._lists += items
+        return len(self._lists) - len(items)
+
+
+def _encode(step: Step) -> list[int]:
+    words = [0] * (size_of(state.Instruction) // 8)
+    guard = -1 if step.guard is None else step.guard
+    base = max(step.base, codes.ROW_ZERO)
+    for name, value in (
+        step.fields | {"family": step.family, "guard": guard, "base": base}
+    ).items():
+        words[_COLUMNS[name]] = value
+    extensions = [extension(kind) for kind in (*step.types, "b64", "b64", "b64", "b64")[:4]]
+    masks, signs = zip(*extensions, extension(step.result_type), strict=True)
+    results = (*step.results, *[codes.ROW_SINK] * 4)[:4]
+    arrays = {"results": results, "sources": step.sources, "masks": masks, "signs": signs}
+    for name, values in arrays.items():
+        words[_COLUMNS[name] : _COLUMNS[name] + len(values)] = values
+    return words

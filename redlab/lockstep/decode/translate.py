@@ -1,0 +1,64 @@
+"""Translate a function's instructions into steps."""
+
+from collections.abc import Callable
+
+from redlab.lockstep import codes
+from redlab.lockstep.decode import synchronization  # noqa: F401 (registers its translators)
+from redlab.lockstep.decode.arithmetic import translate_arithmetic
+from redlab.lockstep.decode.control import pass_values
+from redlab.lockstep.decode.emitter import TRANSLATORS, Emitter
+from redlab.lockstep.decode.steps import Step, Unsupported
+from redlab.ptx.syntax import Group, Instruction, Label, Register
+
+
+def translate_function(e: Emitter) -> None:
+    function = e.function
+    if not function.is_entry:
+        e.begin(Instruction("func", (), (), None, function.position))
+        _unless_unsupported(e, lambda: pass_values(e, function.parameters, outward=False))
+    for statement in [*function.body, Instruction("ret", (), (), None, function.position)]:
+        if isinstance(statement, Label):
+            e.body.append(statement)
+        else:
+            _translate(e, statement)
+
+
+def _translate(e: Emitter, instruction: Instruction) -> None:
+    e.begin(instruction)
+    start = len(e.body)
+    translator = TRANSLATORS.get(instruction.opcode, translate_arithmetic)
+    _unless_unsupported(e, lambda: translator(e))
+    steps = [step for step in e.body[start:] if isinstance(step, Step)]
+    if instruction.guard is not None:
+        _apply_guard(e, steps, start)
+    # The step that counts as the instruction is the one that does its real work.
+    main = max(reversed(steps), key=lambda step: step.family in _WEIGHTY, default=None)
+    if main is not None:
+        main.fields["is_counted"] = 1
+
+
+_WEIGHTY = (codes.CALL, codes.BARRIER, codes.PRINT, codes.TRAP)
+
+
+def _unless_unsupported(e: Emitter, translate: Callable[[], None]) -> None:
+    """What the engine lacks matters only if the run reaches it."""
+    start = len(e.body)
+    try:
+        translate()
+    except Unsupported as lack:
+        del e.body[start:]
+        e.emit(codes.UNSUPPORTED).note = str(lack) or f"the instruction {e.instruction.mnemonic}"
+
+
+def _apply_guard(e: Emitter, steps: list[Step], start: int) -> None:
+    predicate, is_negated = e.instruction.guard, False
+    if isinstance(predicate, Group) and predicate.kind == "!":
+        predicate, is_negated = predicate.items[0], True
+    if not isinstance(predicate, Register) or predicate.bits != 1:
+        raise e.error("has a guard that is not a predicate register")
+    guard = e.value(predicate)
+    if any(guard in step.results for step in steps[:-1]):
+        guard = e.compute("mov.pred", [guard])
+        e.body.insert(start, e.body.pop())
+    for step in steps:
+        step.guard, step.fields["guard_skips"] = guard, int(is_negated)

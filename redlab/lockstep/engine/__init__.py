@@ -1,0 +1,1 @@
+"""The compiled engine. `entry.py` is the only way in."""

@@ -1,0 +1,139 @@
+"""Turn addresses into places in buffers. Every access to memory passes this bounds check."""
+
+from redlab.lockstep.codes import (
+    GENERIC,
+    GLOBAL,
+    GLOBAL_SHIFT,
+    GLOBAL_START,
+    LOCAL,
+    MISALIGNED,
+    OUT_OF_BOUNDS,
+    PARAMETER,
+    READ_ONLY,
+    SHARED,
+    USED_AS_ADDRESS,
+    WRITES,
+)
+from redlab.lockstep.engine.log import report
+from redlab.lockstep.engine.registers import require_defined, row
+from redlab.lockstep.native.jit import compiled, inlined
+from redlab.lockstep.native.lanes import each
+from redlab.lockstep.native.primitives import (
+    address,
+    as_halves,
+    as_integers,
+    as_words,
+    below,
+    pointer_to,
+    shift_right,
+)
+from redlab.lockstep.native.structs import U8, Ptr
+from redlab.lockstep.state import Buffer, Machine, Region, Warp
+
+as_buffer = pointer_to(Buffer)
+
+
+@inlined
+def read(source: Ptr[U8], size: int) -> int:
+    if size == 4:
+        return as_words(address(source))[0]
+    if size == 8:
+        return as_integers(address(source))[0]
+    return source[0] if size == 1 else as_halves(address(source))[0]
+
+
+@inlined
+def write(target: Ptr[U8], size: int, value: int) -> None:
+    if size == 4:
+        as_words(address(target))[0] = value
+    elif size == 8:
+        as_integers(address(target))[0] = value
+    elif size == 1:
+        target[0] = value
+    else:
+        as_halves(address(target))[0] = value
+
+
+@compiled
+def _host_region(m: Machine, generic: int) -> int:
+    """These regions are sorted by address."""
+    low, high = m.windowed_regions, m.region_count
+    while low < high:
+        middle = (low + high) // 2
+        if m.regions[middle].start <= generic:
+            low = middle + 1
+        else:
+            high = middle
+    region = m.regions[low - 1]
+    return low - 1 if low > m.windowed_regions and generic - region.start < region.size else 0
+
+
+@inlined
+def region_number(m: Machine, generic: int) -> int:
+    """The region whose address range this is, in bounds or not. Region 0 is empty."""
+    number = m.small_regions + shift_right(generic - GLOBAL_START, GLOBAL_SHIFT)
+    if number < m.windowed_regions:
+        return number
+    if SHARED <= generic >> 32 <= PARAMETER:
+        number = (generic & 0xFFFFFFFF) >> m.small_shift
+        return number if number < m.small_regions else 0
+    return _host_region(m, generic)
+
+
+@inlined
+def usable_bytes(m: Machine, warp: Warp, lane: int, number: int) -> int:
+    return warp.stack_tops[lane] if number == m.stack_region else m.regions[number].size
+
+
+@compiled
+def _are_members(region: Region, inside: int, width: int) -> bool:
+    for byte in range(inside, inside + width):
+        if region.members[byte] == 0:
+            return False
+    return True
+
+
+@compiled
+def _refuse(m: Machine, warp: Warp, lane: int, pc: int, cause: int) -> None:
+    base = m.code[pc].base
+    if not warp.undefined[base] >> lane & 1:  # else that was reported, and is the cause
+        fault = report(m, warp, 1 << lane, cause, pc, 0, m.scratch.regions[lane])
+        fault.address = m.scratch.addresses[lane]
+
+
+@compiled
+def resolve(m: Machine, warp: Warp, pc: int, lanes: int) -> int:
+    """Fill the scratch addresses, regions, buffers and offsets. Returns the lanes in bounds."""
+    ins, scratch = m.code[pc], m.scratch
+    if warp.undefined[ins.base] & lanes:
+        require_defined(m, warp, pc, ins.base, lanes, USED_AS_ADDRESS)
+    bases, base_mask, space = row(warp, ins.base), ins.base_mask, ins.space
+    window = 0 if space == GLOBAL else space << 32
+    width, displacement, writes = ins.size * ins.count, ins.offset, ins.access & WRITES
+    valid = lanes
+    for lane in each(lanes):
+        generic = (bases[lane] + displacement & base_mask) + window
+        number = region_number(m, generic)
+        region = m.regions[number]
+        inside, size = generic - region.start, usable_bytes(m, warp, lane, number)
+        offset, buffer = region.offset + inside, region.buffer
+        if region.space == SHARED:
+            buffer = warp.block.shared
+        elif region.space == LOCAL:
+            offset, buffer = offset + lane * m.local_bytes, warp.local
+        scratch.addresses[lane], scratch.regions[lane] = generic, number
+        scratch.buffers[lane], scratch.offsets[lane] = address(buffer), offset
+        if (
+            not below(inside, size)
+            or inside + width > size
+            or (space != region.space and space != GENERIC)
+            or (address(region.members) and not _are_members(region, inside, width))
+        ):
+            _refuse(m, warp, lane, pc, OUT_OF_BOUNDS)
+            valid &= ~(1 << lane)
+        elif writes and not region.is_writable:
+            _refuse(m, warp, lane, pc, READ_ONLY)
+            valid &= ~(1 << lane)
+        elif generic & width - 1:
+            _refuse(m, warp, lane, pc, MISALIGNED)
+    return valid

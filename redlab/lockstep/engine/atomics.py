@@ -1,0 +1,93 @@
+"""atom and red"""
+
+from redlab.lockstep.codes import (
+    COMPARES,
+    EXCHANGES,
+    GLOBAL,
+    OBSERVES,
+    ROW_SINK,
+    UPDATES,
+    USED_IN_ATOMIC,
+    WRITES,
+)
+from redlab.lockstep.engine.addressing import as_buffer, read, resolve, write
+from redlab.lockstep.engine.compute import evaluate
+from redlab.lockstep.engine.heap import random_below
+from redlab.lockstep.engine.hints import note_poll, note_signal
+from redlab.lockstep.engine.log import trace
+from redlab.lockstep.engine.races import track
+from redlab.lockstep.engine.registers import (
+    RESULT,
+    extended,
+    report_undefined,
+    require_defined,
+    row,
+    set_from_scratch,
+)
+from redlab.lockstep.engine.releases import observe, publish
+from redlab.lockstep.engine.traffic import count_traffic
+from redlab.lockstep.engine.unwritten import load_undefined
+from redlab.lockstep.native.jit import inlined
+from redlab.lockstep.native.lanes import each
+from redlab.lockstep.native.primitives import address, trailing_zeros
+from redlab.lockstep.state import STAGE_BYTES, Machine, Warp
+
+
+@inlined
+def _update(m: Machine, warp: Warp, pc: int, lane: int) -> bool:
+    """One lane's read, change and write. Returns whether the old value is left undefined."""
+    ins, scratch = m.code[pc], m.scratch
+    buffer, offset, size = as_buffer(scratch.buffers[lane]), scratch.offsets[lane], ins.size
+    old = read(buffer.data + offset, size)
+    bits = read(buffer.undefined + offset, size) if address(buffer.undefined) else 0
+    if bits:
+        old = load_undefined(m, lane, pc, 0, old, bits)
+        write(buffer.undefined + offset, size, 0)
+        write(buffer.data + offset, size, old)
+        scratch.bits[lane] = extended(ins, RESULT, bits)
+        if not ins.mode & EXCHANGES:  # an exchange only copies the old value
+            report_undefined(m, warp, lane, pc, scratch.origins[lane], USED_IN_ATOMIC)
+
+    operand, other = row(warp, ins.sources[0])[lane], row(warp, ins.sources[1])[lane]
+    # `target` points at two forms of the operation: for global memory, then for shared.
+    operation = m.code[ins.target + int(buffer.space != GLOBAL)]
+    new = 0
+    for shift in range(0, 8 * size, operation.bits):
+        part = evaluate(operation, old >> shift, operand >> shift, other, 0)
+        new |= (part & operation.masks[RESULT]) << shift
+    write(scratch.staged + lane * STAGE_BYTES, size, new)
+
+    has_failed = ins.mode & COMPARES != 0 and (old ^ operand) & ins.masks[RESULT] != 0
+    if m.has_releases and buffer.is_tracked:
+        if ins.order & OBSERVES:
+            observe(m, warp, lane, ins, address(buffer.data) + offset)
+        if not has_failed:
+            publish(m, warp, lane, ins, buffer, offset)
+    track(m, warp, pc, 1 << lane, ins.access & ~(WRITES | UPDATES) if has_failed else ins.access)
+    write(buffer.data + offset, size, new)
+    m.changes += int(new != old)
+    scratch.values[lane] = extended(ins, RESULT, old)
+    return bits != 0 and ins.mode & EXCHANGES != 0
+
+
+@inlined
+def atomic(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
+    ins, scratch = m.code[pc], m.scratch
+    for operand in range(2):
+        require_defined(m, warp, pc, ins.sources[operand], lanes, USED_IN_ATOMIC)
+    valid = resolve(m, warp, pc, lanes)
+    for lane in each(lanes & ~valid):
+        scratch.values[lane] = 0
+    undefined = 0
+    if valid:
+        count_traffic(m, pc, valid)
+        first = random_below(m, 32) if m.is_hostile else 0
+        for turn in each((valid | valid << 32) >> first & 0xFFFFFFFF):
+            lane = turn + first & 31
+            undefined |= int(_update(m, warp, pc, lane)) << lane
+        note_signal(m, warp, ins, trailing_zeros(valid))
+        if ins.results[0] != ROW_SINK:
+            note_poll(m, warp, ins, valid, trailing_zeros(valid))
+    if m.max_events:
+        trace(m, warp, pc, lanes, row(warp, ins.sources[0]), scratch.addresses, 0)
+    set_from_scratch(m, warp, ins.results[0], lanes, undefined)

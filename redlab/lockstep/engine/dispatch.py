@@ -1,0 +1,86 @@
+"""Turn the table of meanings into two switch statements: one for a lane, one for a row."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+from redlab.lockstep.instructions import MEANINGS, Meaning
+from redlab.lockstep.native.primitives import generated
+from redlab.lockstep.native.structs import INT64, Ptr, ctype
+from redlab.lockstep.state import Instruction
+
+_RESULT = 4
+_Row = Ptr[int]
+
+
+class _Emitter:
+    def __init__(self, context: Any, builder: Any, instruction: Any) -> None:
+        self._context, self._builder = context, builder
+        fields = builder.bitcast(instruction, INT64.as_pointer())
+
+        def field(name: str, index: int = 0) -> Any:
+            position = getattr(ctype(Instruction), name).offset // 8 + index
+            return builder.load(builder.gep(fields, [INT64(position)]))
+
+        self._op = field("op")
+        self._settings = {"bits": field("bits"), "mode": field("mode")}
+        self._extensions = [(field("masks", i), field("signs", i)) for i in range(_RESULT + 1)]
+
+    def cases(self, meanings: Sequence[Meaning]) -> Iterator[Meaning]:
+        """Yield each meaning with the builder inside its case."""
+        builder = self._builder
+        end = builder.append_basic_block("end")
+        switch = builder.switch(self._op, end)
+        for meaning in meanings:
+            case = builder.append_basic_block(meaning.function.__name__)
+            switch.add_case(INT64(meaning.number), case)
+            builder.position_at_end(case)
+            yield meaning
+            builder.branch(end)
+        builder.position_at_end(end)
+
+    def apply(self, meaning: Meaning, operands: Sequence[Any]) -> Any:
+        named = {name: self._extend(i, operands[i]) for i, name in enumerate("abcd")}
+        args = [(named | self._settings)[name] for name in meaning.parameters]
+        code = meaning.function.result()
+        self._context.add_linking_libs([code.library])
+        _, value = self._context.call_internal_no_propagate(
+            self._builder, code.fndesc, code.signature, args
+        )
+        return self._extend(_RESULT, value)
+
+    def _extend(self, operand: int, value: Any) -> Any:
+        mask, sign = self._extensions[operand]
+        return self._builder.sub(self._builder.xor(self._builder.and_(value, mask), sign), sign)
+
+
+@generated(int, Instruction, int, int, int, int)
+def switch_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """switch_lane(instruction, a, b, c, d) -> result"""
+    emitter = _Emitter(context, builder, args[0])
+    result = cgutils.alloca_once_value(builder, INT64(0))
+    for meaning in emitter.cases(MEANINGS):
+        builder.store(emitter.apply(meaning, args[1:]), result)
+    return builder.load(result)
+
+
+@generated(_Row, Instruction, _Row, _Row, _Row, _Row, int)
+def switch_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """switch_row(instruction, a, b, c, d, count) -> a row on the caller's stack, or null.
+
+    It is null unless the meaning is cheap. A fresh row overlaps no operand, so the loops vectorise.
+    """
+    emitter = _Emitter(context, builder, args[0])
+    rows = [builder.bitcast(row, INT64.as_pointer()) for row in args[1:5]]
+    results = cgutils.alloca_once(builder, INT64, size=32)
+    was_cheap = cgutils.alloca_once_value(builder, ir.IntType(1)(0))
+    builder.assume(builder.icmp_unsigned("<=", args[5], INT64(32)))
+    for meaning in emitter.cases([meaning for meaning in MEANINGS if meaning.is_cheap]):
+        with cgutils.for_range(builder, args[5]) as loop:
+            operands = [builder.load(builder.gep(row, [loop.index])) for row in rows]
+            builder.store(emitter.apply(meaning, operands), builder.gep(results, [loop.index]))
+        builder.store(ir.IntType(1)(1), was_cheap)
+    row = builder.bitcast(results, args[1].type)
+    return builder.select(builder.load(was_cheap), row, row.type(None))

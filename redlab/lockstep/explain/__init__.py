@@ -1,0 +1,1 @@
+"""Put the engine's raw records into words: source lines, array elements, threads and values."""

@@ -1,0 +1,271 @@
+"""Integer arithmetic, comparison and selection."""
+
+from redlab.lockstep.codes import ADDS, MOVES_FIRST, MULTIPLIES, SELECTS
+from redlab.lockstep.instructions.table import (
+    ANY_TYPE,
+    COMPARISON_NAMES,
+    EQUAL,
+    GREATER,
+    INTEGERS,
+    LESS,
+    RELU,
+    RESULT_SHIFT,
+    SIGNED,
+    SIGNED_RESULT,
+    meaning,
+)
+from redlab.lockstep.native.jit import inlined
+from redlab.lockstep.native.primitives import (
+    below,
+    shift_right,
+    signed_quotient,
+    unsigned_high_product,
+    unsigned_quotient,
+)
+
+SIGN_BIT = -(1 << 63)
+
+
+@inlined
+def low_bits(count: int) -> int:
+    return -1 if count >= 64 else (1 << count) - 1
+
+
+@inlined
+def _is_less(a: int, b: int, mode: int) -> bool:
+    flip = 0 if mode & SIGNED else SIGN_BIT
+    return a ^ flip < b ^ flip
+
+
+@inlined
+def _clamp_s32(value: int) -> int:
+    return min(max(value, -(1 << 31)), (1 << 31) - 1)
+
+
+@inlined
+def _field(value: int, start: int, width: int, signed: int) -> int:
+    sign = 1 << width - 1 if signed else 0
+    return ((value >> start & low_bits(width)) ^ sign) - sign
+
+
+@meaning("mov", ANY_TYPE, rule=MOVES_FIRST)
+def move(a: int) -> int:
+    return a
+
+
+@meaning("add", INTEGERS, rule=ADDS)
+def add(a: int, b: int) -> int:
+    return a + b
+
+
+@meaning("sub", INTEGERS, rule=ADDS)
+def subtract(a: int, b: int) -> int:
+    return a - b
+
+
+@meaning("add.sat", "s32")
+def add_saturating(a: int, b: int) -> int:
+    return _clamp_s32(a + b)
+
+
+@meaning("sub.sat", "s32")
+def subtract_saturating(a: int, b: int) -> int:
+    return _clamp_s32(a - b)
+
+
+@meaning("addc", INTEGERS, operands="ttp", rule=ADDS)
+def add_with_carry(a: int, b: int, c: int) -> int:
+    return a + b + c
+
+
+@meaning("subc", INTEGERS, operands="ttp", rule=ADDS)
+def subtract_with_borrow(a: int, b: int, c: int) -> int:
+    return a - b - c
+
+
+@meaning("addc.carry_out", INTEGERS, operands="ttp", result="p", cheap=False)
+def carry_out(a: int, b: int, c: int, bits: int) -> int:
+    first, total = a & low_bits(bits), (a + b + c) & low_bits(bits)
+    return int(below(total, first) or (c == 1 and total == first))
+
+
+@meaning("subc.carry_out", INTEGERS, operands="ttp", result="p", cheap=False)
+def borrow_out(a: int, b: int, c: int) -> int:
+    return int(below(a, b) or (c == 1 and a == b))
+
+
+@meaning("mul.lo", INTEGERS, rule=MULTIPLIES)
+def multiply(a: int, b: int) -> int:
+    return a * b
+
+
+@meaning("mul.wide", "s16 u16 s32 u32", result="w", rule=MULTIPLIES)
+def multiply_wide(a: int, b: int) -> int:
+    return a * b
+
+
+@meaning("mul.hi", INTEGERS, cheap=False)
+def multiply_high(a: int, b: int, bits: int, mode: int) -> int:
+    if bits < 64:
+        return (a * b) >> bits
+    correction = (b if a < 0 else 0) + (a if b < 0 else 0) if mode & SIGNED else 0
+    return unsigned_high_product(a, b) - correction
+
+
+@meaning("mad.lo", INTEGERS, rule=MULTIPLIES)
+def multiply_add(a: int, b: int, c: int) -> int:
+    return a * b + c
+
+
+@meaning("mad.wide", "s16 u16 s32 u32", operands="ttw", result="w", rule=MULTIPLIES)
+def multiply_add_wide(a: int, b: int, c: int) -> int:
+    return a * b + c
+
+
+@meaning("mad.hi", INTEGERS, cheap=False)
+def multiply_add_high(a: int, b: int, c: int, bits: int, mode: int) -> int:
+    return multiply_high(a, b, bits, mode) + c
+
+
+@meaning("mad.hi.sat", "s32", cheap=False)
+def multiply_add_high_saturating(a: int, b: int, c: int) -> int:
+    return _clamp_s32((a * b >> 32) + c)
+
+
+@meaning("mul24.lo", "s32 u32", cheap=False)
+def multiply24(a: int, b: int, mode: int) -> int:
+    return _field(a, 0, 24, mode & SIGNED) * _field(b, 0, 24, mode & SIGNED)
+
+
+@meaning("mul24.hi", "s32 u32", cheap=False)
+def multiply24_high(a: int, b: int, mode: int) -> int:
+    return multiply24(a, b, mode) >> 16
+
+
+@meaning("mad24.lo", "s32 u32", cheap=False)
+def multiply24_add(a: int, b: int, c: int, mode: int) -> int:
+    return multiply24(a, b, mode) + c
+
+
+@meaning("mad24.hi", "s32 u32", cheap=False)
+def multiply24_add_high(a: int, b: int, c: int, mode: int) -> int:
+    return (multiply24(a, b, mode) >> 16) + c
+
+
+@meaning("div", INTEGERS, cheap=False)
+def divide(a: int, b: int, mode: int) -> int:
+    if b == 0:  # unspecified by the ISA; NVIDIA's hardware gives all ones
+        return -1
+    if not mode & SIGNED:
+        return unsigned_quotient(a, b)
+    return -a if b == -1 else signed_quotient(a, b)
+
+
+@meaning("rem", INTEGERS, cheap=False)
+def remainder(a: int, b: int, mode: int) -> int:
+    return -1 if b == 0 else a - divide(a, b, mode) * b
+
+
+@meaning("abs", INTEGERS)
+def absolute(a: int) -> int:
+    return -a if a < 0 else a
+
+
+@meaning("neg", INTEGERS, rule=ADDS)
+def negate(a: int) -> int:
+    return -a
+
+
+@meaning("min", INTEGERS, options="relu")
+def minimum(a: int, b: int, mode: int) -> int:
+    chosen = a if _is_less(a, b, mode) else b
+    return max(chosen, 0 if mode & RELU else SIGN_BIT)
+
+
+@meaning("max", INTEGERS, options="relu")
+def maximum(a: int, b: int, mode: int) -> int:
+    chosen = b if _is_less(a, b, mode) else a
+    return max(chosen, 0 if mode & RELU else SIGN_BIT)
+
+
+@meaning("sad", INTEGERS, cheap=False)
+def add_absolute_difference(a: int, b: int, c: int, mode: int) -> int:
+    return c + (b - a if _is_less(a, b, mode) else a - b)
+
+
+@inlined
+def _dot(a: int, b: int, width: int, mode: int) -> int:
+    total = 0
+    for index in range(32 // width):
+        left = _field(a, index * width, width, mode & SIGNED_RESULT)
+        total += left * _field(b, index * 8, 8, mode & SIGNED)
+    return total
+
+
+@meaning("dp4a", "s32 u32", "s32 u32", cheap=False)
+def dot_bytes(a: int, b: int, c: int, mode: int) -> int:
+    return c + _dot(a, b, 8, mode)
+
+
+@meaning("dp2a.lo", "s32 u32", "s32 u32", cheap=False)
+def dot_halves_low(a: int, b: int, c: int, mode: int) -> int:
+    return c + _dot(a, b, 16, mode)
+
+
+@meaning("dp2a.hi", "s32 u32", "s32 u32", cheap=False)
+def dot_halves_high(a: int, b: int, c: int, mode: int) -> int:
+    return c + _dot(a, b >> 16, 16, mode)
+
+
+@meaning("setp", INTEGERS, options=COMPARISON_NAMES, result="p")
+def compare(a: int, b: int, mode: int) -> int:
+    outcome = EQUAL if a == b else LESS if _is_less(a, b, mode) else GREATER
+    return int(outcome & mode != 0)
+
+
+@meaning("selp", ANY_TYPE, operands="ttp", rule=SELECTS)
+def select(a: int, b: int, c: int) -> int:
+    return a if c else b
+
+
+@meaning("cvt", INTEGERS, INTEGERS, operands="s", rule=MOVES_FIRST)
+def convert(a: int) -> int:
+    return a
+
+
+@meaning("cvt.sat", INTEGERS, INTEGERS, operands="s", cheap=False)
+def convert_saturating(a: int, mode: int) -> int:
+    width = mode >> RESULT_SHIFT
+    highest = low_bits(width - 1 if mode & SIGNED_RESULT else width)
+    if mode & SIGNED and a < 0:
+        return max(a, ~highest) if mode & SIGNED_RESULT else 0
+    return highest if below(highest, a) else a
+
+
+@meaning("isspacep", "u64", result="p")
+def is_in_window(a: int, b: int, c: int) -> int:
+    """Whether bits 32 and up of a lie in b..c. The decoder supplies the bounds."""
+    return int(b <= shift_right(a, 32) <= c)
+
+
+# These four exist only inside atom and red, where `a` is the value in memory.
+
+
+@meaning("exch", INTEGERS)
+def exchange(a: int, b: int) -> int:
+    return b
+
+
+@meaning("cas", INTEGERS)
+def compare_and_swap(a: int, b: int, c: int) -> int:
+    return c if a == b else a
+
+
+@meaning("inc", "u32 u64", cheap=False)
+def increment(a: int, b: int) -> int:
+    return a + 1 if below(a, b) else 0
+
+
+@meaning("dec", "u32 u64", cheap=False)
+def decrement(a: int, b: int) -> int:
+    return b if a == 0 or below(b, a) else a - 1

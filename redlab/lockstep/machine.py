@@ -1,0 +1,178 @@
+"""Set the machine up for one launch, run it, and collect what it recorded."""
+
+import ctypes
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from redlab.errors import RedlabError
+from redlab.lockstep import codes, state
+from redlab.lockstep.arrays import Allocation, Argument, Array, address_of
+from redlab.lockstep.decode import Program
+from redlab.lockstep.decode.layout import round_up
+from redlab.lockstep.decode.steps import as_int64
+from redlab.lockstep.engine.clocks import KEYS_PER_WARP, MAX_PLACES
+from redlab.lockstep.loader import load_engine
+from redlab.lockstep.memory_map import MemoryMap
+from redlab.lockstep.native.structs import Struct, ctype, size_of
+from redlab.lockstep.settings import MAX_SHARED_BYTES, Options, Shape
+
+MAX_EVENTS = 20_000
+# As many as an H100 can hold: a launch that needs more resident at once would hang there too.
+MULTIPROCESSORS, WARPS_PER_MULTIPROCESSOR, BLOCKS_PER_MULTIPROCESSOR = 132, 64, 32
+
+_STEPS_BETWEEN_SIGNALS = 1 << 19
+_CLOCK_NODES_BEFORE_COLLECTING = 1 << 18
+_SIGNALS = 1 << 16
+_DTYPES = {kind: np.dtype(ctype(kind)) for kind in (state.Fault, state.Event, state.Printed)}
+
+
+@dataclass
+class Run:
+    """What the engine recorded."""
+
+    program: Program
+    shape: Shape
+    options: Options
+    memory: MemoryMap
+    status: int
+    lost_threads: bool
+    faults: Array
+    events: Array
+    lost_events: int
+    printed: Array
+    tallies: Array
+    stack_peak: int
+    atomic_peak: int
+
+
+def resident_blocks(block_warps: int) -> int:
+    return MULTIPROCESSORS * min(WARPS_PER_MULTIPROCESSOR // block_warps, BLOCKS_PER_MULTIPROCESSOR)
+
+
+def execute(
+    program: Program,
+    shape: Shape,
+    arguments: Sequence[Argument],
+    options: Options,
+    *,
+    allocations: Sequence[Allocation] = (),
+    trace: bool = False,
+    stop: threading.Event | None = None,
+) -> Run:
+    _require_fit(program, shape)
+    layout = program.layout
+    sizes = {layout.stack.name: options.stack_bytes, layout.dynamic_shared.name: shape.shared_bytes}
+    memory = MemoryMap(layout, program.entry, arguments, allocations, sizes)
+    m = ctype(state.Machine)()
+    tables = _tables(program, shape, memory)
+    for name, table in tables.items():
+        setattr(m, name, address_of(table))
+    _describe_program(m, program, memory, options)
+    _describe_launch(m, shape, options)
+    m.shared_bytes = round_up(layout.dynamic_shared.offset + shape.shared_bytes, 16)
+    m.signal_count, m.max_events = len(tables["signals"]), MAX_EVENTS if trace else 0
+
+    drive = load_engine()
+    try:
+        while m.status == codes.RUNNING:
+            if stop is not None and stop.is_set():
+                raise CancelledError
+            drive(ctypes.addressof(m), _STEPS_BETWEEN_SIGNALS)
+        return Run(
+            program,
+            shape,
+            options,
+            memory,
+            m.status,
+            bool(m.lost_threads),
+            _copy_of(m.faults, state.Fault),
+            _copy_of(m.events, state.Event),
+            m.lost_events,
+            _copy_of(m.printed, state.Printed),
+            tables["tallies"],
+            m.stack_peak,
+            m.atomic_peak,
+        )
+    finally:
+        drive(ctypes.addressof(m), 0)
+
+
+def _require_fit(program: Program, shape: Shape) -> None:
+    entry, layout = program.entry, program.layout
+    static = layout.dynamic_shared.offset - layout.reserved.size
+    if static + shape.shared_bytes > MAX_SHARED_BYTES:
+        raise RedlabError(
+            f"{static} bytes of static and {shape.shared_bytes} of dynamic shared memory"
+            f" pass the limit of {MAX_SHARED_BYTES} a block"
+        )
+    if entry.required_block not in (None, shape.block):
+        raise RedlabError(f"the kernel needs block {entry.required_block}, not {shape.block}")
+    if entry.max_block and shape.block_threads > np.prod(entry.max_block, dtype=object):
+        raise RedlabError(f"block {shape.block} passes the kernel's launch bound {entry.max_block}")
+
+
+def _tables(program: Program, shape: Shape, memory: MemoryMap) -> dict[str, Array]:
+    """The arrays that the machine points to, by the name of its field."""
+    rows = np.zeros(program.rows.count, np.int64)
+    rows[list(program.rows.constants.values())] = list(program.rows.constants)
+    for key, row in program.rows.launch_values.items():
+        match key:
+            case "param", offset, size:
+                rows[row] = as_int64(int.from_bytes(memory.parameters[offset:][:size], "little"))
+            case name, axis:
+                rows[row] = (shape.block if name == "ntid" else shape.grid)[axis]
+            case _:
+                static = program.layout.dynamic_shared.offset if key == ("total_smem_size",) else 0
+                rows[row] = static + shape.shared_bytes
+    return {
+        "code": program.code,
+        "routines": program.routines,
+        "lists": program.lists,
+        "initial_rows": rows,
+        "tallies": np.zeros((len(program.code), size_of(state.Tally) // 8), np.int64),
+        "slots": np.zeros(min(shape.blocks, resident_blocks(shape.block_warps)), np.int64),
+        "signals": np.zeros((min(shape.blocks, _SIGNALS), size_of(state.Signal) // 8), np.int64),
+    }
+
+
+def _describe_program(m: Any, program: Program, memory: MemoryMap, options: Options) -> None:
+    layout = program.layout
+    m.routine_count, m.entry = len(program.routines), program.entry_pc
+    m.row_count, m.loop_count = program.rows.count, program.loop_count
+    releases = program.column("order") & codes.RELEASES != 0
+    m.has_releases = bool(releases.any())
+    m.has_device_releases = bool(
+        (program.column("access")[releases] & codes.BLOCK_SCOPE == 0).any()
+    )
+    m.regions, m.region_count = ctypes.addressof(memory.regions), len(memory.areas)
+    m.small_regions, m.small_shift = len(layout.small), layout.shift
+    m.windowed_regions, m.stack_region = memory.windowed_count, layout.small.index(layout.stack)
+    m.shared_preset_bytes = layout.reserved.size
+    uses_stack = program.routines["is_recursive"].any() or codes.STACK in program.column("family")
+    m.local_bytes = round_up(layout.stack.offset + (options.stack_bytes if uses_stack else 0), 16)
+
+
+def _describe_launch(m: Any, shape: Shape, options: Options) -> None:
+    m.grid[:], m.block[:] = shape.grid, shape.block
+    m.block_count, m.block_threads, m.block_warps = (
+        shape.blocks,
+        shape.block_threads,
+        shape.block_warps,
+    )
+    m.is_hostile = options.seed is not None
+    m.seed = m.random = as_int64((options.seed or 0) * 0x9E3779B97F4A7C15)
+    m.max_steps, m.max_memory = options.max_steps, options.max_memory
+    m.max_resident = resident_blocks(shape.block_warps)
+    keys = 2 * max(shape.blocks * shape.block_warps * KEYS_PER_WARP, MAX_PLACES)
+    m.clock_depth = ((keys - 1).bit_length() + 1) // 2
+    m.clock_nodes_allowed = _CLOCK_NODES_BEFORE_COLLECTING
+
+
+def _copy_of(pool: Any, item: type[Struct]) -> Array:
+    content = ctypes.string_at(pool.items, pool.count * size_of(item)) if pool.count else b""
+    return np.frombuffer(content, _DTYPES[item])[1:]

@@ -1,0 +1,153 @@
+"""Lay a launch's variables and arrays out as the engine's regions and buffers."""
+
+import ctypes
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from redlab.errors import RedlabError
+from redlab.lockstep import codes, state
+from redlab.lockstep.arrays import (
+    Allocation,
+    Argument,
+    Array,
+    address_of,
+    bounds,
+    find_spans,
+    member_bytes,
+)
+from redlab.lockstep.decode.layout import Extent, Layout, global_address
+from redlab.lockstep.native.structs import ctype
+from redlab.ptx.syntax import Function, Variable
+
+MAX_ARRAY_BYTES = 1 << 36
+
+
+@dataclass(eq=False)
+class Area:
+    """A region, as Python needs it to explain an address."""
+
+    name: str
+    space: int
+    start: int
+    size: int
+    variable: Variable | None = None
+    array: Array | None = None  # an argument
+    content: Array | None = None  # the bytes of a constant or global variable
+
+
+class MemoryMap:
+    def __init__(
+        self,
+        layout: Layout,
+        entry: Function,
+        arguments: Sequence[Argument],
+        allocations: Sequence[Allocation],
+        sizes: dict[str, int],
+    ) -> None:
+        """`sizes` gives those of the stack and the dynamic shared memory, by name."""
+        self.areas: list[Area] = []
+        self._regions: list[Any] = []
+        self._kept: list[object] = []  # what the engine points into
+        self.parameters = np.zeros(layout.parameters.size, np.uint8)
+        self._add_variables(layout, sizes)
+        pointers = self._add_arrays([a for a in arguments if isinstance(a, tuple)], allocations)
+        for parameter, argument in zip(entry.parameters, arguments, strict=True):
+            assert isinstance(parameter, Variable)
+            content = (
+                argument if isinstance(argument, bytes) else pointers.pop(0).to_bytes(8, "little")
+            )
+            offset = layout.place_of(parameter).offset
+            padded = content[: parameter.size].ljust(parameter.size, b"\0")
+            self.parameters[offset : offset + parameter.size] = np.frombuffer(padded, np.uint8)
+        self.regions = (ctype(state.Region) * len(self._regions))(*self._regions)
+
+    def area_of(self, generic: int) -> Area | None:
+        return next((a for a in self.areas if 0 <= generic - a.start < a.size), None)
+
+    def string_at(self, generic: int) -> str | None:
+        area = self.area_of(generic)
+        content = area and (area.content if area.array is None else area.array)
+        if area is None or content is None or not content.flags.c_contiguous:
+            return None
+        text = content.reshape(-1).view(np.uint8)[generic - area.start :][: 1 << 16].tobytes()
+        return text.partition(b"\0")[0].decode(errors="replace")
+
+    def _buffer(self, data: int, size: int, space: int, undefined: int = 0) -> int:
+        is_tracked = space == codes.GLOBAL
+        buffer = ctype(state.Buffer)(data, size, undefined, space=space, is_tracked=is_tracked)
+        self._kept.append(buffer)
+        return ctypes.addressof(buffer)
+
+    def _add(self, area: Area, buffer: int, offset: int, is_writable: bool) -> None:
+        members = None if area.array is None else member_bytes(area.array)
+        self._kept.append(members)
+        gaps = 0 if members is None else address_of(members)
+        region = ctype(state.Region)(
+            area.start, area.size, area.space, buffer, offset, gaps, is_writable
+        )
+        self.areas.append(area)
+        self._regions.append(region)
+
+    def _add_variables(self, layout: Layout, sizes: dict[str, int]) -> None:
+        constants = np.zeros(layout.sizes[codes.CONSTANT], np.uint8)
+        stores = {codes.CONSTANT: constants, codes.PARAMETER: self.parameters}
+        for extent in (*layout.small, *layout.globals):
+            size = sizes.get(extent.name, extent.size)
+            area = Area(extent.name, extent.space, extent.start, size, extent.variable)
+            is_global = extent.space == codes.GLOBAL
+            store = np.zeros(size, np.uint8) if is_global else stores.get(extent.space)
+            buffer = 0
+            if store is not None:
+                area.content = store[extent.offset :][:size]
+                _initialise(area.content, extent, layout)
+                buffer = self._buffer(address_of(store), store.size, extent.space)
+            self._add(area, buffer, extent.offset, extent.space not in stores)
+
+    def _add_arrays(
+        self, named: Sequence[tuple[str, Array]], allocations: Sequence[Allocation]
+    ) -> list[int]:
+        """Returns the address of each array's first element."""
+        allocations = sorted(allocations, key=lambda allocation: address_of(allocation.data))
+        arrays = [array for _, array in named] + [allocation.data for allocation in allocations]
+        homes: dict[int, tuple[int, int]] = {}
+        for span in find_spans(arrays):
+            if span.end - span.start > MAX_ARRAY_BYTES:
+                raise RedlabError(
+                    f"an array spans more than the limit of {MAX_ARRAY_BYTES >> 30} GiB"
+                )
+            undefined = 0
+            for owner in (allocations[i - len(named)] for i in span.members if i >= len(named)):
+                low, high = bounds(owner.data)
+                if low == bounds(arrays[span.members[0]])[0] and span.end <= high:
+                    undefined = address_of(owner.undefined) + span.start - low
+            buffer = self._buffer(span.start, span.end - span.start, codes.GLOBAL, undefined)
+            homes.update(dict.fromkeys(span.members, (buffer, span.start)))
+
+        first_window = sum(area.space == codes.GLOBAL for area in self.areas)
+        starts: dict[object, int] = {}  # the same array twice gets one address, as on a GPU
+        pointers = []
+        for index, (name, array) in enumerate(named):
+            (low, high), (buffer, base) = bounds(array), homes[index]
+            identity = (low, array.shape, array.strides, array.dtype, array.flags.writeable)
+            if identity not in starts:
+                starts[identity] = global_address(first_window + len(starts)) + low - base
+                area = Area(name, codes.GLOBAL, starts[identity], high - low, array=array)
+                self._add(area, buffer, low - base, array.flags.writeable)
+            pointers.append(starts[identity] + address_of(array) - low)
+        self.windowed_count = len(self.areas)
+
+        # Kernels may also hold plain device pointers: to captured arrays, or read from memory.
+        for index, allocation in enumerate(allocations, start=len(named)):
+            (low, high), (buffer, base) = bounds(allocation.data), homes[index]
+            area = Area("device memory", codes.GLOBAL, low, high - low, content=allocation.data)
+            self._add(area, buffer, low - base, True)
+        return pointers
+
+
+def _initialise(content: Array, extent: Extent, layout: Layout) -> None:
+    if extent.variable is not None and extent.variable.initial:
+        initial = layout.initial_bytes(extent.variable)[: content.size]
+        content[: len(initial)] = np.frombuffer(initial, np.uint8)

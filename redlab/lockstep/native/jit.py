@@ -1,0 +1,83 @@
+"""Compile annotated functions, each for the one signature that it declares."""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, TypeVar, cast, get_type_hints
+
+from numba.core import codegen, compiler, registry
+from numba.core.typing import templates
+
+from redlab.lockstep.native.structs import numba_type
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+OPTIONS = {"nopython": True, "nogil": True, "_nrt": False, "error_model": "numpy"}
+_INTERNAL = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def signature_of(function: Callable[..., Any]) -> Any:
+    hints = get_type_hints(function, include_extras=True)
+    result = numba_type(hints.pop("return"))
+    return templates.signature(result, *map(numba_type, hints.values()))
+
+
+class _Part(codegen.JITCodeLibrary):
+    """Code that is only ever linked into the entry function.
+
+    Numba would optimise it and generate machine code for it again in each caller, all the way up.
+    """
+
+    def add_ir_module(self, module: Any) -> None:
+        # Left to itself, LLVM would fold the engine into one function and take minutes over it.
+        for function in module.functions:
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        # With no machine code, there is no place to store the function's environment either.
+        return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
+
+
+class _PartCompiler(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _Declared(registry.CPUDispatcher):
+    """Compiles when a caller first needs it, so that a cached engine compiles nothing."""
+
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        super().__init__(function, targetoptions=_INTERNAL | options, pipeline_class=_PartCompiler)
+
+    def result(self) -> Any:
+        if self._can_compile:
+            self.compile(signature_of(self.py_func))
+            self.disable_compile()
+        return next(iter(self.overloads.values()))
+
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        self.result()
+        return super().get_call_template(args, keywords)
+
+
+def compiled(function: F) -> F:
+    """A function that only other compiled code may call."""
+    return cast(F, _Declared(function, forceinline=False))
+
+
+def inlined(function: F) -> F:
+    """As `compiled`, for small functions on the hot path."""
+    return cast(F, _Declared(function, forceinline=True))

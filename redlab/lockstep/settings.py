@@ -1,0 +1,112 @@
+"""The shape and the options of a launch, checked against a GPU's limits and the checker's own."""
+
+import math
+import operator
+from dataclasses import dataclass, fields
+from typing import Any
+
+from redlab.errors import RedlabError
+from redlab.findings.finding import Dim3
+from redlab.findings.ignoring import Rule, parse_rules
+
+MAX_BLOCK, MAX_BLOCK_THREADS = (1024, 1024, 64), 1024
+MAX_GRID, MAX_THREADS = (2**31 - 1, 65535, 65535), 2**32
+MAX_SHARED_BYTES = 227 << 10
+MAX_STACK_BYTES = 512 << 10
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int | None = None
+    stack_bytes: int = 1024
+    ignore: tuple[Rule, ...] = ()
+    max_steps: int = 20_000_000
+    max_memory: int = 8 << 30
+
+
+@dataclass(frozen=True)
+class Shape:
+    grid: Dim3
+    block: Dim3
+    shared_bytes: int
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def block_threads(self) -> int:
+        return math.prod(self.block)
+
+    @property
+    def block_warps(self) -> int:
+        return -(-self.block_threads // 32)
+
+
+def parse_options(given: dict[str, Any]) -> Options:
+    names = [field.name for field in fields(Options)]
+    for name in given:
+        if name not in names:
+            raise RedlabError(f"unknown option {name!r}; the options are {', '.join(names)}")
+    limits = {
+        "stack_bytes": (0, MAX_STACK_BYTES),
+        "max_steps": (1, 2**62),
+        "max_memory": (1, 2**46),
+    }
+    parsed: dict[str, Any] = {
+        name: whole_number(given[name], name, *limit)
+        for name, limit in limits.items()
+        if given.get(name) is not None
+    }
+    if given.get("seed") is not None:
+        parsed["seed"] = whole_number(given["seed"], "seed", -(2**63), 2**64)
+    return Options(**parsed, ignore=parse_rules(given.get("ignore", ())))
+
+
+def parse_shape(grid: object, block: object, shared_bytes: object) -> Shape:
+    shape = Shape(
+        _dimensions(grid, "grid", MAX_GRID),
+        parse_block(block),
+        whole_number(shared_bytes, "shared_bytes", 0, MAX_SHARED_BYTES),
+    )
+    threads = shape.blocks * shape.block_threads
+    if threads > MAX_THREADS:
+        raise RedlabError(
+            f"a grid of {shape.blocks:,} blocks has {threads:,} threads;"
+            f" the checker's limit is {MAX_THREADS:,}"
+        )
+    return shape
+
+
+def parse_block(block: object) -> Dim3:
+    dimensions = _dimensions(block, "block", MAX_BLOCK)
+    if math.prod(dimensions) > MAX_BLOCK_THREADS:
+        raise RedlabError(
+            f"block {dimensions} has {math.prod(dimensions):,} threads;"
+            f" the limit is {MAX_BLOCK_THREADS}"
+        )
+    return dimensions
+
+
+def whole_number(value: Any, name: str, lowest: int, highest: int) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or isinstance(value, bool):
+        raise RedlabError(f"{name} must be an integer, not {value!r:.60}")
+    if not lowest <= number <= highest:
+        raise RedlabError(f"{name} must be from {lowest} to {highest}, not {number}")
+    return number
+
+
+def _dimensions(value: object, name: str, limits: Dim3) -> Dim3:
+    if not isinstance(value, tuple | list):
+        return whole_number(value, name, 1, limits[0]), 1, 1
+    if not 1 <= len(value) <= 3:
+        raise RedlabError(f"{name} must have one to three dimensions, not {len(value)}")
+    x, y, z = (
+        whole_number(size, f"{name}.{axis}", 1, limit)
+        for size, axis, limit in zip((*value, 1, 1), "xyz", limits, strict=False)
+    )
+    return x, y, z

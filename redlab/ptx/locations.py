@@ -1,0 +1,79 @@
+"""Follow `.file` and `.loc` directives, which tie instructions to source lines."""
+
+import codecs
+
+from redlab.ptx.operands import parse_integer
+from redlab.ptx.syntax import Location
+from redlab.ptx.tokens import Tokens
+
+_MAX_INLINE_DEPTH = 100
+
+Mark = tuple[int, int, int | None]  # file number, line, and the mark it was inlined at
+
+
+class LineTable:
+    """Marks are numbers until the end, because `.file` may follow the code."""
+
+    def __init__(self) -> None:
+        self.current: int | None = None
+        self._files: dict[int, str] = {}
+        self._marks: list[Mark] = []
+        self._latest: dict[tuple[int, ...], int] = {}
+
+    def parse_file(self, tokens: Tokens) -> None:
+        line = tokens.line
+        number = parse_integer(tokens)
+        parts = []
+        while tokens.peek().startswith('"'):
+            parts.append(_unescape(tokens.take()[1:-1]))
+        if not parts:
+            raise tokens.expected("a file name in quotes")
+        self._files[number] = parts[-1] if parts[-1].startswith("/") else "/".join(parts)
+        if tokens.line == line and tokens.peek() == ",":
+            tokens.skip_line()
+
+    def parse_loc(self, tokens: Tokens) -> None:
+        place = _place(tokens)
+        caller = None
+        while tokens.accept(","):
+            if tokens.name() == "inlined_at":
+                outer = _place(tokens)
+                caller = self._latest.get(outer)
+                caller = self._add(outer, None) if caller is None else caller
+            else:
+                tokens.take()
+                if tokens.accept("+"):
+                    parse_integer(tokens)
+        mark = self._add(place, caller)
+        if place[1]:  # line 0 marks code that the compiler made up: keep the last real line
+            self.current = mark
+
+    def locations(self) -> list[Location | None]:
+        """The location of each mark."""
+        resolved: list[Location | None] = []
+        depths: list[int] = []
+        for file, line, caller in self._marks:
+            if caller is not None and depths[caller] >= _MAX_INLINE_DEPTH:
+                caller = None
+            outer = None if caller is None else resolved[caller]
+            known = file in self._files and line > 0
+            resolved.append(Location(self._files[file], line, outer) if known else outer)
+            depths.append(0 if caller is None else depths[caller] + 1)
+        return resolved
+
+    def _add(self, place: tuple[int, ...], caller: int | None) -> int:
+        self._marks.append((place[0], place[1], caller))
+        self._latest[place] = len(self._marks) - 1
+        return self._latest[place]
+
+
+def _place(tokens: Tokens) -> tuple[int, ...]:
+    return tuple(parse_integer(tokens) for _ in range(3))
+
+
+def _unescape(text: str) -> str:
+    """Compilers write the bytes of non-ASCII paths as octal escapes."""
+    try:
+        return codecs.decode(text.encode(), "unicode_escape").encode("latin-1").decode()
+    except (UnicodeError, DeprecationWarning):
+        return text

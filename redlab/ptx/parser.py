@@ -1,0 +1,197 @@
+"""Parse the statements of a PTX module."""
+
+import itertools
+
+from redlab.ptx.declarations import SPACES, parse_declaration
+from redlab.ptx.locations import LineTable
+from redlab.ptx.operands import parse_integer, parse_operand, require_depth
+from redlab.ptx.scopes import Scope
+from redlab.ptx.syntax import (
+    Function,
+    FunctionName,
+    Instruction,
+    Label,
+    Location,
+    Module,
+    Operand,
+    Register,
+    Variable,
+)
+from redlab.ptx.tokens import END, Tokens
+
+_LINKAGES = frozenset({".visible", ".extern", ".weak", ".common"})
+
+
+def parse(text: str, file: str = "<ptx>") -> Module:
+    """Raises PtxError, with the line, for malformed text. Opcodes are not judged here."""
+    return _Parser(Tokens(text, file)).module()
+
+
+class _Parser:
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._module = Module()
+        self._lines = LineTable()
+        self._scope_numbers = itertools.count()
+        self._top = self._new_scope(None)
+        # Names may be used before they are declared, so they are resolved at the end.
+        self._instructions: list[tuple[Instruction, Scope, int | None]] = []
+        self._variables: list[tuple[Variable, Scope, Location]] = []
+        self._tables: list[tuple[Function, Label, Scope, Location]] = []
+
+    def module(self) -> Module:
+        while self._tokens.peek() is not END:
+            self._top_level_statement()
+        self._resolve_names()
+        return self._module
+
+    def _new_scope(self, parent: Scope | None) -> Scope:
+        return Scope(next(self._scope_numbers), parent)
+
+    def _resolve_names(self) -> None:
+        locations = self._lines.locations()
+        for instruction, scope, mark in self._instructions:
+            at = instruction.position
+            instruction.operands = tuple(scope.resolve(item, at) for item in instruction.operands)
+            instruction.guard = instruction.guard and scope.resolve(instruction.guard, at)
+            instruction.location = None if mark is None else locations[mark]
+        for variable, scope, at in self._variables:
+            variable.initial = [scope.resolve(value, at) for value in variable.initial]
+        for function, label, scope, at in self._tables:
+            targets = function.branch_tables[label]
+            function.branch_tables[label] = tuple(scope.resolve(item, at) for item in targets)
+
+    def _top_level_statement(self) -> None:
+        tokens = self._tokens
+        external = False
+        while tokens.peek() in _LINKAGES:
+            external |= tokens.take() == ".extern"
+        if tokens.peek() in (".entry", ".func"):
+            self._function()
+        elif tokens.peek() in SPACES:
+            self._module.variables.update({v.name: v for v in self._declare(self._top, external)})
+        elif not self._directive():
+            raise tokens.expected("a directive such as .entry")
+
+    def _directive(self) -> bool:
+        tokens = self._tokens
+        if tokens.accept(".file"):
+            self._lines.parse_file(tokens)
+        elif tokens.accept(".loc"):
+            self._lines.parse_loc(tokens)
+        elif tokens.accept(".version"):
+            parse_operand(tokens)
+        elif tokens.accept(".target"):
+            tokens.name()
+            while tokens.accept(","):
+                tokens.name()
+        elif tokens.accept(".address_size"):
+            if parse_integer(tokens) != 64:
+                raise tokens.error("only .address_size 64 is supported")
+        elif tokens.peek() in (".pragma", ".alias"):
+            tokens.skip_past(";")
+        else:
+            return False
+        return True
+
+    def _declare(self, scope: Scope, external: bool = False) -> list[Variable]:
+        position = self._tokens.position
+        declared = parse_declaration(self._tokens, scope, external=external)
+        self._tokens.expect(";")
+        variables = [item for item in declared if isinstance(item, Variable)]
+        self._variables += [(variable, scope, position) for variable in variables]
+        return variables
+
+    def _function(self) -> None:
+        tokens = self._tokens
+        position = tokens.position
+        is_entry = tokens.take() == ".entry"
+        scope = self._new_scope(self._top)
+        results = self._parameters(scope)
+        name = tokens.name()
+        function = Function(name, is_entry, self._parameters(scope), results, position)
+        self._top.names[name] = FunctionName(name)
+        self._attributes(function)
+        if tokens.accept(";"):
+            return
+        if name in self._module.functions:
+            raise tokens.error(f"{name} is defined twice")
+        tokens.expect("{")
+        self._lines.current = None
+        self._block(function, scope, 0)
+        self._module.functions[name] = function
+
+    def _parameters(self, scope: Scope) -> list[Variable | Register]:
+        parameters: list[Variable | Register] = []
+        if self._tokens.accept("("):
+            while not self._tokens.accept(")"):
+                if parameters:
+                    self._tokens.expect(",")
+                parameters += parse_declaration(self._tokens, scope, single=True)
+        return parameters
+
+    def _attributes(self, function: Function) -> None:
+        tokens = self._tokens
+        while tokens.peek().startswith(".") and tokens.peek() not in SPACES:
+            if self._directive():
+                continue
+            attribute, numbers = tokens.take(), []
+            while tokens.peek()[0].isdigit():
+                numbers.append(parse_integer(tokens))
+                tokens.accept(",")
+            if attribute == ".reqntid":
+                function.required_block = (*numbers, 1, 1, 1)[:3]
+            elif attribute == ".maxntid":
+                function.max_block = (*numbers, 1, 1, 1)[:3]
+
+    def _block(self, function: Function, scope: Scope, depth: int) -> None:
+        tokens = self._tokens
+        require_depth(tokens, depth)
+        while not tokens.accept("}"):
+            if tokens.accept("{"):
+                self._block(function, self._new_scope(scope), depth + 1)
+            elif tokens.peek() in SPACES:
+                function.variables += self._declare(scope)
+            elif tokens.accept(".extern"):
+                function.variables += self._declare(scope, external=True)
+            elif tokens.at_name() and tokens.peek(1) == ":":
+                self._label(function, scope)
+            elif not (tokens.accept(";") or self._directive()):
+                function.body.append(self._instruction(scope))
+
+    def _label(self, function: Function, scope: Scope) -> None:
+        tokens = self._tokens
+        label = Label(tokens.peek(), scope.number)
+        if label.name in scope.names:
+            raise tokens.error(f"{label.name} is declared twice")
+        scope.names[label.name] = label
+        tokens.skip_past(":")
+        if tokens.accept(".branchtargets"):
+            self._tables.append((function, label, scope, tokens.position))
+            function.branch_tables[label] = self._operands(lists=False)
+        elif tokens.peek() in (".callprototype", ".calltargets"):
+            tokens.skip_past(";")
+        else:
+            function.body.append(label)
+
+    def _instruction(self, scope: Scope) -> Instruction:
+        tokens = self._tokens
+        position = tokens.position
+        guard = parse_operand(tokens) if tokens.accept("@") else None
+        if not (tokens.at_name() and tokens.peek()[0].isalpha()):
+            raise tokens.expected("an instruction or '}'")
+        opcode, *modifiers = tokens.take().split(".")
+        while tokens.peek().startswith("."):
+            modifiers.append(tokens.take()[1:])
+        operands = self._operands(lists=opcode == "call")
+        instruction = Instruction(opcode, tuple(modifiers), operands, guard, position)
+        self._instructions.append((instruction, scope, self._lines.current))
+        return instruction
+
+    def _operands(self, *, lists: bool) -> tuple[Operand, ...]:
+        operands: list[Operand] = []
+        while not self._tokens.accept(";"):
+            if operands and not self._tokens.accept(","):
+                raise self._tokens.expected("',' or ';'")
+            operands.append(parse_operand(self._tokens, lists=lists))
+        return tuple(operands)

@@ -1,0 +1,143 @@
+"""What a parsed PTX module is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from redlab.errors import PtxError
+
+TYPE_BITS = {
+    "pred": 1,
+    **{f"{kind}{bits}": bits for kind in "bus" for bits in (8, 16, 32, 64)},
+    **{"b128": 128, "f16": 16, "bf16": 16, "f32": 32, "tf32": 32, "f64": 64},
+    **{"f16x2": 32, "bf16x2": 32, "s16x2": 32, "u16x2": 32, "f32x2": 64},
+    **{"e4m3x2": 16, "e5m2x2": 16, "texref": 64, "samplerref": 64, "surfref": 64},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    file: str
+    line: int
+    caller: Location | None = None  # where this line was inlined
+
+
+@dataclass(frozen=True, slots=True)
+class Register:
+    name: str
+    bits: int
+    scope: int  # tells apart equal names in different braces
+
+
+@dataclass(eq=False, slots=True)
+class Variable:
+    name: str
+    space: str
+    type: str
+    size: int
+    align: int
+    is_array: bool = False
+    external: bool = False
+    initial: list[Operand] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: int | float
+    float_bits: int = 0  # 32 or 64 when `value` is the bit pattern of a 0f or 0d literal
+
+
+@dataclass(frozen=True, slots=True)
+class Special:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    name: str
+    scope: int
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionName:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """An identifier that is not resolved yet, or the sink `_`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Offset:
+    """`base+offset`; with `bracketed`, the memory there."""
+
+    base: Operand
+    offset: int
+    bracketed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Several operands as one: `kind` is "{", "(", "|", "[", "!", "generic" or "byte"."""
+
+    kind: str
+    items: tuple[Operand, ...]
+
+
+Operand = Register | Variable | Number | Special | Label | FunctionName | Name | Offset | Group
+SINK = Name("_")
+
+
+@dataclass(eq=False, slots=True)
+class Instruction:
+    opcode: str
+    modifiers: tuple[str, ...]
+    operands: tuple[Operand, ...]
+    guard: Operand | None
+    position: Location  # in the PTX text
+    location: Location | None = None  # in the compiler's input
+
+    @property
+    def mnemonic(self) -> str:
+        return ".".join((self.opcode, *self.modifiers))
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    is_entry: bool
+    parameters: list[Variable | Register]
+    results: list[Variable | Register]
+    position: Location
+    body: list[Instruction | Label] = field(default_factory=list)
+    variables: list[Variable] = field(default_factory=list)
+    branch_tables: dict[Label, tuple[Operand, ...]] = field(default_factory=dict)
+    required_block: tuple[int, ...] | None = None
+    max_block: tuple[int, ...] | None = None
+
+
+@dataclass(eq=False)
+class Module:
+    functions: dict[str, Function] = field(default_factory=dict)  # those with a body
+    variables: dict[str, Variable] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> list[str]:
+        return [name for name, function in self.functions.items() if function.is_entry]
+
+
+def link(modules: Sequence[Module]) -> Module:
+    """Join modules. The first definition of a name wins, as with weak symbols."""
+    linked = Module()
+    for module in reversed(modules):
+        linked.functions.update(module.functions)
+        linked.variables.update({n: v for n, v in module.variables.items() if not v.external})
+    return linked
+
+
+def malformed(position: Location, problem: str) -> PtxError:
+    return PtxError(f"{position.file}, line {position.line}: {problem}")
