@@ -92,12 +92,30 @@ class History(Struct):
     sibling: U32
 
 
+class Stripe(Struct):
+    """Consecutive lanes' plain access to consecutive words of one line."""
+
+    words: U32  # a mask
+    warp: U32
+    time: U32
+    pc: U32
+    skew: U32  # the line's word w belongs to lane (w + skew - STRIPE_BIAS) // words per lane
+
+
+class Line(Struct):
+    """32 words. While their accesses are regular, stripes stand in for their histories."""
+
+    stripes: Annotated[Ptr[Stripe], Inline(3)]
+    histories_time: U32  # of the latest access that is in the words' histories
+
+
 class Buffer(Struct):
     data: Ptr[U8]
     size: int
     undefined: Ptr[U8]  # a bit for each bit of data; null when all is defined
     origins: Ptr[int]  # for each byte; null or 0 where it was never written
-    histories: Ptr[History]  # for each word; null until needed
+    lines: Ptr[Line]  # null until needed
+    histories: Ptr[History]  # for each word; likewise
     space: int
     is_tracked: int  # whether threads can race on it
     has_chains: int
@@ -289,6 +307,7 @@ class Table(Struct):
 class Scratch(Struct):
     """Rows that one instruction works in."""
 
+    step: int  # bytes from one lane's address to the next, or -1 if they follow no such rule
     addresses: Row
     regions: Row
     buffers: Row

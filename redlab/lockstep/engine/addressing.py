@@ -1,6 +1,7 @@
 """Turn addresses into places in buffers. Every access to memory passes this bounds check."""
 
 from redlab.lockstep.codes import (
+    ALL_LANES,
     GENERIC,
     GLOBAL,
     GLOBAL_SHIFT,
@@ -17,18 +18,20 @@ from redlab.lockstep.codes import (
 from redlab.lockstep.engine.log import report
 from redlab.lockstep.engine.registers import require_defined, row
 from redlab.lockstep.native.jit import compiled, inlined
-from redlab.lockstep.native.lanes import each
+from redlab.lockstep.native.lanes import each, equal_lanes, fill, fill_ramp
 from redlab.lockstep.native.primitives import (
     address,
     as_halves,
     as_integers,
     as_words,
     below,
+    leading_zeros,
     pointer_to,
     shift_right,
+    trailing_zeros,
 )
 from redlab.lockstep.native.structs import U8, Ptr
-from redlab.lockstep.state import Buffer, Machine, Region, Warp
+from redlab.lockstep.state import Buffer, Instruction, Machine, Region, Warp
 
 as_buffer = pointer_to(Buffer)
 
@@ -101,6 +104,38 @@ def _refuse(m: Machine, warp: Warp, lane: int, pc: int, cause: int) -> None:
         fault.address = m.scratch.addresses[lane]
 
 
+@inlined
+def _resolve_regular(m: Machine, warp: Warp, ins: Instruction, lanes: int, window: int) -> bool:
+    """The usual case: neighbouring lanes, with one address or with adjacent ones, all valid."""
+    scratch, bases, width = m.scratch, row(warp, ins.base), ins.size * ins.count
+    first, last = trailing_zeros(lanes), 63 - leading_zeros(lanes)
+    step = width if bases[last] != bases[first] or first == last else 0
+    fill_ramp(scratch.addresses, bases[first] - first * step, step)
+    if equal_lanes(scratch.addresses, bases) & lanes != (2 << last) - (1 << first):
+        return False
+    generic = (bases[first] + ins.offset & ins.base_mask) + window
+    number = region_number(m, generic)
+    region = m.regions[number]
+    inside = generic - region.start
+    if (
+        not below(inside, region.size)
+        or inside + (last - first) * step + width > region.size
+        or (ins.space != region.space and ins.space != GENERIC)
+        or address(region.members)
+        or (ins.access & WRITES and not region.is_writable)
+        or generic & width - 1
+        or region.space == LOCAL
+    ):
+        return False
+    scratch.step = step
+    fill_ramp(scratch.addresses, generic - first * step, step)
+    fill_ramp(scratch.offsets, region.offset + inside - first * step, step)
+    fill(scratch.regions, number, ALL_LANES)
+    buffer = warp.block.shared if region.space == SHARED else region.buffer
+    fill(scratch.buffers, address(buffer), ALL_LANES)
+    return True
+
+
 @compiled
 def resolve(m: Machine, warp: Warp, pc: int, lanes: int) -> int:
     """Fill the scratch addresses, regions, buffers and offsets. Returns the lanes in bounds."""
@@ -109,6 +144,9 @@ def resolve(m: Machine, warp: Warp, pc: int, lanes: int) -> int:
         require_defined(m, warp, pc, ins.base, lanes, USED_AS_ADDRESS)
     bases, base_mask, space = row(warp, ins.base), ins.base_mask, ins.space
     window = 0 if space == GLOBAL else space << 32
+    if _resolve_regular(m, warp, ins, lanes, window):
+        return lanes
+    scratch.step = -1
     width, displacement, writes = ins.size * ins.count, ins.offset, ins.access & WRITES
     valid = lanes
     for lane in each(lanes):

@@ -12,11 +12,17 @@ from redlab.lockstep.codes import (
     SELECTS,
 )
 from redlab.lockstep.engine.dispatch import switch_lane, switch_row
-from redlab.lockstep.engine.registers import RESULT, extended, origin_of, row, undefined_bits
+from redlab.lockstep.engine.registers import (
+    RESULT,
+    extended,
+    origin_of,
+    row,
+    undefined_bits,
+    undefined_sources,
+)
 from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import blend, each
-from redlab.lockstep.native.primitives import address
-from redlab.lockstep.state import Instruction, Warp
+from redlab.lockstep.state import Instruction, Machine, Warp
 
 
 @compiled
@@ -81,19 +87,26 @@ def _spread_undefined(warp: Warp, ins: Instruction, lanes: int) -> int:
 
 
 @compiled
-def compute(warp: Warp, ins: Instruction, lanes: int) -> None:
+def _compute_by_lane(warp: Warp, ins: Instruction, lanes: int) -> None:
+    a, b = row(warp, ins.sources[0]), row(warp, ins.sources[1])
+    c, d = row(warp, ins.sources[2]), row(warp, ins.sources[3])
+    for lane in each(lanes):
+        row(warp, ins.results[0])[lane] = evaluate(ins, a[lane], b[lane], c[lane], d[lane])
+
+
+@inlined
+def compute(m: Machine, warp: Warp, ins: Instruction, lanes: int) -> None:
     sources, marks = ins.sources, warp.undefined
-    tainted = marks[sources[0]] | marks[sources[1]] | marks[sources[2]] | marks[sources[3]]
-    undefined = _spread_undefined(warp, ins, tainted & lanes) if tainted & lanes else 0
+    tainted = undefined_sources(warp, ins) & lanes
+    undefined = _spread_undefined(warp, ins, tainted) if tainted else 0
     marks[ins.results[0]] = marks[ins.results[0]] & ~lanes | undefined
 
     a, b = row(warp, sources[0]), row(warp, sources[1])
     c, d = row(warp, sources[2]), row(warp, sources[3])
     target = row(warp, ins.results[0])
-    if lanes & lanes - 1:
-        results = switch_row(ins, a, b, c, d, 32)
-        if address(results):
-            blend(target, results, lanes)
-            return
-    for lane in each(lanes):
-        target[lane] = evaluate(ins, a[lane], b[lane], c[lane], d[lane])
+    is_whole = lanes == warp.live  # nothing reads the registers of the other lanes
+    results = target if is_whole else m.scratch.values
+    if lanes & lanes - 1 == 0 or not switch_row(ins, results, a, b, c, d):
+        _compute_by_lane(warp, ins, lanes)
+    elif not is_whole:
+        blend(target, results, lanes)

@@ -66,21 +66,52 @@ def switch_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load(result)
 
 
-@generated(_Row, Instruction, _Row, _Row, _Row, _Row, int)
+@generated(bool, Instruction, _Row, _Row, _Row, _Row, _Row)
 def switch_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """switch_row(instruction, a, b, c, d, count) -> a row on the caller's stack, or null.
-
-    It is null unless the meaning is cheap. A fresh row overlaps no operand, so the loops vectorise.
-    """
-    emitter = _Emitter(context, builder, args[0])
-    rows = [builder.bitcast(row, INT64.as_pointer()) for row in args[1:5]]
-    results = cgutils.alloca_once(builder, INT64, size=32)
+    """switch_row(instruction, results, a, b, c, d) -> whether the meaning is cheap, and so ran"""
     was_cheap = cgutils.alloca_once_value(builder, ir.IntType(1)(0))
-    builder.assume(builder.icmp_unsigned("<=", args[5], INT64(32)))
-    for meaning in emitter.cases([meaning for meaning in MEANINGS if meaning.is_cheap]):
-        with cgutils.for_range(builder, args[5]) as loop:
-            operands = [builder.load(builder.gep(row, [loop.index])) for row in rows]
-            builder.store(emitter.apply(meaning, operands), builder.gep(results, [loop.index]))
+    cheap = [meaning for meaning in MEANINGS if meaning.is_cheap]
+    for meaning in _Emitter(context, builder, args[0]).cases(cheap):
+        builder.call(_row_function(context, builder.module, meaning, args), args)
         builder.store(ir.IntType(1)(1), was_cheap)
-    row = builder.bitcast(results, args[1].type)
-    return builder.select(builder.load(was_cheap), row, row.type(None))
+    return builder.load(was_cheap)
+
+
+def _row_function(context: Any, module: Any, meaning: Meaning, args: Any) -> Any:
+    kind = ir.FunctionType(ir.VoidType(), [arg.type for arg in args])
+    function = ir.Function(module, kind, f"row_{meaning.number}_{meaning.function.__name__}")
+    function.linkage = "internal"
+    builder = ir.IRBuilder(function.append_basic_block())
+    emitter = _Emitter(context, builder, function.args[0])
+    results, *rows = (builder.bitcast(row, INT64.as_pointer()) for row in function.args[1:])
+    # The result may be an operand's row too, but each lane touches only its own item. Saying so
+    # lets the loop vectorise with no test for overlap.
+    group = _distinct_node(module)
+    with cgutils.for_range(builder, INT64(32)) as loop:
+        operands = [builder.load(builder.gep(row, [loop.index])) for row in rows]
+        value = emitter.apply(meaning, operands)
+        for access in (*operands, builder.store(value, builder.gep(results, [loop.index]))):
+            access.set_metadata("llvm.access.group", group)
+        latch = builder.block
+    hints = _distinct_node(module)
+    hints.operands = (
+        hints,
+        module.add_metadata(["llvm.loop.parallel_accesses", group]),
+        module.add_metadata(["llvm.loop.vectorize.enable", ir.IntType(1)(1)]),
+        module.add_metadata(["llvm.loop.unroll.disable"]),
+    )
+    latch.terminator.set_metadata("llvm.loop", hints)
+    builder.ret_void()
+    return function
+
+
+class _DistinctNode(ir.MDValue):
+    __hash__ = object.__hash__
+
+    def descr(self, text: list[str]) -> None:
+        text.append("distinct ")
+        super().descr(text)
+
+
+def _distinct_node(module: Any) -> Any:
+    return _DistinctNode(module, [], name=str(len(module.metadata)))

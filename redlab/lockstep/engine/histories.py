@@ -1,19 +1,19 @@
 """Keep the list of accesses in a History short, without losing one that could still race."""
 
-from redlab.lockstep.codes import ALL_LANES
+from redlab.lockstep.codes import ALL_LANES, SHARED
 from redlab.lockstep.engine.heap import reserve
 from redlab.lockstep.engine.order import is_own_block, unordered_with_block, unordered_with_lane
 from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import fill
 from redlab.lockstep.native.primitives import copy_bytes, pointer_to
 from redlab.lockstep.native.structs import size_of
-from redlab.lockstep.state import History, Machine, Record, Warp
+from redlab.lockstep.state import Buffer, History, Machine, Record, Warp
 
 # Flags in History.access, above the access class
 MIXED_VALUES, MANY_BLOCKS = 1 << 12, 1 << 13
 
 HISTORY_BYTES, _RECORD_BYTES = size_of(History), size_of(Record)
-_MOST_PER_INSTRUCTION = 32 * 9 * 2  # lanes, words and new items a word
+_MOST_PER_INSTRUCTION = 32 * 9 * 2 + 96  # lanes, words and new items a word; and one line's stripes
 _PRUNING_REACH = 4096
 
 as_history, _as_record = pointer_to(History), pointer_to(Record)
@@ -96,6 +96,19 @@ def prune(m: Machine, warp: Warp, history: History) -> None:
         else:
             _drop_older(m, record)
     history.credit = max(kept, 8)
+
+
+@inlined
+def horizon_of(m: Machine, warp: Warp, buffer: Buffer) -> int:
+    """No access to this buffer from before this time can race any more."""
+    return warp.block.epoch if buffer.space == SHARED else m.epoch
+
+
+@inlined
+def add_sibling(m: Machine, last: History) -> History:
+    last.sibling = m.histories.count
+    m.histories.count += 1
+    return history_at(m, last.sibling)
 
 
 @inlined

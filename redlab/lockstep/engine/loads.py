@@ -7,12 +7,47 @@ from redlab.lockstep.engine.log import trace
 from redlab.lockstep.engine.races import track
 from redlab.lockstep.engine.registers import RESULT, extended, set_from_scratch
 from redlab.lockstep.engine.releases import observe
+from redlab.lockstep.engine.stripes import track_stripes
 from redlab.lockstep.engine.traffic import count_traffic
 from redlab.lockstep.engine.unwritten import load_undefined
-from redlab.lockstep.native.jit import inlined
+from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import each
-from redlab.lockstep.native.primitives import address, trailing_zeros
-from redlab.lockstep.state import Machine, Warp
+from redlab.lockstep.native.primitives import address, count_ones, trailing_zeros
+from redlab.lockstep.native.structs import U8, Ptr
+from redlab.lockstep.state import Instruction, Machine, Warp
+
+
+@inlined
+def _read_all(values: Ptr[int], start: Ptr[U8], count: int, step: int, size: int) -> int:
+    """Returns all that was read, or-ed together."""
+    union = 0
+    for index in range(count):
+        values[index] = value = read(start + index * step, size)
+        union |= value
+    return union
+
+
+@compiled
+def _read_row(values: Ptr[int], start: Ptr[U8], count: int, step: int, size: int) -> int:
+    if step == size == 4:  # constants let the commonest case vectorise
+        return _read_all(values, start, count, 4, 4)
+    return _read_all(values, start, count, step, size)
+
+
+@inlined
+def _load_regular(m: Machine, ins: Instruction, lanes: int, skip: int) -> bool:
+    """Fails if any bit is undefined."""
+    scratch, first, count = m.scratch, trailing_zeros(lanes), count_ones(lanes)
+    buffer, offset = as_buffer(scratch.buffers[first]), scratch.offsets[first] + skip
+    values, step = scratch.values + first, scratch.step
+    if address(buffer.undefined) and _read_row(
+        values, buffer.undefined + offset, count, step, ins.size
+    ):
+        return False
+    _read_row(values, buffer.data + offset, count, step, ins.size)
+    for index in range(count if ins.signs[RESULT] else 0):
+        values[index] = extended(ins, RESULT, values[index])
+    return True
 
 
 @inlined
@@ -27,13 +62,15 @@ def load(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
             for lane in each(valid if m.chains.count else 0):
                 location = address(as_buffer(scratch.buffers[lane]).data) + scratch.offsets[lane]
                 observe(m, warp, lane, ins, location)
-        track(m, warp, pc, valid, ins.access)
+        if not track_stripes(m, warp, pc, valid):
+            track(m, warp, pc, valid, ins.access)
     for lane in each(lanes & ~valid):
         scratch.values[lane] = 0
     size = ins.size
     for element in range(ins.count):
         undefined, skip = 0, element * size
-        for lane in each(valid):
+        is_done = scratch.step >= 0 and _load_regular(m, ins, valid, skip)
+        for lane in each(0 if is_done else valid):
             buffer, offset = as_buffer(scratch.buffers[lane]), scratch.offsets[lane] + skip
             value = read(buffer.data + offset, size)
             bits = read(buffer.undefined + offset, size) if address(buffer.undefined) else 0

@@ -14,8 +14,8 @@ from redlab.lockstep.codes import (
     BYTES,
     NARROW_ACCESS,
     OTHER_SIZE,
+    OUT_OF_MEMORY,
     RACE,
-    SHARED,
     SHUFFLE_RACE,
     SIZE,
     SIZE_SHIFT,
@@ -33,9 +33,11 @@ from redlab.lockstep.engine.histories import (
     HISTORY_BYTES,
     MANY_BLOCKS,
     MIXED_VALUES,
+    add_sibling,
     as_history,
     clear,
     history_at,
+    horizon_of,
     merge_into,
     prune,
     record_at,
@@ -45,6 +47,7 @@ from redlab.lockstep.engine.histories import (
 )
 from redlab.lockstep.engine.log import report
 from redlab.lockstep.engine.order import is_own_block, unordered_with_block, unordered_with_lane
+from redlab.lockstep.engine.stripes import open_line, require_lines
 from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import each
 from redlab.lockstep.native.primitives import address, as_words, trailing_zeros
@@ -188,8 +191,7 @@ def _access_word(
     value: int,
     old: int,
 ) -> None:
-    # Nothing from before this epoch can race any more.
-    horizon = warp.block.epoch if buffer.space == SHARED else m.epoch
+    horizon = horizon_of(m, warp, buffer)
     first = history = buffer.histories[word]
     home = spare = outdated = as_history(0)
     other_values = 0
@@ -222,11 +224,7 @@ def _access_word(
     else:
         if other_values > 1 and _retire(m, warp, first, outdated):
             spare = outdated
-        if address(spare) == 0:
-            history.sibling = m.histories.count
-            m.histories.count += 1
-            spare = history_at(m, history.sibling)
-        home = spare
+        home = spare if address(spare) else add_sibling(m, history)
         home.access, home.value, home.credit = access, value, 8
         stamp(home.newest, warp, lane, pc)
     if access & UPDATES:
@@ -248,7 +246,7 @@ def _part_of_word(source: Ptr[U8], byte_mask: int) -> int:
 @compiled
 def track(m: Machine, warp: Warp, pc: int, lanes: int, access: int) -> None:
     """Check and record an access that is resolved and, if it stores, staged but not yet made."""
-    if not reserve_for_instruction(m):
+    if m.status == OUT_OF_MEMORY or not reserve_for_instruction(m):
         return
     scratch, width = m.scratch, m.code[pc].size * m.code[pc].count
     warp.has_accessed = 1
@@ -257,11 +255,14 @@ def track(m: Machine, warp: Warp, pc: int, lanes: int, access: int) -> None:
         if address(buffer.histories) == 0:
             if not buffer.is_tracked:
                 continue
+            require_lines(m, buffer)
             buffer.histories = as_history(allocate(m, (buffer.size + 3) // 4 * HISTORY_BYTES))
-            if address(buffer.histories) == 0:
+            if m.status == OUT_OF_MEMORY:
                 return
         word, remaining = start >> 2, (1 << width) - 1 << (start & 3)
         while remaining:
+            if not open_line(m, warp, buffer, word >> 5):
+                return
             byte_mask = remaining & BYTES
             value, old = 0, _part_of_word(buffer.data + 4 * word, byte_mask)
             if _is_store(access):

@@ -34,6 +34,12 @@ def undefined_bits(warp: Warp, number: int, lane: int) -> int:
 
 
 @inlined
+def undefined_sources(warp: Warp, ins: Instruction) -> int:
+    marks, sources = warp.undefined, ins.sources
+    return marks[sources[0]] | marks[sources[1]] | marks[sources[2]] | marks[sources[3]]
+
+
+@inlined
 def origin_of(warp: Warp, number: int, lane: int) -> int:
     return warp.origins[number * 32 + lane]
 

@@ -16,13 +16,27 @@ from redlab.lockstep.engine.heap import random_below
 from redlab.lockstep.engine.hints import note_signal
 from redlab.lockstep.engine.log import report, trace
 from redlab.lockstep.engine.races import track
-from redlab.lockstep.engine.registers import origin_of, report_undefined, row, undefined_bits
+from redlab.lockstep.engine.registers import (
+    origin_of,
+    report_undefined,
+    row,
+    undefined_bits,
+    undefined_sources,
+)
 from redlab.lockstep.engine.releases import break_chain, publish
+from redlab.lockstep.engine.stripes import track_stripes
 from redlab.lockstep.engine.traffic import count_traffic
 from redlab.lockstep.engine.unwritten import store_undefined
 from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import each, equal_to
-from redlab.lockstep.native.primitives import address, copy_bytes, count_ones, trailing_zeros
+from redlab.lockstep.native.primitives import (
+    address,
+    copy_bytes,
+    count_ones,
+    set_bytes,
+    trailing_zeros,
+)
+from redlab.lockstep.native.structs import U8, Ptr
 from redlab.lockstep.state import STAGE_BYTES, Instruction, Machine, Warp
 
 
@@ -108,22 +122,43 @@ def _track_strong(m: Machine, warp: Warp, pc: int, lanes: int, winners: int) -> 
 
 
 @inlined
-def store(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
-    ins, scratch = m.code[pc], m.scratch
-    valid = winners = resolve(m, warp, pc, lanes)
-    size, undefined = ins.size, 0
+def _write_all(values: Ptr[int], start: Ptr[U8], count: int, step: int, size: int) -> int:
+    """Returns the bits that changed, or-ed together, with junk above the size."""
+    changed = 0
+    for index in range(count):
+        changed |= read(start + index * step, size) ^ values[index]
+        write(start + index * step, size, values[index])
+    return changed
+
+
+@compiled
+def _store_stripes(m: Machine, warp: Warp, ins: Instruction, lanes: int) -> None:
+    first, count, step = trailing_zeros(lanes), count_ones(lanes), m.scratch.step
+    buffer, offset = as_buffer(m.scratch.buffers[first]), m.scratch.offsets[first]
+    changed = 0
+    for element in range(ins.count):
+        values, start = row(warp, ins.sources[element]) + first, buffer.data + offset
+        if step == ins.size == 4:  # constants let the commonest case vectorise
+            changed |= _write_all(values, start, count, 4, 4)
+        else:
+            changed |= _write_all(values, start + element * ins.size, count, step, ins.size)
+    if address(buffer.undefined):
+        set_bytes(buffer.undefined + offset, 0, count * step)
+    m.changes += int(changed & ins.masks[0] != 0)
+
+
+@compiled
+def _store_by_lane(m: Machine, warp: Warp, pc: int, valid: int, may_collide: bool) -> None:
+    ins, scratch, size = m.code[pc], m.scratch, m.code[pc].size
     for element in range(ins.count):
         values = row(warp, ins.sources[element])
-        undefined |= warp.undefined[ins.sources[element]]
         for lane in each(valid):
             write(scratch.staged + (lane * STAGE_BYTES + element * size), size, values[lane])
-    if valid:
-        if count_traffic(m, pc, valid):
-            winners = _pick_winners(m, warp, pc, valid)
-        if ins.access & STRONG:
-            _track_strong(m, warp, pc, valid, winners)
-        else:
-            track(m, warp, pc, valid, ins.access)
+    winners = _pick_winners(m, warp, pc, valid) if may_collide else valid
+    if ins.access & STRONG:
+        _track_strong(m, warp, pc, valid, winners)
+    else:
+        track(m, warp, pc, valid, ins.access)
     for element in range(ins.count):
         for lane in each(winners):
             buffer = as_buffer(scratch.buffers[lane])
@@ -140,7 +175,19 @@ def store(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
                 m.changes += int(is_change)
             if buffer.has_chains and (element or not ins.access & STRONG):
                 break_chain(m, address(buffer.data) + offset)
-    for lane in each(valid & undefined):
+    for lane in each(valid & undefined_sources(warp, ins)):
         _store_definedness(m, warp, pc, lane, winners >> lane & 1 != 0)
+
+
+@inlined
+def store(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
+    ins, valid = m.code[pc], resolve(m, warp, pc, lanes)
+    undefined = undefined_sources(warp, ins) & lanes
+    if valid:
+        may_collide = count_traffic(m, pc, valid)
+        if undefined == 0 and track_stripes(m, warp, pc, valid):
+            _store_stripes(m, warp, ins, valid)
+        else:
+            _store_by_lane(m, warp, pc, valid, may_collide)
     if m.max_events:
-        trace(m, warp, pc, lanes, row(warp, ins.sources[0]), scratch.addresses, undefined & lanes)
+        trace(m, warp, pc, lanes, row(warp, ins.sources[0]), m.scratch.addresses, undefined)

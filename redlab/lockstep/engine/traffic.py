@@ -2,7 +2,7 @@
 
 from redlab.lockstep.codes import ALL_LANES, GLOBAL, SHARED, UPDATES
 from redlab.lockstep.engine.addressing import as_buffer
-from redlab.lockstep.native.jit import compiled
+from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import each, fill
 from redlab.lockstep.native.primitives import count_ones, trailing_zeros
 from redlab.lockstep.state import Machine
@@ -28,28 +28,9 @@ def _sort_distinct(m: Machine, lanes: int, space: int) -> int:
 
 
 @compiled
-def is_contiguous(m: Machine, lanes: int, width: int) -> bool:
-    scratch = m.scratch
-    expected = scratch.addresses[trailing_zeros(lanes)]
-    for lane in each(lanes):
-        if scratch.addresses[lane] != expected:
-            return False
-        expected += width
-    return True
-
-
-@compiled
-def count_traffic(m: Machine, pc: int, lanes: int) -> bool:
-    """Returns whether two lanes may have the same address."""
-    ins, tally, scratch = m.code[pc], m.tallies[pc], m.scratch
-    width = ins.size * ins.count
-    if is_contiguous(m, lanes, width):
-        lowest, size = trailing_zeros(lanes), count_ones(lanes) * width
-        if as_buffer(scratch.buffers[lowest]).space == GLOBAL:
-            tally.sectors += ((scratch.offsets[lowest] & 31) + size + 31) >> 5
-            tally.least_sectors += (size + 31) >> 5
-        return False
-
+def _count_irregular(m: Machine, pc: int, lanes: int) -> int:
+    """Returns how many lanes repeat another's address."""
+    tally, scratch, width = m.tallies[pc], m.scratch, m.code[pc].size * m.code[pc].count
     ordered = scratch.first
     in_global = _sort_distinct(m, lanes, GLOBAL)
     for index in range(in_global):
@@ -67,7 +48,21 @@ def count_traffic(m: Machine, pc: int, lanes: int) -> bool:
                 words, passes = words + 1, max(passes, banks[word & 31])
     tally.bank_conflicts += passes - ((words + 31) >> 5)
 
-    repeats = count_ones(lanes) - in_global - in_shared
+    return count_ones(lanes) - in_global - in_shared
+
+
+@inlined
+def count_traffic(m: Machine, pc: int, lanes: int) -> bool:
+    """Returns whether two lanes may have the same address."""
+    ins, tally, scratch = m.code[pc], m.tallies[pc], m.scratch
+    if scratch.step < 0:
+        repeats = _count_irregular(m, pc, lanes)
+    else:
+        repeats, lowest = 0 if scratch.step else count_ones(lanes) - 1, trailing_zeros(lanes)
+        if as_buffer(scratch.buffers[lowest]).space == GLOBAL:
+            size = (count_ones(lanes) - repeats) * ins.size * ins.count
+            tally.sectors += ((scratch.offsets[lowest] & 31) + size + 31) >> 5
+            tally.least_sectors += (size + 31) >> 5
     if ins.access & UPDATES:
         tally.atomic_conflicts += repeats
     return repeats > 0

@@ -125,7 +125,7 @@ def _run_lanes(m: Machine, warp: Warp, pc: int, lanes: int, rival_pc: int) -> No
         tally.executed += 1
         tally.active_lanes += count_ones(active)
         if family == codes.COMPUTE:
-            compute(warp, ins, active)
+            compute(m, warp, ins, active)
         elif family == codes.BRANCH:
             if active == lanes:
                 pc = ins.target

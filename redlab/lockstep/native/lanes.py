@@ -68,6 +68,30 @@ def least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return widened(builder, call(builder, f"llvm.vector.reduce.umin.v32{kind}", kind, kept))
 
 
+def _ramp(builder: Any, start: Any, step: Any, row: Any) -> Any:
+    """Lanes and steps are small, which allows the cheap 32-bit multiplication."""
+    numbers = ir.Constant(row.type, list(range(32)))
+    steps = builder.mul(_splat(builder, builder.and_(step, INT64(0xFFFFFFFF)), row), numbers)
+    return builder.add(_splat(builder, start, row), steps)
+
+
+@generated(None, Pointer, int, int)
+def fill_ramp(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    """fill_ramp(row, start, step) gives each lane start + lane * step"""
+    row = _row(builder, signature.args[0], args[0])
+    builder.store(_ramp(builder, args[1], args[2], builder.load(row, align=4)), row, 4)
+
+
+@generated(int, Pointer, Pointer)
+def equal_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """equal_lanes(row, other_row) -> mask"""
+    rows = (
+        builder.load(_row(builder, *pair), align=4)
+        for pair in zip(signature.args, args, strict=True)
+    )
+    return builder.zext(builder.bitcast(builder.icmp_unsigned("==", *rows), _INT32), INT64)
+
+
 class _LaneIterator(types.SimpleIteratorType):
     pass
 
