@@ -1,11 +1,9 @@
 """Let numba-cuda compile with no driver, by replacing a few of its private names for a while."""
 
-import contextlib
 import functools
 import re
-import threading
 import warnings
-from collections.abc import Iterator
+import weakref
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,46 +11,11 @@ from numba.cuda import codegen, compiler, cudaimpl, dispatcher, lowering
 from numba.cuda.np.numpy_support import as_dtype
 
 from redlab.compilers.nvidia import TARGET
+from redlab.compilers.patching import SharedPatches
 from redlab.findings.context import ArrayName
 
 # PTX calls a shared array _cudapy_smem_7. This has the name that its Python source gave it.
 SHARED_ARRAYS: dict[str, ArrayName] = {}
-
-_MISSING = object()
-_lock = threading.RLock()
-_users = 0
-_patches = contextlib.ExitStack()
-
-
-@contextlib.contextmanager
-def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
-    original = vars(owner).get(name, _MISSING)
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        if original is _MISSING:
-            delattr(owner, name)
-        else:
-            setattr(owner, name, original)
-
-
-@contextlib.contextmanager
-def driverless() -> Iterator[None]:
-    """May be nested, and entered from several threads."""
-    global _users
-    with _lock:
-        if _users == 0:
-            for patch in _replacements():
-                _patches.enter_context(replaced(*patch))
-        _users += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _users -= 1
-            if _users == 0:
-                _patches.close()
 
 
 def _replacements() -> list[tuple[Any, str, Any]]:
@@ -71,40 +34,75 @@ def _replacements() -> list[tuple[Any, str, Any]]:
 
 def _bind_at_first_real_launch(kernel: Any) -> None:
     def launch(*args: Any, **keywords: Any) -> Any:
-        if _users == 0:
+        if not driverless.is_active:
             del kernel.launch
             kernel.bind()
         return type(kernel).launch(kernel, *args, **keywords)
 
     kernel.launch = launch
+    kernel.library.redlab_overload = weakref.ref(kernel)
 
 
 def _compile_with_lines(*args: Any, **options: Any) -> Any:
-    options["lineinfo"] = options.get("lineinfo") or not options.get("debug")
+    """Add line information that only `with_lines` switches on.
+
+    Numba caches compiled device functions, so a real launch may link this module later. Without
+    the module's flags, NVVM drops its debug information, and that launch is as it would have been.
+    """
+    if options.get("lineinfo") or options.get("debug"):
+        return compiler.compile_cuda(*args, **options)
     with warnings.catch_warnings():
         # The user asked for no debug information, so its limits are not their concern.
         warnings.filterwarnings("ignore", "Could not find source for function")
-        return compiler.compile_cuda(*args, **options)
+        result = compiler.compile_cuda(*args, **options | {"lineinfo": True})
+    result.library._module.namedmetadata.pop("llvm.module.flags", None)
+    return result
+
+
+def with_lines(library: Any) -> Any:
+    """A copy of a code library whose PTX has `.loc` lines."""
+    # NVRTC's modules give the flag this behaviour, and all that are linked together must agree.
+    flags = '\n!llvm.module.flags = !{!999999999}\n!999999999 = !{i32 1, !"Debug Info Version", i32 3}\n'
+    copy = object.__new__(type(library))
+    vars(copy).update(vars(library), _ptx_cache={}, _ltoir_cache={})
+    copy._llvm_strs = [
+        re.sub(r"(?m)^!llvm.module.flags = .*", "", ir) + flags for ir in library.llvm_strs
+    ]
+    return copy
 
 
 def _shared_array_spies() -> list[tuple[Any, str, Any]]:
     lower_instruction, make_array = lowering.Lower.lower_inst, cudaimpl._generic_array
-    assigned = [""]
+    current: list[Any] = [None, None]
 
     @functools.wraps(lower_instruction)
     def note_target(lower: Any, instruction: Any) -> Any:
-        assigned[0] = getattr(getattr(instruction, "target", None), "name", "")
+        current[:] = lower.func_ir, instruction
         return lower_instruction(lower, instruction)
 
     def note_array(context: Any, builder: Any, *, symbol_name: str, **about: Any) -> Any:
         if "smem" in symbol_name:
-            name = re.sub(r"\.\d+$|_v\d+.*", "", assigned[0])
-            shape = tuple(about["shape"])
-            name = name if name.isidentifier() else "array"
+            name, shape = _variable_name(*current), tuple(about["shape"])
             SHARED_ARRAYS[symbol_name] = ArrayName(name, _dtype_name(about["dtype"]), shape)
         return make_array(context, builder, symbol_name=symbol_name, **about)
 
     return [(lowering.Lower, "lower_inst", note_target), (cudaimpl, "_generic_array", note_array)]
+
+
+def _variable_name(function: Any, assignment: Any) -> str:
+    """Follow a value through Numba's temporaries, and calls such as `.view`, to the user's name."""
+    names = [assignment.target.name]
+    for block in function.blocks.values():
+        for statement in block.body:
+            target = getattr(statement, "target", None)
+            if (
+                target
+                and not names[-1][0].isalpha()
+                and names[-1] in (v.name for v in statement.list_vars())
+            ):
+                names.append(target.name)
+    name = re.sub(r"\.\d+$|_v\d+.*", "", names[-1])
+    return name if name.isidentifier() else "array"
 
 
 def _dtype_name(kind: Any) -> str | None:
@@ -112,3 +110,6 @@ def _dtype_name(kind: Any) -> str | None:
         return str(as_dtype(kind).str)
     except Exception:  # vector and extension types have none, and Numba's error for that varies
         return None
+
+
+driverless = SharedPatches(_replacements)

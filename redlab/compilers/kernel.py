@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import linecache
 import os
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +41,13 @@ class Kernel:
     parameter_names: tuple[str, ...] = ()
     memrefs: dict[int, MemRef] = field(default_factory=dict)  # by position
     exceptions: dict[int, Raise] = field(default_factory=dict)  # Numba's, by error code
+    identity: uuid.UUID = field(default_factory=uuid.uuid4)  # the same in a pickled copy
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Kernel) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
 
     @property
     def ptx(self) -> str:
@@ -69,7 +77,7 @@ def make_kernel(
     symbol = _choose_entry(module.entries, entry, (*inputs, *sources)[0].name)
     texts = {source.name: source.text.split("\n") for source in (*sources, *inputs)}
     for file in _files_named(module) - texts.keys():
-        if not file.startswith(libraries):
+        if file.endswith(".py") or not file.startswith(libraries):
             texts[file] = _lines_of(file)
     context = SourceContext(texts, {}, libraries)
     return Kernel(readable_name(symbol), symbol, tuple(sources), context)

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import warnings
 import weakref
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from numba.cuda import dispatcher as dispatchers
 from numba.cuda.cudadrv import nvvm
 from numba.cuda.cudadrv.driver import _Linker
 
-from redlab.compilers.driverless import SHARED_ARRAYS, driverless
+from redlab.compilers.driverless import SHARED_ARRAYS, driverless, with_lines
 from redlab.compilers.kernel import Kernel, make_kernel
 from redlab.compilers.loaded import Argument, named_array, require_count
 from redlab.compilers.numba_arguments import flatten
@@ -52,7 +53,7 @@ def kernel_of(overload: Any) -> Kernel:
     """The kernel of one of a dispatcher's compiled overloads."""
     if overload not in _by_overload:
         with driverless():
-            texts = _linked_ptx(overload.library)
+            texts = _linked_ptx(with_lines(overload.library))
         name = overload.py_func.__name__
         sources = [Source(f"{name}.ptx" + "'" * i, text) for i, text in enumerate(texts)]
         libraries = package_folders("numba", "numba_cuda", "nvidia")
@@ -67,9 +68,7 @@ def kernel_of(overload: Any) -> Kernel:
 
 
 def _shared_arrays(kernel: Kernel) -> dict[str, Any]:
-    module = kernel.module
-    own = [variable for function in module.functions.values() for variable in function.variables]
-    symbols = [variable.name for variable in (*module.variables.values(), *own)]
+    symbols = re.findall(r"_cudapy_smem_\d+", kernel.ptx)
     return {symbol: SHARED_ARRAYS[symbol] for symbol in symbols if symbol in SHARED_ARRAYS}
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -23,6 +25,21 @@ def shape_text(shape: tuple[int, ...]) -> str:
     while len(shape) > 1 and shape[-1] == 1:
         shape = shape[:-1]
     return "x".join(map(str, shape))
+
+
+def runs_of(numbers: Iterable[int]) -> list[str]:
+    """0, 2, 3, 4 is ["0", "2-4"]."""
+    parts = []
+    for _, pairs in itertools.groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        parts += [f"{run[0]}-{run[-1]}"] if len(run) > 2 else map(str, run)
+    return parts
+
+
+def shapes_text(shapes: Sequence[tuple[int, ...]], most: int = 12) -> str:
+    parts = runs_of(sorted(shape[0] for shape in shapes if shape[1:] == (1, 1)))
+    parts += [shape_text(shape) for shape in shapes if shape[1:] != (1, 1)]
+    return ", ".join(parts[:most]) + (", ..." if len(parts) > most else "")
 
 
 def finding_text(finding: Finding) -> str:

@@ -20,6 +20,7 @@ class Event:
     space: str = ""
     variable: str = ""
     places: tuple[int, ...] = ()  # flat indices into the variable, or the lanes a shuffle read
+    itemsize: int = 0  # the bytes that one index stands for
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ class Instruction(Struct):
     offset: int  # or the start of `count` items in Machine.lists
     size: int  # bytes of one element
     count: int
+    used: int  # a mask of the bytes accessed; a load's unused elements are not among them
     access: int
     order: int
 

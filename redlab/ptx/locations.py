@@ -71,6 +71,13 @@ def _place(tokens: Tokens) -> tuple[int, ...]:
     return tuple(parse_integer(tokens) for _ in range(3))
 
 
+def file_directive_text(path: str) -> str:
+    """A path as it stands between the quotes of a `.file`."""
+    return "".join(
+        f"\\{b:03o}" if b in b'"\\' or not 32 <= b < 127 else chr(b) for b in path.encode()
+    )
+
+
 def _unescape(text: str) -> str:
     """Compilers write the bytes of non-ASCII paths as octal escapes."""
     try:

@@ -25,8 +25,8 @@ from redlab.ptx.syntax import (
 MAX_SPACE_BYTES = 512 << 10  # of static local, shared, constant or parameter memory
 MAX_SMALL_REGIONS = 2047
 CALL_AREA = 0  # arguments and results pass through the start of local memory
-RESERVED_SHARED = "reserved shared memory"
-DYNAMIC_SHARED = "dynamic shared memory"
+RESERVED_SHARED = "(reserved)"
+DYNAMIC_SHARED = "(dynamic)"
 GRID_WORKSPACE = "the grid's workspace"
 
 SPACES = {"shared": codes.SHARED, "local": codes.LOCAL, "const": codes.CONSTANT}

@@ -129,9 +129,18 @@ class _Assembler:
         return len(self._lists) - len(items)
 
 
+def _used_bytes(step: Step) -> int:
+    """Compilers widen loads to whole vectors, even past an array's end, and drop the extra."""
+    size, count = step.fields["size"], step.fields["count"]
+    kept = [index for index, row in enumerate(step.results) if row != codes.ROW_SINK]
+    return sum((1 << size) - 1 << index * size for index in kept or range(count))
+
+
 def _encode(step: Step) -> list[int]:
     words = [0] * (size_of(state.Instruction) // 8)
     guard = -1 if step.guard is None else step.guard
+    if step.family in (codes.LOAD, codes.STORE, codes.ATOMIC):
+        step.fields["used"] = _used_bytes(step)
     base = max(step.base, codes.ROW_ZERO)
     for name, value in (
         step.fields | {"family": step.family, "guard": guard, "base": base}

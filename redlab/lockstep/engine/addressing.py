@@ -89,9 +89,9 @@ def usable_bytes(m: Machine, warp: Warp, lane: int, number: int) -> int:
 
 
 @compiled
-def _are_members(region: Region, inside: int, width: int) -> bool:
-    for byte in range(inside, inside + width):
-        if region.members[byte] == 0:
+def _are_members(region: Region, inside: int, used: int) -> bool:
+    for byte in each(used):
+        if region.members[inside + byte] == 0:
             return False
     return True
 
@@ -109,6 +109,8 @@ def _resolve_regular(m: Machine, warp: Warp, ins: Instruction, lanes: int, windo
     """The usual case: neighbouring lanes, with one address or with adjacent ones, all valid."""
     scratch, bases, width = m.scratch, row(warp, ins.base), ins.size * ins.count
     first, last = trailing_zeros(lanes), 63 - leading_zeros(lanes)
+    if ins.used != (1 << width) - 1:
+        return False
     step = width if bases[last] != bases[first] or first == last else 0
     fill_ramp(scratch.addresses, bases[first] - first * step, step)
     if equal_lanes(scratch.addresses, bases) & lanes != (2 << last) - (1 << first):
@@ -148,7 +150,7 @@ def resolve(m: Machine, warp: Warp, pc: int, lanes: int) -> int:
         return lanes
     scratch.step = -1
     width, displacement, writes = ins.size * ins.count, ins.offset, ins.access & WRITES
-    valid = lanes
+    valid, reach = lanes, 64 - leading_zeros(ins.used)
     for lane in each(lanes):
         generic = (bases[lane] + displacement & base_mask) + window
         number = region_number(m, generic)
@@ -163,9 +165,9 @@ def resolve(m: Machine, warp: Warp, pc: int, lanes: int) -> int:
         scratch.buffers[lane], scratch.offsets[lane] = address(buffer), offset
         if (
             not below(inside, size)
-            or inside + width > size
+            or inside + reach > size
             or (space != region.space and space != GENERIC)
-            or (address(region.members) and not _are_members(region, inside, width))
+            or (address(region.members) and not _are_members(region, inside, ins.used))
         ):
             _refuse(m, warp, lane, pc, OUT_OF_BOUNDS)
             valid &= ~(1 << lane)

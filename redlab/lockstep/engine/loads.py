@@ -69,6 +69,8 @@ def load(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
     size = ins.size
     for element in range(ins.count):
         undefined, skip = 0, element * size
+        if not ins.used >> skip & 1:
+            continue
         is_done = scratch.step >= 0 and _load_regular(m, ins, valid, skip)
         for lane in each(0 if is_done else valid):
             buffer, offset = as_buffer(scratch.buffers[lane]), scratch.offsets[lane] + skip
@@ -80,5 +82,5 @@ def load(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
                 undefined |= 1 << lane
             scratch.values[lane] = extended(ins, RESULT, value)
         set_from_scratch(m, warp, ins.results[element], lanes, undefined)
-        if m.max_events and element == 0:
+        if m.max_events and skip == trailing_zeros(ins.used):
             trace(m, warp, pc, lanes, scratch.values, scratch.addresses, undefined)

@@ -248,7 +248,7 @@ def track(m: Machine, warp: Warp, pc: int, lanes: int, access: int) -> None:
     """Check and record an access that is resolved and, if it stores, staged but not yet made."""
     if m.status == OUT_OF_MEMORY or not reserve_for_instruction(m):
         return
-    scratch, width = m.scratch, m.code[pc].size * m.code[pc].count
+    scratch, used = m.scratch, m.code[pc].used
     warp.has_accessed = 1
     for lane in each(lanes):
         buffer, start = as_buffer(scratch.buffers[lane]), scratch.offsets[lane]
@@ -259,8 +259,10 @@ def track(m: Machine, warp: Warp, pc: int, lanes: int, access: int) -> None:
             buffer.histories = as_history(allocate(m, (buffer.size + 3) // 4 * HISTORY_BYTES))
             if m.status == OUT_OF_MEMORY:
                 return
-        word, remaining = start >> 2, (1 << width) - 1 << (start & 3)
+        word, remaining = start >> 2, used << (start & 3)
         while remaining:
+            unused = trailing_zeros(remaining) >> 2
+            word, remaining = word + unused, remaining >> 4 * unused
             if not open_line(m, warp, buffer, word >> 5):
                 return
             byte_mask = remaining & BYTES

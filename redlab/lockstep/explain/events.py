@@ -34,6 +34,7 @@ def read_trace(scene: Scene) -> Trace:
                 target.space if target else "",
                 target.name if target else "",
                 tuple(read_from),
+                target.dtype.itemsize if target else 0,
             )
         )
     return Trace(tuple(events), run.lost_events)

@@ -1,6 +1,7 @@
 """Words for conflicts, races, bad addresses and undefined values."""
 
 from redlab.findings import Finding
+from redlab.findings.render import plural
 from redlab.lockstep import codes
 from redlab.lockstep.explain.fault import Fault, explains
 from redlab.lockstep.explain.scene import SPACE_NAMES, Scene, lanes_of, verb
@@ -113,8 +114,15 @@ def _bad_address(scene: Scene, fault: Fault) -> Finding:
         )
         advice = "give its size in shared_bytes"
     else:
-        size = f"{target.shape[0]} elements" if len(target.shape) == 1 else f"shape {target.shape}"
-        message = f"{what} {target.describe(fault.address)} lies outside its {size}"
+        size = (
+            plural(target.shape[0], "element")
+            if len(target.shape) == 1
+            else f"shape {target.shape}"
+        )
+        # A vector may start inside the array. Name its first element that does not.
+        is_cut = area.start <= fault.address < area.start + area.size < fault.address + width
+        beyond = target.describe(area.start + area.size if is_cut else fault.address)
+        message = f"{what} {beyond} lies outside its {size}"
         advice = "check the index, or guard the access"
     note = f"{scene.who(fault.thread)} {_VERBS[access]} {width} bytes at {element}"
     site = scene.site(fault.pc, fault.thread, note)

@@ -1,6 +1,5 @@
 """Name the threads, arrays, elements and values of one run."""
 
-import itertools
 import math
 import re
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 
 from redlab.findings import Site
 from redlab.findings.finding import Dim3
+from redlab.findings.render import runs_of
 from redlab.lockstep import codes
 from redlab.lockstep.arrays import address_of, bounds
 from redlab.lockstep.explain.listing import Listing
@@ -112,10 +112,7 @@ def lanes_of(mask: int) -> list[int]:
 
 def lanes_text(lanes: list[int]) -> str:
     """As in "lanes 0, 2, 4-31"."""
-    parts = []
-    for _, pairs in itertools.groupby(enumerate(lanes), key=lambda pair: pair[1] - pair[0]):
-        run = [lane for _, lane in pairs]
-        parts += [f"{run[0]}-{run[-1]}"] if len(run) > 2 else map(str, run)
+    parts = runs_of(lanes)
     shown = parts if len(parts) <= 6 else [*parts[:4], "...", parts[-1]]
     return f"lane{'s' if len(lanes) > 1 else ''} {', '.join(shown)}"
 

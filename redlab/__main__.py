@@ -1,0 +1,3 @@
+from redlab.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""One module for each upstream change: its buggy and fixed kernels, launches and references."""

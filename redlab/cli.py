@@ -1,0 +1,217 @@
+"""The `redlab` command."""
+
+import argparse
+import contextlib
+import json
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import redlab
+from redlab.errors import RedlabError
+
+CLEAN, FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
+RUN_FORMAT, RUN_VERSION = "redlab-run", 1
+
+_STATUS = "exit status: 0 clean, 1 findings, 2 bad input, 3 incomplete"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise RedlabError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        given = _parser().parse_args(argv)
+        return given.command(given)
+    except (RedlabError, OSError) as error:
+        print(f"redlab: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("redlab: interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="redlab", description="Check GPU kernels without a GPU.")
+    parser.add_argument("--version", action="version", version=f"redlab {redlab.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(function: Any, epilog: str = "") -> argparse.ArgumentParser:
+        about = function.__doc__
+        added = commands.add_parser(
+            function.__name__[1:], help=about, description=about, epilog=epilog
+        )
+        added.set_defaults(command=function)
+        return added
+
+    check = command(_check, _STATUS)
+    check.add_argument("file", type=Path)
+    check.add_argument(
+        "--entry", "--kernel", metavar="NAME", help="which kernel, if there are several"
+    )
+    check.add_argument("--grid", default="1", help="blocks, as 4 or 4x2 (default 1)")
+    check.add_argument("--block", default="32", help="threads a block, as 96 or 32x3 (default 32)")
+    check.add_argument("--shared-bytes", default="0", metavar="N", help="dynamic shared memory")
+    check.add_argument(
+        "--arg",
+        "-a",
+        action="append",
+        default=[],
+        help="once for each parameter: an array such as f32[1024], i32[4,threads]=arange or"
+        " f64[n]=0; data.npy; or a scalar such as 7, 0.5 or i32=7. Sizes may use threads, warps,"
+        " blocks and n (all threads). Fills are random (the default), zeros, ones, arange or a number",
+    )
+    check.add_argument("--json", action="store_true", help="print the report as JSON")
+    _add_options(check)
+
+    run = command(_run, _STATUS)
+    run.add_argument("--json", type=Path, metavar="FILE", help="also write all reports here")
+    _add_options(run)
+    run.add_argument("script", type=Path)
+    run.add_argument("arguments", nargs=argparse.REMAINDER, help="for the script")
+
+    report = command(_report, "exit status: 0 passed, 1 a notebook failed, 2 bad input")
+    report.add_argument(
+        "notebooks",
+        nargs="*",
+        metavar="NOTEBOOK",
+        help="a path, or the name of one of redlab's (default: all of those)",
+    )
+    report.add_argument(
+        "--out", type=Path, default=Path("reports"), metavar="DIR", help="default: reports"
+    )
+    report.add_argument(
+        "-p",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="a parameter, for each notebook that has it",
+    )
+    report.add_argument(
+        "-f", type=Path, action="append", default=[], metavar="YAML", help="a file of parameters"
+    )
+
+    command(_init).add_argument("folder", type=Path, metavar="DIR")
+    command(_doctor)
+    return parser
+
+
+def _add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, metavar="N", help="use hostile schedule N")
+    parser.add_argument(
+        "--stack-bytes", type=int, metavar="N", help="for alloca and recursion (default 1024)"
+    )
+    parser.add_argument(
+        "--max-steps", type=int, metavar="N", help="instructions that a warp may run"
+    )
+    parser.add_argument(
+        "--max-memory", type=int, metavar="BYTES", help="for the checker's own records"
+    )
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="WHAT",
+        help="accept findings of a kind, or at file.py:line",
+    )
+
+
+def _options(given: argparse.Namespace) -> dict[str, Any]:
+    return {
+        name: getattr(given, name)
+        for name in ("seed", "stack_bytes", "max_steps", "max_memory", "ignore")
+    }
+
+
+def _status(verdicts: Sequence[str]) -> int:
+    return FINDINGS if "error" in verdicts else INCOMPLETE if "incomplete" in verdicts else CLEAN
+
+
+def _check(given: argparse.Namespace) -> int:
+    """Check a kernel in a .py, .cu, .ptx or .mlir file."""
+    from redlab import userfiles
+    from redlab.lockstep.settings import parse_shape
+    from redlab.parameters import parse_dimensions
+
+    launch = parse_shape(
+        parse_dimensions(given.grid, "grid"), parse_dimensions(given.block, "block"), 0
+    )
+    grid, block = launch.grid, launch.block
+    shared_bytes = userfiles.evaluate(given.shared_bytes, userfiles.launch_sizes(grid, block))
+    args = userfiles.make_arguments(given.arg, grid, block)
+    # Whatever the file or the kernel prints must not spoil the JSON.
+    with contextlib.redirect_stdout(sys.stderr if given.json else sys.stdout):
+        kernel = userfiles.load_kernel(given.file, given.entry)
+        report = redlab.check(
+            kernel, grid, block, args, shared_bytes=shared_bytes, **_options(given)
+        )
+    print(report.to_json() if given.json else report)
+    return _status([report.verdict])
+
+
+def _run(given: argparse.Namespace) -> int:
+    """Run a Numba CUDA script, with every launch on the checker."""
+    from redlab.files import write_whole
+    from redlab.findings.storage import report_as_dict
+    from redlab.scripts import run_script
+
+    reports, failure = run_script(given.script, given.arguments, _options(given))
+    for text in dict.fromkeys(str(report) for report in reports if report.findings):
+        print(f"{text}\n", file=sys.stderr)
+    if given.json:
+        stored = {
+            "format": RUN_FORMAT,
+            "version": RUN_VERSION,
+            "reports": list(map(report_as_dict, reports)),
+        }
+        write_whole(given.json, json.dumps(stored, indent=1))
+    verdicts = [report.verdict for report in reports]
+    if isinstance(failure, RedlabError) and "error" not in verdicts:
+        raise failure
+    counts = ", ".join(
+        f"{verdicts.count(v)} {v}" for v in ("clean", "error", "incomplete") if v in verdicts
+    )
+    launches = f"{len(reports):,} launch{'' if len(reports) == 1 else 'es'}"
+    ending = f"; the script stopped early: {failure}" if failure else ""
+    print(f"redlab: {launches} checked{counts and ': '}{counts}{ending}", file=sys.stderr)
+    return _status(verdicts + ["incomplete"] * bool(failure))
+
+
+def _report(given: argparse.Namespace) -> int:
+    """Run notebooks, and write an HTML page for each, with an index."""
+    from redlab.reports.running import build_report
+    from redlab.reports.selection import read_parameters, select
+
+    tasks = select(given.notebooks, read_parameters(given.f, given.p))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernels stop too
+    results = build_report(tasks, given.out)
+    print(f"wrote {given.out / 'index.html'}")
+    return FINDINGS if any(result.failure for result in results) else CLEAN
+
+
+def _init(given: argparse.Namespace) -> int:
+    """Copy redlab's notebooks into a folder, for editing."""
+    from redlab.reports.selection import copy_notebooks
+
+    written, kept = copy_notebooks(given.folder)
+    for path in kept:
+        print(f"kept {path}, which was there already")
+    print(f"copied {len(written)} notebooks; open them with: jupyter lab {given.folder}")
+    return CLEAN
+
+
+def _doctor(given: argparse.Namespace) -> int:
+    """Say which compilers and devices were found, and what to do about the rest."""
+    from redlab.environment import examine, versions
+
+    print(", ".join(f"{name} {version}" for name, version in versions().items()))
+    for part in examine():
+        print(
+            f"{part.name:<10} {'found' if part.is_found else 'missing':<8} for {part.purpose}: {part.detail}"
+        )
+    return CLEAN

@@ -1,0 +1,47 @@
+"""Replace attributes of other packages for a while, and put them back."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_MISSING = object()
+
+
+@contextlib.contextmanager
+def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    original = vars(owner).get(name, _MISSING)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        if original is _MISSING:
+            delattr(owner, name)
+        else:
+            setattr(owner, name, original)
+
+
+class SharedPatches:
+    """`with patches():` may be nested, and entered from several threads. The last one out restores."""
+
+    def __init__(self, replacements: Callable[[], list[tuple[Any, str, Any]]]) -> None:
+        self._replacements = replacements
+        self._lock, self._users, self._undo = threading.RLock(), 0, contextlib.ExitStack()
+
+    @property
+    def is_active(self) -> bool:
+        return self._users > 0
+
+    @contextlib.contextmanager
+    def __call__(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                self._users += 1
+                for patch in self._replacements() if self._users == 1 else ():
+                    self._undo.enter_context(_replaced(*patch))
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if self._users == 0:
+                    self._undo.close()

@@ -1,0 +1,23 @@
+"""Run unchanged Numba CUDA host code on the checker."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from redlab.compilers.nvidia import needing
+from redlab.findings import Report
+from redlab.lockstep.settings import parse_options
+
+
+@contextlib.contextmanager
+def checking(**options: Any) -> Iterator[list[Report]]:
+    """Inside this block Numba sees one emulated GPU, and each launch appends its Report.
+
+    The options are those of `check`. In nested blocks, the innermost one gets the reports.
+    """
+    settings = parse_options(options)
+    with needing("numba-cuda"):
+        from redlab.dropin.session import session
+
+    with session(settings) as reports:
+        yield reports

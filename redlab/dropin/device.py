@@ -1,0 +1,156 @@
+"""The GPU that Numba sees: it has an H100's limits, and its streams run everything at once."""
+
+import contextlib
+import functools
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from numba.cuda.cudadrv import devices, driver
+
+from redlab.compilers.nvidia import TARGET
+from redlab.dropin import memory
+from redlab.lockstep import machine, settings
+from redlab.lockstep.arrays import Allocation
+
+_TOTAL_MEMORY = 80 << 30
+_ATTRIBUTES = {
+    "WARP_SIZE": 32,
+    "MULTIPROCESSOR_COUNT": machine.MULTIPROCESSORS,
+    "MAX_THREADS_PER_BLOCK": settings.MAX_BLOCK_THREADS,
+    "MAX_THREADS_PER_MULTIPROCESSOR": 32 * machine.WARPS_PER_MULTIPROCESSOR,
+    "MAX_BLOCKS_PER_MULTIPROCESSOR": machine.BLOCKS_PER_MULTIPROCESSOR,
+    **{f"MAX_BLOCK_DIM_{axis}": n for axis, n in zip("XYZ", settings.MAX_BLOCK, strict=True)},
+    **{f"MAX_GRID_DIM_{axis}": n for axis, n in zip("XYZ", settings.MAX_GRID, strict=True)},
+    "MAX_SHARED_MEMORY_PER_BLOCK": 48 << 10,
+    "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": settings.MAX_SHARED_BYTES,
+    "MAX_SHARED_MEMORY_PER_MULTIPROCESSOR": 228 << 10,
+    "MAX_REGISTERS_PER_BLOCK": 65536,
+    "MAX_REGISTERS_PER_MULTIPROCESSOR": 65536,
+    "TOTAL_CONSTANT_MEMORY": 65536,
+    "L2_CACHE_SIZE": 50 << 20,
+    "COMPUTE_CAPABILITY_MAJOR": TARGET[0],
+    "COMPUTE_CAPABILITY_MINOR": TARGET[1],
+    "SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO": 2,
+    **dict.fromkeys(
+        ("CAN_MAP_HOST_MEMORY", "COOPERATIVE_LAUNCH", "MANAGED_MEMORY", "UNIFIED_ADDRESSING"), 1
+    ),
+    **dict.fromkeys(("CONCURRENT_KERNELS", "CONCURRENT_MANAGED_ACCESS", "ASYNC_ENGINE_COUNT"), 1),
+}
+
+
+def _nothing(*args: Any) -> None:
+    pass
+
+
+class _Device(driver.Device):
+    def __init__(self) -> None:
+        self.id, self.compute_capability, self.name = 0, TARGET, "redlab lock-step checker"
+        self.uuid = "GPU-00000000-0000-0000-0000-000000000000"
+        self.primary_context = _Context(self)
+
+    def __getattr__(self, name: str) -> int:
+        if not hasattr(driver.binding.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}"):
+            raise AttributeError(f"a device has no attribute {name}")
+        return _ATTRIBUTES.get(name, 0)
+
+    reset = release_primary_context = _nothing
+
+
+class _Context(driver.Context):
+    def __init__(self, device: _Device) -> None:
+        self.device, self.handle, self.extras = device, 0, {}
+        self._pointers: dict[int, Any] = {}
+        self._handles = itertools.count(16)
+
+    prepare_for_use = push = pop = reset = synchronize = _nothing
+
+    def defer_cleanup(self) -> Any:
+        return contextlib.nullcontext()
+
+    def get_memory_info(self) -> Any:
+        used = sum(allocation.data.size for allocation in memory.live_allocations())
+        return driver.MemoryInfo(free=_TOTAL_MEMORY - used, total=_TOTAL_MEMORY)
+
+    def _owned(self, kind: Any, allocation: Allocation, owner: Any = None) -> Any:
+        pointer = memory.register(allocation)
+
+        def free() -> None:
+            memory.free(pointer)
+            self._pointers.pop(pointer, None)
+
+        address = pointer if kind is driver.MappedMemory else driver.binding.CUdeviceptr(pointer)
+        self._pointers[pointer] = kind(self, address, allocation.data.size, owner, free)
+        return self._pointers[pointer].own()
+
+    def memalloc(self, bytesize: int) -> Any:
+        return self._owned(driver.AutoFreePointer, memory.new_allocation(bytesize))
+
+    # The host writes mapped and managed memory unseen, so all of it counts as written.
+
+    def memallocmanaged(self, bytesize: int, attach_global: bool = True) -> Any:
+        return self._owned(driver.ManagedMemory, memory.new_allocation(bytesize, is_written=True))
+
+    def memhostalloc(self, bytesize: int, mapped: bool = False, **flags: bool) -> Any:
+        allocation = memory.new_allocation(bytesize, is_written=True)
+        return self._owned(driver.MappedMemory, allocation) if mapped else allocation.data
+
+    def mempin(self, owner: Any, pointer: int, size: int, mapped: bool = False) -> Any:
+        if not mapped:
+            return driver.PinnedMemory(self, pointer, size, owner)
+        allocation = Allocation(memory.host_bytes(pointer, size), np.zeros(size, np.uint8))
+        return self._owned(driver.MappedMemory, allocation, owner)
+
+    def create_stream(self) -> Any:
+        return driver.Stream(driver.binding.CUstream(next(self._handles)))
+
+    def create_event(self, timing: bool = True) -> Any:
+        return driver.Event(driver.binding.CUevent(next(self._handles)))
+
+    def get_active_blocks_per_multiprocessor(
+        self, func: Any, blocksize: int, memsize: int, flags: Any = None
+    ) -> int:
+        return func.blocks_per_multiprocessor(blocksize, memsize)
+
+    def get_max_potential_block_size(self, func: Any, **limits: Any) -> tuple[int, int]:
+        return 0, func.launch_bound
+
+
+@functools.cache
+def _device() -> _Device:
+    return _Device()
+
+
+def device_replacements() -> list[tuple[Any, str, Any]]:
+    device = _device()
+    managed = devices._DeviceContextManager(device)
+    calls: dict[str, Any] = {
+        "cuMemcpyHtoD": memory.copy_to_device,
+        "cuMemcpyDtoH": memory.copy_to_host,
+        "cuMemcpyDtoD": memory.copy_on_device,
+        "cuMemsetD8": memory.set_bytes,
+    }
+    calls |= {f"{name}Async": function for name, function in calls.items()}
+    calls |= dict.fromkeys(("cuStreamSynchronize", "cuStreamWaitEvent", "cuEventRecord"), _nothing)
+    calls |= dict.fromkeys(("cuEventQuery", "cuEventSynchronize", "cuCtxSynchronize"), _nothing)
+    calls |= dict.fromkeys(("cuProfilerStart", "cuProfilerStop"), _nothing)
+    calls |= {
+        "cuEventElapsedTime": lambda *events: math.nan,  # the checker's time is no GPU time
+        "cuMemGetAddressRange": memory.address_range,
+        "cuMemHostGetDevicePointer": lambda pointer, _: driver.binding.CUdeviceptr(int(pointer)),
+        "cuDriverGetVersion": lambda: driver.binding.CUDA_VERSION,
+        "cuDeviceGetCount": lambda: 1,
+        "get_device": lambda number=0: [device][number],
+    }
+    runtime = devices._runtime
+    return [
+        *((driver.driver, name, function) for name, function in calls.items()),
+        (driver.Driver, "is_available", True),
+        (driver.Stream, "add_callback", lambda stream, call, arg=None: call(stream, 0, arg)),
+        (runtime, "ensure_context", contextlib.contextmanager(lambda: (yield))),
+        (runtime, "get_or_create_context", lambda number: [device][number or 0].primary_context),
+        (runtime, "reset", _nothing),
+        (devices._DeviceList, "lst", [managed]),
+        (devices._DeviceList, "current", managed),
+    ]

@@ -1,0 +1,71 @@
+"""Reductions within a block of any shape, from 1 to 1024 threads.
+
+Every thread of the block must call them, from the same place. They may be called in a loop with
+no barrier in between.
+"""
+
+from typing import Any
+
+from numba import cuda
+from numba.cuda.extending import overload
+from numba.cuda.types import int32, uint32
+
+from redlab.kernels.warp import block_size, thread_rank, warp_all_reduce, warp_reduce
+from redlab.kernels.words import from_words, get_words, put_words, to_words, word_count
+
+_RESULT_SLOT = 32
+
+
+def _with_slots(function: Any, value: Any, op: Any) -> Any:
+    raise TypeError("only device code can call this")
+
+
+@overload(_with_slots, target="cuda")
+def _with_slots_for(function: Any, value: Any, op: Any) -> Any:
+    """Call a function with shared memory that fits the value: a slot a warp, and one more."""
+    shape = (word_count(value), _RESULT_SLOT + 1)
+
+    def call(function: Any, value: Any, op: Any) -> Any:
+        warp_results = cuda.shared.array(shape, uint32)
+        return function(warp_results, value, op)
+
+    return call
+
+
+@cuda.jit(device=True)
+def _reduce_through(slots: Any, value: Any, op: Any) -> Any:
+    """Thread 0 gets the result. The slots are in use until the caller's next barrier."""
+    rank, warps = uint32(thread_rank()), int32((block_size() + 31) >> 5)
+    value = warp_reduce(value, op)
+    if rank & 31 == 0:
+        put_words(slots, rank >> 5, to_words(value))
+    cuda.syncthreads()
+    if rank < warps:
+        value = warp_reduce(from_words(get_words(slots, rank, value), value), op, warps)
+    return value
+
+
+@cuda.jit(device=True)
+def _all_reduce_through(slots: Any, value: Any, op: Any) -> Any:
+    value = _reduce_through(slots, value, op)
+    # The result has a slot of its own, so the next call can fill the others while it is read.
+    if thread_rank() == 0:
+        put_words(slots, _RESULT_SLOT, to_words(value))
+    cuda.syncthreads()
+    return from_words(get_words(slots, _RESULT_SLOT, value), value)
+
+
+@cuda.jit(device=True)
+def block_reduce(value: Any, op: Any) -> Any:
+    """Thread 0 gets the result, and the others get junk."""
+    value = _with_slots(_reduce_through, value, op)
+    cuda.syncthreads()
+    return value
+
+
+@cuda.jit(device=True)
+def block_all_reduce(value: Any, op: Any) -> Any:
+    """Every thread gets the result."""
+    if block_size() <= 32:
+        return warp_all_reduce(value, op)
+    return _with_slots(_all_reduce_through, value, op)

@@ -1,0 +1,152 @@
+"""The classic steps towards a fast reduction, kept for comparison. Each fits any block shape."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import cuda
+from numba.cuda.np.numpy_support import from_dtype
+from numba.cuda.types import int64
+
+from redlab.kernels.block import block_reduce
+from redlab.kernels.dispatch import Block, DeviceView, launch, reduce_into, workspace
+from redlab.kernels.grid import fold_partials, is_last_block
+from redlab.kernels.operators import ATOMICS
+from redlab.kernels.reductions import accumulator_type, identity_of, reduction_for
+from redlab.kernels.tuning import device_blocks
+from redlab.kernels.warp import block_size, thread_rank
+from redlab.kernels.words import put_words, to_words
+
+OPERATORS = tuple(ATOMICS)
+DTYPES = ("int32", "int64", "float32", "float64")
+STRATEGIES = {
+    "atomic": "one atomic for each element",
+    "interleaved tree": "a shared-memory tree with growing gaps, then one atomic a block",
+    "sequential tree": "a shared-memory tree with shrinking gaps, then one atomic a block",
+    "shuffle": "shuffles within warps, then one atomic a block",
+    "two-pass": "many elements a thread, and a second launch for the blocks' results",
+    "last block": "many elements a thread, and the last block to finish combines the rest",
+    "tuned": "as last block, with four 16-byte loads in flight: what redlab.reduce runs",
+}
+
+
+def prepare(strategy: str, x: Any, op: str, block: Block) -> tuple[Callable[[], None], Any]:
+    """For a 1-D device array: a function that launches, and the array of one result.
+
+    The strategies that end in an atomic add to that result, so it is right after one launch only.
+    """
+    accumulator, threads = accumulator_type(op, x.dtype), math.prod(block)
+    out = cuda.to_device(np.full(1, identity_of(op, accumulator)))
+    one_each = math.ceil(x.size / threads)
+    many_each = min(
+        one_each, device_blocks(cuda.get_current_device().MULTIPROCESSOR_COUNT, threads)
+    )
+
+    def run() -> None:
+        kernels = _kernels(op, x.dtype)
+        if strategy == "tuned":
+            reduce_into(out, DeviceView.of(x), op, (0,), block)
+        elif strategy in ("two-pass", "last block"):
+            with workspace(accumulator.itemsize // 4, many_each) as (partials, tickets):
+                launch(kernels[strategy], many_each, block, x, out, partials, tickets)
+                if strategy == "two-pass":
+                    launch(kernels["second pass"], 1, block, partials, many_each, out)
+        else:
+            launch(kernels[strategy], one_each, block, x, out)
+
+    return run, out
+
+
+@functools.cache
+def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
+    reduction, accumulator = reduction_for(op, dtype), from_dtype(accumulator_type(op, dtype))
+    identity, lift, combine = reduction.identity, reduction.lift, reduction.combine
+    atomic = ATOMICS[op]
+    gather = fold_partials(reduction)
+
+    @cuda.jit(device=True)
+    def own_element(x: Any) -> Any:
+        index = cuda.blockIdx.x * block_size() + thread_rank()
+        return lift(x[index], index) if index < x.size else identity()
+
+    @cuda.jit
+    def atomic_each(x: Any, out: Any) -> None:
+        index = cuda.blockIdx.x * block_size() + thread_rank()
+        if index < x.size:
+            atomic(out, 0, lift(x[index], index))
+
+    @cuda.jit
+    def interleaved_tree(x: Any, out: Any) -> None:
+        tree, rank = cuda.shared.array(1024, accumulator), thread_rank()
+        tree[rank] = own_element(x)
+        gap = 1
+        while gap < block_size():
+            cuda.syncthreads()
+            left = 2 * gap * rank
+            if left + gap < block_size():
+                tree[left] = combine(tree[left], tree[left + gap])
+            gap *= 2
+        if rank == 0:
+            atomic(out, 0, tree[0])
+
+    @cuda.jit
+    def sequential_tree(x: Any, out: Any) -> None:
+        tree, rank = cuda.shared.array(1024, accumulator), thread_rank()
+        tree[rank] = own_element(x)
+        count = int64(block_size())
+        while count > 1:
+            cuda.syncthreads()
+            gap = (count + 1) >> 1
+            if rank + gap < count:
+                tree[rank] = combine(tree[rank], tree[rank + gap])
+            count = gap
+        if rank == 0:
+            atomic(out, 0, tree[0])
+
+    @cuda.jit
+    def shuffle(x: Any, out: Any) -> None:
+        total = block_reduce(own_element(x), combine)
+        if thread_rank() == 0:
+            atomic(out, 0, total)
+
+    @cuda.jit(device=True)
+    def publish_partial(x: Any, partials: Any) -> None:
+        total, index = identity(), cuda.blockIdx.x * block_size() + thread_rank()
+        while index < x.size:
+            total = combine(total, lift(x[index], index))
+            index += cuda.gridDim.x * block_size()
+        total = block_reduce(total, combine)
+        if thread_rank() == 0:
+            put_words(partials, cuda.blockIdx.x, to_words(total))
+
+    @cuda.jit(device=True)
+    def combine_partials(partials: Any, count: int, out: Any) -> None:
+        total = block_reduce(gather(partials, thread_rank(), count, block_size()), combine)
+        if thread_rank() == 0:
+            out[0] = total
+
+    @cuda.jit
+    def first_pass(x: Any, out: Any, partials: Any, tickets: Any) -> None:
+        publish_partial(x, partials)
+
+    @cuda.jit
+    def second_pass(partials: Any, count: int, out: Any) -> None:
+        combine_partials(partials, count, out)
+
+    @cuda.jit
+    def last_block(x: Any, out: Any, partials: Any, tickets: Any) -> None:
+        publish_partial(x, partials)
+        if is_last_block(tickets, 0, cuda.gridDim.x):
+            combine_partials(partials, cuda.gridDim.x, out)
+
+    return {
+        "atomic": atomic_each,
+        "interleaved tree": interleaved_tree,
+        "sequential tree": sequential_tree,
+        "shuffle": shuffle,
+        "two-pass": first_pass,
+        "second pass": second_pass,
+        "last block": last_block,
+    }

@@ -1,0 +1,196 @@
+"""What Numba CUDA has no words for: raw memory, vector loads, redux, and bounded shuffles."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.cuda import cgutils, types
+from numba.cuda.extending import intrinsic
+
+from redlab.kernels.words import leaves_of, width_of
+
+_WORD, _LONG = ir.IntType(32), ir.IntType(64)
+_GLOBAL = 1  # LLVM's number for the address space
+
+
+def _assembly(builder: Any, result: Any, text: str, constraints: str, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    code = ir.InlineAsm(kind, text, constraints, side_effect=".sync" in text)
+    return builder.call(code, args, attrs=("convergent",) if ".sync" in text else ())
+
+
+def _scalar(kind: Any) -> Any:
+    return kind.instance_type if isinstance(kind, types.NumberClass) else types.unliteral(kind)
+
+
+@intrinsic
+def cast_like(context: Any, value: Any, like: Any) -> Any:
+    """Numba widens `int32 + int32`. This narrows the result again."""
+    kind = types.unliteral(like)
+    return kind(value, like), lambda c, builder, _, args: c.cast(builder, args[0], value, kind)
+
+
+@intrinsic
+def shuffle_words(context: Any, mode: Any, mask: Any, words: Any, offset: Any, last: Any) -> Any:
+    """shfl.sync on each word. Returns the words, and whether the source lane was at most `last`."""
+    if not isinstance(mode, types.StringLiteral):
+        return None
+    result = types.Tuple([words, types.boolean])
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.LiteralStructType([_WORD, ir.IntType(1)]), [_WORD] * 5)
+        shuffle = cgutils.get_or_insert_function(builder.module, kind, "llvm.nvvm.shfl.sync.i32")
+        number = _WORD(("idx", "up", "down", "bfly").index(mode.literal_value))
+        pairs = [
+            builder.call(shuffle, [args[1], number, word, args[3], args[4]])
+            for word in leaves_of(builder, args[2])
+        ]
+        moved = context.make_tuple(builder, words, [builder.extract_value(p, 0) for p in pairs])
+        return context.make_tuple(builder, result, [moved, builder.extract_value(pairs[0], 1)])
+
+    return result(mode, types.uint32, words, types.uint32, types.uint32), generate
+
+
+@intrinsic
+def redux(context: Any, operation: Any, mask: Any, value: Any) -> Any:
+    """redux.sync of an int32 or a uint32. Every lane of the mask gets the result."""
+    if not isinstance(operation, types.StringLiteral):
+        return None
+    name = operation.literal_value
+    suffix = "b32" if name in ("and", "or", "xor") else "s32" if value.signed else "u32"
+    text = f"redux.sync.{name}.{suffix} $0, $1, $2;"
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return _assembly(builder, _WORD, text, "=r,r,r", args[2], args[1])
+
+    return value(operation, types.uint32, value), generate
+
+
+@intrinsic
+def address_of(context: Any, array: Any) -> Any:
+    """The address of a global array's first element."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        return builder.ptrtoint(
+            builder.addrspacecast(data, data.type.pointee.as_pointer(_GLOBAL)), _LONG
+        )
+
+    return types.int64(array), generate
+
+
+def _load(builder: Any, address: Any, kind: Any, align: int) -> Any:
+    value = builder.load(builder.inttoptr(address, kind.as_pointer(_GLOBAL)), align=align)
+    value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
+
+
+@intrinsic
+def load(context: Any, address: Any, element: Any, align: Any) -> Any:
+    """One element of global memory that no thread writes during the launch."""
+    if not isinstance(align, types.IntegerLiteral):
+        return None
+    kind = _scalar(element)
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return _load(builder, args[0], context.get_value_type(kind), align.literal_value)
+
+    return kind(types.int64, element, align), generate
+
+
+@intrinsic
+def load_vector(context: Any, address: Any, element: Any) -> Any:
+    """As `load`, for the elements in 16 aligned bytes."""
+    kind = _scalar(element)
+    result = types.UniTuple(kind, 128 // kind.bitwidth)
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        item = context.get_value_type(kind)
+        wide = item if kind.bitwidth >= 32 else _WORD
+        vector = _load(builder, args[0], ir.VectorType(wide, 128 // width_of(wide)), 16)
+        items = []
+        for start in range(0, 128, kind.bitwidth):
+            part = builder.extract_element(vector, _WORD(start // width_of(wide)))
+            is_narrow = kind.bitwidth < 32
+            items.append(
+                builder.trunc(builder.lshr(part, _WORD(start % 32)), item) if is_narrow else part
+            )
+        return context.make_tuple(builder, result, items)
+
+    return result(types.int64, element), generate
+
+
+@intrinsic
+def half_to_float(context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return _assembly(builder, ir.FloatType(), "cvt.f32.f16 $0, $1;", "=f,h", args[0])
+
+    return types.float32(types.uint16), generate
+
+
+@intrinsic
+def float_to_half(context: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return _assembly(builder, ir.IntType(16), "cvt.rn.f16.f32 $0, $1;", "=h,f", args[0])
+
+    return types.uint16(types.float32), generate
+
+
+@intrinsic
+def trap(context: Any) -> Any:
+    """Abort the launch. Numba's own exceptions vanish unless debug=True."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "trap;", "", [], side_effect=True)
+        return context.get_dummy_value()
+
+    return types.void(), generate
+
+
+def _hidden(builder: Any, value: Any) -> Any:
+    """The same number, but the optimiser cannot tell. It would fold reads of unwritten memory."""
+    kind = ir.FunctionType(_LONG, [_LONG])
+    return builder.asm(kind, "mov.b64 $0, $1;", "=l,l", [value], side_effect=True)
+
+
+@intrinsic
+def frame_words(context: Any, count: Any) -> Any:
+    """The address of unwritten 8-byte words in the static frame. `cuda.local.array` zero-fills."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        with builder.goto_entry_block():
+            words = builder.alloca(ir.ArrayType(_LONG, count.literal_value))
+        return _hidden(builder, builder.ptrtoint(words, _LONG))
+
+    return types.int64(count), generate
+
+
+@intrinsic
+def alloca_words(context: Any, count: Any) -> Any:
+    """As `frame_words`, but a dynamic `alloca` takes them from the stack where this is called."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        words = builder.alloca(_LONG, _hidden(builder, args[0]))
+        return _hidden(builder, builder.ptrtoint(words, _LONG))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def pointer(context: Any, address: Any, element: Any) -> Any:
+    """A generic address as a pointer that can be indexed."""
+    kind = types.CPointer(_scalar(element))
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(kind))
+
+    return kind(types.int64, element), generate
+
+
+@intrinsic
+def generic_address_of(context: Any, array: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.ptrtoint(context.make_array(array)(context, builder, args[0]).data, _LONG)
+
+    return types.int64(array), generate

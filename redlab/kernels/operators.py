@@ -1,0 +1,74 @@
+"""Associative operators, as device functions. Each returns the type of its first operand."""
+
+from typing import Any
+
+from numba import cuda
+
+from redlab.kernels.intrinsics import cast_like
+
+
+@cuda.jit(device=True)
+def add(a: Any, b: Any) -> Any:
+    return cast_like(a + b, a)
+
+
+@cuda.jit(device=True)
+def multiply(a: Any, b: Any) -> Any:
+    return cast_like(a * b, a)
+
+
+@cuda.jit(device=True)
+def minimum(a: Any, b: Any) -> Any:
+    """A NaN wins, as in NumPy."""
+    return a if (a <= b) | (a != a) else b
+
+
+@cuda.jit(device=True)
+def maximum(a: Any, b: Any) -> Any:
+    """A NaN wins, as in NumPy."""
+    return a if (a >= b) | (a != a) else b
+
+
+@cuda.jit(device=True)
+def bit_and(a: Any, b: Any) -> Any:
+    return cast_like(a & b, a)
+
+
+@cuda.jit(device=True)
+def bit_or(a: Any, b: Any) -> Any:
+    return cast_like(a | b, a)
+
+
+@cuda.jit(device=True)
+def bit_xor(a: Any, b: Any) -> Any:
+    return cast_like(a ^ b, a)
+
+
+@cuda.jit(device=True)
+def _first_if(is_better: bool, a: Any, b: Any) -> Any:
+    """Pairs of a value and an index. NaNs beat numbers, and the lower index breaks a tie."""
+    is_tie = (a[0] == b[0]) | ((a[0] != a[0]) & (b[0] != b[0]))
+    wins = a[1] < b[1] if is_tie else is_better | (a[0] != a[0])
+    return a if wins else b
+
+
+@cuda.jit(device=True)
+def arg_minimum(a: Any, b: Any) -> Any:
+    return _first_if(a[0] < b[0], a, b)
+
+
+@cuda.jit(device=True)
+def arg_maximum(a: Any, b: Any) -> Any:
+    return _first_if(a[0] > b[0], a, b)
+
+
+# Those that redux.sync computes for 32-bit integers, with its name for each
+REDUX_NAMES = {add: "add", minimum: "min", maximum: "max"}
+REDUX_NAMES |= {bit_and: "and", bit_or: "or", bit_xor: "xor"}
+
+# (array, index, value), by the name of the reduction
+ATOMICS = {
+    "sum": cuda.jit(lambda array, index, value: cuda.atomic.add(array, index, value), device=True),
+    "min": cuda.jit(lambda array, index, value: cuda.atomic.min(array, index, value), device=True),
+    "max": cuda.jit(lambda array, index, value: cuda.atomic.max(array, index, value), device=True),
+}

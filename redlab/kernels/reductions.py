@@ -1,0 +1,102 @@
+"""What each of NumPy's reductions means for one element type, as device functions."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import cuda
+from numba.cuda.np.numpy_support import from_dtype
+from numba.cuda.types import int32, int64
+
+from redlab.kernels import operators
+from redlab.kernels.intrinsics import float_to_half, half_to_float
+
+COMBINERS = {
+    "sum": operators.add,
+    "prod": operators.multiply,
+    "min": operators.minimum,
+    "max": operators.maximum,
+    "argmin": operators.arg_minimum,
+    "argmax": operators.arg_maximum,
+    "any": operators.bit_or,
+    "all": operators.bit_and,
+    "and": operators.bit_and,
+    "or": operators.bit_or,
+    "xor": operators.bit_xor,
+}
+NUMPY_REDUCTIONS: dict[str, Any] = {
+    **{name: getattr(np, name) for name in COMBINERS if name not in ("and", "or", "xor")},
+    **{name: getattr(np, f"bitwise_{name}").reduce for name in ("and", "or", "xor")},
+}
+
+_NO_INDEX = np.iinfo(np.int64).max
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """Elements are lifted to accumulators, combined in any order, and finished into a result."""
+
+    element: Any  # the Numba type that is loaded
+    itemsize: int
+    result: np.dtype
+    identity: Any  # ()
+    lift: Any  # (element, index)
+    combine: Any  # (accumulator, accumulator)
+    finish: Any  # (accumulator)
+    words: int  # of an accumulator
+
+
+def storage_type(dtype: np.dtype) -> np.dtype:
+    """Kernels move float16 and bool as plain bits."""
+    return np.dtype({"e": np.uint16, "?": np.uint8}.get(dtype.char, dtype))
+
+
+def result_type(op: str, dtype: np.dtype) -> np.dtype:
+    return np.dtype(NUMPY_REDUCTIONS[op](np.zeros(1, dtype)).dtype)
+
+
+def accumulator_type(op: str, dtype: np.dtype) -> np.dtype:
+    """At least 32 bits, since registers are."""
+    if op in ("any", "all"):
+        return np.dtype(np.int32)
+    exact = result_type(op, dtype) if op in ("sum", "prod") else dtype
+    return np.dtype(f"{exact.kind.replace('b', 'i')}{max(exact.itemsize, 4)}")
+
+
+def identity_of(op: str, accumulator: np.dtype) -> Any:
+    if op.endswith(("min", "max")):
+        is_float = accumulator.kind == "f"
+        low, high = (
+            (-np.inf, np.inf)
+            if is_float
+            else (np.iinfo(accumulator).min, np.iinfo(accumulator).max)
+        )
+        return accumulator.type(high if op.endswith("min") else low)
+    return np.array({"prod": 1, "all": 1, "and": -1}.get(op, 0)).astype(accumulator)[()]
+
+
+@functools.cache
+def reduction_for(op: str, dtype: np.dtype) -> Reduction:
+    accumulator, result = accumulator_type(op, dtype), result_type(op, dtype)
+    widen, neutral = from_dtype(accumulator), identity_of(op, accumulator)
+    device = cuda.jit(device=True)
+    decode = (
+        device(lambda bits: half_to_float(bits)) if dtype == np.float16 else device(lambda x: x)
+    )
+    if op in ("any", "all") or dtype == np.bool_:
+        number = device(lambda x: widen(int32(decode(x) != 0)))
+    else:
+        number = device(lambda x: widen(decode(x)))
+
+    if op.startswith("arg"):
+        identity = device(lambda: (widen(neutral), int64(_NO_INDEX)))
+        lift = device(lambda x, index: (number(x), int64(index)))
+        finish = device(lambda pair: pair[1])
+    else:
+        identity, lift = device(lambda: widen(neutral)), device(lambda x, index: number(x))
+        finishers = {"e": lambda total: float_to_half(total), "?": lambda total: total & 1}
+        finish = device(finishers.get(result.char, lambda total: total))
+    words = accumulator.itemsize // 4 + 2 * op.startswith("arg")
+    element = from_dtype(storage_type(dtype))
+    return Reduction(element, dtype.itemsize, result, identity, lift, COMBINERS[op], finish, words)

@@ -1,0 +1,72 @@
+"""Run jobs on all cores or on an executor: in order, with progress, and stopping on Ctrl-C."""
+
+import collections
+import os
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from redlab.errors import RedlabError
+
+Tag = TypeVar("Tag")
+
+_REMOTE_WINDOW = 64
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_in_order(
+    function: Callable[..., Any],
+    jobs: Iterable[tuple[Tag, Any]],
+    *,
+    total: int,
+    label: str,
+    executor: Executor | None = None,
+) -> Generator[tuple[Tag, Any], None, None]:
+    """Yield each tag with `function(job, stop)`, or with the exception that this raised.
+
+    A job that is an exception is its own result. Jobs are drawn only a little ahead of the
+    results. `stop` is an Event that is set on the way out, or None on the caller's executor.
+    Close the iterator when leaving it early.
+    """
+    if executor is not None and not isinstance(executor, Executor):
+        raise RedlabError(
+            f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}"
+            " (for Dask, pass client.get_executor())"
+        )
+    # Threads suffice, because the engine and the compilers' processes run without the GIL.
+    pool = executor or ThreadPoolExecutor(core_count())
+    stop = None if executor else threading.Event()
+    window = _REMOTE_WINDOW if executor else 2 * core_count()
+    pending: collections.deque[tuple[Tag, Future[Any] | Exception]] = collections.deque()
+    progress = tqdm(total=total, desc=label, delay=1, leave=False)
+
+    def oldest() -> tuple[Tag, Any]:
+        tag, future = pending[0]
+        result = future if isinstance(future, Exception) else future.exception() or future.result()
+        pending.popleft()
+        progress.update()
+        return tag, result
+
+    try:
+        for tag, job in jobs:
+            pending.append(
+                (tag, job if isinstance(job, Exception) else pool.submit(function, job, stop))
+            )
+            if len(pending) >= window:
+                yield oldest()
+        while pending:
+            yield oldest()
+    finally:
+        progress.close()
+        for _, future in pending:
+            if isinstance(future, Future):
+                future.cancel()
+        if stop is not None:
+            stop.set()
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,193 @@
+"""Charts of sweeps and tables. Each returns its figure and the table behind it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+
+from redlab.findings.finding import Dim3
+from redlab.findings.render import shape_text
+from redlab.views import style
+from redlab.views.style import legend_below, new_figure, plain
+
+Drawn = tuple[Figure, pd.DataFrame]
+
+OUTCOMES = {
+    "clean": style.BLUE,
+    "error, right answer": style.YELLOW,
+    "error": style.ORANGE,
+    "error, wrong answer": style.RED,
+    "clean, wrong answer": "#000000",
+    "incomplete": style.PURPLE,
+    "did not run": style.PALE,
+}
+_MOST_LABELS = 36
+
+
+def outcome_of(verdict: str, correct: bool | None) -> str:
+    if verdict not in ("clean", "error"):
+        return "incomplete" if verdict == "incomplete" else "did not run"
+    if correct is None or (verdict == "clean" and correct):
+        return verdict
+    return f"{verdict}, {'right' if correct else 'wrong'} answer"
+
+
+def in_shape_order(shapes: Sequence[Dim3]) -> list[Dim3]:
+    return sorted(set(shapes), key=lambda s: (s[2] > 1, s[1] > 1, math.prod(s), s))
+
+
+def _label_shapes(axes: Any, shapes: Sequence[Dim3]) -> None:
+    ticks: Sequence[int] = range(len(shapes))
+    if len(shapes) > _MOST_LABELS:
+        every = 1 << (len(shapes) // 16).bit_length()
+        ticks = [0, *range(every - 1, len(shapes), every)]
+    labels = [shape_text(shapes[tick]) for tick in ticks]
+    axes.set_xticks(ticks, labels, rotation=90 if sum(map(len, labels)) + len(labels) > 60 else 0)
+
+
+def shape_map(sweeps: Mapping[str, pd.DataFrame], title: str) -> Drawn:
+    """A strip for each sweep, coloured by the outcome at each block shape."""
+    table = pd.concat(sweep.assign(run=label) for label, sweep in sweeps.items())
+    table["outcome"] = [
+        outcome_of(*pair) for pair in zip(table.verdict, table.correct, strict=True)
+    ]
+    shapes = in_shape_order(list(table.block))
+    flat = [shape for shape in shapes if shape[1:] == (1, 1)]
+    # A few shapes of more dimensions would vanish beside hundreds of sizes.
+    groups = (
+        [shapes] if len(shapes) <= _MOST_LABELS else [g for g in (flat, shapes[len(flat) :]) if g]
+    )
+    ratios = [min(len(group), _MOST_LABELS) + 1 for group in groups]
+    figure, panels = new_figure(
+        title,
+        1.35 + 0.33 * len(sweeps),
+        1,
+        len(groups),
+        sharey=True,
+        squeeze=False,
+        width_ratios=ratios,
+    )
+    codes = {(row.run, row.block): list(OUTCOMES).index(row.outcome) for row in table.itertuples()}
+    colours = ListedColormap(list(OUTCOMES.values()))
+    for axes, group in zip(panels[0], groups, strict=True):
+        cells = [[codes.get((label, shape), np.nan) for shape in group] for label in sweeps]
+        axes.imshow(
+            cells,
+            cmap=colours,
+            vmin=0,
+            vmax=len(OUTCOMES) - 1,
+            aspect="auto",
+            interpolation="nearest",
+        )
+        for edge in range(1, len(sweeps)):
+            axes.axhline(edge - 0.5, color="white", linewidth=3)
+        for edge in range(1, len(group) if len(group) <= _MOST_LABELS else 0):
+            axes.axvline(edge - 0.5, color="white", linewidth=1)
+        axes.set_yticks(range(len(sweeps)), [plain(label) for label in sweeps])
+        axes.set_xlabel("block shape (threads)")
+        _label_shapes(axes, group)
+    seen = [
+        Patch(color=colour, label=name)
+        for name, colour in OUTCOMES.items()
+        if name in set(table.outcome)
+    ]
+    legend_below(figure, seen)
+    return figure, table[["run", "block", "threads", "verdict", "kinds", "correct", "outcome"]]
+
+
+def bars(table: pd.DataFrame, label: str, series: Sequence[str], unit: str, title: str) -> Drawn:
+    """A group of bars for each row. A missing value gets no bar, and a dash."""
+    figure, axes = new_figure(title, 0.9 + len(table) * (0.1 + 0.17 * len(series)))
+    height = 0.8 / len(series)
+    for index, name in enumerate(series):
+        values = table[name].astype(float)
+        places = np.arange(len(table)) + (index + 0.5) * height - 0.4
+        drawn = axes.barh(places, values.fillna(0), height, color=style.SERIES[index], label=name)
+        texts = ["–" if math.isnan(v) else f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in values]
+        axes.bar_label(drawn, texts, padding=3, fontsize=8)
+    axes.set_yticks(range(len(table)), [plain(text) for text in table[label]])
+    axes.set(xlabel=unit, ylim=(len(table) - 0.5, -0.5))
+    axes.margins(x=0.1)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    if len(series) > 1:
+        legend_below(figure, axes.get_legend_handles_labels()[0])
+    return figure, table
+
+
+def lines(table: pd.DataFrame, x: str, series: str, panels: Mapping[str, str], title: str) -> Drawn:
+    """A panel for each column named in `panels`, with its axis label. `x` is "block" or a size."""
+    figure, grid = new_figure(
+        title, 1.2 + 2.3 * len(panels), len(panels), sharex=True, squeeze=False
+    )
+    shapes = in_shape_order(list(table.block)) if x == "block" else []
+    for axes, (column, unit) in zip(grid[:, 0], panels.items(), strict=True):
+        for index, (name, rows) in enumerate(table.groupby(series, sort=False)):
+            places = [shapes.index(shape) for shape in rows.block] if shapes else list(rows[x])
+            points = sorted(zip(places, rows[column].astype(float), strict=True))
+            look = {
+                "color": style.SERIES[index % 7],
+                "marker": style.MARKERS[index % 7],
+                "label": name,
+            }
+            axes.plot(
+                *zip(*points, strict=True), markersize=5, linewidth=1, fillstyle="none", **look
+            )
+        values = table[column].dropna().astype(float)
+        if values.min() > 0 and values.max() > 20 * values.min():
+            axes.set_yscale("log")
+            axes.yaxis.set_minor_formatter(NullFormatter())
+        elif values.max() > 1000 * max(values.min(), 1):
+            axes.set_yscale("symlog", linthresh=1)
+        if axes.get_yscale() != "log":
+            axes.set_ylim(
+                bottom=-0.04 * values.max()
+                if axes.get_yscale() == "linear" and values.max()
+                else -0.3
+            )
+        axes.set_ylabel(unit, fontsize=9)
+        axes.grid(alpha=0.25)
+    if shapes:
+        _label_shapes(axes, shapes)
+    else:
+        axes.set_xscale("log", base=2)
+    axes.set_xlabel("block shape (threads)" if shapes else x)
+    legend_below(figure, axes.get_legend_handles_labels()[0])
+    return figure, table
+
+
+def matrices(
+    table: pd.DataFrame,
+    rows: str,
+    columns: str,
+    panels: Sequence[str],
+    colours: Mapping[str, str],
+    title: str,
+) -> Drawn:
+    """A grid of coloured cells for each column named in `panels`."""
+    down, across = (list(dict.fromkeys(table[name])) for name in (rows, columns))
+    figure, grid = new_figure(
+        title, 1.5 + 0.27 * len(down), 1, len(panels), sharey=True, squeeze=False
+    )
+    palette = ListedColormap(list(colours.values()))
+    for axes, panel in zip(grid[0], panels, strict=True):
+        cells = np.full((len(down), len(across)), np.nan)
+        for row, column, value in zip(table[rows], table[columns], table[panel], strict=True):
+            cells[down.index(row), across.index(column)] = list(colours).index(value)
+        axes.pcolormesh(
+            cells, cmap=palette, vmin=0, vmax=len(colours) - 1, edgecolors="white", linewidth=2
+        )
+        axes.set_xticks(np.arange(len(across)) + 0.5, across)
+        axes.set_yticks(np.arange(len(down)) + 0.5, down)
+        axes.set(ylim=(len(down), 0), xlabel=columns)
+        axes.set_title(panel, fontsize=10)
+        axes.spines[:].set_visible(False)
+    grid[0, 0].set_ylabel(rows)
+    legend_below(figure, [Patch(color=colour, label=name) for name, colour in colours.items()])
+    return figure, table

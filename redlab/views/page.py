@@ -1,0 +1,160 @@
+"""What a notebook puts on its page: claims that can fail, tables, charts and code.
+
+Claims and tables also travel in the output's metadata, from which `redlab report` builds its
+index and its CSV files.
+"""
+
+import ast
+import base64
+import difflib
+import inspect
+import io
+import textwrap
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+import pandas as pd
+from IPython import get_ipython
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from redlab.errors import RedlabError
+from redlab.findings.finding import Dim3
+from redlab.findings.render import shape_text, shapes_text
+from redlab.parameters import suggestion
+from redlab.views.style import GREEN, GREY, RED
+
+METADATA_KEY = "redlab"
+
+_VERBATIM = 'class="tex2jax_ignore mathjax_ignore"'
+
+
+def assigned_names(source: str) -> list[str]:
+    """The names that a cell of parameters sets."""
+    nodes = ast.walk(ast.parse(source))
+    return [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+
+
+def reject_unknown_parameters() -> None:
+    """Papermill adds a cell for whatever it is given, and only warns of a misspelt name."""
+    shell = get_ipython()
+    cells = shell.user_ns.get("In", []) if shell else []
+    for defaults, given in zip(cells[1:2], cells[2:3], strict=False):
+        known = assigned_names(defaults) if given.startswith("# Parameters\n") else None
+        for name in assigned_names(given) if known else ():
+            if known and name not in known and not name.startswith("PAPERMILL_"):
+                hint = suggestion(name, known)
+                raise RedlabError(
+                    f"unknown parameter {name!r}{hint}; this notebook takes {', '.join(known)}"
+                )
+
+
+def claim(holds: Any, statement: str, *, shows: str = "") -> None:
+    """Fail the notebook unless it holds. `shows` is "bug" or "fix", for the report's index."""
+    mark, colour = ("✓", GREEN) if holds else ("✗ Does not hold:", RED)
+    html = f'<p {_VERBATIM}><b style="color:{colour}">{mark}</b> {escape(statement)}</p>'
+    _show(html, f"{mark} {statement}", {"claim": statement, "holds": bool(holds), "shows": shows})
+    if not holds:
+        raise AssertionError(f"does not hold: {statement}")
+
+
+def headline(text: str) -> None:
+    """A result worth a place in the report's index."""
+    _show(f"<p {_VERBATIM}><b>{escape(text)}</b></p>", text, {"headline": text})
+
+
+def affected(sweep: pd.DataFrame, is_affected: Iterable[bool] | None = None) -> None:
+    """Say which of a sweep's shapes have the bug. By default, those that are not clean."""
+    flags = sweep.verdict != "clean" if is_affected is None else list(is_affected)
+    shapes: list[Dim3] = list(sweep.block[flags])
+    listing = f": {shapes_text(shapes)}" if shapes else ""
+    headline(f"{len(shapes):,} of {len(sweep):,} block shapes affected{listing}")
+
+
+def note(text: str) -> None:
+    _show(f'<p {_VERBATIM} style="color:{GREY}">{escape(text)}</p>', text)
+
+
+def table(frame: pd.DataFrame, name: str) -> None:
+    shown = _readable(frame)
+    html = shown.to_html(index=False, border=0, na_rep="", float_format="{:,.4g}".format)
+    style = "<style>.redlab-table td,.redlab-table th{text-align:left!important}</style>"
+    wrapper = (
+        f'{style}<div class="redlab-table tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
+    )
+    _show(f"{wrapper}{html}</div>", shown.to_string(index=False), _as_csv(frame, name))
+
+
+def chart(drawn: tuple[Figure, pd.DataFrame], name: str) -> None:
+    """Show a figure, and keep the table behind it."""
+    figure, frame = drawn
+    picture = base64.b64encode(png_of(figure)).decode()
+    about = {
+        "image/png": {"width": round(96 * figure.get_figwidth())},
+        METADATA_KEY: _as_csv(frame, name),
+    }
+    display({"image/png": picture, "text/plain": figure.get_suptitle()}, metadata=about, raw=True)
+
+
+def png_of(figure: Figure, dpi: int = 144) -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format="png", dpi=dpi)
+    return content.getvalue()
+
+
+def code(*functions: Any) -> None:
+    listing("\n\n".join(map(_source_of, functions)), "python")
+
+
+def listing(text: str, language: str = "text") -> None:
+    from pygments import formatters, highlight, lexers
+
+    look = formatters.HtmlFormatter(
+        noclasses=True, nobackground=True, prestyles="white-space:pre-wrap"
+    )
+    html = highlight(text, lexers.get_lexer_by_name(language), look)
+    _show(
+        f'<div {_VERBATIM} style="border-left:4px solid #8884;padding-left:10px">{html}</div>', text
+    )
+
+
+def diff(before: Any, after: Any) -> None:
+    """The change from one function's body to another's."""
+    bodies = []
+    for function in (before, after):
+        source = _source_of(function)
+        first = ast.parse(source).body[0].body[0].lineno  # type: ignore[attr-defined]
+        bodies.append(source.splitlines()[first - 1 :])
+    listing("\n".join(list(difflib.unified_diff(*bodies, lineterm="", n=20))[3:]), "diff")
+
+
+def _source_of(function: Any) -> str:
+    return textwrap.dedent(inspect.getsource(getattr(function, "py_func", function))).rstrip()
+
+
+def _show(html: str, text: str, about: dict[str, Any] | None = None) -> None:
+    metadata = {METADATA_KEY: about} if about else {}
+    display({"text/html": html, "text/plain": text}, metadata=metadata, raw=True)
+
+
+def _readable(frame: pd.DataFrame) -> pd.DataFrame:
+    def cell(value: Any) -> Any:
+        if not isinstance(value, tuple):
+            return value
+        return shape_text(value) if value and isinstance(value[0], int) else ", ".join(value)
+
+    return frame.map(cell).convert_dtypes().astype(object).where(frame.notna(), "")
+
+
+def _as_csv(frame: pd.DataFrame, name: str) -> dict[str, str]:
+    def as_text(value: Any) -> Any:
+        """A spreadsheet would run text that starts like a formula."""
+        return (
+            f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
+        )
+
+    return {
+        "table": name,
+        "csv": _readable(frame).map(as_text).to_csv(index=False, lineterminator="\n"),
+    }

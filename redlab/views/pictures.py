@@ -1,0 +1,193 @@
+"""Pictures of a recorded run. Each returns its figure and the table behind it."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from redlab.errors import RedlabError
+from redlab.findings import Report
+from redlab.findings.trace import Event
+from redlab.views import style
+from redlab.views.charts import Drawn
+from redlab.views.style import legend_below, new_figure, number_text, plain
+
+_MARKS = {
+    "read": {"color": style.BLUE, "marker": "o"},
+    "write": {"color": style.ORANGE, "marker": "s"},
+    "atomic": {"color": style.GREEN, "marker": "D"},
+    "read of never-written memory": {"color": style.RED, "marker": "X"},
+    "barrier": {"color": style.GREY, "marker": "|"},
+}
+
+
+def events_of(report: Report) -> tuple[Event, ...]:
+    if report.trace is None:
+        raise RedlabError("this report has no recorded run; pass trace=True")
+    return report.trace.events
+
+
+def _table(events: Sequence[Event]) -> pd.DataFrame:
+    rows = [
+        {**dataclasses.asdict(event), "step": step, "lane": lane, "value": value, "place": place}
+        for step, event in enumerate(events)
+        for lane, value, place in zip(
+            event.lanes, event.values, event.places or [None] * 32, strict=False
+        )
+    ]
+    return pd.DataFrame(rows)[
+        ["step", "kind", "block", "warp", "lane", "variable", "place", "value", "line"]
+    ]
+
+
+def last_butterfly(report: Report, warp: int = 0) -> list[Event]:
+    """A warp's last run of shuffles, with the load before it and the store after it."""
+    events = [event for event in events_of(report) if event.warp == warp]
+    end = max(index for index, event in enumerate(events) if event.kind == "shuffle")
+    start = end
+    while events[start - 1].kind == "shuffle":
+        start -= 1
+    store = next(event for event in events[end:] if event.kind == "write")
+    load = next(event for event in reversed(events[:start]) if event.kind == "read")
+    # A 64-bit value takes two shuffles a step, and a step with no partner at all moves nothing.
+    steps = {
+        event.places: event for event in events[start : end + 1] if event.places != event.lanes
+    }
+    return [load, *steps.values(), store]
+
+
+def butterfly(events: Sequence[Event], title: str) -> Drawn:
+    """Follow which lanes' inputs each lane has gathered after each shuffle."""
+    load, *shuffles, store = events
+    lanes, is_wide = load.lanes, len(load.lanes) > 8
+    figure, axes = new_figure(title, 1.3 + 0.72 * len(events))
+    held = {lane: {lane} for lane in lanes}
+    whole = _gathered(held, shuffles)[lanes[0]]
+
+    def boxes(row: int, texts: dict[int, str]) -> None:
+        for lane, text in texts.items():
+            is_short = row == len(events) - 1 and held[lane] != whole
+            fill = style.RED if is_short else style.SKY if held[lane] >= whole else style.PALE
+            look = {"boxstyle": "round,pad=0.3", "facecolor": fill, "edgecolor": "none"}
+            axes.text(
+                lane, row, text, ha="center", va="center", fontsize=7 if is_wide else 10, bbox=look
+            )
+
+    boxes(0, dict(zip(lanes, map(number_text, load.values), strict=True)))
+    for row, shuffle in enumerate(shuffles, start=1):
+        for lane, source in zip(shuffle.lanes, shuffle.places, strict=True):
+            axes.plot([lane, lane], [row - 1, row], color=style.PALE, zorder=0)
+            if source != lane:
+                axes.plot([source, lane], [row - 0.85, row - 0.15], color=style.BLUE, linewidth=1)
+        held = _gathered(held, [shuffle])
+        sets = {lane: "has " + ", ".join(map(str, sorted(held[lane]))) for lane in lanes}
+        boxes(row, {lane: str(len(held[lane])) for lane in lanes} if is_wide else sets)
+    boxes(len(events) - 1, dict(zip(store.lanes, map(number_text, store.values), strict=True)))
+
+    offsets = [max(a ^ b for a, b in zip(s.lanes, s.places, strict=True)) for s in shuffles]
+    steps = [f"xor {offset}" + (": inputs held" if is_wide else "") for offset in offsets]
+    labels = [f"load {load.variable}", *steps, f"store {store.variable}"]
+    axes.set_yticks(range(len(events)), [plain(label) for label in labels])
+    axes.set(
+        xticks=lanes, xlabel="lane", xlim=(-0.6, lanes[-1] + 0.6), ylim=(len(events) - 0.6, -0.4)
+    )
+    key = {
+        style.PALE: "a part",
+        style.SKY: "all that lane 0 ends with",
+        style.RED: "stores something else",
+    }
+    if all(held[lane] == whole for lane in store.lanes):
+        del key[style.RED]
+    legend_below(figure, [Patch(color=colour, label=label) for colour, label in key.items()])
+    return figure, _table(events)
+
+
+def _gathered(held: dict[int, set[int]], shuffles: Sequence[Event]) -> dict[int, set[int]]:
+    for shuffle in shuffles:
+        pairs = zip(shuffle.lanes, shuffle.places, strict=True)
+        held = held | {lane: held[lane] | held.get(source, set()) for lane, source in pairs}
+    return held
+
+
+def _mark_of(event: Event, value: Any) -> str:
+    return "read of never-written memory" if event.kind == "read" and value is None else event.kind
+
+
+def _legend(figure: Any, kinds: set[str]) -> None:
+    legend_below(
+        figure,
+        [Line2D([], [], linestyle="", label=k, **look) for k, look in _MARKS.items() if k in kinds],
+    )
+
+
+def timeline(
+    report: Report, variable: str, index: int, title: str, *, barriers: bool = False, most: int = 40
+) -> Drawn:
+    """Who touches one element, in the order of the run, and with what value."""
+    events = [
+        event
+        for event in events_of(report)
+        if (event.variable == variable and index in event.places)
+        or (barriers and event.kind == "barrier")
+    ][:most]
+    actors = sorted({(event.block, event.warp) for event in events})
+    figure, axes = new_figure(title, 1.3 + 0.45 * len(actors))
+    kinds = set()
+    for step, event in enumerate(events):
+        row = actors.index((event.block, event.warp))
+        value = event.values[event.places.index(index)] if event.places else None
+        kinds.add(kind := _mark_of(event, value))
+        axes.plot(
+            step, row, markersize=14 if kind == "barrier" else 8, markeredgewidth=2, **_MARKS[kind]
+        )
+        if event.places:
+            axes.annotate(
+                number_text(value),
+                (step, row),
+                (0, 8),
+                textcoords="offset points",
+                ha="center",
+                fontsize=8,
+            )
+    axes.set_yticks(
+        range(len(actors)), [f"block {block[0]}, warp {warp}" for block, warp in actors]
+    )
+    axes.set(ylim=(len(actors) - 0.5, -0.8), xticks=[])
+    axes.set_xlabel(plain(f"accesses to {variable}[{index}], in the order that they ran"))
+    axes.grid(axis="y", alpha=0.3)
+    _legend(figure, kinds)
+    return figure, _table(events)
+
+
+def local_memory(report: Report, title: str, most: int = 120) -> Drawn:
+    """The first thread's accesses to its own memory, up to its first reads of unwritten bytes."""
+    events = [
+        event
+        for event in events_of(report)
+        if event.space == "local" and (event.block, event.warp, event.lanes[0]) == ((0, 0, 0), 0, 0)
+    ]
+    unwritten = [
+        step for step, event in enumerate(events) if _mark_of(event, event.values[0]) != event.kind
+    ]
+    events = events[: unwritten[0] + 12][-most:] if unwritten else events[:most]
+    # Only the words that are touched get a row, since a frame is mostly unused arrays.
+    words = sorted(
+        {(event.variable, event.places[0] * event.itemsize // 8 * 8) for event in events}
+    )
+    figure, axes = new_figure(title, 1.3 + 0.125 * len(words))
+    kinds = set()
+    for step, event in enumerate(events):
+        kinds.add(kind := _mark_of(event, event.values[0]))
+        row = words.index((event.variable, event.places[0] * event.itemsize // 8 * 8))
+        axes.plot(step, row, markersize=5 if kind == event.kind else 9, **_MARKS[kind])
+    axes.set_yticks(
+        range(len(words)), [plain(f"{name} + {offset}") for name, offset in words], fontsize=7
+    )
+    axes.set(ylim=(len(words) - 0.3, -0.7), ylabel="local memory (byte offset)")
+    axes.set_xlabel("thread 0's local accesses, in the order that they ran")
+    axes.grid(axis="y", alpha=0.2)
+    _legend(figure, kinds)
+    return figure, _table([dataclasses.replace(e, lanes=e.lanes[:1]) for e in events])

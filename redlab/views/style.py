@@ -1,0 +1,42 @@
+"""One look for all figures. The colours are Okabe and Ito's, which survive colour blindness."""
+
+import textwrap
+from typing import Any
+
+from matplotlib.figure import Figure
+
+BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
+ORANGE, RED, PURPLE, GREY, PALE = "#E69F00", "#D55E00", "#CC79A7", "#666666", "#DDDDDD"
+SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, "#000000")
+MARKERS = "osD^vPX"
+
+WIDTH = 9.5  # inches
+
+
+def plain(text: object) -> str:
+    """Matplotlib would read the text between two dollar signs as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def new_figure(title: str, height: float, rows: int = 1, columns: int = 1, **grid: Any) -> Any:
+    """Returns the figure and its axes. The title should state what the figure shows to be so."""
+    lines = textwrap.wrap(plain(title), 100)
+    figure = Figure(figsize=(WIDTH, height + 0.22 * len(lines)), layout="constrained")
+    figure.suptitle("\n".join(lines), x=0.005, ha="left", fontsize=11.5, fontweight="bold")
+    axes = figure.subplots(rows, columns, **grid)
+    for each in figure.axes:
+        each.spines[["top", "right"]].set_visible(False)
+        each.tick_params(labelsize=9)
+    return figure, axes
+
+
+def legend_below(figure: Figure, handles: list[Any], columns: int = 4) -> None:
+    figure.legend(
+        handles=handles, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
+    )
+
+
+def number_text(value: float | None) -> str:
+    if value is None:
+        return "?"
+    return f"{value:.0f}" if abs(value) < 1e6 and value == round(value) else f"{value:.3g}"
