@@ -65,6 +65,7 @@ def _parser() -> argparse.ArgumentParser:
         " f64[n]=0; data.npy; or a scalar such as 7, 0.5 or i32=7. Sizes may use threads, warps,"
         " blocks and n (all threads). Fills are random (the default), zeros, ones, arange or a number",
     )
+    check.add_argument("--pipeline", metavar="PASSES", help="for MLIR: passes to run first")
     check.add_argument("--json", action="store_true", help="print the report as JSON")
     _add_options(check)
 
@@ -134,22 +135,17 @@ def _status(verdicts: Sequence[str]) -> int:
 
 def _check(given: argparse.Namespace) -> int:
     """Check a kernel in a .py, .cu, .ptx or .mlir file."""
-    from redlab import userfiles
-    from redlab.lockstep.settings import parse_shape
-    from redlab.parameters import parse_dimensions
+    from redlab.described import DescribedLaunch
+    from redlab.parameters import parse_shape
+    from redlab.userfiles import load_kernel
 
-    launch = parse_shape(
-        parse_dimensions(given.grid, "grid"), parse_dimensions(given.block, "block"), 0
-    )
-    grid, block = launch.grid, launch.block
-    shared_bytes = userfiles.evaluate(given.shared_bytes, userfiles.launch_sizes(grid, block))
-    args = userfiles.make_arguments(given.arg, grid, block)
+    block = parse_shape(given.block)
     # Whatever the file or the kernel prints must not spoil the JSON.
     with contextlib.redirect_stdout(sys.stderr if given.json else sys.stdout):
-        kernel = userfiles.load_kernel(given.file, given.entry)
-        report = redlab.check(
-            kernel, grid, block, args, shared_bytes=shared_bytes, **_options(given)
-        )
+        kernel = load_kernel(given.file, given.entry, given.pipeline)
+        report = DescribedLaunch(
+            kernel, given.arg, given.grid, given.shared_bytes, **_options(given)
+        ).check(block)
     print(report.to_json() if given.json else report)
     return _status([report.verdict])
 

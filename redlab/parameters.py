@@ -118,6 +118,10 @@ def parse_integer(value: Any, name: str, lowest: int = 0, highest: int = 2**62) 
     return whole_number(value, name, lowest, highest)
 
 
+def parse_flag(value: Any, name: str) -> bool:
+    return parse_name(value, name, ("true", "yes", "1", "false", "no", "0")) in ("true", "yes", "1")
+
+
 def suggestion(text: str, choices: Iterable[str]) -> str:
     close = difflib.get_close_matches(text, list(choices), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""

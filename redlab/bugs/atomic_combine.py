@@ -157,6 +157,21 @@ def survey(blocks: int, block: Dim3, op: str, dtype: str, seed: int) -> pd.DataF
     return pd.DataFrame(rows)
 
 
+def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
+    """A survey with a row for each scenario and form."""
+    texts = table.accumulate + ", " + table.combine + ": " + table.result
+    table = table.assign(text=texts.where(table.result != NOT_IMPLEMENTED, NOT_IMPLEMENTED))
+    before, after = (table[table.rules == rules] for rules in RULES)
+    return before[["scenario", "form"]].assign(before=before.text, after=after.text.to_numpy())
+
+
+def atomics_spent(table: pd.DataFrame) -> pd.DataFrame:
+    before, after = (table[(table.form == "scalar") & (table.rules == rules)] for rules in RULES)
+    return before[["scenario", "blocks"]].assign(
+        before=before.atomics, after=after.atomics.to_numpy()
+    )
+
+
 def compiled(entry: str, blocks: int) -> Case:
     """`entry` is "combine_plain" or "combine_atomic". They sum int32, in 1-D blocks."""
 

@@ -1,7 +1,10 @@
 """LLVM PR 178934: a helper's new descriptor got its base pointer, and nothing else."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from numba import cuda
 from numba.cuda.types import int64
@@ -11,6 +14,9 @@ from redlab.bugs.case import Case, whole_numbers
 from redlab.bugs.openmp import BASE, HELPERS, describe
 from redlab.errors import RedlabError
 from redlab.kernels.intrinsics import pointer
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ITERATIONS = 200
 
@@ -37,3 +43,25 @@ def model(
     x[1] = {"min": 0, "max": 100}.get(op, x[1])  # an extreme that only a shuffle brings to lane 0
     kernel = openmp.kernel(describers, openmp.combine_arrays, op, dtype)
     return openmp.case(kernel, x, extents, op, teams)
+
+
+def survey(make: Callable[..., Case], seed: int) -> pd.DataFrame:
+    """Each helper's bug, and the fix, at each rank. `make` is `model` with its other arguments."""
+    import pandas as pd
+
+    rows = []
+    for helper in (*HELPERS, None):
+        for extents in ((5,), (3, 2), (2, 3, 2)):
+            outcome = make(helper, extents=extents).run(48, seed)
+            origins = sorted({finding.sites[0].line for finding in outcome.report.findings})
+            row = {
+                "bug_in": helper or "none",
+                "rank": len(extents),
+                "verdict": outcome.report.verdict,
+            }
+            row |= {
+                "kinds": tuple(outcome.report.kinds),
+                "loaded_at_lines": ", ".join(map(str, origins)),
+            }
+            rows.append(row | {"right": outcome.is_right})
+    return pd.DataFrame(rows)

@@ -76,6 +76,9 @@ class Case:
         report = check(self.kernel, self.grid, block, args, seed=seed, trace=trace, **self.options)
         return Outcome(report, *np.broadcast_arrays(*self.answers(*args)))
 
+    def traced(self, block: Dimensions, seed: int | None) -> Report:
+        return self.run(block, seed, trace=True).report
+
     def run_until_wrong(self, block: Dimensions, seed: int, tries: int = 200) -> Outcome:
         """The first hostile schedule from `seed` on that gives a wrong answer, or the last tried."""
         seeds = range(seed, seed + tries)

@@ -1,7 +1,10 @@
 """LLVM PR 181359: the combiner's temporaries were allocated outside the entry block."""
 
+from __future__ import annotations
+
 import re
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba import cuda
@@ -11,6 +14,9 @@ from redlab.bugs.case import Case
 from redlab.bugs.openmp import HELPERS, WORDS, combine_arrays, copy_descriptor, describe
 from redlab.bundle import COMPILER_OUTPUT
 from redlab.kernels.intrinsics import alloca_words, frame_words
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @cuda.jit(device=True)
@@ -41,7 +47,27 @@ def model(
     return openmp.case(kernel, x, (1,), "sum", teams).with_options(stack_bytes=0)
 
 
-def amd_metadata(file: str) -> dict[str, str]:
+def stack_use(cases: Mapping[str, Case]) -> pd.DataFrame:
+    import pandas as pd
+
+    counters = (
+        case.with_options(stack_bytes=1024).run(32).report.counters for case in cases.values()
+    )
+    rows = [
+        (name, c["static_local_bytes"], c["stack_bytes"])
+        for name, c in zip(cases, counters, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["kernel", "static frame", "dynamic stack"])
+
+
+def amd_metadata() -> pd.DataFrame:
     """What LLVM tells the gfx90a runtime about the kernel's stack."""
-    text = (COMPILER_OUTPUT / "amdgcn" / f"{file}.txt").read_text()
-    return dict(re.findall(r"\.(private_segment_fixed_size|uses_dynamic_stack):\s*(\w+)", text))
+    import pandas as pd
+
+    fields = re.compile(r"\.(private_segment_fixed_size|uses_dynamic_stack):\s*(\w+)")
+    files = (
+        COMPILER_OUTPUT / "amdgcn" / f"omp_{name}.txt" for name in ("emitted", "allocas_hoisted")
+    )
+    return pd.DataFrame(
+        {"file": file.name, **dict(fields.findall(file.read_text()))} for file in files
+    )

@@ -43,6 +43,10 @@ class Request:
     is_uniform: bool = True
     has_redux: bool = True
 
+    def __post_init__(self) -> None:
+        if self.dtype.startswith("float") and self.op not in OPERATORS[:4]:
+            raise RedlabError(f"bitwise {self.op} needs integers, not {self.dtype}")
+
     @property
     def fits_redux(self) -> bool:
         is_signless = self.op in ("sum", "and", "or", "xor") and self.dtype in ("int32", "uint32")
@@ -84,6 +88,16 @@ def cluster_butterfly(values: Any, as_tuple: Any, op: Any, size: int, stride: in
         for item in range(len(others)):
             values[item] = op(values[item], others[item])
         offset *= 2
+
+
+@cuda.jit(device=True)
+def scalar_butterfly(value: Any, op: Any, size: int, stride: int) -> Any:
+    """As `cluster_butterfly`, for one number."""
+    offset = stride
+    while offset < size * stride:
+        value = op(value, shuffle_xor(value, offset, 32)[0])
+        offset *= 2
+    return value
 
 
 @functools.cache
@@ -182,6 +196,24 @@ def verify(requests: Iterable[Request], seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def whole_warps(shapes: Iterable[Dim3]) -> list[Dim3]:
+    kept = [shape for shape in shapes if math.prod(shape) % 32 == 0]
+    if not kept:
+        raise RedlabError("a subgroup reduction needs a block shape of whole warps, such as 32")
+    return kept
+
+
+def sweep(request: Request, rule: Any, shapes: list[Dim3], seed: int) -> pd.DataFrame:
+    import pandas as pd
+
+    if rule(request) != REFUSED:
+        return model(request, rule).sweep(shapes, seed)
+    refusal = {"verdict": REFUSED, "kinds": (), "correct": False}
+    return pd.DataFrame(
+        {"block": shape, "threads": math.prod(shape), **refusal} for shape in shapes
+    )
+
+
 def grid_of_requests(operators: Iterable[str], dtypes: Iterable[str]) -> list[Request]:
     pairs = ((op, dtype) for dtype in dtypes for op in operators)
     return [Request(*pair) for pair in pairs if "float" not in pair[1] or pair[0] in OPERATORS[:4]]
@@ -191,6 +223,19 @@ def all_clusters() -> list[Request]:
     powers = [1 << bit for bit in range(6)]
     return [Request(cluster=(size, stride)) for size in powers for stride in powers]
 
+
+OTHER_FORMS = {
+    "int32": Request(),
+    "int32 without has-redux": Request(has_redux=False),
+    "int32, cluster of 8": Request(cluster=(8, 1)),
+    "float32": Request(dtype="float32"),
+    "float64": Request(dtype="float64"),
+    "vector of 4 int8": Request(dtype="int8", length=4),
+    "vector of 3 int16": Request("max", "int16", length=3),
+    "vector of 4 float16": Request(dtype="float16", length=4),
+    "vector of 3 float32": Request(dtype="float32", length=3),
+    "int32, not uniform": Request(is_uniform=False),
+}
 
 # The entries of the PTX in data/, by file
 COMPILED = {

@@ -7,6 +7,7 @@ import weakref
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite import ir
 from numba.cuda import codegen, compiler, cudaimpl, dispatcher, lowering
 from numba.cuda.np.numpy_support import as_dtype
 
@@ -43,19 +44,25 @@ def _bind_at_first_real_launch(kernel: Any) -> None:
     kernel.library.redlab_overload = weakref.ref(kernel)
 
 
-def _compile_with_lines(*args: Any, **options: Any) -> Any:
-    """Add line information that only `with_lines` switches on.
+class _ModuleWithHiddenLines(ir.Module):
+    """Numba caches compiled device functions, so a real launch may link this module later.
 
-    Numba caches compiled device functions, so a real launch may link this module later. Without
-    the module's flags, NVVM drops its debug information, and that launch is as it would have been.
+    It must then be as it would have been: with debug information, linking float16 code fails.
     """
+
+    def __str__(self) -> str:
+        return re.sub(r"(?m)^!llvm\.(dbg\.cu|module\.flags) = .*|,? !dbg !\d+", "", repr(self))
+
+
+def _compile_with_lines(*args: Any, **options: Any) -> Any:
+    """Add line information that only `with_lines` shows."""
     if options.get("lineinfo") or options.get("debug"):
         return compiler.compile_cuda(*args, **options)
     with warnings.catch_warnings():
         # The user asked for no debug information, so its limits are not their concern.
         warnings.filterwarnings("ignore", "Could not find source for function")
         result = compiler.compile_cuda(*args, **options | {"lineinfo": True})
-    result.library._module.namedmetadata.pop("llvm.module.flags", None)
+    result.library._module.__class__ = _ModuleWithHiddenLines
     return result
 
 
@@ -65,9 +72,10 @@ def with_lines(library: Any) -> Any:
     flags = '\n!llvm.module.flags = !{!999999999}\n!999999999 = !{i32 1, !"Debug Info Version", i32 3}\n'
     copy = object.__new__(type(library))
     vars(copy).update(vars(library), _ptx_cache={}, _ltoir_cache={})
-    copy._llvm_strs = [
-        re.sub(r"(?m)^!llvm.module.flags = .*", "", ir) + flags for ir in library.llvm_strs
-    ]
+    texts = (
+        re.sub(r"(?m)^!llvm.module.flags = .*", "", repr(module)) for module in library.modules
+    )
+    copy._llvm_strs = [text + flags for text in texts]
     return copy
 
 

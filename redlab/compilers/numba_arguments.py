@@ -1,5 +1,6 @@
 """Flatten Python arguments into PTX parameters, the way numba-cuda's launch does."""
 
+import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -16,9 +17,13 @@ Placer = Callable[[Any], Any]
 
 def in_place(value: Any) -> Any:
     value = value.value if isinstance(value, ArgHint) else value
-    if isinstance(value, np.void):
-        return np.ndarray((), value.dtype, value)
-    return value
+    if not isinstance(value, np.void):
+        return value
+    # A record scalar is a view of its array, but NumPy hands its bytes out read-only.
+    address = np.frombuffer(value, np.uint8).ctypes.data
+    record = np.ndarray((), value.dtype, (ctypes.c_uint8 * value.nbytes).from_address(address))
+    record.flags.writeable = value.flags.writeable
+    return record
 
 
 def flatten(

@@ -60,7 +60,8 @@ class _Device(driver.Device):
 
 class _Context(driver.Context):
     def __init__(self, device: _Device) -> None:
-        self.device, self.handle, self.extras = device, 0, {}
+        self.device, self.handle = device, 0
+        self.extras: dict[str, Any] = {}
         self._pointers: dict[int, Any] = {}
         self._handles = itertools.count(16)
 

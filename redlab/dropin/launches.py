@@ -12,7 +12,7 @@ from numba.cuda.core import config
 from numba.cuda.core.errors import NumbaPerformanceWarning
 from numba.cuda.cudadrv import devicearray, driver
 
-from redlab.compilers.numba_arguments import flatten
+from redlab.compilers.numba_arguments import flatten, in_place
 from redlab.compilers.numba_cuda import kernel_of, parameter_names
 from redlab.compilers.resources import assembled_figures, blocks_per_multiprocessor
 from redlab.dropin import memory
@@ -39,10 +39,7 @@ class _Transfer:
         if (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
             layout = interface["shape"], interface.get("strides"), np.dtype(interface["typestr"])
             return _device_view(interface["data"][0], *layout)
-        host = (
-            np.ndarray((), value.dtype, value) if isinstance(value, np.void) else np.asarray(value)
-        )
-        return self._copy(host, type(hinted))
+        return self._copy(np.asarray(in_place(value)), type(hinted))
 
     def _copy(self, host: Array, hint: type) -> Array:
         devicearray.sentry_contiguous(host)

@@ -38,6 +38,22 @@ def outcome_of(verdict: str, correct: bool | None) -> str:
     return f"{verdict}, {'right' if correct else 'wrong'} answer"
 
 
+def all_hold(sweep: pd.DataFrame, correct: str = "correct") -> bool:
+    """Whether every launch is clean and gives the right answer."""
+    return bool(len(sweep) and ((sweep.verdict == "clean") & sweep[correct]).all())
+
+
+def count_outcomes(table: pd.DataFrame) -> pd.DataFrame:
+    pairs = zip(table.verdict, table.correct, strict=True)
+    outcomes = pd.Series([v if v == "refused" else outcome_of(v, correct) for v, correct in pairs])
+    return outcomes.value_counts().rename_axis("outcome").reset_index(name="kernels")
+
+
+def as_sizes(shapes: Sequence[Dim3]) -> list[Dim3]:
+    """The 1-D blocks with as many threads."""
+    return in_shape_order([(math.prod(shape), 1, 1) for shape in shapes])
+
+
 def in_shape_order(shapes: Sequence[Dim3]) -> list[Dim3]:
     return sorted(set(shapes), key=lambda s: (s[2] > 1, s[1] > 1, math.prod(s), s))
 

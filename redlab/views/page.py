@@ -119,6 +119,14 @@ def listing(text: str, language: str = "text") -> None:
     )
 
 
+def fold(summary: str, text: str) -> None:
+    """Long text that opens on a click."""
+    _show(
+        f"<details {_VERBATIM}><summary>{escape(summary)}</summary><pre>{escape(text)}</pre></details>",
+        text,
+    )
+
+
 def diff(before: Any, after: Any) -> None:
     """The change from one function's body to another's."""
     bodies = []

@@ -23,18 +23,24 @@ def explain_faults(scene: Scene) -> tuple[list[Finding], list[Finding]]:
         finding = replace(finding, count=fault.hits, event=event if event >= 0 else None)
         is_ignored = any(rule.accepts(finding) for rule in scene.run.options.ignore)
         (ignored if is_ignored else kept).append(finding)
-    # An accepted conflict also accepts its echo between warps. An accepted race hides nothing.
-    conflicts = [finding for finding in ignored if finding.kind == "store-conflict"]
-    findings = _merged(_without_echoes(kept, kept + conflicts)) + exhaustion(scene)
-    return findings, _merged(_without_echoes(ignored, ignored))
+    findings = _merged(_without_echoes(kept)) + exhaustion(scene)
+    return findings, _merged(_without_echoes(ignored))
 
 
 def _by_source_line(scene: Scene) -> Iterable[Fault]:
     """Unrolling and inlining spread one line over many instructions."""
     faults: dict[Hashable, Fault] = {}
-    for record in scene.run.faults.tolist():
-        fault = Fault(*record)
-        lines = (scene.listing.line_of(pc & codes.PC_MASK) for pc in (fault.pc, fault.other_pc))
+    recorded = [Fault(*record) for record in scene.run.faults.tolist()]
+    conflicts = {fault.pc for fault in recorded if fault.cause == codes.STORE_CONFLICT}
+    for fault in recorded:
+        lines = [scene.listing.line_of(pc & codes.PC_MASK) for pc in (fault.pc, fault.other_pc)]
+        # A store whose lanes conflict also races with itself in other warps: that is one cause.
+        if (
+            fault.cause == codes.RACE
+            and lines[0] == lines[1]
+            and conflicts & {fault.pc, fault.other_pc}
+        ):
+            continue
         key = (fault.cause, fault.region, fault.other_pc >> codes.KIND_SHIFT, *lines)
         first = faults.get(key)
         faults[key] = fault if first is None else first._replace(hits=first.hits + fault.hits)
@@ -51,8 +57,6 @@ def _follows_from(finding: Finding, cause: Finding) -> bool:
         return False
     lines, cause_lines = ({_line(site) for site in f.sites} for f in (finding, cause))
     match finding.kind, cause.kind:
-        case "race", "store-conflict":
-            return finding.variable == cause.variable and lines == cause_lines
         case "race", "race":
             return finding.severity == "warning" and lines == cause_lines
         case "uninitialized", "race":  # the read came first only in this schedule
@@ -64,8 +68,8 @@ def _follows_from(finding: Finding, cause: Finding) -> bool:
     return False
 
 
-def _without_echoes(findings: list[Finding], causes: list[Finding]) -> list[Finding]:
-    return [f for f in findings if not any(_follows_from(f, cause) for cause in causes)]
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    return [f for f in findings if not any(_follows_from(f, cause) for cause in findings)]
 
 
 def _cause_key(finding: Finding) -> Hashable:

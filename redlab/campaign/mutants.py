@@ -1,0 +1,66 @@
+"""Measure the checker: how many broken versions of correct kernels does it catch?"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from redlab.bugs.case import Case
+from redlab.campaign.mutations import mutants_of
+from redlab.campaign.subjects import BLOCK, SUBJECTS
+from redlab.compilers.kernel import Kernel, make_kernel
+from redlab.launching import bind, launch
+from redlab.lockstep.settings import Options, parse_shape
+from redlab.ptx.syntax import Instruction
+from redlab.sources import Source
+
+HOSTILE_SEEDS = (1, 2, 3)
+METHODS = ("the checker", "outputs, friendly schedule", "outputs, hostile schedules too")
+
+_MAX_STEPS = 1_000_000
+
+
+def run_mutants(subjects: Iterable[str] = SUBJECTS) -> pd.DataFrame:
+    """A row for each mutant. The checker gets one friendly run to find an error in."""
+    return pd.DataFrame(row for name in subjects for row in _rows(name, SUBJECTS[name]))
+
+
+def shares_caught(table: pd.DataFrame) -> pd.DataFrame:
+    """Percentages, for each kind of mutation and for all."""
+    groups = [*table.groupby("mutation", sort=False), ("all", table)]
+    return pd.DataFrame(
+        {"mutation": f"{kind} ({len(rows)})"} | {m: round(100 * rows[m].mean()) for m in METHODS}
+        for kind, rows in groups
+    )
+
+
+def _rows(name: str, case: Case) -> Iterator[dict[str, Any]]:
+    case.run(BLOCK).report.require_clean()
+    original, _ = bind(case.kernel, case.arguments((case.grid, 1, 1), (BLOCK, 1, 1)))
+    places = {
+        statement.position.line: statement.location
+        for statement in original.module.functions[original.entry].body
+        if isinstance(statement, Instruction)
+    }
+    for mutant in mutants_of(original.ptx):
+        kernel = make_kernel([Source("mutant.ptx", mutant.text)], original.entry)
+        runs = [_run(kernel, case, seed) for seed in (None, *HOSTILE_SEEDS)]
+        place = places[mutant.line]
+        text = original.context.text_of(place.file, place.line) if place else ""
+        source, _, reason = text.partition(" # ")
+        kinds, is_wrong = runs[0][0], [not is_right for _, is_right in runs]
+        caught = dict(zip(METHODS, (bool(kinds), is_wrong[0], any(is_wrong)), strict=True))
+        row = {"kernel": name, "mutation": mutant.kind, "source": source, "kinds": kinds}
+        # A comment's explanation stands only while every schedule bears it out.
+        outputs_agree = all(is_wrong) if reason.startswith("only wrong:") else not any(is_wrong)
+        is_borne_out = outputs_agree and not any(found for found, _ in runs)
+        yield row | caught | {"explanation": reason if is_borne_out else ""}
+
+
+def _run(kernel: Kernel, case: Case, seed: int | None) -> tuple[tuple[str, ...], bool]:
+    shape = parse_shape(case.grid, BLOCK, 0)
+    args = case.arguments(shape.grid, shape.block)
+    report, _ = launch(
+        kernel, shape, bind(case.kernel, args)[1], Options(seed, max_steps=_MAX_STEPS)
+    )
+    return tuple(report.kinds), case.is_right(*args)

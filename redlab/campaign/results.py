@@ -1,0 +1,60 @@
+"""A campaign's results file: a line of JSON that describes it, then one for each kernel.
+
+Lines are only ever appended, so an interruption can damage at most the last one.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from redlab.errors import RedlabError
+from redlab.files import write_whole
+from redlab.findings.storage import require_format
+
+FORMAT, VERSION = "redlab-campaign", 1
+
+
+def read_results(path: Path) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
+    """The header, and the rows by index. A line that an interruption cut short is passed over."""
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    header = _parsed(lines[0]) if lines else None
+    try:
+        require_format(header, FORMAT, VERSION)
+    except RedlabError as error:
+        raise RedlabError(f"{path}: {error}; choose another results file") from None
+    rows = (row for row in map(_parsed, lines[1:]) if isinstance(row, dict) and "index" in row)
+    return header, {row["index"]: row for row in rows}
+
+
+def _parsed(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except ValueError:
+        return None
+
+
+class ResultsFile:
+    def __init__(self, path: Path, seed: int, compiler: str) -> None:
+        self._path = path
+        settings = {"seed": seed, "compiler": compiler}
+        if not path.exists() or path.stat().st_size == 0:
+            write_whole(path, json.dumps({"format": FORMAT, "version": VERSION, **settings}) + "\n")
+        header, self.rows = read_results(path)
+        for name, value in settings.items():
+            if header.get(name) != value:
+                raise RedlabError(
+                    f"{path} holds a campaign with {name} {header.get(name)}, not {value};"
+                    " choose another results file"
+                )
+        if not path.read_bytes().endswith(b"\n"):
+            self._write("")
+
+    def append(self, row: dict[str, Any]) -> None:
+        self._write(json.dumps(row))
+
+    def _write(self, line: str) -> None:
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(line + "\n")
+            file.flush()
+            os.fsync(file.fileno())

@@ -1,0 +1,64 @@
+"""A seeded generator of reduction kernels, with their inputs and NumPy's answers."""
+
+import math
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from redlab.bugs.subgroup_reduce import OPERATORS, cluster_results, lane_values
+from redlab.findings.finding import Dim3
+from redlab.findings.render import shape_text
+from redlab.kernels.reductions import NUMPY_REDUCTIONS
+
+DTYPES = ("int32", "float32", "uint32", "int64", "float64", "int16", "int8", "float16")
+ROUNDS = {"once": 1, "branch": 1, "twice": 2, "loop": 3}  # by placement, simplest first
+
+
+@dataclass(frozen=True)
+class Spec:
+    scope: str  # "block" for gpu.all_reduce, "warp" for gpu.subgroup_reduce
+    op: str
+    dtype: str
+    block: Dim3
+    placement: str
+    cluster: tuple[int, int] | None = None  # size, stride
+
+    def __str__(self) -> str:
+        cluster = f", cluster {self.cluster[0]} stride {self.cluster[1]}" if self.cluster else ""
+        place = {"loop": "in a loop", "branch": "under a branch"}.get(
+            self.placement, self.placement
+        )
+        return f"{self.scope} {self.op} of {self.dtype}{cluster}, {place}, block {shape_text(self.block)}"
+
+    def inputs(self) -> np.ndarray:
+        """A row for each round, and a column for each thread."""
+        threads = math.prod(self.block)
+        values = lane_values((threads, ROUNDS[self.placement]), self.op, self.dtype).T.copy()
+        if self.op == "sum" and self.dtype.startswith("float"):
+            return np.abs(values) % 2 + 1  # exact even in float16
+        return values
+
+    def answers(self, x: np.ndarray) -> np.ndarray:
+        if self.scope == "warp":
+            return cluster_results(x.T, self.op, *(self.cluster or (32, 1))).T
+        totals = NUMPY_REDUCTIONS[self.op](x, axis=1, keepdims=True).astype(x.dtype)
+        return np.broadcast_to(totals, x.shape)
+
+
+def generate(seed: int, index: int) -> Spec:
+    """Each spec depends only on its own number, so a campaign can be resumed or extended."""
+    rng = random.Random(f"{seed}/{index}")
+    scope, dtype = rng.choice(("block", "block", "warp")), rng.choice(DTYPES)
+    op = rng.choice(OPERATORS[:4] if dtype.startswith("float") else OPERATORS)
+    # A subgroup reduction is uniform only in whole warps.
+    is_whole = scope == "warp" or rng.random() < 0.5
+    threads = 32 * rng.randint(1, 32) if is_whole else rng.randint(1, 1024)
+    block = [threads, 1, 1]
+    for axis in range(1, rng.choice((1, 1, 2, 3))):
+        block[axis] = rng.choice([n for n in range(1, 17) if block[0] % n == 0])
+        block[0] //= block[axis]
+    cluster = None
+    if scope == "warp" and rng.random() < 0.6:
+        cluster = (rng.choice((1, 2, 4, 8, 16, 32)), rng.choice((1, 1, 1, 2, 4, 8)))
+    return Spec(scope, op, dtype, (block[0], block[1], block[2]), rng.choice(list(ROUNDS)), cluster)

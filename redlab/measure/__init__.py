@@ -1,0 +1,1 @@
+"""Measurements: the checker's speed, the kernels' counts, and timings on a GPU."""

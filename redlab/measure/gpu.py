@@ -1,0 +1,125 @@
+"""`make gpu`: compare a GPU with the checker, time the reductions, and write one table.
+
+It needs neither Jupyter nor a network. `--rehearse` runs the same code, small, on the checker.
+"""
+
+import argparse
+import concurrent.futures
+import contextlib
+import datetime
+import json
+import platform
+import re
+import subprocess
+import sys
+import warnings
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from numba import cuda
+from numba.cuda.core.errors import NumbaPerformanceWarning
+from numba.cuda.cudadrv.driver import driver
+
+import redlab
+from redlab.files import write_whole
+from redlab.measure import gpu_checks, gpu_table, gpu_timing
+from redlab.reducing import has_gpu
+
+_BUG_SECONDS = 30
+_PACKAGES = re.compile(r"numpy|numba|numba.cuda|cupy.*|torch")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make gpu", description=__doc__)
+    parser.add_argument("--rehearse", action="store_true", help="use the checker; nothing is timed")
+    parser.add_argument(
+        "--out", type=Path, help="default: data/gpu/NAME.json, and none for a rehearsal"
+    )
+    parser.add_argument("--buggy", choices=gpu_checks.BUGS, help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if not (given.rehearse or has_gpu()):
+        print("No GPU was found, so nothing will be measured. Rehearsing on the checker instead.")
+        given.rehearse = True
+    warnings.simplefilter("ignore", NumbaPerformanceWarning)
+    with redlab.checking() if given.rehearse else contextlib.nullcontext():
+        if given.buggy:
+            gpu_checks.print_buggy_result(given.buggy)
+            return 0
+        table = _measure(is_hardware=not given.rehearse)
+    name = re.sub(r"\W+", "-", table["gpu"].lower())
+    if path := given.out or (None if given.rehearse else gpu_table.FOLDER / f"{name}.json"):
+        write_whole(path, json.dumps(table, indent=1) + "\n")
+        print(f"wrote {path}")
+    return _summarise(table)
+
+
+def _measure(is_hardware: bool) -> dict[str, Any]:
+    installed = {package.name: package.version for package in metadata.distributions()}
+    table = {
+        "format": gpu_table.FORMAT,
+        "version": gpu_table.VERSION,
+        "is_hardware": is_hardware,
+        "gpu": str(cuda.get_current_device().name),
+        "driver": _output_of("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"),
+        "driver_cuda": ".".join(map(str, driver.get_version())),
+        "versions": {"redlab": redlab.__version__, "Python": platform.python_version()}
+        | {
+            name: version
+            for name, version in installed.items()
+            if name and _PACKAGES.fullmatch(name)
+        },
+        "commit": _output_of(
+            "git", "-C", str(Path(__file__).parent), "describe", "--always", "--dirty"
+        ),
+        "date": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        # Timing goes first, while no buggy kernel can be left running on the device.
+        "timings": list(gpu_timing.timings(*((28, 21) if is_hardware else (12, 1)), is_hardware)),
+        "comparisons": list(gpu_checks.comparisons(1 if is_hardware else 20)),
+    }
+    command = [
+        sys.executable,
+        "-m",
+        __spec__.name,
+        *([] if is_hardware else ["--rehearse"]),
+        "--buggy",
+    ]
+    with concurrent.futures.ThreadPoolExecutor(len(gpu_checks.BUGS) if is_hardware else 2) as pool:
+        records = pool.map(
+            lambda name: gpu_checks.buggy_record(
+                name, [*command, name], _BUG_SECONDS * (1 if is_hardware else 4), is_hardware
+            ),
+            gpu_checks.BUGS,
+        )
+        return table | {"buggy": list(records)}
+
+
+def _output_of(*command: str) -> str:
+    try:
+        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).split("\n")[0]
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown"
+
+
+def _summarise(table: dict[str, Any]) -> int:
+    checks = ("checker_is_clean", "device_is_right", "agree")
+    failed = [row for row in table["comparisons"] if not all(row[check] for check in checks)]
+    print(
+        f"{len(table['comparisons']) - len(failed)} of {len(table['comparisons'])} comparisons hold on: {table['gpu']}"
+    )
+    for row in (*failed, *table["buggy"]):
+        print(f"  {row}")
+    sizes = [row for row in table["timings"] if row["study"] == "size" and row["microseconds"]]
+    times = {(row["implementation"], row["elements"]): row["microseconds"] for row in sizes}
+    for (name, elements), time in times.items():
+        if name == "redlab":
+            cub = times.get(("CuPy (CUB)", elements))
+            print(
+                f"  {elements:>11,} elements: {time:8.1f} us"
+                + (f", {cub / time:.2f} x CUB's speed" if cub else "")
+            )
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,162 @@
+"""Run the same kernels on the device and in the checker, and compare."""
+
+import functools
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numba import cuda
+
+import redlab
+from redlab.bugs import (
+    all_reduce,
+    atomic_combine,
+    byref_descriptor,
+    entry_block_alloca,
+    subgroup_reduce,
+)
+from redlab.bugs.case import Case
+from redlab.kernels import classic
+from redlab.kernels.dispatch import launch
+from redlab.kernels.reductions import NUMPY_REDUCTIONS
+from redlab.measure.shapes import sample
+
+BLOCK = (96, 1, 1)
+
+_REGION = atomic_combine.scenarios(64, 96)["thread-only, several blocks"]
+_WIDE_CLUSTER = subgroup_reduce.Request(cluster=(8, 8))
+
+# By pull request: how to make the buggy case and the fixed one
+BUGS: dict[str, tuple[Callable[[], Case], Callable[[], Case]]] = {
+    "221532": (lambda: all_reduce.model("buggy"), lambda: all_reduce.model("loop-safe", rounds=3)),
+    "235099": (
+        lambda: atomic_combine.model(_REGION, "before"),
+        lambda: atomic_combine.model(_REGION, "after"),
+    ),
+    "209098": (
+        lambda: subgroup_reduce.model(_WIDE_CLUSTER, subgroup_reduce.path_after),
+        lambda: subgroup_reduce.model(subgroup_reduce.Request(dtype="float32", cluster=(8, 2))),
+    ),
+    "178934": (
+        lambda: byref_descriptor.model("shuffle-and-reduce"),
+        lambda: byref_descriptor.model(None),
+    ),
+    "181359": (
+        lambda: entry_block_alloca.model(entry_block_alloca.buggy),
+        lambda: entry_block_alloca.model(entry_block_alloca.fixed),
+    ),
+}
+_REDUCTIONS = (
+    ("sum", "float32", (1 << 20) + 3, None),
+    ("sum", "int8", (40, 3000), 1),
+    ("argmax", "float16", (700, 50), 1),
+    ("min", "int32", (3000, 70), 0),
+    ("xor", "uint64", (6, 7, 8), (0, 2)),
+)
+_SANITIZER_TOOLS = ("memcheck", "racecheck")
+
+
+def answer_on_device(case: Case) -> tuple[np.ndarray, np.ndarray]:
+    args = case.arguments((case.grid, 1, 1), BLOCK)
+    launch(case.kernel, case.grid, BLOCK, *args)
+    cuda.synchronize()
+    got, wanted = np.broadcast_arrays(*case.answers(*args))
+    return got, wanted
+
+
+def comparisons(scale: int = 1) -> Iterator[dict[str, Any]]:
+    """`scale` divides the sizes, for a rehearsal."""
+    for name, (_, fixed) in BUGS.items():
+        (got, wanted), outcome = answer_on_device(fixed()), fixed().run(BLOCK)
+        yield _row(f"fixed kernel of PR {name}", got, outcome.got, wanted, [outcome.report])
+
+    def strategy_result(strategy: str, x: np.ndarray) -> Any:
+        start, out = classic.prepare(strategy, cuda.to_device(x), "sum", BLOCK)
+        start()
+        return out.copy_to_host()[0]
+
+    x = sample(100_003 // scale, "int32", 0)
+    jobs = {
+        f"strategy {s}": (functools.partial(strategy_result, s, x), x.sum())
+        for s in classic.STRATEGIES
+    }
+    for op, dtype, shape, axis in _REDUCTIONS:
+        values = sample(int(np.prod(shape)), dtype, 1).reshape(shape)
+        values = values[: max(len(values) // scale, 2)]
+        job = functools.partial(redlab.reduce, values, op, axis)
+        jobs[f"reduce {op} {dtype} {values.shape} axis {axis}"] = (
+            job,
+            NUMPY_REDUCTIONS[op](values, axis=axis),
+        )
+    for name, (job, wanted) in jobs.items():
+        on_device = job()
+        with redlab.checking() as reports:
+            yield _row(name, on_device, job(), wanted, reports)
+
+
+def _row(
+    name: str, on_device: Any, in_checker: Any, wanted: Any, reports: Sequence[Any]
+) -> dict[str, Any]:
+    def is_close(a: Any, b: Any) -> bool:
+        return bool(
+            np.allclose(a, b, rtol=1e-5, atol=0)
+            if np.asarray(a).dtype.kind == "f"
+            else np.all(a == b)
+        )
+
+    return {
+        "kernel": name,
+        "checker_is_clean": all(report.verdict == "clean" for report in reports),
+        "device_is_right": is_close(on_device, wanted),
+        "agree": is_close(on_device, in_checker),
+        "same_bits": bool(np.array_equal(on_device, in_checker)),
+    }
+
+
+def buggy_record(name: str, command: Sequence[str], timeout: int, sanitize: bool) -> dict[str, Any]:
+    """`command` runs the buggy kernel in a process of its own, which it may well wreck."""
+    outcome = BUGS[name][0]().run(BLOCK)
+    lines = _output(command, timeout).splitlines()
+    results = [json.loads(line)["result"] for line in lines if line.startswith('{"result"')]
+    record = {
+        "pull_request": name,
+        "checker": outcome.report.kinds,
+        "checker_answer": outcome.comparison,
+    }
+    record["device"] = (
+        results[0] if results else f"failed: {lines[-1][:200] if lines else 'no output'}"
+    )
+    sanitizer = shutil.which("compute-sanitizer") if sanitize else None
+    for tool in _SANITIZER_TOOLS if sanitizer else ():
+        output = _output([str(sanitizer), "--tool", tool, *command], timeout)
+        summary = re.search(r"(?:ERROR|RACECHECK) SUMMARY: (.*)", output)
+        record[tool] = summary[1] if summary else output.strip()[-200:]
+    return record
+
+
+def _output(command: Sequence[str], timeout: int) -> str:
+    import psutil
+
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        try:
+            return process.communicate(timeout=timeout)[0]
+        except subprocess.TimeoutExpired:
+            for each in (*psutil.Process(process.pid).children(recursive=True), process):
+                each.kill()
+            return f"no end within {timeout} s"
+
+
+def print_buggy_result(name: str) -> None:
+    got, wanted = answer_on_device(BUGS[name][0]())
+    wrong = int((got != wanted).sum())
+    json.dump(
+        {"result": f"{wrong} of {got.size} results wrong" if wrong else "right answer"}, sys.stdout
+    )
+    print()

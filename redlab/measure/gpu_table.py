@@ -1,0 +1,30 @@
+"""The table that `make gpu` writes. Every released version of this format must keep loading."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from redlab.bundle import DATA
+from redlab.errors import RedlabError
+from redlab.findings.storage import require_format
+from redlab.sources import read_text
+
+FORMAT, VERSION = "redlab-gpu-measurements", 1
+FOLDER = DATA / "gpu"
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    try:
+        table = json.loads(read_text(path))
+        require_format(table, FORMAT, VERSION)
+    except (ValueError, RedlabError) as error:
+        raise RedlabError(f"{path}: {error}") from None
+    return table
+
+
+def newest_table(path: Path = FOLDER) -> dict[str, Any] | None:
+    """From a file or a folder. Rehearsals on the checker hold no times, and do not count."""
+    tables = map(
+        read_table, sorted(path.glob("*.json")) if path.is_dir() or path == FOLDER else [path]
+    )
+    return max((t for t in tables if t["is_hardware"]), key=lambda t: t["date"], default=None)
