@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from redlab.compilers.mlir import find_mlir_opt
+from redlab.errors import CompileError
+from redlab.lockstep.loader import load_engine
+
+pytest_plugins = ["pytester"]
+collect_ignore = ["data", "cases/kernels"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def engine():
+    load_engine()
+
+
+@pytest.fixture
+def mlir_opt():
+    try:
+        return find_mlir_opt()
+    except CompileError:
+        pytest.skip("mlir-opt is not installed")

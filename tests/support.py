@@ -1,0 +1,35 @@
+"""Write small kernels in PTX."""
+
+import numpy as np
+
+import redlab
+
+PROLOGUE = """\
+.version 8.5
+.target sm_90
+.address_size 64
+{outside}
+.visible .entry k(.param .u64 first, .param .u64 second) {{
+.reg .pred %p<8>; .reg .b16 %h<8>; .reg .b32 %r<16>, %t, %b; .reg .b64 %rd<16>, %a, %c, %at, %ct;
+.shared .align 16 .b8 tile[4096];
+ld.param.u64 %a, [first]; ld.param.u64 %c, [second];
+mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x;
+mad.wide.u32 %at, %t, 4, %a; mad.wide.u32 %ct, %t, 4, %c;
+"""
+
+
+def kernel_text(body, outside=""):
+    """%a and %c are the two arrays, %at and %ct a thread's own word in each, %t and %b its ids."""
+    return PROLOGUE.format(outside=outside) + body + "\nret;\n}\n"
+
+
+def run(body, block=32, grid=1, outside="", a=None, **options):
+    """Returns the report and the two arrays."""
+    a = np.zeros(1024, np.int32) if a is None else a
+    c = np.zeros(1024, np.int32)
+    kernel = redlab.load_ptx(kernel_text(body, outside))
+    return redlab.check(kernel, grid, block, (a, c), **options), a, c
+
+
+def found(report):
+    return [(finding.kind, finding.severity) for finding in report.findings]
