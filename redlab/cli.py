@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import json
 import signal
 import sys
 from collections.abc import Sequence
@@ -13,7 +12,6 @@ import redlab
 from redlab.errors import RedlabError
 
 CLEAN, FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
-RUN_FORMAT, RUN_VERSION = "redlab-run", 1
 
 _STATUS = "exit status: 0 clean, 1 findings, 2 bad input, 3 incomplete"
 
@@ -153,19 +151,14 @@ def _check(given: argparse.Namespace) -> int:
 def _run(given: argparse.Namespace) -> int:
     """Run a Numba CUDA script, with every launch on the checker."""
     from redlab.files import write_whole
-    from redlab.findings.storage import report_as_dict
+    from redlab.findings.storage import dump_run
     from redlab.scripts import run_script
 
     reports, failure = run_script(given.script, given.arguments, _options(given))
     for text in dict.fromkeys(str(report) for report in reports if report.findings):
         print(f"{text}\n", file=sys.stderr)
     if given.json:
-        stored = {
-            "format": RUN_FORMAT,
-            "version": RUN_VERSION,
-            "reports": list(map(report_as_dict, reports)),
-        }
-        write_whole(given.json, json.dumps(stored, indent=1))
+        write_whole(given.json, dump_run(reports))
     verdicts = [report.verdict for report in reports]
     if isinstance(failure, RedlabError) and "error" not in verdicts:
         raise failure

@@ -58,7 +58,10 @@ class DescribedLaunch:
 
     def sweep(self, blocks: Sequence[Dim3]) -> Any:
         """Raises the reason if no launch can run at all, which means that the description is off."""
-        launch = {"grid": self._grid, "shared_bytes": lambda block: self._shared(self._grid, block)}
+        launch: dict[str, Any] = {
+            "grid": self._grid,
+            "shared_bytes": lambda block: self._shared(self._grid, block),
+        }
         table = redlab.sweep(self._kernel, blocks, self._arguments, **launch, **self._options)
         if (table.verdict == "failed").all():
             raise RedlabError(table.error.iloc[0])

@@ -5,6 +5,10 @@ class RedlabError(Exception):
     """Bad input was refused. The message names the cause."""
 
 
+class LaunchError(RedlabError):
+    """No GPU could make this launch."""
+
+
 class PtxError(RedlabError):
     """PTX text is malformed, or past a stated limit."""
 

@@ -68,7 +68,7 @@ def reduce(
                 return result
             cuda.as_cuda_array(out).reshape(math.prod(shape)).copy_to_device(np.ravel(result))
             return out
-        view = source if is_on_device else dispatch.DeviceView.of(cuda.to_device(source))
+        view: Any = source if is_on_device else dispatch.DeviceView.of(cuda.to_device(source))
         target = cuda.device_array(math.prod(shape), dtype) if out is None else out
         dispatch.reduce_into(target, view, op, axes, threads)
         return target.copy_to_host().reshape(shape)[()] if out is None else out

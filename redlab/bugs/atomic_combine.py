@@ -159,7 +159,7 @@ def survey(blocks: int, block: Dim3, op: str, dtype: str, seed: int) -> pd.DataF
 
 def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
     """A survey with a row for each scenario and form."""
-    texts = table.accumulate + ", " + table.combine + ": " + table.result
+    texts = table.accumulate + ", " + table["combine"] + ": " + table.result
     table = table.assign(text=texts.where(table.result != NOT_IMPLEMENTED, NOT_IMPLEMENTED))
     before, after = (table[table.rules == rules] for rules in RULES)
     return before[["scenario", "form"]].assign(before=before.text, after=after.text.to_numpy())

@@ -69,7 +69,8 @@ class Case:
         return replace(self, options=self.options | options)
 
     def is_right(self, *args: Any) -> bool:
-        return np.array_equal(*np.broadcast_arrays(*self.answers(*args)))
+        got, wanted = self.answers(*args)
+        return bool(np.all(got == wanted))
 
     def run(self, block: Dimensions, seed: int | None = None, *, trace: bool = False) -> Outcome:
         args = self.arguments((self.grid, 1, 1), parse_block(block))
@@ -88,7 +89,7 @@ class Case:
     def sweep(self, blocks: Iterable[Dimensions], seed: int | None = None) -> pd.DataFrame:
         from redlab.sweeping import sweep
 
-        launch = {"grid": self.grid, "expected": self.is_right, "seed": seed}
+        launch: dict[str, Any] = {"grid": self.grid, "expected": self.is_right, "seed": seed}
         return sweep(self.kernel, blocks, self.arguments, **launch, **self.options)
 
 

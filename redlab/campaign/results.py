@@ -18,7 +18,7 @@ FORMAT, VERSION = "redlab-campaign", 1
 def read_results(path: Path) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
     """The header, and the rows by index. A line that an interruption cut short is passed over."""
     lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    header = _parsed(lines[0]) if lines else None
+    header: Any = _parsed(lines[0]) if lines else None
     try:
         require_format(header, FORMAT, VERSION)
     except RedlabError as error:

@@ -1,5 +1,7 @@
 """Let numba-cuda compile with no driver, by replacing a few of its private names for a while."""
 
+import contextlib
+import contextvars
 import functools
 import re
 import warnings
@@ -18,6 +20,9 @@ from redlab.findings.context import ArrayName
 # PTX calls a shared array _cudapy_smem_7. This has the name that its Python source gave it.
 SHARED_ARRAYS: dict[str, ArrayName] = {}
 
+_hides_lines = contextvars.ContextVar("hides_lines", default=False)
+_add_ir_module = codegen.CUDACodeLibrary.add_ir_module
+
 
 def _replacements() -> list[tuple[Any, str, Any]]:
     device = SimpleNamespace(compute_capability=TARGET)
@@ -26,6 +31,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         (codegen.CUDACodeLibrary, "_ensure_cc", lambda _, cc: cc or TARGET),
         (dispatcher._Kernel, "bind", _bind_at_first_real_launch),
         (dispatcher, "compile_cuda", _compile_with_lines),
+        (codegen.CUDACodeLibrary, "add_ir_module", _add_module),
         # What is compiled here has no cubin, so it must stay out of a kernel's disk cache.
         (dispatcher.CUDACache, "load_overload", lambda *_: None),
         (dispatcher.CUDACache, "save_overload", lambda *_: None),
@@ -56,14 +62,23 @@ class _ModuleWithHiddenLines(ir.Module):
 
 def _compile_with_lines(*args: Any, **options: Any) -> Any:
     """Add line information that only `with_lines` shows."""
-    if options.get("lineinfo") or options.get("debug"):
+    is_unasked = not (options.get("lineinfo") or options.get("debug"))
+    outer = _hides_lines.set(is_unasked)
+    try:
+        if is_unasked:
+            # Numba's debug information trips over some lambdas, and over empty tuples.
+            with contextlib.suppress(SyntaxError, ZeroDivisionError), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Could not find source for function")
+                return compiler.compile_cuda(*args, **options | {"lineinfo": True})
         return compiler.compile_cuda(*args, **options)
-    with warnings.catch_warnings():
-        # The user asked for no debug information, so its limits are not their concern.
-        warnings.filterwarnings("ignore", "Could not find source for function")
-        result = compiler.compile_cuda(*args, **options | {"lineinfo": True})
-    result.library._module.__class__ = _ModuleWithHiddenLines
-    return result
+    finally:
+        _hides_lines.reset(outer)
+
+
+def _add_module(library: Any, module: Any) -> None:
+    if _hides_lines.get():
+        module.__class__ = _ModuleWithHiddenLines
+    _add_ir_module(library, module)
 
 
 def with_lines(library: Any) -> Any:

@@ -14,7 +14,7 @@ from redlab import ptx
 from redlab.errors import RedlabError
 from redlab.findings.context import SourceContext
 from redlab.ptx.names import readable_name
-from redlab.ptx.syntax import Instruction
+from redlab.ptx.syntax import Instruction, Module
 from redlab.sources import Source, read_text
 
 # An exception's class, its arguments, and where it is raised: function, file and line.
@@ -54,7 +54,7 @@ class Kernel:
         return "\n".join(source.text for source in self.sources)
 
     @property
-    def module(self) -> ptx.Module:
+    def module(self) -> Module:
         return parse_all(self.sources)
 
     def __repr__(self) -> str:

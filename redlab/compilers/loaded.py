@@ -67,8 +67,9 @@ def _parameter(name: str, parameter: Variable, value: Any) -> Argument:
     elif value is None and takes_bits:
         return bytes(8)
     elif parameter.is_array:  # a struct, passed by value
-        if isinstance(value, np.generic | bytes) and len(bytes(memoryview(value))) == size:
-            return bytes(memoryview(value))
+        content = value.tobytes() if isinstance(value, np.generic) else value
+        if isinstance(content, bytes) and len(content) == size:
+            return content
     elif isinstance(value, numbers.Integral | np.bool_) and kind[0] != "f":
         if not -(1 << 8 * size - 1) <= int(value) < 1 << 8 * size:
             raise RedlabError(f"argument {name} is {value}, which does not fit .{kind}")

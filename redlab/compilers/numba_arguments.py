@@ -21,7 +21,8 @@ def in_place(value: Any) -> Any:
         return value
     # A record scalar is a view of its array, but NumPy hands its bytes out read-only.
     address = np.frombuffer(value, np.uint8).ctypes.data
-    record = np.ndarray((), value.dtype, (ctypes.c_uint8 * value.nbytes).from_address(address))
+    content = memoryview((ctypes.c_uint8 * value.nbytes).from_address(address))
+    record = np.ndarray((), value.dtype, content)
     record.flags.writeable = value.flags.writeable
     return record
 
@@ -63,6 +64,8 @@ def _integer(value: Any) -> bytes:
 
 
 def _scalar(name: str, kind: Any, value: Any) -> list[bytes]:
+    if isinstance(kind, types.Integer) and isinstance(value, float | np.floating):
+        raise RedlabError(f"argument {name} must be {kind}, not {type(value).__name__}")
     if isinstance(kind, types.Integer | types.Boolean | types.CPointer):
         return [_integer(value)]
     if isinstance(kind, types.NPDatetime | types.NPTimedelta):

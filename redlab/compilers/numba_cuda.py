@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from cuda.bindings.nvjitlink import nvJitLinkError
 from numba.cuda import dispatcher as dispatchers
 from numba.cuda.cudadrv import nvvm
 from numba.cuda.cudadrv.driver import _Linker
@@ -53,7 +54,13 @@ def kernel_of(overload: Any) -> Kernel:
     """The kernel of one of a dispatcher's compiled overloads."""
     if overload not in _by_overload:
         with driverless():
-            texts = _linked_ptx(with_lines(overload.library))
+            try:
+                texts = _linked_ptx(with_lines(overload.library))
+            except (
+                nvvm.NvvmError,
+                nvJitLinkError,
+            ):  # NVVM rejects some of Numba's line information
+                texts = _linked_ptx(overload.library)
         name = overload.py_func.__name__
         sources = [Source(f"{name}.ptx" + "'" * i, text) for i, text in enumerate(texts)]
         libraries = package_folders("numba", "numba_cuda", "nvidia")

@@ -149,7 +149,7 @@ def device_replacements() -> list[tuple[Any, str, Any]]:
         *((driver.driver, name, function) for name, function in calls.items()),
         (driver.Driver, "is_available", True),
         (driver.Stream, "add_callback", lambda stream, call, arg=None: call(stream, 0, arg)),
-        (runtime, "ensure_context", contextlib.contextmanager(lambda: (yield))),
+        (runtime, "ensure_context", contextlib.nullcontext),
         (runtime, "get_or_create_context", lambda number: [device][number or 0].primary_context),
         (runtime, "reset", _nothing),
         (devices._DeviceList, "lst", [managed]),

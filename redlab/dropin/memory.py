@@ -18,9 +18,9 @@ def live_allocations() -> list[Allocation]:
 
 def new_allocation(size: int, *, is_written: bool = False) -> Allocation:
     room = np.zeros(size + ALIGNMENT, np.uint8)
-    aligned = (ctypes.c_uint8 * size).from_buffer(room, -address_of(room) % ALIGNMENT)
+    aligned = (ctypes.c_uint8 * size).from_buffer(room.data, -address_of(room) % ALIGNMENT)
     undefined = np.zeros(size, np.uint8) if is_written else np.full(size, 0xFF, np.uint8)
-    return Allocation(np.frombuffer(aligned, np.uint8), undefined)
+    return Allocation(np.ctypeslib.as_array(aligned), undefined)
 
 
 def register(allocation: Allocation) -> int:
@@ -33,7 +33,7 @@ def free(pointer: int) -> None:
 
 
 def host_bytes(pointer: Any, size: int) -> Array:
-    return np.frombuffer((ctypes.c_uint8 * size).from_address(int(pointer)), np.uint8)
+    return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(int(pointer)))
 
 
 def locate(pointer: Any, size: int) -> tuple[Allocation, int]:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from cuda.core._utils.cuda_utils import CUDAError
 from numba.cuda import codegen, dispatcher
 from numba.cuda.core import config
 
@@ -11,11 +12,15 @@ from redlab.compilers.driverless import driverless
 from redlab.compilers.patching import SharedPatches
 from redlab.dropin.device import device_replacements
 from redlab.dropin.launches import Function, launch_overload
-from redlab.errors import RedlabError
+from redlab.errors import LaunchError, RedlabError
 from redlab.findings import Report
 from redlab.lockstep.settings import Options, parse_shape
 
 _open: list[tuple[Options, list[Report]]] = []  # innermost last
+
+
+class _InvalidLaunch(LaunchError, CUDAError):
+    """Unchanged programs may catch what the driver would raise."""
 
 
 def is_checking() -> bool:
@@ -40,7 +45,10 @@ def session(options: Options) -> Iterator[list[Report]]:
 def _launch(
     overload: Any, args: Sequence[Any], grid: Any, block: Any, stream: Any = 0, sharedmem: int = 0
 ) -> None:
-    launch_overload(overload, args, parse_shape(grid, block, sharedmem), *_open[-1])
+    try:
+        launch_overload(overload, args, parse_shape(grid, block, sharedmem), *_open[-1])
+    except LaunchError as error:
+        raise _InvalidLaunch(f"{error} (on a GPU: CUDA_ERROR_INVALID_VALUE)") from None
 
 
 def _function_of(library: Any) -> Function:

@@ -29,7 +29,7 @@ def shape_text(shape: tuple[int, ...]) -> str:
 
 def runs_of(numbers: Iterable[int]) -> list[str]:
     """0, 2, 3, 4 is ["0", "2-4"]."""
-    parts = []
+    parts: list[str] = []
     for _, pairs in itertools.groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
         run = [number for _, number in pairs]
         parts += [f"{run[0]}-{run[-1]}"] if len(run) > 2 else map(str, run)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from redlab.errors import RedlabError
 from redlab.findings.counters import Counters
 from redlab.findings.finding import Dim3, Finding
 from redlab.findings.render import report_html, report_text
@@ -61,9 +62,17 @@ class Report:
 
     @staticmethod
     def from_json(text: str) -> Report:
-        from redlab.findings.storage import load_report
+        reports = Report.list_from_json(text)
+        if len(reports) != 1:
+            raise RedlabError(f"this holds {len(reports)} reports; use Report.list_from_json")
+        return reports[0]
 
-        return load_report(text)
+    @staticmethod
+    def list_from_json(text: str) -> list[Report]:
+        """Reads what `redlab run --json` writes."""
+        from redlab.findings.storage import load_reports
+
+        return load_reports(text)
 
     def __repr__(self) -> str:
         return report_text(self)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -11,9 +12,10 @@ from redlab.findings.finding import Finding, Site
 from redlab.findings.report import Report
 
 FORMAT, VERSION = "redlab-report", 1
+RUN_FORMAT, RUN_VERSION = "redlab-run", 1
 
 
-def report_as_dict(report: Report) -> dict[str, Any]:
+def _as_dict(report: Report) -> dict[str, Any]:
     """All but the trace."""
     return {
         "format": FORMAT,
@@ -34,29 +36,42 @@ def report_as_dict(report: Report) -> dict[str, Any]:
 
 
 def dump_report(report: Report) -> str:
-    return json.dumps(report_as_dict(report), indent=1, allow_nan=False)
+    return json.dumps(_as_dict(report), indent=1, allow_nan=False)
 
 
-def load_report(text: str) -> Report:
+def dump_run(reports: Iterable[Report]) -> str:
+    stored = {"format": RUN_FORMAT, "version": RUN_VERSION, "reports": list(map(_as_dict, reports))}
+    return json.dumps(stored, indent=1, allow_nan=False)
+
+
+def load_reports(text: str) -> list[Report]:
+    """From the JSON of one report, or of a whole run."""
     try:
         stored = json.loads(text)
-        require_format(stored, FORMAT, VERSION)
-        lines = [(row["file"], row["line"], row["source"]) for row in stored["lines"]]
-        counts = [[row[name] for name in ADDITIVE] for row in stored["lines"]]
-        return Report(
-            stored["kernel"],
-            tuple(stored["grid"]),
-            tuple(stored["block"]),
-            stored["seed"],
-            [_finding(item) for item in stored["findings"]],
-            [_finding(item) for item in stored["ignored"]],
-            stored["is_complete"],
-            Counters(stored["counters"], lines, counts),
-            stored["output"],
-            _resources=stored["resources"],
-        )
+        if not (isinstance(stored, dict) and stored.get("format") == RUN_FORMAT):
+            return [_report(stored)]
+        require_format(stored, RUN_FORMAT, RUN_VERSION)
+        return list(map(_report, stored["reports"]))
     except (ValueError, KeyError, TypeError) as error:
         raise RedlabError(f"this is not a whole redlab report: {error!r}") from None
+
+
+def _report(stored: Any) -> Report:
+    require_format(stored, FORMAT, VERSION)
+    lines = [(row["file"], row["line"], row["source"]) for row in stored["lines"]]
+    counts = [[row[name] for name in ADDITIVE] for row in stored["lines"]]
+    return Report(
+        stored["kernel"],
+        tuple(stored["grid"]),
+        tuple(stored["block"]),
+        stored["seed"],
+        [_finding(item) for item in stored["findings"]],
+        [_finding(item) for item in stored["ignored"]],
+        stored["is_complete"],
+        Counters(stored["counters"], lines, counts),
+        stored["output"],
+        _resources=stored["resources"],
+    )
 
 
 def require_format(stored: object, name: str, newest: int) -> None:
@@ -77,7 +92,8 @@ def _finding_as_dict(finding: Finding) -> dict[str, Any]:
 
 
 def _finding(fields: dict[str, Any]) -> Finding:
-    return Finding(**fields | {"sites": tuple(map(_site, fields["sites"]))})
+    fields["sites"] = tuple(map(_site, fields["sites"]))
+    return Finding(**fields)
 
 
 def _site(fields: dict[str, Any]) -> Site:

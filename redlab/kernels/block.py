@@ -10,6 +10,7 @@ from numba import cuda
 from numba.cuda.extending import overload
 from numba.cuda.types import int32, uint32
 
+from redlab.kernels.intrinsics import keep_shared_private
 from redlab.kernels.warp import block_size, thread_rank, warp_all_reduce, warp_reduce
 from redlab.kernels.words import from_words, get_words, put_words, to_words, word_count
 
@@ -27,6 +28,7 @@ def _with_slots_for(function: Any, value: Any, op: Any) -> Any:
 
     def call(function: Any, value: Any, op: Any) -> Any:
         warp_results = cuda.shared.array(shape, uint32)
+        keep_shared_private()
         return function(warp_results, value, op)
 
     return call

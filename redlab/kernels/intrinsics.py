@@ -9,7 +9,7 @@ from numba.cuda.extending import intrinsic
 from redlab.kernels.words import leaves_of, width_of
 
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
-_GLOBAL = 1  # LLVM's number for the address space
+_GLOBAL, _SHARED = 1, 3  # LLVM's numbers for the address spaces
 
 
 def _assembly(builder: Any, result: Any, text: str, constraints: str, *args: Any) -> Any:
@@ -194,3 +194,20 @@ def generic_address_of(context: Any, array: Any) -> Any:
         return builder.ptrtoint(context.make_array(array)(context, builder, args[0]).data, _LONG)
 
     return types.int64(array), generate
+
+
+@intrinsic
+def keep_shared_private(context: Any) -> Any:
+    """Give the calling function's shared arrays internal linkage.
+
+    Numba links a device function's module once for each path that leads to it, and would then
+    fail on arrays that are defined twice.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        for value in builder.module.global_values:
+            if getattr(value, "addrspace", None) == _SHARED and not value.linkage:
+                value.linkage = "internal"
+        return context.get_dummy_value()
+
+    return types.void(), generate

@@ -66,9 +66,20 @@ def arg_maximum(a: Any, b: Any) -> Any:
 REDUX_NAMES = {add: "add", minimum: "min", maximum: "max"}
 REDUX_NAMES |= {bit_and: "and", bit_or: "or", bit_xor: "xor"}
 
-# (array, index, value), by the name of the reduction
-ATOMICS = {
-    "sum": cuda.jit(lambda array, index, value: cuda.atomic.add(array, index, value), device=True),
-    "min": cuda.jit(lambda array, index, value: cuda.atomic.min(array, index, value), device=True),
-    "max": cuda.jit(lambda array, index, value: cuda.atomic.max(array, index, value), device=True),
-}
+
+@cuda.jit(device=True)
+def _atomic_add(array: Any, index: int, value: Any) -> None:
+    cuda.atomic.add(array, index, value)
+
+
+@cuda.jit(device=True)
+def _atomic_min(array: Any, index: int, value: Any) -> None:
+    cuda.atomic.min(array, index, value)
+
+
+@cuda.jit(device=True)
+def _atomic_max(array: Any, index: int, value: Any) -> None:
+    cuda.atomic.max(array, index, value)
+
+
+ATOMICS = {"sum": _atomic_add, "min": _atomic_min, "max": _atomic_max}

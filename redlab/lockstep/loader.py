@@ -1,16 +1,14 @@
 """Compile the engine once, and load it from a cache afterwards."""
 
+import contextlib
 import functools
 import getpass
 import hashlib
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-
-import filelock
-import platformdirs
 
 from redlab.errors import RedlabError
 
@@ -24,7 +22,8 @@ def cache_folder() -> Path:
     for pattern in _COMPILED_SOURCES:
         for path in sorted(_PACKAGE.glob(pattern)):
             digest.update(path.read_bytes())
-    roots = [os.environ.get("REDLAB_CACHE_DIR"), platformdirs.user_cache_dir("redlab")]
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    roots = [os.environ.get("REDLAB_CACHE_DIR"), os.path.join(user_cache, "redlab")]
     roots.append(os.path.join(tempfile.gettempdir(), f"redlab-{getpass.getuser()}"))
     for root in filter(None, roots):
         folder = Path(root) / f"engine-{digest.hexdigest()[:16]}"
@@ -38,6 +37,17 @@ def cache_folder() -> Path:
         if is_trusted and os.access(folder, os.W_OK):
             return folder
     raise RedlabError("no folder to cache the engine in is writable: set REDLAB_CACHE_DIR")
+
+
+@contextlib.contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Processes that start together wait for one of them to compile."""
+    with (folder / "lock").open("a") as file:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 @functools.cache
@@ -61,10 +71,10 @@ def load_engine() -> Callable[[int, int], None]:
         cached = load(*args)
         if cached is None:
             print(
-                "redlab: compiling the engine, once (about a minute)", file=sys.stderr, flush=True
+                "redlab: compiling the engine, once (under a minute)", file=sys.stderr, flush=True
             )
         return cached
 
     engine._cache.load_overload = load_or_announce
-    with filelock.FileLock(folder / "lock"):
+    with _alone_in(folder):
         return engine.compile((types.int64, types.int64))

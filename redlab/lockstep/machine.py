@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from redlab.errors import RedlabError
+from redlab.errors import LaunchError
 from redlab.lockstep import codes, state
 from redlab.lockstep.arrays import Allocation, Argument, Array, address_of
 from redlab.lockstep.decode import Program
@@ -28,7 +28,9 @@ MULTIPROCESSORS, WARPS_PER_MULTIPROCESSOR, BLOCKS_PER_MULTIPROCESSOR = 132, 64, 
 _STEPS_BETWEEN_SIGNALS = 1 << 19
 _CLOCK_NODES_BEFORE_COLLECTING = 1 << 18
 _SIGNALS = 1 << 16
-_DTYPES = {kind: np.dtype(ctype(kind)) for kind in (state.Fault, state.Event, state.Printed)}
+_DTYPES: dict[type, np.dtype] = {
+    kind: np.dtype(ctype(kind)) for kind in (state.Fault, state.Event, state.Printed)
+}
 
 
 @dataclass
@@ -106,14 +108,14 @@ def _require_fit(program: Program, shape: Shape) -> None:
     entry, layout = program.entry, program.layout
     static = layout.dynamic_shared.offset - layout.reserved.size
     if static + shape.shared_bytes > MAX_SHARED_BYTES:
-        raise RedlabError(
+        raise LaunchError(
             f"{static} bytes of static and {shape.shared_bytes} of dynamic shared memory"
             f" pass the limit of {MAX_SHARED_BYTES} a block"
         )
     if entry.required_block not in (None, shape.block):
-        raise RedlabError(f"the kernel needs block {entry.required_block}, not {shape.block}")
+        raise LaunchError(f"the kernel needs block {entry.required_block}, not {shape.block}")
     if entry.max_block and shape.block_threads > np.prod(entry.max_block, dtype=object):
-        raise RedlabError(f"block {shape.block} passes the kernel's launch bound {entry.max_block}")
+        raise LaunchError(f"block {shape.block} passes the kernel's launch bound {entry.max_block}")
 
 
 def _tables(program: Program, shape: Shape, memory: MemoryMap) -> dict[str, Array]:
@@ -124,7 +126,7 @@ def _tables(program: Program, shape: Shape, memory: MemoryMap) -> dict[str, Arra
         match key:
             case "param", offset, size:
                 rows[row] = as_int64(int.from_bytes(memory.parameters[offset:][:size], "little"))
-            case name, axis:
+            case name, int() as axis:
                 rows[row] = (shape.block if name == "ntid" else shape.grid)[axis]
             case _:
                 static = program.layout.dynamic_shared.offset if key == ("total_smem_size",) else 0

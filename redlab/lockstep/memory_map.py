@@ -69,8 +69,10 @@ class MemoryMap:
 
     def string_at(self, generic: int) -> str | None:
         area = self.area_of(generic)
-        content = area and (area.content if area.array is None else area.array)
-        if area is None or content is None or not content.flags.c_contiguous:
+        if area is None:
+            return None
+        content = area.content if area.array is None else area.array
+        if content is None or not content.flags.c_contiguous:
             return None
         text = content.reshape(-1).view(np.uint8)[generic - area.start :][: 1 << 16].tobytes()
         return text.partition(b"\0")[0].decode(errors="replace")

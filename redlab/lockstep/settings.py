@@ -5,7 +5,7 @@ import operator
 from dataclasses import dataclass, fields
 from typing import Any
 
-from redlab.errors import RedlabError
+from redlab.errors import LaunchError, RedlabError
 from redlab.findings.finding import Dim3
 from redlab.findings.ignoring import Rule, parse_rules
 
@@ -81,7 +81,7 @@ def parse_shape(grid: object, block: object, shared_bytes: object) -> Shape:
 def parse_block(block: object) -> Dim3:
     dimensions = _dimensions(block, "block", MAX_BLOCK)
     if math.prod(dimensions) > MAX_BLOCK_THREADS:
-        raise RedlabError(
+        raise LaunchError(
             f"block {dimensions} has {math.prod(dimensions):,} threads;"
             f" the limit is {MAX_BLOCK_THREADS}"
         )

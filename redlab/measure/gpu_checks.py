@@ -2,8 +2,10 @@
 
 import functools
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -140,16 +142,13 @@ def buggy_record(name: str, command: Sequence[str], timeout: int, sanitize: bool
 
 
 def _output(command: Sequence[str], timeout: int) -> str:
-    import psutil
-
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
     ) as process:
         try:
             return process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:
-            for each in (*psutil.Process(process.pid).children(recursive=True), process):
-                each.kill()
+            os.killpg(process.pid, signal.SIGKILL)
             return f"no end within {timeout} s"
 
 

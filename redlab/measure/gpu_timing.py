@@ -118,8 +118,8 @@ def timings(largest_power: int, repeats: int, is_hardware: bool) -> Iterator[dic
         for given in _BLOCKS if is_hardware else _BLOCKS[-2:]:
             block = (*given, 1, 1)[:3]
             # One atomic for each element would take a tenth of a second at the full size.
-            shape = (size >> 4 if strategy == "atomic" else size,)
-            yield measure("block", strategy, shape, _strategy_maker(strategy, block), block=block)
+            vector = (size >> 4 if strategy == "atomic" else size,)
+            yield measure("block", strategy, vector, _strategy_maker(strategy, block), block=block)
 
 
 def _strategy_maker(strategy: str, block: Any) -> Callable[[Any], Call]:

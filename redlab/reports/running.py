@@ -53,7 +53,12 @@ def _run(task: Task, stop: threading.Event) -> Result:
         )
         nbformat.write(task.notebook, source)
         parameters.write_bytes(pickle.dumps(task.parameters))
-        command = [sys.executable, "-m", "redlab.reports.execute", source, target, parameters]
+        command = [
+            sys.executable,
+            "-m",
+            "redlab.reports.execute",
+            *map(str, (source, target, parameters)),
+        ]
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command, stdout=output, stderr=output, start_new_session=True

@@ -55,7 +55,8 @@ def read_parameters(files: Sequence[Path], pairs: Sequence[Sequence[str]]) -> di
 def select(names: Sequence[str], parameters: Mapping[str, Any]) -> list[Task]:
     """Each notebook gets the parameters that it declares. One that none declares is an error."""
     paths = [path for name in names for path in _find(name)] or bundled_notebooks()
-    tasks, known = [], set()
+    tasks: list[Task] = []
+    known: set[str] = set()
     for path in dict.fromkeys(path.resolve() for path in paths):
         notebook = _read(path)
         cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())]

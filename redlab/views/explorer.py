@@ -99,7 +99,10 @@ class Explorer:
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         picture = base64.b64encode(self._picture.value).decode()
-        still = f'<img alt="One step of the run" style="width:{_WIDTH};max-width:100%" src="data:image/png;base64,{picture}">'
+        size = f"width:{_WIDTH};max-width:100%"
+        still = (
+            f'<img alt="One step of the run" style="{size}" src="data:image/png;base64,{picture}">'
+        )
         return self._box._repr_mimebundle_(**options) | {
             "text/html": still + self._text.value,
             "text/plain": str(self.report),

@@ -134,7 +134,9 @@ def diff(before: Any, after: Any) -> None:
         source = _source_of(function)
         first = ast.parse(source).body[0].body[0].lineno  # type: ignore[attr-defined]
         bodies.append(source.splitlines()[first - 1 :])
-    listing("\n".join(list(difflib.unified_diff(*bodies, lineterm="", n=20))[3:]), "diff")
+    listing(
+        "\n".join(list(difflib.unified_diff(bodies[0], bodies[1], lineterm="", n=20))[3:]), "diff"
+    )
 
 
 def _source_of(function: Any) -> str:

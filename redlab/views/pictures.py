@@ -15,7 +15,7 @@ from redlab.views import style
 from redlab.views.charts import Drawn
 from redlab.views.style import legend_below, new_figure, number_text, plain
 
-_MARKS = {
+_MARKS: dict[str, dict[str, Any]] = {
     "read": {"color": style.BLUE, "marker": "o"},
     "write": {"color": style.ORANGE, "marker": "s"},
     "atomic": {"color": style.GREEN, "marker": "D"},

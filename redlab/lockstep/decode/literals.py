@@ -17,4 +17,6 @@ def literal_bits(number: Number, kind: str) -> int:
             raw = value.to_bytes(number.float_bits // 8, "little")
             value = float(np.frombuffer(raw, _FLOAT_TYPES[number.float_bits])[0])
     with np.errstate(over="ignore"):
-        return int.from_bytes(_FLOAT_TYPES.get(width, np.float64)(value).tobytes(), "little")
+        return int.from_bytes(
+            np.array(value, _FLOAT_TYPES.get(width, np.float64)).tobytes(), "little"
+        )

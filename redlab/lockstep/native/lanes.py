@@ -4,6 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, imputils, types
+from numba.core.types.common import SimpleIteratorType
 from numba.extending import lower_builtin, models, register_model
 
 from redlab.lockstep.native.primitives import call, generated, primitive
@@ -92,7 +93,7 @@ def equal_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.zext(builder.bitcast(builder.icmp_unsigned("==", *rows), _INT32), INT64)
 
 
-class _LaneIterator(types.SimpleIteratorType):
+class _LaneIterator(SimpleIteratorType):
     pass
 
 

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from redlab import Report
+from redlab.bundle import COMPILER_OUTPUT, DATA
+from redlab.cli import main
+from tests.support import kernel_text
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(Grid size|Host array)")
+
+TREE = [str(DATA / "examples" / "tree_sum.py"), "-a", "f32[n]", "-a", "f32[blocks]=0"]
+SCRIPT = """
+import sys
+import numpy as np
+from numba import cuda
+
+@cuda.jit
+def count(x):
+    x[0] += 1
+
+if __name__ == "__main__":
+    count[int(sys.argv[1]), 1](np.zeros(1))
+    assert len(sys.argv) == 2
+"""
+
+
+def test_check_gives_its_verdict_as_a_status(capsys):
+    assert main(["check", *TREE, "--block", "64"]) == 0
+    assert main(["check", *TREE, "--block", "64", "--max-steps", "9"]) == 3
+    capsys.readouterr()
+    assert main(["check", *TREE, "--block", "48", "--json"]) == 1
+    assert Report.from_json(capsys.readouterr().out).kinds == ["uninitialized"]
+
+
+def test_check_takes_cuda_and_ptx(tmp_path, capsys):
+    (tmp_path / "à b.cu").write_text(
+        "__global__ void fill(float *out, int n) { out[n] = 1; }", encoding="utf-16"
+    )
+    assert main(["check", str(tmp_path / "à b.cu"), "-a", "f32[4]", "-a", "4"]) == 1
+    assert "à b.cu:1   __global__ void fill" in capsys.readouterr().out
+    (tmp_path / "k.ptx").write_text(kernel_text("st.global.u32 [%at], 1;"))
+    assert main(["check", str(tmp_path / "k.ptx"), "-a", "i32[threads]", "-a", "0"]) == 0
+
+
+def test_check_takes_mlir(mlir_opt, capsys):
+    arguments = ["--entry", "block_sum_i32", "--block", "96", "-a", "i32[96]", "-a", "i32[96]"]
+    assert main(["check", str(COMPILER_OUTPUT / "all_reduce.mlir"), *arguments]) == 1
+    assert "gpu.all_reduce add" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        (["check", "missing.ptx"], "no such file"),
+        (["check", *TREE, "--entry", "other"], "choose one of: tree_sum"),
+        (["check", *TREE, "--block", "33x33"], "1,089 threads"),
+        (["check", TREE[0], "-a", "f33[4]", "-a", "1"], "unknown type 'f33'"),
+        (["check", TREE[0], "-a", "f32[size]", "-a", "1"], "cannot read 'size'"),
+        (["check", TREE[0]], "takes 2 arguments, not 0"),
+        (["run", "missing.py"], "no such file"),
+        (["report", "-p", "shaeps", "96"], "did you mean 'shapes'"),
+        (["report", "nothing"], "no such notebook"),
+        (["frobnicate"], "invalid choice"),
+    ],
+)
+def test_bad_input_is_one_message_and_status_2(arguments, problem, capsys):
+    assert main(arguments) == 2
+    (message,) = capsys.readouterr().err.splitlines()
+    assert problem in message
+
+
+def test_run(tmp_path):
+    script, stored = tmp_path / "script.py", tmp_path / "reports.json"
+    script.write_text(SCRIPT)
+    assert main(["run", str(script), "1"]) == 0
+    assert main(["run", "--json", str(stored), str(script), "2"]) == 1
+    assert json.loads(stored.read_text())["reports"][0]["verdict"] == "error"
+    assert main(["run", str(script), "0"]) == 2
+    assert main(["run", str(script), "1", "and then the script fails"]) == 3
+
+
+def test_init_keeps_edited_notebooks(tmp_path):
+    (tmp_path / "00_tour.ipynb").write_text("mine")
+    assert main(["init", str(tmp_path)]) == 0
+    assert (tmp_path / "00_tour.ipynb").read_text() == "mine" and (
+        tmp_path / "01_all_reduce.ipynb"
+    ).exists()
+
+
+def test_doctor(capsys, monkeypatch):
+    monkeypatch.setenv("REDLAB_MLIR_OPT", "nowhere")
+    assert main(["doctor"]) == 0
+    parts = {line.split()[0]: line for line in capsys.readouterr().out.splitlines()}
+    assert (
+        "found" in parts["NVVM"]
+        and "missing" in parts["mlir-opt"]
+        and "apt install" in parts["mlir-opt"]
+    )
