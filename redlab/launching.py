@@ -10,6 +10,7 @@ from typing import Any
 
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.loaded import pack_arguments
+from redlab.compilers.nvidia import needing
 from redlab.compilers.resources import resources
 from redlab.errors import RedlabError
 from redlab.findings import Finding, Report, Site
@@ -57,7 +58,8 @@ def bind(kernel: Any, args: Sequence[Any]) -> tuple[Kernel, list[Argument]]:
         )
     if isinstance(kernel, Kernel):
         return kernel, pack_arguments(kernel, args)
-    from redlab.compilers.numba_cuda import bind_dispatcher
+    with needing("numba-cuda"):
+        from redlab.compilers.numba_cuda import bind_dispatcher
 
     return bind_dispatcher(kernel, args)
 

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from redlab.compilers.mlir import find_mlir_opt
 from redlab.errors import CompileError
-from redlab.lockstep.loader import load_engine
+from redlab.lockstep.loader import cache_folder, load_engine
 
 pytest_plugins = ["pytester"]
 collect_ignore = ["data", "cases/kernels"]
@@ -19,8 +19,9 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def engine():
+def engine_cache():
     load_engine()
+    return str(cache_folder().parent)
 
 
 @pytest.fixture

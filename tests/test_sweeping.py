@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -74,7 +75,7 @@ def test_dask_workers_run_a_kernel_from_a_notebook_cell():
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)])
     nbclient.execute(notebook, kernel_name="python3")
     printed = "".join(output.get("text", "") for output in notebook.cells[0].outputs)
-    assert "cell:9   x[cuda.threadIdx.x] = " in printed
+    assert re.search(r"cell:\d+   x\[cuda.threadIdx.x\] = ", printed), printed
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

@@ -12,6 +12,7 @@ from redlab.findings.render import shape_text
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 
 DTYPES = ("int32", "float32", "uint32", "int64", "float64", "int16", "int8", "float16")
+_WEIGHTS = (6, 5, 3, 2, 2, 1, 1, 1)  # compilers refuse many of the later types, which tests little
 ROUNDS = {"once": 1, "branch": 1, "twice": 2, "loop": 3}  # by placement, simplest first
 
 
@@ -49,7 +50,7 @@ class Spec:
 def generate(seed: int, index: int) -> Spec:
     """Each spec depends only on its own number, so a campaign can be resumed or extended."""
     rng = random.Random(f"{seed}/{index}")
-    scope, dtype = rng.choice(("block", "block", "warp")), rng.choice(DTYPES)
+    scope, dtype = rng.choice(("block", "block", "warp")), rng.choices(DTYPES, _WEIGHTS)[0]
     op = rng.choice(OPERATORS[:4] if dtype.startswith("float") else OPERATORS)
     # A subgroup reduction is uniform only in whole warps.
     is_whole = scope == "warp" or rng.random() < 0.5

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import getpass
 import hashlib
 import os
 import sys
@@ -22,9 +21,10 @@ def cache_folder() -> Path:
     for pattern in _COMPILED_SOURCES:
         for path in sorted(_PACKAGE.glob(pattern)):
             digest.update(path.read_bytes())
+    user = os.getuid() if hasattr(os, "getuid") else 0
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     roots = [os.environ.get("REDLAB_CACHE_DIR"), os.path.join(user_cache, "redlab")]
-    roots.append(os.path.join(tempfile.gettempdir(), f"redlab-{getpass.getuser()}"))
+    roots.append(os.path.join(tempfile.gettempdir(), f"redlab-{user}"))
     for root in filter(None, roots):
         folder = Path(root) / f"engine-{digest.hexdigest()[:16]}"
         try:
@@ -33,7 +33,7 @@ def cache_folder() -> Path:
         except OSError:
             continue
         # The cache holds machine code, so one that another user planted in /tmp must not load.
-        is_trusted = root != roots[-1] or Path(root).owner() == getpass.getuser()
+        is_trusted = root != roots[-1] or Path(root).stat().st_uid == user
         if is_trusted and os.access(folder, os.W_OK):
             return folder
     raise RedlabError("no folder to cache the engine in is writable: set REDLAB_CACHE_DIR")

@@ -189,7 +189,9 @@ class Warp(Struct):
     # Scheduling
     parked_at: int
     barrier: int  # the one that the whole warp has reached, or -1
-    exit_pc: int
+    exit_pc: int  # of its first exit, or of the branch that led there; else -1
+    stall: int  # turns that a hostile schedule still makes it miss
+    stalls_left: int
     steps: int
     deadline: int
     timeouts: int

@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import os
 import pickle
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import nbformat
+import psutil
 from tqdm import tqdm
 
 from redlab.lockstep.loader import load_engine
@@ -19,6 +21,7 @@ from redlab.parallel import core_count
 from redlab.reports.folder import OutputFolder
 from redlab.reports.pages import Result, index_page, notebook_page, summarise
 from redlab.reports.selection import Task
+from redlab.views.page import FOLDER_VARIABLE
 
 
 def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
@@ -28,7 +31,7 @@ def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
     pool = concurrent.futures.ThreadPoolExecutor(core_count())
     try:
         # The later notebooks take longest, so they start first.
-        running = {pool.submit(_run, task, stop): task for task in reversed(tasks)}
+        running = {pool.submit(_run, task, out, stop): task for task in reversed(tasks)}
         done = concurrent.futures.as_completed(running)
         for future in tqdm(done, total=len(tasks), desc="notebooks", leave=False):
             result = results[running[future].name] = future.result()
@@ -45,7 +48,7 @@ def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
     return ordered
 
 
-def _run(task: Task, stop: threading.Event) -> Result:
+def _run(task: Task, out: Path, stop: threading.Event) -> Result:
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         source, target, parameters, log = (
@@ -59,9 +62,10 @@ def _run(task: Task, stop: threading.Event) -> Result:
             "redlab.reports.execute",
             *map(str, (source, target, parameters)),
         ]
+        environment = os.environ | {FOLDER_VARIABLE: str(out.resolve())}
         with log.open("wb") as output:
             process = subprocess.Popen(
-                command, stdout=output, stderr=output, start_new_session=True
+                command, stdout=output, stderr=output, env=environment, start_new_session=True
             )
         while process.poll() is None:
             if stop.wait(0.1):
@@ -77,8 +81,6 @@ def _run(task: Task, stop: threading.Event) -> Result:
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     """The kernel has a session of its own, so killing its parent would leave it running."""
-    import psutil
-
     with contextlib.suppress(psutil.Error):
         for child in psutil.Process(process.pid).children(recursive=True):
             child.kill()

@@ -58,13 +58,14 @@ def in_shape_order(shapes: Sequence[Dim3]) -> list[Dim3]:
     return sorted(set(shapes), key=lambda s: (s[2] > 1, s[1] > 1, math.prod(s), s))
 
 
-def _label_shapes(axes: Any, shapes: Sequence[Dim3]) -> None:
+def _label_shapes(axes: Any, shapes: Sequence[Dim3], share_of_width: float = 1) -> None:
     ticks: Sequence[int] = range(len(shapes))
     if len(shapes) > _MOST_LABELS:
         every = 1 << (len(shapes) // 16).bit_length()
         ticks = [0, *range(every - 1, len(shapes), every)]
     labels = [shape_text(shapes[tick]) for tick in ticks]
-    axes.set_xticks(ticks, labels, rotation=90 if sum(map(len, labels)) + len(labels) > 60 else 0)
+    is_crowded = (max(map(len, labels)) + 1) * len(labels) > 95 * share_of_width
+    axes.set_xticks(ticks, labels, rotation=90 if is_crowded else 0)
 
 
 def shape_map(sweeps: Mapping[str, pd.DataFrame], title: str) -> Drawn:
@@ -82,7 +83,7 @@ def shape_map(sweeps: Mapping[str, pd.DataFrame], title: str) -> Drawn:
     ratios = [min(len(group), _MOST_LABELS) + 1 for group in groups]
     figure, panels = new_figure(
         title,
-        1.35 + 0.33 * len(sweeps),
+        1.5 + 0.33 * len(sweeps),
         1,
         len(groups),
         sharey=True,
@@ -107,7 +108,7 @@ def shape_map(sweeps: Mapping[str, pd.DataFrame], title: str) -> Drawn:
             axes.axvline(edge - 0.5, color="white", linewidth=1)
         axes.set_yticks(range(len(sweeps)), [plain(label) for label in sweeps])
         axes.set_xlabel("block shape (threads)")
-        _label_shapes(axes, group)
+        _label_shapes(axes, group, ratios[groups.index(group)] / sum(ratios))
     seen = [
         Patch(color=colour, label=name)
         for name, colour in OUTCOMES.items()

@@ -8,7 +8,7 @@ from redlab.measure.gpu_table import FOLDER, newest_table
 from redlab.views import charts, page
 
 NOT_MEASURED = (
-    "Not measured on a GPU. On a machine that has one, `make gpu` writes the table for this."
+    "Not measured on a GPU. On a machine that has one, 'make gpu' writes the table for this."
 )
 
 

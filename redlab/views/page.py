@@ -9,9 +9,11 @@ import base64
 import difflib
 import inspect
 import io
+import os
 import textwrap
 from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -26,6 +28,7 @@ from redlab.parameters import suggestion
 from redlab.views.style import GREEN, GREY, RED
 
 METADATA_KEY = "redlab"
+FOLDER_VARIABLE = "REDLAB_REPORT_FOLDER"
 
 _VERBATIM = 'class="tex2jax_ignore mathjax_ignore"'
 
@@ -70,6 +73,11 @@ def affected(sweep: pd.DataFrame, is_affected: Iterable[bool] | None = None) -> 
     shapes: list[Dim3] = list(sweep.block[flags])
     listing = f": {shapes_text(shapes)}" if shapes else ""
     headline(f"{len(shapes):,} of {len(sweep):,} block shapes affected{listing}")
+
+
+def output_folder() -> Path:
+    """Where a notebook may save files: beside its page under `redlab report`, else right here."""
+    return Path(os.environ.get(FOLDER_VARIABLE, "."))
 
 
 def note(text: str) -> None:

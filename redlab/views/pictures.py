@@ -65,12 +65,12 @@ def butterfly(events: Sequence[Event], title: str) -> Drawn:
     lanes, is_wide = load.lanes, len(load.lanes) > 8
     figure, axes = new_figure(title, 1.3 + 0.72 * len(events))
     held = {lane: {lane} for lane in lanes}
-    whole = _gathered(held, shuffles)[lanes[0]]
+    whole = len(_gathered(held, shuffles)[lanes[0]])
 
     def boxes(row: int, texts: dict[int, str]) -> None:
         for lane, text in texts.items():
-            is_short = row == len(events) - 1 and held[lane] != whole
-            fill = style.RED if is_short else style.SKY if held[lane] >= whole else style.PALE
+            is_short = row == len(events) - 1 and len(held[lane]) < whole
+            fill = style.RED if is_short else style.SKY if len(held[lane]) == whole else style.PALE
             look = {"boxstyle": "round,pad=0.3", "facecolor": fill, "edgecolor": "none"}
             axes.text(
                 lane, row, text, ha="center", va="center", fontsize=7 if is_wide else 10, bbox=look
@@ -96,10 +96,10 @@ def butterfly(events: Sequence[Event], title: str) -> Drawn:
     )
     key = {
         style.PALE: "a part",
-        style.SKY: "all that lane 0 ends with",
-        style.RED: "stores something else",
+        style.SKY: "the whole",
+        style.RED: "stores only a part",
     }
-    if all(held[lane] == whole for lane in store.lanes):
+    if all(len(held[lane]) == whole for lane in store.lanes):
         del key[style.RED]
     legend_below(figure, [Patch(color=colour, label=label) for colour, label in key.items()])
     return figure, _table(events)
@@ -162,17 +162,19 @@ def timeline(
     return figure, _table(events)
 
 
-def local_memory(report: Report, title: str, most: int = 120) -> Drawn:
-    """The first thread's accesses to its own memory, up to its first reads of unwritten bytes."""
+def local_memory(report: Report, title: str) -> Drawn:
+    """The first thread's accesses to its own memory, around its first read of unwritten bytes or
+    its first use of the dynamic stack."""
     events = [
         event
         for event in events_of(report)
-        if event.space == "local" and (event.block, event.warp, event.lanes[0]) == ((0, 0, 0), 0, 0)
+        if event.variable in ("frame", "the stack")
+        and (event.block, event.warp, event.lanes[0]) == ((0, 0, 0), 0, 0)
     ]
-    unwritten = [
-        step for step, event in enumerate(events) if _mark_of(event, event.values[0]) != event.kind
-    ]
-    events = events[: unwritten[0] + 12][-most:] if unwritten else events[:most]
+    is_notable = [e.variable != "frame" or _mark_of(e, e.values[0]) != e.kind for e in events]
+    first = is_notable.index(True) if any(is_notable) else 0
+    is_stack = events[first].variable != "frame"
+    events = events[max(first - 1, 0) : first + 44] if is_stack else events[: first + 12][-120:]
     # Only the words that are touched get a row, since a frame is mostly unused arrays.
     words = sorted(
         {(event.variable, event.places[0] * event.itemsize // 8 * 8) for event in events}

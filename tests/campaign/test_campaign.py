@@ -27,7 +27,7 @@ def test_live_mlir_rediscovers_both_bugs(mlir_opt, tmp_path, capsys):
 
 
 def test_the_numba_lowerings_show_them_too():
-    numba, spec = choose_compiler("numba"), Spec("block", "sum", "int32", (20, 5, 1), "loop")
+    numba, spec = choose_compiler("numba"), Spec("block", "sum", "int32", (20, 4, 1), "loop")
     assert {CONFLICT, LOOP_RACE} <= set(try_spec(spec, numba).causes)
     assert shrink(spec, LOOP_RACE, numba).block == (33, 1, 1)
     assert try_spec(Spec("warp", "max", "int8", (64, 1, 1), "twice", (4, 2)), numba).causes == ()

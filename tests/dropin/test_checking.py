@@ -109,7 +109,8 @@ def test_racing():
 
 
 @pytest.mark.parametrize(("flag", "failed"), [("--redlab", 1), ("--redlab=warn", 0)])
-def test_pytest_plugin(pytester, flag, failed):
+def test_pytest_plugin(pytester, monkeypatch, engine_cache, flag, failed):
+    monkeypatch.setenv("REDLAB_CACHE_DIR", engine_cache)  # pytester moves the home folder
     result = pytester.runpytest_subprocess(flag, pytester.makepyfile(TESTS))
     result.assert_outcomes(passed=2 - failed, failed=failed)
     result.stdout.fnmatch_lines(["*error[[]race[]]*"])

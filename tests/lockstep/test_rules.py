@@ -181,3 +181,9 @@ def test_schedules():
     assert (a[0], c[0]) == (0, 0)
     (_, a, c), (_, again, _) = run(body, seed=4), run(body, seed=4)
     assert a[0] == again[0] != 0 and c[0] != 0
+
+
+def test_hostile_schedules_lose_updates():
+    body = "ld.global.u32 %r1, [%a]; add.u32 %r1, %r1, 1; st.global.u32 [%a], %r1;"
+    assert run(body, 1, 4)[1][0] == 4
+    assert all(run(body, 1, 4, seed=seed)[1][0] < 4 for seed in range(10))

@@ -16,6 +16,7 @@ from redlab.lockstep.codes import (
     OTHER_SIZE,
     OUT_OF_MEMORY,
     RACE,
+    SHARED,
     SHUFFLE_RACE,
     SIZE,
     SIZE_SHIFT,
@@ -47,6 +48,7 @@ from redlab.lockstep.engine.histories import (
 )
 from redlab.lockstep.engine.log import report
 from redlab.lockstep.engine.order import is_own_block, unordered_with_block, unordered_with_lane
+from redlab.lockstep.engine.registers import row
 from redlab.lockstep.engine.stripes import open_line, require_lines
 from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import each
@@ -94,7 +96,9 @@ def _report_race(
     fault.address = scratch.addresses[lane]
     fault.detail = lacks | missing_fences(m, warp, earlier)
     in_memory = read(as_buffer(scratch.buffers[lane]).data + scratch.offsets[lane], ins.size)
-    stored = read(scratch.staged + lane * STAGE_BYTES, ins.size)
+    stored = row(warp, ins.sources[0])[lane]
+    if ins.access & UPDATES:
+        stored = read(scratch.staged + lane * STAGE_BYTES, ins.size)
     fault.values[0], fault.values[1] = stored if ins.access & WRITES else in_memory, in_memory
 
 
@@ -190,11 +194,13 @@ def _access_word(
     access: int,
     value: int,
     old: int,
-) -> None:
+    company: int,
+) -> bool:
+    """`company` are other lanes that read the same bytes. Returns whether this did for them too."""
     horizon = horizon_of(m, warp, buffer)
     first = history = buffer.histories[word]
     home = spare = outdated = as_history(0)
-    other_values = 0
+    other_values, holds_for_all = 0, True
     while True:
         theirs = history.access
         latest = history.value if theirs & MIXED_VALUES else history.newest.time
@@ -206,8 +212,11 @@ def _access_word(
                 relation = _relation(access, value, history)
                 newest = history.newest
                 is_mine = newest.warp == warp.number and newest.lanes == 1 << lane
-                if relation != _COMPATIBLE and not (is_mine and newest.older == 0):
-                    _search(m, warp, lane, pc, word, history, relation, old)
+                is_past = is_own_block(m, warp, newest) and newest.time < warp.block.epoch
+                if relation != _COMPATIBLE and (newest.older or not is_past):
+                    holds_for_all = False
+                    if newest.older or not is_mine:
+                        _search(m, warp, lane, pc, word, history, relation, old)
             if theirs & ~MANY_BLOCKS == access:
                 if not _is_store(access) or history.value == value:
                     home = history
@@ -230,6 +239,11 @@ def _access_word(
     if access & UPDATES:
         home.value += 1
         m.atomic_peak = max(m.atomic_peak, home.value)
+    newest = home.newest
+    if holds_for_all and newest.warp == warp.number and newest.time == warp.now and newest.pc == pc:
+        newest.lanes |= company
+        return True
+    return holds_for_all and home.access & MANY_BLOCKS != 0 and not m.has_device_releases
 
 
 @inlined
@@ -250,8 +264,11 @@ def track(m: Machine, warp: Warp, pc: int, lanes: int, access: int) -> None:
         return
     scratch, used = m.scratch, m.code[pc].used
     warp.has_accessed = 1
+    company = lanes if scratch.step == 0 and not access & WRITES else 0
     for lane in each(lanes):
         buffer, start = as_buffer(scratch.buffers[lane]), scratch.offsets[lane]
+        if start < m.shared_preset_bytes and buffer.space == SHARED:
+            continue  # the driver's scratch space, where NVIDIA's libraries lean on the hardware
         if address(buffer.histories) == 0:
             if not buffer.is_tracked:
                 continue
@@ -260,6 +277,7 @@ def track(m: Machine, warp: Warp, pc: int, lanes: int, access: int) -> None:
             if m.status == OUT_OF_MEMORY:
                 return
         word, remaining = start >> 2, used << (start & 3)
+        is_done = company != 0
         while remaining:
             unused = trailing_zeros(remaining) >> 2
             word, remaining = word + unused, remaining >> 4 * unused
@@ -270,5 +288,8 @@ def track(m: Machine, warp: Warp, pc: int, lanes: int, access: int) -> None:
             if _is_store(access):
                 staged = scratch.staged + (lane * STAGE_BYTES + 4 * word - start)
                 value = _part_of_word(staged, byte_mask)
-            _access_word(m, warp, lane, pc, buffer, word, access | byte_mask, value, old)
+            kind = access | byte_mask
+            is_done &= _access_word(m, warp, lane, pc, buffer, word, kind, value, old, company)
             word, remaining = word + 1, remaining >> 4
+        if is_done:
+            return

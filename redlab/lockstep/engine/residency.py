@@ -29,6 +29,7 @@ from redlab.lockstep.state import Barrier, Block, Buffer, Machine, Probe, Warp
 LONG_SLICE, SHORT_SLICE = 1 << 18, 1 << 8  # steps that a warp may take before it yields
 
 _BLOCK_BYTES, _WARP_BYTES, _PROBE_BYTES = size_of(Block), size_of(Warp), size_of(Probe)
+_STALLS = 8
 _BARRIERS_BYTES = 17 * size_of(Barrier)
 _as_block, _as_warp, _as_probe = pointer_to(Block), pointer_to(Warp), pointer_to(Probe)
 
@@ -90,6 +91,7 @@ def _start_warp(m: Machine, block: Block, warp: Warp) -> None:
     warp.at_barrier = warp.at_collective = warp.resting = warp.parked = 0
     warp.steps = warp.timeouts = warp.polled = warp.futile_polls = warp.observers = 0
     warp.deadline = LONG_SLICE if m.resident < 8 else SHORT_SLICE
+    warp.exit_pc, warp.stall, warp.stalls_left = -1, 0, _STALLS if m.is_hostile else 0
     warp.changes += 1
     fill(warp.pcs, m.entry, ALL_LANES)
     fill(warp.stack_tops, 0, ALL_LANES)

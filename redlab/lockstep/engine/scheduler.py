@@ -45,6 +45,9 @@ def _take_turn(m: Machine, block: Block) -> bool:
             has_moved, idle, turns = True, 0, turns - 1
             if turns < 0:
                 break
+            if warp.stall:
+                warp.stall -= 1
+                continue
             is_interleaved = m.is_hostile and warp.timeouts == 0
             m.accesses_left = _HOSTILE_TURNS[random_below(m, 8)] if is_interleaved else -1
             timeouts = warp.timeouts

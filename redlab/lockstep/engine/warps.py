@@ -6,6 +6,7 @@ from redlab.lockstep.engine.barriers import reach_barrier, review_barriers
 from redlab.lockstep.engine.calls import call, copy_local, return_to_caller, use_stack
 from redlab.lockstep.engine.collectives import complete_ready, force_collective, join_collective
 from redlab.lockstep.engine.compute import compute
+from redlab.lockstep.engine.heap import random_below
 from redlab.lockstep.engine.loads import load
 from redlab.lockstep.engine.log import report
 from redlab.lockstep.engine.loops import makes_way, time_out
@@ -51,7 +52,7 @@ def _transfer_control(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
     elif family == codes.COLLECTIVE:
         join_collective(m, warp, pc, lanes)
     elif family == codes.EXIT:
-        warp.exit_pc = pc
+        warp.exit_pc = pc if warp.exit_pc < 0 else warp.exit_pc
         end_lanes(warp, lanes)
         complete_ready(m, warp)
         review_barriers(m, warp.block)
@@ -74,6 +75,15 @@ def _transfer_control(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
         m.status = codes.HALTED
 
 
+@compiled
+def _maybe_stall(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
+    """Hold a warp back after it reads one value, so that a lost update has time to happen."""
+    is_one_value = m.scratch.step == 0 or (m.scratch.step > 0 and count_ones(lanes) == 1)
+    if is_one_value and not m.code[pc].access & codes.STRONG:
+        warp.stall, m.turn_over = random_below(m, 16 * m.block_warps + 16), 1
+        warp.stalls_left -= 1
+
+
 @inlined
 def _act(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
     """Instructions, other than arithmetic, after which the lanes go on together."""
@@ -82,6 +92,8 @@ def _act(m: Machine, warp: Warp, pc: int, lanes: int) -> None:
     if family <= codes.ATOMIC:
         if family == codes.LOAD:
             load(m, warp, pc, lanes)
+            if warp.stalls_left:
+                _maybe_stall(m, warp, pc, lanes)
         elif family == codes.STORE:
             store(m, warp, pc, lanes)
         else:
@@ -127,6 +139,8 @@ def _run_lanes(m: Machine, warp: Warp, pc: int, lanes: int, rival_pc: int) -> No
         if family == codes.COMPUTE:
             compute(m, warp, ins, active)
         elif family == codes.BRANCH:
+            if m.code[ins.target].family == codes.EXIT and warp.exit_pc < 0:
+                warp.exit_pc = pc
             if active == lanes:
                 pc = ins.target
                 continue

@@ -17,14 +17,23 @@ def explain_faults(scene: Scene) -> tuple[list[Finding], list[Finding]]:
     """The findings, and those that `ignore=` accepts."""
     kept: list[Finding] = []
     ignored: list[Finding] = []
+    is_out_of_step = False
     for fault in _by_source_line(scene):
+        # Warps that have met at different barriers go on a phase apart, and so seem to race.
+        if is_out_of_step and fault.cause == codes.RACE and _is_within_block(scene, fault):
+            continue
         finding = EXPLAINERS[fault.cause](scene, fault)
         event = min(fault.event, len(scene.run.events) - 1)
         finding = replace(finding, count=fault.hits, event=event if event >= 0 else None)
         is_ignored = any(rule.accepts(finding) for rule in scene.run.options.ignore)
         (ignored if is_ignored else kept).append(finding)
+        is_out_of_step |= fault.cause == codes.BARRIERS_DIFFER and not is_ignored
     findings = _merged(_without_echoes(kept)) + exhaustion(scene)
     return findings, _merged(_without_echoes(ignored))
+
+
+def _is_within_block(scene: Scene, fault: Fault) -> bool:
+    return scene.block_of(fault.thread // 32) == scene.block_of(fault.other_thread // 32)
 
 
 def _by_source_line(scene: Scene) -> Iterable[Fault]:

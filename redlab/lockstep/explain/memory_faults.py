@@ -7,7 +7,7 @@ from redlab.lockstep.explain.fault import Fault, explains
 from redlab.lockstep.explain.scene import SPACE_NAMES, Scene, lanes_of, verb
 
 _VERBS = {"read": "reads", "write": "writes", "atomic": "updates"}
-_NOUNS = {"read": "a read", "write": "a write", "atomic": "an atomic"}
+_NOUNS = {"read": "a read", "write": "a write", "atomic": "an atomic update"}
 _USES = {
     codes.USED_AS_GUARD: "decides a branch",
     codes.USED_AS_ADDRESS: "forms an address",
@@ -57,7 +57,7 @@ def _race(scene: Scene, fault: Fault) -> Finding:
     sites = []
     for number, (pc, thread, access, shown) in enumerate(ends, start=1):
         is_known = number == 2 or (fault.detail & codes.VALUE_KNOWN and has_same_type)
-        ending = f" {'it to ' if access == 'atomic' else ''}{shown}" if is_known else " it"
+        ending = f" {'it to ' if access == 'atomic' else ''}{shown!s}" if is_known else " it"
         note = f"({number}) {scene.who(thread)} {_VERBS[access]}{ending}"
         sites.append(scene.site(pc, thread, note, shown if is_known else None))
     accesses = f"{_NOUNS[first]} and {_NOUNS[second]}" if first != second else f"two {first}s"
@@ -94,7 +94,7 @@ def _bad_address(scene: Scene, fault: Fault) -> Finding:
     kind, element, name = "out-of-bounds", target.element(fault.address), target.name
     if fault.cause == codes.MISALIGNED:
         kind, message = "misaligned", f"{what} {width} bytes at {target.describe(fault.address)}"
-        message += f" is {fault.address % width} bytes off alignment"
+        message += " is misaligned"
         advice = f"an access of {width} bytes needs an address that is a multiple of {width}"
     elif fault.cause == codes.READ_ONLY:
         message = f"{what} {target.describe(fault.address)}, which is read-only"
