@@ -90,11 +90,11 @@ def _vector_fold(reduction: Reduction) -> Any:
     def fold(row: int, items: Any, length: int, first: int, step: int) -> Any:
         head = min((-row & 15) // size, length)
         vectors = int64(uint64(length - head) // uint64(width))
-        total = identity()
-        if first < 2 * width:  # only the first threads see to the elements outside aligned vectors
-            for edge in range(first, length - vectors * width, step):
-                index = int64(edge) if edge < head else edge + vectors * width
-                total = combine(total, lift(load(row + index * size, element, size), index))
+        total, edge = identity(), int32(first)
+        while edge < int32(length - vectors * width):  # the elements outside aligned vectors
+            index = int64(edge) if edge < head else edge + vectors * width
+            total = combine(total, lift(load(row + index * size, element, size), index))
+            edge = int32(edge + step)
 
         index, hop = head + first * width, int64(step) * width
         address, end, stride = row + index * size, row + (head + vectors * width) * size, hop * size
