@@ -6,6 +6,7 @@ import numpy as np
 from numba import cuda, float32
 
 BLOCK, BINS = 256, 64
+WARPS = BLOCK // 32
 
 
 @cuda.jit
@@ -32,12 +33,12 @@ def _warp_sum(value: Any) -> Any:
 
 @cuda.jit(device=True)
 def _block_sum(value: Any) -> Any:
-    totals, rank = cuda.shared.array(BLOCK // 32, float32), cuda.threadIdx.x
+    totals, rank = cuda.shared.array(WARPS, float32), cuda.threadIdx.x
     value = _warp_sum(value)
     if rank % 32 == 0:
         totals[rank // 32] = value
     cuda.syncthreads()
-    return _warp_sum(totals[rank] if rank < BLOCK // 32 else float32(0)) if rank < 32 else value
+    return _warp_sum(totals[rank] if rank < WARPS else float32(0)) if rank < 32 else value
 
 
 @cuda.jit

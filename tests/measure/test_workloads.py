@@ -1,0 +1,11 @@
+import pytest
+
+import redlab
+from redlab.measure.workloads import BLOCK, WORKLOADS, arguments
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_each_benchmark_kernel_is_clean_and_right(name):
+    args = arguments(name, 5 * BLOCK)
+    redlab.check(WORKLOADS[name], 5, BLOCK, args, seed=1).require_clean()
+    assert args[1].sum() == 5 * BLOCK

@@ -1,0 +1,48 @@
+"""The examples in the README and docs/ run, print what the page says, and its links lead somewhere."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+from redlab.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(language):
+    """Each block, with the text block that follows it, if one does."""
+    pattern = rf"```{language}\n((?:(?!```).)*)```(?:\n\n```text\n(.*?)```)?"
+    return [
+        pytest.param(*found, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, found in enumerate(re.findall(pattern, page.read_text(), re.DOTALL))
+    ]
+
+
+@pytest.mark.parametrize(("code", "shown"), examples("python"))
+def test_python_examples(code, shown, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("example.py").write_text(code)
+    runpy.run_path("example.py")
+    assert capsys.readouterr().out == shown
+
+
+@pytest.mark.parametrize(("command", "shown"), examples("sh"))
+def test_commands(command, shown, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    program, *arguments = shlex.split(command)
+    assert (program, main(arguments)) == ("redlab", 0)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links(page):
+    for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert heading in [title.lower().replace(" ", "-") for title in titles]
