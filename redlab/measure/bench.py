@@ -22,6 +22,7 @@ from redlab.bundle import DATA
 _OCLGRIND = ("oclgrind-kernel", "--num-threads", "1", "--data-races", "--uninitialized")
 _OCLGRIND_THREADS, _SIMULATOR_THREADS = 1 << 16, 1 << 11
 _CUB_BLOCKS = 1056
+_REPEATS = 3  # the fastest counts, for the peers too: a busy machine only ever adds time
 
 
 def _measure_here(workload: str, threads: int) -> dict[str, float]:
@@ -54,6 +55,11 @@ def _peak_mib() -> float:
 
 
 def _measure(workload: str, threads: int, **environment: str) -> dict[str, float]:
+    runs = [_measure_once(workload, threads, **environment) for _ in range(_REPEATS)]
+    return min(runs, key=lambda run: run["seconds"])
+
+
+def _measure_once(workload: str, threads: int, **environment: str) -> dict[str, float]:
     command = [sys.executable, "-m", __spec__.name, workload, str(threads)]
     return json.loads(subprocess.check_output(command, env=os.environ | environment))
 
@@ -76,7 +82,10 @@ def _oclgrind_rate() -> float | None:
             raise AssertionError("Oclgrind gave a wrong answer")
         return sum(os.times()[2:4]) - sum(before[2:4])
 
-    return _OCLGRIND_THREADS / (seconds(_OCLGRIND_THREADS + 256) - seconds(256))
+    large, small = (
+        min(seconds(threads) for _ in range(_REPEATS)) for threads in (_OCLGRIND_THREADS + 256, 256)
+    )
+    return _OCLGRIND_THREADS / (large - small)
 
 
 def _speed() -> None:
@@ -120,7 +129,7 @@ def _fixed_costs() -> None:
     marks.append(time.perf_counter())
     case.sweep(range(1, 1025))
     marks.append(time.perf_counter())
-    _measure("tree sum", 256)
+    _measure_once("tree sum", 256)
     launch, sweep, start = np.diff([*marks, time.perf_counter()])
     print(
         f"\nWall time: {2 * launch:.2f} ms a one-warp launch, {sweep:.1f} s for all 1,024 block sizes,"
