@@ -74,7 +74,9 @@ template <int N> __device__ void tiles(const int *x, int *out) {
 }
 KERNEL(tiles_of_16) { tiles<16>(x, out); }
 KERNEL(tiles_of_64) { tiles<64>(x, out); }
-KERNEL(coalesced) { if (T % 3 == 0 && T < 32) out[T / 3] = cg::reduce(cg::coalesced_threads(), float(x[T]), cg::plus<float>()); }
+KERNEL(coalesced) {
+  if (T % 3 == 0 && T < 32) out[T / 3] = cg::reduce(cg::coalesced_threads(), float(x[T]), cg::plus<float>());
+}
 
 KERNEL(grid_sync) {
   out[blockIdx.x * 128 + T] = x[T];

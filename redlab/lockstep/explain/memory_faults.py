@@ -78,7 +78,9 @@ def _race_advice(scene: Scene, fault: Fault) -> str:
         return "accesses of different sizes are not atomic to each other; use one size"
     warps = fault.thread // 32, fault.other_thread // 32
     if warps[0] == warps[1]:
-        return "lanes of a warp need not run in step; put a syncwarp or a barrier between the two"
+        return (
+            "lanes need not run in step; put a barrier between the two (within a warp, a syncwarp)"
+        )
     if lacks := [advice for flag, advice in _FENCES.items() if fault.detail & flag]:
         return ", and ".join(lacks)
     if scene.block_of(warps[0]) == scene.block_of(warps[1]):
