@@ -87,7 +87,7 @@ def is_affected(block: Dim3) -> bool:
 def telling_input(threads: int, op: str, dtype: str) -> np.ndarray:
     """A lane that misses the last warp gets another result than one that does not."""
     x = whole_numbers(threads, dtype)
-    x[-1] = {"min": 0, "max": 10}.get(op, x[-1])
+    x[-1] = {"min": 0, "max": 100}.get(op, x[-1])
     return x
 
 

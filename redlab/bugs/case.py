@@ -80,7 +80,7 @@ class Case:
     def traced(self, block: Dimensions, seed: int | None) -> Report:
         return self.run(block, seed, trace=True).report
 
-    def run_until_wrong(self, block: Dimensions, seed: int, tries: int = 200) -> Outcome:
+    def run_until_wrong(self, block: Dimensions, seed: int, tries: int = 5000) -> Outcome:
         """The first hostile schedule from `seed` on that gives a wrong answer, or the last tried."""
         seeds = range(seed, seed + tries)
         worst = next((s for s in seeds if not self.run(block, s).is_right), seeds[-1])

@@ -17,7 +17,7 @@ _COMPILED_SOURCES = ("codes.py", "state.py", "native/*.py", "instructions/*.py",
 
 def cache_folder() -> Path:
     """Named after the engine's sources, because Numba's own cache misses edits to a callee."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(os.fsencode(_PACKAGE))  # one install must not wait on another's lock
     for pattern in _COMPILED_SOURCES:
         for path in sorted(_PACKAGE.glob(pattern)):
             digest.update(path.read_bytes())
