@@ -5,6 +5,10 @@ class RedlabError(Exception):
     """Bad input was refused. The message names the cause."""
 
 
+class ArgumentTypeError(RedlabError, TypeError):
+    """A scalar does not fit a kernel's signature. Programs written for Numba expect a TypeError."""
+
+
 class LaunchError(RedlabError):
     """No GPU could make this launch."""
 

@@ -9,7 +9,7 @@ from numba.cuda import types
 from numba.cuda.args import ArgHint
 
 from redlab.compilers.loaded import Argument, named_array
-from redlab.errors import RedlabError
+from redlab.errors import ArgumentTypeError, RedlabError
 
 # Turns an array or record argument into the NumPy array that the kernel works on.
 Placer = Callable[[Any], Any]
@@ -64,8 +64,10 @@ def _integer(value: Any) -> bytes:
 
 
 def _scalar(name: str, kind: Any, value: Any) -> list[bytes]:
-    if isinstance(kind, types.Integer) and isinstance(value, float | np.floating):
-        raise RedlabError(f"argument {name} must be {kind}, not {type(value).__name__}")
+    drops_fraction = isinstance(kind, types.Integer) and isinstance(value, float | np.floating)
+    is_complex = isinstance(value, complex | np.complexfloating)
+    if drops_fraction or (is_complex and not isinstance(kind, types.Complex)):
+        raise ArgumentTypeError(f"argument {name} must be {kind}, not {type(value).__name__}")
     if isinstance(kind, types.Integer | types.Boolean | types.CPointer):
         return [_integer(value)]
     if isinstance(kind, types.NPDatetime | types.NPTimedelta):

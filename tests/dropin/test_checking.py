@@ -114,3 +114,11 @@ def test_pytest_plugin(pytester, monkeypatch, engine_cache, flag, failed):
     result = pytester.runpytest_subprocess(flag, pytester.makepyfile(TESTS))
     result.assert_outcomes(passed=2 - failed, failed=failed)
     result.stdout.fnmatch_lines(["*error[[]race[]]*"])
+
+
+def test_a_scalar_of_the_wrong_type_is_a_type_error_as_on_a_gpu():
+    with redlab.checking() as reports:
+        kernel = cuda.jit("void(int32)")(lambda n: None)
+        with pytest.raises(TypeError, match="n must be int32, not complex"):
+            kernel[1, 1](2j)
+    assert not reports
