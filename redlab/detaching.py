@@ -50,6 +50,7 @@ class Detached:
         return [p if isinstance(p, bytes) else (p.name, p.of(self.spans)) for p in self._parts]
 
     def copy_back(self, spans: Sequence[Array], arguments: Sequence[Argument]) -> None:
+        spans = [np.require(span, requirements="W") for span in spans]
         for part, argument in zip(self._parts, arguments, strict=True):
             if isinstance(part, _View) and isinstance(argument, tuple) and part.is_writable:
-                argument[1][...] = part.of([np.require(span, requirements="W") for span in spans])
+                argument[1][...] = part.of(spans)

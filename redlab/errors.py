@@ -6,7 +6,7 @@ class RedlabError(Exception):
 
 
 class ArgumentTypeError(RedlabError, TypeError):
-    """A scalar does not fit a kernel's signature. Programs written for Numba expect a TypeError."""
+    """An argument has the wrong type, where Numba or NumPy would raise a TypeError."""
 
 
 class LaunchError(RedlabError):

@@ -10,7 +10,7 @@ import numpy as np
 
 from redlab.compilers.nvidia import needing
 from redlab.dropin import checking
-from redlab.errors import RedlabError
+from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.lockstep.settings import parse_block
 from redlab.parameters import parse_name
 
@@ -19,10 +19,6 @@ BACKENDS = ("auto", "gpu", "lockstep")
 
 class _BadValue(RedlabError, ValueError):
     """Where NumPy raises a ValueError."""
-
-
-class _BadType(RedlabError, TypeError):
-    """Where NumPy raises a TypeError."""
 
 
 class _BadAxis(RedlabError, np.exceptions.AxisError):
@@ -101,14 +97,14 @@ def _device_view(x: Any) -> Any:
     from redlab.kernels.dispatch import DeviceView
 
     if x.__cuda_array_interface__.get("mask") is not None:
-        raise _BadType("cannot reduce a masked array")
+        raise ArgumentTypeError("cannot reduce a masked array")
     return DeviceView.of(x)
 
 
 def _host_array(x: Any) -> np.ndarray:
     """In one piece and in native byte order, ready to copy to the device."""
     if isinstance(x, np.ma.MaskedArray):
-        raise _BadType("cannot reduce a masked array")
+        raise ArgumentTypeError("cannot reduce a masked array")
     try:
         array = np.asarray(x)
     except ValueError as error:
@@ -119,9 +115,11 @@ def _host_array(x: Any) -> np.ndarray:
 
 def _require_dtype(dtype: np.dtype, op: str) -> None:
     if dtype.kind not in "biuf" or dtype.itemsize > 8 or not dtype.isnative:
-        raise _BadType(f"cannot reduce {dtype}: only bool, integers, and float16, 32 and 64")
+        raise ArgumentTypeError(
+            f"cannot reduce {dtype}: only bool, integers, and float16, 32 and 64"
+        )
     if dtype.kind == "f" and op in ("and", "or", "xor"):
-        raise _BadType(f"bitwise {op} needs integers or bool, not {dtype}")
+        raise ArgumentTypeError(f"bitwise {op} needs integers or bool, not {dtype}")
 
 
 def _parse_axes(axis: Any, rank: int, op: str) -> tuple[int, ...]:
@@ -129,11 +127,13 @@ def _parse_axes(axis: Any, rank: int, op: str) -> tuple[int, ...]:
         return tuple(range(rank))
     is_several = isinstance(axis, tuple | list)
     if is_several and op.startswith("arg"):
-        raise _BadType(f"{op} takes one axis or None, not {axis}")
+        raise ArgumentTypeError(f"{op} takes one axis or None, not {axis}")
     try:
         given = [operator.index(item) for item in (axis if is_several else [axis])]
     except TypeError:
-        raise _BadType(f"axis must be an integer, a tuple of them or None, not {axis!r}") from None
+        raise ArgumentTypeError(
+            f"axis must be an integer, a tuple of them or None, not {axis!r}"
+        ) from None
     if rank == 0 and not is_several and given[0] in (0, -1):
         return ()
     for item in given:

@@ -32,6 +32,11 @@ DTYPES = (
 REFUSED = "refused"
 
 
+def operators_for(dtype: str) -> tuple[str, ...]:
+    """Floats have no bitwise operators."""
+    return OPERATORS[:4] if dtype.startswith("float") else OPERATORS
+
+
 @dataclass(frozen=True)
 class Request:
     """One `gpu.subgroup_reduce`. MLIR's integers have no sign; its min and max do."""
@@ -44,7 +49,7 @@ class Request:
     has_redux: bool = True
 
     def __post_init__(self) -> None:
-        if self.dtype.startswith("float") and self.op not in OPERATORS[:4]:
+        if self.op not in operators_for(self.dtype):
             raise RedlabError(f"bitwise {self.op} needs integers, not {self.dtype}")
 
     @property
@@ -216,7 +221,7 @@ def sweep(request: Request, rule: Any, shapes: list[Dim3], seed: int) -> pd.Data
 
 def grid_of_requests(operators: Iterable[str], dtypes: Iterable[str]) -> list[Request]:
     pairs = ((op, dtype) for dtype in dtypes for op in operators)
-    return [Request(*pair) for pair in pairs if "float" not in pair[1] or pair[0] in OPERATORS[:4]]
+    return [Request(op, dtype) for op, dtype in pairs if op in operators_for(dtype)]
 
 
 def all_clusters() -> list[Request]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from redlab.bugs.subgroup_reduce import OPERATORS
+from redlab.bugs.subgroup_reduce import OPERATORS, operators_for
 from redlab.campaign.specs import DTYPES, ROUNDS, Spec
 from redlab.campaign.trials import Compiler, Trial, try_spec
 from redlab.files import write_whole
@@ -56,7 +56,7 @@ def _simpler(spec: Spec) -> Iterator[Spec]:
     yield from (replace(spec, placement=p) for p in placements[: placements.index(spec.placement)])
     yield from (replace(spec, op=op) for op in OPERATORS[: OPERATORS.index(spec.op)])
     for dtype in DTYPES[: DTYPES.index(spec.dtype)]:
-        if spec.op in OPERATORS[:4] or not dtype.startswith("float"):
+        if spec.op in operators_for(dtype):
             yield replace(spec, dtype=dtype)
     if spec.cluster:
         size, stride = spec.cluster

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from redlab.bugs.subgroup_reduce import OPERATORS, cluster_results, lane_values
+from redlab.bugs.subgroup_reduce import cluster_results, lane_values, operators_for
 from redlab.findings.finding import Dim3
 from redlab.findings.render import shape_text
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
@@ -51,7 +51,7 @@ def generate(seed: int, index: int) -> Spec:
     """Each spec depends only on its own number, so a campaign can be resumed or extended."""
     rng = random.Random(f"{seed}/{index}")
     scope, dtype = rng.choice(("block", "block", "warp")), rng.choices(DTYPES, _WEIGHTS)[0]
-    op = rng.choice(OPERATORS[:4] if dtype.startswith("float") else OPERATORS)
+    op = rng.choice(operators_for(dtype))
     # A subgroup reduction is uniform only in whole warps.
     is_whole = scope == "warp" or rng.random() < 0.5
     threads = 32 * rng.randint(1, 32) if is_whole else rng.randint(1, 1024)

@@ -74,7 +74,8 @@ def answer_on_device(case: Case) -> tuple[np.ndarray, np.ndarray]:
 def comparisons(scale: int = 1) -> Iterator[dict[str, Any]]:
     """`scale` divides the sizes, for a rehearsal."""
     for name, (_, fixed) in BUGS.items():
-        (got, wanted), outcome = answer_on_device(fixed()), fixed().run(BLOCK)
+        case = fixed()
+        (got, wanted), outcome = answer_on_device(case), case.run(BLOCK)
         yield _row(f"fixed kernel of PR {name}", got, outcome.got, wanted, [outcome.report])
 
     def strategy_result(strategy: str, x: np.ndarray) -> Any:

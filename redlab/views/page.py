@@ -11,7 +11,6 @@ import inspect
 import io
 import os
 import textwrap
-from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -67,10 +66,9 @@ def headline(text: str) -> None:
     _show(f"<p {_VERBATIM}><b>{escape(text)}</b></p>", text, {"headline": text})
 
 
-def affected(sweep: pd.DataFrame, is_affected: Iterable[bool] | None = None) -> None:
-    """Say which of a sweep's shapes have the bug. By default, those that are not clean."""
-    flags = sweep.verdict != "clean" if is_affected is None else list(is_affected)
-    shapes: list[Dim3] = list(sweep.block[flags])
+def affected(sweep: pd.DataFrame) -> None:
+    """Say which of a sweep's shapes are not clean."""
+    shapes: list[Dim3] = list(sweep.block[sweep.verdict != "clean"])
     listing = f": {shapes_text(shapes)}" if shapes else ""
     headline(f"{len(shapes):,} of {len(sweep):,} block shapes affected{listing}")
 
