@@ -33,6 +33,7 @@ class Mbarrier(Access):
     bytes: Operand = ZERO  # that it tells the mbarrier to expect; negative ones have come
     drops: bool = False  # later phases expect that many arrivals fewer
     must_not_complete: bool = False
+    asks_for_token: bool = False  # an arrival names a result, used or not
     decides: bool = False  # as for a load
 
     @property

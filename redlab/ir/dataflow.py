@@ -42,11 +42,17 @@ class DataFlow:
     def __init__(self, operations: Sequence[Operation]) -> None:
         self._operations = operations
 
+    def inputs(self, operation: Operation) -> list[Register]:
+        return inputs(operation)
+
+    def outputs(self, operation: Operation) -> list[Register]:
+        return outputs(operation)
+
     @functools.cached_property
     def _writers(self) -> dict[Register, list[Operation]]:
         writers = defaultdict(list)
         for operation in self._operations:
-            for register in outputs(operation):
+            for register in self.outputs(operation):
                 writers[register].append(operation)
         return writers
 
@@ -59,7 +65,7 @@ class DataFlow:
         pending = list(found)
         while pending:
             for writer in self._writers.get(pending.pop(), ()):
-                for register in inputs(writer):
+                for register in self.inputs(writer):
                     if register not in found:
                         found.add(register)
                         pending.append(register)

@@ -51,7 +51,7 @@ def operation_text(operation: ops.Operation) -> str:
             shown.add("align")
     for field in dataclasses.fields(operation):
         value = getattr(operation, field.name)
-        if field.name not in shown and value != field.default and value != []:
+        if field.repr and field.name not in shown and value != field.default and value != []:
             words.append(field.name if value is True else f"{field.name}={_text(value)}")
     return " ".join(words)
 

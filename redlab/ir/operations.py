@@ -180,6 +180,7 @@ class Access(Operation):
     align: int  # what the address must be a multiple of
     order: Order = Order.WEAK
     scope: Scope = Scope.DEVICE  # of a strong access
+    is_one_scalar: bool = False  # of 128 bits, whose halves are its two elements
 
     @property
     def count(self) -> int:
@@ -207,9 +208,14 @@ class Load(Access):
     # What becomes of the value, as idioms.py finds
     is_unused: bool = False  # nothing uses it
     decides: bool = False  # it is read strongly, and may steer the thread
+    is_trusted: bool = False  # it is volatile, and only ever stored as a result
+    # From polls.py
     is_poll: bool = False  # a loop waits for it to change
-    is_seed: bool = False  # it may be the first guess of a compare-and-swap loop
-    is_tested_seed: bool = False  # and a test of it may skip the compare-and-swap
+    polls_other_blocks: bool = False  # likewise, but with a barrier in the loop
+    # From seeds.py
+    is_seed: bool = False  # it is the first guess of a compare-and-swap loop, and nothing else
+    is_tested_seed: bool = False  # but a test that the loop repeats may skip the loop
+    is_reused_seed: bool = False  # it would be a seed, if nothing else used its value
     # From usage.py or replicas.py. Lanes where it is false load a value that nothing uses.
     used_if: Operand | None = None
     is_used_if_negated: bool = False  # if so, those where it is true
@@ -307,6 +313,7 @@ class Fence(Operation):
     order: Order
     scope: Scope
     only_inits: bool = False  # it releases nothing but the thread's mbarrier.init
+    is_restricted: bool = False  # .sync_restrict: it orders nothing but shared memory
     # Or it only orders generic accesses to these state spaces before those of the async proxy.
     proxy_spaces: tuple[Space, ...] = ()
 
@@ -518,11 +525,15 @@ class Call(Transfer):
     address: Operand
     callee: int | None  # the function's number, or None if the call is indirect
     context: int = NO_CONTEXT
+    # The local addresses at which the caller leaves the arguments, and finds the results
+    arguments: tuple[range, ...] = field(default=(), repr=False)
+    results: tuple[range, ...] = field(default=(), repr=False)
 
 
 @dataclass(eq=False, slots=True)
 class Return(Transfer):
     function: int  # the number of the function that it leaves
+    results: tuple[range, ...] = field(default=(), repr=False)  # as for a call
 
 
 @dataclass(eq=False, slots=True)

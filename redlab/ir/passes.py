@@ -1,13 +1,16 @@
 """Run the passes on each function in their order, and put the functions together as a kernel."""
 
+from redlab.ir.callees import Callees
 from redlab.ir.contexts import Contexts
-from redlab.ir.functions import Function, Kernel, operations_of
-from redlab.ir.idioms import mark_dead_loads, mark_idioms, swaps
+from redlab.ir.functions import Function, Kernel
+from redlab.ir.idioms import mark_dead_loads, mark_idioms
 from redlab.ir.liveness import assign_rows
 from redlab.ir.operands import FixedRow, Rows
 from redlab.ir.operations import Latch, Load, Operation
+from redlab.ir.polls import mark_polls
 from redlab.ir.provenance import written_roots
 from redlab.ir.replicas import mark_replicated_loads
+from redlab.ir.seeds import mark_seeds
 from redlab.ir.usage import mark_partly_used_loads
 
 
@@ -22,14 +25,16 @@ class Passes:
         self._rows = rows
         self._functions: list[Function] = []
         self._contexts = Contexts()
-        self._swapping: set[int] = set()  # the functions that run a compare-and-swap
+        self._callees = Callees()
         self._written_roots: set[FixedRow] | None = set()
 
     def run(self, function: Function) -> None:
-        mark_idioms(function, self._swapping)
+        mark_idioms(function)
+        mark_polls(function, self._callees)
+        mark_seeds(function, self._callees)
         mark_partly_used_loads(function)
-        mark_replicated_loads(function)
-        self._note_swaps(function)
+        mark_replicated_loads(function, self._callees)
+        self._callees.add(function)
         self._note_writes(function)
         self._contexts.track(function)
         assign_rows(function, self._rows)
@@ -57,12 +62,6 @@ class Passes:
             seeds,
             self._written_roots,
         )
-
-    def _note_swaps(self, function: Function) -> None:
-        if function.number is None:
-            return
-        if any(swaps(operation, self._swapping) for operation in operations_of(function.blocks)):
-            self._swapping.add(function.number)
 
     def _note_writes(self, function: Function) -> None:
         if self._written_roots is not None:

@@ -1,7 +1,7 @@
 """Find the loads that can matter only in some threads, picked by their index in the block.
 
 usage.py follows a value through one basic block. Triton's replicated values also pass through
-loops, branches and shuffles before the one thread that owns an element stores it. That thread is
+loops, branches, calls and shuffles before the one thread that owns an element stores it. That thread is
 picked by a predicate of `%tid` alone, which can be computed as the kernel starts.
 
 The analysis goes backwards from every effect, through values and through the branches that decide
@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from redlab.ir import operations as ops
+from redlab.ir.callees import Callees, may_wait
 from redlab.ir.control_dependence import controlling_blocks
 from redlab.ir.dataflow import LOCAL_MEMORY, DataFlow
 from redlab.ir.functions import BasicBlock, Function, operations_of
@@ -39,9 +40,8 @@ class _Use(NamedTuple):
 _NEVER, _ALWAYS = _Use(frozenset()), _Use(frozenset([frozenset()]))
 
 
-def mark_replicated_loads(function: Function) -> None:
-    """For a kernel's entry, where nothing outlives the function but memory."""
-    if function.number is not None or len(function.blocks) > MAX_BLOCKS:
+def mark_replicated_loads(function: Function, callees: Callees) -> None:
+    if len(function.blocks) > MAX_BLOCKS:
         return
     operations = operations_of(function.blocks)
     loads = [load for load in racing_loads(operations) if load.is_plain and load.used_if is None]
@@ -51,7 +51,7 @@ def mark_replicated_loads(function: Function) -> None:
     tests = _IndexTests(operations)
     if not any(map(tests.of_guard, writes)):
         return
-    uses, prologue = _find_uses(function, tests), _Prologue(function, tests)
+    uses, prologue = _find_uses(function, tests, callees), _Prologue(function, tests)
     for load in loads:
         use = functools.reduce(_either, (uses[register] for register in load.writes()), _NEVER)
         own = tests.of_guard(load)  # the other lanes do not even load
@@ -110,7 +110,7 @@ class _IndexTests:
         return self._is_of_index[operand]
 
 
-def _find_uses(function: Function, tests: _IndexTests) -> dict[_Node, _Use]:
+def _find_uses(function: Function, tests: _IndexTests, callees: Callees) -> dict[_Node, _Use]:
     uses: dict[_Node, _Use] = defaultdict(lambda: _NEVER)
     # Whatever uses a node uses these too. The flag says that it may do so from another lane.
     made_of: dict[_Node, list[tuple[_Node, bool]]] = defaultdict(list)
@@ -124,14 +124,14 @@ def _find_uses(function: Function, tests: _IndexTests) -> dict[_Node, _Use]:
             results = operation.writes()
             if _may_read_local_memory(operation):
                 needs.append(LOCAL_MEMORY)
-            if isinstance(operation, ops.Store) and operation.space in (Space.LOCAL, Space.GENERIC):
+            if _may_write_local_memory(operation):
                 results = [LOCAL_MEMORY]
             for result in results:
                 made_of[result] += [(node, isinstance(operation, ops.Collective)) for node in needs]
-            if _has_effect(operation):
+            if _has_effect(operation, callees):
                 effect = _Use(frozenset([tests.of_guard(operation)]))
                 uses.update({node: _either(uses[node], effect) for node in needs})
-    _use_exits_of_waiting_loops(function, uses)
+    uses.update(dict.fromkeys(filter(may_wait, function.blocks), _ALWAYS))  # waiting is an effect
 
     pending = list(uses)
     while pending:
@@ -147,24 +147,19 @@ def _find_uses(function: Function, tests: _IndexTests) -> dict[_Node, _Use]:
 def _may_read_local_memory(operation: ops.Operation) -> bool:
     if isinstance(operation, ops.Access):
         return operation.space in (Space.LOCAL, Space.GENERIC) and bool(operation.writes())
-    return isinstance(operation, (ops.Call, ops.CopyLocal, ops.Print))
+    return isinstance(operation, (ops.Call, ops.Return, ops.CopyLocal, ops.Print))
 
 
-def _has_effect(operation: ops.Operation) -> bool:
-    """Whether it does more than to give results and pick the next block."""
+def _may_write_local_memory(operation: ops.Operation) -> bool:
     if isinstance(operation, ops.Store):
-        return operation.space != Space.LOCAL
-    if isinstance(operation, ops.Load):
-        return operation.order.is_strong
-    pure = (ops.Compute, ops.Shuffle, ops.Vote, ops.Redux, ops.Branch, ops.Latch, ops.Exit)
-    return not isinstance(operation, pure)
+        return operation.space in (Space.LOCAL, Space.GENERIC)
+    return isinstance(operation, (ops.Call, ops.CopyLocal))
 
 
-def _use_exits_of_waiting_loops(function: Function, uses: dict[_Node, _Use]) -> None:
-    """A loop that reads memory may be waiting for it, and then its end is an effect."""
-    for latch in (block for block in function.blocks if block.loop):
-        if any(not load.is_noncoherent for load in racing_loads(operations_of(latch.loop))):
-            uses[latch] = _ALWAYS
+def _has_effect(operation: ops.Operation, callees: Callees) -> bool:
+    """Whether it does more than to give results and pick the next block."""
+    shares_values = isinstance(operation, (ops.Shuffle, ops.Vote, ops.Redux))
+    return not (callees.is_pure(operation) or shares_values or isinstance(operation, ops.Exit))
 
 
 class _Prologue:

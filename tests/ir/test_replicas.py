@@ -26,6 +26,9 @@ UNUSED = {
     "two owners' tests": f"{STORE} setp.eq.u32 %p2, %t, 0; @%p2 st.global.u32 [%c], %r1;",
 }  # fmt: skip
 
+TWICE = ".func (.reg .b32 y) f(.reg .b32 x) { add.u32 y, x, x; ret; }"
+KEEPS = ".global .b32 kept[64]; .func (.reg .b32 y) f(.reg .b32 x) { red.global.add.u32 [kept], x; mov.u32 y, x; ret; }"
+
 USED = {
     "decides a store": f"{STORE} {BRANCH} st.global.u32 [%ct], 1; ON:",
     "decides against a store": f"{STORE} setp.ne.u32 %p2, %r1, 99; @%p2 ret; st.global.u32 [%ct], 1;",
@@ -51,7 +54,7 @@ def test_an_unused_replica_is_a_warning(body, monkeypatch):
     report, a, c = launch(body)
     assert found(report) == [("race", "warning")]
 
-    monkeypatch.setattr(passes, "mark_replicated_loads", lambda function: None)
+    monkeypatch.setattr(passes, "mark_replicated_loads", lambda *_: None)
     plain, plain_a, plain_c = launch(body)
     assert plain.verdict == "error"
     assert (dict(plain.counters), list(plain_a), list(plain_c)) == (
@@ -64,3 +67,18 @@ def test_an_unused_replica_is_a_warning(body, monkeypatch):
 @pytest.mark.parametrize("body", USED.values(), ids=USED)
 def test_one_that_may_be_used_is_an_error(body):
     assert ("race", "error") in found(launch(body)[0])
+
+
+@pytest.mark.parametrize(("callee", "severity"), [(TWICE, "warning"), (KEEPS, "error")])
+def test_a_call_uses_its_argument_only_if_it_has_an_effect(callee, severity):
+    body = f"{LOAD} {OWNS} call (%r1), f, (%r1); {STORE}"
+    assert found(run(body, 64, outside=callee, a=np.ones(64, "i4"))[0]) == [("race", severity)]
+
+
+@pytest.mark.parametrize(("result", "severity"), [("0", "warning"), ("%r1", "error")])
+def test_a_replica_in_a_device_function_is_used_if_it_is_returned(result, severity):
+    callee = f""".func (.reg .b32 y) f(.reg .b64 %a) {{
+        .reg .pred %p<3>; .reg .b32 %t, %r<10>; .reg .b64 %rd8; mov.u32 %t, %tid.x;
+        {LOAD} {OWNS} {UNUSED["branch"]} mov.u32 y, {result}; ret; }}"""
+    body = "call (%r1), f, (%a); st.global.u32 [%ct], %r1;"
+    assert found(run(body, 64, outside=callee)[0]) == [("race", severity)]

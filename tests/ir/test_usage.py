@@ -59,7 +59,7 @@ def first_load(body):
 
 @pytest.fixture(autouse=True)
 def this_pass_alone(monkeypatch):
-    monkeypatch.setattr(passes, "mark_replicated_loads", lambda function: None)
+    monkeypatch.setattr(passes, "mark_replicated_loads", lambda *_: None)
 
 
 @pytest.mark.parametrize(("body", "is_negated"), PARTLY_USED.values(), ids=PARTLY_USED)
@@ -83,5 +83,5 @@ def test_results_and_counters_stay_the_same(body, monkeypatch):
         return a.tolist(), c.tolist(), dict(report.counters)
 
     with_pass = outcome()
-    monkeypatch.setattr(passes, "mark_partly_used_loads", lambda function: None)
+    monkeypatch.setattr(passes, "mark_partly_used_loads", lambda *_: None)
     assert outcome() == with_pass
