@@ -40,3 +40,18 @@ def run(body, block=32, grid=1, outside="", a=None, assemble=False, **options):
 
 def found(report):
     return [(finding.kind, finding.severity) for finding in report.findings]
+
+
+def run_cuda(body, block=64, grid=1, x=None, outside="", flags=(), **options):
+    """`x` and `y` are int arrays, `t` is the thread, and `s` is shared and zeroed, as is volatile `v`."""
+    source = f"""{outside}
+        __global__ void k(int *x, int *y) {{
+          __shared__ __align__(16) int s[64];
+          volatile int *v = s;
+          int t = threadIdx.x;
+          for (int i = t; i < 64; i += blockDim.x) s[i] = 0;
+          __syncthreads();
+          {body}
+        }}"""
+    args = np.zeros(256, "i4") if x is None else x, np.zeros(256, "i4")
+    return redlab.check(redlab.compile_cuda(source, options=flags), grid, block, args, **options)

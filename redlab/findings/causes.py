@@ -46,6 +46,16 @@ def _as_further(site: Site) -> Site:
     return replace(site, note=f"also: {note}")
 
 
+def left_out(findings: Iterable[Finding], shown: Iterable[Finding]) -> list[Finding]:
+    """Those with a cause or a line that none of the findings that are shown has, each once."""
+    lines_by_cause = {cause_key(finding): set(finding.lines) for finding in shown}
+    missing: dict[Hashable, Finding] = {}
+    for finding in findings:
+        if not lines_by_cause.get(cause_key(finding), set()).issuperset(finding.lines):
+            missing.setdefault((cause_key(finding), frozenset(finding.lines)), finding)
+    return list(missing.values())
+
+
 def in_report_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda f: (f.severity != "error", KINDS.index(f.kind)))
 

@@ -46,6 +46,9 @@ class Report:
     excused: dict[str, int] = field(default_factory=dict)  # how often each exemption applied
     schedules: int = 1  # how many were tried
     cluster: Dim3 | None = None  # in blocks, if the launch was in clusters
+    # Likely consequences of the findings, and lines that those have no room for. A baseline needs
+    # them, since a finding that it knows must not hide one that it does not.
+    hidden: list[Finding] = field(default_factory=list)
 
     @property
     def verdict(self) -> str:
@@ -161,6 +164,7 @@ def _as_dict(report: Report) -> dict[str, Any]:
         "is_complete": report.is_complete,
         "findings": [finding_as_dict(finding) for finding in report.findings],
         "ignored": [finding_as_dict(finding) for finding in report.ignored],
+        **({"hidden": list(map(finding_as_dict, report.hidden))} if report.hidden else {}),
         **({"excused": report.excused} if report.excused else {}),
         **({"schedules": report.schedules} if report.schedules > 1 else {}),
         "counters": dict(report.counters),
@@ -188,4 +192,5 @@ def _from_dict(stored: Any) -> Report:
         excused=stored.get("excused", {}),
         schedules=stored.get("schedules", 1),
         cluster=stored.get("cluster") and tuple(stored["cluster"]),
+        hidden=[finding_from_dict(item) for item in stored.get("hidden", ())],
     )

@@ -1,32 +1,55 @@
 """A decoded kernel that can be launched many times."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from redlab._support.garbage import collector_paused
 from redlab.findings import Report
 from redlab.findings.context import SourceContext
 from redlab.lockstep import codes
+from redlab.lockstep.butterflies import Butterflies
+from redlab.lockstep.checks.butterflies import Twinning
+from redlab.lockstep.checks.definedness import UNDEFINED_USE
+from redlab.lockstep.checks.exemptions import PADDING
 from redlab.lockstep.checks.footprint import Footprint, touched_runs
 from redlab.lockstep.checks.nonfinite import Following
+from redlab.lockstep.checks.order_dependence import depends_on_order
+from redlab.lockstep.checks.races.conflicts import STORE_CONFLICT
+from redlab.lockstep.checks.races.search import RACE
+from redlab.lockstep.checks.races.state import Detector
 from redlab.lockstep.checks.trace import Tracing
 from redlab.lockstep.counting import Counting
+from redlab.lockstep.elements import element_types_of
 from redlab.lockstep.execution import Run, execute
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.listing import Listing
 from redlab.lockstep.explain.marks import read_trace
 from redlab.lockstep.explain.run_view import RunView
+from redlab.lockstep.journal import Journal
 from redlab.lockstep.lower import decode
 from redlab.lockstep.lower.reach import Reach
+from redlab.lockstep.native.structs import Struct
 from redlab.lockstep.nonfinite import Follower
 from redlab.lockstep.printing import printed_text
-from redlab.model.arrays import Argument, EmptyArray
+from redlab.model.arrays import Argument, Array, EmptyArray, address_of
 from redlab.model.footprints import Attachment, Touch
 from redlab.model.launch import Options, Schedule, Shape
 from redlab.model.memory import Line
 from redlab.ptx import Module
 
 MAX_EVENTS = 20_000  # of a trace
+
+
+@dataclass
+class Outcome:
+    report: Report
+    variables: dict[str, bytes]  # the first bytes of each global one, as the launch left them
+    depends_on_order: bool  # whether another schedule could have other findings
+    journal: Journal
+    commit: Callable[[], None]  # see `Run`
 
 
 class Checker:
@@ -42,6 +65,10 @@ class Checker:
         self._name = name
         self.listing = Listing(decode(module, entry, reach=reach), context)
         self._counting = Counting(self.listing)
+        # These cost time, so they are brought in only once a fault calls for them.
+        self._butterflies = Butterflies(self.listing.program, module, reach)
+        self._element_types: Mapping[str, np.dtype] = {}
+        self._learning = threading.Lock()
 
     def launch(
         self,
@@ -55,54 +82,89 @@ class Checker:
         trace: bool = False,
         stop: threading.Event | None = None,
         follower: Follower | None = None,
-    ) -> tuple[Report, dict[str, bytes]]:
-        """Also returns the first bytes of each global variable, as the launch left them."""
-        program = self.listing.program
+    ) -> Outcome:
+        """An extra schedule's writes are undone before this returns."""
         wants_footprint = bool(attachment and attachment.wants_footprint) and not schedule.is_extra
-        run = execute(
-            program,
-            shape,
-            arguments,
-            options,
-            schedule,
-            allocations=allocations,
-            attachment=attachment,
-            accepted=self._accepted(options),
-            settings={
-                Tracing: {"limit": MAX_EVENTS if trace else 0},
-                Footprint: {"is_wanted": wants_footprint},
-                Following: follower.settings(self.listing) if follower else {},
-            },
-            stop=stop,
-        )
-        if follower:
-            follower.collect(self.listing, run)
+        settings: dict[type[Struct], Mapping[str, int]] = {
+            Tracing: {"limit": MAX_EVENTS if trace else 0},
+            Footprint: {"is_wanted": wants_footprint},
+            Following: follower.settings(self.listing) if follower else {},
+            Detector: {"excuses_remote_arrivals": not options.strict},
+        }
+        while True:
+            rules = None if options.strict else self._butterflies.rules
+            element_types = self._element_types
+            if rules is not None:
+                settings[Twinning] = {"rules": address_of(rules), "rule_count": len(rules)}
+            run = execute(
+                self.listing.program,
+                shape,
+                arguments,
+                options,
+                schedule,
+                allocations=allocations,
+                attachment=attachment,
+                accepted=self._accepted(options),
+                element_types=element_types,
+                settings=settings,
+                stop=stop,
+            )
+            if options.strict or not self._learn_from(run, rules, element_types):
+                break
+            run.journal.undo()
+        try:
+            if follower:
+                follower.collect(self.listing, run)
+            if not schedule.is_extra:
+                run.memory.read_symbols_back()
+            if attachment and wants_footprint:
+                attachment.footprint = self._footprint(run)
+            report = self._report(run, schedule, trace)
+            is_sensitive = run.result_of(depends_on_order)
+            return Outcome(report, _variables(run), is_sensitive, run.journal, run.commit)
+        finally:
+            if schedule.is_extra:
+                run.journal.undo()
+
+    def _learn_from(self, run: Run, rules: Array | None, element_types: object) -> bool:
+        """Prepare what might excuse a run's faults. Returns whether that run lacked any of it."""
+        stores: list[int] = []
+        stores_undefined = False
+        for fault in run.faults:
+            if fault.cause == STORE_CONFLICT and not fault.exemption:
+                stores.append(fault.pc)
+            elif fault.cause == RACE and not fault.exemption:
+                pcs = fault.pc, fault.other_pc
+                stores += pcs if {self.listing.access_of(pc) for pc in pcs} == {"write"} else ()
+            elif fault.cause == UNDEFINED_USE and fault.use == codes.USED_IN_STORE:
+                stores_undefined |= fault.exemption != PADDING
+        if not (stores or stores_undefined):
+            return False
+        with self._learning:
+            self._butterflies.add(stores)
+            if stores_undefined and not self._element_types:
+                self._element_types = element_types_of(self.listing.context) or self._element_types
+        return self._butterflies.rules is not rules or self._element_types is not element_types
+
+    def _report(self, run: Run, schedule: Schedule, trace: bool) -> Report:
         view = RunView(self.listing, run)
-        findings, ignored, excused = explain_faults(view)
-        recorded, findings = read_trace(view, findings) if trace else (None, findings)
-        report = Report(
+        explained = explain_faults(view)
+        recorded, findings = read_trace(view, explained.shown) if trace else (None, explained.shown)
+        return Report(
             self._name,
-            shape.grid,
-            shape.block,
+            run.shape.grid,
+            run.shape.block,
             schedule.seed,
             findings,
-            ignored,
+            explained.ignored,
             run.status == codes.FINISHED and not run.lost_threads,
             self._counting.counters(run),
             printed_text(run.printed),
             recorded,
-            excused=excused,
-            cluster=shape.cluster,
+            excused=explained.excused,
+            cluster=run.shape.cluster,
+            hidden=explained.hidden,
         )
-        run.memory.read_symbols_back()
-        if attachment and wants_footprint:
-            attachment.footprint = self._footprint(run)
-        variables = {
-            area.name: area.content[:8].tobytes()
-            for area in run.memory.areas
-            if area.space == codes.GLOBAL and area.variable and area.content is not None
-        }
-        return report, variables
 
     def _footprint(self, run: Run) -> list[Touch]:
         owners, line_of = run.memory.owners, self.listing.line_of
@@ -125,3 +187,11 @@ class Checker:
             for pc in self.listing.accesses()
             if any(rule.names(*self.listing.line_of(pc)[:2]) for rule in rules)
         ]
+
+
+def _variables(run: Run) -> dict[str, bytes]:
+    return {
+        area.name: area.content[:8].tobytes()
+        for area in run.memory.areas
+        if area.space == codes.GLOBAL and area.variable and area.content is not None
+    }

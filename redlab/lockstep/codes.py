@@ -44,7 +44,7 @@ MAX_CLUSTER_BLOCKS = 16
 TOKEN_PENDING_SHIFT = 32  # an mbarrier's token holds the parity of its phase, and the pending count
 
 # What the engine may ask the host (see host_calls.py), and the answers to a free
-ASK_REGION, ASK_MALLOC, ASK_FREE = range(3)
+ASK_REGION, ASK_MALLOC, ASK_FREE, ASK_TO_GO_ON = range(4)
 FREED, ALREADY_FREED, NOT_FROM_MALLOC = range(3)
 
 # The flags of a memory access
@@ -59,6 +59,9 @@ ACCEPTED = 1 << 15  # on a line that `ignore=` names
 CLUSTER_SCOPE = 1 << 19
 COPIES = 1 << 20  # one end of an asynchronous copy
 STARTS_MBARRIER = 1 << 21
+POLLS_OTHER_BLOCKS = 1 << 23  # as POLLS, but the loop has a barrier, so it waits for another block
+TRUSTS = 1 << 24  # a volatile load whose value is stored as a result, and never looked at
+ANY_POLL = POLLS | POLLS_OTHER_BLOCKS
 NARROW_SCOPES = BLOCK_SCOPE | CLUSTER_SCOPE
 
 # To the race detector, an access to one word has a *class*: its flags, and these.
@@ -67,6 +70,7 @@ WIDENED = 1 << 16  # the unused elements of a vector load
 NONCOHERENT = 1 << 17  # in the read-only proxy
 INDETERMINATE = 1 << 18  # a store of undefined bits, or one whose lanes conflict
 IN_ASYNC_PROXY = 1 << 22
+CROWDED = 1 << 25  # a volatile store of several lanes to one address
 
 # The way by which an access reaches memory (PTX ISA 8.6)
 GENERIC_PROXY, READ_ONLY_PROXY, ASYNC_PROXY = range(3)  # for ld.global.nc, and for bulk copies
@@ -78,6 +82,7 @@ DECIDES = 8  # a strong read whose value decides something
 SEQUENTIAL = 16  # fence.sc
 RELEASES_INITS = 32  # fence.mbarrier_init
 SHARED_PROXY_FENCE, GLOBAL_PROXY_FENCE = 64, 128  # fence.proxy.async
+RESTRICTED = 256  # a fence with .sync_restrict, which orders only shared memory
 
 # Register rows that every warp has
 ROW_ZERO, ROW_SINK, ROW_LANE, ROW_WARP, ROW_THREAD, ROW_BLOCK, FIXED_ROWS = 0, 1, 2, 3, 4, 7, 10
@@ -97,6 +102,7 @@ USED_AS_GUARD, USED_AS_ADDRESS, USED_IN_ATOMIC, USED_IN_STORE, USED_AS_CONTROL, 
 
 # Why the engine stopped
 RUNNING, FINISHED, HALTED, OUT_OF_MEMORY, OUT_OF_TIMESTAMPS = range(5)
+UNFORESEEN_WRITE = 5  # to an array whose reads went unrecorded; see read_only.py
 
 # The tags in printf's log
 PRINTED_FORMAT, PRINTED_STRING, PRINTED_NUMBER = range(3)

@@ -8,19 +8,17 @@ from redlab.lockstep.machine.state import Worker
 from redlab.lockstep.native.heap import release_all
 from redlab.lockstep.native.primitives import pointer_to
 
-START, FREE = -1, 0
+RUN, FREE = range(2)
 
 _as_worker = pointer_to(Worker)
 
 
-def drive(worker_address: int, steps: int) -> None:
-    """Run for about this many steps, then return so that Ctrl-C is seen. Or START, or FREE."""
+def drive(worker_address: int, command: int) -> None:
+    """RUN a launch until it stops, or FREE its memory."""
     worker = _as_worker(worker_address)
-    launch = worker.launch
-    if steps == START:
-        events.launch_starts(worker)
-    elif steps == FREE:
-        release_all(launch.heap)
-    limit = launch.steps + steps
-    while is_running(launch) and launch.steps < limit:
+    if command == FREE:
+        release_all(worker.launch.heap)
+        return
+    events.launch_starts(worker)
+    while is_running(worker.launch):
         play_round(worker)

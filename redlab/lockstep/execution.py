@@ -1,9 +1,9 @@
 """Set the machine up for one launch, run it, and collect what it recorded."""
 
 import ctypes
+import functools
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,11 +11,15 @@ import numpy as np
 
 from redlab.errors import RedlabError
 from redlab.ir.layout import round_up
-from redlab.ir.operands import as_int64
+from redlab.ir.operands import LaunchValue, as_int64
 from redlab.lockstep import codes, entry
+from redlab.lockstep.checks.order_dependence import depends_on_order
+from redlab.lockstep.checks.originals import Originals
 from redlab.lockstep.host_calls import HostCalls
+from redlab.lockstep.journal import Journal
 from redlab.lockstep.loader import load_engine
 from redlab.lockstep.lower import Program
+from redlab.lockstep.lower.specials import BLOCKS_TOGETHER
 from redlab.lockstep.machine.results import COLLECTORS
 from redlab.lockstep.machine.state import Fault, Launch, Worker
 from redlab.lockstep.memory_map import MemoryMap
@@ -31,8 +35,6 @@ T = TypeVar("T")
 # For each struct that a check attaches to the Launch: the fields to set before it starts
 CheckSettings = Mapping[type[Struct], Mapping[str, int]]
 
-_STEPS_BETWEEN_SIGNALS = 1 << 19
-
 
 @dataclass
 class Run:
@@ -43,10 +45,12 @@ class Run:
     options: Options
     memory: MemoryMap
     status: int
-    lost_threads: bool  # or some of their accesses went unchecked
+    lost_threads: bool
     faults: list[Fault]  # their ctypes twins
     printed: bytes
     stack_peak: int
+    journal: Journal  # empty unless the run may have to be repeated
+    commit: Callable[[], None]  # makes its calls of malloc and free last
     _results: dict[Callable[..., Any], Any]
 
     def result_of(self, collector: Callable[[Any, Any], T]) -> T:
@@ -64,29 +68,69 @@ def execute(
     allocations: Sequence[EmptyArray] = (),
     attachment: Attachment | None = None,
     accepted: Sequence[int] = (),
+    element_types: Mapping[str, np.dtype] | None = None,
     settings: CheckSettings | None = None,
     stop: threading.Event | None = None,
     sample: Array | None = None,
     avoids_shortcuts: bool = False,
 ) -> Run:
-    """`accepted` has the pcs whose races `ignore=` accepts.
+    """`accepted` has the pcs whose races `ignore=` accepts. See MemoryMap for `element_types`.
 
-    `sample` has the int64 numbers of the only blocks to run, for a schedule that runs on copies.
+    `sample` has the int64 numbers of the only blocks to run, which then run on copies.
     `avoids_shortcuts` runs each instruction alone, and records each access at once by lane, for tests.
     """
+    attempt = functools.partial(
+        _attempt,
+        program,
+        shape,
+        arguments,
+        options,
+        schedule,
+        allocations,
+        attachment or Attachment(),
+        accepted,
+        element_types or {},
+        settings or {},
+        stop,
+        sample,
+        avoids_shortcuts,
+    )
+    run = attempt(guesses_read_only=not (options.strict or avoids_shortcuts))
+    if run.status != codes.UNFORESEEN_WRITE:
+        return run
+    run.journal.undo()
+    return attempt(guesses_read_only=False)
+
+
+def _attempt(
+    program: Program,
+    shape: Shape,
+    arguments: Sequence[Argument],
+    options: Options,
+    schedule: Schedule,
+    allocations: Sequence[EmptyArray],
+    attachment: Attachment,
+    accepted: Sequence[int],
+    element_types: Mapping[str, np.dtype],
+    settings: CheckSettings,
+    stop: threading.Event | None,
+    sample: Array | None,
+    avoids_shortcuts: bool,
+    *,
+    guesses_read_only: bool,
+) -> Run:
     layout = program.layout
     sizes = {layout.stack.name: options.stack_bytes, layout.dynamic_shared.name: shape.shared_bytes}
     worker, launch = new(Worker), _launch(program, shape, options, schedule)
-    attachment = attachment or Attachment()
     memory = MemoryMap(
         layout,
         program.entry,
         arguments,
         allocations,
         sizes,
-        schedule.is_extra,
         attachment,
         worker.device,
+        element_types=element_types,
         is_lazy=sample is not None,
     )
     if sample is not None:
@@ -94,7 +138,8 @@ def execute(
         if len(sample) % shape.cluster_blocks or (sample % shape.cluster_blocks != ranks).any():
             raise RedlabError("a sample of a launch in clusters must have whole clusters")
         launch.sample, launch.block_count = address_of(sample), len(sample)
-    for part, fields in (settings or {}).items():
+    attached(launch, Originals).is_wanted = sample is None
+    for part, fields in settings.items():
         for name, value in fields.items():
             setattr(attached(launch, part), name, value)
     _describe_device(worker.device, program)
@@ -102,9 +147,9 @@ def execute(
 
     # The engine points into these, so they must outlive it.
     code = program.encoding.code_with(codes.ACCEPTED, accepted)
-    rows = _initial_rows(program, shape, memory)
+    rows = _initial_rows(program, _launch_values(program, shape, options, schedule), memory)
     launch.avoids_shortcuts = launch.issues_singly = avoids_shortcuts
-    if not (options.strict or avoids_shortcuts):
+    if guesses_read_only:
         mark_read_only_arrays(program, memory, rows)
     slots = np.zeros(min(shape.blocks, worker.device.max_resident), np.int64)
     worker.program, worker.launch, worker.random = (
@@ -120,28 +165,35 @@ def execute(
     )
 
     drive = load_engine()
-    host = HostCalls(worker.device, memory, attachment.memory, options.gpu)
+    host = HostCalls(worker.device, memory, attachment.memory, options.gpu, stop)
     try:
-        drive(ctypes.addressof(worker), entry.START)
-        while launch.status == codes.RUNNING and not launch.heap.is_exhausted:
-            if stop is not None and stop.is_set():
-                raise CancelledError
-            drive(ctypes.addressof(worker), _STEPS_BETWEEN_SIGNALS)
-            host.raise_failure()
-        if not schedule.is_extra:
-            host.commit()
+        drive(ctypes.addressof(worker), entry.RUN)
+        host.raise_failure()
+        results = {collector: collector(launch, worker.program) for collector in COLLECTORS}
+        faults = _faults(launch.faults)
+        results[depends_on_order] |= (
+            shape.blocks > 1 and BLOCKS_TOGETHER in program.rows.launch_values
+        )
+        is_final = launch.status == codes.FINISHED and not (faults or results[depends_on_order])
+        is_only_run = not schedule.is_extra and options.schedules in (None, 1)
         return Run(
             program,
             shape,
             options,
             memory,
             codes.OUT_OF_MEMORY if launch.heap.is_exhausted else launch.status,
-            bool(launch.lost_threads or launch.is_partly_unchecked),
-            _faults(launch.faults),
+            bool(launch.lost_threads),
+            faults,
             ctypes.string_at(launch.printed.items, launch.printed.count)[1:],
             launch.stack_peak,
-            {collector: collector(launch, worker.program) for collector in COLLECTORS},
+            Journal() if is_final and is_only_run else Journal(launch, memory),
+            host.commit,
+            results,
         )
+    except BaseException:
+        if schedule.is_extra:
+            Journal(launch).undo()
+        raise
     finally:
         host.close()
         drive(ctypes.addressof(worker), entry.FREE)
@@ -178,23 +230,39 @@ def _describe_device(device: Any, program: Program) -> None:
     device.stack_region = layout.small.index(layout.stack)
 
 
-def _initial_rows(program: Program, shape: Shape, memory: MemoryMap) -> Array:
+def _launch_values(
+    program: Program, shape: Shape, options: Options, schedule: Schedule
+) -> dict[LaunchValue, int]:
+    """All but the parameters."""
+    gpu = options.gpu
+    # A GPU may spread blocks over its multiprocessors or fill one at a time. The reverse does that.
+    that_fit = max(_resident_blocks(shape, options) // gpu.multiprocessors, 1)
+    values: dict[LaunchValue, int] = {
+        BLOCKS_TOGETHER: that_fit if schedule.is_reversed else 1,
+        ("block_warps",): shape.block_warps,
+        ("nsmid",): gpu.multiprocessors,
+        ("nwarpid",): gpu.max_resident_warps,
+        ("cluster_nctarank",): shape.cluster_blocks,
+        ("is_explicit_cluster",): shape.cluster is not None,
+        ("dynamic_smem_size",): shape.shared_bytes,
+        ("total_smem_size",): program.layout.dynamic_shared.offset + shape.shared_bytes,
+    }
+    for axis in range(3):
+        values["ntid", axis] = shape.block[axis]
+        values["nctaid", axis] = shape.grid[axis]
+        values["cluster", axis] = shape.cluster[axis] if shape.cluster else 1
+    return values
+
+
+def _initial_rows(program: Program, values: Mapping[LaunchValue, int], memory: MemoryMap) -> Array:
     rows, constants = np.zeros(program.rows.count, np.int64), program.rows.constants
     rows[list(constants.values())] = list(constants)
     for key, row in program.rows.launch_values.items():
         match key:
             case "param", int() as offset, int() as size:
                 rows[row] = as_int64(int.from_bytes(memory.parameters[offset:][:size], "little"))
-            case name, int() as axis:
-                sizes = {"ntid": shape.block, "nctaid": shape.grid, "cluster": shape.cluster}
-                rows[row] = (sizes[str(name)] or (1, 1, 1))[axis]
-            case ("cluster_nctarank",):
-                rows[row] = shape.cluster_blocks
-            case ("is_explicit_cluster",):
-                rows[row] = shape.cluster is not None
             case _:
-                static = program.layout.dynamic_shared.offset if key == ("total_smem_size",) else 0
-                rows[row] = static + shape.shared_bytes
+                rows[row] = values[key]
     return rows
 
 

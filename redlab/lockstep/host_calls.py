@@ -1,11 +1,13 @@
-"""Answer a running engine: where an address leads, and the calls of malloc and free.
+"""Answer a running engine: where an address leads, the calls of malloc and free, and whether to go on.
 
 A launch starts out knowing only its arguments. It asks about other memory when it first goes
 there, so its cost does not depend on what else the device holds.
 """
 
 import ctypes
+import threading
 from collections.abc import Generator
+from concurrent.futures import CancelledError
 from typing import Any
 
 from redlab.ir.layout import round_up
@@ -19,11 +21,19 @@ _MALLOC_UNIT = 16  # bytes
 
 
 class HostCalls:
-    def __init__(self, device: Any, memory_map: MemoryMap, memory: Memory, gpu: Gpu) -> None:
+    def __init__(
+        self,
+        device: Any,
+        memory_map: MemoryMap,
+        memory: Memory,
+        gpu: Gpu,
+        stop: threading.Event | None,
+    ) -> None:
         """`device` is the engine's. It may call as long as this object lives."""
         self._device, self._map, self._memory = device, memory_map, memory
+        self._stop = stop
         self._room = gpu.heap_bytes - memory.heap_bytes
-        # The changes wait for `commit`, since a run on copies must leave none.
+        # The changes wait for `commit`, since a run that is undone must leave none.
         self._made: dict[int, Allocation] = {}
         self._freed: dict[int, Allocation] = {}
         self._failure: BaseException | None = None
@@ -53,6 +63,7 @@ class HostCalls:
             codes.ASK_REGION: self._locate,
             codes.ASK_MALLOC: self._malloc,
             codes.ASK_FREE: self._free,
+            codes.ASK_TO_GO_ON: self._may_go_on,
         }
         try:
             answer = 0
@@ -65,6 +76,11 @@ class HostCalls:
             self._failure = error
         while True:
             yield 0
+
+    def _may_go_on(self, _: int) -> int:
+        if self._stop is not None and self._stop.is_set():
+            raise CancelledError
+        return 1
 
     def _locate(self, address: int) -> int:
         if view := self._memory.near(address):

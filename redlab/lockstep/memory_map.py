@@ -2,7 +2,7 @@
 
 import bisect
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from redlab.errors import RedlabError
 from redlab.ir.layout import Extent, global_address
 from redlab.lockstep import codes
+from redlab.lockstep.elements import element_of
 from redlab.lockstep.lower.layout import Layout
 from redlab.lockstep.machine.device import Buffer, Claim, Region
 from redlab.lockstep.machine.lazy_copies import PAGE_BYTES, LazyCopy
@@ -24,9 +25,7 @@ from redlab.model.arrays import (
     address_of,
     bounds,
     find_spans,
-    is_untyped,
     member_bytes,
-    padding_of,
 )
 from redlab.model.footprints import Attachment
 from redlab.model.memory import WINDOW_BYTES, Allocation, View, zeroed
@@ -83,21 +82,22 @@ class MemoryMap:
         arguments: Sequence[Argument],
         allocations: Sequence[EmptyArray],
         sizes: dict[str, int],
-        on_copies: bool,
         attachment: Attachment,
         device: Any,
         *,
+        element_types: Mapping[str, np.dtype],
         is_lazy: bool = False,
     ) -> None:
         """`sizes` gives those of the stack and the dynamic shared memory, by name.
 
-        With `on_copies` the kernel sees the same addresses, but the arrays stay as they are.
-        If it `is_lazy` too, the engine copies only the pages that it touches, and the gaps of a
-        strided view count as its own.
+        If it `is_lazy`, the engine works on copies of the pages that it touches, and the gaps of
+        a strided view count as its own.
+        `element_types` has what the source declares an array or a variable to hold, by name.
         `device` is the engine's, and is kept pointing at the tables as they grow.
         """
-        self._on_copies, self._attachment, self._device = on_copies, attachment, device
+        self._attachment, self._device = attachment, device
         self._is_lazy = is_lazy
+        self._element_types = element_types
         self.owners: dict[int, Allocation] = {}  # by the address of each one's buffer
         self._buffers: dict[Allocation, int] = {}
         self.areas: list[Area] = []
@@ -106,11 +106,8 @@ class MemoryMap:
         self._kept: list[object] = []  # what the engine points into
         self.parameters = np.zeros(layout.parameters.size, np.uint8)
         self._add_variables(layout, sizes)
-        self._copies: list[tuple[int, int, int]] = []  # to, from and size
         addresses = iter(self._add_arrays(list(pointed_arrays(arguments)), allocations))
         contents = [bytes_of(argument, addresses) for argument in arguments]
-        for copy in self._copies:  # only now, when the tables of pointers are filled in
-            ctypes.memmove(*copy)
         self._results: list[tuple[Array, Array]] = []  # a variable's bytes, and where they go
         passed = []
         for argument, content in zip(arguments, contents, strict=True):
@@ -158,8 +155,6 @@ class MemoryMap:
                 self._kept.append(data)
                 self._buffers[allocation] = self._lazy_buffer(address_of(data), data.size)
                 return self._buffers[allocation]
-            if self._on_copies:
-                data, defined = data.copy(), None if defined is None else defined.copy()
             plane = 0 if defined is None else address_of(defined)
             buffer = ctype(Buffer)(
                 address_of(data), data.size, plane, bool(plane), space=codes.GLOBAL
@@ -174,7 +169,7 @@ class MemoryMap:
         for area in self.areas:
             if area.variable and area.variable.name == symbol.variable and area.content is not None:
                 area.content[: len(content)] = np.frombuffer(content, np.uint8)
-                if symbol.result and not self._on_copies:
+                if symbol.result:
                     self._results.append((area.content, symbol.result[1]))
 
     def read_symbols_back(self) -> None:
@@ -208,12 +203,6 @@ class MemoryMap:
         self._kept += [buffer, data, flags]
         return ctypes.addressof(buffer)
 
-    def _copy(self, start: int, size: int) -> int:
-        copy = np.empty(size, np.uint8)
-        self._kept.append(copy)
-        self._copies.append((address_of(copy), start, size))
-        return address_of(copy)
-
     def _add(self, area: Area, buffer: int, offset: int, is_writable: bool) -> None:
         members = None if area.array is None or self._is_lazy else member_bytes(area.array)
         self._kept.append(members)
@@ -226,15 +215,12 @@ class MemoryMap:
         self._device.regions, self._device.region_count = self._regions.address, len(self.areas)
 
     def _describe_elements(self, region: Any, area: Area) -> None:
-        array = area.array
-        if array is None:
-            region.is_untyped = area.variable is None or area.variable.type == "b8"
-        elif array.dtype.fields is None or any(s % max(array.itemsize, 1) for s in array.strides):
-            region.is_untyped = array.dtype.fields is not None or is_untyped(array.dtype)
-        else:
-            padding = padding_of(array.dtype)
-            self._kept.append(padding)
-            region.element_bytes, region.padding = array.itemsize, address_of(padding)
+        element = element_of(area.variable, area.array, self._element_types.get(area.name))
+        region.holds_anything = element.holds_anything
+        region.element_bytes = element.size
+        if element.padding is not None:
+            self._kept.append(element.padding)
+            region.padding = address_of(element.padding)
 
     def _add_variables(self, layout: Layout, sizes: dict[str, int]) -> None:
         constants = np.zeros(layout.sizes[codes.CONSTANT], np.uint8)
@@ -256,9 +242,9 @@ class MemoryMap:
 
     def _global_variable(self, extent: Extent, size: int, layout: Layout) -> Allocation:
         """As the kernel's last launch on this device left it."""
-        variables = {} if self._on_copies else self._attachment.variables
+        variables = {} if self._is_lazy else self._attachment.variables
         earlier = self._attachment.variables.get(extent.name)
-        if earlier is None or self._on_copies:
+        if earlier is None or self._is_lazy:
             data = zeroed(size)
             if earlier is None:
                 _initialise(data, extent, layout)
@@ -306,9 +292,6 @@ class MemoryMap:
             data, size = span.start, span.end - span.start
             if self._is_lazy:
                 buffer = self._lazy_buffer(data, size)
-            elif self._on_copies:
-                data, undefined = self._copy(data, size), undefined and self._copy(undefined, size)
-                buffer = self._buffer(data, size, codes.GLOBAL, undefined)
             else:
                 buffer = self._buffer(data, size, codes.GLOBAL, undefined)
             homes.update(dict.fromkeys(span.members, (buffer, span.start)))

@@ -1,4 +1,7 @@
-"""Tell the race detector which of a launch's arrays nothing will write to."""
+"""Tell the race detector which of a launch's arrays nothing will write to.
+
+It is a guess. If a write does reach one after a read, the launch is undone and runs again without it.
+"""
 
 from redlab.lockstep.checks.races.state import Shadow
 from redlab.lockstep.lower import Program
@@ -18,10 +21,11 @@ def mark_read_only_arrays(program: Program, memory: MemoryMap, rows: Array) -> N
     for area in memory.areas:
         if area.array is None:
             continue
-        start, size = area.start, area.size
+        # Part of an allocation has an address of its own, besides that of the whole.
+        ranges = [(area.start, area.size)]
         if (allocation := memory.owners.get(area.buffer)) is not None:
-            start, size = allocation.address, allocation.data.size
-        has_root = any(start <= root <= start + size for root in roots)
+            ranges.append((allocation.address, allocation.size))
+        has_root = any(start <= root <= start + size for root in roots for start, size in ranges)
         is_written[area.buffer] = is_written.get(area.buffer, False) or has_root
     for buffer, has_root in is_written.items():
         if buffer and not has_root:

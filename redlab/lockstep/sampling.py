@@ -103,5 +103,5 @@ class Sampler:
     def _obstacle(self, run: Run) -> Finding | None:
         if run.status == codes.FINISHED and not run.lost_threads:
             return None
-        findings = explain_faults(RunView(self.listing, run))[0]
+        findings = explain_faults(RunView(self.listing, run)).shown
         return min(findings, key=lambda finding: finding.kind not in _STOPPING_KINDS)

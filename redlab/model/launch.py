@@ -33,7 +33,7 @@ class Options:
     max_steps: int = 20_000_000
     max_memory: int = 8 << 30
     strict: bool = False
-    schedules: int = 1
+    schedules: int | None = None  # None adds the reverse where findings can depend on it
     gpu: Gpu = DEFAULT_GPU
 
 
@@ -41,7 +41,7 @@ class Options:
 class Schedule:
     seed: int | None = None  # of a hostile schedule
     is_reversed: bool = False  # the friendly schedule, with the last block, warp and lane first
-    is_extra: bool = False  # it runs on copies of the arguments
+    is_extra: bool = False  # it leaves the arguments as it found them
 
     def __str__(self) -> str:
         if self.seed is not None:

@@ -14,7 +14,7 @@ from redlab.compilers.resources import resources
 from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
 from redlab.findings import Finding, Report, Site
-from redlab.lockstep.checker import Checker
+from redlab.lockstep.checker import Checker, Outcome
 from redlab.lockstep.schedules import extra_schedules, merge_into
 from redlab.model.arguments import pointed_arrays
 from redlab.model.arrays import Argument, EmptyArray
@@ -51,8 +51,8 @@ def check(
     kernel that does not say how. `trace=True` records the run, for pictures. The options are:
 
     seed: None for the friendly schedule, or an integer for a repeatable hostile one.
-    schedules: how many schedules to try (1). Those after the first run on copies of the
-        arguments: their findings are merged, while arrays and counters come from the first.
+    schedules: how many schedules to try. By default the reverse order follows the given one
+        where findings can depend on it. Findings are merged; arrays and counters are the first's.
     strict: if True, nothing is excused, and warnings about races and barriers are errors.
     gpu: "h100" (the default), "h100-pcie", "gh200" or "a100": the limits and the compile target.
     stack_bytes: a thread's stack for `alloca` and recursion (1024).
@@ -107,25 +107,28 @@ def launch(
         watcher.starts(Launch(kernel, given_shape, arguments, options, attachment))
     allocations = [*allocations, *allocations_of(array for _, array in pointed_arrays(arguments))]
 
-    def run(schedule: Schedule) -> tuple[Report, BaseException | None]:
-        is_traced = trace and not schedule.is_extra
-        report, variables = checker.launch(
+    def run(schedule: Schedule) -> tuple[Outcome, BaseException | None]:
+        outcome = checker.launch(
             shape,
             arguments,
             options,
             schedule,
             allocations=allocations,
             attachment=attachment,
-            trace=is_traced,
+            trace=trace and not schedule.is_extra,
             stop=stop,
             follower=watcher.follower if watcher and not schedule.is_extra else None,
         )
-        return report, _note_exception(kernel, variables, report, options)
+        return outcome, _note_exception(kernel, outcome.variables, outcome.report, options)
 
-    # The extra schedules go first, while the arrays are still as they were given.
-    others = [(schedule, run(schedule)[0]) for schedule in extra_schedules(options)]
-    report, exception = run(own)
-    merge_into(report, others)
+    outcome, exception = run(own)
+    report = outcome.report
+    # A run that was cut short is not clean anyway, and may have taken all of `max_steps`.
+    if others := extra_schedules(options, own, outcome.depends_on_order and report.is_complete):
+        with outcome.journal.undone():
+            merge_into(report, [(schedule, run(schedule)[0].report) for schedule in others])
+    if not on_copies:
+        outcome.commit()
     _note_omissions(kernel, report, options)
     report._resources = functools.partial(
         resources,

@@ -95,7 +95,7 @@ class Race:
     words: frozenset
     is_error: bool  # without `strict`, and leaving aside what a shuffle or a poll would excuse
     may_be_missed: bool
-    may_be_excused: bool = False  # by values that the oracle does not know
+    may_be_excused: bool = False  # by values or idioms that the oracle does not know
 
 
 class Oracle:
@@ -200,15 +200,21 @@ class Oracle:
     def _compare(self, first, second, neighbours):
         a, b = first.op, second.op
         is_volatile = a.order == b.order == "volatile" and first.bytes == second.bytes
+        # A volatile read that nothing looks at is no poll, so it races even with an atomic.
+        is_trusted = any(
+            op.order == "volatile" and op.kind == "ld" and not op.decides for op in (a, b)
+        )
         is_stale = b.order == "nc"  # 8.1: the model does not cover it
         if not is_stale:
             if first.causally_precedes(second):
                 return
-            if first.is_morally_strong_with(second) and not is_volatile:
+            if first.is_morally_strong_with(second) and not (is_volatile or is_trusted):
                 return
         is_excused = a.kind == b.kind == "st" and a.value == b.value and a.value is not UNDEFINED
-        if is_volatile:
-            is_excused |= a.space == "global" or first.thread // 32 == second.thread // 32
+        # The oracle leaves the idioms of a volatile tail, and of a read after a signal, to the engine.
+        is_tail = is_volatile and a.kind != b.kind and first.thread // 32 == second.thread // 32
+        follows_signal = b.order == "volatile" and b.kind == "ld" and a.is_strong
+        follows_signal &= b.space == "global" and self._is_released(first)
         # The engine lets a strong write stand for those before it. Coherence makes that harmless.
         is_overwritten = first.writes and a.is_strong and not is_stale and any(
             z.writes and first.causally_precedes(z) and z.causally_precedes(second)
@@ -217,4 +223,10 @@ class Oracle:
         shared_bytes = set(first.bytes) & set(second.bytes)
         words = frozenset((memory, offset // 4) for memory, offset in shared_bytes)
         indices = frozenset((first.index, second.index))
-        self.races.append(Race(indices, words, not is_excused, is_overwritten))
+        self.races.append(
+            Race(indices, words, not is_excused, is_overwritten, is_tail or follows_signal)
+        )
+
+    def _is_released(self, event):
+        fences = (e for events in self.history.values() for e in events if e.op.releases)
+        return any(event is fence or event in fence.before for fence in fences)

@@ -22,6 +22,12 @@ MAP = "mapa.shared::cluster.u32 %r4, %st, %peer; mapa.shared::cluster.u32 %r5, %
 READ_PEER = f"{MAP} ld.shared::cluster.u32 %r1, [%r4]; st.global.u32 [%ct], %r1;"
 ARRIVE = "mbarrier.arrive.shared.b64 _, [%m];"
 STORE_PEER = f"{MAP} st.async.weak.shared::cluster.{TRACKED}.u32 [%r4], %t, [%r5];"
+WRITE_GLOBAL = "st.global.u32 [%ct], %t;"
+READ_GLOBAL = (
+    "mad.wide.u32 %rd3, %peer, 256, %c; ld.global.u32 %r1, [%rd3]; st.shared.u32 [%st+512], %r1;"
+)
+RELEASE_SHARED = "fence.release.sync_restrict::shared::cta.cluster;"
+ACQUIRE_SHARED = "fence.acquire.sync_restrict::shared::cluster.cluster;"
 
 INPUT = np.arange(100, 1124, dtype=np.int32)
 SAME, SWAPPED, COUNTING = INPUT[:64], INPUT[:64][np.arange(64) ^ 32], np.arange(64)
@@ -60,6 +66,11 @@ def send(fenced=PROXY):
 def hand_over(arrive=".release.cluster", waits=".acquire.cluster"):
     signal = f"{MAP} st.shared::cluster.u32 [%r4], %t; mbarrier.arrive{arrive}.shared::cluster.b64 _, [%r5];"
     return f"{init(64, CLUSTER)} {signal} {wait(0, waits)} {OTHERS}"
+
+
+def through_global(arrive=".release.cluster", waits=".acquire.cluster", fence=""):
+    signal = f"{MAP} mbarrier.arrive{arrive}.shared::cluster.b64 _, [%r5];"
+    return f"{init(64, CLUSTER)} {WRITE_GLOBAL} {signal} {wait(0, waits)} {fence} {READ_GLOBAL} {CLUSTER}"
 
 
 def flag(scope):
@@ -199,8 +210,14 @@ FAULTY_IN_CLUSTERS = {
     "st.async is not awaited": (f"{init(1, CLUSTER)} {expect(256)} {STORE_PEER} {CLUSTER} {OWN} {wait()}", "race", "under way"),
     "the init is not released": (f"{init(1)} {RELAXED} {expect(256)} {STORE_PEER} {wait()}", "race", "fence.mbarrier_init"),
     "that fence releases no data": (f"{FILL} {init(1, 'fence.mbarrier_init.release.cluster;')} {RELAXED} {READ_PEER} {CLUSTER}", "race", "tile"),
-    "a narrow arrival": (f"{hand_over(arrive='')} {CLUSTER}", "race", ".cluster scope"),
-    "a narrow wait": (f"{hand_over(waits='')} {CLUSTER}", "race", ".cluster scope"),
+    "a narrow arrival": (through_global(arrive=""), "race", ".cluster scope"),
+    "a narrow wait": (through_global(waits=""), "race", ".cluster scope"),
+    "a token from another block": (f"{init(64, CLUSTER)} {MAP} cvt.u64.u32 %rd1, %r5; cvta.shared::cluster.u64 %rd1, %rd1; mbarrier.arrive.release.cluster.b64 %rd2, [%rd1]; {CLUSTER}", "out-of-bounds", "token"),
+    "red.async in its own block": (f"{FILL} {init(1)} {expect(256)} red.async.relaxed.cluster.shared::cluster.{TRACKED}.add.u32 [%st], 5, [%m]; {wait()}", "out-of-bounds", "its own block"),
+    "a restricted release of global memory": (f"{WRITE_GLOBAL} {RELEASE_SHARED} {RELAXED} {READ_GLOBAL}", "race", "global"),
+    "a restricted release of another block's memory": (f"{CLUSTER} {MAP} st.shared::cluster.u32 [%r4], %t; {RELEASE_SHARED} {RELAXED} {OWN}", "race", "shared"),
+    "a restricted acquire of global memory": (through_global(waits=".relaxed.cluster", fence=ACQUIRE_SHARED), "race", "global"),
+    "a restricted proxy fence and global memory": (f"{WRITE_GLOBAL} fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster; {RELAXED} {READ_GLOBAL}", "race", "global"),
     "a narrow flag": (flag("cta"), "race", "scope"),
     "narrow atomics": (f"{FILL} {CLUSTER} {MAP} red.cta.shared::cluster.add.u32 [%r4], 1; red.cta.shared.add.u32 [%st], 1; {CLUSTER}", "race", "cluster scope"),
     "narrow against red.async": (f"{FILL} {init(1, CLUSTER)} {expect(256)} {MAP} red.async.relaxed.cluster.shared::cluster.{TRACKED}.add.u32 [%r4], 5, [%r5]; {RELAXED} red.cta.shared.add.u32 [%st], 1; {wait()}", "race", "cluster scope"),
@@ -301,3 +318,34 @@ def test_a_long_pipeline_survives_the_collection_of_clocks():
     report, out = launch(f"{init(64)} mov.u32 %r6, 0; TOP: {stage}", 2, 2)
     report.require_clean()
     assert out.tolist() == [list(SWAPPED)] * 2
+
+
+RESTRICTED_HAND_OVERS = {
+    "at the barrier": f"{FILL} {RELEASE_SHARED} {RELAXED} {READ_PEER} {CLUSTER}",
+    "at an mbarrier": f"{init(64, CLUSTER)} {FILL} {RELEASE_SHARED} {MAP} mbarrier.arrive.relaxed.cluster.shared::cluster.b64 _, [%r5]; {wait(0, '.relaxed.cluster')} {ACQUIRE_SHARED} {READ_PEER} {CLUSTER}",
+    "a whole release": f"{hand_over(waits='.relaxed.cluster').replace(OTHERS, ACQUIRE_SHARED + OWN)} {CLUSTER}",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("body", RESTRICTED_HAND_OVERS.values(), ids=RESTRICTED_HAND_OVERS)
+def test_a_restricted_fence_orders_shared_memory(body):
+    report, out = launch(body, 2, 2, strict=True, schedules=3)
+    assert (report.findings, out.tolist()) == ([], [list(COUNTING)] * 2)
+    unfenced = body.replace(RELEASE_SHARED, "").replace(ACQUIRE_SHARED, "")
+    assert launch(unfenced, 2, 2)[0].kinds == ["race"]
+
+
+@pytest.mark.parametrize("scopes", [("", ""), ("", ".acquire.cluster"), (".release.cluster", "")])
+def test_an_mbarrier_of_block_scope_orders_shared_memory_unless_strict(scopes):
+    body = f"{hand_over(*scopes)} {CLUSTER}"
+    report, _ = launch(body, 2, 2)
+    assert (report.findings, list(report.excused)) == ([], ["remote-arrival"])
+    assert ".cluster scope" in launch(body, 2, 2, strict=True)[0].findings[0].help
+
+
+@pytest.mark.parametrize(
+    ("cluster", "kinds"), [(None, ["out-of-bounds"]), (1, ["out-of-bounds"]), (2, [])]
+)
+def test_an_asynchronous_store_needs_a_cluster(cluster, kinds):
+    body = f"{init(1)} {expect(256)} st.async.weak.shared::cluster.{TRACKED}.u32 [%st], %t, [%m]; {wait()}"
+    assert launch(body, 2, cluster)[0].kinds == kinds

@@ -6,27 +6,17 @@ import pytest
 import redlab
 from redlab.lockstep.checks.exemptions import EXEMPTIONS
 from tests.support import found, run
+from tests.support import run_cuda as check
 
 PAIR = np.dtype([("tag", "i1"), ("value", "f4")], align=True)
 
 
-def check(body, block=64, grid=1, x=None, outside="", **options):
-    """`x` and `y` are int arrays, `t` is the thread, and `s` is shared and zeroed."""
-    source = f"""{outside}
-        __global__ void k(int *x, int *y) {{
-          __shared__ __align__(16) int s[64];
-          volatile int *v = s;
-          int t = threadIdx.x;
-          for (int i = t; i < 64; i += blockDim.x) s[i] = 0;
-          __syncthreads();
-          {body}
-        }}"""
-    args = np.zeros(256, "i4") if x is None else x, np.zeros(256, "i4")
-    return redlab.check(redlab.compile_cuda(source), grid, block, args, **options)
-
-
 def in_ptx(body, block=64, grid=1, x=None, **options):
     return run(body, block, grid, a=x, **options)[0]
+
+
+def in_cluster(body, **options):
+    return run(body, 1, 2, cluster=2, **options)[0]
 
 
 def swap_loop(place, seed="*x", before=""):
@@ -55,6 +45,14 @@ INVAL = "@%p1 mbarrier.inval.shared.b64 [tile+64];"
 BULK_LOAD = """@%p1 mbarrier.arrive.expect_tx.shared.b64 _, [tile+64], 16;
     @%p1 cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%a], 16, [tile+64];
     WAIT: mbarrier.try_wait.parity.shared.b64 %p2, [tile+64], 0; @!%p2 bra WAIT;"""
+COPY_PART = "st.shared.u8 [tile], 1; ld.shared.u32 %r1, [tile]; st.global.u32 [%a], %r1;"
+FREES_A_STAGE = """mbarrier.init.shared.b64 [tile+64], 1; st.shared.u32 [tile], 1; barrier.cluster.arrive; barrier.cluster.wait;
+    xor.b32 %r2, %b, 1; mapa.shared::cluster.u32 %r3, tile, %r2; ld.shared::cluster.u32 %r1, [%r3];
+    mbarrier.arrive.shared::cluster.b64 _, [%r3+64];
+    WAIT: mbarrier.try_wait.parity.shared.b64 %p2, [tile+64], 0; @!%p2 bra WAIT; st.shared.u32 [tile], %r1;"""
+BUTTERFLY = """float mine = __int_as_float(x[t]);
+    mine = fmaf(mine, mine, __shfl_xor_sync(-1, __fmul_rn(mine, mine), 1));
+    y[t / 2] = __float_as_int(mine);"""
 
 IDIOMS = [
     ("same-bits", "race", check, ("x[0] = 7;", 64, 3)),
@@ -91,14 +89,16 @@ IDIOMS = [
     ("polled-flag", "race", check, ("if (t == 32) v[0] = 1; if (t == 0) while (!v[0]) {}",)),
     ("polled-flag", "race", check, ("if (t == 0) v[0] = 1; if (t == 32) while (v[0] <= x[0]) __nanosleep(9);",)),
     ("polled-flag", "race", check, ("if (t == 0) v[0] = 1; if (t == 32) for (int i = 0; i < 999 && !v[0]; i++) y[1] = i;",)),
-    ("volatile-global", "race", check, ("v = x; if (t == 0) v[0] = 1; if (t == 32) y[0] = v[0];",)),
+    ("volatile-after-signal", "race", check, ("v = x; v[blockIdx.x] = 1; __threadfence(); if (atomicAdd(y, 1) == 1) y[1] = v[0] + v[1];", 1, 2)),
+    ("remote-arrival", "race", in_cluster, (FREES_A_STAGE,)),
+    ("finished-butterfly", "store-conflict", check, (BUTTERFLY, 32, 1, np.arange(1 << 30, 1 << 30 | 1 << 23, 99_991, "i4"))),
     ("shuffle-between", "race", check, ("int seen = __shfl_sync(-1, x[0] + t, 3); if (t == 0) x[0] = seen;", 32)),
     ("early-exit", "barrier-divergence", in_ptx, (f"{LEAVES} bar.sync 0; {THEN_READS}",)),
     ("early-exit", "barrier-divergence", in_ptx, (f"{LEAVES} bar.sync 1, 64; {THEN_READS}",)),
     ("early-exit", "barrier-divergence", in_ptx, (f"{LEAVES} setp.lt.u32 %p2, %t, 32; @%p2 bar.arrive 1, 64; @!%p2 bar.sync 1, 64; {THEN_READS}",)),
     ("read-before-copy", "race", in_ptx, (f"{GATE} ld.shared.u32 %r1, [tile]; bar.sync 0; {BULK_LOAD}",)),
     ("mbarrier-teardown", "race", in_ptx, (f"{GATE} {TEST} vote.sync.all.pred %p3, %p1, -1; {INVAL}", 32)),
-    ("untyped-bytes", "uninitialized", check, (COPY_VECTOR, 32, 1, np.zeros(128, "u1"))),
+    ("untyped-bytes", "uninitialized", in_ptx, (COPY_PART, 1, 1, np.zeros(8, "u1"))),
 ]  # fmt: skip
 
 
@@ -140,6 +140,9 @@ NEAR_MISSES = {
     "a type with no padding": ("uninitialized", check, (COPY_PAIR.replace("LAST", "8"), 1)),
     "the tail of a vector": ("uninitialized", check, (COPY_VECTOR, 32, 1, np.zeros(32, "f4"))),
     "padding that is then used": ("uninitialized", check, (COPY_PAIR.replace("LAST", "8") + " y[0] = *(volatile int *)x;", 1, 1, np.zeros(4, PAIR))),
+    "the tail of a vector of bytes": ("uninitialized", check, (COPY_VECTOR, 32, 1, np.zeros(128, "u1"))),
+    "a whole word of unknown type": ("uninitialized", in_ptx, (COPY_PART.replace("[tile], 1", "[tile+4], 1"), 1, 1, np.zeros(8, "u1"))),
+    "a stage that is not waited for": ("race", in_cluster, (FREES_A_STAGE.replace("@!%p2 bra WAIT;", ""),)),
     "computed bytes": ("uninitialized", check, (f"{UNWRITTEN} x[0] = part[1] * 3 + 1;", 1, 1, np.zeros(4, "u1"))),
     "beside the driver's scratch": ("race", in_ptx, (f"{RESERVED} st.shared.u32 [tile], %b; ld.shared.u32 %r2, [tile]; st.global.u32 [%ct], %r2;",)),
     "a load that only decides a branch": ("race", in_ptx, (f"{FIRST} ld.global.u32 %r1, [%a]; setp.eq.u32 %p2, %r1, 5; @%p2 ret; @%p1 st.global.u32 [%a], 1; st.global.u32 [%ct], 1;",)),

@@ -11,6 +11,10 @@ from tests.support import found, run
 DATA, USE = "st.global.u32 [%c], 7;", "ld.global.u32 %r9, [%c]; st.global.u32 [%c+4], %r9;"
 SET, RESET = "st.relaxed.gpu.global.u32 [%a], 1;", "st.global.u32 [%a], 0;"
 ADD = "atom.global.add.u32 %r1, [%a], 1;"
+WIDE_SWAP = (
+    "{ .reg .b128 q; mov.u64 %rd1, 1; mov.b128 q, {%rd1, %rd1}; atom.global.exch.b128 q, [%a], q; }"
+)
+WIDE_WAIT = "{ .reg .b128 q; L: ld.relaxed.gpu.global.b128 q, [%a]; mov.b128 {%rd1, %rd2}, q; setp.eq.u64 %p1, %rd2, 0; @%p1 bra L; }"
 
 
 def until(value, load="ld.relaxed.gpu", place="%a"):
@@ -18,10 +22,10 @@ def until(value, load="ld.relaxed.gpu", place="%a"):
 
 
 def blocks(*bodies):
-    """One thread in each block, with a body of its own."""
+    """One thread in each block, with a body of its own. The blocks run in their order."""
     jumps = [f"setp.eq.u32 %p7, %b, {number}; @%p7 bra B{number};" for number in range(len(bodies))]
     body = "\n".join(jumps + [f"B{number}: {text} ret;" for number, text in enumerate(bodies)])
-    return run(body, 1, len(bodies))[0]
+    return run(body, 1, len(bodies), schedules=1)[0]
 
 
 # Whether it races, and each block's code
@@ -50,6 +54,11 @@ LITMUS = {
     "a vector against one wide value": (True, "st.relaxed.gpu.global.v2.u32 [%a], {1, 1};", "ld.relaxed.gpu.global.u64 %rd1, [%a]; st.global.u64 [%c], %rd1;"),
     "a release through a vector's second element": (False, f"{DATA} membar.gl; st.relaxed.gpu.global.v2.u32 [%a], {{1, 1}};", f"{until(1, place='%a+4')} membar.gl; {USE}"),
     "a packed atomic against its half": (False, "red.global.add.noftz.f16x2 [%a], %b;", "mov.b16 %h1, 1; red.global.add.noftz.f16 [%a+2], %h1;"),
+    "128-bit atomics": (False, WIDE_SWAP, WIDE_SWAP),
+    "a 128-bit atomic against its lower half": (True, WIDE_SWAP, "red.global.add.u64 [%a], 1;"),
+    "a 128-bit atomic against its upper half": (True, "red.global.add.u64 [%a+8], 1;", WIDE_SWAP),
+    "a 128-bit atomic against a vector": (True, WIDE_SWAP, "st.relaxed.gpu.global.v2.u64 [%a], {1, 1};"),
+    "a release through 128 bits": (False, f"{DATA} membar.gl; {WIDE_SWAP}", f"{WIDE_WAIT} membar.gl; {USE}"),
     "a packed atomic against a word": (True, "red.global.add.noftz.f16x2 [%a], %b;", ADD),
 }  # fmt: skip
 

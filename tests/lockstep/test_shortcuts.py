@@ -200,13 +200,28 @@ def test_so_is_one_through_an_overlapping_argument():
     assert redlab.check(kernel, 1, 64, (x[:2], x)).kinds == ["race"]
 
 
-def test_one_that_could_not_be_foreseen_is_never_clean():
-    hidden = """sub.s64 %rd2, %a, %c; shr.s64 %rd2, %rd2, 32; @%p1 st.shared.u32 [tile], %rd2;
-        @%p1 ld.shared.s32 %r2, [tile]; mul.wide.s32 %rd3, %r2, 65536; mad.lo.s64 %rd1, %rd3, 65536, %c;"""
-    assert run(READ_THEN_WRITE.format(hidden), block=32, strict=True)[0].kinds == ["race"]
-    report = run(READ_THEN_WRITE.format(hidden), block=32)[0]
-    assert (report.verdict, found(report)) == ("incomplete", [("unsupported", "warning")])
-    assert "strict=True" in report.findings[0].help
+UNFORESEEN = """sub.s64 %rd2, %a, %c; shr.s64 %rd2, %rd2, 32; st.shared.u32 [tile], %rd2; bar.sync 0;
+    ld.shared.s32 %r2, [tile]; mul.wide.s32 %rd3, %r2, 65536; mad.lo.s64 %rd1, %rd3, 65536, %c;"""
+
+
+def test_one_that_could_not_be_foreseen_is_caught_by_a_second_run():
+    body = f"{UNFORESEEN} {READ_THEN_WRITE.format('')}"
+    assert found(run(body, block=32)[0]) == [("race", "error")]
+
+
+def test_the_second_run_starts_from_the_same_memory_and_prints_once(capsys):
+    kernel = redlab.compile_cuda("""__device__ int calls;
+        __global__ void k(int *x, int *y) {
+          __shared__ volatile int distance;
+          distance = (x - y) >> 20;
+          y[1] += *x + ++calls;
+          printf("once");
+          y[(long long)distance << 20] += 10;
+        }""")
+    x, y = np.array([5], np.int32), np.array([1, 2], np.int32)
+    report = redlab.check(kernel, 1, 1, (x, y))
+    assert (report.verdict, report.findings) == ("clean", [])
+    assert (list(x), list(y), capsys.readouterr().out) == ([15], [1, 8], "once")
 
 
 RETRIES = "mov.u32 %r2, 0; L: add.u32 %r2, %r2, 1; {} @%p1 bra L; st.global.u32 [%ct], %r2;"

@@ -44,7 +44,9 @@ def _check_element(worker: Worker, access: Access, element: int) -> None:
             continue
         region, origin = worker.device.regions[access.regions[lane]], values.origins[lane]
         inside = access.addresses[lane] + element * access.form.size - region.start
-        exemption = undefined_store_exemption(region, inside, values.undefined_bits[lane], origin)
+        exemption = undefined_store_exemption(
+            worker.device, region, inside, access.form.size, values.undefined_bits[lane], origin
+        )
         thread = lane
         if access.form.issuers and not has_bit(access.form.issuers, lane):
             thread = lowest_lane(access.form.issuers)

@@ -8,6 +8,7 @@ With `strict=True` it stays an error.
 from dataclasses import dataclass
 
 from redlab.lockstep.codes import (
+    ANY_POLL,
     BIRTH_MASK,
     BIRTH_SHIFT,
     BYTES,
@@ -16,6 +17,10 @@ from redlab.lockstep.codes import (
     FROM_REGISTER,
     INDETERMINATE,
     POLLS,
+    POSITION_MASK,
+    POSITION_SHIFT,
+    REGION_MASK,
+    REGION_SHIFT,
     SEEDS,
     SIZE,
     STRONG,
@@ -25,10 +30,10 @@ from redlab.lockstep.codes import (
     WIDENED,
     WRITES,
 )
-from redlab.lockstep.machine.device import Region
+from redlab.lockstep.machine.device import Device, Region
 from redlab.lockstep.machine.faults import NOT_EXEMPT
 from redlab.lockstep.native.jit import compiled, inlined
-from redlab.lockstep.native.primitives import is_null
+from redlab.lockstep.native.primitives import count_ones, is_null
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,14 @@ MBARRIER_TEARDOWN = _exemption(
     "mbarrier-teardown",
     "cuda::pipeline lets one lane sign off for its warp, after only a match, and the last invalidates",
 )
+REMOTE_ARRIVAL = _exemption(
+    "remote-arrival",
+    "CUTLASS frees a stage of another block's shared memory with an mbarrier of the default scope",
+)
+FINISHED_BUTTERFLY = _exemption(
+    "finished-butterfly",
+    "lanes that combine the same inputs may round differently, and any of their results will do",
+)
 TESTED_SEED = _exemption(
     "tested-seed",
     "a minimum or maximum skips its compare-and-swap when the first guess already wins",
@@ -87,8 +100,10 @@ VOLATILE_IN_WARP = _exemption(
 POLLED_FLAG = _exemption(
     "polled-flag", "a loop that waits for a flag reads it while it changes", _VOLATILE_ADVICE
 )
-VOLATILE_GLOBAL = _exemption(
-    "volatile-global", "blocks share no barrier, so they signal through volatile", _VOLATILE_ADVICE
+VOLATILE_AFTER_SIGNAL = _exemption(
+    "volatile-after-signal",
+    "CUDA's programming guide lets the last block read fenced results through volatile, with no fence",
+    _VOLATILE_ADVICE,
 )
 SHUFFLE_BETWEEN = _exemption(
     "shuffle-between",
@@ -102,7 +117,7 @@ EARLY_EXIT = _exemption(
 )
 UNTYPED_BYTES = _exemption(
     "untyped-bytes",
-    "undefined bytes that were only copied may be padding, and a byte array cannot say",
+    "the undefined part of a word that was only copied may be padding, where no type is known",
     "this is harmless if those bytes are padding; pass an array of the real dtype to tell",
 )
 
@@ -121,24 +136,29 @@ def stores_same_bits(access: int, value: int, other: int, other_value: int) -> b
     return ((value ^ other_value) & (low_bit_of_each_byte * 0xFF)) == 0
 
 
+@inlined
+def _is_seed_of(load: int, write: int) -> bool:
+    """A wide compare-and-swap may be seeded in parts, since a torn guess only fails."""
+    return (load & SEEDS) != 0 and (write & STRONG) != 0 and (load & SIZE) <= (write & SIZE)
+
+
+@inlined
+def is_volatile_hand_over(access: int, other: int) -> bool:
+    """Whether they are a volatile read and a volatile write of one scalar."""
+    are_volatile = (access & other & VOLATILE) != 0 and (access & SIZE) == (other & SIZE)
+    return are_volatile and not access & other & WRITES
+
+
 @compiled
-def race_exemption(
-    access: int, other: int, is_same_warp: bool, is_in_scope: bool, is_shared: bool
-) -> int:
+def race_exemption(access: int, other: int, is_same_block: bool, is_in_scope: bool) -> int:
     """What the two access classes of a race, and where their threads are, can excuse."""
     either = access | other
     if either & WIDENED:
         return WIDENED_LOAD
-    are_atomic = (access & SIZE) == (other & SIZE) and is_in_scope
-    if are_atomic and either & SEEDS and either & STRONG:
+    if is_in_scope and (_is_seed_of(access, other) or _is_seed_of(other, access)):
         return CAS_SEED
-    if are_atomic and access & other & VOLATILE:
-        if is_same_warp:
-            return VOLATILE_IN_WARP
-        if either & POLLS:
-            return POLLED_FLAG
-        if not is_shared:
-            return VOLATILE_GLOBAL
+    if is_volatile_hand_over(access, other) and either & (POLLS if is_same_block else ANY_POLL):
+        return POLLED_FLAG
     return UNUSED_LOAD if either & UNUSED else NOT_EXEMPT
 
 
@@ -154,17 +174,34 @@ def seed_exemption(loaded: int, swapped: int, is_tested: bool) -> int:
 
 
 @compiled
-def undefined_store_exemption(region: Region, inside: int, bits: int, origin: int) -> int:
-    """For undefined `bits` that are stored `inside` bytes into a global region."""
-    if region.is_untyped:
-        birth = (origin >> BIRTH_SHIFT) & BIRTH_MASK
-        is_copy = birth in (FROM_MEMORY, FROM_REGISTER) and not origin & COMPUTED
-        is_whole_bytes = (bits & 0x0101010101010101) * 0xFF == bits
-        return UNTYPED_BYTES if is_copy and is_whole_bytes else NOT_EXEMPT
+def _is_padding(region: Region, inside: int, bits: int) -> bool:
     if is_null(region.padding):
-        return NOT_EXEMPT
+        return False
     for byte in range(8):
         is_undefined = ((bits >> (8 * byte)) & 0xFF) != 0
         if is_undefined and not region.padding[(inside + byte) % region.element_bytes]:
-            return NOT_EXEMPT
-    return PADDING
+            return False
+    return True
+
+
+@compiled
+def undefined_store_exemption(
+    device: Device, region: Region, inside: int, size: int, bits: int, origin: int
+) -> int:
+    """For undefined `bits` of a scalar of this size, stored `inside` bytes into a global region.
+
+    Plain bytes may hold a struct, and then the type that the value was loaded from decides.
+    """
+    if _is_padding(region, inside, bits):
+        return PADDING
+    birth = (origin >> BIRTH_SHIFT) & BIRTH_MASK
+    is_copy = birth in (FROM_MEMORY, FROM_REGISTER) and not origin & COMPUTED
+    if not (region.holds_anything and is_copy):
+        return NOT_EXEMPT
+    source = device.regions[(origin >> REGION_SHIFT) & REGION_MASK]
+    if birth == FROM_MEMORY and source.element_bytes:
+        position = (origin >> POSITION_SHIFT) & POSITION_MASK
+        return PADDING if _is_padding(source, position, bits) else NOT_EXEMPT
+    is_whole_bytes = (bits & 0x0101010101010101) * 0xFF == bits
+    is_partly_defined = count_ones(bits) < 8 * size
+    return UNTYPED_BYTES if is_whole_bytes and is_partly_defined else NOT_EXEMPT

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from redlab.findings import Finding, Site
-from redlab.findings.causes import cause_key, combine, in_report_order
+from redlab.findings.causes import cause_key, combine, in_report_order, left_out
 from redlab.lockstep import codes
 from redlab.lockstep.checks import counters, exemptions
 from redlab.lockstep.checks.convergence import BARRIER_AFTER_EXIT, BARRIERS_DIFFER
@@ -26,11 +27,15 @@ _ACTIVE_LANES = counters.TALLY_NAMES.index("active_lanes")
 Explained = tuple[Fault, Finding]
 
 
-def explain_faults(view: RunView) -> tuple[list[Finding], list[Finding], dict[str, int]]:
-    """The findings, those that `ignore=` accepts, and how often each exemption applied.
+class Explanation(NamedTuple):
+    shown: list[Finding]
+    hidden: list[Finding]  # see `Report.hidden`
+    ignored: list[Finding]  # accepted by `ignore=`
+    excused: dict[str, int]  # how often each exemption applied
 
-    A finding can hide another only after `ignore=` has been applied, so an accepted one hides none.
-    """
+
+def explain_faults(view: RunView) -> Explanation:
+    """A finding can hide another only after `ignore=` has been applied, so an accepted one hides none."""
     options = view.run.options
     kept: list[Explained] = []
     ignored: list[Explained] = []
@@ -47,12 +52,17 @@ def explain_faults(view: RunView) -> tuple[list[Finding], list[Finding], dict[st
             finding = replace(finding, severity="warning", help=advice or exemption.warning)
         is_ignored = any(rule.accepts(finding) for rule in options.ignore)
         (ignored if is_ignored else kept).append((fault, finding))
-    findings = _merged(view, _without_echoes(view, kept)) + exhaustion(view)
-    return findings, _merged(view, _without_echoes(view, ignored)), dict(excused)
+    shown = _merged(view, _without_echoes(view, kept)) + exhaustion(view)
+    hidden = left_out((finding for _, finding in kept), shown)
+    return Explanation(shown, hidden, _merged(view, _without_echoes(view, ignored)), dict(excused))
 
 
 def _conflicting_stores(view: RunView) -> set[int]:
-    return {fault.pc for fault in view.run.faults if fault.cause == STORE_CONFLICT}
+    return {
+        fault.pc
+        for fault in view.run.faults
+        if fault.cause == STORE_CONFLICT and not fault.exemption
+    }
 
 
 def _by_source_line(view: RunView) -> Iterable[Fault]:

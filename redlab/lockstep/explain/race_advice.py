@@ -1,6 +1,7 @@
 """What would order the two accesses of a race."""
 
 from redlab.ir.asynchronous import CopyEnd, CopyKind, CopyTarget, Mbarrier
+from redlab.ir.operations import Load
 from redlab.lockstep import codes
 from redlab.lockstep.checks.races import hints, search
 from redlab.lockstep.explain.run_view import RunView
@@ -44,6 +45,12 @@ def race_advice(view: RunView, fault: Fault) -> str:
         return "block scope does not cover another block; use device scope on both sides"
     if fault.lacks & search.OTHER_SIZE:
         return "accesses of different sizes are not atomic to each other; use one size"
+    operations = [view.listing.program.operations[pc] for pc in (fault.other_pc, fault.pc)]
+    if any(isinstance(operation, Load) and operation.is_reused_seed for operation in operations):
+        return (
+            "the plain read may be stale, so let it be nothing but the compare-and-swap's first"
+            " guess; work everything else out from what that returns, inside the loop"
+        )
     warps = fault.thread // codes.WARP_LANES, fault.other_thread // codes.WARP_LANES
     is_one_block = view.block_of(warps[0]) == view.block_of(warps[1])
     if advice := _asynchronous_advice(view, fault, is_one_block):

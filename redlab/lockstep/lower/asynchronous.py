@@ -67,6 +67,7 @@ def _mbarrier(e: Emitter) -> None:
     mbarrier = ops.Mbarrier(e.source, action, result, value, more, **_place(e, space, place, "b64"))
     mbarrier.order, mbarrier.scope = Order(order or "relaxed"), scope
     mbarrier.drops, mbarrier.must_not_complete = name == "arrive_drop", must_not_complete
+    mbarrier.asks_for_token = action is MbarrierAction.ARRIVE and result is not SINK
     e.emit(mbarrier)
 
 

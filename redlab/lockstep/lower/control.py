@@ -74,7 +74,21 @@ def _return(e: Emitter) -> None:
         e.emit(ops.Exit(e.source, is_uniform=_is_uniform(e)))
     else:
         pass_values(e, e.function.results, outward=True)
-        e.emit(ops.Return(e.source, e.target.number, is_uniform=_is_uniform(e)))
+        results = _places(e, e.function.results)
+        e.emit(ops.Return(e.source, e.target.number, results, is_uniform=_is_uniform(e)))
+
+
+def _places(e: Emitter, operands: Sequence[Operand]) -> tuple[range, ...]:
+    """The local addresses that this function uses for some arguments or results."""
+    places = []
+    for operand, slot in zip(operands, passing_offsets(operands), strict=False):
+        if isinstance(operand, Variable):
+            start = e.layout.place_of(operand).address
+            places.append(range(start, start + operand.size))
+        else:
+            start = e.layout.call_area.address + slot
+            places.append(range(start, start + 16))
+    return tuple(places)
 
 
 def pass_values(e: Emitter, operands: Sequence[Operand], *, outward: bool) -> None:
@@ -117,7 +131,10 @@ def _call(e: Emitter) -> None:
         number = e.layout.function_number(callee.name)
     address = e.value(callee)
     pass_values(e, arguments, outward=True)
-    e.emit(ops.Call(e.source, address, number, is_uniform=_is_uniform(e)))
+    call = ops.Call(e.source, address, number, is_uniform=_is_uniform(e))
+    call.arguments = _places(e, arguments)
+    call.results = _places(e, results)
+    e.emit(call)
     pass_values(e, results, outward=False)
 
 

@@ -369,6 +369,7 @@ class _Encoder:
             fields["access_reaches_cluster"] = 0
         fields |= {"signal_action": _KINDS[op.action], "signal_drops": int(op.drops)}
         fields["signal_must_not_complete"] = int(op.must_not_complete)
+        fields["signal_asks_for_token"] = int(op.asks_for_token)
         family = codes.COPY_OPERANDS if op.action is action.TRACK else codes.MBARRIER
         words = self._words(family, (), [op.result], **fields)
         self._add_operands(words, _SOURCES, [op.value, op.bytes], [B32, Type("s32", 32)])
@@ -480,7 +481,7 @@ def _fence_order(fence: ops.Fence) -> int:
     in_part = _flag(codes.RELEASES_INITS, fence.only_inits)
     in_part |= _flag(codes.SHARED_PROXY_FENCE, Space.SHARED in fence.proxy_spaces)
     in_part |= _flag(codes.GLOBAL_PROXY_FENCE, Space.GLOBAL in fence.proxy_spaces)
-    return in_part or _order(fence.order)
+    return in_part or _order(fence.order) | _flag(codes.RESTRICTED, fence.is_restricted)
 
 
 def _size_class(size: int) -> int:
@@ -489,7 +490,8 @@ def _size_class(size: int) -> int:
 
 def _access(op: ops.Access, flags: int, order: int = 0) -> dict[str, int]:
     if op.order.is_strong:
-        flags |= codes.STRONG | _scope(op.scope) | _size_class(op.type.scalar_size)
+        scalar_size = op.width if op.is_one_scalar else op.type.scalar_size
+        flags |= codes.STRONG | _scope(op.scope) | _size_class(scalar_size)
         flags |= _flag(codes.VOLATILE, op.order is ops.Order.VOLATILE)
         order |= _order(op.order)
     return {
@@ -526,6 +528,8 @@ def _access_words(op: ops.Load | ops.Store) -> _Words:
     if isinstance(op, ops.Store):
         return _blank(codes.STORE, _access(op, codes.WRITES))
     flags = _flag(codes.UNUSED, op.is_unused) | _flag(codes.POLLS, op.is_poll)
+    flags |= _flag(codes.POLLS_OTHER_BLOCKS, op.polls_other_blocks)
+    flags |= _flag(codes.TRUSTS, op.is_trusted)
     flags |= _flag(codes.SEEDS | _size_class(op.type.size), op.is_seed)
     order = _flag(codes.READS, op.order.is_strong) | _flag(codes.DECIDES, op.decides)
     fields = {

@@ -19,6 +19,7 @@ TRANSLATORS = Translators()
 _SPACE_WORDS = (*SPACES, "shared::cta", "shared::cluster", "param::entry", "param::func")
 _CACHE_HINTS = {"ca", "cg", "cs", "lu", "cv", "wb", "wt", "weak"}
 _ORDERS = ("relaxed", "acquire", "release", "acq_rel", "sc")
+_RESTRICTIONS = ("sync_restrict::shared::cta", "sync_restrict::shared::cluster")
 _SCOPES = {scope.value: scope for scope in Scope} | {"gl": Scope.DEVICE}
 _ATOMICS = dict.fromkeys(
     ("add", "min", "max", "and", "or", "xor", "inc", "dec"), AtomicKind.COMBINE
@@ -145,6 +146,7 @@ def _load(e: Emitter) -> None:
     where = addressing(e, space, place, kind, len(results))
     load = Load(e.source, results, **where)
     load.order, load.scope = order, scope
+    load.is_one_scalar = "b128" in e.types
     load.is_uniform, load.is_noncoherent = e.instruction.opcode == "ldu", is_noncoherent
     e.emit(load)
 
@@ -158,6 +160,7 @@ def _store(e: Emitter) -> None:
     if SINK not in values:
         store = Store(e.source, values, **where)
         store.order, store.scope = order, scope
+        store.is_one_scalar = "b128" in e.types
         e.emit(store)
         return
     for index, value in enumerate(values):  # a vector of 32 bytes may leave elements out
@@ -245,6 +248,7 @@ def _wide_atomic(
     where = addressing(e, space, place, "b64", 2)
     atomic = Atomic(e.source, _ATOMICS[name], old, lower, form, form, **where)
     atomic.order, atomic.scope = order, scope
+    atomic.is_one_scalar = True
     atomic.upper_result, atomic.upper_operands = upper_old, upper
     e.emit(atomic)
 
@@ -255,21 +259,21 @@ def _fence(e: Emitter) -> None:
         _proxy_fence(e)
         return
     only_inits = bool(e.take("mbarrier_init"))
-    e.take("sync_restrict::shared::cta", "sync_restrict::shared::cluster")
+    is_restricted = bool(e.take(*_RESTRICTIONS))
     default = "sc" if e.instruction.opcode == "membar" else "acq_rel"
     order, scope = Order(e.take(*_ORDERS) or default), _take_scope(e)
     e.require_all_taken()
     e.operands(0)
-    e.emit(Fence(e.source, order, scope, only_inits))
+    e.emit(Fence(e.source, order, scope, only_inits, is_restricted))
 
 
 def _proxy_fence(e: Emitter) -> None:
     if e.take("async::generic"):  # it synchronizes too, for shared memory
-        e.take("sync_restrict::shared::cta", "sync_restrict::shared::cluster")
+        e.take(*_RESTRICTIONS)
         order, scope = e.choose(Order.ACQUIRE, Order.RELEASE), _take_scope(e)
         fences = [
             Fence(e.source, order, scope, proxy_spaces=(Space.SHARED,)),
-            Fence(e.source, order, scope),
+            Fence(e.source, order, scope, is_restricted=True),
         ]
         e.body += fences[::-1] if order.acquires else fences
     elif e.take("async"):

@@ -148,6 +148,7 @@ def store_undefined(
     """Global memory keeps no origins: all it can hold undefined is padding."""
     if is_null(buffer.undefined):
         buffer.undefined = as_bytes(allocate_sparse(heap, buffer.size))
+        buffer.owns_undefined = 1
     if is_null(buffer.origins) and buffer.space != GLOBAL:
         buffer.origins = as_integers(allocate(heap, 8 * buffer.size))
     if not is_null(buffer.undefined):

@@ -19,6 +19,7 @@ class Buffer(Struct):
     origins: Annotated[Ptr[int], Counted("size")]  # for each byte; null or 0 if never written
     space: int
     block: int  # for shared memory, the address of its Block
+    owns_undefined: int  # if so, `undefined` was made by this launch, and ends with it
 
 
 class Region(Struct):
@@ -31,8 +32,8 @@ class Region(Struct):
     offset: int  # within the buffer
     members: Annotated[Ptr[U8], Counted("size")]  # for a strided view, which bytes belong to it
     is_writable: int
-    is_untyped: int  # plain bytes, which may hold anything
-    element_bytes: int
+    holds_anything: int  # plain bytes or an unknown type, which a struct may be copied into
+    element_bytes: int  # 0 if its type is unknown
     padding: Annotated[Ptr[U8], Counted("element_bytes")]  # a flag for each byte, or null
 
 

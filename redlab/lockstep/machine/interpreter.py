@@ -14,6 +14,7 @@ from redlab.lockstep.machine.copy_completion import commit_group, wait_for_group
 from redlab.lockstep.machine.copy_issue import arrive_after_copies, issue_copy
 from redlab.lockstep.machine.device_heap import call_free, call_malloc
 from redlab.lockstep.machine.faults import cause, is_running, report
+from redlab.lockstep.machine.interrupts import allow_interrupt
 from redlab.lockstep.machine.loads import load
 from redlab.lockstep.machine.loops import makes_way, note_progress, time_out
 from redlab.lockstep.machine.mbarriers import arrive, initialize, invalidate
@@ -118,6 +119,7 @@ def _transfer_control(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     elif family >= codes.MBARRIER:
         _act_asynchronously(worker, warp, pc, lanes)
     elif family == codes.CALL:
+        allow_interrupt(worker)
         call(worker, warp, pc, lanes)
         if warp.steps >= warp.deadline:
             time_out(worker, warp, lanes)
@@ -245,7 +247,8 @@ def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: in
         elif family == codes.LOOP:
             if ins.context:
                 count_pass(warp, ins.context, lanes)
-            if makes_way(worker, warp, ins, lanes):
+            allow_interrupt(worker)
+            if makes_way(worker, warp, ins, lanes) or launch.status != codes.RUNNING:
                 next_in_line = 0
         else:
             fill(warp.pcs, ins.next, lanes)

@@ -67,6 +67,7 @@ class SignalForm(Struct):
     action: int
     drops: int
     must_not_complete: int
+    asks_for_token: int
 
 
 class GroupForm(Struct):

@@ -26,7 +26,7 @@ LONG_SLICE, SHORT_SLICE = 1 << 18, 1 << 8  # steps that a warp may take before i
 
 _ROW_BYTES = 8 * WARP_LANES
 _STALLS = 8  # of one warp, under a hostile schedule
-_LONGEST_WAVE = 256  # a reversed chain of blocks that wait for each other takes quadratic time
+_LONGEST_WAVE = 1024  # blocks. If each waits for the one before, they all take memory at once
 _block_bytes, _warp_bytes = size_function(Block), size_function(Warp)
 _probe_bytes, _barrier_bytes = size_function(Probe), size_function(Barrier)
 _as_block, _as_warp, _as_probe = pointer_to(Block), pointer_to(Warp), pointer_to(Probe)
@@ -108,7 +108,7 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     warp.steps = warp.timeouts = warp.polled = warp.futile_polls = warp.stall = 0
     warp.last_polled_value = 0
     warp.barrier = warp.exit_pc = -1
-    warp.deadline = LONG_SLICE if launch.resident < 8 else SHORT_SLICE
+    warp.deadline = LONG_SLICE if launch.resident < 8 or launch.is_reversed else SHORT_SLICE
     warp.stalls_left = _STALLS if launch.is_hostile else 0
     warp.changes += 1
     fill(warp.pcs, worker.program.entry, ALL_LANES)
@@ -125,14 +125,21 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
 
 @inlined
 def _next_block(worker: Worker) -> int:
-    """Reversal stays within waves that fit, so a block may still wait for the one before it."""
+    """Reversal stays within waves that fit, so a block may still wait for the one before it.
+
+    The waves are of even length, so that neither the first block nor the last is alone in one.
+    """
     launch = worker.launch
     if not launch.is_reversed:
         return launch.admitted
-    wave = min(worker.device.max_resident, _LONGEST_WAVE)
-    wave -= wave % launch.cluster_blocks
-    first = launch.admitted - launch.admitted % wave
-    return min(first + wave, launch.block_count) - 1 - (launch.admitted - first)
+    size = launch.cluster_blocks
+    clusters = launch.block_count // size
+    longest = min(worker.device.max_resident, _LONGEST_WAVE) // size
+    waves = (clusters + longest - 1) // longest
+    wave = ((launch.admitted // size + 1) * waves - 1) // clusters
+    first = wave * clusters // waves * size
+    end = (wave + 1) * clusters // waves * size
+    return end - 1 - (launch.admitted - first)
 
 
 @inlined

@@ -1,4 +1,9 @@
-"""Choose which block and warp runs next, and admit more blocks when all wait."""
+"""Choose which block and warp runs next, and admit more blocks when all wait.
+
+In reverse, a block that waits for the one before it makes a chain as long as its wave. So only the
+few newest blocks take turns, and the rest lie still until those end or can get no further. Each
+block of a chain then polls a few times, and not once for every other block.
+"""
 
 from redlab.lockstep import codes
 from redlab.lockstep.machine import events
@@ -7,6 +12,7 @@ from redlab.lockstep.machine.copy_completion import finish_copies
 from redlab.lockstep.machine.deadlock import can_more_blocks_help, report_deadlock, time_out_waits
 from redlab.lockstep.machine.faults import is_running
 from redlab.lockstep.machine.interpreter import ready_lanes, run_warp
+from redlab.lockstep.machine.interrupts import allow_interrupt
 from redlab.lockstep.machine.loops import POLLED_IN_VAIN, is_impatient
 from redlab.lockstep.machine.randomness import random_below
 from redlab.lockstep.machine.residency import admit, resident_block, retire
@@ -15,6 +21,7 @@ from redlab.lockstep.native.jit import compiled, inlined
 
 _HOSTILE_RESIDENTS = 8
 _HOSTILE_TURNS = (1, 1, 1, 2, 4, 16, 256, 256)  # memory accesses before a switch
+_NEWEST_CLUSTERS = 3  # enough for a block to find its predecessors half done
 _IDLE_ROUNDS = 16  # before more blocks are admitted, in case the yielding ones wait for them
 
 
@@ -52,6 +59,7 @@ def _take_turn(worker: Worker, block: Block) -> bool:
             worker.accesses_left = _HOSTILE_TURNS[random_below(worker, 8)] if is_interleaved else -1
             timeouts = warp.timeouts
             run_warp(worker, warp)
+            allow_interrupt(worker)
             has_yielded |= warp.timeouts != timeouts or (worker.yields & POLLED_IN_VAIN) != 0
         index += 1
         if index == warps:
@@ -88,12 +96,30 @@ def _take_turns(worker: Worker, slot: int) -> bool:
     return has_moved
 
 
+@compiled
+def _look_further(worker: Worker, has_moved: bool, has_played_all: bool) -> bool:
+    """After a round in reverse, bring in one more cluster or all the older ones, if need be."""
+    launch = worker.launch
+    if not has_moved or worker.yields & POLLED_IN_VAIN:
+        waits_within_cluster = worker.program.is_asynchronous or launch.cluster_blocks > 1
+        may_help = not waits_within_cluster or can_more_blocks_help(launch)
+        if may_help and admit(worker, launch.resident + 1):
+            return True
+    worker.plays_all = int(not has_played_all and (not has_moved or worker.yields != 0))
+    return worker.plays_all != 0
+
+
 @inlined
 def play_round(worker: Worker) -> None:
-    """Give each resident block a turn."""
+    """Give each resident block a turn, or in reverse the newest ones."""
     launch = worker.launch
     admit(worker, _HOSTILE_RESIDENTS if launch.is_hostile else 1)
-    worker.yields, slot, residents = 0, 0, launch.resident
+    residents = launch.resident
+    first_slot = 0
+    if launch.is_reversed and not worker.plays_all:
+        first_slot = max(residents - _NEWEST_CLUSTERS * launch.cluster_blocks, 0)
+    worker.yields = worker.plays_all = 0
+    slot = first_slot
     has_moved = False
     while slot < launch.resident and is_running(launch):
         has_moved |= _take_turns(worker, slot)
@@ -108,6 +134,8 @@ def play_round(worker: Worker) -> None:
         launch.status = codes.FINISHED
     elif launch.resident < residents:
         worker.idle_rounds = 0
+    elif launch.is_reversed and _look_further(worker, has_moved, first_slot == 0):
+        return
     elif not has_moved:
         if time_out_waits(launch):
             return

@@ -253,7 +253,6 @@ class Launch(Struct):
     next_event: int  # the place in the trace that a fault is tied to, or -1
     printed: Annotated[Pool, Inline()]
     stack_peak: int
-    is_partly_unchecked: int
 
 
 class Worker(Struct):
@@ -268,6 +267,11 @@ class Worker(Struct):
     accesses_left: int  # before a hostile schedule switches warps
     turn_over: int
     yields: int  # flags: why warps gave up their turns in this round
+    plays_all: int  # whether the reverse schedule's next round is for every resident block
+    # See interrupts.py
+    calls_until_look: int
+    asked_at: int  # in microseconds
+    wall_clock: Annotated[Ptr[int], Inline(2)]
     # The instruction at hand
     access: Annotated[Access, Inline()]
     operand: Annotated[Values, Inline()]  # what the lanes bring to a collective

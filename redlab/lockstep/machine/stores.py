@@ -17,7 +17,7 @@ from redlab.lockstep.machine.device import Buffer
 from redlab.lockstep.machine.patterns import GROUP_LANES
 from redlab.lockstep.machine.randomness import random_below
 from redlab.lockstep.machine.registers import get_row
-from redlab.lockstep.machine.state import Access, Warp, Worker
+from redlab.lockstep.machine.state import Access, Values, Warp, Worker
 from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.lanes import each, equal_to, fill_eight, highest_lane, lowest_lane
 from redlab.lockstep.native.primitives import count_ones, has_bit, is_null, shift_right
@@ -38,11 +38,11 @@ def sharing_address(access: Access, lane: int) -> int:
 
 
 @compiled
-def differing_from_lowest(access: Access, lanes: int) -> int:
+def differing_from_lowest(access: Access, stored: Ptr[Values], lanes: int) -> int:
     """Those that store another value than the lowest of them. Undefined ones differ from all."""
     lowest, mask, differing = lowest_lane(lanes), _element_mask(access), 0
     for element in range(access.form.count):
-        values = access.stored[element]
+        values = stored[element]
         differing |= lanes if has_bit(values.undefined, lowest) else values.undefined & lanes
         for lane in each(lanes):
             differing |= int(((values.bits[lane] ^ values.bits[lowest]) & mask) != 0) << lane
@@ -58,7 +58,9 @@ def _pick_winners(worker: Worker, access: Access) -> None:
         rivals = sharing_address(access, lowest_lane(pending))
         pending &= ~rivals
         winner = highest_lane(rivals) if worker.launch.is_reversed else lowest_lane(rivals)
-        differing = differing_from_lowest(access, rivals) if worker.launch.is_hostile else 0
+        differing = 0
+        if worker.launch.is_hostile:
+            differing = differing_from_lowest(access, access.stored, rivals)
         if differing:
             for _ in range(random_below(worker, count_ones(differing))):
                 differing &= differing - 1

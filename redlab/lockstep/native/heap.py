@@ -85,7 +85,7 @@ def scramble(value: int) -> int:
 
 @compiled
 def _allocate(heap: Heap, size: int, charged: int) -> int:
-    fits = heap.charged + charged <= heap.limit
+    fits = charged == 0 or heap.charged + charged <= heap.limit
     start = calloc(size + _HEADER_BYTES + CACHE_LINE_BYTES) if fits else 0
     if start == 0:
         heap.is_exhausted = 1

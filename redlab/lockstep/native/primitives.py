@@ -119,6 +119,10 @@ calloc = primitive(int, int)(
 free = primitive(None, int)(
     lambda b, block: call(b, "free", ir.VoidType(), b.inttoptr(block, BYTE_POINTER))
 )
+# It writes a C `timeval`: the seconds, and then the microseconds.
+read_wall_clock = primitive(None, Pointer)(
+    lambda b, time: call(b, "gettimeofday", _INT32, time, BYTE_POINTER(None))
+)
 _UNARY = ir.FunctionType(INT64, [INT64]).as_pointer()
 call_function = primitive(int, int, int)(  # a C function of one integer, by its address
     lambda b, function, argument: b.call(b.inttoptr(function, _UNARY), [argument])

@@ -1,6 +1,7 @@
 """Check and record a load, a store or an atomic: as stripes or singles where that will do, else by word."""
 
 from redlab.lockstep import codes
+from redlab.lockstep.checks.butterflies import as_values, twin_values
 from redlab.lockstep.checks.races.conflicts import report_conflicts
 from redlab.lockstep.checks.races.histories import is_saturated
 from redlab.lockstep.checks.races.observation import access_strongly, begin_strong_writes
@@ -15,6 +16,7 @@ from redlab.lockstep.checks.races.state import (
     warp_order,
 )
 from redlab.lockstep.checks.races.stripes import class_of, track_stripes, width_of, withdraw_stripes
+from redlab.lockstep.checks.races.volatile import crowded_lanes, note_volatile_lanes
 from redlab.lockstep.checks.races.words import track
 from redlab.lockstep.machine.atomics import lane_in_turn, turns
 from redlab.lockstep.machine.buffers import buffer_of
@@ -25,6 +27,7 @@ from redlab.lockstep.native.primitives import (
     count_ones,
     has_bit,
     is_aligned,
+    is_null,
     lowest_bits,
 )
 
@@ -86,11 +89,13 @@ def _track_store(races: Detector, access: Access) -> None:
     kind = class_of(access.form)
     if kind & codes.STRONG:
         begin_strong_writes(races, warp_order(access.warp))
+        crowded = crowded_lanes(access) if kind & codes.VOLATILE else 0
         for group in (access.overwritten, access.lanes & ~access.overwritten):  # winners go last
             for lane in each(group):
-                access_strongly(races, access, lane, kind)
+                own_kind = kind | codes.CROWDED if has_bit(crowded, lane) else kind
+                access_strongly(races, access, lane, own_kind)
     else:
-        races.conflicting = report_conflicts(races.launch, access, races.undefined)
+        races.conflicting = report_conflicts(races, access)
         track(races, access, access.lanes, kind, access.form.used)
         races.conflicting = 0
 
@@ -149,13 +154,17 @@ def _track_quickly(races: Detector, access: Access) -> bool:
 @compiled
 def track_access(races: Detector, access: Access) -> None:
     flags = access.form.flags
+    if flags & codes.VOLATILE:
+        note_volatile_lanes(races, warp_order(access.warp), access.issued)
     if flags & codes.UPDATES:
         _track_atomic(races, access)
     elif flags & codes.WRITES:
         races.undefined = 0
         for element in range(access.form.count):
             races.undefined |= access.stored[element].undefined
-        if races.undefined or not _track_quickly(races, access):
+        races.twin_values = twin_values(races.launch, access)
+        if races.undefined or not is_null(races.twin_values) or not _track_quickly(races, access):
             _track_store(races, access)
+            races.twin_values = as_values(0)
     elif access.unused & access.lanes or not _track_quickly(races, access):
         _track_load(races, access)

@@ -97,12 +97,16 @@ def branch(clocks: Clocks, first: int, second: int, third: int, fourth: int) -> 
 
 
 @compiled
-def time_in(clocks: Clocks, clock: int, key: int) -> int:
-    level = clocks.depth
-    while clock and level:
-        clock = _node(clocks, clock)[_digit(key, level)]
+def time_below(clocks: Clocks, node: int, level: int, key: int) -> int:
+    while node and level:
+        node = _node(clocks, node)[_digit(key, level)]
         level -= 1
-    return clock
+    return node
+
+
+@inlined
+def time_in(clocks: Clocks, clock: int, key: int) -> int:
+    return time_below(clocks, clock, clocks.depth, key)
 
 
 @inlined
@@ -122,10 +126,12 @@ def _join(clocks: Clocks, a: int, b: int, level: int) -> int:
     second = _join(clocks, _node(clocks, a)[1], _node(clocks, b)[1], level - 1)
     third = _join(clocks, _node(clocks, a)[2], _node(clocks, b)[2], level - 1)
     fourth = _join(clocks, _node(clocks, a)[3], _node(clocks, b)[3], level - 1)
-    if _holds(_node(clocks, a), first, second, third, fourth):
-        joined = a
-    elif _holds(_node(clocks, b), first, second, third, fourth):
-        joined = b
+    # Of two equal nodes the same one always wins, so clocks that meet come to share their parts.
+    # Otherwise each later join would walk both again, and a chain would take quadratic time.
+    if _holds(_node(clocks, min(a, b)), first, second, third, fourth):
+        joined = min(a, b)
+    elif _holds(_node(clocks, max(a, b)), first, second, third, fourth):
+        joined = max(a, b)
     else:
         joined = _new_node(clocks, first, second, third, fourth)
     memo[0], memo[1] = pair, joined

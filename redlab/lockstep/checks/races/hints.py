@@ -1,4 +1,6 @@
-"""Say which side of a race lacks its fence. This shapes the advice, never the verdict.
+"""Say which side of a race lacks its fence. This shapes the advice.
+
+Only `LACKS_ACQUIRE` alone can change a verdict (see volatile.py), and that answer rests on clocks.
 
 Each thread keeps its last few *polls*: strong reads whose values decided something. Each block
 keeps its last few *signals*: strong writes. If the later thread's block polled a location that the

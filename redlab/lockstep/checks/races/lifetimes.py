@@ -10,8 +10,15 @@ from __future__ import annotations
 from typing import Annotated
 
 from redlab.lockstep import codes
-from redlab.lockstep.checks.races.clocks import WHOLE_BLOCK, join, thread_key, time_in
-from redlab.lockstep.checks.races.order import unknown_to
+from redlab.lockstep.checks.races.clocks import (
+    ROOT_LEVELS,
+    WHOLE_BLOCK,
+    join,
+    thread_key,
+    time_below,
+)
+from redlab.lockstep.checks.races.order import unknown_in
+from redlab.lockstep.checks.races.sequential import past_of, shared_past_of
 from redlab.lockstep.checks.races.state import (
     Detector,
     Record,
@@ -102,10 +109,21 @@ def _note_visit(
 
 @compiled
 def _knows_of(races: Detector, warp: Warp, lane: int, owner: Block) -> bool:
-    own, key = warp_order(warp), thread_key(block_order(owner).first_warp, WHOLE_BLOCK)
-    if time_in(races.clocks, own.block.clock, key):
-        return True
-    return not is_null(own.threads) and time_in(races.clocks, own.threads[lane].clock, key) > 0
+    clocks = races.clocks
+    own = warp_order(warp)
+    clock = own.block.clock
+    if not is_null(own.threads):
+        clock = join(clocks, clock, own.threads[lane].clock)
+    key = thread_key(block_order(owner).first_warp, WHOLE_BLOCK)
+    parts = (
+        past_of(clocks, clock),
+        shared_past_of(clocks, clock, False),
+        shared_past_of(clocks, clock, True),
+    )
+    for part in parts:
+        if time_below(clocks, part, clocks.depth - ROOT_LEVELS, key):
+            return True
+    return False
 
 
 @compiled
@@ -186,7 +204,7 @@ def _check_visits(launch: Launch, block: Block) -> None:
         visitor = cluster_block(block.cluster, number // launch.block_warps)
         warp = visitor.warps[number % launch.block_warps]
         record.warp, record.time = warp.number, visit.time
-        if unknown_to(races, known, record, 1 << lane):
+        if unknown_in(races, block.shared, known, record, 1 << lane):
             _report(launch, block, warp, lane, AFTER_EXIT, visit)
 
 

@@ -46,6 +46,7 @@ from redlab.lockstep.checks.races.state import (
 from redlab.lockstep.checks.races.words import track
 from redlab.lockstep.codes import (
     ACQUIRES,
+    ANY_POLL,
     BYTES,
     DECIDES,
     GLOBAL,
@@ -56,6 +57,7 @@ from redlab.lockstep.codes import (
     STRONG,
     UNUSED,
     UPDATES,
+    VOLATILE,
     WRITES,
 )
 from redlab.lockstep.machine.buffers import buffer_of
@@ -117,8 +119,9 @@ def _source_of(races: Detector, warp: WarpOrder, buffer: Buffer, offset: int, ki
     """As `_latest_write`, for a whole scalar."""
     size, word = _scalar_size(kind), offset // WORD_BYTES
     byte_mask = (lowest_bits(size) << (offset % WORD_BYTES)) & BYTES
-    if size > WORD_BYTES and is_null(_latest_write(races, warp, buffer, word + 1, kind | BYTES)):
-        return as_history(0)  # a narrower write has replaced the upper half
+    for upper in range(word + 1, word + size // WORD_BYTES):
+        if is_null(_latest_write(races, warp, buffer, upper, kind | BYTES)):
+            return as_history(0)  # a narrower write has replaced a part
     return _latest_write(races, warp, buffer, word, kind | byte_mask)
 
 
@@ -144,6 +147,7 @@ def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: 
         note_signal(races, warp, lane, location)
 
     current = races.current
+    current.buffer = buffer
     current.sequence, current.observes = sequence if writes else 0, int(observes and writes)
     track(races, access, 1 << lane, kind, lowest_bits(size) << skip)
     current.sequence = current.observes = 0
@@ -161,7 +165,8 @@ def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: 
             publish(races, warp, lane, form, location, sequence, is_global)
         elif not kind & UNUSED:
             leave_for_writes(races, warp, lane, form, location, is_global)
-    if form.order & DECIDES and written_at:
+    is_payload = (kind & (VOLATILE | ANY_POLL)) == VOLATILE  # it would crowd the signal out
+    if form.order & DECIDES and written_at and not is_payload:
         poll = note_poll(races, warp, lane, form, location)
         if not is_null(poll):
             poll.offered, poll.writer, poll.written_at = offered, writer, written_at

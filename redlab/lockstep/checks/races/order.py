@@ -11,14 +11,16 @@ This is exact, not an estimate: each of these holds just the edges that PTX ISA 
 
 from redlab.lockstep.checks.races.clocks import (
     MAX_SEQUENCES,
+    ROOT_LEVELS,
     WHOLE_BLOCK,
     WHOLE_WARP,
     join,
     sequence_key,
     thread_key,
-    time_in,
+    time_below,
     with_time,
 )
+from redlab.lockstep.checks.races.sequential import past_of, shared_past_of
 from redlab.lockstep.checks.races.snapshots import IN_BLOCK, IN_CLUSTER, settle_for_barrier
 from redlab.lockstep.checks.races.state import (
     Detector,
@@ -33,8 +35,11 @@ from redlab.lockstep.codes import (
     BLOCK_SCOPE,
     CLUSTER_SCOPE,
     OUT_OF_TIMESTAMPS,
+    SHARED,
     WARP_LANES,
 )
+from redlab.lockstep.machine.device import Buffer
+from redlab.lockstep.machine.residency import block_at
 from redlab.lockstep.machine.state import Block
 from redlab.lockstep.native.heap import allocate
 from redlab.lockstep.native.jit import compiled, inlined
@@ -180,20 +185,42 @@ def scope_between(races: Detector, warp: WarpOrder, number: int) -> int:
 
 
 @compiled
-def unknown_to(races: Detector, clock: int, record: Record, lanes: int) -> int:
-    """Those of the record's `lanes` that a clock does not cover."""
-    clocks, time = races.clocks, record.time
+def _unknown_to_part(races: Detector, part: int, record: Record, lanes: int) -> int:
+    clocks = races.clocks
+    time = record.time
+    level = clocks.depth - ROOT_LEVELS
     first_warp = record.warp - record.warp % races.block_warps
-    if (
-        time < time_in(clocks, clock, thread_key(first_warp, WHOLE_BLOCK))
-        or time < time_in(clocks, clock, thread_key(record.warp, WHOLE_WARP))
-        or (record.sequence != 0 and time < time_in(clocks, clock, sequence_key(record.sequence)))
-    ):
+    if time < time_below(clocks, part, level, thread_key(first_warp, WHOLE_BLOCK)):
+        return 0
+    if time < time_below(clocks, part, level, thread_key(record.warp, WHOLE_WARP)):
+        return 0
+    if record.sequence and time < time_below(clocks, part, level, sequence_key(record.sequence)):
         return 0
     for lane in each(lanes):
-        if time < time_in(clocks, clock, thread_key(record.warp, lane)):
+        if time < time_below(clocks, part, level, thread_key(record.warp, lane)):
             lanes &= ~(1 << lane)
     return lanes
+
+
+@compiled
+def unknown_in(races: Detector, buffer: Buffer, clock: int, record: Record, lanes: int) -> int:
+    """Those of the record's `lanes` that a clock does not cover, for an access to this buffer."""
+    clocks = races.clocks
+    lanes = _unknown_to_part(races, past_of(clocks, clock), record, lanes)
+    if lanes == 0 or buffer.space != SHARED:
+        return lanes
+    if shared_past_of(clocks, clock, False):
+        lanes = _unknown_to_part(races, shared_past_of(clocks, clock, False), record, lanes)
+    is_own = record.warp // races.block_warps == block_at(buffer.block).number
+    if is_own and shared_past_of(clocks, clock, True):
+        lanes = _unknown_to_part(races, shared_past_of(clocks, clock, True), record, lanes)
+    return lanes
+
+
+@inlined
+def unknown_to(races: Detector, clock: int, record: Record, lanes: int) -> int:
+    """The same, for a record of the word that is being accessed."""
+    return unknown_in(races, races.current.buffer, clock, record, lanes)
 
 
 @inlined

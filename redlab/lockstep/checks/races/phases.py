@@ -1,10 +1,12 @@
 """What mbarriers and the barrier of a cluster order (PTX ISA 8.8 and 9.7.13).
 
 An arrival is a release and a wait an acquire, unless they are `.relaxed`: then a fence before the
-one, or after the other, has to do that part. Between blocks both need cluster scope.
+one, or after the other, has to do that part. Between blocks both need cluster scope. Where an
+mbarrier's arrival or wait lacks it, an exemption still lets it order shared memory.
 """
 
 from redlab.lockstep import codes
+from redlab.lockstep.checks.exemptions import REMOTE_ARRIVAL
 from redlab.lockstep.checks.races.clocks import (
     WHOLE_BLOCK,
     join,
@@ -12,7 +14,7 @@ from redlab.lockstep.checks.races.clocks import (
     with_time,
 )
 from redlab.lockstep.checks.races.order import require_threads, scope_of, tick
-from redlab.lockstep.checks.races.sequential import for_other_blocks
+from redlab.lockstep.checks.races.sequential import for_other_blocks, for_shared_memory
 from redlab.lockstep.checks.races.snapshots import IN_BLOCK, IN_CLUSTER, as_clock, past_of_lanes
 from redlab.lockstep.checks.races.state import (
     Detector,
@@ -25,6 +27,7 @@ from redlab.lockstep.checks.races.state import (
 )
 from redlab.lockstep.machine import events
 from redlab.lockstep.machine.async_state import Mbarrier
+from redlab.lockstep.machine.faults import Wording, cause, report_in_full
 from redlab.lockstep.machine.program import AccessForm
 from redlab.lockstep.machine.residency import cluster_block
 from redlab.lockstep.machine.state import Cluster, Warp, Worker
@@ -32,6 +35,11 @@ from redlab.lockstep.native.extensions import handles
 from redlab.lockstep.native.jit import compiled
 from redlab.lockstep.native.lanes import each
 from redlab.lockstep.native.primitives import address
+
+_LACKS_CLUSTER_SCOPE = cause(
+    "mbarrier lacks cluster scope",
+    Wording("race", "error", "{instruction} orders no other block", "give it .cluster scope"),
+)
 
 
 @compiled
@@ -46,7 +54,8 @@ def _released(races: Detector, warp: WarpOrder, lanes: int, form: AccessForm, sc
         for lane in each(lanes):
             thread = warp.threads[lane]
             fenced = as_clock(races.clocks, warp, lane, thread.fences[scope])
-            clock = join(races.clocks, clock, join(races.clocks, fenced, thread.released_inits))
+            in_part = join(races.clocks, thread.released_inits, thread.released_shared)
+            clock = join(races.clocks, clock, join(races.clocks, fenced, in_part))
     return clock if scope == IN_BLOCK else for_other_blocks(races.clocks, clock)
 
 
@@ -104,12 +113,25 @@ def start_phases(worker: Worker, mbarrier: Mbarrier) -> None:
         order.arrived[scope] = order.completed[scope] = 0
 
 
+@compiled
+def _excuse_scope(races: Detector, warp: Warp, pc: int, lanes: int, clock: int) -> int:
+    """What an arrival or a wait of block scope carries of a clock, between blocks."""
+    if clock == 0 or not races.excuses_remote_arrivals:
+        return 0
+    report_in_full(races.launch, warp, lanes, _LACKS_CLUSTER_SCOPE, pc, 0, 0, REMOTE_ARRIVAL, 0)
+    return for_shared_memory(races.clocks, clock, False)
+
+
 @handles(events.mbarrier_arrives)
 @compiled
 def release_to_phase(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
     races, arrived = detector_of(worker.launch), phase_order(mbarrier).arrived
     scope = IN_BLOCK if address(mbarrier.block) == address(warp.block) else IN_CLUSTER
-    clock = _released(races, warp_order(warp), lanes, worker.program.code[pc].access, scope)
+    form = worker.program.code[pc].access
+    clock = _released(races, warp_order(warp), lanes, form, scope)
+    if scope > scope_of(races, form.flags):
+        nearby = _released(races, warp_order(warp), lanes, form, IN_BLOCK)
+        clock = _excuse_scope(races, warp, pc, lanes, nearby)
     arrived[scope] = join(races.clocks, arrived[scope], clock)
 
 
@@ -126,4 +148,7 @@ def complete_phase(worker: Worker, mbarrier: Mbarrier) -> None:
 def acquire_from_phase(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
     races, form = detector_of(worker.launch), worker.program.code[pc].access
     for scope in range(2):
-        _take(races, warp_order(warp), lanes, form, scope, phase_order(mbarrier).completed[scope])
+        clock = phase_order(mbarrier).completed[scope]
+        if scope > scope_of(races, form.flags):
+            clock = _excuse_scope(races, warp, pc, lanes, clock)
+        _take(races, warp_order(warp), lanes, form, min(scope, scope_of(races, form.flags)), clock)

@@ -17,6 +17,7 @@ from redlab.lockstep.checks.races.clocks import join, sequence_key, with_time
 from redlab.lockstep.checks.races.order import require_threads, scope_of, tick
 from redlab.lockstep.checks.races.sequential import (
     for_other_blocks,
+    for_shared_memory,
     gained_by_fence,
     gained_by_proxy_fence,
     left_by_access,
@@ -35,9 +36,11 @@ from redlab.lockstep.checks.races.snapshots import (
 from redlab.lockstep.checks.races.state import POLLS_KEPT, SCOPES, Detector, Thread, WarpOrder
 from redlab.lockstep.codes import (
     ACQUIRES,
+    CLUSTER_SCOPE,
     GLOBAL_PROXY_FENCE,
     RELEASES,
     RELEASES_INITS,
+    RESTRICTED,
     SEQUENTIAL,
     SHARED_PROXY_FENCE,
 )
@@ -58,12 +61,12 @@ _OWN_RELEASE, _OWN_SIGHT = range(2)
 @inlined
 def location_of(start: int, size: int) -> int:
     """A number for a scalar at this host address. Scalars of other sizes are other locations."""
-    return 4 * start + trailing_zeros(size)
+    return 8 * start + trailing_zeros(size)
 
 
 @inlined
 def start_of(location: int) -> int:
-    return location // 4
+    return location // 8
 
 
 @inlined
@@ -137,11 +140,29 @@ def _fence_in_part(races: Detector, warp: WarpOrder, form: AccessForm, lanes: in
 
 
 @compiled
+def _fence_shared_memory(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> None:
+    """With `.sync_restrict`, a release covers the block's shared memory, and an acquire the cluster's."""
+    clocks = races.clocks
+    now = tick(races, warp)
+    for lane in each(lanes):
+        thread = warp.threads[lane]
+        if form.order & RELEASES:
+            past = past_of_lanes(clocks, warp, 1 << lane, now)
+            thread.released_shared = for_shared_memory(clocks, past, True)
+        for scope in range(scope_of(races, form.flags) + 1 if form.order & ACQUIRES else 0):
+            seen = for_shared_memory(clocks, thread.seen[scope], False)
+            thread.clock = join(clocks, thread.clock, seen)
+
+
+@compiled
 def fence(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> None:
     if not require_threads(races, warp):
         return
     if form.order & (RELEASES_INITS | SHARED_PROXY_FENCE | GLOBAL_PROXY_FENCE):
         _fence_in_part(races, warp, form, lanes)
+        return
+    if form.order & RESTRICTED:
+        _fence_shared_memory(races, warp, form, lanes)
         return
     widest, sc_scope = scope_of(races, form.flags), NOT_SEQUENTIAL
     if form.order & SEQUENTIAL:
@@ -246,6 +267,8 @@ def _released_by(races: Detector, warp: WarpOrder, lane: int, location: int, sco
     if is_null(warp.threads):
         return 0
     fenced = as_clock(races.clocks, warp, lane, warp.threads[lane].fences[scope])
+    if scope <= scope_of(races, CLUSTER_SCOPE):
+        fenced = join(races.clocks, fenced, warp.threads[lane].released_shared)
     return join(races.clocks, fenced, _own_clock(races, warp, lane, location, _OWN_RELEASE, scope))
 
 

@@ -20,6 +20,7 @@ from redlab.lockstep.checks.races.state import (
     WordAccess,
     warp_order,
 )
+from redlab.lockstep.checks.races.volatile import outside_tail, reads_after_signal
 from redlab.lockstep.codes import (
     COPIES,
     INVALIDATE,
@@ -28,6 +29,7 @@ from redlab.lockstep.codes import (
     SHARED,
     SIZE,
     STRONG,
+    TRUSTS,
     VOLATILE,
     WARP_LANES,
     WRITES,
@@ -68,7 +70,7 @@ def _are_atomic(kind: int, other: int) -> bool:
 @inlined
 def can_race(races: Detector, kind: int, other: int, scope: int) -> bool:
     """For two unordered accesses to the same bytes, of which one writes, that this scope holds."""
-    if not _are_atomic(kind, other) or kind & other & VOLATILE:
+    if not _are_atomic(kind, other) or kind & other & VOLATILE or (kind | other) & TRUSTS:
         return True
     return scope > scope_of(races, kind | other)
 
@@ -140,7 +142,9 @@ def _describe(current: WordAccess, history: History) -> int:
     kind, theirs, lacks = current.kind, history.kind, 0
     if kind & theirs & STRONG and not _are_atomic(kind, theirs):
         lacks = OTHER_SIZE
-    elif kind & theirs & STRONG and (kind | theirs) & NARROW_SCOPES:
+    elif (
+        kind & theirs & STRONG and (kind | theirs) & NARROW_SCOPES and not (kind | theirs) & TRUSTS
+    ):
         lacks = NARROW_ACCESS
     if (
         exemptions.is_store(theirs)
@@ -166,9 +170,17 @@ def _judge(races: Detector, access: Access, history: History, record: Record, ot
     ):
         exemption = exemptions.SAME_BITS
     else:
-        exemption = exemptions.race_exemption(
-            current.kind, theirs, is_same_warp, is_in_scope, is_shared
-        )
+        is_same_block = is_own_block(races, warp, record.warp)
+        exemption = exemptions.race_exemption(current.kind, theirs, is_same_block, is_in_scope)
+    if exemption == NOT_EXEMPT and is_same_warp:
+        apart = outside_tail(races, theirs, record, others)
+        if apart:
+            others = apart
+        else:
+            exemption = exemptions.VOLATILE_IN_WARP
+    if exemption == NOT_EXEMPT and is_in_scope:
+        if reads_after_signal(races, access, theirs, record, others):
+            exemption = exemptions.VOLATILE_AFTER_SIGNAL
     if exemption == NOT_EXEMPT and _is_teardown(races, access, record, others):
         exemption = exemptions.MBARRIER_TEARDOWN
     if exemption == NOT_EXEMPT and is_same_warp and not theirs & (WRITES | COPIES):

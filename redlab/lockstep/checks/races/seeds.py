@@ -28,7 +28,7 @@ def note_swap(races: Detector, access: Access) -> None:
     for seed in range(races.seed_count):
         awaiting = warp_order(access.warp).seeds + WARP_LANES * seed
         for lane in each(access.lanes):
-            if awaiting[lane] == access.addresses[lane]:
+            if 0 <= awaiting[lane] - access.addresses[lane] < access.form.size * access.form.count:
                 awaiting[lane] = 0
                 races.swapped_seeds[seed] += 1
 

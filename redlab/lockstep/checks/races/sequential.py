@@ -8,22 +8,46 @@ carries two more parts along happens-before:
 - AWAITED: what it picked up at locations. Its next `fence.sc` makes that part of its past.
 
 Between blocks both fences need device scope. Within a block any scope will do, so there are two
-more such parts, which never leave the block. A last part has the pasts of the proxy fences that are
-behind the clock, for shared and for global memory. The root of a clock is laid out as
+more such parts, which never leave the block. A last part, LIMITED, has pasts that count only for
+some memory: those of the proxy fences behind the clock, for shared and for global memory; one that
+orders only a block's accesses to its own shared memory; and one that orders any shared memory. The
+root of a clock is laid out as
 
-    (BODY = (PAST, FENCED, AWAITED), a body FENCED in the block, a body AWAITED in the block, PROXY)
+    (BODY = (PAST, FENCED, AWAITED), a body FENCED in the block, a body AWAITED in the block, LIMITED)
 """
 
 from redlab.lockstep.checks.races.clocks import Clocks, branch, child, join
 from redlab.lockstep.native.jit import compiled, inlined
 
-_PAST, _FENCED, _AWAITED, _PROXY = range(4)
+_PAST, _FENCED, _AWAITED, _LIMITED = range(4)
 _BODY = _PAST
+_SHARED_PROXY, _GLOBAL_PROXY, _OWN_SHARED, _ANY_SHARED = range(4)  # the parts of LIMITED
 
 
 @inlined
 def _part(clocks: Clocks, clock: int, part: int) -> int:
     return child(clocks, child(clocks, clock, _BODY), part)
+
+
+@inlined
+def _limited(clocks: Clocks, clock: int, part: int) -> int:
+    return child(clocks, child(clocks, clock, _LIMITED), part)
+
+
+@inlined
+def past_of(clocks: Clocks, clock: int) -> int:
+    """This and the next are parts, which lie ROOT_LEVELS below a clock's root."""
+    return _part(clocks, clock, _PAST)
+
+
+@inlined
+def shared_past_of(clocks: Clocks, clock: int, is_own: bool) -> int:
+    return _limited(clocks, clock, _OWN_SHARED if is_own else _ANY_SHARED)
+
+
+@inlined
+def _of_limited_parts(clocks: Clocks, first: int, second: int, third: int, fourth: int) -> int:
+    return branch(clocks, 0, 0, 0, branch(clocks, first, second, third, fourth))
 
 
 @inlined
@@ -35,7 +59,7 @@ def _only(clocks: Clocks, first: int) -> int:
 def for_other_blocks(clocks: Clocks, clock: int) -> int:
     if child(clocks, clock, _FENCED) == 0 and child(clocks, clock, _AWAITED) == 0:
         return clock
-    return branch(clocks, child(clocks, clock, _BODY), 0, 0, child(clocks, clock, _PROXY))
+    return branch(clocks, child(clocks, clock, _BODY), 0, 0, child(clocks, clock, _LIMITED))
 
 
 @compiled
@@ -45,7 +69,9 @@ def after_fence(clocks: Clocks, clock: int, is_device_scope: bool) -> int:
     if is_device_scope:
         past = child(clocks, body, _PAST)
         body = branch(clocks, past, past, child(clocks, body, _AWAITED), 0)
-    return branch(clocks, body, body, child(clocks, clock, _AWAITED), child(clocks, clock, _PROXY))
+    return branch(
+        clocks, body, body, child(clocks, clock, _AWAITED), child(clocks, clock, _LIMITED)
+    )
 
 
 @compiled
@@ -70,11 +96,30 @@ def gained_by_fence(clocks: Clocks, clock: int, is_device_scope: bool) -> int:
 def gained_by_proxy_fence(clocks: Clocks, clock: int, is_shared: bool, is_global: bool) -> int:
     """What a `fence.proxy.async` for these state spaces adds to its clock."""
     past = _part(clocks, clock, _PAST)
-    pasts = branch(clocks, past if is_shared else 0, past if is_global else 0, 0, 0)
-    return branch(clocks, 0, 0, 0, pasts)
+    gained = _of_limited_parts(clocks, past if is_shared else 0, past if is_global else 0, 0, 0)
+    for part in range(_OWN_SHARED, _ANY_SHARED + 1 if is_shared else 0):
+        limited = _of_limited_parts(clocks, _limited(clocks, clock, part), 0, 0, 0)
+        gained = join(clocks, gained, limited)
+    return gained
 
 
 @compiled
 def fenced_for_proxy(clocks: Clocks, clock: int, is_global: bool) -> int:
     """A clock of what lies behind this one's proxy fences for one state space."""
-    return _only(clocks, _only(clocks, child(clocks, child(clocks, clock, _PROXY), int(is_global))))
+    part = _limited(clocks, clock, _GLOBAL_PROXY if is_global else _SHARED_PROXY)
+    return _only(clocks, _only(clocks, part))
+
+
+@compiled
+def for_shared_memory(clocks: Clocks, clock: int, is_own_only: bool) -> int:
+    """The clock, ordering nothing but shared memory, or only each block's accesses to its own."""
+    past = past_of(clocks, clock)
+    kept = _of_limited_parts(
+        clocks,
+        _limited(clocks, clock, _SHARED_PROXY),
+        0,
+        _limited(clocks, clock, _OWN_SHARED),
+        _limited(clocks, clock, _ANY_SHARED),
+    )
+    added = _of_limited_parts(clocks, 0, 0, past if is_own_only else 0, 0 if is_own_only else past)
+    return join(clocks, kept, added)

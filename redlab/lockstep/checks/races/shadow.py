@@ -14,25 +14,14 @@ from redlab.lockstep.checks.races.state import (
     Singles,
     shadow_of,
 )
-from redlab.lockstep.codes import GLOBAL, SHARED, WRITES
+from redlab.lockstep.codes import GLOBAL, SHARED, UNFORESEEN_WRITE, WRITES
 from redlab.lockstep.machine.buffers import buffer_of
 from redlab.lockstep.machine.device import Buffer
-from redlab.lockstep.machine.faults import Wording, cause, report_address
 from redlab.lockstep.machine.state import Access, Launch
 from redlab.lockstep.native.heap import Heap, allocate
 from redlab.lockstep.native.jit import compiled, inlined
 from redlab.lockstep.native.primitives import as_integers, is_null, pointer_to
 from redlab.lockstep.native.structs import size_of
-
-UNFORESEEN_WRITE = cause(
-    "unforeseen write",
-    Wording(
-        "unsupported",
-        "warning",
-        "a write reaches {place} through a pointer to another array, so its races with earlier reads are unknown",
-        "with strict=True the checker records every read",
-    ),
-)
 
 _PAGE_COVERS = WORD_BYTES * LINE_WORDS * PAGE_LINES  # bytes of a buffer
 _PAGE_BYTES, _HISTORIES_BYTES = size_of(Page), LINE_WORDS * size_of(History)
@@ -48,18 +37,14 @@ def is_tracked(buffer: Buffer) -> bool:
 
 @compiled
 def note_untracked(launch: Launch, access: Access, lane: int) -> None:
-    """If a write does reach an array that was taken to be only read, its reads so far are lost."""
+    """If a write does reach an array that was taken to be only read, the launch must start over."""
     shadow = shadow_of(buffer_of(access, lane))
     if not access.form.flags & WRITES:
         shadow.has_unrecorded_reads = 1
     elif shadow.is_only_read:
         shadow.is_only_read = 0
         if shadow.has_unrecorded_reads:
-            launch.is_partly_unchecked = 1
-            region, generic = access.regions[lane], access.addresses[lane]
-            report_address(
-                launch, access.warp, 1 << lane, UNFORESEEN_WRITE, access.pc, region, generic
-            )
+            launch.status = UNFORESEEN_WRITE
 
 
 @compiled

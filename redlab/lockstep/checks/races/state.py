@@ -9,7 +9,7 @@ from redlab.lockstep.codes import GRID_BARRIER, WARP_LANES
 from redlab.lockstep.machine.async_state import AsyncCopy, CopyEnd, Mbarrier
 from redlab.lockstep.machine.device import Buffer
 from redlab.lockstep.machine.program import Instruction
-from redlab.lockstep.machine.state import Block, Cluster, Launch, Row, Warp, WordRow
+from redlab.lockstep.machine.state import Block, Cluster, Launch, Row, Values, Warp, WordRow
 from redlab.lockstep.native.extensions import attach
 from redlab.lockstep.native.heap import Heap, Pool, Table
 from redlab.lockstep.native.structs import U16, U32, Clock, Counted, Inline, Ptr, Struct
@@ -137,6 +137,7 @@ class Thread(Struct):
     seen: Annotated[Ptr[Clock], Inline(SCOPES)]  # read from releases, and waiting for a fence
     fences: Annotated[Ptr[Snapshot], Inline(SCOPES)]
     released_inits: Clock  # by fence.mbarrier_init
+    released_shared: Clock  # by a fence with .sync_restrict
     polls: Annotated[Ptr[Poll], Inline(POLLS_KEPT)]
 
 
@@ -216,6 +217,8 @@ class WarpOrder(Struct):
     copied: Clock  # the sequences that its arrivals have stood for
     synced: LanePairs  # their last warp barrier
     met: LanePairs  # their last shuffle, vote or redux
+    volatile_lanes: int  # those of its latest volatile access
+    parted: LanePairs  # when they last stopped making volatile accesses together
 
 
 class WordAccess(Struct):
@@ -242,6 +245,7 @@ class Detector(Struct):
     cluster_warps: int
     widest_scope: int
     reports_each_word: int  # for comparing with another detector
+    excuses_remote_arrivals: int  # see phases.py
     # What the kernel has, and so what must be kept
     has_releases: int
     has_device_releases: int  # whether anything can order two blocks
@@ -272,6 +276,7 @@ class Detector(Struct):
     snapshot: Annotated[Snapshot, Inline()]  # for a .release access
     conflicting: int  # lanes whose stores conflict
     undefined: int  # lanes that store undefined bits
+    twin_values: Ptr[Values]  # what a store is compared by, if not its own; see butterflies.py
     vacancies: Row  # see stripes.py
     covered: Row  # see `prune`
     joint_times: WordRow  # see `order_lanes`

@@ -69,7 +69,7 @@ def _check_against(races: Detector, access: Access, history: History) -> bool:
     current, newest = races.current, history.newest
     warp = current.warp
     if current.kind & NONCOHERENT:
-        exemption = race_exemption(current.kind, history.kind, False, False, False)
+        exemption = race_exemption(current.kind, history.kind, False, False)
         report_race(races, access, newest, newest.lanes, exemption, READS_NONCOHERENTLY)
         return False
     is_past = is_own_block(races, warp, newest.warp) and newest.time < warp.block.epoch
@@ -154,11 +154,12 @@ def _describe_store(races: Detector, access: Access, skip: int) -> None:
     """Give the current access its value. Its word starts `skip` bytes into the lane's store."""
     current, size = races.current, access.form.size
     lane, is_determinate = current.lane, not has_bit(races.conflicting, current.lane)
+    stored = access.stored if is_null(races.twin_values) else races.twin_values
     if size == WORD_BYTES and skip % WORD_BYTES == 0 and not has_bit(races.undefined, lane):
-        current.key = access.stored[skip // WORD_BYTES].bits[lane] & lowest_bits(32)
+        current.key = stored[skip // WORD_BYTES].bits[lane] & lowest_bits(32)
     else:
         for byte in each(current.kind & BYTES):
-            values = access.stored[(skip + byte) >> trailing_zeros(size)]
+            values = stored[(skip + byte) >> trailing_zeros(size)]
             shift = 8 * ((skip + byte) & (size - 1))
             current.key |= ((values.bits[lane] >> shift) & 0xFF) << (8 * byte)
             if has_bit(values.undefined, lane) and (values.undefined_bits[lane] >> shift) & 0xFF:
