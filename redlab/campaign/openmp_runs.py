@@ -63,5 +63,5 @@ def _compile(text: str, level: int, tool: str) -> OpenMPKernel:
 
 def _described(value: object) -> str:
     if isinstance(value, np.ndarray):
-        return f"'{value.dtype}[{','.join(map(str, value.shape))}]=ones'"
+        return f"'{value.dtype}[{'x'.join(map(str, value.shape))}]=ones'"
     return str(value)

@@ -88,7 +88,7 @@ def run(spec: LoopSpec, tool: str) -> Run:
     )
     command = (
         f"redlab check FILE --grid {shape_text(grid)} --block {shape_text(block)}"
-        f" -a '{spec.dtype}[{','.join(map(str, x.shape))}]' -a '{spec.dtype}[{spec.rows}]=0'"
+        f" -a '{spec.dtype}[{'x'.join(map(str, x.shape))}]' -a '{spec.dtype}[{spec.rows}]=0'"
         f" --pipeline='{pipeline}'"
     )
     return Run(Outcome(report, out, spec.answers(x)), launch, command)

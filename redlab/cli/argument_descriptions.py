@@ -26,6 +26,7 @@ from redlab.model.typed_input import (
     parse_integer,
     parse_name,
     plain_numbers,
+    refuse_ambiguous_commas,
 )
 
 ARGUMENT_FORMS = (
@@ -145,8 +146,8 @@ def split_arguments(value: str | Sequence[Any]) -> list[str]:
     if isinstance(value, list | tuple):
         return [str(item) for item in value]
     text = re.sub(r"\s*=\s*", "=", str(value))
-    # The comma of 1,000 separates nothing.
-    words = re.findall(r"(?:\[[^\]]*\]|(?<=\d),(?=0\d\d)|[^\s;,\[])+", text)
+    # The comma of 1,000 or 16,384 may mark thousands, so the number stays whole, to be refused.
+    words = re.findall(r"(?:\[[^\]]*\]|(?<=\d)(?<!\d{4}),(?=\d{3}(?!\d))|[^\s;,\[])+", text)
     descriptions: list[str] = []
     depth = 0
     for word in words:  # what stands in braces is one argument
@@ -207,6 +208,11 @@ def evaluate(expression: object, sizes: Mapping[str, int]) -> Any:
         raise ValueError
 
     text = str(expression).strip()
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+        raise RedlabError(
+            f"the comma in {text!r:.60} is ambiguous; write {text.replace(',', ''):.60} for one"
+            " number, a point for a fraction, or a space between two arguments"
+        )
     if re.search(r"\d,\d", text) and not re.search(r"\b(min|max)\(", text):
         raise RedlabError(
             f"the comma in {text!r:.60} is ambiguous; write 1000 for a thousand, and 0.5 for a half"
@@ -257,6 +263,7 @@ def _argument(text: str, sizes: Mapping[str, int], seed: list[int]) -> Any:
         dtype = as_dtype(parse_name(type_name, "type", _DTYPES))
         if match[2] is None:
             return _filled((), dtype, match[3], sizes, seed)[()]
+        refuse_ambiguous_commas(match[2])
         extents = re.split(r"[,×]|(?<=\d)\s*[xX]|\s[xX]\s", plain_numbers(match[2]))
         shape = tuple(_size(extent, "a size", sizes) for extent in extents if extent.strip())
         _require_size(math.prod(shape) * dtype.itemsize)

@@ -235,7 +235,7 @@ def _launch(given: argparse.Namespace, method: str) -> Any:
     """Print and return what a method of `DescribedLaunch` gives."""
     from redlab.cli.argument_descriptions import DescribedLaunch
     from redlab.cli.kernel_files import load_kernel
-    from redlab.model.typed_input import note_on_commas, parse_shape
+    from redlab.model.typed_input import parse_shape
 
     block = parse_shape(given.block)
     # Whatever the file or the kernel prints must not spoil the JSON.
@@ -255,8 +255,6 @@ def _launch(given: argparse.Namespace, method: str) -> Any:
         )
         result = getattr(launch, method)(block)
     print(result.to_json() if given.json else result)
-    for note in filter(None, map(note_on_commas, [given.grid, given.block, *given.arg])):
-        tell(note)
     return result
 
 

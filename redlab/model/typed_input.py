@@ -53,18 +53,21 @@ def plain_numbers(text: str) -> str:
     return _HEXADECIMAL.sub(lambda match: str(int(match[0], 16)), join_thousands(text))
 
 
-def note_on_commas(text: str) -> str | None:
-    """Sizes that were read as several, but could have been one number."""
-    for match in _DIGIT_GROUPS.finditer(join_thousands(text)) if ".npy" not in text.lower() else ():
+def refuse_ambiguous_commas(text: str) -> None:
+    """Where several sizes may stand, 16,384 is either one or two. 16,32 and 1,024 are clear."""
+    for match in _DIGIT_GROUPS.finditer(join_thousands(text)):
         if match[1] == "," and _THOUSANDS.fullmatch(match[0]):
-            several, one = match[0].replace(",", "x"), match[0].replace(",", "")
-            return f"{match[0]} was read as {several}; for one size, write {one}"
-    return None
+            raise RedlabError(
+                f"the comma in {match[0]} is ambiguous; write {match[0].replace(',', '')} for one"
+                f" size, or {match[0].replace(',', 'x')} for several"
+            )
 
 
 def parse_dimensions(value: Any, name: str = "shape") -> tuple[int, ...]:
     """96, "32x3", "32, 3", "(32, 3)" or [32, 3]."""
     if isinstance(value, str):
+        if not _is_bracketed(value):
+            refuse_ambiguous_commas(value)
         text = plain_numbers(value).strip().lower().strip("()[] ").rstrip(",")
         items: Sequence[Any] = re.split(r"\s*(?:[x×,]|(?<!\*)\*(?!\*))\s*", text)
         if not all(re.fullmatch(r"\d[\d_.e^*]*", item) for item in items):
@@ -74,6 +77,11 @@ def parse_dimensions(value: Any, name: str = "shape") -> tuple[int, ...]:
     else:
         items = value if isinstance(value, list | tuple) else [value]
     return tuple(parse_integer(item, name, 0) for item in items)
+
+
+def _is_bracketed(text: str) -> bool:
+    """As in a Python tuple or list, where a comma can only separate."""
+    return text.strip().startswith(("(", "["))
 
 
 def parse_shape(value: Any) -> Dim3:
@@ -90,7 +98,11 @@ def parse_shapes(value: Any) -> list[Dim3]:
 
 def _shapes_in(value: Any) -> Iterable[Dim3]:
     if isinstance(value, str):
-        value = _split(value)
+        text = value
+        value = _split(text)
+        # Sizes such as 64,128 make no block, either as one number or as one shape.
+        if isinstance(value, list) and _is_one_shape(value) and not _is_bracketed(text):
+            refuse_ambiguous_commas(text)
     if isinstance(value, str) or not isinstance(value, list | tuple | range):
         yield parse_shape(value)
     elif not isinstance(value, range) and _is_one_shape(value):
@@ -110,14 +122,15 @@ def _is_one_shape(items: Sequence[Any]) -> bool:
 
 def _split(text: str) -> Any:
     """A range, a list of parts, or the text itself if it is one shape."""
-    text = re.sub(r"\s*([x×*:,-]|\.\.)\s*", r"\1", plain_numbers(text).strip().lower())
+    text = re.sub(r"\s*([x×*:-]|\.\.)\s*", r"\1", plain_numbers(text).strip().lower())
+    text = re.sub(r"\s+,\s*|,\s+", ", ", text)  # the space shows that it marks no thousands
     if match := re.fullmatch(r"(\d{1,30})(?:-|\.\.)(\d{1,30})(?::([1-9]\d{0,30}))?", text):
         return range(int(match[1]), int(match[2]) + 1, int(match[3] or 1))
-    if match := re.fullmatch(r"range\((\d{1,30}),(\d{1,30})(?:,([1-9]\d{0,30}))?\)", text):
+    if match := re.fullmatch(r"range\((\d{1,30}), ?(\d{1,30})(?:, ?([1-9]\d{0,30}))?\)", text):
         return range(int(match[1]), int(match[2]), int(match[3] or 1))
     if re.fullmatch(r"\[.*\]|\([^()]*\)", text) and not re.match(r"\[[^\[]*\].", text):
         return _split(text[1:-1])
-    for separators in (r"[;\s]+", r",(?![^\[(]*[\])])"):
+    for separators in (r"(?:;|(?<!,)\s)+", r", ?(?![^\[(]*[\])])"):
         parts = [part.strip("'\"") for part in re.split(separators, text) if part]
         if len(parts) > 1 or not parts:
             are_numbers = separators[0] == "," and all(re.fullmatch(r"\d{1,30}", p) for p in parts)

@@ -17,9 +17,12 @@ def argument(text):
         *((form, (1000,)) for form in ("1,000", "1 000", "1_000", "1e3", "10^3", "01000")),
         *(
             (form, (4, 256))
-            for form in ("4,256", "4, 256", "4x256", "4 X 256", "4×256", "4x8*threads")
+            for form in ("4,warps*256", "4, 256", "4x256", "4 X 256", "4×256", "4x8*threads")
         ),
         ("0x40", (64,)),
+        ("16,32", (16, 32)),
+        ("2,16,384", (2, 16, 384)),
+        ("1024,128", (1024, 128)),
         ("2, 1,024", (2, 1024)),
         ("1,000*blocks", (2000,)),
     ],
@@ -32,6 +35,9 @@ def test_sizes(sizes, shape):
     ("text", "problem"),
     [
         ("f32[2,1,024]", "cannot tell where each number"),
+        ("f32[4,256]", "write 4256 for one size, or 4x256"),
+        ("f32[16,384, 2]", "write 16384 for one size, or 16x384"),
+        ("{f32[4], i32=16,384}", "write 16384 for one number"),
         ("f32[1.000]", "point in 1.000 is ambiguous"),
         ("f32[2.5]", "a size must be an integer"),
         ("1,000", "comma in '1,000' is ambiguous"),

@@ -97,12 +97,25 @@ def test_options_reach_the_launch(tmp_path, monkeypatch):
     assert seen == [Options(strict=True, schedules=3, max_steps=1000)]
 
 
-def test_commas_that_could_mark_thousands_get_a_note(capsys):
+def test_a_comma_before_a_leading_zero_marks_thousands(capsys):
     assert main(["check", TREE[0], "--block", "1,024", "-a", "f32[1,024]", "-a", "f32[1]"]) == 0
-    said = capsys.readouterr()
-    assert "block 1024," in said.out and "was read as" not in said.err
-    main(["check", *TREE, "--block", "1,128"])
-    assert "1,128 was read as 1x128; for one size, write 1128" in capsys.readouterr().err
+    assert "block 1024," in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", ["check", "estimate"])
+@pytest.mark.parametrize(
+    ("flag", "value", "spellings"),
+    [
+        ("--grid", "16,384", "16384 for one size, or 16x384"),
+        ("--block", "1,128", "1128 for one size, or 1x128"),
+        ("--cluster", "2,100", "2100 for one size, or 2x100"),
+        ("--arg", "f32[131,272]", "131272 for one size, or 131x272"),
+        ("--symbol", "lut=f32[4,256]", "4256 for one size, or 4x256"),
+    ],
+)
+def test_an_ambiguous_comma_is_refused(capsys, command, flag, value, spellings):
+    assert main([command, *TREE, flag, value]) == 2
+    assert spellings in capsys.readouterr().err
 
 
 def test_control_characters_are_spelled_out(tmp_path, capsys):

@@ -52,9 +52,27 @@ def test_one_number_in_many_spellings(typed):
     assert parse_shapes(typed) == [(1024, 1, 1)]
 
 
+@pytest.mark.parametrize(
+    ("typed", "shapes"),
+    [
+        *((form, [(2, 128, 1)]) for form in ("2, 128", "2 ,128", "[2,128]", "(2,128)", "2x128")),
+        ("64; 2, 128", [(64, 1, 1), (2, 128, 1)]),
+        ("[64, [2,128]]", [(64, 1, 1), (2, 128, 1)]),
+        ("64,128,256", [(64, 1, 1), (128, 1, 1), (256, 1, 1)]),
+    ],
+)
+def test_commas_that_are_clear(typed, shapes):
+    assert parse_shapes(typed) == shapes
+
+
+def test_an_ambiguous_comma_among_several_shapes():
+    with pytest.raises(RedlabError, match="2128 for one size, or 2x128"):
+        parse_shapes("64; 2,128")
+
+
 def test_thousands_among_other_numbers():
     assert parse_dimensions("1,048,576 x 2") == (1048576, 2)
-    assert parse_dimensions("4,256") == (4, 256) and parse_integer("4,256", "size") == 4256
+    assert parse_dimensions("(4,256)") == (4, 256) and parse_integer("4,256", "size") == 4256
     for typed in ("512, 1,024", "512-1,024:512"):
         assert parse_shapes(typed) == [(512, 1, 1), (1024, 1, 1)]
 
@@ -64,6 +82,7 @@ def test_thousands_among_other_numbers():
     [
         ("2,1,024", "cannot tell where each number"),
         ("1.000", "ambiguous"),
+        ("1,536", "write 1536 for one size, or 1x536"),
         ("32:32", "cannot read"),
         pytest.param("9" * 5000, "must be an integer", id="5000 digits"),
     ],
