@@ -22,6 +22,7 @@ class Declaration:
     name: str
     template_parameters: tuple[str, ...]
     parameters: tuple[str, ...]  # "" where one has no name
+    parameter_types: tuple[str, ...]  # as they are spelled, with an array as a pointer
     line: int  # where its statement starts
 
     def __str__(self) -> str:
@@ -61,6 +62,17 @@ def shape_of_array(text: str, name: str) -> tuple[int, ...] | None:
     return shape if len(shapes) == 1 and all(shape := shapes.pop()) else None
 
 
+def is_redefined(spelling: str, text: str) -> bool:
+    """Whether a macro or an alias in this text may give a word of a type another meaning."""
+    return not _defined_words(text).isdisjoint(re.findall(r"\w+", spelling))
+
+
+@functools.lru_cache(maxsize=16)
+def _defined_words(text: str) -> set[str]:
+    pattern = r"#\s*define\s+(\w+)|\btypedef\b[^;]*\b(\w+)\s*;|\b(?:using|struct|class)\s+(\w+)"
+    return {"".join(groups) for groups in re.findall(pattern, text)}
+
+
 def _number(text: str, word: str) -> int:
     """0 if it is not certain. A macro under #ifndef may have been set by the build."""
     if re.fullmatch(r"[A-Za-z_]\w*", word) and not re.search(rf"#\s*if.*\b{word}\b", text):
@@ -90,6 +102,7 @@ def _declaration(code: str, statement: int, start: int, namespace: str) -> Decla
                 call[1],
                 tuple(" ".join(parameter.split()) for parameter in template),
                 tuple(map(_declared_name, parameters)),
+                tuple(map(_declared_type, parameters)),
                 code.count("\n", 0, statement + head.start() if head else start) + 1,
             )
     return None
@@ -120,3 +133,10 @@ def _declared_name(parameter: str) -> str:
     match = re.search(r"\(\s*\*\s*(?:__restrict__\s+)?(\w+)\s*\)|(?<=[\s*&>])(\w+)$", bare)
     name = (match[1] or match[2]) if match else ""
     return "" if name in _TYPE_WORDS else name
+
+
+def _declared_type(parameter: str) -> str:
+    spelling, bracket, _ = parameter.partition("=")[0].partition("[")
+    if name := _declared_name(parameter):
+        spelling = re.sub(rf"\b{name}\b(?=\W*$)", "", spelling)
+    return re.sub(r"\(\s*\*[^)]*\)", "", spelling) + "*" * bool(bracket)

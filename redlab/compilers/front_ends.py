@@ -32,6 +32,7 @@ class FrontEnd(Protocol):
 # loaded modules, so no compiler is imported unless the user already holds one of its kernels.
 _FRONT_ENDS = {
     "redlab.compilers.openmp.arguments.OpenMPKernel": "openmp.arguments",
+    "redlab.compilers.mlir_arguments.MlirKernel": "mlir_arguments",
     "redlab.compilers.kernel.Kernel": "loaded",
     "numba.cuda.dispatcher.CUDADispatcher": "numba_cuda",
     "numba_cuda_mlir.descriptor.MLIRDispatcher": "numba_mlir",

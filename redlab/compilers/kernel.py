@@ -7,13 +7,17 @@ import linecache
 import os
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
 
 from redlab import ptx
 from redlab._support.source_text import Source, read_text
 from redlab.compilers.assembler import MAX_EAGER_CHARACTERS, check_syntax
-from redlab.compilers.cpp_declarations import kernels_in
+from redlab.compilers.c_types import parse_type
+from redlab.compilers.cpp_declarations import Declaration, is_redefined, kernels_in
 from redlab.compilers.entries import choose_entry
 from redlab.compilers.library_calls import attribute_library_calls
 from redlab.compilers.library_headers import is_library_header
@@ -22,20 +26,14 @@ from redlab.findings.context import ArrayName, SourceContext
 from redlab.model.declared_types import DeclaredTypes
 from redlab.model.gpus import Gpu
 from redlab.ptx.debug_info import read_types
-from redlab.ptx.names import readable_name
-from redlab.ptx.syntax import Function, Instruction, Module
+from redlab.ptx.names import readable_name, signature_of
+from redlab.ptx.syntax import Function, Instruction, Module, Variable
+
+# A constant of a module that has global constructors. While it is set, its kernel runs only those.
+CONSTRUCTOR_SWITCH = "__redlab_runs_constructors"
 
 # An exception's class, its arguments, and where it is raised: function, file and line.
 Raise = tuple[type[BaseException] | None, tuple[object, ...] | None, tuple[str, str, int] | None]
-
-
-@dataclass(frozen=True)
-class MemRef:
-    """The type of an MLIR parameter that takes several of PTX's. None is a dynamic size."""
-
-    element: str
-    shape: tuple[int | None, ...]
-    is_strided: bool
 
 
 @dataclass(eq=False, repr=False)
@@ -47,7 +45,7 @@ class Kernel:
     sources: tuple[Source, ...]  # the PTX of each module
     context: SourceContext
     parameter_names: tuple[str, ...] = ()
-    memrefs: dict[int, MemRef] = field(default_factory=dict)  # by position
+    declaration: Declaration | None = None  # in C++ source
     exceptions: dict[int, Raise] = field(default_factory=dict)  # Numba's, by error code
     error_variable: str = ""  # where the error code is left, if not where numba-cuda leaves it
     identity: uuid.UUID = field(default_factory=uuid.uuid4)  # the same in a pickled copy
@@ -56,6 +54,7 @@ class Kernel:
     extra_threads: int = 0  # what that launcher adds to a block, within the launch bounds
     is_cooperative: bool = False  # whether that launcher asks for a cooperative launch
     max_registers: int | None = None  # a thread's, where an option of its compiler limits them
+    is_fortran: bool = False  # whether the first axis of its arrays is the fastest
     uses_assembler: bool = True  # if False, it is checked as on a machine with no nvJitLink
     # Where the source can be compiled again: the architecture of this PTX, and how to get another.
     architecture: int | None = None
@@ -82,6 +81,11 @@ class Kernel:
     @property
     def module(self) -> Module:
         return parse_all(self.sources)
+
+    @functools.cached_property
+    def spelled_types(self) -> dict[int, np.dtype]:
+        """Those of the parameters that need no debug build to be known, by position."""
+        return _spelled_types(self.module.functions[self.entry], self)
 
     def __repr__(self) -> str:
         return f"<redlab kernel {self.name}>"
@@ -123,7 +127,10 @@ def make_kernel(
             texts[file] = _lines_of(file) or _lines_beside(sources[0], file)
     context = SourceContext(texts, {}, libraries)
     kernel = Kernel(readable_name(symbol), symbol, tuple(sources), context)
-    kernel.parameter_names = _parameter_names(module.functions[symbol], kernel)
+    declaration = _declaration_of(module.functions[symbol], kernel)
+    names = declaration.parameters if declaration else ()
+    kernel.parameter_names = tuple(name or f"arg{position}" for position, name in enumerate(names))
+    kernel.declaration = declaration
     for parameter, name in zip(
         module.functions[symbol].parameters, kernel.parameter_names, strict=False
     ):
@@ -131,11 +138,36 @@ def make_kernel(
     return kernel
 
 
+def fields_of(kernel: Kernel) -> dict[str, Any]:
+    """From which a front end makes its own kind of kernel."""
+    return {each.name: getattr(kernel, each.name) for each in fields(Kernel)}
+
+
 def types_from(debug_ptx: str, sources: tuple[Source, ...], entry: str) -> DeclaredTypes:
     return read_types(debug_ptx, parse_all(sources), entry)
 
 
-def _parameter_names(entry: Function, kernel: Kernel) -> tuple[str, ...]:
+def _spelled_types(entry: Function, kernel: Kernel) -> dict[int, np.dtype]:
+    """A mangled name has them all. For `extern "C"`, only the declaration has."""
+    spellings = signature_of(kernel.entry).parameters
+    if spellings is None and (declaration := kernel.declaration):
+        text = "\n".join(line for lines in kernel.context.texts.values() for line in lines)
+        spellings = tuple("" if is_redefined(s, text) else s for s in declaration.parameter_types)
+    if spellings is None or len(spellings) != len(entry.parameters):
+        return {}
+    types = {}
+    for position, parameter in enumerate(entry.parameters):
+        dtype = parse_type(spellings[position])
+        if (
+            dtype is not None
+            and isinstance(parameter, Variable)
+            and dtype.itemsize == parameter.size
+        ):
+            types[position] = dtype
+    return types
+
+
+def _declaration_of(entry: Function, kernel: Kernel) -> Declaration | None:
     """Read from the C++ source, where that is at hand and declares the kernel plainly."""
     name, count = kernel.name.rpartition("::")[2], len(entry.parameters)
     candidates = [
@@ -151,8 +183,7 @@ def _parameter_names(entry: Function, kernel: Kernel) -> tuple[str, ...]:
             first = first.caller
         above = [c for c in candidates if first and c[0] == first.file and c[1].line <= first.line]
         candidates = above[-1:]
-    names = candidates[0][1].parameters if candidates else ()
-    return tuple(name or f"arg{position}" for position, name in enumerate(names))
+    return candidates[0][1] if candidates else None
 
 
 def _files_named(module: ptx.Module) -> set[str]:

@@ -7,30 +7,26 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from redlab._support.source_text import PathOrText, Source, read_source
-from redlab.compilers.c_values import is_pointer, named_array, pointer_to, struct_of
+from redlab.compilers.c_values import is_pointer, pointer_to, require_native_order, struct_of
 from redlab.compilers.cpp_declarations import shape_of_array
-from redlab.compilers.kernel import Kernel, MemRef, make_kernel, parse_all, types_from
-from redlab.errors import RedlabError
-from redlab.model.arguments import Argument
-from redlab.model.declared_types import DeclaredTypes
+from redlab.compilers.kernel import Kernel, make_kernel, parse_all, types_from
+from redlab.compilers.type_checks import (
+    fits_either_sign,
+    require_elements,
+    require_fit,
+)
+from redlab.errors import ArgumentTypeError, RedlabError
+from redlab.model.arguments import POINTER_BYTES, Argument
+from redlab.model.declared_types import DeclaredTypes, range_of, target_of
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
-from redlab.model.tensors import as_dtype, is_float
-from redlab.ptx.names import readable_name, signature_of
+from redlab.model.tensors import is_float
+from redlab.ptx.names import readable_name
 from redlab.ptx.syntax import Variable
 
 PASSES_STRIDES = False
-
-# CUDA's narrow floats are passed as structs, and take any real number.
-_NARROW_STRUCTS = {
-    "__half": "float16",
-    "__nv_bfloat16": "bfloat16",
-    "__nv_fp8_e4m3": "float8_e4m3fn",
-    "__nv_fp8_e5m2": "float8_e5m2",
-}
 
 
 def load_ptx(path_or_text: PathOrText, entry: str | None = None) -> Kernel:
@@ -74,32 +70,86 @@ def python_function(kernel: Kernel) -> None:
     return None
 
 
-def require_count(kernel_name: str, wanted: int, given: int) -> None:
+def require_count(kernel_name: str, wanted: int, given: int, names: Sequence[str] = ()) -> None:
     if wanted != given:
         noun = "argument" if wanted == 1 else "arguments"
-        raise RedlabError(f"{kernel_name} takes {wanted} {noun}, not {given}")
+        listing = f": {', '.join(names)}" if names else ""
+        raise RedlabError(f"{kernel_name} takes {wanted} {noun}, not {given}{listing}")
 
 
 def pack_arguments(kernel: Kernel, args: Sequence[object]) -> list[Argument]:
-    parameters = [
-        p for p in kernel.module.functions[kernel.entry].parameters if isinstance(p, Variable)
-    ]
-    extra = sum(2 + 2 * len(memref.shape) for memref in kernel.memrefs.values())
-    require_count(kernel.name, len(parameters) - extra, len(args))
-    packed: list[Argument] = []
-    for position, value in enumerate(args):
-        names = kernel.parameter_names
+    parameters = parameters_of(kernel)
+    require_count(kernel.name, len(parameters), len(args))
+    names = kernel.parameter_names
+    packed = []
+    for position, (parameter, value) in enumerate(zip(parameters, args, strict=True)):
         name = names[position] if len(names) == len(args) else f"arg{position}"
-        if position in kernel.memrefs:
-            packed += _memref(name, kernel.memrefs[position], value)
-        elif (parameter := parameters[len(packed)]).is_array:
-            packed.append(_struct(name, parameter, value, kernel, len(packed)))
-        else:
-            packed.append(_parameter(name, parameter, value))
+        declared = _declared_type(kernel, position, parameter, value)
+        packed.append(pack_value(name, parameter, value, declared))
     return packed
 
 
-def _parameter(name: str, parameter: Variable, value: Any) -> Argument:
+def parameters_of(kernel: Kernel) -> list[Variable]:
+    return [p for p in kernel.module.functions[kernel.entry].parameters if isinstance(p, Variable)]
+
+
+def _declared_type(
+    kernel: Kernel, position: int, parameter: Variable, value: Any
+) -> np.dtype | None:
+    """`context.types` may take a compilation, so it is asked only where its answer can matter."""
+    spelled = kernel.spelled_types.get(position)
+    if spelled is not None and not isinstance(value, tuple) and _is_complete(spelled):
+        return spelled
+    is_same_in_any_type = (
+        value is None
+        or isinstance(value, bytes)
+        or (parameter.type[0] == "f" and not parameter.is_array)
+        or (parameter.type[0] in "us" and fits_either_sign(value, parameter.size))
+    )
+    return (
+        spelled if is_same_in_any_type else kernel.context.types.parameters.get(position, spelled)
+    )
+
+
+def _is_complete(dtype: np.dtype) -> bool:
+    """Whether all that a pointer leads to is known."""
+    target = target_of(dtype)
+    return target is None or (target.dtype is not None and _is_complete(target.dtype))
+
+
+def pack_value(name: str, parameter: Variable, value: Any, declared: np.dtype | None) -> Argument:
+    """`declared` is the parameter's type in the source, where that is known."""
+    if parameter.is_array:
+        return _struct(name, parameter, value, declared)
+    if declared is None or declared.type is np.void:
+        return _untyped(name, parameter, value)
+    if target_of(declared):
+        return _pointer(name, value, declared)
+    holds_address = declared.kind in "iu" and 2**63 in range_of(declared)
+    if holds_address and (value is None or is_pointer(value)):
+        return _untyped(name, parameter, value)  # as a uintptr_t does
+    if is_float(declared):
+        if _is_real(value):
+            return _float(value, declared)
+    elif isinstance(value, numbers.Integral | np.bool_):
+        require_fit(f"argument {name} is", value, declared)
+        return _integer(value, parameter.size)
+    elif _is_narrow_float(value) and value.itemsize == declared.itemsize:
+        return value.tobytes()  # its bits
+    cure = "pass a number" if is_float(declared) else "pass an integer"
+    raise _mismatch(name, declared.name, value, cure)
+
+
+def _pointer(name: str, value: Any, declared: np.dtype) -> Argument:
+    if is_pointer(value):
+        return pointer_to(name, value, declared)
+    if value is None or (isinstance(value, numbers.Integral) and value == 0):
+        return bytes(POINTER_BYTES)
+    raise _mismatch(name, "a pointer", value, "pass an array, a list for a table, or None")
+
+
+def _untyped(name: str, parameter: Variable, value: Any) -> Argument:
+    """PTX alone tells neither a pointer from an integer, nor whether an integer has a sign."""
     kind, size = parameter.type, parameter.size
     takes_bits = size == 8 and kind[0] != "f"
     if is_pointer(value):
@@ -110,31 +160,39 @@ def _parameter(name: str, parameter: Variable, value: Any) -> Argument:
     elif isinstance(value, numbers.Integral | np.bool_) and kind[0] != "f":
         if not -(2 ** (8 * size - 1)) <= int(value) < 2 ** (8 * size):
             raise RedlabError(f"argument {name} is {value}, which does not fit .{kind}")
-        return (int(value) % 2 ** (8 * size)).to_bytes(size, "little")
+        return _integer(value, size)
     elif _is_narrow_float(value) and value.itemsize == size and kind[0] != "f":
         return value.tobytes()
     elif _is_real(value) and kind[0] in "fb" and size in (2, 4, 8):
-        with np.errstate(over="ignore"):
-            return np.array(value, f"f{size}").tobytes()
+        return _float(value, np.dtype(f"f{size}"))
     raise _mismatch(name, f".{kind}", value)
 
 
-def _struct(name: str, parameter: Variable, value: Any, kernel: Kernel, position: int) -> Argument:
-    """One that is passed by value."""
+def _struct(name: str, parameter: Variable, value: Any, declared: np.dtype | None) -> Argument:
+    """One that is passed by value. CUDA's narrow floats are such structs, and take any real number."""
     if isinstance(value, tuple):
-        declared = kernel.context.types.parameters.get(position)
         return struct_of(name, value, parameter.size, parameter.align, declared)
-    if _is_real(value) and not isinstance(value, np.integer):
-        types = signature_of(kernel.entry).parameters or ()
-        if position < len(types) and types[position] in _NARROW_STRUCTS:
-            with np.errstate(over="ignore"):
-                return np.array(float(value), as_dtype(_NARROW_STRUCTS[types[position]])).tobytes()
+    is_narrow_float = declared is not None and is_float(declared)
+    if is_narrow_float and _is_real(value) and not isinstance(value, np.integer):
+        return _float(value, declared)
     content = value.tobytes() if isinstance(value, np.generic) else value
-    if isinstance(content, bytes) and len(content) == parameter.size:
-        return content
-    raise _mismatch(
-        name, f"a struct of {parameter.size} bytes", value, "; pass a tuple of its members"
-    )
+    if not (isinstance(content, bytes) and len(content) == parameter.size):
+        wanted = f"a struct of {parameter.size} bytes"
+        raise _mismatch(name, wanted, value, "pass a tuple of its members")
+    if isinstance(value, np.generic):
+        require_native_order(name, value.dtype)
+        if declared is not None:
+            require_elements(f"argument {name} holds", value.dtype, declared)
+    return content
+
+
+def _integer(value: Any, size: int) -> bytes:
+    return (int(value) % 2 ** (8 * size)).to_bytes(size, "little")
+
+
+def _float(value: Any, dtype: np.dtype | None) -> bytes:
+    with np.errstate(over="ignore"):
+        return np.array(value if isinstance(value, np.floating) else float(value), dtype).tobytes()
 
 
 def _is_narrow_float(value: Any) -> bool:
@@ -147,38 +205,6 @@ def _is_real(value: Any) -> bool:
     return isinstance(value, numbers.Real) or _is_narrow_float(value)
 
 
-def _mismatch(name: str, wanted: str, value: Any, remedy: str = "") -> RedlabError:
+def _mismatch(name: str, wanted: str, value: Any, cure: str = "") -> RedlabError:
     given = "an array" if isinstance(value, np.ndarray) else type(value).__name__
-    return RedlabError(f"argument {name} must be {wanted}, not {given}{remedy}")
-
-
-def _holds_bits(memref: MemRef, array: NDArray[Any]) -> bool:
-    """Without ml_dtypes, people keep bfloat16 in 16-bit integers."""
-    return memref.element == "bf16" and array.dtype.kind in "iu"
-
-
-def _memref(name: str, memref: MemRef, value: Any) -> list[Argument]:
-    """The descriptor: two pointers, an offset, the sizes, and the strides in elements."""
-    pointer = named_array(name, value)
-    value = pointer[1]
-    bits = (
-        64 if memref.element == "index" else int("".join(filter(str.isdigit, memref.element)) or 0)
-    )
-    holds_floats = memref.element.startswith(("f", "bf"))
-    sizes = zip(memref.shape, value.shape, strict=False)
-    if (
-        value.ndim != len(memref.shape)
-        or any(wanted not in (None, size) for wanted, size in sizes)
-        or value.itemsize != max(bits // 8, 1)
-        or (holds_floats != is_float(value.dtype) and not _holds_bits(memref, value))
-    ):
-        wanted = "x".join(
-            ["?" if size is None else str(size) for size in memref.shape] + [memref.element]
-        )
-        raise RedlabError(
-            f"argument {name} must be a memref<{wanted}>, not {value.dtype} of shape {value.shape}"
-        )
-    if not (memref.is_strided or value.flags.c_contiguous):
-        raise RedlabError(f"argument {name} must be C-contiguous: its memref has no strided layout")
-    fields = (0, *value.shape, *(stride // value.itemsize for stride in value.strides))
-    return [pointer, pointer, *(np.int64(field).tobytes() for field in fields)]
+    return ArgumentTypeError(f"argument {name} must be {wanted}, not {given}{cure and '; '}{cure}")

@@ -1,4 +1,4 @@
-"""An MLIR `gpu.module` to a kernel, through the user's own mlir-opt."""
+"""An MLIR `gpu.module` or `gpu.launch` to a kernel, through the user's own mlir-opt."""
 
 import glob
 import os
@@ -11,8 +11,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from redlab._support.source_text import PathOrText, Source, read_source
-from redlab.compilers.kernel import Kernel, MemRef, make_kernel
-from redlab.errors import CompileError
+from redlab.compilers.kernel import Kernel, fields_of, make_kernel
+from redlab.compilers.mlir_arguments import MlirKernel, lowers_to
+from redlab.compilers.mlir_entries import Candidate, choose_kernel
+from redlab.compilers.mlir_text import Launch, has_launch, has_module, header_of, launches_in
+from redlab.errors import CompileError, RedlabError
 from redlab.ptx.locations import file_directive_text
 
 INSTALL_ADVICE = (
@@ -31,6 +34,9 @@ _TO_NVVM = (
     "--reconcile-unrealized-casts",
     "--ensure-debug-info-scope-on-llvm-func",
 )
+_SINK = "gpu-launch-sink-index-computations"
+_OUTLINE = "gpu-kernel-outlining"
+_KNOWN_SIZE = re.compile(r"known_(grid|block)_size = array<[^>]*>(, )?")
 _TARGET = "--nvvm-attach-target=chip=sm_80 features=+ptx78"
 _ASSEMBLY = re.compile(r'assembly = "([^"]*)"')
 
@@ -42,14 +48,31 @@ def compile_mlir(
     pipeline: str | Sequence[str] | None = None,
     mlir_opt: str | os.PathLike[str] | None = None,
 ) -> Kernel:
-    """Lower a `gpu.module` to PTX. A pointer or a memref parameter takes one array.
+    """Lower a `gpu.module` or a `gpu.launch` to PTX. A pointer or a memref parameter takes one array.
 
+    A `gpu.launch` takes the values that its body uses, in the order in which they are defined.
     `pipeline` runs first: mlir-opt's flags, or the text of a `--pass-pipeline`. Whatever lowering
     it leaves undone is then done as usual.
     """
-    source, tool = read_source(path_or_text, "<mlir>"), find_mlir_opt(mlir_opt)
-    text = run_pipeline(source, pipeline, tool) if pipeline else source.text
-    return finish_lowering(source, text, entry, tool)
+    source = read_source(path_or_text, "<mlir>")
+    tool = find_mlir_opt(mlir_opt)
+    if not (entry is None or isinstance(entry, str | int)):
+        raise RedlabError(f"entry must be a kernel's name or a line number, not {entry!r:.60}")
+    text = source.text
+    outlined = ""
+    if pipeline and _needs_kernels(pipeline) and has_launch(text):
+        text = outlined = _outline(tool, text, source.name)
+    if pipeline:
+        text = run_pipeline(Source(source.name, text), pipeline, tool)
+    if has_launch(text):
+        text = outlined = _outline(tool, text, source.name)
+    is_ours = bool(outlined)
+    if pipeline and not outlined and has_launch(source.text) and "gpu.func" not in text:
+        # The pipeline has outlined the kernel and lowered its types away, so do its first half again.
+        sinks = _SINK in " ".join(_as_flags(pipeline))
+        outlined = run_pipeline(source, [_SINK, _OUTLINE] if sinks else [_OUTLINE], tool)
+    entry = None if entry is None else str(entry)
+    return finish_lowering(source, text, entry, tool, outlined, sorts_arguments=is_ours)
 
 
 def run_pipeline(source: Source, pipeline: str | Sequence[str], tool: str) -> str:
@@ -57,20 +80,85 @@ def run_pipeline(source: Source, pipeline: str | Sequence[str], tool: str) -> st
     return _run(tool, ["--mlir-print-debuginfo", *_as_flags(pipeline)], source.text, source.name)
 
 
-def finish_lowering(source: Source, text: str, entry: str | None, tool: str) -> Kernel:
-    """`text` is what has become of `source` so far."""
+def finish_lowering(
+    source: Source,
+    text: str,
+    entry: str | None,
+    tool: str,
+    outlined: str = "",
+    *,
+    sorts_arguments: bool = False,
+) -> Kernel:
+    """`text` is what has become of `source` so far. `outlined` is the stage that shows its launches.
+
+    With `sorts_arguments`, a launch's values are taken in the order of their definitions.
+    """
     lowered = text if _ASSEMBLY.search(text) else _lower(tool, text, source.name)
-    named = f'"{file_directive_text(source.name)}"'
-    modules = [_unescape(ptx).replace('"<stdin>"', named) for ptx in _ASSEMBLY.findall(lowered)]
-    if not modules:
-        raise CompileError(f"{source.name} has no gpu.module")
-    sources = [Source(f"{source.name}.ptx" + "'" * i, ptx) for i, ptx in enumerate(modules)]
-    kernel = make_kernel(sources, entry, [source])
-    # A kernel that the pipeline outlined is not in the source.
-    _describe_parameters(
-        kernel, _parameters_in(source.text, kernel) or _parameters_in(text, kernel)
-    )
+    described = outlined or text
+    launches = {
+        module: launch
+        for module, launch in launches_in(described, source.text).items()
+        if not has_module(source.text, module)
+    }
+    chosen = choose_kernel(_kernels_in(lowered, source), launches, entry, source.name)
+    plain = make_kernel([chosen.ptx], chosen.symbol, [source])
+    kernel = MlirKernel(**fields_of(plain))
+    kernel.name = chosen.name
+    launch = launches.get(chosen.module)
+    _describe(kernel, chosen.module, (described,) if launch else (source.text, text), launch)
+    if launch and sorts_arguments and len(launch.order) == len(kernel.order):
+        kernel.order = launch.order
+    kernel.parameter_names = tuple(kernel.parameters[position].name for position in kernel.order)
     return kernel
+
+
+def _needs_kernels(pipeline: str | Sequence[str]) -> bool:
+    """Whether it has passes that would find nothing to work on before outlining."""
+    passes = " ".join(_as_flags(pipeline))
+    is_for_kernels = re.search(r"gpu\.(module|func)\(|convert-gpu-to-|all-reduce", passes)
+    return bool(is_for_kernels) and _OUTLINE not in passes
+
+
+def _outline(tool: str, text: str, name: str) -> str:
+    """Constants move into the kernel, and the sizes of the launch are left for the caller to give."""
+    outlined = run_pipeline(Source(name, text), [_SINK, _OUTLINE], tool)
+
+    def without_sizes(header: re.Match[str]) -> str:
+        if has_module(text, header[1].strip('"')):
+            return header[0]
+        return _KNOWN_SIZE.sub("", header[0]).replace(", }", "}")
+
+    return re.sub(r"gpu\.module @(\S+) .*\n\s*gpu\.func .*", without_sizes, outlined)
+
+
+def _kernels_in(lowered: str, source: Source) -> list[Candidate]:
+    """Each module is a binary of its own, so the names in one may recur in another."""
+    named = f'"{file_directive_text(source.name)}"'
+    kernels = []
+    binaries = re.split(r'gpu\.binary @"?([^"\s]+)', lowered)
+    for module, binary in zip(binaries[1::2], binaries[2::2], strict=True):
+        if assembly := _ASSEMBLY.search(binary):
+            ptx = Source(f"{source.name}.ptx", _unescape(assembly[1]).replace('"<stdin>"', named))
+            symbols = re.findall(r"\.entry\s+([\w$]+)", ptx.text)
+            kernels += [Candidate(module, symbol, ptx) for symbol in symbols]
+    if not _ASSEMBLY.search(lowered):
+        raise CompileError(f"{source.name} has no gpu.module, and no gpu.launch")
+    return kernels
+
+
+def _describe(kernel: MlirKernel, module: str, texts: Sequence[str], launch: Launch | None) -> None:
+    """From the first of the texts whose header agrees with the PTX."""
+    count = len(kernel.module.functions[kernel.entry].parameters)
+    headers = filter(None, (header_of(text, module, kernel.entry) for text in texts))
+    header = next((header for header in headers if lowers_to(header.parameters, count)), None)
+    if header is None:
+        return
+    kernel.parameters = header.parameters
+    kernel.order = tuple(range(len(header.parameters)))
+    kernel.known_sizes = header.known_sizes
+    if launch and len(launch.names) == len(header.parameters):
+        pairs = zip(header.parameters, launch.names, strict=True)
+        kernel.parameters = tuple(parameter._replace(name=name) for parameter, name in pairs)
 
 
 def find_mlir_opt(named: str | os.PathLike[str] | None = None) -> str:
@@ -148,37 +236,3 @@ def _unescape(assembly: str) -> str:
     return re.sub(
         r"\\(\\|[0-9A-F]{2})", lambda m: m[1] if m[1] == "\\" else chr(int(m[1], 16)), assembly
     )
-
-
-def _parameters_in(text: str, kernel: Kernel) -> list[tuple[str, str]]:
-    """The name and type of each, if this text declares the kernel."""
-    text = re.sub(r"//[^\n]*", "", text)
-    header = re.search(rf"func\s+@\"?{re.escape(kernel.entry)}\"?\s*\(", text)
-    aliases = dict(re.findall(r"^(![\w.]+)\s*=\s*(.*)$", text, re.MULTILINE))
-    parts = [item.partition(":") for item in (_split_list(text, header.end()) if header else [])]
-    return [(name.strip().lstrip("%"), aliases.get(kind.strip(), kind)) for name, _, kind in parts]
-
-
-def _describe_parameters(kernel: Kernel, parameters: list[tuple[str, str]]) -> None:
-    kernel.parameter_names = tuple(name for name, _ in parameters)
-    if len(parameters) == len(kernel.module.functions[kernel.entry].parameters):
-        return  # pointers only, or memrefs passed as bare pointers
-    for position, (_, kind) in enumerate(parameters):
-        if match := re.match(r"\s*memref<\s*((?:(?:\d+|\?)\s*x\s*)*)(\w+)(.*)", kind, re.DOTALL):
-            sizes = re.findall(r"\d+|\?", match[1])
-            shape = tuple(None if size == "?" else int(size) for size in sizes)
-            kernel.memrefs[position] = MemRef(match[2], shape, "strided" in match[3])
-
-
-def _split_list(text: str, start: int) -> list[str]:
-    """The items up to the parenthesis that closes a list."""
-    items, depth = [""], 0
-    for character in text[start:].replace("->", ""):
-        depth += (character in "([{<") - (character in ")]}>")
-        if depth < 0:
-            break
-        if character == "," and depth == 0:
-            items.append("")
-        else:
-            items[-1] += character
-    return [item for item in items if item.strip()]

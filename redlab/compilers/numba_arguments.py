@@ -9,6 +9,7 @@ from numba.cuda import types
 from numba.cuda.args import ArgHint
 
 from redlab.compilers.c_values import named_array
+from redlab.compilers.type_checks import require_elements, require_fit
 from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.model.arguments import Argument
 
@@ -43,6 +44,7 @@ def flatten(
         if isinstance(kind, types.Array):
             array = place(value)
             pointer = named_array(name, array)
+            _require_array_type(name, kind, pointer[1])
             # meminfo, parent, size, itemsize, data, shape, strides
             yield from map(_integer, (0, 0, array.size, array.itemsize))
             yield pointer
@@ -60,6 +62,18 @@ def flatten(
     return [part for each in zip(names, kinds, values, strict=True) for part in parts(*each)]
 
 
+def _require_array_type(name: str, kind: Any, array: Any) -> None:
+    """Numba does not look at the arguments of a kernel that has one explicit signature."""
+    if isinstance(kind.dtype, types.Number | types.Boolean) and kind.dtype.name in np.sctypeDict:
+        require_elements(f"argument {name} holds", array.dtype, np.dtype(kind.dtype.name))
+    has_layout = {"C": array.flags.c_contiguous, "F": array.flags.f_contiguous}
+    if array.ndim != kind.ndim or not has_layout.get(kind.layout, True):
+        raise ArgumentTypeError(
+            f"argument {name} must be {kind}, not an array of shape {array.shape} and strides"
+            f" {array.strides}; pass a copy with that rank and order"
+        )
+
+
 def _integer(value: Any) -> bytes:
     return (int(value) % (1 << 64)).to_bytes(8, "little")
 
@@ -69,6 +83,10 @@ def _scalar(name: str, kind: Any, value: Any) -> list[bytes]:
     is_complex = isinstance(value, complex | np.complexfloating)
     if drops_fraction or (is_complex and not isinstance(kind, types.Complex)):
         raise ArgumentTypeError(f"argument {name} must be {kind}, not {type(value).__name__}")
+    if isinstance(kind, types.Integer):
+        require_fit(
+            f"argument {name} is", value, np.dtype(f"{'ui'[kind.signed]}{kind.bitwidth // 8}")
+        )
     if isinstance(kind, types.Integer | types.Boolean | types.CPointer):
         return [_integer(value)]
     if isinstance(kind, types.NPDatetime | types.NPTimedelta):

@@ -7,11 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from redlab.compilers.c_values import has_same_meaning, named_array, pointer_to, struct_of
+from redlab.compilers.c_values import named_array, struct_of, table_of
 from redlab.compilers.kernel import Kernel
+from redlab.compilers.type_checks import (
+    fits_either_sign,
+    has_same_meaning,
+    require_elements,
+    require_fit,
+)
 from redlab.errors import RedlabError
 from redlab.model.arguments import POINTER_BYTES, Struct, Symbol
-from redlab.model.arrays import is_untyped
+from redlab.model.declared_types import signless_type
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.launch import Shape
 from redlab.model.tensors import as_array, is_float
@@ -34,8 +40,9 @@ def bind_symbols(kernel: Kernel, symbols: object) -> list[Symbol]:
         variable = _find(kernel, name)
         if variable.name in bound:
             raise RedlabError(f"symbols names the variable {readable_name(variable.name)} twice")
-        declared = _declared_type(kernel, variable)
-        bound[variable.name] = _bind(name, variable, declared, as_array(value, f"symbol {name}"))
+        value = as_array(value, f"symbol {name}")
+        declared = _declared_type(kernel, variable, value)
+        bound[variable.name] = _bind(name, variable, declared, value, kernel.is_fortran)
     return list(bound.values())
 
 
@@ -71,59 +78,65 @@ def _find(kernel: Kernel, wanted: str) -> Variable:
     )
 
 
-def _declared_type(kernel: Kernel, variable: Variable) -> np.dtype | None:
-    kind = {"u": "u", "s": "i", "f": "f"}.get(variable.type[0])
-    if kind and not variable.is_array:  # the PTX says it, which spares a compilation
-        return np.dtype(f"{kind}{variable.size}")
-    return kernel.context.types.variables.get(variable.name)
+def _declared_type(kernel: Kernel, variable: Variable, value: Any) -> np.dtype | None:
+    """For a scalar, the PTX often says enough, which spares a compilation."""
+    if variable.is_array or variable.type[0] not in "usf":
+        return kernel.context.types.variables.get(variable.name)
+    if variable.type[0] == "f":
+        return np.dtype(f"f{variable.size}")
+    integer = signless_type(variable.size)  # or a pointer
+    is_alike = isinstance(value, np.ndarray) and has_same_meaning(value.dtype, integer)
+    if is_alike or fits_either_sign(value, variable.size):
+        return integer
+    return kernel.context.types.variables.get(variable.name, integer)
 
 
-def _bind(name: str, variable: Variable, declared: np.dtype | None, value: Any) -> Symbol:
+def _bind(
+    name: str, variable: Variable, declared: np.dtype | None, value: Any, is_fortran: bool
+) -> Symbol:
     if isinstance(value, tuple):
         return Symbol(
             variable.name, struct_of(name, value, variable.size, variable.align, declared)
         )
     if isinstance(value, list):
-        return Symbol(variable.name, _pointers(name, variable, value))
-    if isinstance(value, np.generic | numbers.Real):
-        array, result = _scalar(name, declared, value), None
-    else:
-        result = named_array(name, value)
-        array = result[1]
+        return Symbol(variable.name, _pointers(name, variable, declared, value))
+    is_scalar = isinstance(value, np.generic | numbers.Real)
+    _, array = named_array(name, _scalar(name, declared, value) if is_scalar else value)
+    if is_fortran:
+        array = array.T  # its first axis is the fastest
+    if declared is not None:
+        require_elements(f"symbol {name} holds", array.dtype, declared)
     if array.nbytes > variable.size:
         raise RedlabError(
             f"symbol {name} has {variable.size:,} bytes, but its {array.dtype} value has {array.nbytes:,}"
         )
-    is_numeric = declared is not None and declared.base.type is not np.void
-    if declared is not None and is_numeric and array.dtype.kind != "c":
-        is_raw = array.dtype.type is np.void or is_untyped(array.dtype) or is_untyped(declared.base)
-        if not (is_raw or has_same_meaning(array.dtype, declared.base)):
-            raise RedlabError(f"symbol {name} holds {declared.base}, not {array.dtype}")
     undefined = undefined_bytes(array)
     is_only_result = undefined is not None and undefined.all()
     content = Struct(b"" if is_only_result else array.tobytes())
-    return Symbol(variable.name, content, result if array.flags.writeable else None)
+    has_result = array.flags.writeable and not is_scalar
+    return Symbol(variable.name, content, (name, array) if has_result else None)
 
 
 def _scalar(name: str, declared: np.dtype | None, value: Any) -> np.ndarray:
+    if declared is not None and declared.type is not np.void:
+        if declared.kind in "iub" and isinstance(value, numbers.Integral):
+            require_fit(f"symbol {name} holds", value, declared)
+            size = declared.itemsize
+            return np.array(int(value) % 2 ** (8 * size), f"u{size}")
+        if not isinstance(value, np.generic):
+            if not is_float(declared):
+                raise RedlabError(f"symbol {name} holds {declared}, which {value!r} is not")
+            with np.errstate(over="ignore"):
+                return np.array(float(value), declared)
     if isinstance(value, np.generic):
         return np.asarray(value)
-    if declared is None or declared.type is np.void:
-        raise RedlabError(f"symbol {name} takes a NumPy array or scalar, not {value!r}")
-    if is_float(declared):
-        with np.errstate(over="ignore"):
-            return np.array(float(value), declared)
-    bits = 8 * declared.itemsize
-    if not (isinstance(value, int) and -(2 ** (bits - 1)) <= value < 2**bits):
-        raise RedlabError(f"symbol {name} holds {declared}, which {value!r} is not")
-    return np.array(value % 2**bits, f"u{declared.itemsize}")
+    raise RedlabError(f"symbol {name} takes a NumPy array or scalar, not {value!r}")
 
 
-def _pointers(name: str, variable: Variable, items: list[Any]) -> Struct:
+def _pointers(name: str, variable: Variable, declared: np.dtype | None, items: list[Any]) -> Struct:
     """The variable itself is the table."""
-    table = pointer_to(name, items)
-    assert not isinstance(table, tuple)
-    if len(table.content.content) > variable.size:
+    table = table_of(name, items, declared)
+    if len(table.content) > variable.size:
         room = variable.size // POINTER_BYTES
         raise RedlabError(f"symbol {name} has room for {room} pointers, not {len(items)}")
-    return table.content
+    return table

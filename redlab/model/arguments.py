@@ -19,7 +19,7 @@ NamedArray = tuple[str, NDArray[Any]]  # as an argument, a pointer to its first 
 
 @dataclass(frozen=True)
 class Struct:
-    """Bytes with pointers among them."""
+    """Bytes with pointers among them. Each address is added to the bytes at its offset."""
 
     content: bytes
     pointers: tuple[tuple[int, NamedArray | Table], ...] = ()  # each with its offset
@@ -43,6 +43,13 @@ class Symbol:
 
 
 Argument = bytes | NamedArray | Struct | Table | Symbol
+
+
+def shifted(array: NamedArray, distance: int) -> NamedArray | Struct:
+    """A pointer that lies this many bytes from the array's first element."""
+    if distance == 0:
+        return array
+    return Struct(distance.to_bytes(POINTER_BYTES, "little", signed=True), ((0, array),))
 
 
 def pointed_arrays(arguments: Sequence[Argument]) -> Iterator[NamedArray]:
@@ -69,12 +76,16 @@ def bytes_of(argument: Argument, addresses: Iterator[int]) -> bytes:
         case Struct():
             content = bytearray(argument.content)
             for offset, pointer in argument.pointers:
-                content[offset : offset + POINTER_BYTES] = bytes_of(pointer, addresses)
+                place = slice(offset, offset + POINTER_BYTES)
+                address = int.from_bytes(bytes_of(pointer, addresses), "little")
+                address += int.from_bytes(content[place], "little", signed=True)
+                content[place] = address.to_bytes(POINTER_BYTES, "little")
             return bytes(content)
         case Table():
-            address, memory = bytes_of(argument.memory, addresses), argument.memory[1]
+            start = bytes_of(argument.memory, addresses)
+            memory = argument.memory[1]
             memory[:] = np.frombuffer(bytes_of(argument.content, addresses), memory.dtype)
-            return address
+            return start
         case Symbol():
             return bytes_of(argument.content, addresses)
 

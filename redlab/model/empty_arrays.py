@@ -36,6 +36,12 @@ class _Record:
     room: weakref.ref[Bytes]
 
 
+class _Unwritten(np.ndarray):
+    """A view that carries a record of its own. Views of it have none."""
+
+    allocation: EmptyArray | None = None
+
+
 _records: dict[int, _Record] = {}  # by start
 
 
@@ -68,10 +74,26 @@ def empty(shape: Any, dtype: Any = float) -> Array:
     return data.view(dtype).reshape(sizes)
 
 
+def as_unwritten(array: Array) -> Array:
+    """A view of a contiguous array, through which a launch finds nothing written yet."""
+    undefined = undefined_bytes(array)
+    if array.size == 0 or (undefined is not None and undefined.all()):
+        return array
+    view = array.view(_Unwritten)
+    data = array.reshape(-1, order="A").view(np.uint8)
+    view.allocation = EmptyArray(data, np.full(data.size, 0xFF, np.uint8))
+    return view
+
+
 def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
     """The empty arrays that these lie in, with the host's writes up to now taken into account."""
-    starts = [bounds(array)[0] for array in arrays if array.size] if _records else []
-    allocations = []
+    starts = []
+    allocations: list[EmptyArray] = []
+    for array in arrays:
+        if isinstance(array, _Unwritten) and array.allocation:
+            allocations += [array.allocation] * (array.allocation not in allocations)
+        elif _records and array.size:
+            starts.append(bounds(array)[0])
     for record in list(_records.values()):
         size = record.undefined.size
         if any(0 <= start - record.start < size for start in starts):

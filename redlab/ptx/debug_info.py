@@ -1,6 +1,7 @@
 """Read the types of variables and kernel parameters from the DWARF in a debug build's PTX."""
 
 import collections
+import contextlib
 import functools
 import inspect
 import io
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from redlab.model.declared_types import DeclaredTypes
+from redlab.model.declared_types import DeclaredTypes, Target, pointer_type, signless_type
 from redlab.model.tensors import narrow_float
 from redlab.ptx.names import demangle
 from redlab.ptx.syntax import Module, Offset, Variable
@@ -82,7 +83,7 @@ def _describe(ptx: str) -> _Described:
         OverflowError,
         RecursionError,
     ):
-        # Types only improve messages, and people cut these sections short.
+        # People cut these sections short, and the kernel runs without them.
         return _Described()
 
 
@@ -119,6 +120,7 @@ class _Reader:
     def __init__(self, symbols: list[str]) -> None:
         self._symbols = symbols
         self._dtypes: dict[int, np.dtype] = {}
+        self._targets: list[tuple[Target, Any]] = []  # still to be filled in, each with its pointer
         self._children: dict[int, list[Any]] = collections.defaultdict(list)
 
     def read(self, dwarf: Any) -> _Described:
@@ -133,6 +135,10 @@ class _Reader:
             elif _tag(entry) == "subprogram" and _value(entry, "low_pc") is not None:
                 parameters = self._inside(entry, "formal_parameter")
                 types.parameters[_function_name(entry)] = tuple(map(self._type_of, parameters))
+        while self._targets:
+            target, pointer = self._targets.pop()
+            with contextlib.suppress(ValueError):  # NumPy has no type of 2 GiB or more
+                target.dtype = self._type_of(pointer)
         return types
 
     def _variable_name(self, entry: Any) -> str | None:
@@ -162,7 +168,9 @@ class _Reader:
         if tag in _ALIASES:
             return self._type_of(kind)
         if tag in _POINTERS:
-            return np.dtype("u8")
+            target = Target()
+            self._targets.append((target, kind))
+            return pointer_type(target)
         if tag == "array_type":
             element = self._type_of(kind)
             shape = tuple(map(_length, self._inside(kind, "subrange_type"))) or (0,)
@@ -171,9 +179,11 @@ class _Reader:
             return np.dtype("f2")
         if _value(kind, "name") in _NARROW_FLOATS:
             return narrow_float(_NARROW_FLOATS[_value(kind, "name")])
-        if tag in ("structure_type", "class_type"):
+        if tag in ("structure_type", "class_type") and size:  # one that is only declared has none
             return self._struct(kind, size)
         if tag in ("base_type", "enumeration_type") and size in (1, 2, 4, 8):
+            if tag == "enumeration_type" or _value(kind, "name") == b"char":
+                return signless_type(size)
             return np.dtype(f"{_KINDS.get(_value(kind, 'encoding'), 'i')}{size}")
         return np.dtype(f"V{size}")
 

@@ -108,8 +108,9 @@ LOOP.append(LOOP)
         ("run", list(job()), "must be a struct of 48 bytes, not list; pass a tuple"),
         ("either", (np.float32(1),), "struct of 16 bytes, but its tuple makes 4"),
         ("deep", [1, 2], r"table of pointers, but p\[0\] is int"),
-        ("deep", LOOP, "nested more than"),
-        ("deep", (None,), "must be .u64, not tuple"),
+        ("deep", LOOP, r"p\[0\]\[0\]\[0\] must be int32, not a pointer"),
+        ("spans", LOOP, "nested more than"),
+        ("deep", (None,), "must be a pointer, not tuple"),
     ],
 )
 def test_values_that_do_not_fit(entry, value, message):
@@ -141,7 +142,7 @@ def test_an_empty_symbol_only_reads_and_a_scalar_only_sets():
         ({"calls": 1}, "several variables.*stats::calls"),
         ({"weights": np.zeros(5, np.float32)}, "has 16 bytes, but its float32 value has 20"),
         ({"weights": np.zeros(2)}, "holds float32, not float64"),
-        ({"other::calls": 0.5}, "holds uint32, which 0.5 is not"),
+        ({"other::calls": 0.5}, "holds int32, which 0.5 is not"),
         ({"target": 1}, "takes a NumPy array"),
         ({"extras": [None] * 3}, "room for 2 pointers"),
         ({"seen": np.int32(1), "stats::seen": np.int32(2)}, "twice"),

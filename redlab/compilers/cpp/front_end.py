@@ -11,7 +11,7 @@ from redlab._support.source_text import PathOrText, Source, read_source
 from redlab.compilers.cpp.compiling import compile_to_ptx
 from redlab.compilers.cpp.includes import find_includes
 from redlab.compilers.cpp.request import Request, parse_flags
-from redlab.compilers.cpp_declarations import Declaration, kernels_in
+from redlab.compilers.cpp_declarations import Declaration, is_redefined, kernels_in
 from redlab.compilers.kernel import Kernel, make_kernel, types_from
 from redlab.errors import CompileError, EntryError, RedlabError
 from redlab.model.declared_types import DeclaredTypes
@@ -71,12 +71,22 @@ def _build(request: Request, entry: str | None) -> Kernel:
         kernel = make_kernel(sources, compiled.symbol or entry, [source])
     except EntryError as error:
         raise EntryError(f"{error}{_templates_text(request)}") from None
+    is_mangled = kernel.entry.startswith("_Z")
+    if kernel.declaration and not is_mangled and _redefines_types(request, kernel.declaration):
+        kernel.declaration = None
     kernel.max_registers = request.flags.max_registers
     kernel.context.describe_types = functools.partial(_types, request, kernel.sources, kernel.entry)
     if not request.flags.names_target:
         kernel.architecture = request.architecture
         kernel.compile_for = functools.partial(_retarget, request, entry)
     return kernel
+
+
+def _redefines_types(request: Request, declaration: Declaration) -> bool:
+    """Whether an option such as -Dfloat=double, or a header, changes what the declaration says."""
+    macros = [f"#define {macro[2:]}" for macro in request.flags.macros]
+    text = "\n".join([*macros, *find_includes(request).texts.values()])
+    return is_redefined(" ".join(declaration.parameter_types), text)
 
 
 def _retarget(request: Request, entry: str | None, architecture: int) -> Kernel:

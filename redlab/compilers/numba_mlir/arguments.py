@@ -10,8 +10,9 @@ from numba_cuda_mlir.numba_cuda import args as hints
 from numba_cuda_mlir.numba_cuda import types
 from numba_cuda_mlir.numba_cuda.typing.typeof import typeof
 
-from redlab.compilers.loaded import named_array
+from redlab.compilers.c_values import named_array
 from redlab.compilers.numba_arguments import Placer
+from redlab.compilers.type_checks import require_fit
 from redlab.errors import ArgumentTypeError
 from redlab.model.arrays import Argument
 from redlab.model.tensors import as_array
@@ -79,7 +80,7 @@ def _parts(name: str, kind: Any, value: Any) -> Iterator[Argument]:
         elif isinstance(kind, types.EnumMember):
             yield from _parts(name, kind.dtype, value.value)
         elif not isinstance(kind, types.NoneType):
-            yield _scalar(kind, value)
+            yield _scalar(name, kind, value)
     except ArgumentTypeError:
         raise
     except (TypeError, ValueError):
@@ -96,11 +97,14 @@ def _memref(name: str, kind: Any, array: Any) -> list[Argument]:
     return [pointer, pointer, *(np.int64(field).tobytes() for field in fields)]
 
 
-def _scalar(kind: Any, value: Any) -> bytes:
+def _scalar(name: str, kind: Any, value: Any) -> bytes:
     if isinstance(kind, types.NPDatetime | types.NPTimedelta):
         return value.tobytes()
     if isinstance(kind, types.Integer | types.Boolean | types.CPointer):
         if not isinstance(value, int | np.integer | np.bool_):
             raise TypeError
+        if isinstance(kind, types.Integer):
+            declared = np.dtype(f"{'ui'[kind.signed]}{kind.bitwidth // 8}")
+            require_fit(f"argument {name} is", value, declared)
         return (int(value) % 2**64).to_bytes(8, "little")
     return np.array(value, kind.name).tobytes()

@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,13 +12,15 @@ from triton._utils import canonicalize_dtype
 from triton.backends import driver
 from triton.runtime.jit import TensorWrapper
 
-from redlab.compilers.loaded import named_array, require_count
+from redlab.compilers.c_values import named_array
+from redlab.compilers.loaded import require_count
+from redlab.compilers.type_checks import require_elements, require_fit
 from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.model.arrays import ALIGNMENT, Argument, Array, address_of, find_spans
-from redlab.model.tensors import as_array, is_tensor
+from redlab.model.tensors import as_array, as_dtype, is_tensor
 
 _TENSOR_MAP, _TENSOR_MAP_BYTES = "nvTmaDesc", 128
-_FLOATS = {"fp16": "float16", "fp32": "float32", "fp64": "float64"}
+_FLOATS = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32", "fp64": "float64"}
 
 
 def array_of(name: str, value: Any) -> Array | None:
@@ -150,6 +153,20 @@ def _descriptor(name: str, kind: str, descriptor: Any, tensor_maps: Any) -> list
     return [_parameter(name, *pair) for pair in zip(kinds, values, strict=True)]
 
 
+def _dtype_of(kind: str) -> np.dtype | None:
+    """For the types that NumPy has itself, and bfloat16."""
+    if re.fullmatch(r"[iu](8|16|32|64)", kind):
+        return np.dtype(f"{kind[0]}{int(kind[1:]) // 8}")
+    return as_dtype(_FLOATS[kind]) if kind in _FLOATS else None
+
+
+def _require_pointee(name: str, kind: str, value: Any, array: Array) -> None:
+    """An annotation can make a pointer's type differ from its array's, and so can `reinterpret`."""
+    declared = _dtype_of(kind.removeprefix("*").removeprefix("k"))
+    if declared is not None and not isinstance(value, TensorWrapper):
+        require_elements(f"argument {name} points to", array.dtype, declared)
+
+
 def _parameter(name: str, kind: str, value: Any) -> Argument:
     if kind == _TENSOR_MAP:
         # Only the driver can encode one, and the checker runs no instruction that reads it.
@@ -160,7 +177,12 @@ def _parameter(name: str, kind: str, value: Any) -> Argument:
             raise ArgumentTypeError(
                 f"argument {name} must be an array or a tensor, not {type(value).__name__}"
             )
-        return bytes(8) if array is None else (name, array)
+        if array is None:
+            return bytes(8)
+        _require_pointee(name, kind, value, array)
+        return name, array
+    if (integer := _dtype_of(kind)) is not None and integer.kind in "iu" and isinstance(value, int):
+        require_fit(f"argument {name} is", value, integer)
     try:
         with np.errstate(over="ignore"):
             if kind == "bf16":  # Triton's launcher truncates

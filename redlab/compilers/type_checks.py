@@ -1,0 +1,159 @@
+"""Refuse a value that a parameter of a declared type would misread.
+
+The `subject` of each check starts its message, as in "argument x points to".
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from redlab.errors import ArgumentTypeError
+from redlab.model.arrays import Array, is_untyped
+from redlab.model.declared_types import Scalar, range_of, scalars_of, target_of
+from redlab.model.tensors import is_float
+
+
+def has_same_meaning(given: np.dtype, declared: np.dtype) -> bool:
+    """Signedness is let pass, and so is an integer that holds a narrow float's bits."""
+    if given.itemsize != declared.itemsize:
+        return False
+    if given == declared:
+        return True
+    if is_float(given):
+        return given.itemsize <= 2 and declared.kind in "iu"
+    if is_float(declared):
+        return given.itemsize <= 2 and given.kind in "iu"
+    return given.kind in "iubmMSU" and declared.kind in "iub"
+
+
+def fits_either_sign(value: Any, size: int) -> bool:
+    """Whether it is an integer that every integer type of this size holds, even a Boolean."""
+    limit = 2 if size == 1 else 2 ** (8 * size - 1)
+    return isinstance(value, int | np.integer) and 0 <= int(value) < limit
+
+
+def require_fit(subject: str, value: Any, declared: np.dtype) -> None:
+    """For an integer that is given for an integer or a Boolean type."""
+    values = range_of(declared)
+    if int(value) in values:
+        return
+    wrapped = (int(value) - values.start) % (values.stop - values.start) + values.start
+    bits = f", or {wrapped} for the same low bits" * (declared.kind != "b")
+    raise ArgumentTypeError(
+        f"{subject} {declared}, which {int(value)} does not fit;"
+        f" pass a value from {values.start} to {values.stop - 1}{bits}"
+    )
+
+
+def require_memory_order(name: str, array: Array) -> None:
+    """A pointer carries no strides. Gaps between elements or rows leave their order as it is."""
+    if array.flags.c_contiguous:
+        return
+    # An axis that is broadcast, or has one element, has no order.
+    strides = [s for s, size in zip(array.strides, array.shape, strict=True) if s and size > 1]
+    copy = "pass a copy from np.ascontiguousarray or .contiguous()"
+    if any(stride < 0 for stride in strides):
+        raise ArgumentTypeError(
+            f"argument {name} is a pointer, which carries no strides, but its array is reversed;"
+            f" {copy}"
+        )
+    if any(outer < inner for outer, inner in itertools.pairwise(strides)):
+        raise ArgumentTypeError(
+            f"argument {name} is a pointer, which carries no strides, but its array is transposed;"
+            f" {copy}, or its .T if the kernel takes columns first"
+        )
+
+
+def require_elements(subject: str, given: np.dtype, declared: np.dtype) -> None:
+    """For an array whose memory is read as values of the declared type."""
+    declared = declared.base
+    if given == declared or is_untyped(given) or is_untyped(declared):
+        return
+    if target_of(declared) and not has_same_meaning(given, declared):
+        raise ArgumentTypeError(f"{subject} pointers, not {given}; pass a list of arrays")
+    if problem := _mismatch(given, declared):
+        raise ArgumentTypeError(f"{subject} {problem}")
+
+
+@functools.lru_cache(maxsize=256)
+def _mismatch(given: np.dtype, declared: np.dtype) -> str | None:
+    if given.fields is not None:
+        return _record_mismatch(given, declared)
+    if declared.fields is None:
+        is_pair = given.kind == "c" and _part_of(given) == declared
+        if is_pair or has_same_meaning(given, declared):
+            return None
+        return f"{declared}, not {given}; {_conversion(declared)}"
+    components = {scalar.dtype for scalar in _parts(declared)}
+    # An array of numbers can only be raw storage for a struct of several types.
+    if len(components) != 1:
+        return None
+    (component,) = components
+    if is_untyped(component) or _fills_vector(_part_of(given), component, declared.itemsize):
+        return None
+    return f"structs of {component}, not {given}; {_conversion(component)}"
+
+
+def _conversion(dtype: np.dtype) -> str:
+    return f"convert the array with .astype({dtype.name!r}), or .view it if its bits are meant"
+
+
+def _fills_vector(given: np.dtype, component: np.dtype, size: int) -> bool:
+    """A vector type, or a struct like one, also serves to move other data several values at a time."""
+    if has_same_meaning(given, component):
+        return True
+    if given.kind == "u" or (given.kind == "i" and given.itemsize == size == 4):
+        return True  # packed components
+    if component.itemsize != 4 or size not in (8, 16):
+        return False
+    return given.itemsize <= 4 or (size == 16 and component.kind in "iu")
+
+
+def _record_mismatch(given: np.dtype, declared: np.dtype) -> str | None:
+    """A record may hold several values of the declared type, or be a part of one."""
+    members = list(_parts(declared))
+    if all(is_untyped(member.dtype) for member in members) or not given.itemsize:
+        return None
+    cure = "give the dtype the same members, with align=True"
+    size = max(given.itemsize, declared.itemsize)
+    if size != math.lcm(given.itemsize, declared.itemsize):
+        return f"values of {declared.itemsize} bytes, not records of {given.itemsize}; {cure}"
+    by_byte = {
+        member.offset + byte: member
+        for member in _typed_parts(declared, size)
+        for byte in range(member.dtype.itemsize)
+    }
+    for field in _typed_parts(given, size):
+        for byte in range(field.offset, field.offset + field.dtype.itemsize):
+            member = by_byte.get(byte)
+            if member is None:
+                continue
+            if member.offset != field.offset or not has_same_meaning(field.dtype, member.dtype):
+                return (
+                    f"{member.dtype} at byte {member.offset}, not the record's {field.dtype}"
+                    f" {field.name.lstrip('.')} at byte {field.offset}; {cure}"
+                )
+    return None
+
+
+def _typed_parts(dtype: np.dtype, size: int) -> Iterator[Scalar]:
+    """Those of as many values as fill `size` bytes."""
+    for start in range(0, size, dtype.itemsize):
+        yield from (part for part in _parts(dtype, start) if not is_untyped(part.dtype))
+
+
+def _parts(dtype: np.dtype, start: int = 0) -> Iterator[Scalar]:
+    """Its scalars, with each complex number as two floats."""
+    for scalar in scalars_of(dtype, "", start):
+        part = _part_of(scalar.dtype)
+        yield Scalar(scalar.name, part, scalar.offset)
+        if scalar.dtype.kind == "c":
+            yield Scalar(scalar.name, part, scalar.offset + part.itemsize)
+
+
+def _part_of(dtype: np.dtype) -> np.dtype:
+    return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
