@@ -9,8 +9,8 @@ import numpy as np
 from redlab.bugs.case import Outcome
 from redlab.campaign.openmp_specs import CONSTRUCTS, DEFAULT_THREAD_LIMIT, OpenMPSpec
 from redlab.campaign.runs import Run
-from redlab.compilers.openmp.arguments import OpenMPKernel
 from redlab.compilers.openmp.front_end import compile_openmp
+from redlab.compilers.openmp.kernel import OpenMPKernel
 from redlab.runtime.launching import check
 
 

@@ -31,7 +31,7 @@ class FrontEnd(Protocol):
 # The class of a compiler's kernels, and the front end for them. Classes are looked up among the
 # loaded modules, so no compiler is imported unless the user already holds one of its kernels.
 _FRONT_ENDS = {
-    "redlab.compilers.openmp.arguments.OpenMPKernel": "openmp.arguments",
+    "redlab.compilers.openmp.kernel.OpenMPKernel": "openmp.arguments",
     "redlab.compilers.mlir_arguments.MlirKernel": "mlir_arguments",
     "redlab.compilers.kernel.Kernel": "loaded",
     "numba.cuda.dispatcher.CUDADispatcher": "numba_cuda",

@@ -17,6 +17,7 @@ from redlab.model.footprints import Attachment
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Options, Shape, parse_options, parse_shape
 from redlab.model.occupancy import blocks_per_multiprocessor
+from redlab.runtime.constructors import ConstructingChecker
 from redlab.runtime.launching import Dimensions, bind, prepare
 from redlab.timing.estimate import Estimate
 from redlab.timing.instructions import is_aggregated
@@ -91,6 +92,12 @@ def measure_work(
     if kernel.context.omissions:
         raise RedlabError(f"{kernel.name} cannot be estimated:\n{kernel.context.omissions[0]}")
     needs, checker = prepare(kernel, gpu)
+    if isinstance(checker, ConstructingChecker):
+        attachment = Attachment()
+        if (report := checker.construct(arguments, options, attachment)).verdict != "clean":
+            raise RedlabError(
+                f"{kernel.name} cannot be estimated, as a constructor fails:\n{report}"
+            )
     shape, program = needs.fit(shape), checker.listing.program
     figures = assembled_figures(kernel.sources, kernel.entry, kernel.max_registers, gpu) or {}
     registers = figures.get("registers", _USUAL_REGISTERS)

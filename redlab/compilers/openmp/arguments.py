@@ -1,24 +1,32 @@
 """Turn mapped variables into a target region's parameters, as libomptarget does at a launch."""
 
 import numbers
+import re
 import struct
-import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from redlab.compilers.c_values import has_same_meaning, is_pointer, named_array, pointer_to
+from redlab.compilers.c_values import is_pointer, named_array, pointer_to
 from redlab.compilers.kernel import Kernel
-from redlab.compilers.openmp.regions import Configuration
+from redlab.compilers.openmp.clauses import Map, evaluate
+from redlab.compilers.openmp.environments import (
+    DEVICE_ENVIRONMENT,
+    device_environment,
+    launch_environment,
+)
+from redlab.compilers.openmp.kernel import OpenMPKernel
+from redlab.compilers.openmp.mapping import in_direction, is_aliased, section_of
 from redlab.compilers.openmp.variables import Passing, Variable
-from redlab.errors import LaunchError, RedlabError, RedlabWarning
+from redlab.compilers.type_checks import require_elements, require_fit, require_memory_order
+from redlab.errors import LaunchError, RedlabError
 from redlab.model.arguments import POINTER_BYTES, Argument, NamedArray, Struct, Table
-from redlab.model.arrays import is_untyped
+from redlab.model.declared_types import Target, pointer_type
 from redlab.model.empty_arrays import empty
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
+from redlab.model.tensors import is_float, with_arrays
 from redlab.model.typed_input import suggestion
 
 PASSES_STRIDES = False
@@ -40,30 +48,6 @@ _TYPE_CODES = {
 _OTHER_TYPE = 42
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class OpenMPKernel(Kernel):
-    variables: tuple[Variable, ...]  # one for each parameter
-    configuration: Configuration
-    is_fortran: bool
-    runtime_version: int  # LLVM's major one
-
-    @property
-    def mapped(self) -> list[Variable]:
-        """What a caller passes, in the compiler's order."""
-        first: dict[str, Variable] = {}
-        for variable in self.variables:
-            if variable.passing is not Passing.ENVIRONMENT and not variable.is_implicit:
-                first.setdefault(variable.name, variable)
-        return list(first.values())
-
-    @property
-    def signature(self) -> str:
-        return f"{self.name} takes {', '.join(map(str, self.mapped)) or 'no variable'}"
-
-    def __repr__(self) -> str:
-        return f"<redlab kernel: {self.signature}>"
-
-
 def python_function(kernel: OpenMPKernel) -> None:
     return None
 
@@ -73,42 +57,71 @@ def bind(
 ) -> tuple[Kernel, list[Argument]]:
     _require_shape(kernel, shape)
     is_named = len(args) == 1 and isinstance(args[0], Mapping)
-    values = _by_name(kernel, args[0]) if is_named else _in_order(kernel, args)
+    given = _by_name(kernel, args[0]) if is_named else _in_order(kernel, args)
+    values = _with_derived(kernel, {n: with_arrays(v, f"argument {n}") for n, v in given.items()})
+    by_address: dict[tuple[str, Passing], Argument] = {}  # one variable may be several parameters
+    arguments: list[Argument] = []
+    indirect = set()
+    for position, variable in enumerate(kernel.variables):
+        key = variable.name, variable.passing
+        if variable.passing is Passing.ENVIRONMENT:
+            argument: Argument = launch_environment(
+                kernel.configuration, kernel.runtime_version, shape.blocks
+            )
+        elif key in by_address:
+            argument = by_address[key]
+        elif variable.name in values:
+            argument = _pack(kernel, variable, values)
+        elif position not in kernel.loaded:
+            arguments.append(bytes(POINTER_BYTES))
+            continue
+        elif _has_known_memory(variable):
+            argument = variable.name, _unwritten_memory(variable, kernel.is_fortran)
+        else:
+            indirect.add(position)
+            arguments.append(_unwritten_parameter(variable))
+            continue
+        if variable.passing is not Passing.VALUE:
+            by_address[key] = argument
+        arguments.append(argument)
+    if environment := kernel.module.variables.get(DEVICE_ENVIRONMENT):
+        arguments.append(device_environment(gpu, shape.shared_bytes, environment.size))
+    return kernel.with_indirect(frozenset(indirect)), arguments
+
+
+def _with_derived(kernel: OpenMPKernel, values: dict[str, Any]) -> dict[str, Any]:
+    """Add the extents that the arrays show, and then the clauses' values that follow from all that."""
     for variable in kernel.variables:
         array, axis = variable.extent_of or ("", 0)
         if variable.name not in values and is_pointer(values.get(array)):
             values[variable.name] = _extent(kernel, named_array(array, values[array]), axis)
-    packed: dict[tuple[str, Passing], Argument] = {}  # one variable may be several parameters
     for variable in kernel.variables:
-        key = variable.name, variable.passing
-        if variable.passing is Passing.ENVIRONMENT:
-            packed[key] = _launch_environment(kernel, shape.blocks)
-        elif variable.name not in values:
-            packed[key] = _zero(variable)
-        elif variable.passing is Passing.VALUE and _is_mapped_too(kernel, variable):
-            packed[key] = _pack(variable, np.ravel(values[variable.name])[0])
-        else:
-            packed[key] = _pack(variable, values[variable.name])
-    _warn_of_missing(kernel, values)
-    return kernel, [packed[variable.name, variable.passing] for variable in kernel.variables]
+        is_wanted = variable.is_clause and variable.name not in values
+        if is_wanted and (value := evaluate(variable.name, values)) is not None:
+            values[variable.name] = value
+    return values
+
+
+def _has_known_memory(variable: Variable) -> bool:
+    is_sized = variable.dtype is not None and None not in variable.shape
+    return variable.passing is Passing.ADDRESS and is_sized
+
+
+def _unwritten_memory(variable: Variable, is_fortran: bool) -> np.ndarray:
+    shape = variable.shape or (1,)
+    return empty(shape[::-1], variable.dtype).T if is_fortran else empty(shape, variable.dtype)
+
+
+def _unwritten_parameter(variable: Variable) -> NamedArray:
+    """The eight bytes of a value or a pointer that was left out."""
+    is_typed = variable.passing is Passing.VALUE and variable.dtype is not None
+    dtype = np.dtype(variable.dtype if is_typed else np.uint64)
+    return variable.name, empty(max(POINTER_BYTES // dtype.itemsize, 1), dtype)
 
 
 def _is_mapped_too(kernel: OpenMPKernel, copy: Variable) -> bool:
     """An array's bound is passed by value, also where the variable itself is passed by address."""
     return any(v.name == copy.name and v.passing is Passing.ADDRESS for v in kernel.variables)
-
-
-def _warn_of_missing(kernel: OpenMPKernel, values: dict[str, Any]) -> None:
-    """A loop up to a forgotten n does nothing, and would pass for clean."""
-    read = {
-        variable.name
-        for position, variable in enumerate(kernel.variables)
-        if f"[{kernel.entry}_param_{position}]" in kernel.ptx
-        and variable.passing is not Passing.UNKNOWN
-    }
-    if missing := [v.name for v in kernel.mapped if v.name in read and v.name not in values]:
-        message = f"zero stands in for {', '.join(missing)}: {kernel.signature}"
-        warnings.warn(message, RedlabWarning, stacklevel=5)
 
 
 def _require_shape(kernel: OpenMPKernel, shape: Shape) -> None:
@@ -130,23 +143,13 @@ def _require_shape(kernel: OpenMPKernel, shape: Shape) -> None:
         )
 
 
-def _launch_environment(kernel: OpenMPKernel, teams: int) -> Table:
-    """Zeroed counters, and the buffer through which the teams reduce. LLVM 23 puts that first."""
-    offset, length = (8, 16) if kernel.runtime_version < 23 else (0, 32)
-    size = kernel.configuration.record_bytes * (kernel.configuration.records or teams)
-    pointers = ((offset, ("reduction_buffer", empty(size, np.uint8))),) if size else ()
-    return _table("launch_environment", bytes(length), pointers, np.uint32)
-
-
-def _table(
-    name: str, content: bytes, pointers: tuple[tuple[int, NamedArray], ...], word: type
-) -> Table:
-    return Table((name, np.frombuffer(content, word).copy()), Struct(content, pointers))
-
-
 def _by_name(kernel: OpenMPKernel, given: Mapping[Any, Any]) -> dict[str, Any]:
     values = {str(name).lower() if kernel.is_fortran else str(name): given[name] for name in given}
-    for name in values.keys() - {variable.name for variable in kernel.variables}:
+    # A variable that only a clause mentions is no parameter, but says what the clause means.
+    expressions = [variable.name for variable in kernel.variables if variable.is_clause]
+    expressions += [side for clause in kernel.maps.values() for side in clause.bounds or ()]
+    mentioned = re.findall(r"[A-Za-z_]\w*", " ".join(expressions))
+    for name in values.keys() - {*mentioned, *(variable.name for variable in kernel.variables)}:
         hint = suggestion(name, list(kernel.parameter_names))
         raise RedlabError(f"there is no mapped variable {name!r}{hint}: {kernel.signature}")
     return values
@@ -180,8 +183,11 @@ def _can_take(variable: Variable, value: object) -> bool:
     return not variable.shape if _is_number(value) else variable.passing is not Passing.VALUE
 
 
-def _pack(variable: Variable, value: Any) -> Argument:
+def _pack(kernel: OpenMPKernel, variable: Variable, values: Mapping[str, Any]) -> Argument:
     name = variable.name
+    value = values[name]
+    if variable.passing is Passing.VALUE and _is_mapped_too(kernel, variable):
+        value = np.ravel(value)[0]
     if not _can_take(variable, value):
         wanted = "a number" if variable.passing is Passing.VALUE else "an array"
         raise RedlabError(f"{variable} takes {wanted}, not {type(value).__name__}")
@@ -193,43 +199,59 @@ def _pack(variable: Variable, value: Any) -> Argument:
             return scalar.tobytes().ljust(POINTER_BYTES, b"\0")
         value = scalar.reshape(1 if variable.passing is Passing.ADDRESS else ())
     if isinstance(value, tuple | list):
-        return pointer_to(name, [value] if isinstance(value, tuple) else value)
+        items = [value] if isinstance(value, tuple) else value
+        return pointer_to(name, items, pointer_type(Target(variable.dtype)))
     _, array = named_array(name, value)
-    _require_type(variable, array.dtype)
+    if variable.dtype is not None:
+        require_elements(f"{name} holds", array.dtype, variable.dtype)
+    clause = kernel.maps.get(name)
+    if clause is None or is_aliased(name, array, values):
+        clause = Map("tofrom")
     if variable.passing is Passing.DESCRIPTOR:
-        return _descriptor(variable, array)
-    if not (array.flags.c_contiguous or array.flags.f_contiguous):
-        raise RedlabError(f"{name} is passed as a bare address, so its array must be contiguous")
-    return name, array
+        return _descriptor(variable, array, clause)
+    _require_layout(variable, array, kernel.is_fortran)
+    return section_of(variable, array, clause, values, kernel.is_fortran)
 
 
 def _scalar(variable: Variable, value: Any) -> np.ndarray:
     dtype = variable.dtype
-    if dtype is None:
+    if dtype is None or dtype.type is np.void:
         if not isinstance(value, np.generic | int):
             raise RedlabError(f"the type of {variable.name} is unknown, so pass a NumPy scalar")
         return np.array(value)
-    try:
-        if dtype.kind in "iu" and isinstance(value, numbers.Integral | np.bool_):
-            return np.array(int(value), dtype)
-        if dtype.kind == "c" or (dtype.kind == "f" and np.isrealobj(value)):
-            with np.errstate(over="ignore"):
-                return np.array(value, dtype)
-    except OverflowError:
-        pass
+    if dtype.kind in "iub" and isinstance(value, numbers.Integral | np.bool_):
+        if variable.is_clause and dtype.kind == "b":
+            return np.array(bool(value))  # as `if (count)` converts it
+        require_fit(f"{variable.name} holds", value, dtype)
+        return np.array(int(value) % 2 ** (8 * dtype.itemsize), f"u{dtype.itemsize}").view(dtype)
+    if dtype.kind == "c" or (is_float(dtype) and np.isrealobj(value)):
+        with np.errstate(over="ignore"):
+            return np.array(value, dtype)
     raise RedlabError(f"{variable.name} holds {dtype}, which {value!r:.40} is not")
 
 
-def _require_type(variable: Variable, given: np.dtype) -> None:
-    wanted = variable.dtype
-    if wanted is None or given == wanted or given.type is np.void:
+def _require_layout(variable: Variable, array: np.ndarray, is_fortran: bool) -> None:
+    """The region sees the array's memory as it lies. A flat array may stand for any shape."""
+    name = variable.name
+    if not is_fortran:
+        require_memory_order(name, array)
+    if not (array.flags.c_contiguous or array.flags.f_contiguous):
+        raise RedlabError(f"{name} is passed as a bare address, so its array must be contiguous")
+    if array.ndim != len(variable.shape) or array.ndim < 2:
         return
-    is_raw = given == np.uint8 and is_untyped(given)
-    if not is_raw and ("c" in (given.kind, wanted.kind) or not has_same_meaning(given, wanted)):
-        raise RedlabError(f"{variable.name} holds {wanted}, not {given}")
+    if is_fortran and not array.flags.f_contiguous:
+        raise RedlabError(
+            f"{name} must be in Fortran's order, but its array is in C's; use np.asfortranarray,"
+            " or its .T if its axes are reversed"
+        )
+    # The slowest axis only decides where the array ends, which the checker sees for itself.
+    inner = slice(0, -1) if is_fortran else slice(1, None)
+    extents = zip(variable.shape[inner], array.shape[inner], strict=True)
+    if any(declared not in (None, given) for declared, given in extents):
+        raise RedlabError(f"{variable} cannot take an array of the shape {array.shape}")
 
 
-def _descriptor(variable: Variable, array: np.ndarray) -> Table:
+def _descriptor(variable: Variable, array: np.ndarray, clause: Map) -> Table:
     """For an allocatable, a pointer or an assumed-shape array. Its lower bounds are 1."""
     name, rank = variable.name, len(variable.shape)
     if array.ndim != rank and (rank or array.size != 1):
@@ -242,7 +264,8 @@ def _descriptor(variable: Variable, array: np.ndarray) -> Table:
     for extent in array.shape[:rank]:
         content += struct.pack("<qqq", 1, extent, stride)
         stride *= extent
-    return _table(f"{name}_descriptor", content, ((0, (name, array)),), np.uint64)
+    memory = f"{name}_descriptor", np.zeros(len(content) // POINTER_BYTES, np.uint64)
+    return Table(memory, Struct(content, ((0, (name, in_direction(array, clause))),)))
 
 
 def _extent(kernel: OpenMPKernel, given: NamedArray, axis: int) -> int:
@@ -254,13 +277,4 @@ def _extent(kernel: OpenMPKernel, given: NamedArray, axis: int) -> int:
             f"{name} has rank {len(variable.shape)}, and its extents come from its array,"
             f" which has the shape {array.shape}"
         )
-    is_column_major = kernel.is_fortran and array.flags.f_contiguous
-    return array.shape[axis if is_column_major else -1 - axis]
-
-
-def _zero(variable: Variable) -> Argument:
-    """A variable of a known size gets zeroed memory, and a pointer is null."""
-    shape = [size for size in variable.shape if size is not None]
-    if variable.passing is Passing.ADDRESS and variable.dtype and len(shape) == len(variable.shape):
-        return variable.name, np.zeros(shape or 1, variable.dtype, order="F")
-    return bytes(POINTER_BYTES)
+    return array.shape[axis if kernel.is_fortran else -1 - axis]

@@ -1,18 +1,22 @@
 """`compile_openmp`, and `link_openmp` for IR that a front end has already made."""
 
-import dataclasses
+import copy
+import functools
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from redlab._support.source_text import PathOrText, Source, read_source
-from redlab.compilers.cpp.request import parse_flags
-from redlab.compilers.kernel import Kernel, make_kernel
+from redlab.compilers.cpp.request import Flags, parse_flags
+from redlab.compilers.kernel import fields_of, make_kernel
 from redlab.compilers.openmp import regions, toolchain
-from redlab.compilers.openmp.arguments import OpenMPKernel
+from redlab.compilers.openmp.clauses import Map, c_directive, fortran_directive, maps_of
+from redlab.compilers.openmp.debug_types import global_types
 from redlab.compilers.openmp.device_runtime import require_runtime, version_of
+from redlab.compilers.openmp.kernel import OpenMPKernel
 from redlab.compilers.openmp.linking import has_tools, link
+from redlab.compilers.openmp.ptx_edits import is_loaded, with_constructors
 from redlab.compilers.openmp.regions import Region
 from redlab.compilers.openmp.variables import Variable, variables_of
 from redlab.errors import RedlabError
@@ -46,7 +50,11 @@ def compile_openmp(
     tools = found.bin_folder if has_tools(found.bin_folder) else None
     runtime = require_runtime(found.bin_folder)
     ptx = link(ir, region, runtime, toolchain.level_of(flags), tools)
-    return _kernel(ptx, runtime, ir, variables, region, source)
+    kernel = _kernel(ptx, runtime, ir, variables, region, source)
+    kernel.maps = _maps(found, source, flags, region)
+    types = global_types(described, kernel.is_fortran)
+    kernel.context.describe_types = functools.partial(copy.copy, types)
+    return kernel
 
 
 def link_openmp(
@@ -85,6 +93,18 @@ def _as_text(entry: object) -> str | None:
     return None if entry is None else str(entry)
 
 
+def _maps(
+    compiler: toolchain.Compiler, source: Source, flags: Flags, region: Region
+) -> dict[str, Map]:
+    if compiler.name == "flang":
+        return maps_of(fortran_directive(source.text.split("\n"), region.line), source.text)
+    text = toolchain.preprocess(compiler, source, flags)
+    directive = c_directive(text, toolchain.quotable(source.name), region.line)
+    # omp.h declares routines that map memory, whether or not anything calls them.
+    pragmas = re.findall(r"^\s*#pragma omp .*", text, re.M)
+    return maps_of(directive, "\n".join([*pragmas, source.text]))
+
+
 def _kernel(
     ptx: str,
     runtime: Path,
@@ -95,17 +115,19 @@ def _kernel(
 ) -> OpenMPKernel:
     if source.text:
         ptx = _with_user_lines(ptx, region, source)
-    symbol = re.findall(r"\.entry ([\w$]+)", ptx)[0]
+    symbol = re.findall(r"\.entry (__omp_offloading[\w$]+)", ptx)[0]
+    ptx = with_constructors(ptx, symbol)
     linked = Source(f"{source.name}.ptx", ptx)
     plain = make_kernel([linked], symbol, [source], _system_folders(ptx))
     kernel = OpenMPKernel(
-        **{field.name: getattr(plain, field.name) for field in dataclasses.fields(Kernel)},
+        **fields_of(plain),
         variables=variables,
+        loaded=frozenset(p for p in range(len(variables)) if is_loaded(ptx, symbol, p)),
         configuration=regions.configuration_of(ir, region),
-        is_fortran=regions.is_fortran(ir),
         runtime_version=version_of(runtime, regions.front_end_version(ir)),
     )
     kernel.name = region.name
+    kernel.is_fortran = regions.is_fortran(ir)
     kernel.parameter_names = tuple(variable.name for variable in kernel.mapped)
     if _execution_mode(ptx, symbol) == _GENERIC_MODE:
         kernel.extra_threads = WARP_LANES

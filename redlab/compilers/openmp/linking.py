@@ -14,6 +14,7 @@ from pathlib import Path
 from redlab._support.disk_cache import DiskCache
 from redlab.compilers.mlir import find_libdevice
 from redlab.compilers.openmp.device_runtime import version_of
+from redlab.compilers.openmp.environments import DEVICE_ENVIRONMENT
 from redlab.compilers.openmp.programs import Failure, run
 from redlab.compilers.openmp.regions import Region, front_end_version
 from redlab.compilers.openmp.toolchain import AMD, NVIDIA, SUPPORT
@@ -31,6 +32,20 @@ _SAME_VERSION = (
     "help: the compiler and the runtime must be of one LLVM version. Use LLVM 22, or name your"
     " compiler's own libomptarget-nvptx.bc in REDLAB_OPENMP_RUNTIME"
 )
+
+# The constructs that LLVM compiles for a GPU but has no runtime for, by a part of their calls' names
+_CONSTRUCTS = {
+    "taskred|task_reduction": "task reductions",
+    "taskloop": "taskloop",
+    "doacross": "ordered loops with dependences",
+    "copyprivate": "copyprivate",
+    "cancel": "cancellation",
+    "threadprivate": "threadprivate variables",
+    "__kmpc_error": "the error directive at run time",
+    "__kmpc_scope": "the scope construct",
+    "task_allow_completion": "detached tasks",
+    "__kmpc_(aligned_)?alloc$|__kmpc_free$": "the allocate directive and clause",
+}
 
 _cache = DiskCache("openmp")
 
@@ -67,11 +82,10 @@ def link(ir: str, region: Region, runtime: Path, level: int, tools: Path | None 
                 program = [sys.executable, "-P", str(_LLVMLITE_LINKER)]
                 assembly = run([*program, *target, str(level), kept, *files], folder)
         except Failure as failure:
-            version = front_end_version(ir)
-            advice = "" if version == version_of(runtime, version) else f"\n{_SAME_VERSION}"
+            advice = "" if _are_of_one_version(ir, runtime) else f"\n{_SAME_VERSION}"
             problem = f"cannot link {region.name} with {runtime}:\n{failure}{advice}"
             raise CompileError(problem) from None
-    _require_runtime_calls(assembly, region, runtime)
+    _require_runtime_calls(assembly, ir, region, runtime)
     _cache.write(key, assembly)
     return assembly
 
@@ -100,7 +114,7 @@ def _kept_symbols(ir: str, region: Region) -> list[str]:
     shared = r"^@([A-Za-z_][\w$.]*) = (?!private|internal|external)[^\n]*?\bglobal "
     own = [name for name in re.findall(shared, ir, re.M) if not name.startswith(("__o", "llvm."))]
     environment = f"{region.symbol}_kernel_environment"
-    return [region.symbol, environment, "__omp_rtl_device_environment", *own]
+    return [region.symbol, environment, DEVICE_ENVIRONMENT, *own]
 
 
 def _without_stray_lines(ir: str) -> str:
@@ -124,9 +138,25 @@ def _calling_libdevice(ir: str) -> str:
     return ir
 
 
-def _require_runtime_calls(assembly: str, region: Region, runtime: Path) -> None:
-    if missing := re.findall(r"^\.extern \.func[^\n]*\b(__kmpc_\w+)$", assembly, re.M):
-        raise CompileError(
-            f"{region.name} calls {', '.join(missing)}, which the device runtime {runtime} lacks\n"
-            + _SAME_VERSION
-        )
+def _are_of_one_version(ir: str, runtime: Path) -> bool:
+    version = front_end_version(ir)
+    return version == version_of(runtime, version)
+
+
+def _require_runtime_calls(assembly: str, ir: str, region: Region, runtime: Path) -> None:
+    missing = re.findall(r"^\.extern \.func[^\n]*\b(__kmpc_\w+)(?:\(\))?$", assembly, re.M)
+    if not missing:
+        return
+    lacking = [
+        construct
+        for pattern, construct in _CONSTRUCTS.items()
+        if any(re.search(pattern, name) for name in missing)
+    ]
+    advice = (
+        f"help: LLVM's runtime for GPUs does not support {' or '.join(lacking) or 'this construct'},"
+        " so the program would not link for a GPU either; write the region in another way"
+    )
+    raise CompileError(
+        f"{region.name} calls {', '.join(missing)}, which the device runtime {runtime} lacks\n"
+        + (advice if lacking or _are_of_one_version(ir, runtime) else _SAME_VERSION)
+    )

@@ -147,6 +147,10 @@ def emit_ir(
         name = os.path.join("/", source.name) if compiler.name == "flang" else source.name
         quoted = quotable(name)
         copy.write_text(f'#line 1 "{quoted}"\n{source.text}\n', "utf-8", "replace")
+        if (
+            source.path is None
+        ):  # unless it finds this file, clang names a region by the copy's line
+            Path(folder, source.name).touch()
         command = [
             str(compiler.path),
             *options(target, describes_variables),
@@ -160,6 +164,11 @@ def emit_ir(
         except Failure as failure:
             log = str(failure).replace(quoted, source.name)
             raise CompileError(_failure_text(compiler, source, copy, log)) from None
+
+
+def preprocess(clang: Compiler, source: Source, flags: Flags) -> str:
+    """With the macros in its directives expanded too."""
+    return emit_ir(clang, source, flags, extra=["-E"])
 
 
 def quotable(name: str) -> str:

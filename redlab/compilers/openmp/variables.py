@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from redlab.compilers.openmp.clauses import expression_at
+from redlab.compilers.openmp.debug_types import TypeReader, tag_of
 from redlab.compilers.openmp.flang_maps import Entry, entries_for
 from redlab.compilers.openmp.ir_text import VALUE, Function, Node, functions_in, metadata_in
 from redlab.compilers.openmp.regions import Region, is_fortran
 from redlab.errors import CompileError
+from redlab.model.declared_types import target_of
 
-_ALIASES = ("typedef", "const_type", "volatile_type", "restrict_type", "reference_type")
-_KINDS = {"float": "f", "complex_float": "c", "unsigned": "u", "unsigned_char": "u"}
+_CLAUSE = ".capture_expr."  # clang's name for each value that the host works out for a clause
 
 
 class Passing(enum.Enum):
@@ -30,14 +32,18 @@ class Passing(enum.Enum):
 class Variable:
     name: str
     passing: Passing
-    dtype: np.dtype | None = None  # of an element, if that is a number
+    dtype: np.dtype | None = None  # of an element, if that is known
     shape: tuple[int | None, ...] = ()  # None stands for an extent that only the run knows
     is_implicit: bool = False  # private, or an extent: callers need not pass it
     extent_of: tuple[str, int] | None = None  # an array, and an axis counted from the fastest
+    has_default_bounds: bool = True  # whether its indices start where its language's do
+    is_clause: bool = False  # the value of a clause's expression, which is also its name
 
     def __str__(self) -> str:
         sizes = ", ".join(":" if size is None else str(size) for size in self.shape)
-        kind = f"{self.dtype or ''}{f'[{sizes}]' if sizes else ''}"
+        is_number = self.dtype is not None and self.dtype.type is not np.void
+        element = self.dtype if is_number and not target_of(self.dtype) else ""
+        kind = f"{element}{f'[{sizes}]' if sizes else ''}"
         notes = [note for note in (kind, "by value" * (self.passing is Passing.VALUE)) if note]
         return f"{self.name} ({', '.join(notes)})" if notes else self.name
 
@@ -54,6 +60,7 @@ def variables_of(ir: str, region: Region, lines: list[str], mlir: str = "") -> t
         if "arg" in node and node.get("scope") == described.subprogram
     }
     environment, is_flangs = _environment_position(described, region), is_fortran(ir)
+    types = TypeReader(nodes)
     variables = []
     for position, (kind, _) in enumerate(kernel.parameters):
         if position == environment:
@@ -63,7 +70,11 @@ def variables_of(ir: str, region: Region, lines: list[str], mlir: str = "") -> t
             is_value = is_copied or not kind.startswith("ptr")
             # clang describes a reference as a pointer, and only this attribute tells them apart.
             is_reference = not is_flangs and "dereferenceable" in kind
-            variables.append(_declared(nodes, nodes[declared[position]], is_value, is_reference))
+            variable = _declared(types, nodes[declared[position]], is_value, is_reference)
+            if variable.name == _CLAUSE:
+                expression = _expression_of(described, declared[position], nodes, lines)
+                variable = replace(variable, name=expression or f"clause{position}", is_clause=True)
+            variables.append(variable)
         else:
             variables.append(Variable(f"arg{position - (position > environment)}", Passing.UNKNOWN))
     if not is_flangs:
@@ -116,43 +127,39 @@ def _is_copied(kernel: Function, variable: str) -> bool:
     return not place or _definition(kernel, place[1]).startswith(("alloca", "addrspacecast"))
 
 
-def _declared(
-    nodes: dict[str, Node], variable: Node, is_value: bool, is_reference: bool
-) -> Variable:
-    name, kind = variable.get("name", "this"), _resolved(nodes, variable.get("type"))
+def _declared(types: TypeReader, variable: Node, is_value: bool, is_reference: bool) -> Variable:
+    name = variable.get("name", "this")
+    kind = types.resolved(variable.get("type"))
+    while tag_of(kind) == "reference_type":
+        kind = types.resolved(kind.get("baseType"))
     passing = Passing.DESCRIPTOR if "dataLocation" in kind else Passing.ADDRESS
     shape: list[int | None] = []
-    if kind.get("tag") == "DW_TAG_pointer_type":
-        shape, kind = [] if is_reference else [None], _resolved(nodes, kind.get("baseType"))
-    while kind.get("tag") == "DW_TAG_array_type":
-        counts = [axis.get("count", "") for axis in _axes(nodes, kind)]
-        shape += [int(count) if count.isdigit() else None for count in counts]
-        kind = _resolved(nodes, kind.get("baseType"))
+    has_default_bounds = True
+    if tag_of(kind) == "pointer_type":
+        shape = [] if is_reference else [None]
+        kind = types.resolved(kind.get("baseType"))
+    while tag_of(kind) == "array_type":
+        shape += types.extents(kind)
+        has_default_bounds &= all("lowerBound" not in axis for axis in types.elements(kind))
+        kind = types.resolved(kind.get("baseType"))
+    element = types.dtype_of(kind)
+    dtype = element if element.itemsize else None
     if is_value and not shape:
         is_made_up = "DIFlagArtificial" in variable.get("flags", "")
-        return Variable(name, Passing.VALUE, _dtype(kind), is_implicit=is_made_up)
-    return Variable(name, passing, _dtype(kind), tuple(shape))
+        return Variable(name, Passing.VALUE, dtype, is_implicit=is_made_up)
+    return Variable(name, passing, dtype, tuple(shape), has_default_bounds=has_default_bounds)
 
 
-def _resolved(nodes: dict[str, Node], reference: str | None) -> Node:
-    node = nodes.get(reference or "", {})
-    while node.get("tag", "").removeprefix("DW_TAG_") in (*_ALIASES, "enumeration_type"):
-        node = nodes.get(node.get("baseType", ""), {})
-    return node
-
-
-def _axes(nodes: dict[str, Node], array: Node) -> list[Node]:
-    items = nodes[array["elements"]]["items"] if "elements" in array else ""
-    return [nodes[item] for item in re.findall(r"!\d+", items)]
-
-
-def _dtype(kind: Node) -> np.dtype | None:
-    if kind.get("kind") != "DIBasicType" or "bf16" in kind.get("name", ""):
+def _expression_of(
+    kernel: Function, variable: str, nodes: dict[str, Node], lines: list[str]
+) -> str | None:
+    """As the source writes it, such as the `chunk + 1` of `schedule(static, chunk + 1)`."""
+    declaration = re.search(rf"#dbg_declare\(.*, {variable}, .*(!\d+)\)", kernel.body)
+    place = nodes[declaration[1]] if declaration else {}
+    line = int(place.get("line", 0))
+    if not 0 < line <= len(lines):
         return None
-    letter = _KINDS.get(kind.get("encoding", "").removeprefix("DW_ATE_"), "i")
-    size = int(kind.get("size", 0)) // 8
-    sizes = {"f": (2, 4, 8), "c": (8, 16)}.get(letter, (1, 2, 4, 8))
-    return np.dtype(f"{letter}{size}") if size in sizes else None
+    return expression_at(lines[line - 1], int(place.get("column", 1)))
 
 
 def _with_c_extents(variables: list[Variable]) -> tuple[Variable, ...]:
@@ -179,9 +186,9 @@ def _fortran_extents(
 ) -> dict[int, tuple[str, int]]:
     """The parameters that are an array's extent, as the `n` of `a(n, 3)` is."""
     extents = {}
+    types = TypeReader(nodes)
     for array in (nodes[reference] for reference in declared.values()):
-        kind = _resolved(nodes, array.get("type"))
-        for axis, bounds in enumerate(_axes(nodes, kind)):
+        for axis, bounds in enumerate(types.elements(types.resolved(array.get("type")))):
             pattern = rf"#dbg_value\(i\d+ ({VALUE}), {re.escape(bounds.get('count', '?'))},"
             value = re.search(pattern, kernel.body)
             if value and (position := _copied_from(kernel, value[1])) is not None:

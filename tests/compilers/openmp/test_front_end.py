@@ -9,7 +9,7 @@ import pytest
 import redlab
 from redlab.cli import main
 from redlab.compilers.openmp import linking
-from redlab.errors import CompileError, EntryError, LaunchError, RedlabError, RedlabWarning
+from redlab.errors import CompileError, EntryError, LaunchError, RedlabError
 
 pytestmark = [pytest.mark.usefixtures("openmp_compilers"), pytest.mark.filterwarnings("error")]
 
@@ -145,11 +145,9 @@ def test_a_sweep_and_a_pickled_kernel(compiled):
     assert "thread_limit(129)" in table.error[3]
 
 
-def test_what_is_left_out_is_zero_with_a_warning(compiled):
-    s = np.full(1, 7, "i4")
-    with pytest.warns(RedlabWarning, match="zero stands in for n, x: main:5 takes s"):
-        assert redlab.check(compiled("main:5"), 2, 32, (s,)).verdict == "clean"
-    assert s[0] == 7
+def test_a_fortran_bound_that_is_left_out_was_never_written(compiled):
+    report = redlab.check(compiled("main:5"), 2, 32, (np.zeros(1, "i4"), np.ones(100, "i4")))
+    assert "uninitialized" in report.kinds and "n[0]" in str(report)
 
 
 def test_the_kernels_own_parameters_may_be_given(compiled):
@@ -255,7 +253,7 @@ def test_the_stand_in_assigns_arrays_and_other_calls_are_incomplete():
         ("dot", 1, 32, {"x": 1}, "takes an array, not int"),
         ("dot", 1, 32, {"n": np.ones(1, "i4")}, "takes a number, not ndarray"),
         ("dot", 1, 32, {"n": 0.5}, "n holds int32, which 0.5 is not"),
-        ("dot", 1, 32, {"n": 2**32}, "n holds int32, which 4294967296 is not"),
+        ("dot", 1, 32, {"n": 2**32}, "n holds int32, which 4294967296 does not fit"),
         ("dot", 1, 32, (np.ones(1, "f4"),) * 3, "no variable is left for argument 3, an array"),
         ("demo: 9", 1, 32, (np.ones(4),), "y has rank 2"),
         ("demo: 9", 1, 32, (np.ones((2, 3)),), "np.asfortranarray"),
@@ -309,9 +307,10 @@ def test_the_command_line(folder, tmp_path, capsys):
 
     dot = (folder / "dot.c", "-I", folder / "include", "--grid", 3, "-a", 50, "-a", "f32[1]=0")
     assert check(*dot, "-DSHIFT=0", "-a", 1, "-a", "f32[50]")[0] == 0
-    status, out, err = check(*dot, "-D", "SHIFT=1", "-a", "f32[50]")
+    status, out, _ = check(*dot, "-D", "SHIFT=1", "-a", 1, "-a", "f32[50]")
     assert status == 1 and "dot.c:7" in out
-    assert err.startswith("redlab: zero stands in for alpha: dot takes n (int32, by value), s")
+    status, out, _ = check(*dot, "-DSHIFT=0", "-a", "f32[50]")
+    assert status == 1 and "alpha[0]" in out
     assert check(folder / "demo.F90", "--entry", 9, "-a", "f64[2,3]")[0] == 0
     cpp = "namespace ns { void f(int *x) {\n#pragma omp target map(x[:1])\n*x = 1; } }"
     assert check(saved(tmp_path, "k.cpp", cpp), "-a", "i32[1]")[1].startswith("clean: ns::f ")

@@ -1,0 +1,38 @@
+"""What libomptarget and its CUDA plugin tell the device runtime about the device and the launch."""
+
+import struct
+
+import numpy as np
+
+from redlab.compilers.openmp.regions import Configuration
+from redlab.model.arguments import Struct, Symbol, Table
+from redlab.model.empty_arrays import empty
+from redlab.model.gpus import Gpu
+
+DEVICE_ENVIRONMENT = "__omp_rtl_device_environment"
+
+_TICKS_PER_SECOND = 1_000_000_000  # %globaltimer counts nanoseconds
+
+
+def device_environment(gpu: Gpu, shared_bytes: int, size: int) -> Symbol:
+    """For the only device of a machine. An older runtime's variable ends after `size` bytes."""
+    fields = (
+        0,  # no debugging
+        1,  # the number of devices
+        0,  # this one's number
+        shared_bytes,  # the dynamic shared memory
+        _TICKS_PER_SECOND,
+        0,  # the table of the host's indirect functions, of which there are none here
+        0,  # its length
+        gpu.multiprocessors * gpu.max_resident_warps,  # the hardware's parallelism
+    )
+    return Symbol(DEVICE_ENVIRONMENT, Struct(struct.pack("<4I4Q", *fields)[:size]))
+
+
+def launch_environment(configuration: Configuration, runtime_version: int, teams: int) -> Table:
+    """Zeroed counters, and the buffer through which the teams reduce. LLVM 23 puts that first."""
+    offset, length = (8, 16) if runtime_version < 23 else (0, 32)
+    size = configuration.record_bytes * (configuration.records or teams)
+    pointers = ((offset, ("reduction_buffer", empty(size, np.uint8))),) if size else ()
+    memory = "launch_environment", np.zeros(length // 4, np.uint32)
+    return Table(memory, Struct(bytes(length), pointers))

@@ -1,0 +1,53 @@
+"""Run a module's global constructors before its kernel, as OpenMP's plugin does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from redlab.compilers.kernel import CONSTRUCTOR_SWITCH
+from redlab.compilers.openmp.environments import DEVICE_ENVIRONMENT
+from redlab.findings import Report
+from redlab.lockstep.checker import Checker
+from redlab.model.arguments import Argument, Struct, Symbol
+from redlab.model.footprints import Attachment
+from redlab.model.launch import Options, Schedule, Shape
+from redlab.ptx import Module
+
+
+class ConstructingChecker(Checker):
+    """Each launch starts on a fresh device, on which one thread has run the constructors."""
+
+    def launch(
+        self,
+        shape: Shape,
+        arguments: Sequence[Argument],
+        options: Options,
+        schedule: Schedule,
+        **settings: Any,
+    ) -> tuple[Report, dict[str, bytes]]:
+        """If the constructors are not clean, the report is theirs, and the kernel does not run."""
+        device = Attachment()
+        first = self.construct(arguments, options, device, stop=settings.get("stop"))
+        if first.verdict != "clean":
+            return first, {}
+        settings["attachment"] = device
+        report, variables = super().launch(shape, arguments, options, schedule, **settings)
+        report.findings += first.findings
+        report.ignored += first.ignored
+        report.output = first.output + report.output
+        return report, variables
+
+    def construct(
+        self, arguments: Sequence[Argument], options: Options, device: Attachment, **settings: Any
+    ) -> Report:
+        """The user's symbols wait for the kernel's launch, since the host updates them later."""
+        own: list[Argument] = [b"" for argument in arguments if not isinstance(argument, Symbol)]
+        own += [a for a in arguments if isinstance(a, Symbol) and a.variable == DEVICE_ENVIRONMENT]
+        own.append(Symbol(CONSTRUCTOR_SWITCH, Struct(b"\1")))
+        one_thread = Shape((1, 1, 1), (1, 1, 1), 0)
+        return super().launch(one_thread, own, options, Schedule(), attachment=device, **settings)[
+            0
+        ]
+
+
+def checker_type(module: Module) -> type[Checker]:
+    return ConstructingChecker if CONSTRUCTOR_SWITCH in module.variables else Checker
