@@ -12,6 +12,7 @@ from redlab.compilers.c_values import named_array
 from redlab.compilers.type_checks import require_elements, require_fit
 from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.model.arguments import Argument
+from redlab.model.declared_types import range_of, signless_type
 
 # Turns an array or record argument into the NumPy array that the kernel works on.
 Placer = Callable[[Any], Any]
@@ -57,7 +58,7 @@ def flatten(
         elif isinstance(kind, types.EnumMember):
             yield from parts(name, kind.dtype, value.value)
         else:
-            yield from _scalar(name, kind, value)
+            yield from _scalar(name, kind, value, place)
 
     return [part for each in zip(names, kinds, values, strict=True) for part in parts(*each)]
 
@@ -74,19 +75,26 @@ def _require_array_type(name: str, kind: Any, array: Any) -> None:
         )
 
 
+def require_integer(name: str, kind: Any, value: Any, place: Placer) -> None:
+    """A whole program may pass 0xFFFFFFFF for an int32, as Numba's own tests do, but no more bits."""
+    size = kind.bitwidth // 8
+    exact = np.dtype(f"{'i' if kind.signed else 'u'}{size}")
+    is_program = place is not in_place
+    if not (is_program and int(value) in range_of(signless_type(size))):
+        require_fit(f"argument {name} is", value, exact)
+
+
 def _integer(value: Any) -> bytes:
     return (int(value) % (1 << 64)).to_bytes(8, "little")
 
 
-def _scalar(name: str, kind: Any, value: Any) -> list[bytes]:
+def _scalar(name: str, kind: Any, value: Any, place: Placer) -> list[bytes]:
     drops_fraction = isinstance(kind, types.Integer) and isinstance(value, float | np.floating)
     is_complex = isinstance(value, complex | np.complexfloating)
     if drops_fraction or (is_complex and not isinstance(kind, types.Complex)):
         raise ArgumentTypeError(f"argument {name} must be {kind}, not {type(value).__name__}")
     if isinstance(kind, types.Integer):
-        require_fit(
-            f"argument {name} is", value, np.dtype(f"{'ui'[kind.signed]}{kind.bitwidth // 8}")
-        )
+        require_integer(name, kind, value, place)
     if isinstance(kind, types.Integer | types.Boolean | types.CPointer):
         return [_integer(value)]
     if isinstance(kind, types.NPDatetime | types.NPTimedelta):

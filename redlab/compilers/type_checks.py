@@ -84,8 +84,7 @@ def _mismatch(given: np.dtype, declared: np.dtype) -> str | None:
     if given.fields is not None:
         return _record_mismatch(given, declared)
     if declared.fields is None:
-        is_pair = given.kind == "c" and _part_of(given) == declared
-        if is_pair or has_same_meaning(given, declared):
+        if has_same_meaning(given, declared) or _is_pair(given, declared):
             return None
         return f"{declared}, not {given}; {_conversion(declared)}"
     components = {scalar.dtype for scalar in _parts(declared)}
@@ -96,6 +95,13 @@ def _mismatch(given: np.dtype, declared: np.dtype) -> str | None:
     if is_untyped(component) or _fills_vector(_part_of(given), component, declared.itemsize):
         return None
     return f"structs of {component}, not {given}; {_conversion(component)}"
+
+
+def _is_pair(given: np.dtype, declared: np.dtype) -> bool:
+    """A complex number is two floats, and matrix instructions take two 16-bit values in a uint32."""
+    if given.kind == "c":
+        return _part_of(given) == declared
+    return declared == np.uint32 and given.itemsize == 2 and (given.kind == "u" or is_float(given))
 
 
 def _conversion(dtype: np.dtype) -> str:

@@ -63,6 +63,7 @@ def test_float64_no_longer_hides_an_overrun():
         ("double (*a)[2]", zeros("f4", (2, 2)), "float64, not float32"),
         ("size_type *a", zeros("c8"), "uint64, not complex64"),
         ("real *a", zeros("f8"), "float32, not float64"),
+        ("unsigned *a", zeros("i2"), "uint32, not int16"),
         ("bool *a", zeros("i4"), "bool, not int32"),
         ("int *a", zeros("?"), "int32, not bool"),
         ("__nv_bfloat16 *a", zeros("f2"), "bfloat16, not float16"),
@@ -111,7 +112,7 @@ def test_refused(parameter, value, message, linkage):
         ("const unsigned char *a", [zeros("f8")]),
         ("float *a", [zeros("u1"), zeros("c8"), zeros("f4,f4"), zeros("f4", (4, 6))[::2, 1:4]]),
         ("float *a", [zeros("f4", (1, 3)).T, np.broadcast_to(zeros("f4"), (3, 4))]),
-        ("unsigned *a", [zeros("i4")]),
+        ("unsigned *a", [zeros("i4"), zeros("f2"), zeros("u2")]),
         ("__nv_bfloat16 *a", [zeros(ml_dtypes.bfloat16), zeros("u2")]),
         ("float4 *a", [zeros("f4"), zeros("f2", 8), zeros("c8")]),
         ("uint4 *a", [zeros("f8")]),
@@ -231,7 +232,7 @@ def test_a_transposed_tensor():
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        ((zeros("f4"), 2**31), "n is int32, which 2147483648 does not fit"),
+        ((zeros("f4"), 2**32), "n is int32, which 4294967296 does not fit"),
         ((zeros("f8"), 1), "float64"),
         ((zeros("f4", (2, 2)), 1), r"float32, 1d?, .?C"),
     ],
@@ -248,6 +249,21 @@ def test_numba_with_an_explicit_signature(args, message):
             fill[1, 1](*args)
     with pytest.raises(RedlabError, match=message):
         redlab.check(fill, 1, 1, args)
+
+
+@pytest.mark.filterwarnings("ignore::numba.cuda.core.errors.NumbaPerformanceWarning")
+def test_only_a_whole_numba_program_may_pass_a_bit_pattern():
+    x = zeros("i4")
+    with redlab.checking():
+
+        @cuda.jit("void(int32[::1], int32)")
+        def fill(x, n):
+            x[0] = n
+
+        fill[1, 1](x, 0xFFFFFFFF)
+    assert x[0] == -1
+    with pytest.raises(RedlabError, match="does not fit; .* or -1 for the same low bits"):
+        redlab.check(fill, 1, 1, (x, 0xFFFFFFFF))
 
 
 def test_triton_with_annotations():

@@ -56,7 +56,7 @@ def bind(
     result, kernel = compile_for(dispatcher, types, values, shape, gpu)
     if result.metadata.get("has_runtime_sized_shared_memory") and not shape.shared_bytes:
         raise LaunchError(f"{name} sizes a shared array at run time, so it needs shared_bytes")
-    return kernel, flatten(names, result.signature.args, values)
+    return kernel, flatten(names, result.signature.args, values, place)
 
 
 def _argument_names(function: Any, count: int) -> list[str]:

@@ -11,8 +11,7 @@ from numba_cuda_mlir.numba_cuda import types
 from numba_cuda_mlir.numba_cuda.typing.typeof import typeof
 
 from redlab.compilers.c_values import named_array
-from redlab.compilers.numba_arguments import Placer
-from redlab.compilers.type_checks import require_fit
+from redlab.compilers.numba_arguments import Placer, require_integer
 from redlab.errors import ArgumentTypeError
 from redlab.model.arrays import Argument
 from redlab.model.tensors import as_array
@@ -61,14 +60,18 @@ def _type_of(name: str, value: Any) -> Any:
         ) from None
 
 
-def flatten(names: Sequence[str], kinds: Sequence[Any], values: Sequence[Any]) -> list[Argument]:
+def flatten(
+    names: Sequence[str], kinds: Sequence[Any], values: Sequence[Any], place: Placer
+) -> list[Argument]:
     """`kinds` are the compiled signature's, where `*args` is one tuple."""
     if kinds and isinstance(kinds[-1], types.StarArgTuple | types.StarArgUniTuple):
         kinds = (*kinds[:-1], *kinds[-1])
-    return [part for each in zip(names, kinds, values, strict=True) for part in _parts(*each)]
+    return [
+        part for each in zip(names, kinds, values, strict=True) for part in _parts(*each, place)
+    ]
 
 
-def _parts(name: str, kind: Any, value: Any) -> Iterator[Argument]:
+def _parts(name: str, kind: Any, value: Any, place: Placer) -> Iterator[Argument]:
     try:
         if isinstance(kind, types.Array):
             yield from _memref(name, kind, value)
@@ -76,11 +79,11 @@ def _parts(name: str, kind: Any, value: Any) -> Iterator[Argument]:
             yield named_array(name, value)
         elif isinstance(kind, types.BaseTuple):
             for index, pair in enumerate(zip(kind, value, strict=True)):
-                yield from _parts(f"{name}[{index}]", *pair)
+                yield from _parts(f"{name}[{index}]", *pair, place)
         elif isinstance(kind, types.EnumMember):
-            yield from _parts(name, kind.dtype, value.value)
+            yield from _parts(name, kind.dtype, value.value, place)
         elif not isinstance(kind, types.NoneType):
-            yield _scalar(name, kind, value)
+            yield _scalar(name, kind, value, place)
     except ArgumentTypeError:
         raise
     except (TypeError, ValueError):
@@ -97,14 +100,13 @@ def _memref(name: str, kind: Any, array: Any) -> list[Argument]:
     return [pointer, pointer, *(np.int64(field).tobytes() for field in fields)]
 
 
-def _scalar(name: str, kind: Any, value: Any) -> bytes:
+def _scalar(name: str, kind: Any, value: Any, place: Placer) -> bytes:
     if isinstance(kind, types.NPDatetime | types.NPTimedelta):
         return value.tobytes()
     if isinstance(kind, types.Integer | types.Boolean | types.CPointer):
         if not isinstance(value, int | np.integer | np.bool_):
             raise TypeError
         if isinstance(kind, types.Integer):
-            declared = np.dtype(f"{'ui'[kind.signed]}{kind.bitwidth // 8}")
-            require_fit(f"argument {name} is", value, declared)
+            require_integer(name, kind, value, place)
         return (int(value) % 2**64).to_bytes(8, "little")
     return np.array(value, kind.name).tobytes()
