@@ -177,7 +177,10 @@ def _add_compiler_options(group: Any) -> None:
 def _add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=_integer, metavar="N", help="use hostile schedule N")
     parser.add_argument(
-        "--schedules", type=_integer, metavar="N", help="try N schedules in all (default 1)"
+        "--schedules",
+        type=_integer,
+        metavar="N",
+        help="try N schedules in all (default: also the reverse, where it matters)",
     )
     parser.add_argument(
         "--strict",

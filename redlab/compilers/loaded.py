@@ -3,6 +3,7 @@
 import functools
 import math
 import numbers
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -129,6 +130,10 @@ def pack_value(name: str, parameter: Variable, value: Any, declared: np.dtype | 
     if holds_address and (value is None or is_pointer(value)):
         return _untyped(name, parameter, value)  # as a uintptr_t does
     if is_float(declared):
+        if isinstance(value, int) and abs(value) > sys.float_info.max:
+            raise ArgumentTypeError(
+                f"argument {name} is {declared}, which its integer does not fit"
+            )
         if _is_real(value):
             return _float(value, declared)
     elif isinstance(value, numbers.Integral | np.bool_):

@@ -94,7 +94,9 @@ def _mismatch(given: np.dtype, declared: np.dtype) -> str | None:
     (component,) = components
     if is_untyped(component) or _fills_vector(_part_of(given), component, declared.itemsize):
         return None
-    return f"structs of {component}, not {given}; {_conversion(component)}"
+    is_complex = given.kind == "c" and component in (np.float32, np.float64)
+    wanted = np.dtype(f"c{2 * component.itemsize}") if is_complex else component
+    return f"structs of {component}, not {given}; {_conversion(wanted)}"
 
 
 def _is_pair(given: np.dtype, declared: np.dtype) -> bool:

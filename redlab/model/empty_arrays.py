@@ -5,6 +5,7 @@ with an unlikely pattern, and an element that no longer holds it counts as writt
 """
 
 import ctypes
+import functools
 import math
 import operator
 import weakref
@@ -16,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redlab.errors import RedlabError
-from redlab.model.arrays import ALIGNMENT, Array, EmptyArray, address_of, bounds
+from redlab.model.arrays import ALIGNMENT, Array, EmptyArray, address_of, bounds, owner_of
 from redlab.model.tensors import as_dtype, is_float
 
 Bytes = NDArray[np.uint8]
@@ -43,6 +44,7 @@ class _Unwritten(np.ndarray):
 
 
 _records: dict[int, _Record] = {}  # by start
+_dtypes_used: set[np.dtype] = set()  # by empty arrays so far, whose copies may outlive them
 
 
 def empty(shape: Any, dtype: Any = float) -> Array:
@@ -70,6 +72,7 @@ def empty(shape: Any, dtype: Any = float) -> Array:
     data[:] = _pattern(dtype, size)
     start = address_of(data)
     forget = weakref.ref(room, lambda _: _records.pop(start, None))
+    _dtypes_used.add(dtype)
     _records[start] = _Record(start, dtype, np.full(size, 0xFF, np.uint8), forget)
     return data.view(dtype).reshape(sizes)
 
@@ -92,6 +95,8 @@ def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
     for array in arrays:
         if isinstance(array, _Unwritten) and array.allocation:
             allocations += [array.allocation] * (array.allocation not in allocations)
+        elif array.size and (copy := _as_copy(array)):
+            allocations.append(copy)
         elif _records and array.size:
             starts.append(bounds(array)[0])
     for record in list(_records.values()):
@@ -101,9 +106,27 @@ def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
             assert room is not None  # an array lies in it
             memory = (ctypes.c_uint8 * size).from_buffer(room.data, record.start - address_of(room))
             data = np.ctypeslib.as_array(memory)
-            _note_host_writes(record, data)
+            _note_host_writes(record.dtype, data, record.undefined)
             allocations.append(EmptyArray(data, record.undefined))
     return allocations
+
+
+def _as_copy(array: Array) -> EmptyArray | None:
+    """For a view of a copy of an empty array, which still starts or ends with the pattern."""
+    if array.dtype not in _dtypes_used:
+        return None
+    owner = owner_of(array)
+    if not (owner.flags.owndata and owner.flags.c_contiguous and owner.dtype == array.dtype):
+        return None
+    data = owner.reshape(-1).view(np.uint8)
+    period = _period(owner.dtype).tobytes()
+    last = (data.size - _SURE_BYTES) % len(period)
+    ends = period[:_SURE_BYTES], (period * 2)[last : last + _SURE_BYTES]
+    if data[:_SURE_BYTES].tobytes() != ends[0] and data[-_SURE_BYTES:].tobytes() != ends[1]:
+        return None
+    undefined = np.full(data.size, 0xFF, np.uint8)
+    _note_host_writes(owner.dtype, data, undefined)
+    return EmptyArray(data, undefined)
 
 
 def undefined_bytes(array: Array) -> Bytes | None:
@@ -121,6 +144,12 @@ def byte_view(memory: Bytes, offset: int, like: Array) -> Bytes:
 
 
 def _pattern(dtype: np.dtype, size: int) -> Bytes:
+    period = _period(dtype)
+    return np.tile(period, math.ceil(size / period.size))[:size]
+
+
+@functools.lru_cache(maxsize=64)
+def _period(dtype: np.dtype) -> Bytes:
     """Floats of two bytes or more are NaNs, so that the host's arithmetic on them shows too."""
     shape = _PATTERN_ELEMENTS, dtype.itemsize
     elements = np.random.default_rng(0).integers(_LOWEST, _HIGHEST, shape, np.uint8, endpoint=True)
@@ -128,7 +157,7 @@ def _pattern(dtype: np.dtype, size: int) -> Bytes:
         if is_float(field) and field.itemsize > 1:
             nan = np.frombuffer(np.array(np.nan, field).tobytes(), np.uint8)
             elements[:, offset : offset + field.itemsize] |= nan
-    return np.tile(elements.ravel(), math.ceil(size / elements.size))[:size]
+    return elements.ravel()
 
 
 def _fields(dtype: np.dtype, start: int = 0) -> list[tuple[int, np.dtype]]:
@@ -142,14 +171,13 @@ def _fields(dtype: np.dtype, start: int = 0) -> list[tuple[int, np.dtype]]:
     return [(start, dtype)]
 
 
-def _note_host_writes(record: _Record, data: Bytes) -> None:
-    if not record.undefined.any():
+def _note_host_writes(dtype: np.dtype, data: Bytes, record: Bytes) -> None:
+    if not record.any():
         return
-    dtype = record.dtype
-    is_changed = (data != _pattern(dtype, data.size)) & (record.undefined == 0xFF)
+    is_changed = (data != _pattern(dtype, data.size)) & (record == 0xFF)
     if not is_changed.any():
         return
-    changed, undefined = (a.reshape(-1, dtype.itemsize) for a in (is_changed, record.undefined))
+    changed, undefined = (a.reshape(-1, dtype.itemsize) for a in (is_changed, record))
     for offset, field in _fields(dtype):
         columns = slice(offset, offset + field.itemsize)
         is_written = np.asarray(changed[:, columns].any(axis=1))
@@ -157,7 +185,7 @@ def _note_host_writes(record: _Record, data: Bytes) -> None:
         if _may_match_by_chance(field, written):
             is_written = _without_short_gaps(is_written, _SURE_BYTES // field.itemsize)
         undefined[is_written, columns] = 0
-    record.undefined[is_changed] = 0  # padding too
+    record[is_changed] = 0  # padding too
 
 
 def _may_match_by_chance(field: np.dtype, written: Bytes) -> bool:

@@ -87,6 +87,8 @@ def test_float64_no_longer_hides_an_overrun():
         ("size_type a", -1, "uint64, which -1"),
         ("signed char a", 128, "int8, which 128"),
         ("bool a", 2, "bool, which 2"),
+        pytest.param("double a", 10**400, "float64, which its integer does not fit", id="huge"),
+        ("double2 *a", zeros("c8"), "not complex64; .*complex128"),
         ("int a", 2.0, "must be int32, not float"),
         ("short a", np.float16(2), "must be int16, not float16"),
         ("long long a", zeros("f4"), "must be int64, not an array"),

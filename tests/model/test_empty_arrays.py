@@ -35,6 +35,23 @@ def test_the_forgotten_memset():
     assert redlab.check(count, 1, 4, (redlab.empty(4, "i4"),)).kinds == ["uninitialized"]
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i4", "f4"])
+@pytest.mark.parametrize("written", [slice(0, 0), slice(0, 100), slice(100, 200)])
+def test_a_copy_keeps_what_was_never_written(dtype, written):
+    original = redlab.empty(200, dtype)
+    original[written] = 1
+    copy = original.copy()
+    assert (unwritten(copy) == unwritten(original)).all()
+    assert redlab.check(increment, 1, 200, (copy,)).kinds == ["uninitialized"]
+
+
+def test_a_copy_that_a_kernel_has_filled_is_written():
+    copy = redlab.empty(8, "i4").copy()
+    redlab.check(clear, 1, 4, (copy,)).require_clean()
+    redlab.check(increment, 1, 4, (copy,)).require_clean()
+    assert redlab.check(increment, 1, 4, (copy[4:],)).kinds == ["uninitialized"]
+
+
 def test_across_launches_views_and_schedules():
     counts = redlab.empty((2, 4), np.int32)
     redlab.check(clear, 1, 2, (counts[1, ::2],), schedules=3).require_clean()

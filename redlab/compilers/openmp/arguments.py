@@ -145,9 +145,10 @@ def _require_shape(kernel: OpenMPKernel, shape: Shape) -> None:
 
 def _by_name(kernel: OpenMPKernel, given: Mapping[Any, Any]) -> dict[str, Any]:
     values = {str(name).lower() if kernel.is_fortran else str(name): given[name] for name in given}
-    # A variable that only a clause mentions is no parameter, but says what the clause means.
+    # A variable that only a clause or a bound mentions is no parameter, but gives its value.
     expressions = [variable.name for variable in kernel.variables if variable.is_clause]
     expressions += [side for clause in kernel.maps.values() for side in clause.bounds or ()]
+    expressions += [bound for bounds in kernel.lower_bounds.values() for bound in bounds]
     mentioned = re.findall(r"[A-Za-z_]\w*", " ".join(expressions))
     for name in values.keys() - {*mentioned, *(variable.name for variable in kernel.variables)}:
         hint = suggestion(name, list(kernel.parameter_names))
@@ -208,7 +209,7 @@ def _pack(kernel: OpenMPKernel, variable: Variable, values: Mapping[str, Any]) -
     if clause is None or is_aliased(name, array, values):
         clause = Map("tofrom")
     if variable.passing is Passing.DESCRIPTOR:
-        return _descriptor(variable, array, clause)
+        return _descriptor(variable, array, clause, _lower_bounds(kernel, variable, values))
     _require_layout(variable, array, kernel.is_fortran)
     return section_of(variable, array, clause, values, kernel.is_fortran)
 
@@ -251,8 +252,26 @@ def _require_layout(variable: Variable, array: np.ndarray, is_fortran: bool) -> 
         raise RedlabError(f"{variable} cannot take an array of the shape {array.shape}")
 
 
-def _descriptor(variable: Variable, array: np.ndarray, clause: Map) -> Table:
-    """For an allocatable, a pointer or an assumed-shape array. Its lower bounds are 1."""
+def _lower_bounds(kernel: OpenMPKernel, variable: Variable, values: Mapping[str, Any]) -> list[int]:
+    expressions = kernel.lower_bounds.get(variable.name, ())
+    if len(expressions) != len(variable.shape):
+        return [1] * len(variable.shape)
+    bounds = []
+    for expression in expressions:
+        bound = evaluate(expression, values)
+        if bound is None:
+            raise RedlabError(
+                f"{variable.name} is allocated with the lower bound {expression}, whose value is"
+                " not known; give its variables by name in args"
+            )
+        bounds.append(bound)
+    return bounds
+
+
+def _descriptor(
+    variable: Variable, array: np.ndarray, clause: Map, lower_bounds: list[int]
+) -> Table:
+    """For an allocatable, a pointer or an assumed-shape array."""
     name, rank = variable.name, len(variable.shape)
     if array.ndim != rank and (rank or array.size != 1):
         raise RedlabError(f"{name} has rank {rank}, but its array has the shape {array.shape}")
@@ -261,8 +280,8 @@ def _descriptor(variable: Variable, array: np.ndarray, clause: Map) -> Table:
     code = _TYPE_CODES.get(array.dtype.str[1:], _OTHER_TYPE)
     content = struct.pack("<QqiBbBB", 0, array.itemsize, _DESCRIPTOR_VERSION, rank, code, 0, 0)
     stride = array.itemsize
-    for extent in array.shape[:rank]:
-        content += struct.pack("<qqq", 1, extent, stride)
+    for lower_bound, extent in zip(lower_bounds, array.shape[:rank], strict=True):
+        content += struct.pack("<qqq", lower_bound, extent, stride)
         stride *= extent
     memory = f"{name}_descriptor", np.zeros(len(content) // POINTER_BYTES, np.uint64)
     return Table(memory, Struct(content, ((0, (name, in_direction(array, clause))),)))

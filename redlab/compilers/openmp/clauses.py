@@ -44,12 +44,12 @@ def maps_of(directive: str, text: str) -> dict[str, Map]:
         return {}
     found: dict[str, list[Map | None]] = {}
     for clause in re.finditer(r"\bmap\s*\(", directive):
-        body = _up_to(directive, clause.end(), ")")
-        head = _up_to(body, 0, ":")
+        body = up_to(directive, clause.end(), ")")
+        head = up_to(body, 0, ":")
         words = re.findall(r"\w+", head) if head != body else ["tofrom"]
         directions = [word for word in words if word not in ("always", "close")] or ["tofrom"]
         is_plain = len(directions) == 1 and directions[0] in _DIRECTIONS
-        for item in _items(body if head == body else body[len(head) + 1 :]):
+        for item in items_of(body if head == body else body[len(head) + 1 :]):
             if name := re.match(r"\w+", item):
                 known = _map(directions[0], item[name.end() :].strip()) if is_plain else None
                 found.setdefault(name[0], []).append(known)
@@ -62,22 +62,22 @@ def _map(direction: str, subscripts: str) -> Map | None:
         return Map(direction)
     if not re.fullmatch(r"(\[[^][]*\]\s*)+|\([^%]*\)", subscripts):
         return None
-    first = _up_to(subscripts, 1, "])")
+    first = up_to(subscripts, 1, "])")
     sides = [side.strip() for side in first.split(":")]
     is_range = len(sides) == 2 and "," not in first
     return Map(direction, (sides[0], sides[1]) if is_range else None)
 
 
-def _items(text: str) -> list[str]:
+def items_of(text: str) -> list[str]:
     items = []
     while text:
-        item = _up_to(text, 0, ",")
+        item = up_to(text, 0, ",")
         items.append(item.strip())
         text = text[len(item) + 1 :]
     return items
 
 
-def _up_to(text: str, start: int, ends: str) -> str:
+def up_to(text: str, start: int, ends: str) -> str:
     """The text before the first of these marks that lies in no brackets."""
     depth = 0
     for position in range(start, len(text)):
@@ -92,7 +92,7 @@ def expression_at(line: str, column: int) -> str | None:
     """The argument of a clause that starts at this column."""
     if not line[: column - 1].rstrip().endswith(("(", ",", ":")):
         return None
-    return " ".join(_up_to(line, column - 1, ",)\\").split()) or None
+    return " ".join(up_to(line, column - 1, ",)\\").split()) or None
 
 
 def fortran_directive(lines: list[str], line: int) -> str:

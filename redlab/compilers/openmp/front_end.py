@@ -16,6 +16,7 @@ from redlab.compilers.openmp.debug_types import global_types
 from redlab.compilers.openmp.device_runtime import require_runtime, version_of
 from redlab.compilers.openmp.kernel import OpenMPKernel
 from redlab.compilers.openmp.linking import has_tools, link
+from redlab.compilers.openmp.lower_bounds import lower_bounds_in
 from redlab.compilers.openmp.ptx_edits import is_loaded, with_constructors
 from redlab.compilers.openmp.regions import Region
 from redlab.compilers.openmp.variables import Variable, variables_of
@@ -52,6 +53,10 @@ def compile_openmp(
     ptx = link(ir, region, runtime, toolchain.level_of(flags), tools)
     kernel = _kernel(ptx, runtime, ir, variables, region, source)
     kernel.maps = _maps(found, source, flags, region)
+    if kernel.is_fortran:
+        bounds = lower_bounds_in(source.text, region.line)
+        allocated = (variable.name for variable in variables if variable.is_allocated)
+        kernel.lower_bounds = {name: bounds[name] for name in allocated if name in bounds}
     types = global_types(described, kernel.is_fortran)
     kernel.context.describe_types = functools.partial(copy.copy, types)
     return kernel

@@ -19,6 +19,7 @@ class OpenMPKernel(Kernel):
     configuration: Configuration
     runtime_version: int  # LLVM's major one
     maps: dict[str, Map] = field(default_factory=dict)  # by variable
+    lower_bounds: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of allocatables
     _variants: dict[frozenset[int], "OpenMPKernel"] = field(default_factory=dict)
 
     @property

@@ -37,6 +37,7 @@ class Variable:
     is_implicit: bool = False  # private, or an extent: callers need not pass it
     extent_of: tuple[str, int] | None = None  # an array, and an axis counted from the fastest
     has_default_bounds: bool = True  # whether its indices start where its language's do
+    is_allocated: bool = False  # whether an `allocate` statement gives its bounds
     is_clause: bool = False  # the value of a clause's expression, which is also its name
 
     def __str__(self) -> str:
@@ -133,6 +134,7 @@ def _declared(types: TypeReader, variable: Node, is_value: bool, is_reference: b
     while tag_of(kind) == "reference_type":
         kind = types.resolved(kind.get("baseType"))
     passing = Passing.DESCRIPTOR if "dataLocation" in kind else Passing.ADDRESS
+    is_allocated = "allocated" in kind or "associated" in kind
     shape: list[int | None] = []
     has_default_bounds = True
     if tag_of(kind) == "pointer_type":
@@ -147,7 +149,14 @@ def _declared(types: TypeReader, variable: Node, is_value: bool, is_reference: b
     if is_value and not shape:
         is_made_up = "DIFlagArtificial" in variable.get("flags", "")
         return Variable(name, Passing.VALUE, dtype, is_implicit=is_made_up)
-    return Variable(name, passing, dtype, tuple(shape), has_default_bounds=has_default_bounds)
+    return Variable(
+        name,
+        passing,
+        dtype,
+        tuple(shape),
+        has_default_bounds=has_default_bounds,
+        is_allocated=is_allocated,
+    )
 
 
 def _expression_of(

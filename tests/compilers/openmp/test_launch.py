@@ -274,3 +274,24 @@ def test_a_fortran_symbol_keeps_its_indices(order):
     table = a.copy(order)
     redlab.check(compiled(IN_FORTRAN), 1, 1, args, symbols={"table": table}).require_clean()
     assert args["out"].tolist() == [1, 1] and (table == a).all()
+
+
+def test_an_allocatable_has_the_lower_bounds_of_its_allocate_statement():
+    kernel = compiled("""
+        subroutine f(n, first, shifted)
+          integer, parameter :: halo = 2
+          integer :: n, first, i, shifted(0:)
+          integer, allocatable :: u(:), v(:, :)
+          allocate(u(1 - halo:n), &  ! with a halo
+                   v(2, first:n))
+          !$omp target parallel do
+          do i = -1, 2
+            u(i) = v(2, i) + shifted(0)
+          end do
+        end subroutine""")
+    v = np.arange(8, dtype="i4").reshape(2, 4, order="F")
+    args = {"u": np.zeros(4, "i4"), "v": v, "shifted": np.int32([10, 20])}
+    redlab.check(kernel, 1, 32, args | {"first": -1}).require_clean()
+    assert args["u"].tolist() == [11, 13, 15, 17]
+    with pytest.raises(RedlabError, match="v is allocated with the lower bound first, whose value"):
+        redlab.check(kernel, 1, 32, args)
