@@ -54,6 +54,7 @@ class Kernel:
     extra_threads: int = 0  # what that launcher adds to a block, within the launch bounds
     is_cooperative: bool = False  # whether that launcher asks for a cooperative launch
     max_registers: int | None = None  # a thread's, where an option of its compiler limits them
+    required_symbols: tuple[str, ...] = ()  # the variables that its host sets before a launch
     is_fortran: bool = False  # whether the first axis of its arrays is the fastest
     uses_assembler: bool = True  # if False, it is checked as on a machine with no nvJitLink
     # Where the source can be compiled again: the architecture of this PTX, and how to get another.

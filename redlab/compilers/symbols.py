@@ -43,6 +43,11 @@ def bind_symbols(kernel: Kernel, symbols: object) -> list[Symbol]:
         value = as_array(value, f"symbol {name}")
         declared = _declared_type(kernel, variable, value)
         bound[variable.name] = _bind(name, variable, declared, value, kernel.is_fortran)
+    if missing := [readable_name(name) for name in kernel.required_symbols if name not in bound]:
+        raise RedlabError(
+            f"{kernel.name} uses {', '.join(missing)}, which only the host sets; give each a value"
+            " with symbols=, or --symbol at the shell"
+        )
     return list(bound.values())
 
 

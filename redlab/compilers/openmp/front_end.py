@@ -14,6 +14,7 @@ from redlab.compilers.openmp import regions, toolchain
 from redlab.compilers.openmp.clauses import Map, c_directive, fortran_directive, maps_of
 from redlab.compilers.openmp.debug_types import global_types
 from redlab.compilers.openmp.device_runtime import require_runtime, version_of
+from redlab.compilers.openmp.host_variables import set_by_host
 from redlab.compilers.openmp.kernel import OpenMPKernel
 from redlab.compilers.openmp.linking import has_tools, link
 from redlab.compilers.openmp.lower_bounds import lower_bounds_in
@@ -59,6 +60,7 @@ def compile_openmp(
         kernel.lower_bounds = {name: bounds[name] for name in allocated if name in bounds}
     types = global_types(described, kernel.is_fortran)
     kernel.context.describe_types = functools.partial(copy.copy, types)
+    kernel.required_symbols = set_by_host(kernel, ir, source.text)
     return kernel
 
 

@@ -295,3 +295,39 @@ def test_an_allocatable_has_the_lower_bounds_of_its_allocate_statement():
     assert args["u"].tolist() == [11, 13, 15, 17]
     with pytest.raises(RedlabError, match="v is allocated with the lower bound first, whose value"):
         redlab.check(kernel, 1, 32, args)
+
+
+BOUND_IN_C = """
+#pragma omp declare target
+int length, calls;
+#pragma omp end declare target
+void f(int *x) {
+#pragma omp target update to(length)
+#pragma omp target parallel for
+  for (int i = calls; i < length; i++) x[i] = 1;
+}"""
+BOUND_IN_FORTRAN = """
+module sizes
+  integer :: length
+  integer :: calls = 0
+  !$omp declare target(length, calls)
+contains
+  subroutine f(x)
+    integer :: x(4), i
+    !$omp target parallel do
+    do i = calls + 1, length
+      x(i) = 1
+    end do
+  end subroutine
+end module"""
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("source", [BOUND_IN_C, BOUND_IN_FORTRAN], ids=["c", "fortran"])
+def test_a_device_variable_that_the_host_sets_cannot_be_left_out(source, level):
+    kernel = compiled(source, options=level)
+    x = np.zeros(4, "i4")
+    with pytest.raises(RedlabError, match="f uses length, which only the host sets"):
+        redlab.check(kernel, 1, 32, (x,))
+    redlab.check(kernel, 1, 32, (x,), symbols={"length": 3}).require_clean()
+    assert x.tolist() == [1, 1, 1, 0]
