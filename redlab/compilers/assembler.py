@@ -20,6 +20,7 @@ _FIGURES = {
     "spill_load_bytes": r"(\d+) bytes spill loads",
     "frame_bytes": r"(\d+) bytes stack frame",
     "static_shared_bytes": r"(\d+) bytes smem",
+    "barriers": r"used (\d+) barriers",
 }
 _COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*.*?\*/|#[ \t]*(?:line|\d)[^\n]*', re.DOTALL)
 _INLINED_AT = re.compile(r", *function_name +[\w$.]+(?: *\+ *\d+)? *, *inlined_at +\d+ +\d+ +\d+")

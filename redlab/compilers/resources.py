@@ -18,7 +18,9 @@ def resources(
     if figures is None:
         return None
     shared = figures["static_shared_bytes"] + shared_bytes
-    blocks = blocks_per_multiprocessor(figures["registers"], threads, shared, gpu)
+    blocks = blocks_per_multiprocessor(
+        figures["registers"], threads, shared, gpu, barriers=figures["barriers"]
+    )
     occupancy = blocks * warps_of(threads) / gpu.max_resident_warps
     return {**figures, "blocks_per_multiprocessor": blocks, "occupancy": occupancy}
 

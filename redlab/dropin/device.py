@@ -8,39 +8,11 @@ from numba.cuda.cudadrv import devices, driver
 
 from redlab.compilers.numba_callbacks import tear_down_all
 from redlab.dropin import blocks, streams
+from redlab.dropin.attributes import attributes_of
 from redlab.dropin.emulated import DEVICE
 from redlab.dropin.memory import MemoryManager
 from redlab.errors import RedlabError
-from redlab.model.gpus import WARP_LANES, Gpu
-
-
-def _attributes(gpu: Gpu) -> dict[str, int]:
-    return {
-        "WARP_SIZE": WARP_LANES,
-        "MULTIPROCESSOR_COUNT": gpu.multiprocessors,
-        "MAX_THREADS_PER_BLOCK": gpu.max_block_threads,
-        "MAX_THREADS_PER_MULTIPROCESSOR": WARP_LANES * gpu.max_resident_warps,
-        "MAX_BLOCKS_PER_MULTIPROCESSOR": gpu.max_resident_blocks,
-        **{f"MAX_BLOCK_DIM_{axis}": n for axis, n in zip("XYZ", gpu.max_block, strict=True)},
-        **{f"MAX_GRID_DIM_{axis}": n for axis, n in zip("XYZ", gpu.max_grid, strict=True)},
-        "MAX_SHARED_MEMORY_PER_BLOCK": gpu.default_shared_bytes,
-        "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": gpu.max_shared_bytes,
-        "MAX_SHARED_MEMORY_PER_MULTIPROCESSOR": gpu.multiprocessor_shared_bytes,
-        "RESERVED_SHARED_MEMORY_PER_BLOCK": gpu.reserved_shared_bytes,
-        "MAX_REGISTERS_PER_BLOCK": gpu.multiprocessor_registers,
-        "MAX_REGISTERS_PER_MULTIPROCESSOR": gpu.multiprocessor_registers,
-        "TOTAL_CONSTANT_MEMORY": gpu.constant_bytes,
-        "L2_CACHE_SIZE": gpu.l2_bytes,
-        "COMPUTE_CAPABILITY_MAJOR": gpu.compute_capability[0],
-        "COMPUTE_CAPABILITY_MINOR": gpu.compute_capability[1],
-        "SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO": gpu.float32_per_float64,
-        **dict.fromkeys(
-            ("CAN_MAP_HOST_MEMORY", "COOPERATIVE_LAUNCH", "MANAGED_MEMORY", "UNIFIED_ADDRESSING"), 1
-        ),
-        **dict.fromkeys(
-            ("CONCURRENT_KERNELS", "CONCURRENT_MANAGED_ACCESS", "ASYNC_ENGINE_COUNT"), 1
-        ),
-    }
+from redlab.model.gpus import Gpu
 
 
 def _nothing(*args: Any) -> None:
@@ -60,7 +32,8 @@ def _refuse(owner: Any, name: str) -> Any:
 
 class _Device(driver.Device):
     def __init__(self, gpu: Gpu) -> None:
-        self.gpu, self._attributes = gpu, _attributes(gpu)
+        self.gpu = gpu
+        self._attributes = attributes_of(gpu)
         self.id, self.name = 0, "redlab lock-step checker"
         self.compute_capability = gpu.compute_capability
         self.uuid = "GPU-00000000-0000-0000-0000-000000000000"
@@ -69,7 +42,9 @@ class _Device(driver.Device):
     def __getattr__(self, name: str) -> int:
         if not hasattr(driver.binding.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}"):
             raise AttributeError(f"a device has no attribute {name}")
-        return self._attributes.get(name, 0)
+        if name not in self._attributes:
+            raise RedlabError(f"redlab does not know the attribute {name} of the {self.gpu.name}")
+        return self._attributes[name]
 
     def reset(self) -> None:
         self.primary_context.reset()
@@ -107,10 +82,12 @@ class _Context(driver.Context):
     def get_active_blocks_per_multiprocessor(
         self, func: Any, blocksize: int, memsize: int, flags: Any = None
     ) -> int:
-        return func.blocks_per_multiprocessor(blocksize, memsize)
+        return func.active_blocks(blocksize, memsize)
 
-    def get_max_potential_block_size(self, func: Any, **limits: Any) -> tuple[int, int]:
-        return 0, func.launch_bound
+    def get_max_potential_block_size(
+        self, func: Any, b2d_func: Any, memsize: int, blocksizelimit: int, flags: Any = None
+    ) -> tuple[int, int]:
+        return func.potential_block_size(b2d_func, memsize, blocksizelimit)
 
 
 @functools.cache
@@ -126,6 +103,11 @@ def _get_device(number: int | None = 0) -> _Device:
     return [_current()._device][number or 0]
 
 
+def _get_attribute(code: Any, device: Any) -> int:
+    name = driver.binding.CUdevice_attribute(code).name
+    return getattr(_get_device(int(device)), name.removeprefix("CU_DEVICE_ATTRIBUTE_"))
+
+
 def device_replacements() -> list[tuple[Any, str, Any]]:
     calls: dict[str, Any] = {
         "cuCtxGetCurrent": lambda: _get_device().primary_context.handle,
@@ -134,6 +116,7 @@ def device_replacements() -> list[tuple[Any, str, Any]]:
         "cuProfilerStart": _nothing,
         "cuProfilerStop": _nothing,
         "cuDriverGetVersion": lambda: driver.binding.CUDA_VERSION,
+        "cuDeviceGetAttribute": _get_attribute,
         "cuDeviceGetCount": lambda: 1,
         "get_device": _get_device,
     }

@@ -1,9 +1,7 @@
 """Launch one of a dispatcher's overloads on the checker, moving its arguments as Numba would."""
 
-import math
 import warnings
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -14,19 +12,15 @@ from numba.cuda.cudadrv import devicearray, driver
 
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.numba_arguments import flatten, in_place
-from redlab.compilers.numba_cuda import kernel_of, loaded_kernel, parameter_names
-from redlab.compilers.resources import assembled_figures
+from redlab.compilers.numba_cuda import loaded_kernel, parameter_names
 from redlab.dropin import blocks
 from redlab.dropin.emulated import DEVICE
 from redlab.dropin.memory import device_view
 from redlab.dropin.streams import stream_of
-from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.model.arrays import Argument, Array, address_of, bounds
-from redlab.model.gpus import WARP_LANES, Gpu
 from redlab.model.launch import Options, Shape
 from redlab.model.memory import Allocation
-from redlab.model.occupancy import blocks_per_multiprocessor
 from redlab.runtime.launching import launch
 from redlab.runtime.streams import LEGACY
 
@@ -119,49 +113,8 @@ def launch_transferred(
         if not blocks.report_launch(run).is_complete:
             DEVICE.note_cut_short(arguments)
     if kernel.exceptions:  # the host waits to read the error code
-        DEVICE.synchronize()
+        DEVICE.synchronize(stream_of(0))
     if raised is not None:
         raise raised
     for retrieve in transfer.afterwards:
         retrieve()
-
-
-class Function:
-    """Stands in for a kernel loaded on a GPU, to answer questions about its resources."""
-
-    def __init__(self, overload: Any, gpu: Gpu) -> None:
-        self._kernel, self._gpu = kernel_of(overload, gpu), gpu
-        bound = self._kernel.module.functions[self._kernel.entry].max_block
-        self.launch_bound = math.prod(bound) if bound else gpu.max_block_threads
-
-    @property
-    def attrs(self) -> SimpleNamespace:
-        figures = assembled_figures(
-            self._kernel.sources, self._kernel.entry, self._kernel.max_registers, self._gpu
-        )
-        if figures is None:
-            raise RedlabError(f"nvJitLink cannot assemble {self._kernel.name} to measure it")
-        variables = self._kernel.module.variables.values()
-        registers = figures["registers"]
-        sizes = range(self.launch_bound, 0, -WARP_LANES)
-        return SimpleNamespace(
-            regs=registers,
-            shared=figures["static_shared_bytes"],
-            local=figures["frame_bytes"],
-            const=sum(variable.size for variable in variables if variable.space == "const"),
-            maxthreads=next(
-                n for n in sizes if blocks_per_multiprocessor(registers, n, 0, self._gpu)
-            ),
-        )
-
-    def blocks_per_multiprocessor(self, threads: int, shared_bytes: int) -> int:
-        attrs = self.attrs
-        return blocks_per_multiprocessor(
-            attrs.regs, threads, attrs.shared + shared_bytes, self._gpu
-        )
-
-    def set_shared_memory_carveout(self, percent: int) -> None:
-        pass
-
-    def cache_config(self, **preferences: bool) -> None:
-        pass

@@ -10,19 +10,23 @@ from typing import Any
 
 from numba.cuda.cudadrv import devices, driver
 from numba_cuda_mlir import cuda, descriptor
-from numba_cuda_mlir.compiler import CodeLibrary
+from numba_cuda_mlir.compiler import CompileResult
 from numba_cuda_mlir.numba_cuda import api, device_init
 from numba_cuda_mlir.numba_cuda.cudadrv import devicearray
 from numba_cuda_mlir.numba_cuda.cudadrv import devices as their_devices
 
 from redlab._support.patching import SharedPatches
 from redlab.compilers.numba_mlir import bind
-from redlab.compilers.numba_mlir.driverless import driverless
+from redlab.compilers.numba_mlir.driverless import driverless, twin_of
+from redlab.compilers.numba_mlir.overloads import carveout_of, kernel_of
+from redlab.dropin import blocks
+from redlab.dropin.functions import Function
 from redlab.dropin.host_arrays import host_array_replacements
 from redlab.dropin.launches import Transfer, launch_transferred
 from redlab.dropin.session import launching
-from redlab.errors import RedlabError
 from redlab.model.launch import parse_shape
+
+_ask_dispatcher = descriptor.MLIRDispatcher._get_kernel_attr
 
 
 def _launch(marshaller: Any, *args: Any) -> None:
@@ -37,10 +41,34 @@ def _launch(marshaller: Any, *args: Any) -> None:
         launch_transferred(kernel, shape, arguments, transfer)
 
 
-def _refuse_to_load(library: Any) -> None:
-    raise RedlabError(
-        "the checker loads no numba-cuda-mlir kernel on a GPU; read a report's `resources` instead"
+class _Library:
+    """Stands in for an overload's code library, which would load it on a GPU."""
+
+    def __init__(self, overload: Any) -> None:
+        self._overload = overload
+
+    def get_cufunc(self) -> Function:
+        overload = self._overload
+        return Function(kernel_of(overload), blocks.current_gpu(), carveout_of(overload))
+
+
+def _note_resources(overload: Any) -> None:
+    attrs = _Library(overload).get_cufunc().attrs
+    overload.metadata.update(
+        regs_per_thread=attrs.regs,
+        shared_mem_per_block=attrs.shared,
+        const_mem_size=attrs.const,
+        local_mem_per_thread=attrs.local,
+        max_threads_per_block=attrs.maxthreads,
     )
+
+
+def _kernel_attribute(dispatcher: Any, name: str, default: int, sig: Any = None) -> Any:
+    """What launches have compiled belongs to the dispatcher's twin."""
+    own = _ask_dispatcher(dispatcher, name, default, sig)
+    if not isinstance(own, dict):
+        return own
+    return _ask_dispatcher(twin_of(dispatcher, blocks.current_gpu()), name, default) | own
 
 
 def _replacements() -> list[tuple[Any, str, Any]]:
@@ -48,7 +76,9 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         *host_array_replacements(cuda, api, devicearray),
         (descriptor._ArgMarshaller, "__call__", _launch),
         (descriptor.MLIRDispatcher, "_apply_shared_memory_carveout", lambda *_: None),
-        (CodeLibrary, "get_cufunc", _refuse_to_load),
+        (descriptor.MLIRDispatcher, "_get_kernel_attr", _kernel_attribute),
+        (CompileResult, "_codelibrary", property(_Library)),
+        (CompileResult, "_ensure_kernel_attrs", _note_resources),
         (descriptor, "numba_cuda_driver", driver),
         (api, "driver", driver),
         (device_init, "driver", driver),

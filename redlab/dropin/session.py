@@ -12,11 +12,13 @@ from numba.cuda.cudadrv import devicearray, driver
 
 from redlab._support.patching import SharedPatches
 from redlab.compilers import driverless, target
+from redlab.compilers.numba_cuda import kernel_of
 from redlab.dropin import blocks
 from redlab.dropin.device import device_replacements
 from redlab.dropin.emulated import DEVICE
+from redlab.dropin.functions import Function
 from redlab.dropin.host_arrays import host_array_replacements
-from redlab.dropin.launches import Function, launch_overload
+from redlab.dropin.launches import launch_overload
 from redlab.dropin.libraries import optional_libraries
 from redlab.dropin.memory import memory_replacements
 from redlab.dropin.streams import stream_replacements
@@ -67,7 +69,9 @@ def _launch(
 
 
 def _function_of(library: Any) -> Function:
-    return Function(library.redlab_overload(), blocks.current_gpu())
+    overload = library.redlab_overload()
+    gpu = blocks.current_gpu()
+    return Function(kernel_of(overload, gpu), gpu, overload.shared_memory_carveout)
 
 
 def _replacements() -> list[tuple[Any, str, Any]]:

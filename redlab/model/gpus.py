@@ -13,18 +13,24 @@ class Gpu:
     memory_bytes: int
     l2_bytes: int
     float32_per_float64: int  # the ratio of their throughputs
+    clock_khz: int  # the highest
+    memory_clock_khz: int
+    memory_bus_bits: int
     # One multiprocessor
     max_resident_blocks: int
     multiprocessor_shared_bytes: int
+    multiprocessor_barriers: int | None  # for all its blocks; None where they limit nothing
     max_resident_warps: int = 64
     schedulers: int = 4
     multiprocessor_registers: int = 65536
     register_unit: int = 256  # a warp's registers are allocated in multiples of this
     shared_unit: int = 128  # likewise, a block's bytes of shared memory
+    shared_steps_kib: tuple[int, ...] = (8, 16, 32, 64, 100, 132, 164, 196)  # of the split from L1
     # One launch
     max_block: tuple[int, int, int] = (1024, 1024, 64)
     max_block_threads: int = 1024
     max_grid: tuple[int, int, int] = (2**31 - 1, 65535, 65535)
+    max_block_barriers: int = 16
     max_cluster_blocks: int = 16  # more than 8 needs the host's opt-in
     max_thread_registers: int = 255
     heap_bytes: int = 8 << 20  # for malloc in kernels, unless the host raises the limit
@@ -52,18 +58,27 @@ H100 = Gpu(
     memory_bytes=80 << 30,
     l2_bytes=50 << 20,
     float32_per_float64=2,
+    clock_khz=1_980_000,
+    memory_clock_khz=2_619_000,
+    memory_bus_bits=5120,
     max_resident_blocks=32,
     multiprocessor_shared_bytes=228 << 10,
+    multiprocessor_barriers=64,
 )
-H100_PCIE = replace(H100, name="h100-pcie", multiprocessors=114)
-GH200 = replace(H100, name="gh200", memory_bytes=96 << 30, l2_bytes=60 << 20)
+H100_PCIE = replace(
+    H100, name="h100-pcie", multiprocessors=114, clock_khz=1_755_000, memory_clock_khz=1_593_000
+)
+GH200 = replace(H100, name="gh200", memory_bytes=96 << 30, l2_bytes=60 << 20, memory_bus_bits=6144)
 A100 = replace(
     H100,
     name="a100",
     compute_capability=(8, 0),
     multiprocessors=108,
     l2_bytes=40 << 20,
+    clock_khz=1_410_000,
+    memory_clock_khz=1_593_000,
     multiprocessor_shared_bytes=164 << 10,
+    multiprocessor_barriers=None,
     max_cluster_blocks=1,  # it has no clusters
 )
 

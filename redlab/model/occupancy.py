@@ -1,6 +1,7 @@
-"""How many blocks fit on one multiprocessor at once."""
+"""How many blocks fit on one multiprocessor at once, by the rules of CUDA's occupancy calculator."""
 
 import math
+from collections.abc import Callable
 
 from redlab.model.gpus import DEFAULT_GPU, WARP_LANES, Gpu
 
@@ -17,14 +18,41 @@ def max_warps(registers: int, gpu: Gpu = DEFAULT_GPU) -> int:
 
 
 def blocks_per_multiprocessor(
-    registers: int, threads: int, shared_bytes: int, gpu: Gpu = DEFAULT_GPU
+    registers: int,
+    threads: int,
+    shared_bytes: int,
+    gpu: Gpu = DEFAULT_GPU,
+    *,
+    barriers: int = 0,
+    carveout: int = 100,
 ) -> int:
+    """`carveout` is the percentage of its shared memory that the multiprocessor is asked to keep."""
     block_shared = _round_up(shared_bytes + gpu.reserved_shared_bytes, gpu.shared_unit)
-    return min(
+    limits = [
         gpu.max_resident_blocks,
         max_warps(registers, gpu) // warps_of(threads),
-        gpu.multiprocessor_shared_bytes // block_shared,
-    )
+        _configured_shared_bytes(block_shared, carveout, gpu) // block_shared,
+    ]
+    if barriers and gpu.multiprocessor_barriers:
+        limits.append(gpu.multiprocessor_barriers // barriers)
+    return min(limits)
+
+
+def best_block_size(most_threads: int, blocks_that_fit: Callable[[int], int]) -> int:
+    """The largest of the sizes that keep the most threads resident, or 0 if none fits."""
+    sizes = [
+        min(warps * WARP_LANES, most_threads) for warps in range(warps_of(most_threads), 0, -1)
+    ]
+    resident = {threads: threads * blocks_that_fit(threads) for threads in sizes}
+    best = max(resident, key=resident.__getitem__)
+    return best if resident[best] else 0
+
+
+def _configured_shared_bytes(block_shared: int, carveout: int, gpu: Gpu) -> int:
+    """Shared memory is split from L1 in steps, and the split grows if one block needs more."""
+    most = gpu.multiprocessor_shared_bytes
+    wanted = max(carveout * most // 100, block_shared)
+    return min([most, *(kib << 10 for kib in gpu.shared_steps_kib if kib << 10 >= wanted)])
 
 
 def _round_up(value: int, unit: int) -> int:

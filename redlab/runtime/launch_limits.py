@@ -55,8 +55,10 @@ class Needs:
             shape = dataclasses.replace(shape, block=(width, 1, 1))
         shape = self._in_clusters(shape)
         shared_bytes = self._require_shared(shape)
-        threads, registers = shape.block_threads, self._registers(shape, shared_bytes)
-        resident = self._resident_blocks(registers, threads, shared_bytes)
+        threads = shape.block_threads
+        figures = self._figures(shape, shared_bytes)
+        registers = figures.get("registers", 0)
+        resident = self._resident_blocks(shape, shared_bytes, registers, figures.get("barriers", 0))
         if resident == 0:
             raise LaunchError(
                 f"{self._name} uses {registers} registers a thread, so a block of {threads:,}"
@@ -151,20 +153,24 @@ class Needs:
             )
         return static + dynamic
 
-    def _registers(self, shape: Shape, shared_bytes: int) -> int:
-        """A thread's registers, or 0 where they are unknown or cannot matter to this launch."""
+    def _figures(self, shape: Shape, shared_bytes: int) -> dict[str, int]:
+        """The assembler's, or none where they are unknown or cannot matter to this launch."""
         at_worst = self._resident_blocks(
-            self._gpu.max_thread_registers, shape.block_threads, shared_bytes
+            shape, shared_bytes, self._gpu.max_thread_registers, self._gpu.max_block_barriers
         )
         if not self._uses_assembler or shape.blocks <= at_worst:
-            return 0
+            return {}
         assembly = assemble(self._sources, self._max_registers, self._gpu)
         if assembly.refusal:
             raise PtxError(assembly.refusal)
-        return assembly.figures.get(self._entry.name, {}).get("registers", 0)
+        return assembly.figures.get(self._entry.name, {})
 
-    def _resident_blocks(self, registers: int, threads: int, shared_bytes: int) -> int:
-        each = blocks_per_multiprocessor(registers, threads, shared_bytes, self._gpu)
+    def _resident_blocks(
+        self, shape: Shape, shared_bytes: int, registers: int, barriers: int
+    ) -> int:
+        each = blocks_per_multiprocessor(
+            registers, shape.block_threads, shared_bytes, self._gpu, barriers=barriers
+        )
         return self._gpu.multiprocessors * each
 
 

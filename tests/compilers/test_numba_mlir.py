@@ -239,8 +239,22 @@ def test_what_needs_a_driver_is_refused():
 
     with pytest.raises(RedlabError, match="setup callback"):
         redlab.check(apply, 1, 1, (np.zeros(1),))
-    with redlab.checking(), pytest.raises(RedlabError, match="read a report's `resources`"):
-        shift.specialize(np.ones(3), np.ones(3)).get_regs_per_thread()
+
+
+def test_resources_and_occupancy_are_those_of_the_launch():
+    def first(x):
+        x[0] = 1
+
+    x = np.zeros(1, np.float32)
+    with redlab.checking() as reports:
+        lazy = cuda.jit(first)
+        lazy[1, 1](x)
+        assert list(lazy.get_regs_per_thread().values()) == [reports[0].resources["registers"]]
+        bounded = cuda.jit(first, launch_bounds=256).specialize(x)
+        assert bounded.get_max_threads_per_block() == 256
+        (overload,) = bounded.overloads.values()
+        assert overload.max_cooperative_grid_blocks(256) == 8 * 132
+        assert overload.max_cooperative_grid_blocks(256, 100 << 10) == 2 * 132
 
 
 @pytest.mark.parametrize(

@@ -234,6 +234,7 @@ def test_gpu_picks_the_target(gpu, number, multiprocessors):
         assert f".target sm_{number}" in architecture[(1,)](out).asm["ptx"]
         properties = triton.runtime.driver.active.utils.get_device_properties(0)
     assert (out[0], properties["multiprocessor_count"]) == (number, multiprocessors)
+    assert properties["mem_bus_width"] == 5120
 
 
 def test_a_cooperative_grid_must_fit(reports):

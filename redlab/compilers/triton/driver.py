@@ -1,7 +1,6 @@
 """What Triton asks of a GPU's driver, answered from the GPU's description."""
 
 import functools
-import math
 import re
 import subprocess
 from typing import Any
@@ -47,15 +46,16 @@ class _Driver(DriverBase):
     def get_current_target(self) -> GPUTarget:
         return GPUTarget("cuda", target_gpu().architecture, WARP_LANES)
 
-    def get_device_properties(self, device: Any) -> dict[str, float]:
+    def get_device_properties(self, device: Any) -> dict[str, int]:
         gpu = target_gpu()
         return {
             "max_shared_mem": gpu.max_shared_bytes,
             "max_num_regs": gpu.multiprocessor_registers,
             "multiprocessor_count": gpu.multiprocessors,
             "warpSize": WARP_LANES,
-            # The checker has no speed that could be taken for a GPU's.
-            **dict.fromkeys(("sm_clock_rate", "mem_clock_rate", "mem_bus_width"), math.nan),
+            "sm_clock_rate": gpu.clock_khz,
+            "mem_clock_rate": gpu.memory_clock_khz,
+            "mem_bus_width": gpu.memory_bus_bits,
         }
 
     def get_active_torch_device(self) -> Any:
