@@ -9,10 +9,9 @@ from the main one. Sibling threads never see each other's launches.
 import contextlib
 import threading
 import weakref
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Protocol
 
 from redlab.errors import RedlabError
 from redlab.findings import Finding, Report
@@ -32,7 +31,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class _Origin:
+class Origin:
     """Where a thread was started, or its present task submitted."""
 
     blocks: weakref.WeakSet[Block]
@@ -40,8 +39,8 @@ class _Origin:
 
 
 _open: list[Block] = []  # oldest first
-_origins: weakref.WeakKeyDictionary[threading.Thread, _Origin] = weakref.WeakKeyDictionary()
-_UNKNOWN = _Origin(weakref.WeakSet(), weakref.WeakSet([threading.main_thread()]))
+_origins: weakref.WeakKeyDictionary[threading.Thread, Origin] = weakref.WeakKeyDictionary()
+_UNKNOWN = Origin(weakref.WeakSet(), weakref.WeakSet([threading.main_thread()]))
 
 
 @contextlib.contextmanager
@@ -153,36 +152,23 @@ def _with(findings: list[Finding], new: Finding) -> list[Finding]:
     return in_report_order([*findings, new])
 
 
-def _origin_here() -> _Origin:
+def origin_here() -> Origin:
     thread = threading.current_thread()
     ancestors = [thread, *_origins.get(thread, _UNKNOWN).ancestors]
-    return _Origin(weakref.WeakSet(covering()), weakref.WeakSet(ancestors))
+    return Origin(weakref.WeakSet(covering()), weakref.WeakSet(ancestors))
 
 
-def thread_replacements() -> list[tuple[Any, str, Any]]:
-    """Python does not record who started a thread, or who submitted a task."""
-    start, submit = threading.Thread.start, ThreadPoolExecutor.submit
+def note_origin(thread: threading.Thread) -> None:
+    """This thread is about to start that one."""
+    _origins.setdefault(thread, origin_here())
 
-    def start_from_here(thread: threading.Thread) -> None:
-        _origins.setdefault(thread, _origin_here())
-        start(thread)
 
-    def submit_from_here(
-        pool: ThreadPoolExecutor, function: Callable[..., Any], /, *args: Any, **keywords: Any
-    ) -> Future[Any]:
-        origin = _origin_here()
-
-        def task() -> Any:
-            thread = threading.current_thread()
-            previous, _origins[thread] = _origins.get(thread, _UNKNOWN), origin
-            try:
-                return function(*args, **keywords)
-            finally:
-                _origins[thread] = previous
-
-        return submit(pool, task)
-
-    return [
-        (threading.Thread, "start", start_from_here),
-        (ThreadPoolExecutor, "submit", submit_from_here),
-    ]
+@contextlib.contextmanager
+def working_for(origin: Origin) -> Iterator[None]:
+    thread = threading.current_thread()
+    previous = _origins.get(thread, _UNKNOWN)
+    _origins[thread] = origin
+    try:
+        yield
+    finally:
+        _origins[thread] = previous

@@ -4,6 +4,7 @@ NumPy gives a subclass no say in `np.array(a)`, `plain[...] = a` or the buffer p
 by those are not seen.
 """
 
+import contextvars
 import functools
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,6 +15,10 @@ from redlab._support.once import once
 from redlab.dropin.emulated import DEVICE
 from redlab.model.arrays import Array, address_of
 from redlab.model.footprints import Offsets, element_addresses, runs_of
+from redlab.model.unwritten import BYTE
+
+# The memory manager is told only a size, so this has the type of the array that is being made.
+next_dtype: contextvars.ContextVar[np.dtype] = contextvars.ContextVar("next_dtype", default=BYTE)
 
 _READING_METHODS = (
     "argmax argmin argpartition argsort astype copy dot flatten nonzero repeat round tobytes tofile"
@@ -146,12 +151,19 @@ for _name in (*_READING_METHODS, *_WRITING_METHODS):
 def host_array_replacements(cuda: Any, api: Any, devicearray: Any) -> list[tuple[Any, str, Any]]:
     """For these three modules of numba-cuda, or of a copy of it."""
     make_pinned = api.pinned_array
+    prepare_layout = api.prepare_shape_strides_dtype
+
+    def note_dtype(*args: Any, **options: Any) -> Any:
+        shape, strides, dtype = prepare_layout(*args, **options)
+        next_dtype.set(dtype)
+        return shape, strides, dtype
 
     @functools.wraps(make_pinned)
     def pinned_array(*args: Any, **options: Any) -> Array:
         return make_pinned(*args, **options).view(Watched)
 
     return [
+        (api, "prepare_shape_strides_dtype", note_dtype),
         (api, "pinned_array", pinned_array),
         (cuda, "pinned_array", pinned_array),
         (devicearray, "MappedNDArray", _watched_kind(devicearray.MappedNDArray)),

@@ -21,8 +21,8 @@ from redlab.findings import Report
 from redlab.model.arrays import Argument, Array, address_of, bounds
 from redlab.model.launch import Options, Shape
 from redlab.model.memory import Allocation
+from redlab.runtime.clocks import LEGACY
 from redlab.runtime.launching import launch
-from redlab.runtime.streams import LEGACY
 
 
 class Transfer:
@@ -66,7 +66,13 @@ class Transfer:
         def copy_back() -> None:
             if host.flags.writeable:
                 DEVICE.copy_to_host(
-                    low, allocation.address, high - low, self.stream, copy, hint is not hints.Out
+                    low,
+                    allocation.address,
+                    high - low,
+                    self.stream,
+                    like=copy,
+                    dtype=host.dtype,
+                    is_round_trip=hint is not hints.Out,
                 )
             if self.stream == LEGACY or not host.flags.writeable:
                 DEVICE.synchronize(self.stream)

@@ -9,10 +9,12 @@ import numpy as np
 from numba.cuda.cudadrv import driver
 
 from redlab.dropin.emulated import DEVICE
+from redlab.dropin.host_arrays import next_dtype
 from redlab.dropin.streams import stream_of
 from redlab.errors import RedlabError
 from redlab.model.arrays import Array
-from redlab.model.memory import Allocation, host_bytes, zeroed
+from redlab.model.memory import Allocation, host_bytes
+from redlab.model.unwritten import BYTE
 
 _Pointer = driver.binding.CUdeviceptr
 
@@ -48,13 +50,16 @@ class MemoryManager(driver.HostOnlyCUDAMemoryManager):
         return self._own(driver.AutoFreePointer, _Pointer(allocation.address), allocation)
 
     def memallocmanaged(self, size: int, attach_global: bool) -> Any:
-        allocation = DEVICE.pin(zeroed(size), is_mapped=True)
+        allocation = DEVICE.allocate_on_host(
+            size, next_dtype.get(), is_mapped=True, is_managed=True
+        )
         return self._own(driver.ManagedMemory, _Pointer(allocation.address), allocation)
 
     def memhostalloc(
         self, size: int, mapped: bool = False, portable: bool = False, wc: bool = False
     ) -> Any:
-        return self._pinned(DEVICE.pin(zeroed(size), is_mapped=mapped), None, mapped)
+        allocation = DEVICE.allocate_on_host(size, next_dtype.get(), is_mapped=mapped)
+        return self._pinned(allocation, None, mapped)
 
     def mempin(self, owner: Any, pointer: int, size: int, mapped: bool = False) -> Any:
         return self._pinned(DEVICE.pin(host_bytes(pointer, size), is_mapped=mapped), owner, mapped)
@@ -112,31 +117,31 @@ def device_view(pointer: int, shape: Any, strides: Any, dtype: np.dtype) -> Arra
         raise RedlabError(f"a device array of shape {shape} reaches past its allocation") from None
 
 
-def _call(work: Callable[..., None], *, waits: bool) -> Callable[..., None]:
+def _call(work: Callable[..., None], **more: Any) -> Callable[..., None]:
     """A driver's call that takes a target, a source or a value, a size, and maybe a stream."""
 
-    def call(target: Any, source: Any, size: int, stream: Any = 0, **more: Any) -> None:
+    def call(target: Any, source: Any, size: int, stream: Any = 0) -> None:
         if size:
             work(int(target), int(source), size, stream_of(stream), **more)
-            if waits:
-                DEVICE.synchronize(stream_of(stream))
 
     return call
 
 
 def _device_to_host(dst: Any, src: Any, size: int, stream: Any = 0) -> None:
-    """Unlike the driver's call, this one knows the array, and so where its gaps are."""
-    source, like = driver.device_pointer(src), None
+    """Unlike the driver's call, this one knows the array, and so its type and its gaps."""
+    source = driver.device_pointer(src)
+    like = None
     if getattr(src, "alloc_size", None) == size:
         like = device_view(source, src.shape, src.strides, src.dtype)
-    copy = _call(DEVICE.copy_to_host, waits=not stream)
-    copy(driver.host_pointer(dst), source, size, stream, like=like)
+    dtype = getattr(dst, "dtype", BYTE) if like is None else like.dtype
+    copy = _call(DEVICE.copy_to_host, is_blocking=not stream, like=like, dtype=dtype)
+    copy(driver.host_pointer(dst), source, size, stream)
 
 
-def _fill(target: int, byte: int, size: int, stream: Any = 0) -> None:
-    _call(DEVICE.fill, waits=DEVICE.memory.pinned(int(target), size) is not None)(
-        target, byte, size, stream
-    )
+def _fill(target: int, byte: int, size: int) -> None:
+    _call(DEVICE.fill)(target, byte, size)
+    if DEVICE.memory.pinned(int(target), size):
+        DEVICE.synchronize(stream_of(0))
 
 
 def _address_range(pointer: Any) -> tuple[int, int]:
@@ -153,14 +158,14 @@ def _device_pointer(attribute: Any, pointer: Any) -> Any:
 
 def memory_replacements() -> list[tuple[Any, str, Any]]:
     calls = {
-        "cuMemcpyHtoD": _call(DEVICE.copy_to_device, waits=True),
-        "cuMemcpyDtoH": _call(DEVICE.copy_to_host, waits=True),
-        "cuMemcpyDtoD": _call(DEVICE.copy_on_device, waits=False),
+        "cuMemcpyHtoD": _call(DEVICE.copy_to_device, is_blocking=True),
+        "cuMemcpyDtoH": _call(DEVICE.copy_to_host, is_blocking=True),
+        "cuMemcpyDtoD": _call(DEVICE.copy_on_device),
         "cuMemsetD8": _fill,
-        "cuMemcpyHtoDAsync": _call(DEVICE.copy_to_device, waits=False),
-        "cuMemcpyDtoHAsync": _call(DEVICE.copy_to_host, waits=False),
-        "cuMemcpyDtoDAsync": _call(DEVICE.copy_on_device, waits=False),
-        "cuMemsetD8Async": _call(DEVICE.fill, waits=False),
+        "cuMemcpyHtoDAsync": _call(DEVICE.copy_to_device),
+        "cuMemcpyDtoHAsync": _call(DEVICE.copy_to_host),
+        "cuMemcpyDtoDAsync": _call(DEVICE.copy_on_device),
+        "cuMemsetD8Async": _call(DEVICE.fill),
         "cuMemGetAddressRange": _address_range,
         "cuMemHostGetDevicePointer": lambda pointer, flags: _Pointer(int(pointer)),
         "cuPointerGetAttribute": _device_pointer,

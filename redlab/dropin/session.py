@@ -18,6 +18,7 @@ from redlab.dropin.device import device_replacements
 from redlab.dropin.emulated import DEVICE
 from redlab.dropin.functions import Function
 from redlab.dropin.host_arrays import host_array_replacements
+from redlab.dropin.host_threads import thread_replacements
 from redlab.dropin.launches import launch_overload
 from redlab.dropin.libraries import optional_libraries
 from redlab.dropin.memory import memory_replacements
@@ -49,7 +50,7 @@ def session(options: Options, *, is_private: bool = False) -> Iterator[list[Repo
             yield block.reports
         finally:
             if blocks.is_only(block):  # as at a program's end, which waits for all work
-                DEVICE.synchronize()
+                DEVICE.finish()
 
 
 @contextlib.contextmanager
@@ -80,7 +81,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         *memory_replacements(),
         *stream_replacements(),
         *host_array_replacements(cuda, api, devicearray),
-        *blocks.thread_replacements(),
+        *thread_replacements(),
         # A thread that no block covers must not count on a GPU that may go at any moment.
         (driver.Driver, "is_available", property(lambda _: is_checking())),
         (target, "ambient_gpu", blocks.current_gpu),

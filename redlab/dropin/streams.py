@@ -13,7 +13,7 @@ from typing import Any
 from numba.cuda.cudadrv import driver
 
 from redlab.dropin.emulated import DEVICE
-from redlab.runtime.streams import LEGACY, Clock, Stream
+from redlab.runtime.clocks import LEGACY, Clock, Stream
 
 _DEFAULT_HANDLE, _LEGACY_HANDLE, _PER_THREAD_HANDLE = 0, 1, 2
 _PER_THREAD_SWITCH = "CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM"

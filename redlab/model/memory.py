@@ -39,6 +39,8 @@ class Allocation:
     defined: Bytes | None  # a bit for each bit of data; None if all count as written
     made_at: Line | None = None
     is_on_host: bool = False  # pinned, mapped or managed
+    is_managed: bool = False
+    dtype: np.dtype = np.dtype(np.uint8)  # of the host's array over it
     heap_bytes: int | None = None  # if a kernel got it from malloc, what it takes of the heap
     name: str = ""  # that of the parameter which it was last passed as
     is_uncertain: bool = False  # a launch that was cut short might have written more of it
@@ -47,6 +49,9 @@ class Allocation:
     @property
     def size(self) -> int:
         return self.data.size
+
+    def defined_at(self, offset: int, size: int) -> Bytes | None:
+        return None if self.defined is None else self.defined[offset : offset + size]
 
     def mark_written(self, offset: int, size: int) -> None:
         if self.defined is not None:
@@ -92,6 +97,10 @@ class Memory:
     def has_mapped(self) -> bool:
         return bool(self._mapped)
 
+    @property
+    def mapped(self) -> list[Allocation]:
+        return list(self._mapped.values())
+
     def new_allocation(self, size: int, made_at: Line | None = None) -> Allocation:
         """Never written, and not yet part of this memory."""
         return Allocation(self._new_address(), zeroed(size), zeroed(size), made_at)
@@ -104,7 +113,7 @@ class Memory:
         return allocation
 
     def pin(self, data: Bytes, made_at: Line | None, *, is_mapped: bool) -> Allocation:
-        """The host writes this memory unseen, so all of it counts as written."""
+        """All of it counts as written."""
         allocation = Allocation(address_of(data), data, None, made_at, is_on_host=True)
         self._on_host[allocation.address] = allocation
         if is_mapped:

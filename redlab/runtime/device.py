@@ -17,11 +17,14 @@ from redlab.model.arguments import pointed_arrays
 from redlab.model.arrays import Argument, Array
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.footprints import Attachment, Offsets, Touch
-from redlab.model.memory import Allocation, Bytes, Memory, host_bytes
+from redlab.model.memory import Allocation, Bytes, Memory, host_bytes, zeroed
+from redlab.model.unwritten import BYTE, fresh_host_memory, paint
 from redlab.runtime import host_findings
+from redlab.runtime.clocks import LEGACY, Clock, Stream
 from redlab.runtime.hazards import Hazards, Pending, Work
 from redlab.runtime.host_findings import calling_line
-from redlab.runtime.streams import LEGACY, Clock, Stream, Streams
+from redlab.runtime.streams import Streams
+from redlab.runtime.unseen_waits import may_have_waited_unseen
 
 
 class Device:
@@ -31,9 +34,10 @@ class Device:
         self._report = report
         self._variables: weakref.WeakKeyDictionary[Kernel, dict[str, Allocation]]
         self._variables = weakref.WeakKeyDictionary()
-        self._streams, self._hazards = Streams(), Hazards()
+        self._streams = Streams()
+        self._hazards = Hazards()
+        self.host = self._streams.host
         self._lock = threading.RLock()  # work runs one piece at a time
-        self._in_callback: Clock | None = None
         self._before_callbacks = Clock()  # the work of whose end a callback may have told the host
 
     def allocate(self, size: int) -> Allocation:
@@ -42,6 +46,17 @@ class Device:
 
     def pin(self, data: Bytes, *, is_mapped: bool) -> Allocation:
         return self.memory.pin(data, calling_line(), is_mapped=is_mapped)
+
+    def allocate_on_host(
+        self, size: int, dtype: np.dtype, *, is_mapped: bool, is_managed: bool = False
+    ) -> Allocation:
+        """Never written. `dtype` is that of the array which it is for."""
+        allocation = self.pin(fresh_host_memory(size, dtype), is_mapped=is_mapped)
+        allocation.dtype = dtype
+        allocation.is_managed = is_managed
+        if is_mapped and undefined_bytes(allocation.data) is not None:
+            allocation.defined = zeroed(size)
+        return allocation
 
     def free(self, allocation: Allocation) -> None:
         self._hazards.forget(allocation)
@@ -78,30 +93,41 @@ class Device:
         with self._lock:
             self._end_copies(event)
             self._streams.host_waits(event)
-            self._hazards.drop_before(self._streams.host)
+            self._hazards.drop_before(self.host.of_each())
+
+    def finish(self) -> None:
+        """Every thread waits for all work, as at the end of a program."""
+        with self._lock:
+            self.host.tell_everyone(self.record_event(LEGACY))
+            self.synchronize()
 
     def call_back(self, stream: Stream, callback: Callable[[], object]) -> None:
         with self._lock:
-            self._in_callback = self._streams.position(stream)
-            self._end_copies(self._in_callback)
-            self._before_callbacks |= self._in_callback
-            try:
+            done = self._streams.position(stream)
+            self._end_copies(done)
+            self._before_callbacks |= done
+            with self.host.in_callback(done):
                 callback()
-            finally:
-                self._in_callback = None
 
     # Work
 
-    def copy_to_device(self, target: int, source: int, size: int, stream: Stream) -> None:
+    def copy_to_device(
+        self, target: int, source: int, size: int, stream: Stream, is_blocking: bool = False
+    ) -> None:
         allocation, offset = self.memory.locate(target, size)
-        touches = [Touch.of_range(allocation, offset, size, is_write=True)]
-        touches += self._if_pinned(source, size, is_write=False)
+        pinned = self._if_pinned(source, size, is_write=False)
+        touches = [Touch.of_range(allocation, offset, size, is_write=True), *pinned]
+        if is_blocking:
+            self.synchronize(stream)
         with self._work("a copy to the device", stream, touches):
             allocation.data[offset : offset + size] = host_bytes(source, size)
             allocation.mark_written(offset, size)
             undefined = undefined_bytes(host_bytes(source, size))
             if undefined is not None and allocation.defined is not None:
                 allocation.defined[offset : offset + size] = ~undefined[:, 0]
+        # From pageable memory the call returns once the bytes are staged, before they arrive.
+        if _is_within_host(touches) or (is_blocking and (pinned or allocation.is_on_host)):
+            self.synchronize(stream)
 
     def copy_to_host(
         self,
@@ -109,10 +135,13 @@ class Device:
         source: int,
         size: int,
         stream: Stream,
+        is_blocking: bool = False,
+        *,
         like: Array | None = None,
+        dtype: np.dtype = BYTE,
         is_round_trip: bool = False,
     ) -> None:
-        """`like` is the array that is copied, as a view of its allocation.
+        """`like` is the array that is copied, as a view of its allocation, and `dtype` its type.
 
         On a round trip the bytes came from the target, so one from `redlab.empty` may stay unwritten.
         """
@@ -120,28 +149,42 @@ class Device:
         pinned = self._if_pinned(target, size, is_write=True)
         touches = [Touch.of_range(allocation, offset, size, is_write=False), *pinned]
         with self._work("a copy to the host", stream, touches):
-            undefined = undefined_bytes(host_bytes(target, size)) if is_round_trip else None
-            host_bytes(target, size)[:] = allocation.data[offset : offset + size]
-            if undefined is not None and allocation.defined is not None:  # it can remember
-                undefined[:, 0] = ~allocation.defined[offset : offset + size]
-            elif finding := host_findings.unwritten_copy(allocation, offset, size, like):
-                self._report(finding)
-        if not pinned:  # the driver returns only once pageable memory has the bytes
+            content = host_bytes(target, size)
+            undefined = undefined_bytes(content)
+            content[:] = allocation.data[offset : offset + size]
+            defined = allocation.defined_at(offset, size)
+            if defined is not None and is_round_trip and undefined is not None:
+                paint(content, defined | undefined[:, 0], dtype)  # the rest has its own pattern
+            elif defined is not None:
+                paint(content, defined, dtype)
+                if finding := host_findings.unwritten_copy(allocation, offset, size, like):
+                    self._report(finding)
+            if undefined is not None:
+                undefined[:, 0] = 0 if defined is None else ~defined
+        # To pageable memory the call returns only once the bytes have arrived.
+        if is_blocking or not pinned or _is_within_host(touches):
             self.synchronize(stream)
 
     def copy_on_device(self, target: int, source: int, size: int, stream: Stream) -> None:
-        (to, start), (origin, offset) = (self.memory.locate(end, size) for end in (target, source))
+        to, start = self.memory.locate(target, size)
+        origin, offset = self.memory.locate(source, size)
         touches = [
             Touch.of_range(origin, offset, size, is_write=False),
             Touch.of_range(to, start, size, is_write=True),
         ]
         with self._work("a copy on the device", stream, touches):
-            to.data[start : start + size] = origin.data[offset : offset + size]
+            content = to.data[start : start + size]
+            content[:] = origin.data[offset : offset + size]
             to.is_uncertain |= origin.is_uncertain
-            if to.defined is None or origin.defined is None:
+            defined = origin.defined_at(offset, size)
+            if defined is not None and to.is_on_host:
+                paint(content, defined, to.dtype)
+            if defined is None or to.defined is None:
                 to.mark_written(start, size)
             else:
-                to.defined[start : start + size] = origin.defined[offset : offset + size]
+                to.defined[start : start + size] = defined
+        if _is_within_host(touches):
+            self.synchronize(stream)
 
     def fill(self, target: int, byte: int, size: int, stream: Stream) -> None:
         allocation, offset = self.memory.locate(target, size)
@@ -161,6 +204,8 @@ class Device:
                 allocation.name = name
                 if allocation.is_on_host:
                     self._look_for_changes(Touch.of_range(allocation, 0, allocation.size, False))
+            for allocation in self.memory.mapped:
+                _note_host_writes(allocation)
             # A launch in the legacy stream can race with nothing but the host.
             wants_footprint = stream != LEGACY or self.memory.has_mapped
             variables = self._variables.setdefault(kernel, {})
@@ -186,9 +231,7 @@ class Device:
             return
         touch = Touch(allocation, starts, ends, is_write)
         with self._lock:
-            for earlier, offset in self._hazards.conflicts(
-                touch, self._in_callback or self._streams.host
-            ):
+            for earlier, offset in self._hazards.conflicts(touch, self.host.mine):
                 self._report_race(earlier, host_findings.race_with_host(earlier, touch, offset))
             if is_write:
                 self._hazards.expect_change(touch)
@@ -207,6 +250,7 @@ class Device:
         with self._lock:
             for touch in touches:
                 self._look_for_changes(touch)
+                _note_host_writes(touch.allocation)
             yield
             self._enqueue(what, stream, touches)
 
@@ -225,8 +269,12 @@ class Device:
                 self._hazards.add(work, touch)
 
     def _report_race(self, earlier: Pending, race: Finding) -> None:
-        may_be_awaited = self._in_callback is None and earlier.is_before(self._before_callbacks)
-        self._report(host_findings.unless_signalled(race) if may_be_awaited else race)
+        if not earlier.is_before(self.host.anyone):
+            self._report(race)
+        elif not may_have_waited_unseen():
+            self._report(host_findings.awaited_elsewhere(race))
+        elif earlier.is_before(self._before_callbacks):
+            self._report(host_findings.unless_signalled(race))
 
     def _look_for_changes(self, touch: Touch) -> None:
         self._report_changes(self._hazards.changed_under(touch))
@@ -237,6 +285,19 @@ class Device:
     def _report_changes(self, copies: Iterable[Pending]) -> None:
         for copy in copies:
             self._report(host_findings.changed_by_host(copy))
+
+
+def _is_within_host(touches: Sequence[Touch]) -> bool:
+    """A copy from host memory to host memory always makes the host wait."""
+    return all(touch.allocation.is_on_host and not touch.allocation.is_managed for touch in touches)
+
+
+def _note_host_writes(allocation: Allocation) -> None:
+    """Mapped and managed memory counts as written where it no longer holds the pattern."""
+    if allocation.is_on_host and allocation.defined is not None:
+        undefined = undefined_bytes(allocation.data)
+        assert undefined is not None
+        allocation.defined |= ~undefined[:, 0]
 
 
 def _holds_error(kernel: Kernel, variable: str) -> bool:

@@ -1,13 +1,13 @@
 """Find races between launches, copies and the host, by the bytes that each of them touches."""
 
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from redlab.model.footprints import Touch
 from redlab.model.memory import Allocation, Line
-from redlab.runtime.streams import Clock, Stream
+from redlab.runtime.clocks import Clock, Stream
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,11 @@ class Hazards:
             if not checksums:
                 self._checksums.pop(allocation, None)
 
-    def drop_before(self, host: Clock) -> None:
-        """What the host has waited for comes before all that is yet to happen."""
+    def drop_before(self, threads: Sequence[Clock]) -> None:
+        """What every thread has waited for comes before all that is yet to happen."""
         for allocation, queues in list(self._queues.items()):
             for name, queue in list(queues.items()):
-                while queue and next(iter(queue.values())).is_before(host):
+                while queue and all(map(next(iter(queue.values())).is_before, threads)):
                     del queue[next(iter(queue))]
                 if not queue:
                     del queues[name]

@@ -88,6 +88,14 @@ def changed_by_host(first: Pending) -> Finding:
     return Finding("race", "error", message, (*_sites("1", first), site), _WAIT)
 
 
+def awaited_elsewhere(race: Finding) -> Finding:
+    help = (
+        "only another thread, or a stream callback, knows that (1) is done; wait for that with"
+        " a join, an event, a queue or a future, or synchronize the stream of (1)"
+    )
+    return replace(race, help=help)
+
+
 def unless_signalled(race: Finding) -> Finding:
     help = "a stream callback follows (1), so this is right only if the host has waited for that"
     return replace(race, severity="warning", help=help)

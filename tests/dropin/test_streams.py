@@ -272,8 +272,44 @@ def test_a_callback_comes_after_its_streams_work_only():
 
     assert outcome(lambda: program(True)) == []
     assert outcome(lambda: program(False)) == ["error race"]
-    assert outcome(lambda: program(True, True)) == ["warning race"]
-    assert outcome(lambda: program(True, True), strict=True) == ["error race"]
+    assert outcome(lambda: program(True, True)) == ["error race"]
+
+
+@pytest.mark.parametrize(
+    ("make_source", "is_per_thread", "races"),
+    [(np.zeros, True, True), (np.zeros, False, False), (None, True, False)],
+)
+def test_a_blocking_upload_may_outlive_its_call(make_source, is_per_thread, races, monkeypatch):
+    monkeypatch.setenv("CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM", str(int(is_per_thread)))
+
+    def program():
+        source = (make_source or cuda.pinned_array)(8, np.int64)
+        source[:] = 0
+        fill[1, 8, cuda.stream()](cuda.to_device(source), 0, 1)
+
+    assert outcome(program) == ["error race"] * races
+
+
+def test_a_blocking_upload_waits_for_earlier_work():
+    def program():
+        x = cuda.managed_array(8, np.int64)
+        fill[1, 8](x, 0, 1)
+        zeros()
+        assert x[0] == 7
+
+    assert outcome(program) == []
+
+
+@pytest.mark.parametrize(("make", "races"), [("mapped_array", False), ("managed_array", True)])
+def test_a_copy_within_host_memory_makes_the_host_wait(make, races):
+    def program():
+        source = getattr(cuda, make)(8, np.int64)
+        target = getattr(cuda, make)(8, np.int64)
+        source[:] = 3
+        cuda.driver.device_to_device(target, source, 64, cuda.stream())
+        assert target[0] == 3
+
+    assert outcome(program) == ["error race"] * races
 
 
 RECORD = np.dtype([("tag", "i1"), ("value", "i8")], align=True)

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from redlab.runtime.streams import LEGACY, Clock, Stream, Streams
+from redlab.runtime.clocks import LEGACY, Clock, Stream
+from redlab.runtime.streams import Streams
 
 STREAMS = [LEGACY, *(Stream(name) for name in "abc")]
 

@@ -1,0 +1,98 @@
+"""Sets of a GPU's work, as vector clocks, and the work that each host thread knows to be done."""
+
+import contextlib
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Stream:
+    name: str
+    owner: object = None  # tells the threads' default streams apart
+
+
+LEGACY = Stream("the default stream")
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A set of work, which is numbered from 1 in the order that it was queued."""
+
+    floor: int = 0  # all work up to this number
+    latest: Mapping[Stream, int] = field(default_factory=dict)  # and each stream's, up to this one
+
+    def covers(self, stream: Stream, number: int) -> bool:
+        return number <= self.latest.get(stream, self.floor)
+
+    def __or__(self, other: "Clock") -> "Clock":
+        floor = max(self.floor, other.floor)
+        latest: dict[Stream, int] = {}
+        for stream, number in (*self.latest.items(), *other.latest.items()):
+            if number > latest.get(stream, floor):
+                latest[stream] = number
+        return Clock(floor, latest)
+
+
+class HostClocks:
+    """A thread that is kept apart does not know what the others that are have waited for.
+
+    It catches up with all of them whenever it waits for any. Other threads may signal in ways
+    that cannot be seen, so they know everything, and everyone knows what they do.
+    """
+
+    def __init__(self) -> None:
+        self.anyone = Clock()  # what some thread, or a stream's callback, knows
+        self._everyone = Clock()
+        self._apart: dict[threading.Thread, Clock] = {}  # a running thread changes only its own
+
+    @property
+    def mine(self) -> Clock:
+        own = self._apart.get(threading.current_thread())
+        return self.anyone if own is None else own | self._everyone
+
+    def of_each(self) -> list[Clock]:
+        for thread in list(self._apart):
+            if thread.ident is not None and not thread.is_alive():
+                self._apart.pop(thread, None)
+        return [self.anyone, *(own | self._everyone for own in list(self._apart.values()))]
+
+    def learn(self, clock: Clock) -> None:
+        thread = threading.current_thread()
+        self.anyone |= clock
+        if thread in self._apart:
+            self._apart[thread] |= clock
+        else:
+            self._everyone |= clock
+
+    def tell_everyone(self, clock: Clock) -> None:
+        self.anyone |= clock
+        self._everyone |= clock
+
+    def catch_up(self) -> None:
+        thread = threading.current_thread()
+        if thread in self._apart:
+            self._apart[thread] = self.anyone
+
+    def keep_apart(self, thread: threading.Thread, knowing: Clock) -> None:
+        self._apart[thread] = knowing
+
+    def own_clock(self, thread: threading.Thread) -> Clock:
+        """What a thread has learned since it was kept apart, if it has been."""
+        return self._apart.get(thread, Clock())
+
+    def branch(self) -> Clock:
+        """Keep this thread apart, as it hands work to another. Returns what both know."""
+        known = self.mine
+        self.keep_apart(threading.current_thread(), known)
+        return known
+
+    @contextlib.contextmanager
+    def in_callback(self, done: Clock) -> Iterator[None]:
+        """On a GPU a callback runs in the driver's thread, so this one learns nothing from it."""
+        known = self.branch()
+        self.learn(done)
+        try:
+            yield
+        finally:
+            self.keep_apart(threading.current_thread(), known)
