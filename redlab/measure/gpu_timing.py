@@ -41,9 +41,12 @@ def median_microseconds(calls: Sequence[Call], repeats: int) -> float | None:
 
     A nap on the device goes first. The host queues the call meanwhile, so that the events
     enclose device time and not Python's.
+
+    Every call is made once before any is timed. So the cache holds what these calls leave in it,
+    whichever implementation has used the same buffers before.
     """
     rotation = itertools.cycle(calls)
-    for _ in range(min(repeats, 3)):
+    for _ in range(max(len(calls), min(repeats, 3))):
         next(rotation)()
     times = []
     for _ in range(repeats):

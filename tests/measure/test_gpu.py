@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 import json
 import subprocess
 import sys
@@ -6,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from redlab.measure import gpu
+import redlab
+from redlab.measure import gpu, gpu_timing
 from redlab.measure.gpu_estimates import estimated, gpu_named
 from redlab.measure.gpu_table import read_table
 from redlab.model.gpus import H100
@@ -53,6 +55,16 @@ def test_a_table_without_estimates_is_still_charted(tmp_path, monkeypatch):
     monkeypatch.setattr(page, "display", lambda data, **_: shown.append(data))
     measured.show_timings(str(tmp_path / "old.json"))
     assert sum("image/png" in data for data in shown) == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*Grid size")
+def test_no_implementation_is_timed_on_a_buffer_that_it_has_not_used(monkeypatch):
+    events = []
+    monkeypatch.setattr(gpu_timing, "launch", lambda *_: events.append("timing"))
+    calls = [functools.partial(events.append, buffer) for buffer in range(8)]
+    with redlab.checking():
+        gpu_timing.median_microseconds(calls, repeats=2)
+    assert events == [*range(8), "timing", 0, "timing", 1]
 
 
 def test_only_known_gpus_get_estimates():
