@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import Any
 
 import pytest
@@ -59,8 +60,10 @@ def pytest_configure(config: pytest.Config) -> None:
 def _activate(config: pytest.Config, given: Any) -> None:
     if not getattr(given, "redlab", None) or config.pluginmanager.has_plugin("redlab-checking"):
         return
+    from redlab._support.patching import replaced
     from redlab.cli.pytest_judge import Judge
     from redlab.findings.baseline import BaselineFile
+    from redlab.runtime.watching import watching
 
     stack = contextlib.ExitStack()
     try:
@@ -72,4 +75,9 @@ def _activate(config: pytest.Config, given: Any) -> None:
         raise pytest.UsageError(f"--redlab: {error}") from None
     config.add_cleanup(stack.close)
     judge = Judge(reports, baseline, fails_tests=given.redlab == "fail")
+    exit_now = os._exit
+    stack.enter_context(watching(judge.counter))
+    stack.enter_context(
+        replaced(os, "_exit", lambda status: exit_now(judge.status_at_sudden_exit(status)))
+    )
     config.pluginmanager.register(judge, "redlab-checking")

@@ -18,7 +18,9 @@ from numba.core.errors import NumbaError
 from redlab._support.patching import replaced
 from redlab._support.signals import on_termination
 from redlab.cli.kernel_files import compile_python, module_for
-from redlab.dropin import checking
+from redlab.dropin import checking, reporting
+from redlab.dropin.children.family import FAMILY
+from redlab.dropin.children.mailbox import is_lost
 from redlab.errors import CompileError, RedlabError
 from redlab.findings import Report
 
@@ -51,6 +53,7 @@ def run_script(
     code = None if is_package else compile_python(path)
     failures: list[BaseException] = []
     older_threads = set(threading.enumerate())
+    process = os.getpid()
     with (
         checking(**options) as reports,
         _sudden_ends(reports, failures, conclude),
@@ -58,7 +61,7 @@ def run_script(
         module_for(path, "__main__") as names,
     ):
         try:
-            with _noting_failure(failures):
+            with _noting_failure(failures, process):
                 if code:
                     exec(code, names)
                 else:
@@ -66,10 +69,22 @@ def run_script(
             if owns_process:
                 _shut_down(failures)
             else:
-                _join_threads(older_threads)
+                while threads := awaited_threads(older_threads):
+                    threads[0].join()
+            if os.getpid() != process:  # a forked child has run to the script's end
+                return 0
+            reporting.end_run(waits=True)
         except KeyboardInterrupt as interrupt:
             failures.insert(0, interrupt)
-    return conclude(list(reports), next(iter(failures), None))
+    if os.getpid() != process:
+        raise failures[0]
+    return conclude(list(reports), _first_failure(failures, reports))
+
+
+def _first_failure(failures: list[BaseException], reports: list[Report]) -> BaseException | None:
+    if not failures and any(map(is_lost, reports)):
+        return ScriptError("a child process was not checked to its end")
+    return next(iter(failures), None)
 
 
 @contextlib.contextmanager
@@ -96,18 +111,27 @@ def _sudden_ends(
     reports: list[Report], failures: list[BaseException], conclude: Conclude
 ) -> Iterator[None]:
     """`os._exit` and signals end a process without unwinding it, so conclude on the spot."""
-    process, exit_now = os.getpid(), os._exit
+    process = os.getpid()
+    exit_now = os._exit
+
+    def last_reports(*, waits: bool) -> list[Report]:
+        reporting.end_run(waits=waits)
+        FAMILY.publish({})
+        return list(reports)
 
     def on_exit(status: int) -> None:
         if os.getpid() == process:  # a forked child is not ours to end
-            failure = ScriptError(f"it exited with {status}") if status else None
-            status = conclude(list(reports), next(iter(failures), failure))
+            if status:
+                failures.append(ScriptError(f"it exited with {status}"))
+            status = conclude(last_reports(waits=True), _first_failure(failures, reports))
         exit_now(status)
 
     def on_signal(number: int, frame: object) -> None:
         try:
             if os.getpid() == process:
-                conclude(list(reports), ScriptError(f"it got {signal.Signals(number).name}"))
+                conclude(
+                    last_reports(waits=False), ScriptError(f"it got {signal.Signals(number).name}")
+                )
         finally:
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
@@ -117,22 +141,28 @@ def _sudden_ends(
 
 
 @contextlib.contextmanager
-def _noting_failure(failures: list[BaseException]) -> Iterator[None]:
+def _noting_failure(failures: list[BaseException], process: int) -> Iterator[None]:
+    """A forked child ends as it would under Python, since its parent may look at its status."""
     try:
         yield
-    except KeyboardInterrupt:
-        raise
-    except SystemExit as end:
-        if not (end.code is None or (isinstance(end.code, int) and end.code == 0)):
-            failures.append(ScriptError(f"it exited with {end.code!r}"))
-    except RedlabError as error:
-        failures.append(error)
-    except NumbaError as error:
-        failures.append(CompileError(f"a kernel does not compile: {error}"))
     except BaseException as error:
-        frames = _without_our_frames(error.__traceback__)
-        sys.excepthook(type(error), error.with_traceback(frames), frames)
-        failures.append(ScriptError(f"it raised {type(error).__name__}"))
+        if isinstance(error, KeyboardInterrupt) or os.getpid() != process:
+            raise
+        if failure := _failure_of(error):
+            failures.append(failure)
+
+
+def _failure_of(error: BaseException) -> BaseException | None:
+    if isinstance(error, SystemExit):
+        is_success = error.code is None or (isinstance(error.code, int) and error.code == 0)
+        return None if is_success else ScriptError(f"it exited with {error.code!r}")
+    if isinstance(error, RedlabError):
+        return error
+    if isinstance(error, NumbaError):
+        return CompileError(f"a kernel does not compile: {error}")
+    frames = _without_our_frames(error.__traceback__)
+    sys.excepthook(type(error), error.with_traceback(frames), frames)
+    return ScriptError(f"it raised {type(error).__name__}")
 
 
 def _without_our_frames(frames: types.TracebackType | None) -> types.TracebackType | None:
@@ -154,12 +184,13 @@ def _shut_down(failures: list[BaseException]) -> None:
         atexit._run_exitfuncs()
 
 
-def _join_threads(older: set[threading.Thread]) -> None:
+def awaited_threads(older: set[threading.Thread]) -> list[threading.Thread]:
+    """The newer threads that Python would wait for at its exit."""
+
     def is_awaited(thread: threading.Thread) -> bool:
         # The threads of a pool that was left open end only with the process.
         home = getattr(thread, "_target", None) or type(thread)
         is_pooled = getattr(home, "__module__", "").startswith("concurrent.futures")
         return thread.is_alive() and not (thread in older or thread.daemon or is_pooled)
 
-    while awaited := list(filter(is_awaited, threading.enumerate())):
-        awaited[0].join()
+    return list(filter(is_awaited, threading.enumerate()))

@@ -15,7 +15,8 @@ def checking(**options: Any) -> Iterator[list[Report]]:
     """Inside this block Numba and Triton see one emulated GPU, and each launch appends its Report.
 
     The options are those of `check`. Enclosing blocks get the reports too. A block covers the
-    threads that work for it, but not one that has a block of its own beside it.
+    threads that work for it, but not one that has a block of its own beside it. The launches of
+    child processes are in the list once the block has ended.
     """
     settings = parse_options(with_defaults(options))
     with needing("numba-cuda"):

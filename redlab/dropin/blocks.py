@@ -4,21 +4,23 @@ A thread is covered by its own blocks, and by those that were open where it was 
 its task was submitted to a thread pool. A thread with no block of its own is a worker, so it is
 also covered by whatever the threads that it descends from have opened since. Every thread descends
 from the main one. Sibling threads never see each other's launches.
+
+A child process also has the blocks that are open in its parents, and sends them its reports.
 """
 
 import contextlib
+import os
 import threading
+import uuid
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
+from redlab.dropin.children.family import FAMILY
+from redlab.dropin.children.mailbox import Mailbox
 from redlab.errors import RedlabError
-from redlab.findings import Finding, Report
-from redlab.findings.causes import cause_key, combine, in_report_order
-from redlab.findings.report import host_report
+from redlab.findings import Report
 from redlab.model.gpus import DEFAULT_GPU, Gpu
-from redlab.model.ignoring import Rule
 from redlab.model.launch import Options
 
 
@@ -28,6 +30,8 @@ class Block:
     is_private: bool  # whether it covers its own thread and no other
     thread: threading.Thread = field(default_factory=threading.current_thread)
     reports: list[Report] = field(default_factory=list)
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)  # its name among processes
+    parent: Mailbox | None = None  # of the process that opened it, if that is another
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,22 @@ class Origin:
 
 
 _open: list[Block] = []  # oldest first
+_lock = threading.RLock()  # for changes to that list
 _origins: weakref.WeakKeyDictionary[threading.Thread, Origin] = weakref.WeakKeyDictionary()
 _UNKNOWN = Origin(weakref.WeakSet(), weakref.WeakSet([threading.main_thread()]))
 
 
 @contextlib.contextmanager
 def opened(block: Block) -> Iterator[None]:
-    _open.append(block)
+    with _lock:
+        _open.append(block)
+        _publish()
     try:
         yield
     finally:
-        _open.remove(block)
+        with _lock:
+            _open[:] = [other for other in _open if other is not block]
+            _publish()
 
 
 def is_only(block: Block) -> bool:
@@ -58,7 +67,8 @@ def is_only(block: Block) -> bool:
 
 def covering() -> list[Block]:
     """The blocks that cover this thread, the innermost last."""
-    thread, blocks = threading.current_thread(), list(_open)
+    thread = threading.current_thread()
+    blocks = _all_open()
     origin = _origins.get(thread, _UNKNOWN)
     own = [block for block in blocks if block.thread is thread]
     others = [block for block in blocks if block.thread is not thread and not block.is_private]
@@ -69,12 +79,14 @@ def covering() -> list[Block]:
 
 def receivers() -> list[Block]:
     """The blocks that get this thread's launch. One that no block covers may be anyone's."""
-    return covering() or [block for block in list(_open) if not block.is_private]
+    return covering() or [block for block in _all_open() if not block.is_private]
 
 
 def require_receivers() -> list[Block]:
     if blocks := receivers():
         return blocks
+    if FAMILY.parents:
+        raise RedlabError("this process has outlived the checking() block that it was started in")
     raise RedlabError(
         "another thread has put the checker in the GPU's place; launch inside checking() too"
     )
@@ -91,65 +103,13 @@ def options_for(blocks: list[Block]) -> Options:
     return replace(
         blocks[-1].options,
         strict=any(block.options.strict for block in blocks),
-        schedules=max(block.options.schedules for block in blocks),
+        schedules=max((block.options.schedules for block in blocks), key=_thoroughness),
     )
 
 
-def _rules_of(block: Block, innermost: Options) -> tuple[Rule, ...]:
-    return tuple(dict.fromkeys(innermost.ignore + block.options.ignore))
-
-
-class Run(Protocol):
-    def __call__(self, options: Options, /, *, on_copies: bool) -> Report:
-        """Launch a kernel. With `on_copies` the launch must change nothing."""
-
-
-def report_launch(run: Run) -> Report:
-    """Make a launch, and give each block that covers this thread its report.
-
-    An outer block adds its own `ignore` to the innermost one's. Rules must apply before findings
-    are merged, or an accepted finding takes others with it. So each further set of rules costs a
-    further run, on copies.
-    """
-    blocks = require_receivers()
-    options = options_for(blocks)
-    rules = [_rules_of(block, options) for block in blocks]
-    reports = {
-        ignore: run(replace(options, ignore=ignore), on_copies=True)
-        for ignore in dict.fromkeys(rules)
-        if ignore != rules[-1]
-    }
-    reports[rules[-1]] = run(options, on_copies=False)
-    for block, ignore in zip(blocks, rules, strict=True):
-        block.reports.append(reports[ignore])
-    return reports[rules[-1]]
-
-
-def report_finding(finding: Finding) -> None:
-    """A finding about host code joins each block's latest report, so that there is one a launch."""
-    blocks = receivers()
-    if not blocks:
-        return
-    options = options_for(blocks)
-    if options.strict and finding.kind == "race":
-        finding = replace(finding, severity="error")
-    for block in blocks:
-        if not block.reports:
-            block.reports.append(host_report())
-        latest = len(block.reports) - 1
-        # Blocks share reports, so change a copy.
-        report = block.reports[latest] = replace(block.reports[latest])
-        if any(rule.accepts(finding) for rule in _rules_of(block, options)):
-            report.ignored = _with(report.ignored, finding)
-        else:
-            report.findings = _with(report.findings, finding)
-
-
-def _with(findings: list[Finding], new: Finding) -> list[Finding]:
-    for index, old in enumerate(findings):
-        if cause_key(old) == cause_key(new):
-            return [*findings[:index], combine(old, new), *findings[index + 1 :]]
-    return in_report_order([*findings, new])
+def _thoroughness(schedules: int | None) -> float:
+    """None runs a second schedule, but only where that can matter."""
+    return 1.5 if schedules is None else schedules
 
 
 def origin_here() -> Origin:
@@ -172,3 +132,49 @@ def working_for(origin: Origin) -> Iterator[None]:
         yield
     finally:
         _origins[thread] = previous
+
+
+def own_blocks() -> list[Block]:
+    """Those that this process has opened, and that its children report to."""
+    return [block for block in list(_open) if not (block.parent or block.is_private)]
+
+
+def take_over_from_parent(*, keeps_blocks: bool) -> None:
+    """For a worker of a test runner, which has its own way to report to the nearest parent."""
+    with _lock:
+        nearest = FAMILY.parents.pop() if FAMILY.parents else None
+        for block in [block for block in _open if nearest and block.parent is nearest]:
+            if keeps_blocks:
+                block.parent = None
+            else:
+                _open.remove(block)
+        _publish()
+
+
+def _publish() -> None:
+    FAMILY.publish({block.key: block.options for block in own_blocks()})
+
+
+def _all_open() -> list[Block]:
+    """Parents open and close blocks while a child lives, as when it is a worker of a pool."""
+    if FAMILY.parents:
+        with _lock:
+            known = {block.key: block for block in _open}
+            of_parents = [
+                known.get(key) or Block(options, False, threading.main_thread(), [], key, parent)
+                for parent in FAMILY.parents
+                for key, options in parent.open_blocks().items()
+            ]
+            _open[:] = of_parents + [block for block in _open if not block.parent]
+    return list(_open)
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()  # another thread may have held it
+    for block in own_blocks():
+        block.parent = FAMILY.own
+    FAMILY.become_child()
+
+
+os.register_at_fork(after_in_child=_after_fork)

@@ -13,7 +13,7 @@ from numba.cuda.cudadrv import devicearray, driver
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.numba_arguments import flatten, in_place
 from redlab.compilers.numba_cuda import loaded_kernel, parameter_names
-from redlab.dropin import blocks
+from redlab.dropin import reporting
 from redlab.dropin.emulated import DEVICE
 from redlab.dropin.memory import device_view
 from redlab.dropin.streams import stream_of
@@ -116,7 +116,7 @@ def launch_transferred(
             )
             return report
 
-        if not blocks.report_launch(run).is_complete:
+        if not reporting.report_launch(run).is_complete:
             DEVICE.note_cut_short(arguments)
     if kernel.exceptions:  # the host waits to read the error code
         DEVICE.synchronize(stream_of(0))

@@ -1,5 +1,6 @@
 """Put the emulated GPU in Numba's way, and take it out again."""
 
+import atexit
 import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,7 +14,8 @@ from numba.cuda.cudadrv import devicearray, driver
 from redlab._support.patching import SharedPatches
 from redlab.compilers import driverless, target
 from redlab.compilers.numba_cuda import kernel_of
-from redlab.dropin import blocks
+from redlab.dropin import blocks, reporting
+from redlab.dropin.children.family import FAMILY
 from redlab.dropin.device import device_replacements
 from redlab.dropin.emulated import DEVICE
 from redlab.dropin.functions import Function
@@ -40,17 +42,37 @@ def is_checking() -> bool:
 @contextlib.contextmanager
 def session(options: Options, *, is_private: bool = False) -> Iterator[list[Report]]:
     """A private session is for a library's own launches: it covers no other thread."""
+    block = blocks.Block(options, is_private)
+    with _in_the_gpus_place(), blocks.opened(block):
+        is_interrupted = False
+        try:
+            yield block.reports
+        except KeyboardInterrupt:
+            is_interrupted = True
+            raise
+        finally:
+            reporting.finish_children(block, waits=not is_interrupted)
+            if blocks.is_only(block):  # as at a program's end, which waits for all work
+                DEVICE.finish()
+
+
+def check_for_parents() -> None:
+    """In a child process: check every launch from now on, for the blocks of its parents."""
+    if blocks.receivers():
+        for_good = contextlib.ExitStack()
+        for_good.enter_context(_in_the_gpus_place())
+        for_good.callback(DEVICE.finish)
+        atexit.register(for_good.close)
+
+
+@contextlib.contextmanager
+def _in_the_gpus_place() -> Iterator[None]:
     if config.ENABLE_CUDASIM:
         raise RedlabError(
             "Numba's simulator is on, and compiles nothing; unset NUMBA_ENABLE_CUDASIM"
         )
-    block = blocks.Block(options, is_private)
-    with driverless.driverless(), _emulation(), optional_libraries(), blocks.opened(block):
-        try:
-            yield block.reports
-        finally:
-            if blocks.is_only(block):  # as at a program's end, which waits for all work
-                DEVICE.finish()
+    with driverless.driverless(), _emulation(), optional_libraries():
+        yield
 
 
 @contextlib.contextmanager
@@ -82,6 +104,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         *stream_replacements(),
         *host_array_replacements(cuda, api, devicearray),
         *thread_replacements(),
+        *FAMILY.replacements(),
         # A thread that no block covers must not count on a GPU that may go at any moment.
         (driver.Driver, "is_available", property(lambda _: is_checking())),
         (target, "ambient_gpu", blocks.current_gpu),

@@ -1,6 +1,7 @@
 """Send Triton's launches to the checker."""
 
 import contextlib
+import dataclasses
 import functools
 import inspect
 import math
@@ -18,7 +19,8 @@ from redlab.compilers.triton import kernel_of, specialise
 from redlab.compilers.triton.arguments import parameters
 from redlab.compilers.triton.driver import driverless, require_resources
 from redlab.compilers.triton.errors import INTERPRETER_IS_ON
-from redlab.dropin import blocks, triton_tuning
+from redlab.dropin import blocks, reporting, triton_tuning
+from redlab.dropin.triton_trials import current_trial
 from redlab.errors import LaunchError, RedlabError
 from redlab.findings import Report
 from redlab.model.gpus import WARP_LANES
@@ -53,7 +55,7 @@ def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
     blocks_of_grid = grid[0] * metadata.num_ctas, *grid[1:]
     shape = parse_shape(blocks_of_grid, metadata.num_warps * WARP_LANES, 0, cluster)
     arguments = parameters(compiled, values, shape.blocks)
-    trial = triton_tuning.current_trial.get()
+    trial = current_trial.get()
     is_trial_on_copies = trial is not None and trial.is_on_copies
 
     def run(options: Options, *, on_copies: bool) -> Report:
@@ -61,9 +63,14 @@ def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
         report, _ = launch(kernel_of(compiled), shape, arguments, options, on_copies=on_copies)
         if trial is not None:
             report.kernel += f"[{trial.label}]"
+            trial.reports.append(report)
         return report
 
-    blocks.report_launch(run)
+    if trial is None or trial.is_reported:
+        reporting.report_launch(run)
+    else:  # only its results matter
+        options = blocks.options_for(blocks.require_receivers())
+        run(dataclasses.replace(options, schedules=1), on_copies=False)
 
 
 def _refuse_to_interpret(*args: Any, **keywords: Any) -> None:

@@ -1,118 +1,168 @@
 """Check every configuration of an autotuned Triton kernel, since a GPU may choose any of them.
 
-Each starts from the arrays as they were given. The last one that fits the GPU stands for the
-winner: its results are the ones that stay.
+Triton tunes at the first launch with each key, and keeps its choice. So the configurations of that
+launch are kept here. Each starts from the arrays as they were given. The last one that fits the GPU
+stands for the winner: its results are the ones that stay.
 """
 
 import contextlib
-import contextvars
-import weakref
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.runtime.errors import OutOfResources, PTXASError
 
-from redlab.compilers.triton.arguments import array_of, leaves
+from redlab.compilers.triton.arguments import array_of
+from redlab.dropin import blocks, reporting
+from redlab.dropin.triton_trials import Snapshot, label_of, trying, unnoticed
+from redlab.runtime.host_findings import spoiled_by_tuning
 
 _SKIPPED = (OutOfResources, CompileTimeAssertionFailure, PTXASError)  # as by Triton's autotuner
 
 
-@dataclass(frozen=True)
-class Trial:
-    label: str
-    is_on_copies: bool
+class _Cache(dict[Any, Any]):
+    """The tuner's cache holds only what a GPU has timed. Clearing it must clear ours too."""
 
+    def __init__(self, *timed: Any) -> None:
+        super().__init__(*timed)
+        self.candidates: dict[Hashable, list[Any]] = {}
 
-current_trial: contextvars.ContextVar[Trial | None] = contextvars.ContextVar("trial", default=None)
-
-# Kept apart from the tuner's own cache, which must hold only what a GPU has timed.
-_tuned_keys: weakref.WeakKeyDictionary[Any, set[tuple[Any, ...]]] = weakref.WeakKeyDictionary()
+    def clear(self) -> None:
+        super().clear()
+        self.candidates.clear()
 
 
 def run_every_configuration(tuner: Any, /, *args: Any, **keywords: Any) -> Any:
-    tuner.nargs = dict(zip(tuner.arg_names, args, strict=False))
-    named = tuner.nargs | keywords
-    configs = tuner.prune_configs(keywords) if len(tuner.configs) > 1 else tuner.configs
+    launch = _Launch(tuner, args, keywords)
+    if not isinstance(tuner.cache, _Cache):
+        tuner.cache = _Cache(tuner.cache)
+    candidates = tuner.cache.candidates
+    key = launch.key()
+    configs = candidates.get(key) if len(tuner.configs) > 1 else tuner.configs
+    if configs is None:
+        pruned = tuner.prune_configs(keywords)
+        configs = launch.those_that_fit(pruned)
+        if not keywords.get("warmup"):
+            candidates[key] = configs
+            if len(pruned) > 1:  # otherwise Triton times nothing
+                return launch.tune(configs)
+    *others, winner = configs
+    for config in others:
+        with launch.restoring(config), trying(config, is_on_copies=True):
+            launch.run(config)
+    return launch.run_winner(winner)
 
-    def run(config: Any, **changes: Any) -> Any:
-        if conflicts := keywords.keys() & config.kwargs.keys():
+
+class _Launch:
+    def __init__(self, tuner: Any, args: Sequence[Any], keywords: dict[str, Any]) -> None:
+        tuner.nargs = dict(zip(tuner.arg_names, args, strict=False))
+        self._tuner = tuner
+        self._args = args
+        self._keywords = keywords
+        self._named = tuner.nargs | keywords
+
+    def key(self) -> Hashable:
+        """As Triton's. It hashes a tensor by its identity, which NumPy refuses to do."""
+        tuner = self._tuner
+        given = {name: value for name, value in self._named.items() if name in tuner.arg_names}
+        values = [given[name] for name in tuner.keys if name in given]
+        values = [id(value) if isinstance(value, np.ndarray) else value for value in values]
+        dtypes = [str(value.dtype) for value in given.values() if hasattr(value, "dtype")]
+        return blocks.current_gpu(), *values, *dtypes
+
+    def those_that_fit(self, configs: Sequence[Any]) -> list[Any]:
+        if len(configs) == 1:
+            return list(configs)
+        fitting = []
+        refusals = []
+        for config in configs:
+            try:
+                with self.restoring(config):
+                    self._apply_hook_of(config)
+                    self._launch(config, warmup=True)._init_handles()
+            except _SKIPPED as refusal:
+                refusals.append(refusal)
+            else:
+                fitting.append(config)
+        if not fitting:
+            raise refusals[0]
+        return fitting
+
+    def tune(self, configs: Sequence[Any]) -> Any:
+        """A GPU runs each configuration many times, on the very arrays, before the real launch."""
+        winner = configs[-1]
+        given = Snapshot(self._named)
+        spoiled = {}
+        for config in configs:
+            try:
+                if names := self._changed_by_repeat(config, is_reported=config is not winner):
+                    spoiled[label_of(config)] = names
+            finally:
+                given.restore()
+        self._reset(winner)
+        result = self.run_winner(winner)
+        if spoiled:
+            label, names = next(iter(spoiled.items()))
+            reporting.report_finding(spoiled_by_tuning(self._tuner.base_fn, label, names))
+        return result
+
+    def run(self, config: Any) -> Any:
+        self._apply_hook_of(config)
+        return self._launch(config)
+
+    def run_winner(self, config: Any) -> Any:
+        self._tuner.best_config = config
+        with trying(config):
+            return self.run(config)
+
+    @contextlib.contextmanager
+    def restoring(self, config: Any) -> Iterator[None]:
+        """Undo what the configuration's own hook does to the arrays."""
+        before = Snapshot(self._named if config.pre_hook else {})
+        try:
+            yield
+        finally:
+            before.restore()
+
+    def _changed_by_repeat(self, config: Any, *, is_reported: bool) -> list[str]:
+        """The arrays in which a run to time the configuration changes the real launch's result."""
+        tuner = self._tuner
+        named = self._named | config.all_kwargs()
+        with unnoticed():
+            self._apply_hook_of(config)
+            if tuner.user_defined_pre_hook:
+                tuner.pre_hook(named)
+            else:
+                self._reset(config)
+            # Triton's own hook after a run restores only what its own hook before it has saved.
+            is_restored = not (tuner.user_defined_pre_hook or tuner.user_defined_post_hook)
+            saved = Snapshot({name: named[name] for name in tuner.restore_value if is_restored})
+            with trying(config, is_reported=is_reported) as first:
+                self._launch(config)
+            once = Snapshot(self._named)
+            saved.restore()
+            if tuner.user_defined_post_hook:
+                tuner.post_hook(named, exception=None)
+            self._reset(config)
+            with trying(config, is_reported=False) as second:
+                self.run(config)
+        is_whole = all(report.is_complete for report in first.reports + second.reports)
+        return once.changed() if is_whole else []
+
+    def _reset(self, config: Any) -> None:
+        if self._tuner.user_defined_pre_hook:
+            self._tuner.pre_hook(self._named | config.all_kwargs(), reset_only=True)
+            return
+        for name in self._tuner.reset_to_zero:
+            if (array := array_of(name, self._named[name])) is not None:
+                array[...] = 0
+
+    def _apply_hook_of(self, config: Any) -> None:
+        if conflicts := self._keywords.keys() & config.kwargs.keys():
             raise ValueError(f"Conflicting meta-parameters: {', '.join(sorted(conflicts))}.")
         if config.pre_hook:
-            config.pre_hook(named | config.all_kwargs())
-        return tuner.fn.run(*args, **keywords | changes, **config.all_kwargs())
+            config.pre_hook(self._named | config.all_kwargs())
 
-    if len(configs) > 1:
-        configs, refusals = _that_fit(configs, run, named)
-        if not configs:
-            raise refusals[0]
-        if not keywords.get("warmup"):
-            _reset_if_new(tuner, named | configs[-1].all_kwargs())
-    *others, tuner.best_config = configs
-    for config in others:
-        with _restoring(named, config), _trying(config, is_on_copies=True):
-            run(config)
-    with _trying(tuner.best_config, is_on_copies=False):
-        return run(tuner.best_config)
-
-
-def _that_fit(
-    configs: Sequence[Any], run: Any, named: dict[str, Any]
-) -> tuple[list[Any], list[Exception]]:
-    fitting, refusals = [], []
-    for config in configs:
-        try:
-            with _restoring(named, config):
-                run(config, warmup=True)._init_handles()
-        except _SKIPPED as refusal:
-            refusals.append(refusal)
-        else:
-            fitting.append(config)
-    return fitting, refusals
-
-
-def _reset_if_new(tuner: Any, named: dict[str, Any]) -> None:
-    """Triton applies `reset_to_zero` when it tunes, which is at the first launch with each key."""
-    dtypes = [str(value.dtype) for value in named.values() if hasattr(value, "dtype")]
-    key = (*(named[name] for name in tuner.keys if name in named), *dtypes)
-    key = tuple(id(part) if isinstance(part, np.ndarray) else part for part in key)
-    if key in _tuned_keys.setdefault(tuner, set()):
-        return
-    _tuned_keys[tuner].add(key)
-    if tuner.user_defined_pre_hook:
-        tuner.pre_hook(named, reset_only=True)
-        return
-    for name in tuner.reset_to_zero:
-        if (array := array_of(name, named[name])) is not None:
-            array[...] = 0
-
-
-@contextlib.contextmanager
-def _restoring(named: dict[str, Any], config: Any) -> Iterator[None]:
-    """Undo what the configuration's own hook does to the arrays."""
-    values = (leaf for pair in named.items() for leaf in leaves(*pair)) if config.pre_hook else ()
-    arrays = (array_of(name, value) for name, value in values)
-    saved = [(a, a.copy()) for a in arrays if a is not None and a.flags.writeable]
-    try:
-        yield
-    finally:
-        for array, content in saved:
-            array[...] = content
-
-
-@contextlib.contextmanager
-def _trying(config: Any, *, is_on_copies: bool) -> Iterator[None]:
-    settings = {**config.kwargs, "num_warps": config.num_warps, "num_stages": config.num_stages}
-    settings |= {"num_ctas": config.num_ctas} if config.num_ctas != 1 else {}
-    settings |= {"maxnreg": config.maxnreg} if config.maxnreg else {}
-    label = ", ".join(f"{name}={value}" for name, value in settings.items())
-    outer = current_trial.get()
-    if outer is not None:  # one autotuner around another
-        label, is_on_copies = f"{outer.label}; {label}", is_on_copies or outer.is_on_copies
-    token = current_trial.set(Trial(label, is_on_copies))
-    try:
-        yield
-    finally:
-        current_trial.reset(token)
+    def _launch(self, config: Any, **changes: Any) -> Any:
+        return self._tuner.fn.run(*self._args, **self._keywords | changes, **config.all_kwargs())

@@ -1,9 +1,9 @@
-"""Findings about host code: work that nothing orders, and copies of memory that was never written."""
+"""Findings about host code: unordered work, copies of unwritten memory, and careless tuning."""
 
 import linecache
 import sys
 from dataclasses import replace
-from types import FrameType
+from types import FrameType, FunctionType
 
 import numpy as np
 
@@ -99,6 +99,22 @@ def awaited_elsewhere(race: Finding) -> Finding:
 def unless_signalled(race: Finding) -> Finding:
     help = "a stream callback follows (1), so this is right only if the host has waited for that"
     return replace(race, severity="warning", help=help)
+
+
+def spoiled_by_tuning(kernel: FunctionType, config: str, arrays: list[str]) -> Finding:
+    """It names the kernel's definition alone, since any launch may be the first with its key."""
+    names = ", ".join(arrays)
+    code = kernel.__code__
+    lines = linecache.getlines(code.co_filename)
+    below = range(code.co_firstlineno, len(lines) + 1)
+    number = next((n for n in below if lines[n - 1].lstrip().startswith("def ")), below.start)
+    site = _site(Line(code.co_filename, number), HOST_CALL, f"with {config}")
+    message = (
+        f"a second run of {kernel.__name__} changes {names},"
+        " so the first call with each key is wrong on a GPU"
+    )
+    help = "the autotuner times it on your arrays; list what it updates in restore_value or reset_to_zero"
+    return Finding("autotuning", "error", message, (site,), help)
 
 
 def unwritten_copy(

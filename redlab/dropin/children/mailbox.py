@@ -1,0 +1,161 @@
+"""A private folder through which a process and its descendants talk.
+
+| File | Written by | Says |
+|---|---|---|
+| `blocks.json` | the owner | its open blocks: each one's key and options |
+| `PID.process` | a child | that it has started |
+| `PID.unchecked` | a child | why it cannot be checked, though it uses a GPU library |
+| `TIME-PID-KEY.running` | a child | that it is in a launch for this block |
+| `TIME-PID-KEY.report` | a child | a report for this block |
+"""
+
+import contextlib
+import dataclasses
+import functools
+import json
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import psutil
+
+from redlab.findings import Finding, Report
+from redlab.findings.report import host_report
+from redlab.model.ignoring import Rule
+from redlab.model.launch import Options, parse_options
+
+
+class Mailbox:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lock = threading.RLock()  # for the owner's threads, while they collect
+
+    # The owner's side
+
+    @classmethod
+    def create(cls, earlier: "Mailbox | None") -> "Mailbox":
+        """In the place of an earlier one if it can, since a pool or a fork server still looks there."""
+        if earlier:
+            with contextlib.suppress(OSError):
+                earlier.folder.mkdir(mode=0o700)
+                return earlier
+        return cls(Path(tempfile.mkdtemp(prefix="redlab-")))
+
+    def remove(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def publish(self, blocks: Mapping[str, Options]) -> None:
+        stored = {
+            key: dataclasses.asdict(options) | {"gpu": options.gpu.name}
+            for key, options in blocks.items()
+        }
+        self._write("blocks.json", json.dumps(stored))
+
+    def collect(self) -> list[tuple[str | None, Report]]:
+        """The new reports, each with its block's key, or None if it concerns every block."""
+        mail: list[tuple[str | None, Report]] = []
+        for path in self._files("running"):
+            if live_process(_pid_of(path)) is None:
+                mail += [(_key_of(path), lost) for lost in self._give_up(path)]
+        for path in self._files("report"):
+            mail.append((_key_of(path), Report.from_json(path.read_text())))
+            path.unlink()
+        for path in self._files("unchecked"):
+            reason = f"process {path.stem} uses a GPU library, and cannot be checked"
+            mail.append((None, _lost(f"{reason}: {path.read_text()}")))
+            path.unlink()
+        return mail
+
+    def give_up_on(self, key: str) -> list[Report]:
+        """A report for each launch that is still running for this block."""
+        return [lost for path in self._files(f"{key}.running") for lost in self._give_up(path)]
+
+    def launching_pids(self, key: str) -> list[int]:
+        return list(map(_pid_of, self._files(f"{key}.running")))
+
+    def started_pids(self) -> list[int]:
+        return [int(path.stem) for path in self._files("process")]
+
+    def _give_up(self, running: Path) -> list[Report]:
+        try:
+            running.unlink()
+        except FileNotFoundError:  # the launch has just ended
+            return []
+        return [_lost(f"process {_pid_of(running)} did not finish its launch")]
+
+    def _files(self, ending: str) -> list[Path]:
+        return sorted(self.folder.glob(f"*{ending}"))
+
+    # A child's side
+
+    def open_blocks(self) -> dict[str, Options]:
+        try:
+            return _parse_blocks((self.folder / "blocks.json").read_text())
+        except FileNotFoundError:
+            return {}
+
+    def note_process(self, pid: int) -> None:
+        self._write(f"{pid}.process", "")
+
+    def send(self, key: str, report: Report) -> None:
+        self._write(f"{_stem(key)}.report", report.to_json())
+
+    @contextlib.contextmanager
+    def launching(self, key: str) -> Iterator[None]:
+        name = f"{_stem(key)}.running"
+        self._write(name, "")
+        try:
+            yield
+        finally:
+            (self.folder / name).unlink(missing_ok=True)
+
+    def _write(self, name: str, text: str) -> None:
+        """A reader sees all of the file or none."""
+        draft = self.folder / f"{name}.{os.getpid()}"
+        with contextlib.suppress(FileNotFoundError):  # the owner's last block has ended
+            draft.write_text(text)
+            draft.replace(self.folder / name)
+
+
+def live_process(pid: int) -> psutil.Process | None:
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process
+    except psutil.Error:
+        return None
+
+
+def is_lost(report: Report) -> bool:
+    """Whether it stands for launches of a child that were not checked."""
+    return not (report.is_launch or report.is_complete)
+
+
+def _lost(reason: str) -> Report:
+    finding = Finding("unsupported", "warning", reason, (), "its launches may have gone unchecked")
+    return dataclasses.replace(
+        host_report(), kernel="a child process", findings=[finding], is_complete=False
+    )
+
+
+def _stem(key: str) -> str:
+    return f"{time.time_ns()}-{os.getpid()}-{key}"
+
+
+def _pid_of(path: Path) -> int:
+    return int(path.stem.split("-")[1])
+
+
+def _key_of(path: Path) -> str:
+    return path.stem.split("-")[2]
+
+
+@functools.lru_cache(maxsize=16)
+def _parse_blocks(text: str) -> dict[str, Options]:
+    return {
+        key: parse_options(stored | {"ignore": [Rule(**rule) for rule in stored["ignore"]]})
+        for key, stored in json.loads(text).items()
+    }
