@@ -70,7 +70,7 @@ def _activate(config: pytest.Config, given: Any) -> None:
         baseline = BaselineFile(given.redlab_baseline, given.redlab_update_baseline)
         names = ("seed", "schedules", "strict", "gpu", "ignore")
         options = {name: getattr(given, f"redlab_{name}") for name in names}
-        reports = stack.enter_context(redlab.checking(**options))
+        reports = stack.enter_context(redlab.checking(**options, has_baseline=bool(baseline.path)))
     except redlab.RedlabError as error:
         raise pytest.UsageError(f"--redlab: {error}") from None
     config.add_cleanup(stack.close)

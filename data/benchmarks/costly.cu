@@ -31,3 +31,29 @@ KERNEL release(const int *x, int *out) {
 }
 
 KERNEL print(const int *x, int *out) { printf("thread %d has %d\n", INDEX, x[INDEX]); }
+
+// These two wait for other threads, and are timed as their grids grow.
+KERNEL lock(const int *x, int *out) {
+  while (atomicCAS(out, 0, 1)) {}
+  __threadfence();
+  out[1] += 1;
+  __threadfence();
+  atomicExch(out, 0);
+}
+
+// Each block has a state (1 with its own sum, 2 with its prefix), its sum and its prefix.
+KERNEL look_back(const int *x, int *out) {
+  if (threadIdx.x) return;
+  int *mine = out + 3 * blockIdx.x, before = 0;
+  mine[1] = x[blockIdx.x];
+  __threadfence();
+  atomicExch(mine, 1);
+  for (int *other = mine - 3, state = 0; other >= out && state != 2; other -= 3) {
+    while (!(state = atomicAdd(other, 0))) {}
+    __threadfence();
+    before += other[state];
+  }
+  mine[2] = before + x[blockIdx.x];
+  __threadfence();
+  atomicExch(mine, 2);
+}

@@ -43,6 +43,7 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
                     require_replaceable(target, RUN_FORMAT, FORMAT)
                     write_whole(target, dump_run(reports) + "\n")
 
+    options = options | {"has_baseline": bool(baseline.path)}
     return run_script(
         given.script, given.arguments, options, conclude, owns_process=given.owns_process
     )
@@ -67,5 +68,5 @@ def _judge(reports: list[Report], failure: BaseException | None) -> int:
     if failure:
         tell(f"{checked}; the script stopped early: {failure}")
     else:
-        tell(checked if launches else f"{checked}: the script's own process launched no kernel")
+        tell(checked if launches else f"{checked}: the script launched no kernel")
     return status_of([*verdicts, "incomplete"] if failure or not launches else verdicts)

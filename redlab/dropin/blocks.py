@@ -103,6 +103,7 @@ def options_for(blocks: list[Block]) -> Options:
     return replace(
         blocks[-1].options,
         strict=any(block.options.strict for block in blocks),
+        has_baseline=any(block.options.has_baseline for block in blocks),
         schedules=max((block.options.schedules for block in blocks), key=_thoroughness),
     )
 

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 from redlab._support.files import require_replaceable, write_whole
 from redlab._support.source_text import read_text
 from redlab.errors import RedlabError
-from redlab.findings.causes import culprit
+from redlab.findings.causes import culprit, in_report_order
 from redlab.findings.finding import Finding, Site
 from redlab.findings.render import plural
 from redlab.findings.report import Report
 from redlab.findings.storage import dump, require_format
 
-FORMAT, VERSION = "redlab-baseline", 1
+FORMAT, VERSION = "redlab-baseline", 2
 
 
 class _Key(NamedTuple):
@@ -49,6 +49,7 @@ def _key(kernel: str, finding: Finding) -> _Key:
 
 class Baseline:
     def __init__(self) -> None:
+        self._version = VERSION
         self._entries: dict[_Key, _Entry] = {}
         self._met: dict[_Key, set[tuple[str, int]]] = defaultdict(set)  # the culprits in this run
 
@@ -67,12 +68,31 @@ class Baseline:
         entry.copies = len(self._met[key])
 
     def apply(self, report: Report) -> Report:
-        """The report, with the findings that are known moved to `ignored`."""
+        """The report, with the findings that are known moved to `ignored`.
+
+        If those were all its errors, the new findings that they hid take their place.
+        """
         known: list[Finding] = []
         new: list[Finding] = []
         for finding in report.findings:
             (known if self._accepts(report.kernel, finding) else new).append(finding)
-        return replace(report, findings=new, ignored=report.ignored + known) if known else report
+        if not known:
+            return report
+        hidden = [f for f in report.hidden if not self._accepts_hidden(report.kernel, f)]
+        if not any(finding.severity == "error" for finding in new):
+            new = in_report_order(new + hidden)
+            hidden = []
+        return replace(report, findings=new, ignored=report.ignored + known, hidden=hidden)
+
+    def _accepts_hidden(self, kernel: str, finding: Finding) -> bool:
+        if self._accepts(kernel, finding):
+            return True
+        # Version 1 lists no hidden findings. One on the lines of a known error is taken for its echo.
+        lines = set(map(_spelled, finding.sites))
+        return self._version == 1 and any(
+            key.kernel == kernel and key.severity == "error" and lines <= entry.lines
+            for key, entry in self._entries.items()
+        )
 
     def _accepts(self, kernel: str, finding: Finding) -> bool:
         key, site = _key(kernel, finding), culprit(finding)
@@ -87,7 +107,7 @@ class Baseline:
     def of(cls, reports: Iterable[Report]) -> "Baseline":
         baseline = cls()
         for report in reports:
-            for finding in report.findings:
+            for finding in (*report.findings, *report.hidden):
                 baseline.add(report.kernel, finding)
         return baseline
 
@@ -101,6 +121,7 @@ class Baseline:
         try:
             stored = json.loads(read_text(path))
             require_format(stored, FORMAT, VERSION)
+            baseline._version = stored["version"]
             baseline._entries = dict(map(_parse_entry, stored["findings"]))
         except RedlabError as error:
             raise RedlabError(f"{path}: {error}") from None

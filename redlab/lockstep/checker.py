@@ -1,7 +1,7 @@
 """A decoded kernel that can be launched many times."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,8 +82,12 @@ class Checker:
         trace: bool = False,
         stop: threading.Event | None = None,
         follower: Follower | None = None,
+        known_races: Collection[tuple[str, int]] = (),
     ) -> Outcome:
-        """An extra schedule's writes are undone before this returns."""
+        """An extra schedule's writes are undone before this returns.
+
+        Accesses on the lines of `known_races` stand in for none on other lines.
+        """
         wants_footprint = bool(attachment and attachment.wants_footprint) and not schedule.is_extra
         settings: dict[type[Struct], Mapping[str, int]] = {
             Tracing: {"limit": MAX_EVENTS if trace else 0},
@@ -104,7 +108,7 @@ class Checker:
                 schedule,
                 allocations=allocations,
                 attachment=attachment,
-                accepted=self._accepted(options),
+                accepted=self._accepted(options, known_races),
                 element_types=element_types,
                 settings=settings,
                 stop=stop,
@@ -143,7 +147,8 @@ class Checker:
         with self._learning:
             self._butterflies.add(stores)
             if stores_undefined and not self._element_types:
-                self._element_types = element_types_of(self.listing.context) or self._element_types
+                found = element_types_of(self.listing.context, self.listing.program.entry)
+                self._element_types = found or self._element_types
         return self._butterflies.rules is not rules or self._element_types is not element_types
 
     def _report(self, run: Run, schedule: Schedule, trace: bool) -> Report:
@@ -174,18 +179,19 @@ class Checker:
             if r.buffer in owners
         ]
 
-    def _accepted(self, options: Options) -> list[int]:
-        """The accesses on lines where `ignore=` accepts races.
+    def _accepted(self, options: Options, known_races: Collection[tuple[str, int]]) -> list[int]:
+        """The accesses on those lines, and on the lines where `ignore=` accepts races.
 
         The detector keeps them apart, as they would otherwise stand in for accesses on other lines.
         """
         rules = [rule for rule in options.ignore if rule.line and rule.kind in (None, "race")]
-        if not rules:
+        if not (rules or known_races):
             return []
+        lines = ((pc, self.listing.line_of(pc)[:2]) for pc in self.listing.accesses())
         return [
             pc
-            for pc in self.listing.accesses()
-            if any(rule.names(*self.listing.line_of(pc)[:2]) for rule in rules)
+            for pc, line in lines
+            if line in known_races or any(rule.names(*line) for rule in rules)
         ]
 
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from redlab.findings.context import SourceContext
 from redlab.model.arrays import Array, is_untyped, padding_of
-from redlab.ptx.syntax import Variable
+from redlab.model.declared_types import target_of
+from redlab.ptx.syntax import Function, Variable
 
 
 class Element(NamedTuple):
@@ -19,16 +20,22 @@ class Element(NamedTuple):
     padding: NDArray[np.uint8] | None = None
 
 
-def element_types_of(context: SourceContext) -> dict[str, np.dtype]:
+def element_types_of(context: SourceContext, entry: Function) -> dict[str, np.dtype]:
     """What C++ source declares each variable and pointer to hold. This may take a compilation."""
-    return dict(context.types.variables)
+    types = dict(context.types.variables)
+    for position, parameter in enumerate(entry.parameters):
+        target = target_of(context.types.parameters.get(position))
+        if target and target.dtype is not None:
+            named = context.arrays.get(parameter.name)
+            types[named.name if named else f"arg{position}"] = target.dtype
+    return types
 
 
 def element_of(
     variable: Variable | None, array: Array | None, declared: np.dtype | None
 ) -> Element:
     """`declared` is what the source says of it, if that has been looked up."""
-    if declared is not None and declared.base.type is np.void:  # a struct or a union
+    if declared is not None and declared.base.type is np.void and declared.itemsize:  # a struct
         if array is None or (array.flags.forc and array.dtype.fields is None):
             return Element(False, declared.base.itemsize, _spare_bytes(declared.base))
     if array is None:

@@ -1,7 +1,7 @@
 """The orders in which a launch's threads can be run, and one report out of several runs."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from redlab.findings import Finding, Report
@@ -29,6 +29,23 @@ def merge_into(report: Report, others: Sequence[tuple[Schedule, Report]]) -> Non
         report.is_complete &= other.is_complete
         report.excused = other.excused | report.excused
         report.schedules += 1
+
+
+def uncover_races(report: Report, run: Callable[[set[tuple[str, int]]], Report]) -> None:
+    """Add to `hidden` the races that those found so far stood in for.
+
+    The detector keeps few accesses to each word. `run` keeps the given lines apart from the rest.
+    """
+    lines: set[tuple[str, int]] = set()
+    while new := _racing_lines(report) - lines:
+        lines |= new
+        other = run(lines)
+        report.hidden = left_out([*report.hidden, *other.findings, *other.hidden], report.findings)
+
+
+def _racing_lines(report: Report) -> set[tuple[str, int]]:
+    races = (f for f in (*report.findings, *report.hidden) if f.kind in ("race", "store-conflict"))
+    return {line for finding in races for line in finding.lines}
 
 
 def _with_new(known: list[Finding], found: list[Finding], schedule: Schedule) -> list[Finding]:

@@ -207,6 +207,7 @@ if __name__ == "__main__":
         for part in (
             _speed,
             costly.report,
+            costly.report_waiting,
             _scaling,
             _fixed_costs,
             decoding.report,

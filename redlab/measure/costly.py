@@ -20,6 +20,8 @@ ENTRIES = {
     "printf in every thread": "print",
     "a fence and an atomic in every thread": "release",
 }
+# The entry, its block, and the smaller of two grids
+WAITING = {"a lock in every thread": ("lock", 128, 32), "a look-back scan": ("look_back", 64, 400)}
 _THREADS, _REPEATS = 1 << 16, 3
 
 
@@ -42,3 +44,25 @@ def report(threads: int = _THREADS) -> None:
         kernel = redlab.compile_cuda(SOURCE.read_text(), entry)
         cost = min(nanoseconds(kernel, threads) for _ in range(_REPEATS))
         print(f"  {name:<38} {cost:7,.0f} ns, {cost / usual:5.1f} x the tree sum", flush=True)
+
+
+def _seconds_from_zeros(kernel: Kernel, grid: int, block: int, schedules: int | None) -> float:
+    x, out = np.zeros((2, 3 * grid), np.int32)
+    started = time.process_time()
+    redlab.check(kernel, grid, block, (x, out), schedules=schedules).require_clean()
+    return time.process_time() - started
+
+
+def report_waiting(growth: int = 10) -> None:
+    print("\nKernels that wait, in the given order and then in reverse")
+    for name, (entry, block, grid) in WAITING.items():
+        kernel = redlab.compile_cuda(SOURCE.read_text(), entry)
+        once, small, large = (
+            min(_seconds_from_zeros(kernel, blocks, block, schedules) for _ in range(_REPEATS))
+            for blocks, schedules in ((grid, 1), (grid, None), (growth * grid, None))
+        )
+        print(
+            f"  {name:<24} {grid} blocks: {small:.2f} s, {small / once:.1f} x one schedule;"
+            f" {growth} x the blocks take {large / small:.1f} x the time",
+            flush=True,
+        )

@@ -35,6 +35,7 @@ class Options:
     strict: bool = False
     schedules: int | None = None  # None adds the reverse where findings can depend on it
     gpu: Gpu = DEFAULT_GPU
+    has_baseline: bool = False  # set by the commands: whether to look for what findings hide
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,9 @@ class Shape:
 
 
 def parse_options(given: dict[str, Any]) -> Options:
-    names = [field.name for field in fields(Options)]
+    names = [field.name for field in fields(Options) if field.name != "has_baseline"]
     for name in given:
-        if name not in names:
+        if name not in (*names, "has_baseline"):
             raise RedlabError(f"unknown option {name!r}; the options are {', '.join(names)}")
     limits = {
         "stack_bytes": (0, MAX_STACK_BYTES),
@@ -98,6 +99,7 @@ def parse_options(given: dict[str, Any]) -> Options:
         parsed["strict"] = bool(given["strict"])
     if given.get("gpu") is not None:
         parsed["gpu"] = parse_gpu(given["gpu"])
+    parsed["has_baseline"] = bool(given.get("has_baseline"))
     return Options(**parsed, ignore=parse_rules(given.get("ignore", ())))
 
 

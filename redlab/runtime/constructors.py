@@ -5,8 +5,7 @@ from typing import Any
 
 from redlab.compilers.kernel import CONSTRUCTOR_SWITCH
 from redlab.compilers.openmp.environments import DEVICE_ENVIRONMENT
-from redlab.findings import Report
-from redlab.lockstep.checker import Checker
+from redlab.lockstep.checker import Checker, Outcome
 from redlab.model.arguments import Argument, Struct, Symbol
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Options, Schedule, Shape
@@ -23,30 +22,32 @@ class ConstructingChecker(Checker):
         options: Options,
         schedule: Schedule,
         **settings: Any,
-    ) -> tuple[Report, dict[str, bytes]]:
+    ) -> Outcome:
         """If the constructors are not clean, the report is theirs, and the kernel does not run."""
         device = Attachment()
         first = self.construct(arguments, options, device, stop=settings.get("stop"))
-        if first.verdict != "clean":
-            return first, {}
+        if first.report.verdict != "clean":
+            return first
         settings["attachment"] = device
-        report, variables = super().launch(shape, arguments, options, schedule, **settings)
-        report.findings += first.findings
-        report.ignored += first.ignored
-        report.output = first.output + report.output
-        return report, variables
+        outcome = super().launch(shape, arguments, options, schedule, **settings)
+        outcome.report.findings += first.report.findings
+        outcome.report.ignored += first.report.ignored
+        outcome.report.output = first.report.output + outcome.report.output
+        return outcome
 
     def construct(
         self, arguments: Sequence[Argument], options: Options, device: Attachment, **settings: Any
-    ) -> Report:
+    ) -> Outcome:
         """The user's symbols wait for the kernel's launch, since the host updates them later."""
         own: list[Argument] = [b"" for argument in arguments if not isinstance(argument, Symbol)]
         own += [a for a in arguments if isinstance(a, Symbol) and a.variable == DEVICE_ENVIRONMENT]
         own.append(Symbol(CONSTRUCTOR_SWITCH, Struct(b"\1")))
         one_thread = Shape((1, 1, 1), (1, 1, 1), 0)
-        return super().launch(one_thread, own, options, Schedule(), attachment=device, **settings)[
-            0
-        ]
+        outcome = super().launch(
+            one_thread, own, options, Schedule(), attachment=device, **settings
+        )
+        outcome.commit()
+        return outcome
 
 
 def checker_type(module: Module) -> type[Checker]:

@@ -5,7 +5,7 @@ import functools
 import os
 import threading
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from redlab.compilers.front_ends import require_front_end
@@ -15,13 +15,14 @@ from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
 from redlab.findings import Finding, Report, Site
 from redlab.lockstep.checker import Checker, Outcome
-from redlab.lockstep.schedules import extra_schedules, merge_into
+from redlab.lockstep.schedules import extra_schedules, merge_into, uncover_races
 from redlab.model.arguments import pointed_arrays
 from redlab.model.arrays import Argument, EmptyArray
 from redlab.model.empty_arrays import allocations_of
 from redlab.model.footprints import Attachment
 from redlab.model.gpus import DEFAULT_GPU, Gpu
 from redlab.model.launch import Options, Schedule, Shape, parse_options, parse_shape
+from redlab.runtime.constructors import checker_type
 from redlab.runtime.launch_limits import Needs
 from redlab.runtime.watching import Launch, current_watcher, with_defaults
 
@@ -107,7 +108,9 @@ def launch(
         watcher.starts(Launch(kernel, given_shape, arguments, options, attachment))
     allocations = [*allocations, *allocations_of(array for _, array in pointed_arrays(arguments))]
 
-    def run(schedule: Schedule) -> tuple[Outcome, BaseException | None]:
+    def run(
+        schedule: Schedule, known_races: Collection[tuple[str, int]] = ()
+    ) -> tuple[Outcome, BaseException | None]:
         outcome = checker.launch(
             shape,
             arguments,
@@ -118,15 +121,22 @@ def launch(
             trace=trace and not schedule.is_extra,
             stop=stop,
             follower=watcher.follower if watcher and not schedule.is_extra else None,
+            known_races=known_races,
         )
         return outcome, _note_exception(kernel, outcome.variables, outcome.report, options)
+
+    def run_again(schedule: Schedule, known_races: Collection[tuple[str, int]] = ()) -> Report:
+        return run(dataclasses.replace(schedule, is_extra=True), known_races)[0].report
 
     outcome, exception = run(own)
     report = outcome.report
     # A run that was cut short is not clean anyway, and may have taken all of `max_steps`.
-    if others := extra_schedules(options, own, outcome.depends_on_order and report.is_complete):
+    others = extra_schedules(options, own, outcome.depends_on_order and report.is_complete)
+    if others or (options.has_baseline and report.findings):
         with outcome.journal.undone():
-            merge_into(report, [(schedule, run(schedule)[0].report) for schedule in others])
+            merge_into(report, [(schedule, run_again(schedule)) for schedule in others])
+            for schedule in (own, *others) if options.has_baseline and report.is_complete else ():
+                uncover_races(report, functools.partial(run_again, schedule))
     if not on_copies:
         outcome.commit()
     _note_omissions(kernel, report, options)
@@ -171,7 +181,10 @@ def prepare(kernel: Kernel, gpu: Gpu) -> tuple[Needs, Checker]:
     if gpu not in by_gpu:
         needs = Needs(kernel, gpu)
         module = dataclasses.replace(kernel.module, is_valid=needs.is_valid)
-        by_gpu[gpu] = needs, Checker(kernel.name, module, kernel.entry, kernel.context, needs.reach)
+        checker = checker_type(module)(
+            kernel.name, module, kernel.entry, kernel.context, needs.reach
+        )
+        by_gpu[gpu] = needs, checker
     return by_gpu[gpu]
 
 

@@ -94,7 +94,7 @@ def measure_work(
     needs, checker = prepare(kernel, gpu)
     if isinstance(checker, ConstructingChecker):
         attachment = Attachment()
-        if (report := checker.construct(arguments, options, attachment)).verdict != "clean":
+        if (report := checker.construct(arguments, options, attachment).report).verdict != "clean":
             raise RedlabError(
                 f"{kernel.name} cannot be estimated, as a constructor fails:\n{report}"
             )

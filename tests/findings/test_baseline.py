@@ -53,13 +53,89 @@ def test_a_run_shows_each_cause_once(tmp_path, capsys):
 def test_only_new_findings_fail_a_run(tmp_path, capsys):
     path = tmp_path / "known.json"
     assert run(tmp_path, PROGRAM, "--baseline", path, "--update-baseline") == 0
-    assert json.loads(path.read_text()) == json.loads(STORED.read_text())
+    assert json.loads(path.read_text()) == json.loads(STORED.read_text()) | {"version": 2}
     capsys.readouterr()
     assert run(tmp_path / "elsewhere", SHIFTED, "--baseline", STORED) == 0
     assert "knows 1 finding, of which this run had 1" in capsys.readouterr().err
     assert run(tmp_path / "worse", WORSE, "--baseline", STORED) == 1
     shown = capsys.readouterr().err
     assert "error[out-of-bounds]" in shown and "error[race]" not in shown
+
+
+HIDING = """
+import warnings
+import numpy as np
+from numba import cuda
+warnings.simplefilter("ignore")
+
+@cuda.jit
+def kernel(x, y):
+    t = cuda.threadIdx.x
+    s = cuda.shared.array(64, np.float64)
+{}
+
+def test_it():
+    kernel[1, 64](np.zeros(64), np.zeros(64))
+
+if __name__ == "__main__":
+    test_it()
+"""
+# Each gets worse when its comment is taken for code.
+COVERS = {
+    "barriers that differ, and a race after them": """
+    if t < 32:
+        x[t] = 1
+        cuda.syncthreads()
+        x[t] += 2
+    else:
+        y[t] = 3
+        cuda.syncthreads()
+        y[t] *= y[t]
+    cuda.syncthreads()
+    # y[t] = y[63 - t] + 1""",
+    "more lines than a finding shows": """
+    if t == 0:
+        x[0] = 1
+    if t == 40:
+        y[0] = x[0]
+        y[1] = x[0] + 1
+        y[2] = x[0] + 2
+        y[3] = x[0] + 3
+        y[4] = x[0] + 4
+        # y[5] = x[0] + 5""",
+    "a store that another overwrites": """
+    if t == 0:
+        # x[int(y[1])] = 2
+        x[int(y[2])] = 1
+    if t == 40:
+        y[0] = x[0]""",
+    "a race, and a read of what was never written": """
+    if t == 40:
+        s[0] = 1
+    if t == 63:
+        y[0] = s[t - 63]
+    # if t == 40: x[0] = s[1]""",
+}
+
+
+@pytest.mark.parametrize("body", COVERS.values(), ids=COVERS)
+def test_a_known_finding_hides_no_new_one(body, tmp_path, capsys):
+    flags = "--baseline", tmp_path / "known.json"
+    assert run(tmp_path, HIDING.format(body)) == 1
+    assert run(tmp_path, HIDING.format(body), *flags, "--update-baseline") == 0
+    assert run(tmp_path / "again", HIDING.format(body), *flags) == 0
+    capsys.readouterr()
+    assert run(tmp_path / "worse", HIDING.format(body.replace("# ", "")), *flags) == 1
+    assert body.partition("# ")[2].splitlines()[0] in capsys.readouterr().err
+
+
+def test_only_version_1_takes_a_hidden_finding_on_known_lines_for_an_echo(tmp_path):
+    path, echoed = tmp_path / "known.json", race(1, 2)
+    echoed.hidden = [Finding("uninitialized", "error", "", echoed.findings[0].sites[1:])]
+    Baseline.of([race(1, 2)]).write(path)
+    assert Baseline.read(path).apply(echoed).kinds == ["uninitialized"]
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 1}))
+    assert not Baseline.read(path).apply(echoed).findings
 
 
 def test_a_run_that_stops_early_updates_nothing(tmp_path, capsys):
@@ -131,3 +207,14 @@ def test_under_pytest(pytester, monkeypatch, engine_cache):
     result = pytester.runpytest_subprocess(*flags)
     result.assert_outcomes(failed=2)
     assert "error[race]" not in result.stdout.str()
+
+
+def test_hidden_findings_reach_the_baseline_from_a_worker(pytester, monkeypatch, engine_cache):
+    monkeypatch.setenv("REDLAB_CACHE_DIR", engine_cache)
+    body = next(iter(COVERS.values()))
+    pytester.makepyfile(test_program=HIDING.format(body.replace("# ", "")))
+    flags = "--redlab", "--redlab-baseline=known.json"
+    pytester.runpytest_subprocess(*flags, "--redlab-update-baseline", "-n1")
+    pytester.runpytest_subprocess(*flags).assert_outcomes(passed=1)
+    pytester.makepyfile(test_program=HIDING.format(body.replace("# y[t] = y[", "x[t] = x[")))
+    pytester.runpytest_subprocess(*flags).assert_outcomes(failed=1)

@@ -15,3 +15,8 @@ def test_each_benchmark_kernel_is_clean_and_right(name):
 def test_the_costly_kernels_are_clean_and_each_gets_a_line(capsys):
     costly.report(threads=512)
     assert capsys.readouterr().out.count("x the tree sum") == len(costly.ENTRIES)
+
+
+def test_the_waiting_kernels_are_clean_and_each_gets_a_line(capsys):
+    costly.report_waiting(growth=1)
+    assert capsys.readouterr().out.count("x one schedule") == len(costly.WAITING)
