@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import dataclasses
 import io
 import shlex
 import signal
@@ -218,9 +217,9 @@ def _integer(text: str) -> int:
 
 
 def _options(given: argparse.Namespace) -> dict[str, Any]:
-    from redlab.model.launch import Options
+    from redlab.model.launch import OPTION_NAMES
 
-    return {option.name: getattr(given, option.name) for option in dataclasses.fields(Options)}
+    return {name: getattr(given, name) for name in OPTION_NAMES}
 
 
 def _check(given: argparse.Namespace) -> int:

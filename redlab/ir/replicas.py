@@ -131,7 +131,8 @@ def _find_uses(function: Function, tests: _IndexTests, callees: Callees) -> dict
             if _has_effect(operation, callees):
                 effect = _Use(frozenset([tests.of_guard(operation)]))
                 uses.update({node: _either(uses[node], effect) for node in needs})
-    uses.update(dict.fromkeys(filter(may_wait, function.blocks), _ALWAYS))  # waiting is an effect
+    # Waiting is an effect.
+    uses.update({block: _ALWAYS for block in function.blocks if may_wait(block)})
 
     pending = list(uses)
     while pending:

@@ -66,7 +66,8 @@ class Butterflies:
                 rules[store]["action"] = butterflies.STORES
                 for pc in core | self._fused_into(core):
                     rules[pc] = self._rule(pc)
-        if rules["action"].any() and not np.array_equal(rules, self.rules):
+        is_new = self.rules is None or not np.array_equal(rules, self.rules)
+        if is_new and rules["action"].any():
             self.rules = rules
         self._stores |= stores
 
@@ -151,11 +152,11 @@ class Butterflies:
 
 def _makers_in(function: Function) -> dict[ops.Operation, list[ops.Operation]]:
     operations = operations_of(function.blocks)
-    writers = defaultdict(list)
+    writers: dict[object, list[ops.Operation]] = defaultdict(list)
     for operation in operations:
         if isinstance(operation, (ops.Compute, ops.Shuffle)):
             writers[operation.result].append(operation)
-    makers = {}
+    makers: dict[ops.Operation, list[ops.Operation]] = {}
     for operation in operations:
         if isinstance(operation, (ops.Compute, ops.Shuffle, ops.Store)):
             is_shuffle = isinstance(operation, ops.Shuffle)

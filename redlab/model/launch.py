@@ -38,6 +38,10 @@ class Options:
     has_baseline: bool = False  # set by the commands: whether to look for what findings hide
 
 
+# Those that users set
+OPTION_NAMES = tuple(field.name for field in fields(Options) if field.name != "has_baseline")
+
+
 @dataclass(frozen=True)
 class Schedule:
     seed: int | None = None  # of a hostile schedule
@@ -76,10 +80,9 @@ class Shape:
 
 
 def parse_options(given: dict[str, Any]) -> Options:
-    names = [field.name for field in fields(Options) if field.name != "has_baseline"]
     for name in given:
-        if name not in (*names, "has_baseline"):
-            raise RedlabError(f"unknown option {name!r}; the options are {', '.join(names)}")
+        if name not in (*OPTION_NAMES, "has_baseline"):
+            raise RedlabError(f"unknown option {name!r}; the options are {', '.join(OPTION_NAMES)}")
     limits = {
         "stack_bytes": (0, MAX_STACK_BYTES),
         "max_steps": (1, 2**62),

@@ -129,6 +129,13 @@ def test_a_known_finding_hides_no_new_one(body, tmp_path, capsys):
     assert body.partition("# ")[2].splitlines()[0] in capsys.readouterr().err
 
 
+def test_a_stored_baseline_of_version_2_knows_its_hidden_findings(tmp_path):
+    body = COVERS["more lines than a finding shows"]
+    flags = "--baseline", STORED.with_name("baseline-2.json")
+    assert run(tmp_path, HIDING.format(body), *flags) == 0
+    assert run(tmp_path / "worse", HIDING.format(body.replace("# ", "")), *flags) == 1
+
+
 def test_only_version_1_takes_a_hidden_finding_on_known_lines_for_an_echo(tmp_path):
     path, echoed = tmp_path / "known.json", race(1, 2)
     echoed.hidden = [Finding("uninitialized", "error", "", echoed.findings[0].sites[1:])]

@@ -24,7 +24,7 @@ stands in for most of a clock: one epoch each for the grid, the block and the wa
 | histories, shadow, collection | the records, where they lie, and freeing clocks | |
 | accesses, stripes, singles, opening | the fast paths for regular accesses and scattered stores | |
 | backlog | the one for shared memory that is only read, or only updated | |
-| conflicts, seeds, hints | lanes of one store; first guesses; advice | |
+| conflicts, seeds, volatile, hints | lanes of one store; first guesses; volatile idioms; advice | |
 
 **Why dropping records is sound.** The promise is that every word with a race in this run gets a
 report, though not every racing pair does. A record is dropped only if whatever could race with it
@@ -49,7 +49,7 @@ once a write that is ordered after it is, which coherence makes harmless. `fence
 scope is sequential only within its block; between blocks it releases and acquires.
 
 **What it can miss.** A race on a path that this run did not take, or behind a lock that this
-schedule handed over in a lucky order. `schedules=N` is for those.
+schedule handed over in a lucky order. The reverse schedule and `schedules=N` are for those.
 
 tests/lockstep/oracle.py and async_oracle.py are the plain form of the same rules, and the two forms
 are compared word by word.
