@@ -45,7 +45,8 @@ def found(report):
 def run_cuda(body, block=64, grid=1, x=None, outside="", flags=(), **options):
     """`x` and `y` are int arrays, `t` is the thread, and `s` is shared and zeroed, as is volatile `v`."""
     source = f"""{outside}
-        __global__ void k(int *x, int *y) {{
+        __global__ void k(void *memory, int *y) {{
+          int *x = (int *)memory;  // of any type
           __shared__ __align__(16) int s[64];
           volatile int *v = s;
           int t = threadIdx.x;

@@ -17,6 +17,7 @@ from redlab.dropin import reporting
 from redlab.dropin.emulated import DEVICE
 from redlab.dropin.memory import device_view
 from redlab.dropin.streams import stream_of
+from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.model.arrays import Argument, Array, address_of, bounds
 from redlab.model.launch import Options, Shape
@@ -45,6 +46,11 @@ class Transfer:
         value = hinted.value
         if driver.is_device_memory(value):
             pointer = value.device_ctypes_pointer.value or 0
+            if not pointer and value.size and isinstance(value, np.ndarray):
+                raise RedlabError(
+                    "Numba passes a null pointer for a view of a managed or mapped array;"
+                    " slice cuda.as_cuda_array(array) instead"
+                )
             return device_view(pointer, value.shape, value.strides, value.dtype)
         if (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
             if interface.get("stream") is not None and config.CUDA_ARRAY_INTERFACE_SYNC:

@@ -130,11 +130,12 @@ class _Launch:
         tuner = self._tuner
         named = self._named | config.all_kwargs()
         with unnoticed():
-            self._apply_hook_of(config)
             if tuner.user_defined_pre_hook:
+                self._apply_hook_of(config)
                 tuner.pre_hook(named)
-            else:
+            else:  # in the order of the real launch, whose result this run's is compared with
                 self._reset(config)
+                self._apply_hook_of(config)
             # Triton's own hook after a run restores only what its own hook before it has saved.
             is_restored = not (tuner.user_defined_pre_hook or tuner.user_defined_post_hook)
             saved = Snapshot({name: named[name] for name in tuner.restore_value if is_restored})

@@ -30,11 +30,10 @@ ARRAYS = {
     "column": lambda: cuda.to_device(np.zeros((32, 4), "i4"))[:, 1],
     "managed": lambda: zeroed(cuda.managed_array(32, "i4")),
     "mapped": lambda: zeroed(cuda.mapped_array(32, "i4")),
-    "slice of managed": lambda: zeroed(cuda.managed_array(64, "i4"))[32:],
+    "slice of managed": lambda: cuda.as_cuda_array(zeroed(cuda.managed_array(64, "i4")))[32:],
 }
 
 
-@pytest.mark.filterwarnings("ignore::numba.cuda.core.errors.NumbaPerformanceWarning")
 @pytest.mark.parametrize("make", ARRAYS.values(), ids=ARRAYS)
 def test_an_update_is_clean_and_a_race_is_an_error(make):
     with redlab.checking() as reports:
@@ -45,3 +44,8 @@ def test_an_update_is_clean_and_a_race_is_an_error(make):
         shift[1, 32](x)
         cuda.synchronize()
     assert [report.verdict for report in reports] == ["clean", "error"]
+
+
+def test_a_view_that_numba_cannot_pass_is_refused():
+    with redlab.checking(), pytest.raises(redlab.RedlabError, match="as_cuda_array"):
+        increment[1, 32](cuda.managed_array(64, "i4")[32:])

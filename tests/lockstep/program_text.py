@@ -18,7 +18,7 @@ TRACKED = "mbarrier::complete_tx::bytes"
 def program_text(program, blocks, is_clustered):
     """The set-up takes the body's first line."""
     setup = f""".reg .b64 %v<{2 * MOST_OPS}>; mov.u32 %r10, %laneid; shl.b32 %r9, 1, %r10;
-        mad.lo.u32 %r8, %b, {WARPS}, %warpid; mad.lo.u32 %r7, %r8, 32, %r10;
+        shr.u32 %r8, %t, 5; mad.lo.u32 %r8, %b, {WARPS}, %r8; mad.lo.u32 %r7, %r8, 32, %r10;
         mad.wide.u32 %rd8, %r7, 8, %c; shl.b32 %r8, 1, %r8; mov.u64 %rd9, tile;"""
     if is_clustered:
         setup += "xor.b32 %r1, %cluster_ctarank, 1; mapa.shared::cluster.u64 %rd10, %rd9, %r1;"
