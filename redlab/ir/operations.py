@@ -212,6 +212,7 @@ class Load(Access):
     # From polls.py
     is_poll: bool = False  # a loop waits for it to change
     polls_other_blocks: bool = False  # likewise, but with a barrier in the loop
+    is_test_before_set: bool = False  # a poll of a place that its function also stores to
     # From seeds.py
     is_seed: bool = False  # it is the first guess of a compare-and-swap loop, and nothing else
     is_tested_seed: bool = False  # but a test that the loop repeats may skip the loop

@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from redlab.ir import operations as ops
 from redlab.ir.callees import Callees, is_volatile_load
-from redlab.ir.control_dependence import controlling_blocks
 from redlab.ir.dataflow import LOCAL_MEMORY, DataFlow, passes_values_on
 from redlab.ir.functions import BasicBlock, Function, operations_of
 from redlab.ir.idioms import exit_guards, racing_loads
@@ -43,6 +42,7 @@ def mark_polls(function: Function, callees: Callees) -> None:
         if returned and LOCAL_MEMORY in loop.deciding:
             polls += returned
         for poll in polls:
+            poll.is_test_before_set = _place(poll) in facts.stored_places
             if loop.has_barrier:
                 poll.polls_other_blocks = True
             else:
@@ -103,15 +103,11 @@ class _Facts:
     """About a whole function."""
 
     def __init__(self, function: Function) -> None:
-        self._blocks = function.blocks
         operations = operations_of(function.blocks)
         self._places = {operation: place for place, operation in enumerate(operations)}
         self._landmarks = [o for o in operations if _is_barrier(o) or is_volatile_load(o)]
+        self.stored_places = {_place(o) for o in operations if isinstance(o, ops.Store)}
         self.live: dict[BasicBlock, RegisterSet] = live_in(function.blocks)
-
-    @functools.cached_property
-    def controlling(self) -> dict[BasicBlock, list[BasicBlock]]:
-        return controlling_blocks(self._blocks)
 
     def first_look(self, poll: ops.Load, loop_start: ops.Operation) -> ops.Load | None:
         """Compilers turn `while (!flag)` into a test, and then a loop with another."""
@@ -141,7 +137,46 @@ class _Loop:
         self.body = operations_of(latch.loop)
         self.has_barrier = any(map(_is_barrier, self.body))
         self._flow = _BlockFlow(self.body) if self.has_barrier else DataFlow(self.body)
-        self.deciding = self._flow.feeding(exit_guards(latch))
+        self._inside = {latch, *latch.loop}
+        self.deciding = self._flow.feeding(self._guards_on_way_out())
+
+    @functools.cached_property
+    def _predecessors(self) -> dict[BasicBlock, list[BasicBlock]]:
+        """Within one pass."""
+        predecessors = defaultdict(list)
+        for block in self._latch.loop:
+            for successor in block.successors if block is not self._latch else ():
+                predecessors[successor].append(block)
+        return predecessors
+
+    def _branches_before(self, block: BasicBlock) -> list[BasicBlock]:
+        """The blocks from which a pass may go on to this one, or go round again without it."""
+        leading = {block}
+        pending = [block]
+        while pending:
+            new = set(self._predecessors[pending.pop()]) - leading
+            leading |= new
+            pending += new
+        return [
+            other
+            for other in leading - {block}
+            if self._inside.issuperset(other.successors)
+            and not leading.issuperset(other.successors)
+        ]
+
+    def _guards_on_way_out(self) -> list[Operand]:
+        """Those of the exits, and of the branches that lead to an exit or set a flag for one.
+
+        In `while (*lock || atomicCAS(...))` the load decides only whether the exit is reached.
+        """
+        guards = exit_guards(self._latch)
+        flags = set(filter(_is_move, self._flow.writers(self._flow.feeding(guards))))
+        for block in self._latch.loop:
+            is_exit = not self._inside.issuperset(block.successors)
+            if is_exit or not flags.isdisjoint(block.operations):
+                tests = (other.last.guard for other in self._branches_before(block))
+                guards += (test for test in tests if test is not None)
+        return guards
 
     def waits_for(self, load: ops.Load) -> bool:
         if not is_volatile_load(load) or self._writes_back(load):
@@ -195,9 +230,7 @@ class _Loop:
         """Whether a comparison of its value decides if the next pass moves on to another address."""
         writers = self._flow.writers(self._flow.feeding([load.base]))
         comparisons = [o for o in writers if o.source.opcode == "setp"]
-        inside = {self._latch, *self._latch.loop}
         for block in self._latch.loop:
             if not set(block.operations).isdisjoint(writers):
-                branches = (b for b in self._facts.controlling[block] if b in inside)
-                comparisons += [b.last for b in branches if inside.issuperset(b.successors)]
+                comparisons += [other.last for other in self._branches_before(block)]
         return any(self._is_fed_by(load, comparison.reads()) for comparison in comparisons)

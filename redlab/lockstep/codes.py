@@ -61,6 +61,9 @@ COPIES = 1 << 20  # one end of an asynchronous copy
 STARTS_MBARRIER = 1 << 21
 POLLS_OTHER_BLOCKS = 1 << 23  # as POLLS, but the loop has a barrier, so it waits for another block
 TRUSTS = 1 << 24  # a volatile load whose value is stored as a result, and never looked at
+TESTS_BEFORE_SET = (
+    1 << 26
+)  # a poll that a store to its place may follow, as in a lock with no atomic
 ANY_POLL = POLLS | POLLS_OTHER_BLOCKS
 NARROW_SCOPES = BLOCK_SCOPE | CLUSTER_SCOPE
 

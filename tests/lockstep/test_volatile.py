@@ -8,6 +8,8 @@ GLOBAL = "volatile int *g = x; int b = blockIdx.x;"
 OUTSIDE = "__device__ __noinline__ int peek(volatile int *p) { return *p; }"
 SIGNAL = "if (!t) { y[b] = 1; __threadfence(); g[b] = 1; }"
 AFTER = "__threadfence(); if (b) y[8 + b] = y[b - 1];"
+CRITICAL = "__threadfence(); *y += 1; __threadfence();"
+TEST_THEN_SET = f"while (*g) {{}} *g = 1; {CRITICAL} *g = 0;"
 LAST_BLOCK = """if (!t) { g[b] = b; FENCE; s[0] = atomicInc((unsigned *)y, 99) == gridDim.x - 1; }
     __syncthreads(); if (s[0] && t < 2) { int sum = 0; for (int i = t; i < gridDim.x; i += 2) sum += g[i]; s[1 + t] = sum; }
     __syncthreads(); if (s[0] && !t) y[1] = s[1] + s[2];"""
@@ -15,6 +17,9 @@ LAST_BLOCK = """if (!t) { g[b] = b; FENCE; s[0] = atomicInc((unsigned *)y, 99) =
 # The exemption, the body, the block and the grid
 EXCUSED = {
     "a flag of another block": ("polled-flag", f"if (b) while (!g[b - 1]) {{}} {SIGNAL} {AFTER}", 1, 3),
+    "turns that are passed on": ("polled-flag", f"while (*g != b) {{}} {CRITICAL} *g = b + 1;", 1, 40),
+    "a test before each swap": ("polled-flag", f"while (*g || atomicCAS(x, 0, 1)) {{}} {CRITICAL} *g = 0;", 1, 3),
+    "a flag that ends the loop": ("polled-flag", f"for (bool done = false; !done; __syncwarp(__activemask())) if (*g == b) {{ {CRITICAL} *g = b + 1; done = true; }}", 1, 3),
     "a flag with a payload": ("polled-flag", "int seen = 0; if (b) do seen = g[b - 1]; while (seen == 0); g[b] = seen + 1;", 1, 3),
     "through a function": ("polled-flag", f"if (b) while (!peek(g + b - 1)) {{}} {SIGNAL} {AFTER}", 1, 3),
     "a flag for each lane": ("polled-flag", "if (!t) g[b] = 1; while (__any_sync(-1, t < 3 && !g[t])) {}", 32, 3),
@@ -43,9 +48,12 @@ RACES = {
     "lanes store different values": ("*v = t;", 32, 1),
     "blocks store different values": ("*g = b;", 1, 2),
     "lanes that went separate ways": ("v[t] = 0; __syncwarp(); if (t == 0) { v[0] = peek(x); } else if (t == 5) { *y = v[0]; }", 32, 1),
+    "a lock of blocks with no atomic": (f"if (!t) {{ {TEST_THEN_SET} }}", 64, 3000),
+    "a lock of warps with no atomic": (f"if (t % 32 == 0) {{ {TEST_THEN_SET} }}", 64, 1),
     "a maximum": ("if (b + 1 > *g) *g = b + 1;", 1, 4),
     "a loop that counts": ("int n; do { n = *g; *g = n + 1; } while (n < 5);", 32, 1),
     "partial sums that nobody waits for": ("g[b] = 1; if (!b) for (int i = 0; i < gridDim.x; i++) *y += g[i];", 1, 8),
+    "a look in each pass of other work": ("if (!b) *g = 1; else for (int i = 0; i < 9 + y[9]; i++) if (*g) atomicAdd(y, i);", 1, 2),
     "one look at a flag": ("if (!b) *g = 1; else if (*g) *y = 1;", 1, 2),
     "a last block with no fence": (LAST_BLOCK.replace("FENCE", ""), 64, 20),
     "a last block by its index": ("g[b] = 1; __threadfence(); atomicAdd(y, 1); if (b == 2) y[1] = g[0];", 1, 3),
@@ -84,3 +92,8 @@ def test_anything_else_is_an_error(name):
 @pytest.mark.parametrize("body", ORDERED.values(), ids=ORDERED)
 def test_a_volatile_read_may_watch_atomics(body):
     assert launch(body, 1, 3).findings == []
+
+
+def test_a_debug_build_tests_before_each_swap_through_a_flag():
+    report = launch(*EXCUSED["a test before each swap"][1:], flags=["-G"])
+    assert set(found(report)) == {("race", "warning")}

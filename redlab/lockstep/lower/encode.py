@@ -529,6 +529,7 @@ def _access_words(op: ops.Load | ops.Store) -> _Words:
         return _blank(codes.STORE, _access(op, codes.WRITES))
     flags = _flag(codes.UNUSED, op.is_unused) | _flag(codes.POLLS, op.is_poll)
     flags |= _flag(codes.POLLS_OTHER_BLOCKS, op.polls_other_blocks)
+    flags |= _flag(codes.TESTS_BEFORE_SET, op.is_test_before_set)
     flags |= _flag(codes.TRUSTS, op.is_trusted)
     flags |= _flag(codes.SEEDS | _size_class(op.type.size), op.is_seed)
     order = _flag(codes.READS, op.order.is_strong) | _flag(codes.DECIDES, op.decides)

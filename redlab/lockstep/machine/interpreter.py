@@ -16,7 +16,7 @@ from redlab.lockstep.machine.device_heap import call_free, call_malloc
 from redlab.lockstep.machine.faults import cause, is_running, report
 from redlab.lockstep.machine.interrupts import allow_interrupt
 from redlab.lockstep.machine.loads import load
-from redlab.lockstep.machine.loops import makes_way, note_progress, time_out
+from redlab.lockstep.machine.loops import POLLED_IN_VAIN, makes_way, note_progress, time_out
 from redlab.lockstep.machine.mbarriers import arrive, initialize, invalidate
 from redlab.lockstep.machine.phase_waits import acquire_relaxed_waits, wait_for_phase
 from redlab.lockstep.machine.printing import print_formatted
@@ -143,6 +143,12 @@ def _transfer_control(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 def _maybe_stall(worker: Worker, warp: Warp) -> None:
     """Hold a warp back after it reads one value, so that a lost update has time to happen."""
     access, lane = worker.access, lowest_lane(worker.access.issued)
+    if worker.launch.is_reversed:
+        if access.form.flags & codes.TESTS_BEFORE_SET:  # until the next block has tested too
+            warp.stall = worker.turn_over = 1
+            warp.stalls_left = 0
+            worker.yields |= POLLED_IN_VAIN
+        return
     if access.lanes != access.issued or access.widened or access.form.flags & codes.STRONG:
         return
     if (

@@ -109,7 +109,7 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     warp.last_polled_value = 0
     warp.barrier = warp.exit_pc = -1
     warp.deadline = LONG_SLICE if launch.resident < 8 or launch.is_reversed else SHORT_SLICE
-    warp.stalls_left = _STALLS if launch.is_hostile else 0
+    warp.stalls_left = _STALLS if launch.is_hostile else launch.is_reversed
     warp.changes += 1
     fill(warp.pcs, worker.program.entry, ALL_LANES)
     fill(warp.stack_tops, 0, ALL_LANES)

@@ -34,6 +34,17 @@ def _wake(launch: Launch, warp: Warp) -> bool:
 
 
 @inlined
+def _run_until_it_stops(worker: Worker, warp: Warp) -> bool:
+    """Returns whether it yielded."""
+    is_interleaved = worker.launch.is_hostile and warp.timeouts == 0
+    worker.accesses_left = _HOSTILE_TURNS[random_below(worker, 8)] if is_interleaved else -1
+    timeouts = warp.timeouts
+    run_warp(worker, warp)
+    allow_interrupt(worker)
+    return warp.timeouts != timeouts or (worker.yields & POLLED_IN_VAIN) != 0
+
+
+@inlined
 def _take_turn(worker: Worker, block: Block) -> bool:
     """Returns whether any warp could run. A friendly turn lasts until none can, or one yields."""
     launch, warps = worker.launch, block.warp_count
@@ -54,13 +65,11 @@ def _take_turn(worker: Worker, block: Block) -> bool:
                 break
             if warp.stall:
                 warp.stall -= 1
-                continue
-            is_interleaved = launch.is_hostile and warp.timeouts == 0
-            worker.accesses_left = _HOSTILE_TURNS[random_below(worker, 8)] if is_interleaved else -1
-            timeouts = warp.timeouts
-            run_warp(worker, warp)
-            allow_interrupt(worker)
-            has_yielded |= warp.timeouts != timeouts or (worker.yields & POLLED_IN_VAIN) != 0
+                if launch.is_hostile:
+                    continue
+                has_yielded = True
+            else:
+                has_yielded |= _run_until_it_stops(worker, warp)
         index += 1
         if index == warps:
             index = 0

@@ -61,7 +61,7 @@ class Warp(Struct):
     parked_at: int  # Launch.changes at that time
     barrier: int  # the one that the whole warp has reached, or -1
     exit_pc: int  # of its first exit, or of the branch that led there; else -1
-    stall: int  # turns that a hostile schedule still makes it miss
+    stall: int  # turns that the schedule still makes it miss
     stalls_left: int
     steps: int
     deadline: int
