@@ -27,7 +27,7 @@ class LineTable:
         number = parse_integer(tokens)
         parts = []
         while tokens.peek().startswith('"'):
-            parts.append(_unescape(tokens.take()[1:-1]))
+            parts.append(unescape_name(tokens.take()[1:-1]))
         if not parts:
             raise tokens.expected("a file name in quotes")
         self._files[number] = parts[-1] if parts[-1].startswith("/") else "/".join(parts)
@@ -86,7 +86,7 @@ def file_directive_text(path: str) -> str:
     )
 
 
-def _unescape(text: str) -> str:
+def unescape_name(text: str) -> str:
     """Compilers write the bytes of non-ASCII paths as octal escapes."""
     try:
         return codecs.decode(text.encode(), "unicode_escape").encode("latin-1").decode()

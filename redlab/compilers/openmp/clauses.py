@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from redlab.ptx.locations import unescape_name
+
 # With any of these, a variable may be on the device before the region maps it.
 _MAPS_ELSEWHERE = re.compile(
     r"\btarget[\s&]*(enter[\s&]*)?data\b|\btarget_(enter_)?data\b|unified_shared_memory"
@@ -116,7 +118,7 @@ def c_directive(preprocessed: str, file: str, line: int) -> str:
     current_line = 0
     for text in preprocessed.split("\n"):
         if marker := re.match(r'# (\d+) "(.*)"', text):
-            current_file = marker[2]
+            current_file = unescape_name(marker[2])
             current_line = int(marker[1])
             continue
         is_here = current_line == line and current_file == file

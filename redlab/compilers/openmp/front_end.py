@@ -106,7 +106,7 @@ def _maps(
     if compiler.name == "flang":
         return maps_of(fortran_directive(source.text.split("\n"), region.line), source.text)
     text = toolchain.preprocess(compiler, source, flags)
-    directive = c_directive(text, toolchain.quotable(source.name), region.line)
+    directive = c_directive(text, source.name, region.line)
     # omp.h declares routines that map memory, whether or not anything calls them.
     pragmas = re.findall(r"^\s*#pragma omp .*", text, re.M)
     return maps_of(directive, "\n".join([*pragmas, source.text]))

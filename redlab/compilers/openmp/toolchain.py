@@ -145,7 +145,7 @@ def emit_ir(
         copy = Path(folder, f"input{'.f' if suffix in FIXED_FORM_SUFFIXES else suffix}")
         # flang would join a relative name to this folder's, and its output would differ each time.
         name = os.path.join("/", source.name) if compiler.name == "flang" else source.name
-        quoted = quotable(name)
+        quoted = quotable(name) if compiler.name == "flang" else _escaped(name)
         copy.write_text(f'#line 1 "{quoted}"\n{source.text}\n', "utf-8", "replace")
         if (
             source.path is None
@@ -172,8 +172,12 @@ def preprocess(clang: Compiler, source: Source, flags: Flags) -> str:
 
 
 def quotable(name: str) -> str:
-    """A file's name as the compiler is told it. flang knows no escapes in `#line`."""
+    """A file's name as flang is told it, since it knows no escapes in `#line`."""
     return re.sub(r'["\\\n]', "_", name)
+
+
+def _escaped(name: str) -> str:
+    return name.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
 
 
 def describe(compiler: Compiler, source: Source, flags: Flags) -> tuple[str, str]:

@@ -203,6 +203,18 @@ def test_a_map_changes_nothing_for_memory_that_is_on_the_device_already():
     assert (y == 7).all()
 
 
+@pytest.mark.parametrize("name", ["Düse 流/region.c", "流.c", "a\\b.c", 'a"b.c'])
+def test_a_section_counts_whatever_its_file_is_called(name, tmp_path):
+    path = tmp_path / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("""void f(float *x) {
+        #pragma omp target map(x[0:2])
+        x[2] = 1;
+    }""")
+    report = redlab.check(redlab.compile_openmp(path), 1, 32, {"x": np.ones(8, "f4")})
+    assert report.kinds == ["out-of-bounds"] and report.findings[0].sites[0].source == "x[2] = 1;"
+
+
 def test_fortran_maps():
     kernel = compiled("""
         subroutine f(x, sums, first, last)
