@@ -155,6 +155,7 @@ def _system_folders(ptx: str) -> tuple[str, ...]:
 def _with_user_lines(ptx: str, region: Region, source: Source) -> str:
     """The runtime and the compiler's helpers have no lines, and work for the region's directive."""
     name = file_directive_text(source.name)
+    ptx = re.sub(r'\\"(?=.*"$)', r"\\042", ptx, flags=re.M)  # ptxas knows no escaped quote
     base = re.escape(file_directive_text(toolchain.quotable(os.path.basename(source.name))))
     # The IR may name the file by a relative path, or by the path that it had elsewhere.
     files = re.findall(rf'\.file\s+\d+\s+("(?:[^"]*/)?{base}")', ptx)
