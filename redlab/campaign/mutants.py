@@ -22,7 +22,7 @@ _MAX_STEPS = 1_000_000
 
 
 def run_mutants(subjects: Iterable[str] = SUBJECTS) -> pd.DataFrame:
-    """A row for each mutant. The checker gets one friendly run to find an error in."""
+    """A row for each mutant. The checker gets one launch, with default options, to find an error in."""
     return pd.DataFrame(row for name in subjects for row in _rows(name, SUBJECTS[name]))
 
 

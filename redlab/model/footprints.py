@@ -19,7 +19,7 @@ class Touch:
     starts: Offsets
     ends: Offsets
     is_write: bool
-    is_strong: bool = False  # atomic or volatile, and of a scope that covers the device
+    is_strong: bool = False  # atomic, and of a scope that covers the device
     line: Line | None = None  # in a kernel
 
     @classmethod

@@ -101,6 +101,8 @@ def schedules() -> None:
         " them in order, and lets the lowest lane win when lanes store to one address, which often"
         " hides a bug. A hostile one interleaves them at random, from a seed, lets another lane win,"
         " and fills undefined values with garbage where the friendly one has zeros. PTX allows both."
+        ' "And 1 other" in a verdict means that the launch also ran in reverse order, since its'
+        " findings could depend on that."
     )
 
 

@@ -372,3 +372,23 @@ def test_a_host_finding_joins_the_latest_report_or_gets_its_own():
     assert [finding.count for finding in outer[0].findings] == [3]
     stored = redlab.Report.from_json(inner[0].to_json())
     assert str(stored) == str(inner[0]) and str(stored).endswith("error: host code: 1 error")
+
+
+def test_volatile_excuses_no_lost_update_between_streams():
+    source = """extern "C" __device__ int bump(int *result, long long address) {
+        *result = *(volatile int *)address += 1;
+        return 0;
+    }"""
+    bump = cuda.declare_device("bump", "int32(int64)", link=cuda.CUSource(source))
+
+    @cuda.jit
+    def count(address):
+        bump(address)
+
+    def program():
+        total = zeros()
+        for stream in (cuda.stream(), cuda.stream()):
+            count[1, 1, stream](total.__cuda_array_interface__["data"][0])
+        cuda.synchronize()
+
+    assert outcome(program) == ["error race"]

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from redlab.lockstep.codes import GLOBAL, NARROW_SCOPES, STRONG, WRITES
+from redlab.lockstep.codes import GLOBAL, NARROW_SCOPES, STRONG, VOLATILE, WRITES
 from redlab.lockstep.machine import events
 from redlab.lockstep.machine.buffers import buffer_of
 from redlab.lockstep.machine.results import collects, copy_array
@@ -42,7 +42,8 @@ def _mark_range(launch: Launch, access: Access, lane: int, skip: int, size: int)
     if buffer_of(access, lane).space != GLOBAL:
         return
     flags, pages = access.form.flags, _footprint(launch).pages
-    way = _IS_STRONG if (flags & (STRONG | NARROW_SCOPES)) == STRONG else 0
+    # Volatile excuses only polling, and no launch can wait for another.
+    way = _IS_STRONG if (flags & (STRONG | VOLATILE | NARROW_SCOPES)) == STRONG else 0
     if flags & WRITES and not has_bit(access.failed, lane):
         way |= _IS_WRITE
     start, mark = access.offsets[lane] + skip, access.pc + 1
