@@ -10,7 +10,7 @@ TYPES = """struct Pair { char tag; float value; };
     struct Full { int count; float value; };
     union Either { char small; int large; };"""
 HALF_WRITTEN = """__shared__ {0} row[64]; int t = threadIdx.x;
-    if (t < 32) row[t] = {0}();
+    if (t < 32) row[t] = {{}};
     __syncthreads();"""
 
 
