@@ -2,9 +2,9 @@
 
 import collections
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from redlab.errors import EntryError
+from redlab.errors import EntryError, RedlabError
 from redlab.ptx.names import Signature, parse_signature, readable_name, signature_of
 
 _MAX_LISTED = 40
@@ -73,3 +73,16 @@ def _loose(text: str) -> str:
     text = re.sub(r"\b(\d+)[uUlL]+\b", r"\1", text)
     text = re.sub(r"\b(unsigned|long|short)\s+int\b", r"\1", text)
     return _tight(re.sub(r"\b__(?=half|nv_)", "", text))
+
+
+def entry_as_text(entry: object, owner: str) -> str | None:
+    """Where an entry may be a line number too. `owner` says what a name is that of."""
+    if not (entry is None or isinstance(entry, str | int)):
+        raise RedlabError(f"entry must be a {owner}'s name or a line number, not {entry!r:.60}")
+    return None if entry is None else str(entry)
+
+
+def undecided(file: str, problem: str, wanted: str | None, names: Iterable[str]) -> EntryError:
+    """For a choice that matched several of a file's kernels, or none."""
+    named = "" if wanted is None else f" named {wanted!r}"
+    return EntryError(f"{file} has {problem}{named}; choose one of: {', '.join(names)}")

@@ -11,11 +11,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from redlab._support.source_text import PathOrText, Source, read_source
+from redlab.compilers.entries import entry_as_text
 from redlab.compilers.kernel import Kernel, fields_of, make_kernel
 from redlab.compilers.mlir_arguments import MlirKernel, lowers_to
 from redlab.compilers.mlir_entries import Candidate, choose_kernel
 from redlab.compilers.mlir_text import Launch, has_launch, has_module, header_of, launches_in
-from redlab.errors import CompileError, RedlabError
+from redlab.errors import CompileError
 from redlab.ptx.locations import file_directive_text
 
 INSTALL_ADVICE = (
@@ -56,8 +57,7 @@ def compile_mlir(
     """
     source = read_source(path_or_text, "<mlir>")
     tool = find_mlir_opt(mlir_opt)
-    if not (entry is None or isinstance(entry, str | int)):
-        raise RedlabError(f"entry must be a kernel's name or a line number, not {entry!r:.60}")
+    wanted = entry_as_text(entry, "kernel")
     text = source.text
     outlined = ""
     if pipeline and _needs_kernels(pipeline) and has_launch(text):
@@ -71,8 +71,7 @@ def compile_mlir(
         # The pipeline has outlined the kernel and lowered its types away, so do its first half again.
         sinks = _SINK in " ".join(_as_flags(pipeline))
         outlined = run_pipeline(source, [_SINK, _OUTLINE] if sinks else [_OUTLINE], tool)
-    entry = None if entry is None else str(entry)
-    return finish_lowering(source, text, entry, tool, outlined, sorts_arguments=is_ours)
+    return finish_lowering(source, text, wanted, tool, outlined, sorts_arguments=is_ours)
 
 
 def run_pipeline(source: Source, pipeline: str | Sequence[str], tool: str) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from redlab._support.source_text import Source
-from redlab.compilers.entries import choose_entry
+from redlab.compilers.entries import choose_entry, undecided
 from redlab.compilers.mlir_text import Launch
-from redlab.errors import EntryError
 from redlab.ptx.names import readable_name
 
 
@@ -34,9 +33,7 @@ def choose_kernel(
     if len(matches) == 1:
         return matches[0]
     problem = "several entries" if matches else "no entry"
-    named = "" if wanted is None else f" named {wanted!r}"
-    names = ", ".join(kernel.name for kernel in matches or kernels)
-    raise EntryError(f"{file} has {problem}{named}; choose one of: {names}")
+    raise undecided(file, problem, wanted, (kernel.name for kernel in matches or kernels))
 
 
 def _named(kernels: Sequence[Candidate], launches: Mapping[str, Launch]) -> list[Candidate]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from redlab._support.source_text import PathOrText, Source, read_source
 from redlab.compilers.cpp.request import Flags, parse_flags
+from redlab.compilers.entries import entry_as_text
 from redlab.compilers.kernel import fields_of, make_kernel
 from redlab.compilers.openmp import regions, toolchain
 from redlab.compilers.openmp.clauses import Map, c_directive, fortran_directive, maps_of
@@ -21,7 +22,6 @@ from redlab.compilers.openmp.lower_bounds import lower_bounds_in
 from redlab.compilers.openmp.ptx_edits import is_loaded, with_constructors
 from redlab.compilers.openmp.regions import Region
 from redlab.compilers.openmp.variables import Variable, variables_of
-from redlab.errors import RedlabError
 from redlab.model.gpus import WARP_LANES
 from redlab.ptx.locations import file_directive_text
 
@@ -45,7 +45,7 @@ def compile_openmp(
     source, flags = _read(path), parse_flags(options)
     found = toolchain.find_compiler(toolchain.compiler_name(source), compiler)
     ir = regions.without_file_ids(toolchain.emit_ir(found, source, flags))
-    region = regions.choose_region(ir, _as_text(entry), source.name, source.text)
+    region = regions.choose_region(ir, entry_as_text(entry, "function"), source.name, source.text)
     described, mlir = toolchain.describe(found, source, flags)
     lines = source.text.split("\n")
     variables = variables_of(regions.without_file_ids(described), region, lines, mlir)
@@ -80,7 +80,9 @@ def link_openmp(
     given = read_source(ir, "region.ll")
     text = regions.without_file_ids(given.text)
     original = _read(source) if source else Source(given.name, "")
-    region = regions.choose_region(text, _as_text(entry), given.name, original.text)
+    region = regions.choose_region(
+        text, entry_as_text(entry, "function"), given.name, original.text
+    )
     runtime = require_runtime(tools)
     ptx = link(text, region, runtime, level, tools)
     variables = variables_of(text, region, original.text.split("\n"))
@@ -92,12 +94,6 @@ def _read(path: PathOrText) -> Source:
     if source.path is None:
         return Source(f"region{toolchain.suffix_of(source)}", source.text)
     return Source(os.path.abspath(source.path.expanduser()), source.text, source.path)
-
-
-def _as_text(entry: object) -> str | None:
-    if not (entry is None or isinstance(entry, str | int)):
-        raise RedlabError(f"entry must be a function's name or a line number, not {entry!r:.60}")
-    return None if entry is None else str(entry)
 
 
 def _maps(

@@ -4,6 +4,7 @@ import collections
 import re
 from dataclasses import dataclass
 
+from redlab.compilers.entries import undecided
 from redlab.errors import CompileError, EntryError
 from redlab.ptx.names import readable_name
 
@@ -93,9 +94,7 @@ def choose_region(ir: str, wanted: str | None, file: str, text: str = "") -> Reg
     if len(matches) == 1:
         return matches[0]
     problem = "several target regions" if matches else "no target region"
-    named = "" if wanted is None else f" named {wanted!r}"
-    names = ", ".join(region.name for region in matches or regions)
-    raise EntryError(f"{file} has {problem}{named}; choose one of: {names}")
+    raise undecided(file, problem, wanted, (region.name for region in matches or regions))
 
 
 def configuration_of(ir: str, region: Region) -> Configuration:
