@@ -12,8 +12,8 @@ from redlab.compilers.kernel import Kernel
 from redlab.compilers.type_checks import (
     fits_either_sign,
     has_same_meaning,
+    integer_bits,
     require_elements,
-    require_fit,
 )
 from redlab.errors import RedlabError
 from redlab.model.arguments import POINTER_BYTES, Struct, Symbol
@@ -125,9 +125,7 @@ def _bind(
 def _scalar(name: str, declared: np.dtype | None, value: Any) -> np.ndarray:
     if declared is not None and declared.type is not np.void:
         if declared.kind in "iub" and isinstance(value, numbers.Integral):
-            require_fit(f"symbol {name} holds", value, declared)
-            size = declared.itemsize
-            return np.array(int(value) % 2 ** (8 * size), f"u{size}")
+            return integer_bits(f"symbol {name} holds", value, declared)
         if not isinstance(value, np.generic):
             if not is_float(declared):
                 raise RedlabError(f"symbol {name} holds {declared}, which {value!r} is not")

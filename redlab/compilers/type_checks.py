@@ -49,6 +49,13 @@ def require_fit(subject: str, value: Any, declared: np.dtype) -> None:
     )
 
 
+def integer_bits(subject: str, value: Any, declared: np.dtype) -> Array:
+    """An integer that must fit the declared type, as an unsigned scalar of that size."""
+    require_fit(subject, value, declared)
+    size = declared.itemsize
+    return np.array(int(value) % 2 ** (8 * size), f"u{size}")
+
+
 def require_memory_order(name: str, array: Array) -> None:
     """A pointer carries no strides. Gaps between elements or rows leave their order as it is."""
     if array.flags.c_contiguous:

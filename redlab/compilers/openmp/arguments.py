@@ -19,7 +19,7 @@ from redlab.compilers.openmp.environments import (
 from redlab.compilers.openmp.kernel import OpenMPKernel
 from redlab.compilers.openmp.mapping import in_direction, is_aliased, section_of
 from redlab.compilers.openmp.variables import Passing, Variable
-from redlab.compilers.type_checks import require_elements, require_fit, require_memory_order
+from redlab.compilers.type_checks import integer_bits, require_elements, require_memory_order
 from redlab.errors import LaunchError, RedlabError
 from redlab.model.arguments import POINTER_BYTES, Argument, NamedArray, Struct, Table
 from redlab.model.declared_types import Target, pointer_type
@@ -223,8 +223,7 @@ def _scalar(variable: Variable, value: Any) -> np.ndarray:
     if dtype.kind in "iub" and isinstance(value, numbers.Integral | np.bool_):
         if variable.is_clause and dtype.kind == "b":
             return np.array(bool(value))  # as `if (count)` converts it
-        require_fit(f"{variable.name} holds", value, dtype)
-        return np.array(int(value) % 2 ** (8 * dtype.itemsize), f"u{dtype.itemsize}").view(dtype)
+        return integer_bits(f"{variable.name} holds", value, dtype).view(dtype)
     if dtype.kind == "c" or (is_float(dtype) and np.isrealobj(value)):
         with np.errstate(over="ignore"):
             return np.array(value, dtype)
