@@ -31,7 +31,7 @@ $(REDLAB_WHEELS)/flydsl-%: | $(READY)
 	mv $@.part $@
 
 test: runtime
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -43,7 +43,7 @@ lab: runtime
 	$(BIN)/jupyter lab notebooks
 
 bench: $(READY)
-	$(BIN)/python -m redlab.measure.bench
+	$(BIN)/python -m tests.benchmarks.bench
 
 # test_issue_9229 launches 5.7 billion threads.
 conformance: $(READY)
@@ -55,7 +55,7 @@ conformance: $(READY)
 # Naming the cache's folder spares it platformdirs.
 gpu:
 	REDLAB_CACHE_DIR="$${REDLAB_CACHE_DIR:-$(CURDIR)/build/cache}" \
-		$(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) -m redlab.measure.gpu
+		$(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) -m redlab.hardware
 
 data: $(READY) $(WHEELS)
 	PYTHON=$(abspath $(BIN))/python WHEELS=$(REDLAB_WHEELS) bash data/compiler-output/build.sh

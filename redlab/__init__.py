@@ -8,16 +8,16 @@ from redlab._support.version import VERSION
 from redlab.errors import RedlabError
 
 if TYPE_CHECKING:
+    from redlab.answers.comparing import compare
+    from redlab.answers.verifying import verify
     from redlab.compilers.cpp.front_end import compile_cuda
     from redlab.compilers.loaded import load_ptx
-    from redlab.compilers.mlir import compile_mlir
+    from redlab.compilers.mlir.front_end import compile_mlir
     from redlab.compilers.openmp.front_end import compile_openmp
-    from redlab.dropin import checking
     from redlab.findings import Finding, Report
+    from redlab.hosts import checking
+    from redlab.kernels.reducing import reduce
     from redlab.model.empty_arrays import empty
-    from redlab.reductions.comparing import compare
-    from redlab.reductions.reducing import reduce
-    from redlab.reductions.verifying import verify
     from redlab.runtime.launching import check
     from redlab.runtime.sweeping import sweep
     from redlab.timing.estimating import estimate
@@ -48,17 +48,17 @@ _HOMES = {
     "Finding": "findings",
     "Report": "findings",
     "check": "runtime.launching",
-    "checking": "dropin",
-    "compare": "reductions.comparing",
+    "checking": "hosts",
+    "compare": "answers.comparing",
     "compile_cuda": "compilers.cpp.front_end",
-    "compile_mlir": "compilers.mlir",
+    "compile_mlir": "compilers.mlir.front_end",
     "compile_openmp": "compilers.openmp.front_end",
     "empty": "model.empty_arrays",
     "estimate": "timing.estimating",
     "load_ptx": "compilers.loaded",
-    "reduce": "reductions.reducing",
+    "reduce": "kernels.reducing",
     "sweep": "runtime.sweeping",
-    "verify": "reductions.verifying",
+    "verify": "answers.verifying",
 }
 
 

@@ -1,11 +1,11 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from redlab.compilers.mlir import find_mlir_opt
+from redlab.compilers.mlir.front_end import find_mlir_opt
 from redlab.compilers.openmp.device_runtime import has_runtime
 from redlab.compilers.openmp.toolchain import find_compiler
 from redlab.errors import CompileError
-from redlab.lockstep.loader import cache_folder, load_engine
+from redlab.lockstep.execution.loader import cache_folder, load_engine
 
 pytest_plugins = ["pytester"]
 collect_ignore = ["data", "cases/kernels"]
@@ -46,3 +46,8 @@ def openmp_compilers(device_runtime):
         return find_compiler("flang"), find_compiler("clang")
     except CompileError:
         pytest.skip("flang or clang is not installed")
+
+
+def pytest_collection_modifyitems(items):
+    """The debug build of the engine takes minutes to compile, so no core should start it last."""
+    items.sort(key=lambda item: item.path.name != "test_debug_build.py")

@@ -30,21 +30,21 @@ _PADDING = "\0\x1a\n"  # what old tools leave at the end of a file
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceText:
     name: str
     text: str
     path: Path | None = None
 
 
-def read_source(path_or_text: PathOrText, name_of_text: str) -> Source:
+def read_source(path_or_text: PathOrText, name_of_text: str) -> SourceText:
     """Take a string with a newline or a brace as text, and anything else as a path."""
     if isinstance(path_or_text, str) and any(mark in path_or_text for mark in "\n{}"):
         _require_size(len(path_or_text), name_of_text)
-        return Source(name_of_text, _tidy(path_or_text))
+        return SourceText(name_of_text, _tidy(path_or_text))
     if not isinstance(path_or_text, str | os.PathLike):
         raise RedlabError(f"expected a path or source text, not {type(path_or_text).__name__}")
     path = Path(path_or_text)
-    return Source(str(path), read_text(path), path)
+    return SourceText(str(path), read_text(path), path)
 
 
 def read_text(path: Path, *, is_python: bool = False) -> str:

@@ -11,7 +11,7 @@ _MOST_LABELS = 16
 _MOST_LABELS_ON_A_PHONE = 8
 
 
-class Span(NamedTuple):
+class StripSpan(NamedTuple):
     """Neighbouring sizes with one outcome. `start` and `length` count cells."""
 
     start: int
@@ -24,7 +24,7 @@ class Span(NamedTuple):
         return OUTCOMES[self.outcome]
 
 
-class Label(NamedTuple):
+class AxisLabel(NamedTuple):
     size: int
     percent: float  # of the strip's width
     is_minor: bool  # left out on a narrow screen
@@ -38,23 +38,23 @@ class Strips:
         self.sizes = sorted({size for pairs in runs.values() for size, _ in pairs})
         self.rows = {name: self._spans(dict(runs[name])) for name in ("before", "after")}
 
-    def _spans(self, outcomes: Mapping[int, str]) -> list[Span]:
+    def _spans(self, outcomes: Mapping[int, str]) -> list[StripSpan]:
         spans = []
         for outcome, group in itertools.groupby(self.sizes, outcomes.get):
             first, *others = group
             if outcome:
                 sizes = f"{first} to {others[-1]}" if others else f"{first}"
-                spans.append(Span(self.sizes.index(first), 1 + len(others), outcome, sizes))
+                spans.append(StripSpan(self.sizes.index(first), 1 + len(others), outcome, sizes))
         return spans
 
     @property
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[AxisLabel]:
         count = len(self.sizes)
         every = math.ceil(count / _MOST_LABELS)
         cells = range(every - 1, count, every)
         is_crowded = len(cells) > _MOST_LABELS_ON_A_PHONE
         return [
-            Label(self.sizes[cell], 100 * (cell + 0.5) / count, is_crowded and order % 2 == 0)
+            AxisLabel(self.sizes[cell], 100 * (cell + 0.5) / count, is_crowded and order % 2 == 0)
             for order, cell in enumerate(cells)
         ]
 

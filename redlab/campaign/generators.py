@@ -21,7 +21,7 @@ from redlab.campaign import (
 )
 from redlab.campaign.results import FIRST_GENERATOR
 from redlab.compilers.builds import Build, find_build
-from redlab.compilers.mlir import find_mlir_opt, mlir_version
+from redlab.compilers.mlir.front_end import find_mlir_opt, mlir_version
 from redlab.compilers.openmp.device_runtime import named_runtime, require_runtime
 from redlab.compilers.openmp.toolchain import find_compiler
 from redlab.errors import CompileError
@@ -86,7 +86,7 @@ OTHER_GENERATORS = tuple(name for name in GENERATORS if name != FIRST_GENERATOR)
 
 
 @dataclass(frozen=True)
-class Compiler:
+class CampaignCompiler:
     description: str
     tool: str | None  # None for our Numba lowerings
     generator: str = FIRST_GENERATOR
@@ -106,7 +106,7 @@ def is_path(compiler: object) -> bool:
     return isinstance(compiler, os.PathLike)
 
 
-def choose_compiler(name: Any, generator: str = FIRST_GENERATOR) -> Compiler:
+def choose_compiler(name: Any, generator: str = FIRST_GENERATOR) -> CampaignCompiler:
     """`name` is "auto", "mlir", "numba", or the path of a build of LLVM.
 
     Only the first generator has Numba models, which "auto" takes if there is no mlir-opt. In every
@@ -115,14 +115,14 @@ def choose_compiler(name: Any, generator: str = FIRST_GENERATOR) -> Compiler:
     generator = parse_name(generator, "generator", GENERATORS)
     find_tool, has_models = GENERATORS[generator].find_tool, generator == FIRST_GENERATOR
     if is_path(name):
-        return Compiler(*find_tool(find_build(name)), generator)
+        return CampaignCompiler(*find_tool(find_build(name)), generator)
     name = parse_name(name or "auto", "compiler", ("auto", "mlir", "numba"))
     if (name == "numba" and not has_models) or (name == "mlir" and find_tool is not _mlir_opt):
         raise CompileError(f"the generator {generator} cannot use the compiler {name}")
     try:
         if name != "numba":
-            return Compiler(*find_tool(None), generator)
+            return CampaignCompiler(*find_tool(None), generator)
     except CompileError:
         if name == "mlir" or not has_models:
             raise
-    return Compiler("redlab's Numba models of the MLIR lowerings", None)
+    return CampaignCompiler("redlab's Numba models of the MLIR lowerings", None)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from redlab.bugs.subgroup_reduce import operators_for
-from redlab.campaign.operands import operands, reduce_rows
+from redlab.campaign.exact_inputs import operands, reduce_rows
 from redlab.campaign.shrinking import smaller_numbers, with_defaults
 from redlab.campaign.specs import DTYPES
+from redlab.studies.subgroup_reduce.model import operators_for
 
 # The processors of the outer loop, and of each dimension of the inner one
 MAPPINGS = {

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from redlab._support.source_text import Source
-from redlab.bugs.case import Case
+from redlab._support.source_text import SourceText
 from redlab.campaign.mutations import mutants_of
 from redlab.campaign.subjects import BLOCK, SUBJECTS
 from redlab.compilers.kernel import Kernel, make_kernel
 from redlab.model.launch import Options, parse_shape
-from redlab.ptx.syntax import Instruction
+from redlab.ptx.syntax import PtxInstruction
 from redlab.runtime.launching import bind, launch
+from redlab.studies.shared.case import Case
 
 HOSTILE_SEEDS = (1, 2, 3)
 METHODS = ("the checker", "outputs, friendly schedule", "outputs, hostile schedules too")
@@ -42,12 +42,12 @@ def _rows(name: str, case: Case) -> Iterator[dict[str, Any]]:
     places = {
         statement.position.line: statement.location
         for statement in original.module.functions[original.entry].body
-        if isinstance(statement, Instruction)
+        if isinstance(statement, PtxInstruction)
     }
     for mutant in mutants_of(original.ptx):
         if mutant.line not in places:  # it is in another kernel of the file
             continue
-        kernel = make_kernel([Source("mutant.ptx", mutant.text)], original.entry)
+        kernel = make_kernel([SourceText("mutant.ptx", mutant.text)], original.entry)
         runs = [_run(kernel, case, seed) for seed in (None, *HOSTILE_SEEDS)]
         place = places[mutant.line]
         text = original.context.text_of(place.file, place.line) if place else ""

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from redlab.bugs.case import Outcome
 from redlab.campaign.openmp_specs import CONSTRUCTS, DEFAULT_THREAD_LIMIT, OpenMPSpec
-from redlab.campaign.runs import Run
+from redlab.campaign.runs import GeneratedRun
 from redlab.compilers.openmp.front_end import compile_openmp
-from redlab.compilers.openmp.kernel import OpenMPKernel
+from redlab.compilers.openmp.region_kernel import OpenMPKernel
 from redlab.runtime.launching import check
+from redlab.studies.shared.case import CaseOutcome
 
 
 def directives(spec: OpenMPSpec, reduction: str, maps: str) -> Iterator[tuple[str, str, str]]:
@@ -28,7 +28,7 @@ def directives(spec: OpenMPSpec, reduction: str, maps: str) -> Iterator[tuple[st
         yield directive, " ".join(clauses), role
 
 
-def launch(spec: OpenMPSpec, text: str, tool: str, extents: tuple[int, ...]) -> Run:
+def launch(spec: OpenMPSpec, text: str, tool: str, extents: tuple[int, ...]) -> GeneratedRun:
     """`extents` are those of the variable in its language's order."""
     kernel, values = _compile(text, spec.level, tool), spec.inputs()
     total, counter = values[:, 0].copy(), np.zeros(1, np.int64)
@@ -53,7 +53,9 @@ def launch(spec: OpenMPSpec, text: str, tool: str, extents: tuple[int, ...]) -> 
     arguments = "".join(f" -a {_described(value)}" for value in variables.values())
     command = f"redlab check FILE --compiler-option=-O{spec.level}"
     command += f" --grid {spec.teams} --block {spec.threads}{arguments}"
-    return Run(Outcome(report, got, wanted), words, command, result="s", names_variables=True)
+    return GeneratedRun(
+        CaseOutcome(report, got, wanted), words, command, result="s", names_variables=True
+    )
 
 
 @functools.lru_cache(maxsize=32)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from redlab.campaign.operands import operands, reduce_rows
+from redlab.campaign.exact_inputs import operands, reduce_rows
 from redlab.campaign.shrinking import smaller_numbers, with_defaults
 
 # Each level of a nest is a directive, in C's spelling, and what it does with the iterations:

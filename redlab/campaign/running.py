@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from redlab._support.parallel import run_in_order
-from redlab.campaign.generators import AnySpec, Compiler, choose_compiler
+from redlab.campaign.generators import AnySpec, CampaignCompiler, choose_compiler
 from redlab.campaign.results import FIRST_GENERATOR, ResultsFile
 from redlab.campaign.trials import try_spec
 from redlab.model.launch import whole_number
@@ -63,6 +63,6 @@ def run_campaign(
     return table
 
 
-def _run(job: tuple[AnySpec, Compiler], stop: threading.Event | None) -> dict[str, Any]:
+def _run(job: tuple[AnySpec, CampaignCompiler], stop: threading.Event | None) -> dict[str, Any]:
     trial = try_spec(*job)
     return {name: getattr(trial, name) for name in ("verdict", "correct", "causes", "evidence")}

@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from redlab.bugs.case import Outcome
 from redlab.campaign.specs import Spec
 from redlab.findings.render import shape_text
 from redlab.runtime.launching import check
+from redlab.studies.shared.case import CaseOutcome
 
 
 @dataclass(frozen=True)
-class Run:
-    outcome: Outcome
+class GeneratedRun:
+    outcome: CaseOutcome
     launch: str  # in words
     command: str
     result: str = "out"  # the name of what is compared with NumPy
     names_variables: bool = False  # whether findings in different variables are different symptoms
 
 
-def run_in_one_block(spec: Spec, kernel: Any, passes: tuple[str, ...] = ()) -> Run:
+def run_in_one_block(spec: Spec, kernel: Any, passes: tuple[str, ...] = ()) -> GeneratedRun:
     x = spec.inputs()
     out = np.zeros_like(x)
     report = check(kernel, 1, spec.block, (x, out, len(x)))
@@ -31,4 +31,4 @@ def run_in_one_block(spec: Spec, kernel: Any, passes: tuple[str, ...] = ()) -> R
     )
     command = f"redlab check FILE --block {block} -a '{array}' -a '{array}=0' -a {len(x)}"
     command += "".join(f" --pipeline={flag}" for flag in passes)
-    return Run(Outcome(report, out, spec.answers(x)), launch, command)
+    return GeneratedRun(CaseOutcome(report, out, spec.answers(x)), launch, command)

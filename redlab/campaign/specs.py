@@ -10,11 +10,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from redlab.bugs.subgroup_reduce import OPERATORS, cluster_results, lane_values, operators_for
 from redlab.findings.render import shape_text
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import Dim3
+from redlab.studies.subgroup_reduce.model import (
+    OPERATORS,
+    cluster_results,
+    lane_values,
+    operators_for,
+)
 
 DTYPES = ("int32", "float32", "uint32", "int64", "float64", "int16", "int8", "float16")
 _WEIGHTS = (6, 5, 3, 2, 2, 1, 1, 1)  # compilers refuse many of the later types, which tests little

@@ -14,8 +14,8 @@ from numba import cuda
 from numba.cuda.types import int32
 
 from redlab._support.bundle import DATA
-from redlab.bugs.case import Case, whole_numbers
 from redlab.compilers.cpp.front_end import compile_cuda
+from redlab.studies.shared.case import Case, whole_numbers
 
 BLOCK, GRID, BINS = 128, 3, 16
 LENGTH = GRID * BLOCK - 9

@@ -4,7 +4,7 @@ import math
 
 from redlab.campaign.openmp_runs import directives, launch
 from redlab.campaign.openmp_specs import ROWS, OpenMPSpec
-from redlab.campaign.runs import Run
+from redlab.campaign.runs import GeneratedRun
 
 SUFFIX, COMMENT = ".c", "//"
 
@@ -91,5 +91,5 @@ def _update(op: str, item: str, value: str) -> str:
     return f"{item} = {item} {_SYMBOLS[op]} {value};"
 
 
-def run(spec: OpenMPSpec, tool: str) -> Run:
+def run(spec: OpenMPSpec, tool: str) -> GeneratedRun:
     return launch(spec, source(spec), tool, spec.shape)

@@ -6,7 +6,7 @@ import numpy as np
 
 from redlab.campaign.openmp_runs import directives, launch
 from redlab.campaign.openmp_specs import ROWS, OpenMPSpec
-from redlab.campaign.runs import Run
+from redlab.campaign.runs import GeneratedRun
 
 SUFFIX, COMMENT = ".f90", "!"
 
@@ -74,5 +74,5 @@ def _loop(control: str, body: list[str]) -> list[str]:
     return [f"do {control}", *(f"  {line}" for line in body), "end do"]
 
 
-def run(spec: OpenMPSpec, tool: str) -> Run:
+def run(spec: OpenMPSpec, tool: str) -> GeneratedRun:
     return launch(spec, source(spec), tool, spec.shape[::-1])

@@ -5,10 +5,10 @@ import textwrap
 
 import numpy as np
 
-from redlab.campaign.runs import Run, run_in_one_block
+from redlab.campaign.runs import GeneratedRun, run_in_one_block
 from redlab.campaign.specs import Spec
 from redlab.compilers.kernel import Kernel
-from redlab.compilers.mlir import compile_mlir
+from redlab.compilers.mlir.front_end import compile_mlir
 from redlab.errors import CompileError
 
 SUFFIX, COMMENT = ".mlir", "//"
@@ -74,7 +74,7 @@ def source(spec: Spec) -> str:
     return _MODULE.format(array=array, body=textwrap.indent(bodies[spec.placement], "    "))
 
 
-def run(spec: Spec, tool: str) -> Run:
+def run(spec: Spec, tool: str) -> GeneratedRun:
     return run_in_one_block(spec, *_compile(source(spec), tool))
 
 

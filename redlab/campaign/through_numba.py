@@ -6,7 +6,7 @@ import linecache
 import textwrap
 from typing import Any
 
-from redlab.campaign.runs import Run, run_in_one_block
+from redlab.campaign.runs import GeneratedRun, run_in_one_block
 from redlab.campaign.specs import Spec
 
 SUFFIX, COMMENT = ".py", "#"
@@ -14,7 +14,7 @@ SUFFIX, COMMENT = ".py", "#"
 _MODULE = """\
 from numba import cuda, types
 
-from redlab.bugs import all_reduce, subgroup_reduce
+from redlab.studies import all_reduce, subgroup_reduce
 from redlab.kernels import thread_rank
 from redlab.kernels.reductions import COMBINERS
 
@@ -48,7 +48,7 @@ def source(spec: Spec) -> str:
     return _MODULE.format(op=spec.op, body=textwrap.indent(bodies[spec.placement], "    "))
 
 
-def run(spec: Spec, tool: None) -> Run:
+def run(spec: Spec, tool: None) -> GeneratedRun:
     return run_in_one_block(spec, _define(source(spec)))
 
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from redlab._support.source_text import Source
-from redlab.bugs.case import Outcome
-from redlab.bugs.new.outlining import LOOPS_TO_GPU, launch_of
+from redlab._support.source_text import SourceText
 from redlab.campaign.loop_specs import MAPPINGS, LoopSpec
-from redlab.campaign.runs import Run
+from redlab.campaign.runs import GeneratedRun
 from redlab.campaign.through_mlir import element_type, extreme_suffix
-from redlab.compilers.mlir import finish_lowering, run_pipeline
+from redlab.compilers.mlir.front_end import finish_lowering, run_pipeline
 from redlab.findings.render import shape_text
 from redlab.runtime.launching import check
+from redlab.studies.new_bugs.outlining import LOOPS_TO_GPU, launch_of
+from redlab.studies.shared.case import CaseOutcome
 
 SUFFIX, COMMENT = ".mlir", "//"
 
@@ -74,8 +74,8 @@ def _mapping(*processors: str | None) -> str:
     return f" {{mapping = [{', '.join(maps)}]}}" if maps else ""
 
 
-def run(spec: LoopSpec, tool: str) -> Run:
-    text, pipeline = Source("<mlir>", source(spec)), LOOPS_TO_GPU
+def run(spec: LoopSpec, tool: str) -> GeneratedRun:
+    text, pipeline = SourceText("<mlir>", source(spec)), LOOPS_TO_GPU
     if spec.mapping == "automatic":
         pipeline = f"func.func(gpu-map-parallel-loops),{pipeline}"
     outlined = run_pipeline(text, pipeline, tool)
@@ -91,4 +91,4 @@ def run(spec: LoopSpec, tool: str) -> Run:
         f" -a '{spec.dtype}[{'x'.join(map(str, x.shape))}]' -a '{spec.dtype}[{spec.rows}]=0'"
         f" --pipeline='{pipeline}'"
     )
-    return Run(Outcome(report, out, spec.answers(x)), launch, command)
+    return GeneratedRun(CaseOutcome(report, out, spec.answers(x)), launch, command)

@@ -6,32 +6,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from redlab.campaign.generators import AnySpec, Compiler
-from redlab.campaign.runs import Run
+from redlab.campaign.generators import AnySpec, CampaignCompiler
+from redlab.campaign.runs import GeneratedRun
 from redlab.errors import CompileError
 from redlab.findings import Finding, Report
 
 
 @dataclass(frozen=True)
-class Trial:
+class CampaignTrial:
     verdict: str  # the checker's, or "refused" by the compiler
     correct: bool | None
     causes: tuple[str, ...]
     evidence: str = ""  # a diagnostic, or the first wrong value
-    run: Run | None = None
+    run: GeneratedRun | None = None
 
     @property
     def report(self) -> Report | None:
         return self.run.outcome.report if self.run else None
 
 
-def try_spec(spec: AnySpec, compiler: Compiler) -> Trial:
+def try_spec(spec: AnySpec, compiler: CampaignCompiler) -> CampaignTrial:
     try:
-        run: Run = compiler.language.run(spec, compiler.tool)
+        run: GeneratedRun = compiler.language.run(spec, compiler.tool)
     except CompileError as refusal:
         first = re.search(r"error: (.*)", str(refusal))
         cause = f"{spec.subject}: refused ({_reason(first[1]) if first else 'it crashed'})"
-        return Trial("refused", None, (cause,), first[0] if first else str(refusal))
+        return CampaignTrial("refused", None, (cause,), first[0] if first else str(refusal))
 
     report, out, wanted = run.outcome.report, run.outcome.got, run.outcome.wanted
     causes = {
@@ -44,7 +44,7 @@ def try_spec(spec: AnySpec, compiler: Compiler) -> Trial:
         evidence = f"{run.result}{list(place)} is {out[place]}, where NumPy gives {wanted[place]}"
         if report.verdict == "clean":
             causes.add(f"{spec.subject}: wrong answer with no error")
-    return Trial(report.verdict, not len(wrong), tuple(sorted(causes)), evidence, run)
+    return CampaignTrial(report.verdict, not len(wrong), tuple(sorted(causes)), evidence, run)
 
 
 def _reason(diagnostic: str) -> str:

@@ -235,8 +235,8 @@ def _estimate(given: argparse.Namespace) -> int:
 
 def _launch(given: argparse.Namespace, method: str) -> Any:
     """Print and return what a method of `DescribedLaunch` gives."""
-    from redlab.cli.argument_descriptions import DescribedLaunch
-    from redlab.cli.kernel_files import load_kernel
+    from redlab.inputs.argument_descriptions import DescribedLaunch
+    from redlab.inputs.kernel_files import load_kernel
     from redlab.model.typed_input import parse_shape
 
     block = parse_shape(given.block)
@@ -262,14 +262,14 @@ def _launch(given: argparse.Namespace, method: str) -> Any:
 
 def _run(given: argparse.Namespace) -> int:
     """Run a Numba or Triton script, with every launch on the checker."""
-    from redlab.cli.running import run
+    from redlab.cli.run_command import run
 
     return run(given, _options(given))
 
 
 def _report(given: argparse.Namespace) -> int:
     """Run notebooks, and write an HTML page for each, with an index."""
-    from redlab.batch.running import build_report
+    from redlab.batch.notebook_runs import build_report
     from redlab.batch.selection import select
     from redlab.batch.values import read_parameters
 

@@ -17,12 +17,12 @@ from numba.core.errors import NumbaError
 
 from redlab._support.patching import replaced
 from redlab._support.signals import on_termination
-from redlab.cli.kernel_files import compile_python, module_for
-from redlab.dropin import checking, reporting
-from redlab.dropin.children.family import FAMILY
-from redlab.dropin.children.mailbox import is_lost
 from redlab.errors import CompileError, RedlabError
 from redlab.findings import Report
+from redlab.hosts import checking, reporting
+from redlab.hosts.children.family import FAMILY
+from redlab.hosts.children.mailbox import is_lost
+from redlab.inputs.kernel_files import compile_python, module_for
 
 
 class ScriptError(Exception):

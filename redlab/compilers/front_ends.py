@@ -31,12 +31,12 @@ class FrontEnd(Protocol):
 # The class of a compiler's kernels, and the front end for them. Classes are looked up among the
 # loaded modules, so no compiler is imported unless the user already holds one of its kernels.
 _FRONT_ENDS = {
-    "redlab.compilers.openmp.kernel.OpenMPKernel": "openmp.arguments",
-    "redlab.compilers.mlir_arguments.MlirKernel": "mlir_arguments",
+    "redlab.compilers.openmp.region_kernel.OpenMPKernel": "openmp.arguments",
+    "redlab.compilers.mlir.arguments.MlirKernel": "mlir.arguments",
     "redlab.compilers.kernel.Kernel": "loaded",
-    "numba.cuda.dispatcher.CUDADispatcher": "numba_cuda",
-    "numba_cuda_mlir.descriptor.MLIRDispatcher": "numba_mlir",
-    "triton.runtime.jit.KernelInterface": "triton",
+    "numba.cuda.dispatcher.CUDADispatcher": "numba_cuda.front_end",
+    "numba_cuda_mlir.descriptor.MLIRDispatcher": "numba_mlir.front_end",
+    "triton.runtime.jit.KernelInterface": "triton.front_end",
 }
 
 

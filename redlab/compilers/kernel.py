@@ -14,20 +14,20 @@ from typing import Any
 import numpy as np
 
 from redlab import ptx
-from redlab._support.source_text import Source, read_text
-from redlab.compilers.assembler import MAX_EAGER_CHARACTERS, check_syntax
-from redlab.compilers.c_types import parse_type
-from redlab.compilers.cpp_declarations import Declaration, is_redefined, kernels_in
+from redlab._support.source_text import SourceText, read_text
+from redlab.compilers.c_language.c_types import parse_type
+from redlab.compilers.c_language.cpp_declarations import Declaration, is_redefined, kernels_in
+from redlab.compilers.c_language.library_calls import attribute_library_calls
+from redlab.compilers.c_language.library_headers import is_library_header
 from redlab.compilers.entries import choose_entry
-from redlab.compilers.library_calls import attribute_library_calls
-from redlab.compilers.library_headers import is_library_header
+from redlab.compilers.nvidia.assembler import MAX_EAGER_CHARACTERS, check_syntax
 from redlab.errors import PtxError, RedlabError
 from redlab.findings.context import ArrayName, SourceContext
 from redlab.model.declared_types import DeclaredTypes
 from redlab.model.gpus import Gpu
 from redlab.ptx.debug_info import read_types
 from redlab.ptx.names import readable_name, signature_of
-from redlab.ptx.syntax import Function, Instruction, Module, Variable
+from redlab.ptx.syntax import Module, PtxFunction, PtxInstruction, Variable
 
 # A constant of a module that has global constructors. While it is set, its kernel runs only those.
 CONSTRUCTOR_SWITCH = "__redlab_runs_constructors"
@@ -42,7 +42,7 @@ class Kernel:
 
     name: str
     entry: str  # its symbol
-    sources: tuple[Source, ...]  # the PTX of each module
+    sources: tuple[SourceText, ...]  # the PTX of each module
     context: SourceContext
     parameter_names: tuple[str, ...] = ()
     declaration: Declaration | None = None  # in C++ source
@@ -93,13 +93,13 @@ class Kernel:
 
 
 @functools.lru_cache(maxsize=16)
-def parse_all(sources: tuple[Source, ...]) -> ptx.Module:
+def parse_all(sources: tuple[SourceText, ...]) -> ptx.Module:
     module = ptx.link([_parse(source) for source in sources])
     attribute_library_calls(module)
     return module
 
 
-def _parse(source: Source) -> ptx.Module:
+def _parse(source: SourceText) -> ptx.Module:
     try:
         return ptx.parse(source.text, source.name)
     except PtxError as error:
@@ -112,9 +112,9 @@ def _parse(source: Source) -> ptx.Module:
 
 
 def make_kernel(
-    sources: Sequence[Source],
+    sources: Sequence[SourceText],
     entry: str | None,
-    inputs: Sequence[Source] = (),
+    inputs: Sequence[SourceText] = (),
     libraries: tuple[str, ...] = (),
 ) -> Kernel:
     """`inputs` are what the compiler read. Other files that the PTX names are read now."""
@@ -144,11 +144,11 @@ def fields_of(kernel: Kernel) -> dict[str, Any]:
     return {each.name: getattr(kernel, each.name) for each in fields(Kernel)}
 
 
-def types_from(debug_ptx: str, sources: tuple[Source, ...], entry: str) -> DeclaredTypes:
+def types_from(debug_ptx: str, sources: tuple[SourceText, ...], entry: str) -> DeclaredTypes:
     return read_types(debug_ptx, parse_all(sources), entry)
 
 
-def _spelled_types(entry: Function, kernel: Kernel) -> dict[int, np.dtype]:
+def _spelled_types(entry: PtxFunction, kernel: Kernel) -> dict[int, np.dtype]:
     """A mangled name has them all. For `extern "C"`, only the declaration has."""
     spellings = signature_of(kernel.entry).parameters
     if spellings is None and (declaration := kernel.declaration):
@@ -168,7 +168,7 @@ def _spelled_types(entry: Function, kernel: Kernel) -> dict[int, np.dtype]:
     return types
 
 
-def _declaration_of(entry: Function, kernel: Kernel) -> Declaration | None:
+def _declaration_of(entry: PtxFunction, kernel: Kernel) -> Declaration | None:
     """Read from the C++ source, where that is at hand and declares the kernel plainly."""
     name, count = kernel.name.rpartition("::")[2], len(entry.parameters)
     candidates = [
@@ -179,7 +179,7 @@ def _declaration_of(entry: Function, kernel: Kernel) -> Declaration | None:
         if declaration.name == name and len(declaration.parameters) == count
     ]
     if len(candidates) > 1:  # overloads: take the one that the entry's first line belongs to
-        first = next((s.location for s in entry.body if isinstance(s, Instruction)), None)
+        first = next((s.location for s in entry.body if isinstance(s, PtxInstruction)), None)
         while first and first.caller:
             first = first.caller
         above = [c for c in candidates if first and c[0] == first.file and c[1].line <= first.line]
@@ -191,7 +191,7 @@ def _files_named(module: ptx.Module) -> set[str]:
     files = set()
     for function in module.functions.values():
         for statement in function.body:
-            location = statement.location if isinstance(statement, Instruction) else None
+            location = statement.location if isinstance(statement, PtxInstruction) else None
             while location:
                 files.add(location.file)
                 location = location.caller
@@ -209,7 +209,7 @@ def _lines_of(file: str) -> list[str]:
     return linecache.getlines(next(names, ""))
 
 
-def _lines_beside(ptx_source: Source, file: str) -> list[str]:
+def _lines_beside(ptx_source: SourceText, file: str) -> list[str]:
     """PTX from another machine names files by their paths there. They may have come along."""
     if ptx_source.path is None:
         return []

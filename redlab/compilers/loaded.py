@@ -9,20 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from redlab._support.source_text import PathOrText, Source, read_source
-from redlab.compilers.c_values import is_pointer, pointer_to, require_native_order, struct_of
-from redlab.compilers.cpp_declarations import shape_of_array
-from redlab.compilers.kernel import Kernel, make_kernel, parse_all, types_from
-from redlab.compilers.type_checks import (
-    fits_either_sign,
-    require_elements,
-    require_fit,
+from redlab._support.source_text import PathOrText, SourceText, read_source
+from redlab.compilers.c_language.c_values import (
+    is_pointer,
+    pointer_to,
+    require_native_order,
+    struct_of,
 )
+from redlab.compilers.c_language.cpp_declarations import shape_of_array
+from redlab.compilers.c_language.type_checks import fits_either_sign, require_elements, require_fit
+from redlab.compilers.kernel import Kernel, make_kernel, parse_all, types_from
 from redlab.errors import ArgumentTypeError, RedlabError
-from redlab.model.arguments import POINTER_BYTES, Argument
 from redlab.model.declared_types import DeclaredTypes, range_of, target_of
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
+from redlab.model.launch_arguments import POINTER_BYTES, Argument
 from redlab.model.tensors import is_float
 from redlab.ptx.names import readable_name
 from redlab.ptx.syntax import Variable
@@ -43,7 +44,7 @@ def load_ptx(path_or_text: PathOrText, entry: str | None = None) -> Kernel:
     return kernel
 
 
-def _types(source: Source, entry: str, texts: dict[str, list[str]]) -> DeclaredTypes:
+def _types(source: SourceText, entry: str, texts: dict[str, list[str]]) -> DeclaredTypes:
     """A debug build describes them. Otherwise, its C++ source may still give arrays' shapes."""
     types, module = types_from(source.text, (source,), entry), parse_all((source,))
     files = (

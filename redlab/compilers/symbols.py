@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from redlab.compilers.c_values import named_array, struct_of, table_of
-from redlab.compilers.kernel import Kernel
-from redlab.compilers.type_checks import (
+from redlab.compilers.c_language.c_values import named_array, struct_of, table_of
+from redlab.compilers.c_language.type_checks import (
     fits_either_sign,
     has_same_meaning,
     integer_bits,
     require_elements,
 )
+from redlab.compilers.kernel import Kernel
 from redlab.errors import RedlabError
-from redlab.model.arguments import POINTER_BYTES, Struct, Symbol
 from redlab.model.declared_types import signless_type
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.launch import Shape
+from redlab.model.launch_arguments import POINTER_BYTES, StructArgument, Symbol
 from redlab.model.tensors import as_array, is_float
 from redlab.model.typed_input import suggestion
 from redlab.ptx.names import demangle, readable_name
@@ -117,7 +117,7 @@ def _bind(
         )
     undefined = undefined_bytes(array)
     is_only_result = undefined is not None and undefined.all()
-    content = Struct(b"" if is_only_result else array.tobytes())
+    content = StructArgument(b"" if is_only_result else array.tobytes())
     has_result = array.flags.writeable and not is_scalar
     return Symbol(variable.name, content, (name, array) if has_result else None)
 
@@ -136,7 +136,9 @@ def _scalar(name: str, declared: np.dtype | None, value: Any) -> np.ndarray:
     raise RedlabError(f"symbol {name} takes a NumPy array or scalar, not {value!r}")
 
 
-def _pointers(name: str, variable: Variable, declared: np.dtype | None, items: list[Any]) -> Struct:
+def _pointers(
+    name: str, variable: Variable, declared: np.dtype | None, items: list[Any]
+) -> StructArgument:
     """The variable itself is the table."""
     table = table_of(name, items, declared)
     if len(table.content) > variable.size:

@@ -9,7 +9,7 @@ operations are aligned too, among the lanes of a warp.
 from collections import defaultdict
 
 from redlab.ir.functions import BasicBlock, Function
-from redlab.ir.matrices import MatrixOperation
+from redlab.ir.matrix_operations import MatrixOperation
 from redlab.ir.operations import NO_CONTEXT, Barrier, Call, EnterContext, Latch, Operation
 
 

@@ -44,7 +44,7 @@ def operation_text(operation: ops.Operation) -> str:
         return " ".join(words)
     words.append(re.sub(r"(?<=.)(?=[A-Z])", "_", type(operation).__name__).lower())
     shown = _SHOWN_APART.union(operation.RESULTS)
-    if isinstance(operation, ops.Access):
+    if isinstance(operation, ops.MemoryOperation):
         words += [_text(operation.type), _address(operation)]
         shown |= _SHOWN_IN_ADDRESS
         if operation.align == operation.width:
@@ -76,7 +76,7 @@ def _origin(operation: ops.Operation) -> str:
     return f"{line} {source.mnemonic}" if operation.is_counted else line
 
 
-def _address(access: ops.Access) -> str:
+def _address(access: ops.MemoryOperation) -> str:
     parts = [] if access.base is ZERO else [_text(access.base)]
     if access.offset or not parts:
         parts.append(_number(access.offset))

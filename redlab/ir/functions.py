@@ -57,7 +57,7 @@ class Function:
 
 
 @dataclass(eq=False)
-class Kernel:
+class IrKernel:
     """An entry and the functions that it can reach, after the passes."""
 
     functions: list[Function]  # the device functions by number, and then the entry

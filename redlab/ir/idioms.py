@@ -5,7 +5,7 @@ The race detector judges by these marks, and by those of polls.py and seeds.py.
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from redlab.ir.asynchronous import Mbarrier
+from redlab.ir.async_operations import MbarrierOperation
 from redlab.ir.callees import is_volatile_load
 from redlab.ir.dataflow import LOCAL_MEMORY, DataFlow, passes_values_on
 from redlab.ir.functions import BasicBlock, Function, operations_of
@@ -55,7 +55,9 @@ def _mark_unused(operations: Sequence[Operation], flow: DataFlow) -> None:
 def _mark_deciding(operations: Sequence[Operation], flow: DataFlow) -> None:
     """A value decides something if it is compared, or handed to code that may compare it."""
     strong_reads = [
-        o for o in operations if isinstance(o, (Load, Atomic, Mbarrier)) and o.order.is_strong
+        o
+        for o in operations
+        if isinstance(o, (Load, Atomic, MbarrierOperation)) and o.order.is_strong
     ]
     if not strong_reads:
         return

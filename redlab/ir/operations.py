@@ -165,7 +165,7 @@ class Order(Enum):
 
 
 @dataclass(eq=False, slots=True)
-class Access(Operation):
+class MemoryOperation(Operation):
     """Each lane accesses `count` consecutive elements at `base + offset`."""
 
     SELECTORS: ClassVar[Fields] = ("base",)
@@ -198,7 +198,7 @@ class Access(Operation):
 
 
 @dataclass(eq=False, slots=True)
-class Load(Access):
+class Load(MemoryOperation):
     RESULTS = ("results",)
     SELECTORS = ("base", "used_if")
 
@@ -257,7 +257,7 @@ class Load(Access):
 
 
 @dataclass(eq=False, slots=True)
-class Store(Access):
+class Store(MemoryOperation):
     SOURCES = ("values",)
 
     values: list[Operand]
@@ -286,7 +286,7 @@ class AtomicKind(Enum):
 
 
 @dataclass(eq=False, slots=True)
-class Atomic(Access):
+class Atomic(MemoryOperation):
     """Replaces one element by `arithmetic(element, *operands)`. A vector takes one for each."""
 
     RESULTS = ("result", "upper_result")

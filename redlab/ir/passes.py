@@ -2,7 +2,7 @@
 
 from redlab.ir.callees import Callees
 from redlab.ir.contexts import Contexts
-from redlab.ir.functions import Function, Kernel
+from redlab.ir.functions import Function, IrKernel
 from redlab.ir.idioms import mark_dead_loads, mark_idioms
 from redlab.ir.liveness import assign_rows
 from redlab.ir.operands import FixedRow, Rows
@@ -41,7 +41,7 @@ class Passes:
         mark_dead_loads(function)
         self._functions.append(function)
 
-    def kernel(self) -> Kernel:
+    def kernel(self) -> IrKernel:
         """Number the operations, the loops and the seeds."""
         operations: list[Operation] = []
         loop_count = 0
@@ -53,7 +53,7 @@ class Passes:
                     block.last.number = loop_count
                     loop_count += 1
         seeds = [pc for pc, o in enumerate(operations) if isinstance(o, Load) and o.is_seed]
-        return Kernel(
+        return IrKernel(
             self._functions,
             self._rows,
             operations,

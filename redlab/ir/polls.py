@@ -77,7 +77,7 @@ def _is_move(operation: ops.Operation) -> bool:
     return operation.source.opcode in ("mov", "selp")
 
 
-def _place(access: ops.Access) -> tuple[object, ...]:
+def _place(access: ops.MemoryOperation) -> tuple[object, ...]:
     return access.base, access.space, access.offset, access.type.size
 
 

@@ -7,7 +7,7 @@ follows pointers through sums and copies. It gives up where one may have come ou
 from typing import TypeGuard
 
 from redlab.ir import operations as ops
-from redlab.ir.asynchronous import CopyTarget
+from redlab.ir.async_operations import CopyTarget
 from redlab.ir.dataflow import DataFlow
 from redlab.ir.functions import Function, operations_of
 from redlab.ir.layout import Space
@@ -37,7 +37,7 @@ def written_roots(function: Function) -> set[FixedRow] | None:
     return {operand for operand in operands if isinstance(operand, FixedRow)}
 
 
-def _may_write_global(operation: ops.Operation) -> TypeGuard[ops.Access]:
+def _may_write_global(operation: ops.Operation) -> TypeGuard[ops.MemoryOperation]:
     writes = (ops.Store, ops.Atomic, CopyTarget)
     return isinstance(operation, writes) and operation.space in (Space.GLOBAL, Space.GENERIC)
 

@@ -146,7 +146,7 @@ def _find_uses(function: Function, tests: _IndexTests, callees: Callees) -> dict
 
 
 def _may_read_local_memory(operation: ops.Operation) -> bool:
-    if isinstance(operation, ops.Access):
+    if isinstance(operation, ops.MemoryOperation):
         return operation.space in (Space.LOCAL, Space.GENERIC) and bool(operation.writes())
     return isinstance(operation, (ops.Call, ops.Return, ops.CopyLocal, ops.Print))
 

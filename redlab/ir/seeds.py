@@ -117,7 +117,7 @@ def _bytes_of(places: Iterable[range]) -> list[_Cell]:
 
 def _own_bytes(operation: ops.Operation) -> list[_Cell]:
     """Those of an access to a fixed place in local memory."""
-    if isinstance(operation, ops.Access) and operation.space == Space.LOCAL:
+    if isinstance(operation, ops.MemoryOperation) and operation.space == Space.LOCAL:
         if operation.base is ZERO:
             return list(range(operation.offset, operation.offset + operation.width))
     return []

@@ -18,7 +18,7 @@ from redlab.ir.functions import BasicBlock, Function
 from redlab.ir.idioms import racing_loads
 from redlab.ir.liveness import RegisterSet, live_in
 from redlab.ir.operands import Register
-from redlab.ir.operations import Access, Branch, Compute, Exit, Load, Operation, Return
+from redlab.ir.operations import Branch, Compute, Exit, Load, MemoryOperation, Operation, Return
 
 MAX_MOVE = 1024  # in operations, which keeps the pass linear in a block's length
 
@@ -113,7 +113,7 @@ def _uses_of_loads(block: BasicBlock, live: dict[BasicBlock, RegisterSet]) -> di
                 uses[register] = None
         if isinstance(operation, Compute):
             of_inputs = of_results
-        elif isinstance(operation, Access):
+        elif isinstance(operation, MemoryOperation):
             of_inputs = guards.get(operation, _ALWAYS)
         else:
             of_inputs = _ALWAYS
@@ -140,7 +140,7 @@ def _move_before(load: Load, use: _Use, block: BasicBlock, places: dict[Operatio
         reads, writes = operation.reads(), operation.writes()
         if needed.isdisjoint(writes):
             # Past a barrier or a collective, the same lanes might not all arrive.
-            can_be_passed = isinstance(operation, (Compute, Access))
+            can_be_passed = isinstance(operation, (Compute, MemoryOperation))
             if not can_be_passed or not overwritten.isdisjoint([*reads, *writes]):
                 return False
             staying.append(operation)

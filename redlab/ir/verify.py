@@ -122,10 +122,10 @@ class _Verifier:
             self._require(0 <= operand.number < self._rows.count, "a row was never handed out")
 
     def _check_kind(self, operation: ops.Operation) -> None:
-        if isinstance(operation, ops.Access):
+        if isinstance(operation, ops.MemoryOperation):
             self._require(operation.count > 0, "it accesses no element")
             self._require(operation.type.bits in (8, 16, 32, 64), "no element has this size")
-        if isinstance(operation, (ops.Access, ops.Allocate)):
+        if isinstance(operation, (ops.MemoryOperation, ops.Allocate)):
             self._require(is_power_of_two(operation.align), "its alignment is no power of two")
         if isinstance(operation, (ops.Atomic, ops.Fence)):
             is_weaker = operation.order in (ops.Order.WEAK, ops.Order.VOLATILE)

@@ -11,9 +11,9 @@ from numba.cuda.np.numpy_support import from_dtype
 from numba.cuda.types import int64, uint32
 
 from redlab.kernels.block import block_reduce
-from redlab.kernels.dispatch import Block, DeviceView, launch, reduce_into, workspace
 from redlab.kernels.folds import fold_partials
 from redlab.kernels.grid import is_last_block
+from redlab.kernels.launcher import Block, DeviceView, launch, reduce_into, workspace
 from redlab.kernels.operators import ATOMICS
 from redlab.kernels.reductions import accumulator_type, identity_of, reduction_for
 from redlab.kernels.tuning import device_blocks

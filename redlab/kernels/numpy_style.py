@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from redlab.errors import ArgumentTypeError, RedlabError
-from redlab.kernels import dispatch, reductions, tuning
-from redlab.kernels.arrays import DeviceView
+from redlab.kernels import launcher, reductions, tuning
+from redlab.kernels.device_arrays import DeviceView
 from redlab.model.launch import parse_block
 from redlab.model.typed_input import parse_name
 
@@ -37,15 +37,15 @@ def reduce_on_device(x: Any, op: Any, axis: Any, block: Any, out: Any) -> Any:
         result = _reduce_nothing(reductions.NUMPY_REDUCTIONS[op], source, axes, op)
         if target is None:
             return result
-        dispatch.copy_into(target, np.ravel(result))
+        launcher.copy_into(target, np.ravel(result))
         return out
     if interface is None:
-        source = dispatch.copy_to_device(source)
+        source = launcher.copy_to_device(source)
     if target is None:
         result = np.empty(shape, dtype)
-        dispatch.reduce_to_host(result, source, op, axes, threads)
+        launcher.reduce_to_host(result, source, op, axes, threads)
         return result[()]
-    dispatch.reduce_into(target, source, op, axes, threads)
+    launcher.reduce_into(target, source, op, axes, threads)
     return out
 
 

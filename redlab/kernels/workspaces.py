@@ -12,7 +12,7 @@ from numba import cuda
 from numba.cuda.cudadrv.driver import _to_core_stream, driver
 
 from redlab.kernels import tuning
-from redlab.kernels.arrays import PER_THREAD_STREAM, KernelArray
+from redlab.kernels.device_arrays import PER_THREAD_STREAM, KernelArray
 
 MAX_STREAMS = 64  # for which workspaces are kept
 SMALL_RESULT_BYTES = 4096

@@ -9,35 +9,35 @@ import numpy as np
 from redlab._support.garbage import collector_paused
 from redlab.findings import Report
 from redlab.findings.context import SourceContext
-from redlab.lockstep import codes
-from redlab.lockstep.butterflies import Butterflies
-from redlab.lockstep.checks.butterflies import Twinning
-from redlab.lockstep.checks.definedness import UNDEFINED_USE
-from redlab.lockstep.checks.exemptions import PADDING
-from redlab.lockstep.checks.footprint import Footprint, touched_runs
-from redlab.lockstep.checks.nonfinite import Following
-from redlab.lockstep.checks.order_dependence import depends_on_order
-from redlab.lockstep.checks.races.conflicts import STORE_CONFLICT
-from redlab.lockstep.checks.races.search import RACE
-from redlab.lockstep.checks.races.state import Detector
-from redlab.lockstep.checks.trace import Tracing
-from redlab.lockstep.counting import Counting
-from redlab.lockstep.elements import element_types_of
-from redlab.lockstep.execution import Run, execute
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.checks.butterflies import Twinning
+from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
+from redlab.lockstep.engine.checks.exemptions import PADDING
+from redlab.lockstep.engine.dialect.structs import Struct
+from redlab.lockstep.engine.probes.nonfinite_tags import Following
+from redlab.lockstep.engine.probes.order_dependence import depends_on_order
+from redlab.lockstep.engine.probes.touched_bytes import Footprint, touched_runs
+from redlab.lockstep.engine.probes.tracing import Tracing
+from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
+from redlab.lockstep.engine.races.detector import Detector
+from redlab.lockstep.engine.races.search import RACE
+from redlab.lockstep.execution.elements import element_types_of
+from redlab.lockstep.execution.journal import Journal
+from redlab.lockstep.execution.launch_run import Run, execute
 from redlab.lockstep.explain.grouping import explain_faults
+from redlab.lockstep.explain.line_counters import Counting
 from redlab.lockstep.explain.listing import Listing
 from redlab.lockstep.explain.marks import read_trace
+from redlab.lockstep.explain.nonfinite import Follower
+from redlab.lockstep.explain.printing import printed_text
 from redlab.lockstep.explain.run_view import RunView
-from redlab.lockstep.journal import Journal
+from redlab.lockstep.followed_rounding import Butterflies
 from redlab.lockstep.lower import decode
 from redlab.lockstep.lower.reach import Reach
-from redlab.lockstep.native.structs import Struct
-from redlab.lockstep.nonfinite import Follower
-from redlab.lockstep.printing import printed_text
 from redlab.model.arrays import Argument, Array, EmptyArray, address_of
 from redlab.model.footprints import Attachment, Touch
+from redlab.model.global_memory import HostLine
 from redlab.model.launch import Options, Schedule, Shape
-from redlab.model.memory import Line
 from redlab.ptx import Module
 
 MAX_EVENTS = 20_000  # of a trace
@@ -174,7 +174,14 @@ class Checker:
     def _footprint(self, run: Run) -> list[Touch]:
         owners, line_of = run.memory.owners, self.listing.line_of
         return [
-            Touch(owners[r.buffer], r.starts, r.ends, r.is_write, r.is_strong, Line(*line_of(r.pc)))
+            Touch(
+                owners[r.buffer],
+                r.starts,
+                r.ends,
+                r.is_write,
+                r.is_strong,
+                HostLine(*line_of(r.pc)),
+            )
             for r in run.result_of(touched_runs)
             if r.buffer in owners
         ]

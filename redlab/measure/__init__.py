@@ -1,1 +1,1 @@
-"""Measurements: the checker's speed, the kernels' counts, and timings on a GPU."""
+"""Commands that reproduce the figures of the timing model: its fit, its error and its estimates."""

@@ -12,13 +12,13 @@ from numba import cuda
 import redlab
 from redlab._support.bundle import DATA
 from redlab._support.patching import replaced
-from redlab.dropin import launches
-from redlab.dropin.emulated import DEVICE
-from redlab.dropin.session import session
+from redlab.hosts.emulated import DEVICE
+from redlab.hosts.numba import launches
+from redlab.hosts.numba.patches import session
 from redlab.kernels import classic, workspaces
+from redlab.model.global_memory import zeroed
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Dim3, Options, parse_gpu
-from redlab.model.memory import zeroed
 from redlab.timing.estimate import Estimate, combined, time_text
 from redlab.timing.estimating import estimate_launch
 

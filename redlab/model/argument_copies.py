@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from redlab.model.arguments import Argument, all_arrays, replace_arrays
 from redlab.model.arrays import Array, EmptyArray, address_of, find_spans, view_in
 from redlab.model.empty_arrays import byte_view, undefined_bytes
+from redlab.model.launch_arguments import Argument, all_arrays, replace_arrays
 
 
 @dataclass(frozen=True)

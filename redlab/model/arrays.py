@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
-from redlab.model.arguments import Argument as Argument
+from redlab.model.launch_arguments import Argument as Argument
 
 Array = NDArray[Any]
 

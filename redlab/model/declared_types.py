@@ -20,7 +20,7 @@ class DeclaredTypes:
 
 
 @dataclass(eq=False)
-class Target:
+class Pointee:
     """What a pointer points to. It may be filled in later, since a struct may point to its kind."""
 
     dtype: np.dtype | None = None  # None if it is not known
@@ -32,11 +32,11 @@ class Scalar(NamedTuple):
     offset: int
 
 
-def pointer_type(target: Target) -> np.dtype:
+def pointer_type(target: Pointee) -> np.dtype:
     return np.dtype("u8", metadata={"target": target})
 
 
-def target_of(dtype: np.dtype | None) -> Target | None:
+def target_of(dtype: np.dtype | None) -> Pointee | None:
     """None for anything but a pointer."""
     return dtype.metadata.get("target") if dtype is not None and dtype.metadata else None
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redlab.model.arrays import Array, address_of, bounds
-from redlab.model.memory import Allocation, Line, Memory
+from redlab.model.global_memory import Allocation, GlobalMemory, HostLine
 
 Offsets = NDArray[np.int64]
 
@@ -20,7 +20,7 @@ class Touch:
     ends: Offsets
     is_write: bool
     is_strong: bool = False  # atomic, and of a scope that covers the device
-    line: Line | None = None  # in a kernel
+    line: HostLine | None = None  # in a kernel
 
     @classmethod
     def of_range(cls, allocation: Allocation, offset: int, size: int, is_write: bool) -> "Touch":
@@ -63,7 +63,7 @@ def runs_of(array: Array) -> tuple[Offsets, Offsets]:
 class Attachment:
     """What ties one launch to a device that outlives it."""
 
-    memory: Memory = field(default_factory=Memory)
+    memory: GlobalMemory = field(default_factory=GlobalMemory)
     variables: dict[str, Allocation] = field(default_factory=dict)  # the module's global ones
     wants_footprint: bool = False
     footprint: list[Touch] = field(default_factory=list)  # the launch fills this in

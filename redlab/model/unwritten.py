@@ -10,7 +10,7 @@ import numpy as np
 from redlab.errors import RedlabError
 from redlab.model.arrays import address_of
 from redlab.model.empty_arrays import empty
-from redlab.model.memory import Bytes, zeroed
+from redlab.model.global_memory import Bytes, zeroed
 
 BYTE = np.dtype(np.uint8)
 

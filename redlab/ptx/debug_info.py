@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from redlab.model.declared_types import DeclaredTypes, Target, pointer_type, signless_type
+from redlab.model.declared_types import DeclaredTypes, Pointee, pointer_type, signless_type
 from redlab.model.tensors import narrow_float
 from redlab.ptx.names import demangle
 from redlab.ptx.syntax import Module, Offset, Variable
@@ -120,7 +120,9 @@ class _Reader:
     def __init__(self, symbols: list[str]) -> None:
         self._symbols = symbols
         self._dtypes: dict[int, np.dtype] = {}
-        self._targets: list[tuple[Target, Any]] = []  # still to be filled in, each with its pointer
+        self._targets: list[
+            tuple[Pointee, Any]
+        ] = []  # still to be filled in, each with its pointer
         self._children: dict[int, list[Any]] = collections.defaultdict(list)
 
     def read(self, dwarf: Any) -> _Described:
@@ -168,7 +170,7 @@ class _Reader:
         if tag in _ALIASES:
             return self._type_of(kind)
         if tag in _POINTERS:
-            target = Target()
+            target = Pointee()
             self._targets.append((target, kind))
             return pointer_type(target)
         if tag == "array_type":

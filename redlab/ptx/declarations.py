@@ -5,10 +5,10 @@ import math
 from typing import TypeGuard
 
 from redlab.ptx.constants import parse_integer
-from redlab.ptx.operands import parse_operand
-from redlab.ptx.scopes import AXES, Scope
+from redlab.ptx.operand_parser import parse_operand
+from redlab.ptx.scopes import AXES, NameScope
 from redlab.ptx.shortcuts import take_numbers
-from redlab.ptx.syntax import TYPE_BITS, Group, Number, Operand, Register, Variable
+from redlab.ptx.syntax import TYPE_BITS, Group, Number, Operand, PtxRegister, Variable
 from redlab.ptx.tokens import Tokens
 
 MAX_VARIABLE_BYTES = 1 << 30
@@ -21,8 +21,8 @@ def at_declaration(tokens: Tokens) -> bool:
 
 
 def parse_declaration(
-    tokens: Tokens, scope: Scope, *, external: bool = False, single: bool = False
-) -> list[Variable | Register]:
+    tokens: Tokens, scope: NameScope, *, external: bool = False, single: bool = False
+) -> list[Variable | PtxRegister]:
     """Declare names in `scope`, up to the `;`. A parameter is `single`: a comma ends it."""
     leading_align = _alignment(tokens) if tokens.accept(".align") else 0
     if tokens.peek() not in SPACES:
@@ -31,7 +31,7 @@ def parse_declaration(
     kind, width, align = _qualifiers(tokens)
     element = math.ceil(TYPE_BITS[kind] / 8) * width
     align = align or leading_align or element
-    declared: list[Variable | Register] = []
+    declared: list[Variable | PtxRegister] = []
     while True:
         if space == "reg":
             declared += _registers(tokens, scope, TYPE_BITS[kind], width)
@@ -85,7 +85,7 @@ def _count(tokens: Tokens) -> int | None:
     return count
 
 
-def _variable_names(tokens: Tokens, scope: Scope) -> list[str]:
+def _variable_names(tokens: Tokens, scope: NameScope) -> list[str]:
     name, count = tokens.name(), _count(tokens)
     if count is None:
         return [name]
@@ -100,7 +100,7 @@ def _variable_names(tokens: Tokens, scope: Scope) -> list[str]:
     return [f"{name}{index}" for index in range(count)]
 
 
-def _registers(tokens: Tokens, scope: Scope, bits: int, width: int) -> list[Register]:
+def _registers(tokens: Tokens, scope: NameScope, bits: int, width: int) -> list[PtxRegister]:
     name, count = tokens.name(), _count(tokens)
     make = functools.partial(_register, bits=bits, width=width, scope=scope.number)
     if count is not None:
@@ -108,14 +108,14 @@ def _registers(tokens: Tokens, scope: Scope, bits: int, width: int) -> list[Regi
         return []
     made = scope.names[name] = make(name)
     parts = made.items if isinstance(made, Group) else [made]
-    return [part for part in parts if isinstance(part, Register)]
+    return [part for part in parts if isinstance(part, PtxRegister)]
 
 
-def _register(name: str, bits: int, width: int, scope: int) -> Register | Group:
+def _register(name: str, bits: int, width: int, scope: int) -> PtxRegister | Group:
     """A vector is a group of scalar registers."""
     if width == 1:
-        return Register(name, bits, scope)
-    return Group("{", tuple(Register(f"{name}.{axis}", bits, scope) for axis in AXES[:width]))
+        return PtxRegister(name, bits, scope)
+    return Group("{", tuple(PtxRegister(f"{name}.{axis}", bits, scope) for axis in AXES[:width]))
 
 
 def _extent(tokens: Tokens, variable: Variable, width: int) -> None:

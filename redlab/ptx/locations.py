@@ -4,7 +4,7 @@ import codecs
 import os
 
 from redlab.ptx.constants import parse_integer
-from redlab.ptx.syntax import Location
+from redlab.ptx.syntax import PtxLocation
 from redlab.ptx.tokens import Tokens
 
 _MAX_INLINE_DEPTH = 100
@@ -56,16 +56,16 @@ class LineTable:
         if place[1]:  # line 0 marks code that the compiler made up: keep the last real line
             self.current = mark
 
-    def locations(self) -> list[Location | None]:
+    def locations(self) -> list[PtxLocation | None]:
         """The location of each mark."""
-        resolved: list[Location | None] = []
+        resolved: list[PtxLocation | None] = []
         depths: list[int] = []
         for file, line, caller in self._marks:
             if caller is not None and depths[caller] >= _MAX_INLINE_DEPTH:
                 caller = None
             outer = None if caller is None else resolved[caller]
             known = file in self._files and line > 0
-            resolved.append(Location(self._files[file], line, outer) if known else outer)
+            resolved.append(PtxLocation(self._files[file], line, outer) if known else outer)
             depths.append(0 if caller is None else depths[caller] + 1)
         return resolved
 

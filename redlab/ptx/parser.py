@@ -8,19 +8,19 @@ from redlab.ptx import shortcuts
 from redlab.ptx.constants import WARP_SIZE_NAME, parse_integer, require_depth
 from redlab.ptx.declarations import SPACES, at_declaration, parse_declaration
 from redlab.ptx.locations import LineTable
-from redlab.ptx.operands import parse_operand
-from redlab.ptx.scopes import Scope
+from redlab.ptx.operand_parser import parse_operand
+from redlab.ptx.scopes import NameScope
 from redlab.ptx.syntax import (
     TYPE_BITS,
-    Function,
     FunctionName,
-    Instruction,
     Label,
-    Location,
     Module,
     Number,
     Operand,
-    Register,
+    PtxFunction,
+    PtxInstruction,
+    PtxLocation,
+    PtxRegister,
     Variable,
 )
 from redlab.ptx.tokens import END, Tokens
@@ -43,9 +43,9 @@ class _Parser:
         self._top = self._new_scope(None)
         # Names may be used before they are declared, so they are resolved at the end.
         # The string has an instruction's operands, if a shortcut read it.
-        self._instructions: list[tuple[Instruction, Scope, int | None, str]] = []
-        self._variables: list[tuple[Variable, Scope, Location]] = []
-        self._tables: list[tuple[Function, Label, Scope, Location]] = []
+        self._instructions: list[tuple[PtxInstruction, NameScope, int | None, str]] = []
+        self._variables: list[tuple[Variable, NameScope, PtxLocation]] = []
+        self._tables: list[tuple[PtxFunction, Label, NameScope, PtxLocation]] = []
         self._aliases: dict[str, FunctionName] = {}
 
     def module(self) -> Module:
@@ -54,8 +54,8 @@ class _Parser:
         self._resolve_names()
         return self._module
 
-    def _new_scope(self, parent: Scope | None) -> Scope:
-        return Scope(next(self._scope_numbers), parent)
+    def _new_scope(self, parent: NameScope | None) -> NameScope:
+        return NameScope(next(self._scope_numbers), parent)
 
     def _resolve_names(self) -> None:
         locations = self._lines.locations()
@@ -120,7 +120,7 @@ class _Parser:
             return False
         return True
 
-    def _declare(self, scope: Scope, external: bool = False) -> list[Variable]:
+    def _declare(self, scope: NameScope, external: bool = False) -> list[Variable]:
         position = self._tokens.position
         declared = parse_declaration(self._tokens, scope, external=external)
         self._tokens.expect(";")
@@ -140,7 +140,7 @@ class _Parser:
         self._block(function, scope, 0)
         self._module.functions[function.name] = function
 
-    def _header(self) -> tuple[Function, Scope]:
+    def _header(self) -> tuple[PtxFunction, NameScope]:
         tokens = self._tokens
         position = tokens.position
         is_entry = tokens.take() == ".entry"
@@ -149,13 +149,13 @@ class _Parser:
         scope = self._new_scope(self._top)
         results = self._parameters(scope)
         name = tokens.name()
-        function = Function(name, is_entry, self._parameters(scope), results, position)
+        function = PtxFunction(name, is_entry, self._parameters(scope), results, position)
         self._top.names[name] = FunctionName(name)
         self._attributes(function)
         return function, scope
 
-    def _parameters(self, scope: Scope) -> list[Variable | Register]:
-        parameters: list[Variable | Register] = []
+    def _parameters(self, scope: NameScope) -> list[Variable | PtxRegister]:
+        parameters: list[Variable | PtxRegister] = []
         if self._tokens.accept("("):
             while not self._tokens.accept(")"):
                 if parameters:
@@ -163,7 +163,7 @@ class _Parser:
                 parameters += parse_declaration(self._tokens, scope, single=True)
         return parameters
 
-    def _attributes(self, function: Function) -> None:
+    def _attributes(self, function: PtxFunction) -> None:
         tokens = self._tokens
         while tokens.peek().startswith(".") and tokens.peek() not in SPACES:
             if self._directive():
@@ -187,7 +187,7 @@ class _Parser:
                 case ".blocksareclusters":
                     function.grid_counts_clusters = True
 
-    def _block(self, function: Function, scope: Scope, depth: int) -> None:
+    def _block(self, function: PtxFunction, scope: NameScope, depth: int) -> None:
         tokens = self._tokens
         require_depth(tokens, depth)
         while True:
@@ -209,7 +209,7 @@ class _Parser:
             elif not (tokens.accept(";") or self._directive()):
                 function.body.append(self._instruction(scope))
 
-    def _usual_statements(self, function: Function, scope: Scope) -> None:
+    def _usual_statements(self, function: PtxFunction, scope: NameScope) -> None:
         """As many in a row as the shortcuts can read."""
         file, lines = self._tokens.file, self._lines
         for match, line in self._tokens.matches(shortcuts.STATEMENT):
@@ -217,7 +217,9 @@ class _Parser:
             if mnemonic:
                 opcode, modifiers = shortcuts.split_mnemonic(mnemonic)
                 predicate = shortcuts.guard(guard) if guard else None
-                instruction = Instruction(opcode, modifiers, (), predicate, Location(file, line))
+                instruction = PtxInstruction(
+                    opcode, modifiers, (), predicate, PtxLocation(file, line)
+                )
                 function.body.append(instruction)
                 self._instructions.append((instruction, scope, lines.current, operands))
             elif name:
@@ -228,7 +230,7 @@ class _Parser:
                 caller = lines.mark_of(shortcuts.place(inlined_at)) if inlined_at else None
                 lines.move_to(shortcuts.place(place), caller)
 
-    def _label(self, function: Function, scope: Scope) -> None:
+    def _label(self, function: PtxFunction, scope: NameScope) -> None:
         tokens = self._tokens
         label = Label(tokens.peek(), scope.number)
         if label.name in scope.names:
@@ -243,7 +245,7 @@ class _Parser:
         else:
             function.body.append(label)
 
-    def _instruction(self, scope: Scope) -> Instruction:
+    def _instruction(self, scope: NameScope) -> PtxInstruction:
         tokens = self._tokens
         position = tokens.position
         guard = parse_operand(tokens) if tokens.accept("@") else None
@@ -253,7 +255,7 @@ class _Parser:
         while tokens.peek().startswith("."):
             modifiers.append(tokens.take()[1:])
         operands = self._operands(lists=opcode == "call")
-        instruction = Instruction(opcode, tuple(modifiers), operands, guard, position)
+        instruction = PtxInstruction(opcode, tuple(modifiers), operands, guard, position)
         self._instructions.append((instruction, scope, self._lines.current, ""))
         return instruction
 

@@ -10,12 +10,12 @@ from redlab.ptx.syntax import (
     SINK,
     TYPE_BITS,
     Group,
-    Location,
     Name,
     Number,
     Offset,
     Operand,
-    Register,
+    PtxLocation,
+    PtxRegister,
     Special,
     Variable,
     malformed,
@@ -35,15 +35,15 @@ _SPECIAL = re.compile(
 
 
 @dataclass
-class Scope:
+class NameScope:
     number: int
-    parent: Scope | None
+    parent: NameScope | None
     names: dict[str, Operand] = field(default_factory=dict)
     # `%r<5>` is kept as "%r": (5, a function that makes the register of a name).
     ranges: dict[str, tuple[int, Callable[[str], Operand]]] = field(default_factory=dict)
     numbered_variables: int = 0  # those like `a<5>` in the module; only its top scope counts them
 
-    def resolve(self, operand: Operand, position: Location) -> Operand:
+    def resolve(self, operand: Operand, position: PtxLocation) -> Operand:
         if isinstance(operand, Name):
             return self.look_up(operand.text, position)
         if isinstance(operand, Offset):
@@ -53,10 +53,10 @@ class Scope:
             return simplified(Group(operand.kind, items))
         return operand
 
-    def look_up(self, name: str, position: Location, sink: str = SINK.text) -> Operand:
+    def look_up(self, name: str, position: PtxLocation, sink: str = SINK.text) -> Operand:
         if name == sink:
             return SINK
-        scope: Scope | None = self
+        scope: NameScope | None = self
         while scope is not None:
             found = scope.names.get(name) or (scope._numbered(name) if scope.ranges else None)
             if found is not None:
@@ -93,9 +93,9 @@ def simplified(group: Group) -> Operand:
     match group.kind, group.items:
         case "index", (Variable() as array, Number(value=int() as index)):
             return Offset(array, index * element_bytes(array), True)
-        case "index", (Variable(), Register()):
+        case "index", (Variable(), PtxRegister()):
             return Offset(group, 0, True)
-        case "index", (Variable() as array, Offset(Register() as register, index, False)):
+        case "index", (Variable() as array, Offset(PtxRegister() as register, index, False)):
             return Offset(Group("index", (array, register)), index * element_bytes(array), True)
         case "(", items:
             parts = (i.items if isinstance(i, Group) and i.kind == "{" else (i,) for i in items)

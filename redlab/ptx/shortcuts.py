@@ -8,8 +8,8 @@ import functools
 import re
 
 from redlab.ptx.constants import WARP_SIZE_NAME, parse_constant
-from redlab.ptx.scopes import Scope, simplified
-from redlab.ptx.syntax import Group, Location, Name, Number, Offset, Operand
+from redlab.ptx.scopes import NameScope, simplified
+from redlab.ptx.syntax import Group, Name, Number, Offset, Operand, PtxLocation
 from redlab.ptx.tokens import FLAGS, GAP, Tokens
 
 _SPACE = r"[ \t\n]*+"
@@ -57,7 +57,7 @@ def guard(text: str) -> Operand:
     return Group("!", (Name(text[1:]),)) if text[0] == "!" else Name(text)
 
 
-def resolve_operands(text: str, scope: Scope, position: Location) -> tuple[Operand, ...]:
+def resolve_operands(text: str, scope: NameScope, position: PtxLocation) -> tuple[Operand, ...]:
     """What the operands that STATEMENT took stand for, once all names are declared."""
     operands: list[Operand] = []
     for item in _split_operands(text):

@@ -22,14 +22,14 @@ TYPE_BITS = {
 
 
 @dataclass(unsafe_hash=True, slots=True)
-class Location:
+class PtxLocation:
     file: str
     line: int
-    caller: Location | None = None  # where this line was inlined
+    caller: PtxLocation | None = None  # where this line was inlined
 
 
 @dataclass(unsafe_hash=True, slots=True)
-class Register:
+class PtxRegister:
     name: str
     bits: int
     scope: int  # tells apart equal names in different braces
@@ -103,18 +103,18 @@ class Group:
     items: tuple[Operand, ...]
 
 
-Operand = Register | Variable | Number | Special | Label | FunctionName | Name | Offset | Group
+Operand = PtxRegister | Variable | Number | Special | Label | FunctionName | Name | Offset | Group
 SINK = Name("_")
 
 
 @dataclass(eq=False, slots=True)
-class Instruction:
+class PtxInstruction:
     opcode: str
     modifiers: tuple[str, ...]
     operands: tuple[Operand, ...]
     guard: Operand | None
-    position: Location  # in the PTX text
-    location: Location | None = None  # in the compiler's input
+    position: PtxLocation  # in the PTX text
+    location: PtxLocation | None = None  # in the compiler's input
 
     @property
     def mnemonic(self) -> str:
@@ -122,13 +122,13 @@ class Instruction:
 
 
 @dataclass(eq=False)
-class Function:
+class PtxFunction:
     name: str
     is_entry: bool
-    parameters: list[Variable | Register]
-    results: list[Variable | Register]
-    position: Location
-    body: list[Instruction | Label] = field(default_factory=list)
+    parameters: list[Variable | PtxRegister]
+    results: list[Variable | PtxRegister]
+    position: PtxLocation
+    body: list[PtxInstruction | Label] = field(default_factory=list)
     variables: list[Variable] = field(default_factory=list)
     branch_tables: dict[Label, tuple[Operand, ...]] = field(default_factory=dict)
     required_block: tuple[int, ...] | None = None
@@ -141,7 +141,7 @@ class Function:
 
 @dataclass(eq=False)
 class Module:
-    functions: dict[str, Function] = field(default_factory=dict)  # those with a body
+    functions: dict[str, PtxFunction] = field(default_factory=dict)  # those with a body
     variables: dict[str, Variable] = field(default_factory=dict)
     version: tuple[int, int] | None = None
     target: str = ""  # as in "sm_90a"
@@ -170,5 +170,5 @@ def link(modules: Sequence[Module]) -> Module:
     return linked
 
 
-def malformed(position: Location, problem: str) -> PtxError:
+def malformed(position: PtxLocation, problem: str) -> PtxError:
     return PtxError(f"{position.file}, line {position.line}: {problem}")

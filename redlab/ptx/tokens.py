@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from redlab.errors import PtxError
-from redlab.ptx.syntax import Location, malformed
+from redlab.ptx.syntax import PtxLocation, malformed
 
 END = "the end of the text"
 
@@ -62,7 +62,7 @@ class Tokens:
         if stray := self._text[match.end() : match.end() + 1]:
             line = self._text.count("\n", 0, match.end()) + 1
             problem = "unclosed comment" if stray == "/" else f"unexpected character {stray!r}"
-            raise malformed(Location(self.file, line), problem)
+            raise malformed(PtxLocation(self.file, line), problem)
 
     def matches(self, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], int]]:
         """Take one match after another. Each comes with the line on which its first group starts."""
@@ -79,8 +79,8 @@ class Tokens:
             self._jump(offset)
 
     @property
-    def position(self) -> Location:
-        return Location(self.file, self.line)
+    def position(self) -> PtxLocation:
+        return PtxLocation(self.file, self.line)
 
     def peek(self) -> str:
         return self._token

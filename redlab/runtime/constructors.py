@@ -6,9 +6,9 @@ from typing import Any
 from redlab.compilers.kernel import CONSTRUCTOR_SWITCH
 from redlab.compilers.openmp.environments import DEVICE_ENVIRONMENT
 from redlab.lockstep.checker import Checker, Outcome
-from redlab.model.arguments import Argument, Struct, Symbol
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Options, Schedule, Shape
+from redlab.model.launch_arguments import Argument, StructArgument, Symbol
 from redlab.ptx import Module
 
 
@@ -41,7 +41,7 @@ class ConstructingChecker(Checker):
         """The user's symbols wait for the kernel's launch, since the host updates them later."""
         own: list[Argument] = [b"" for argument in arguments if not isinstance(argument, Symbol)]
         own += [a for a in arguments if isinstance(a, Symbol) and a.variable == DEVICE_ENVIRONMENT]
-        own.append(Symbol(CONSTRUCTOR_SWITCH, Struct(b"\1")))
+        own.append(Symbol(CONSTRUCTOR_SWITCH, StructArgument(b"\1")))
         one_thread = Shape((1, 1, 1), (1, 1, 1), 0)
         outcome = super().launch(
             one_thread, own, options, Schedule(), attachment=device, **settings

@@ -13,24 +13,24 @@ import numpy as np
 
 from redlab.compilers.kernel import Kernel
 from redlab.findings import Finding
-from redlab.model.arguments import pointed_arrays
 from redlab.model.arrays import Argument, Array
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.footprints import Attachment, Offsets, Touch
-from redlab.model.memory import Allocation, Bytes, Memory, host_bytes, zeroed
+from redlab.model.global_memory import Allocation, Bytes, GlobalMemory, host_bytes, zeroed
+from redlab.model.launch_arguments import pointed_arrays
 from redlab.model.unwritten import BYTE, fresh_host_memory, paint
 from redlab.runtime import host_findings
-from redlab.runtime.clocks import LEGACY, Clock, Stream
-from redlab.runtime.hazards import Hazards, Pending, Work
+from redlab.runtime.hazards import DeviceWork, Hazards, Pending
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.streams import Streams
 from redlab.runtime.unseen_waits import may_have_waited_unseen
+from redlab.runtime.work_clocks import LEGACY, Clock, Stream
 
 
 class Device:
     def __init__(self, report: Callable[[Finding], None]) -> None:
         """`report` gets each finding about the order of work, or about a copy."""
-        self.memory = Memory()
+        self.memory = GlobalMemory()
         self._report = report
         self._variables: weakref.WeakKeyDictionary[Kernel, dict[str, Allocation]]
         self._variables = weakref.WeakKeyDictionary()
@@ -256,7 +256,7 @@ class Device:
 
     def _enqueue(self, what: str, stream: Stream, touches: Sequence[Touch]) -> None:
         number, before = self._streams.enqueue(stream)
-        work = Work(what, stream, number, calling_line())
+        work = DeviceWork(what, stream, number, calling_line())
         for touch in touches:
             for earlier, offset in self._hazards.conflicts(touch, before):
                 self._report_race(

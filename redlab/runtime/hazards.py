@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from redlab.model.footprints import Touch
-from redlab.model.memory import Allocation, Line
-from redlab.runtime.clocks import Clock, Stream
+from redlab.model.global_memory import Allocation, HostLine
+from redlab.runtime.work_clocks import Clock, Stream
 
 
 @dataclass(frozen=True)
-class Work:
+class DeviceWork:
     """A launch, a copy or a fill."""
 
     what: str  # as in "the launch of add_up"
     stream: Stream
     number: int
-    queued_at: Line
+    queued_at: HostLine
 
 
 class Pending(NamedTuple):
-    work: Work
+    work: DeviceWork
     touch: Touch
 
     def is_before(self, clock: Clock) -> bool:
@@ -54,7 +54,7 @@ class Hazards:
                 if (offset := touch.first_conflict(pending.touch)) is not None:
                     yield pending, offset
 
-    def add(self, work: Work, touch: Touch) -> None:
+    def add(self, work: DeviceWork, touch: Touch) -> None:
         queues = self._queues.setdefault(touch.allocation, {})
         queue = queues.setdefault((work.stream, touch.is_write), {})
         # Whatever races with an access also races with its repeat, so a loop leaves one entry.

@@ -11,7 +11,7 @@ from redlab.findings.finding import HOST_CALL, Finding, Site
 from redlab.findings.render import place_text
 from redlab.model.arrays import Array, address_of, padding_of
 from redlab.model.footprints import Touch
-from redlab.model.memory import Allocation, Line
+from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.hazards import Pending
 
 _LIBRARIES = {"redlab", "numba", "numba_cuda", "numba_cuda_mlir", "numpy", "contextlib", "weakref"}
@@ -21,15 +21,15 @@ def _is_library(module: str) -> bool:
     return module.partition(".")[0] in _LIBRARIES and ".tests." not in module
 
 
-def calling_line() -> Line:
+def calling_line() -> HostLine:
     """The line of the user's program that is running now."""
     frame: FrameType = sys._getframe()
     while frame.f_back and _is_library(frame.f_globals.get("__name__", "")):
         frame = frame.f_back
-    return Line(frame.f_code.co_filename, frame.f_lineno)
+    return HostLine(frame.f_code.co_filename, frame.f_lineno)
 
 
-def _site(line: Line, access: str, note: str) -> Site:
+def _site(line: HostLine, access: str, note: str) -> Site:
     text = line.text or " ".join(linecache.getline(line.file, line.number).split())[:200]
     return Site(line.file, line.number, text, access=access, note=note)
 
@@ -108,7 +108,7 @@ def spoiled_by_tuning(kernel: FunctionType, config: str, arrays: list[str]) -> F
     lines = linecache.getlines(code.co_filename)
     below = range(code.co_firstlineno, len(lines) + 1)
     number = next((n for n in below if lines[n - 1].lstrip().startswith("def ")), below.start)
-    site = _site(Line(code.co_filename, number), HOST_CALL, f"with {config}")
+    site = _site(HostLine(code.co_filename, number), HOST_CALL, f"with {config}")
     message = (
         f"a second run of {kernel.__name__} changes {names},"
         " so the first call with each key is wrong on a GPU"

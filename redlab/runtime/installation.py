@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from importlib import metadata
 
 from redlab._support.version import VERSION
-from redlab.compilers import mlir, nvidia
 from redlab.compilers.cpp import nvcc, nvrtc
+from redlab.compilers.mlir import front_end as mlir
+from redlab.compilers.nvidia import packages
 from redlab.compilers.openmp import device_runtime, toolchain
 from redlab.errors import RedlabError
 from redlab.runtime.detection import has_gpu
@@ -45,7 +46,7 @@ def examine() -> list[Part]:
         (
             "nvJitLink",
             "register counts",
-            lambda: "version {}.{}".format(*nvidia.binding("nvjitlink").version()),
+            lambda: "version {}.{}".format(*packages.binding("nvjitlink").version()),
         ),
         (
             "mlir-opt",
@@ -67,7 +68,7 @@ def examine() -> list[Part]:
 
 
 def _engine() -> str:
-    from redlab.lockstep.loader import cache_folder, is_cached
+    from redlab.lockstep.execution.loader import cache_folder, is_cached
 
     folder = cache_folder()
     return (
@@ -76,7 +77,7 @@ def _engine() -> str:
 
 
 def _nvvm() -> str:
-    with nvidia.needing("NVVM"):
+    with packages.needing("NVVM"):
         from numba.cuda.cudadrv import nvvm
 
         if not nvvm.is_available():
@@ -107,7 +108,7 @@ def _openmp_runtime() -> str:
 
 
 def _gpu() -> str:
-    with nvidia.needing("numba-cuda"):
+    with packages.needing("numba-cuda"):
         from numba import cuda
 
         if has_gpu():

@@ -4,8 +4,8 @@ import dataclasses
 import math
 import re
 
-from redlab.compilers.assembler import assemble, require_valid
 from redlab.compilers.kernel import Kernel
+from redlab.compilers.nvidia.assembler import assemble, require_valid
 from redlab.errors import LaunchError, PtxError
 from redlab.ir.layout import round_up
 from redlab.lockstep.lower.reach import Reach, find_reach

@@ -10,21 +10,21 @@ from typing import Any
 
 from redlab.compilers.front_ends import require_front_end
 from redlab.compilers.kernel import Kernel
-from redlab.compilers.resources import resources
+from redlab.compilers.nvidia.resources import resources
 from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
 from redlab.findings import Finding, Report, Site
 from redlab.lockstep.checker import Checker, Outcome
 from redlab.lockstep.schedules import extra_schedules, merge_into, uncover_races
-from redlab.model.arguments import pointed_arrays
 from redlab.model.arrays import Argument, EmptyArray
 from redlab.model.empty_arrays import allocations_of
 from redlab.model.footprints import Attachment
 from redlab.model.gpus import DEFAULT_GPU, Gpu
 from redlab.model.launch import Options, Schedule, Shape, parse_options, parse_shape
+from redlab.model.launch_arguments import pointed_arrays
 from redlab.runtime.constructors import checker_type
 from redlab.runtime.launch_limits import Needs
-from redlab.runtime.watching import Launch, current_watcher, with_defaults
+from redlab.runtime.watching import WatchedLaunch, current_watcher, with_defaults
 
 Dimensions = int | Sequence[int]
 
@@ -105,7 +105,7 @@ def launch(
     given_shape, shape = shape, needs.fit(shape)
     if watcher and not on_copies:
         own = watcher.schedule or own
-        watcher.starts(Launch(kernel, given_shape, arguments, options, attachment))
+        watcher.starts(WatchedLaunch(kernel, given_shape, arguments, options, attachment))
     allocations = [*allocations, *allocations_of(array for _, array in pointed_arrays(arguments))]
 
     def run(

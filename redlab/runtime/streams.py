@@ -6,7 +6,7 @@ CUDA driver API. Every stream is a blocking one, as Numba's are: work in the leg
 comes after all earlier work, and before all later work.
 """
 
-from redlab.runtime.clocks import LEGACY, Clock, HostClocks, Stream
+from redlab.runtime.work_clocks import LEGACY, Clock, HostClocks, Stream
 
 
 class Streams:

@@ -7,14 +7,14 @@ from typing import Any, Protocol
 
 from redlab.compilers.kernel import Kernel
 from redlab.findings import Report
-from redlab.lockstep.nonfinite import Follower
+from redlab.lockstep.explain.nonfinite import Follower
 from redlab.model.arrays import Argument
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Options, Schedule, Shape
 
 
 @dataclass(frozen=True)
-class Launch:
+class WatchedLaunch:
     kernel: Kernel
     shape: Shape
     arguments: Sequence[Argument]
@@ -29,7 +29,7 @@ class Watcher(Protocol):
 
     def covers_this_thread(self) -> bool: ...
 
-    def starts(self, launch: Launch) -> None:
+    def starts(self, launch: WatchedLaunch) -> None:
         """Not called for a launch on copies, whose results the host function never sees."""
 
     def ends(self, report: Report, on_copies: bool) -> None: ...

@@ -14,18 +14,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from redlab.ir import operations as ops
-from redlab.ir.asynchronous import ClusterWait, CopySource, Mbarrier, MbarrierAction, WaitForCopies
+from redlab.ir.async_operations import (
+    ClusterWait,
+    CopySource,
+    MbarrierAction,
+    MbarrierOperation,
+    WaitForCopies,
+)
 from redlab.ir.functions import BasicBlock
 from redlab.ir.layout import Space
 from redlab.ir.operands import SINK, Operand
-from redlab.timing.instructions import is_argument_passing
+from redlab.timing.instruction_costs import is_argument_passing
 from redlab.timing.machine_code import MachineCode
 
 _LONE_WARP_ISSUE_CYCLES = 1.5  # one warp cannot issue in every cycle
 
 
 @dataclass(frozen=True)
-class Step:
+class PathStep:
     """One operation, as the slowest warp ran it."""
 
     issues: float  # machine instructions
@@ -39,7 +45,7 @@ class Walk:
     def __init__(
         self,
         code: MachineCode,
-        steps: Sequence[Step],
+        steps: Sequence[PathStep],
         trip_cycles: float,
         load_bytes: int,
         mbarriers: float,
@@ -98,7 +104,10 @@ class Walk:
         """0 if it is no wait for copies."""
         if isinstance(operation, WaitForCopies):
             return operation.pending + 1
-        is_test = isinstance(operation, Mbarrier) and operation.action is MbarrierAction.TEST_PHASE
+        is_test = (
+            isinstance(operation, MbarrierOperation)
+            and operation.action is MbarrierAction.TEST_PHASE
+        )
         return self._mbarriers if is_test else 0
 
     def _stretch(self, blocks: Sequence[BasicBlock], entries: float) -> None:
@@ -119,7 +128,9 @@ class Walk:
                     floor = time = max(time, issued + copy_latency / stages)
                 elif isinstance(operation, CopySource) and step.trips:
                     self._copy = time, latency
-                elif isinstance(operation, ops.Access) and not is_argument_passing(operation):
+                elif isinstance(operation, ops.MemoryOperation) and not is_argument_passing(
+                    operation
+                ):
                     time = max(time, _after_stores(operation, stored))
                     if isinstance(operation, ops.Load):
                         while in_flight and held + operation.width > self._load_bytes:
@@ -148,7 +159,7 @@ class Walk:
             self._ready[row] = self._now + min(share, 1) * max(time - end, 0)
 
 
-def _after_stores(access: ops.Access, stored: dict[Space, float]) -> float:
+def _after_stores(access: ops.MemoryOperation, stored: dict[Space, float]) -> float:
     """An access cannot pass a store that may go to the same place."""
     if isinstance(access, ops.Load) and access.is_noncoherent:
         return 0.0

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from redlab.compilers.kernel import Kernel
-from redlab.compilers.resources import assembled_figures
+from redlab.compilers.nvidia.resources import assembled_figures
 from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
-from redlab.lockstep.sampling import Sampler
+from redlab.lockstep.sampled_blocks import Sampler
 from redlab.model.arrays import Argument
 from redlab.model.footprints import Attachment
 from redlab.model.gpus import Gpu
@@ -20,7 +20,7 @@ from redlab.model.occupancy import blocks_per_multiprocessor
 from redlab.runtime.constructors import ConstructingChecker
 from redlab.runtime.launching import Dimensions, bind, prepare
 from redlab.timing.estimate import Estimate
-from redlab.timing.instructions import is_aggregated
+from redlab.timing.instruction_costs import is_aggregated
 from redlab.timing.machine_code import MachineCode
 from redlab.timing.queueing import predict
 from redlab.timing.sampling import last_to_finish, take_sample

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from redlab.ir import operations as ops
-from redlab.ir.asynchronous import ClusterWait
-from redlab.ir.functions import BasicBlock, Kernel, operations_of
-from redlab.ir.matrices import MatrixOperation
-from redlab.timing.instructions import FREE, cost_of
+from redlab.ir.async_operations import ClusterWait
+from redlab.ir.functions import BasicBlock, IrKernel, operations_of
+from redlab.ir.matrix_operations import MatrixOperation
+from redlab.timing.instruction_costs import FREE, cost_of
 
 _MOST_PREDICATED = 7  # machine instructions
 _NOT_PREDICATED = (
@@ -30,7 +30,7 @@ _NOT_PREDICATED = (
 class MachineCode:
     """All by pc."""
 
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: IrKernel) -> None:
         self.kernel, self.operations = kernel, kernel.operations
         self.costs = [cost_of(operation) for operation in self.operations]
         self.issued_with = np.arange(len(self.costs))  # the pc whose count is this one's too

@@ -12,9 +12,9 @@ All times here are in nanoseconds, so that bytes over GB/s is one.
 import math
 from dataclasses import dataclass
 
-from redlab.lockstep.checks.profile import LINE_BYTES
+from redlab.lockstep.engine.probes.profile import LINE_BYTES
 from redlab.model.gpus import WARP_LANES
-from redlab.timing import instructions
+from redlab.timing import instruction_costs
 from redlab.timing.speeds import Speeds
 from redlab.timing.work import Path, Work
 
@@ -83,7 +83,7 @@ class _Model:
         self._work, self._speeds = work, speeds
         traffic, counts, clock = work.traffic, work.instructions, speeds.clock_ghz
         self.turnover = (speeds.turnover_cycles + work.block_warps * speeds.warp_cycles) / clock
-        self.l2_latency = (speeds.l2_cycles - instructions.L1_CYCLES) / clock
+        self.l2_latency = (speeds.l2_cycles - instruction_costs.L1_CYCLES) / clock
         self._miss_share = _miss_share(work)
 
         float64_lanes = speeds.float32_lanes / work.gpu.float32_per_float64
@@ -97,7 +97,7 @@ class _Model:
         self._queued = {
             "instruction issue": issue / clock,
             banks: work.passes / clock,
-            "barriers": work.barrier_arrivals * instructions.BARRIER_WARP_CYCLES / clock,
+            "barriers": work.barrier_arrivals * instruction_costs.BARRIER_WARP_CYCLES / clock,
         }
         loaded, stored = traffic.l2_read_bytes / work.blocks, traffic.l2_written_bytes / work.blocks
         self.local = self._queued | {

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from redlab.errors import RedlabError
 from redlab.ir import operations as ops
 from redlab.ir.operands import SINK
-from redlab.lockstep.machine.lazy_copies import PAGE_BYTES
-from redlab.lockstep.sampling import Counts, Sampled, Sampler
+from redlab.lockstep.engine.machine.memory.lazy_copies import PAGE_BYTES
+from redlab.lockstep.sampled_blocks import Counts, Sampled, Sampler
 
 MOST_BLOCKS, FEWEST_BLOCKS = 32, 4
 

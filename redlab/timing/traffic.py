@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redlab.ir import operations as ops
-from redlab.ir.asynchronous import CopyTarget
-from redlab.lockstep.checks.counters import SECTOR_BYTES
+from redlab.ir.async_operations import CopyTarget
+from redlab.lockstep.engine.probes.tallies import SECTOR_BYTES
 from redlab.model.gpus import Gpu
 from redlab.timing.sampling import Sample
 
@@ -39,7 +39,7 @@ def traffic_of(
     operations: Sequence[ops.Operation], sample: Sample, gpu: Gpu, waves: float, l1_bytes: int
 ) -> Traffic:
     is_write = np.array([isinstance(o, ops.Store | ops.Atomic | CopyTarget) for o in operations])
-    widths = np.array([o.width if isinstance(o, ops.Access) else 0 for o in operations])
+    widths = np.array([o.width if isinstance(o, ops.MemoryOperation) else 0 for o in operations])
     skips_l1 = is_write | [isinstance(o, ops.Load) and o.order.is_strong for o in operations]
     asked = sample.weights @ sample.counts.lanes * widths
     table = sample.counts.traffic

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redlab.ir import operations as ops
-from redlab.ir.asynchronous import ClusterWait, Mbarrier, MbarrierAction
+from redlab.ir.async_operations import ClusterWait, MbarrierAction, MbarrierOperation
 from redlab.ir.layout import Space
-from redlab.lockstep.checks.counters import BANK_BYTES
+from redlab.lockstep.engine.probes.tallies import BANK_BYTES
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
-from redlab.timing import instructions
-from redlab.timing.critical_path import Step, Walk
-from redlab.timing.instructions import PASS_CYCLES, Cost, is_argument_passing, is_of_floats
+from redlab.timing import instruction_costs as instructions
+from redlab.timing.critical_path import PathStep, Walk
+from redlab.timing.instruction_costs import PASS_CYCLES, Cost, is_argument_passing, is_of_floats
 from redlab.timing.machine_code import MachineCode
 from redlab.timing.sampling import Sample
 from redlab.timing.traffic import Traffic, traffic_of
@@ -92,17 +92,18 @@ def work_of(
         float(busiest @ working) + _TINY
     )
     issues = np.array([cost.issues for cost in costs])
-    skipped_accesses = (issued - executed) @ (is_a(ops.Access) * issues)
+    skipped_accesses = (issued - executed) @ (is_a(ops.MemoryOperation) * issues)
 
     is_init = [
-        isinstance(o, Mbarrier) and o.action is MbarrierAction.INITIALIZE for o in operations
+        isinstance(o, MbarrierOperation) and o.action is MbarrierAction.INITIALIZE
+        for o in operations
     ]
     mbarriers = float(mean(counts.lanes) @ is_init)
 
     def path(slowest: Floats, all_warps: Floats) -> Path:
         crowds = all_warps / np.maximum(slowest, _TINY) / gpu.schedulers
         columns = (column.tolist() for column in (issues, slowest, crowds, latencies, trips))
-        steps = list(map(Step, *columns))
+        steps = list(map(PathStep, *columns))
         load_bytes = 4 * max(registers - _OTHER_REGISTERS, _OTHER_REGISTERS)
         free, nominal = (
             Walk(code, steps, trip, load_bytes, max(mbarriers, 1)).cycles()
@@ -155,7 +156,7 @@ def _passes(
     passes, conflicts = accesses["passes"].copy(), np.zeros(len(operations))
     for pc in np.flatnonzero(passes).tolist():
         operation, in_shared = operations[pc], accesses["shared_requests"][pc]
-        assert isinstance(operation, ops.Access)
+        assert isinstance(operation, ops.MemoryOperation)
         if is_argument_passing(operation):
             passes[pc] = 0
         elif in_shared:

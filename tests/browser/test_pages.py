@@ -9,7 +9,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from redlab.batch.pages import index_page, notebook_page, summarise
 from redlab.batch.selection import Task
-from redlab.views import measured, page
+from redlab.hardware import measured
+from redlab.views import page
 from tests.support import kernel_text
 
 REHEARSAL = Path(__file__).parents[1] / "data" / "stored" / "gpu-rehearsal-1.json"

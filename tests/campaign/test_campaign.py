@@ -5,9 +5,9 @@ import pytest
 
 from redlab import RedlabError
 from redlab.campaign import mutants, run_campaign, running, shrink_all
-from redlab.campaign.causes import shrink
 from redlab.campaign.generators import choose_compiler
 from redlab.campaign.specs import Spec
+from redlab.campaign.triage import shrink
 from redlab.campaign.trials import try_spec
 from redlab.cli import main
 

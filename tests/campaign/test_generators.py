@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from redlab import RedlabError
-from redlab.campaign import causes, run_campaign, shrink_all, through_c, through_fortran
-from redlab.campaign.generators import GENERATORS, Compiler, choose_compiler
+from redlab.campaign import run_campaign, shrink_all, through_c, through_fortran, triage
+from redlab.campaign.generators import GENERATORS, CampaignCompiler, choose_compiler
 from redlab.campaign.loop_specs import LoopSpec
 from redlab.campaign.openmp_specs import CONSTRUCTS, DTYPES, OpenMPSpec
 from redlab.campaign.results import read_results
@@ -30,7 +30,7 @@ def drawn(generator, count=300):
 
 
 def campaign_of(specs, generator, monkeypatch):
-    monkeypatch.setattr(Compiler, "generate", lambda self, seed, index: specs[index])
+    monkeypatch.setattr(CampaignCompiler, "generate", lambda self, seed, index: specs[index])
     return run_campaign(len(specs), generator=generator)
 
 
@@ -83,7 +83,7 @@ def test_causes_of_one_symptom_are_told_apart(mlir_opt, tmp_path, monkeypatch):
     ]
     table = campaign_of(specs, "scf", monkeypatch)
     assert list(table.correct) == [True, False, False, False, False]
-    assert list(causes.symptoms(table).kernels) == [1, 3]
+    assert list(triage.symptoms(table).kernels) == [1, 3]
     race, mixed, dropped = sorted(shrink_all(table, tmp_path), key=lambda cause: cause.name)
     assert (dropped.kernels, dropped.smallest) == (2, LoopSpec(has_initial_value=True))
     assert (

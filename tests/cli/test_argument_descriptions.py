@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import redlab
-from redlab.cli.argument_descriptions import DescribedLaunch, make_arguments, split_arguments
+from redlab.inputs.argument_descriptions import DescribedLaunch, make_arguments, split_arguments
 
 
 def argument(text):

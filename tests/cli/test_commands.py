@@ -90,7 +90,9 @@ def test_run(tmp_path):
 
 def test_options_reach_the_launch(tmp_path, monkeypatch):
     seen = []
-    monkeypatch.setattr("redlab.dropin.session.launch_overload", lambda *args: seen.append(args[3]))
+    monkeypatch.setattr(
+        "redlab.hosts.numba.patches.launch_overload", lambda *args: seen.append(args[3])
+    )
     (tmp_path / "script.py").write_text(SCRIPT)
     flags = ["--strict", "--schedules", "3", "--max-steps", "1,000"]
     main(["run", *flags, str(tmp_path / "script.py"), "1"])

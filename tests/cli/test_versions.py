@@ -5,11 +5,11 @@ import pytest
 
 import redlab
 from redlab import RedlabError
-from redlab.cli import study
-from redlab.cli.argument_descriptions import evaluate
-from redlab.cli.kernel_files import load_kernel
-from redlab.cli.versions import Source, load_version
-from redlab.parameters import parse_shapes
+from redlab.inputs.argument_descriptions import evaluate
+from redlab.inputs.kernel_files import load_kernel
+from redlab.model.typed_input import parse_shapes
+from redlab.studies.your_kernel import sections
+from redlab.studies.your_kernel.versions import VersionParameters, load_version
 
 CUDA = """
 template <int B> __global__ void __launch_bounds__(128) sum(const float *x, int n, float *out) {
@@ -33,7 +33,7 @@ __global__ void one_block(const int *x, int *out) {
   if (threadIdx.x == 0) for (int i = 0; i < blockDim.x; ++i) *out += x[i];
 }
 """
-NO_SECOND = dict.fromkeys(vars(Source(*[None] * 6)))
+NO_SECOND = dict.fromkeys(vars(VersionParameters(*[None] * 6)))
 
 
 def written(folder, name, text):
@@ -42,7 +42,7 @@ def written(folder, name, text):
 
 
 def test_a_template_whose_launch_depends_on_the_block(tmp_path, capsys):
-    source = Source(
+    source = VersionParameters(
         written(tmp_path, "sum.cu", CUDA),
         "sum<threads>",
         "f32[size] i32=size f32[blocks]=0",
@@ -50,44 +50,48 @@ def test_a_template_whose_launch_depends_on_the_block(tmp_path, capsys):
         "4 * threads",
         "-DHALF={threads // 2}",
     )
-    versions = study.load_versions(source, NO_SECOND, "Sum", "float32")
+    versions = sections.load_versions(source, NO_SECOND, "Sum", "float32")
     table = versions["sum.cu"].sweep(parse_shapes("64; 96; 256"))
     assert table.verdict.tolist() == ["clean", "clean", "failed"]
     assert table.correct.tolist() == [True, False, None]
 
-    study.show_verdicts({"sum.cu": table})
+    sections.show_verdicts({"sum.cu": table})
     shown = capsys.readouterr().out
     assert "0 of 2 block shapes affected by a finding; a wrong answer at 1: 96" in shown
     assert "1 more shape could not run, and is not counted: 256" in shown
     assert "Block 256: " in shown and "128" in table.error[2]
 
-    blocks, reduction = study.closer_blocks({"sum.cu": table}), versions["sum.cu"].reduction
+    blocks, reduction = sections.closer_blocks({"sum.cu": table}), versions["sum.cu"].reduction
     answers = {"sum.cu": redlab.verify(reduction, blocks=blocks, sizes=[3])}
-    x = study.timed_input(versions, blocks, 5000)
+    x = sections.timed_input(versions, blocks, 5000)
     times = redlab.compare({"sum.cu": reduction}, x, blocks=blocks)
-    best = study.show_times(versions, times, answers, x, "h100")
+    best = sections.show_times(versions, times, answers, x, "h100")
     assert blocks == [64, 96] and (best["sum.cu"].block, best["sum.cu"].ties) == (64, ())
-    assert not study.are_right({"sum.cu": table}, answers)
-    study.show_hot_lines(versions, times, best, x)
+    assert not sections.are_right({"sum.cu": table}, answers)
+    sections.show_hot_lines(versions, times, best, x)
     assert "s[t] += s[t + gap]" in capsys.readouterr().out
 
 
 def test_a_kernel_for_whole_blocks_gets_a_padded_input(tmp_path):
     file = written(tmp_path, "k.cu", PER_BLOCK)
-    version = load_version(Source(file, "first_largest", "i32[n] i32[blocks]", 2, 0), "argmax", "")
+    version = load_version(
+        VersionParameters(file, "first_largest", "i32[n] i32[blocks]", 2, 0), "argmax", ""
+    )
     assert version.dtype == np.int32
     assert version.reduction(np.array([-9] * 20 + [-1] * 20, np.int32), 8) == 20
 
 
 def test_one_block_stays_one_block(tmp_path, capsys):
-    source = Source(written(tmp_path, "k.cu", PER_BLOCK), "one_block", "i32[n] i32[1]=0", 1, 0)
-    versions = study.load_versions(source, NO_SECOND, "sum", "float32")
+    source = VersionParameters(
+        written(tmp_path, "k.cu", PER_BLOCK), "one_block", "i32[n] i32[1]=0", 1, 0
+    )
+    versions = sections.load_versions(source, NO_SECOND, "sum", "float32")
     version = versions["k.cu"]
     answers = redlab.verify(version.reduction, blocks=[8], sizes=version.sizes, dtype="int32")
     assert version.sizes(8) == [8] and answers.correct[0]
-    x = study.timed_input(versions, [8, 16], None)
+    x = sections.timed_input(versions, [8, 16], None)
     times = redlab.compare({"k.cu": version.reduction}, x, blocks=[8, 16])
-    assert study.show_times(versions, times, {}, x, "h100") == {}
+    assert sections.show_times(versions, times, {}, x, "h100") == {}
     assert "the input's length changes with the block" in capsys.readouterr().out
 
 
@@ -102,7 +106,7 @@ def test_one_block_stays_one_block(tmp_path, capsys):
     ],
 )
 def test_what_is_no_reduction_is_not_judged(arguments, operator, reason, tmp_path):
-    source = Source(written(tmp_path, "k.cu", PER_BLOCK), "one_block", arguments, 1, 0)
+    source = VersionParameters(written(tmp_path, "k.cu", PER_BLOCK), "one_block", arguments, 1, 0)
     version = load_version(source, operator, "float32")
     assert version.op is None and reason in version.unjudged
 
@@ -110,12 +114,12 @@ def test_what_is_no_reduction_is_not_judged(arguments, operator, reason, tmp_pat
 def test_host_functions_and_a_reference_from_the_file(tmp_path):
     text = "def norm(x): return (x @ x) ** 0.5\ndef reduction(x, block): return norm(x)\n"
     text += "def other(x, block): return norm(x[: block[0]])\n"
-    first = Source(written(tmp_path, "mine.py", text), None, "", 1, 0)
-    versions = study.load_versions(first, NO_SECOND | {"entry": "other"}, "norm", "f64")
+    first = VersionParameters(written(tmp_path, "mine.py", text), None, "", 1, 0)
+    versions = sections.load_versions(first, NO_SECOND | {"entry": "other"}, "norm", "f64")
     sweeps = {name: version.sweep([(8, 2, 1)]) for name, version in versions.items()}
     assert {name: t.correct[0] for name, t in sweeps.items()} == {"mine.py": True, "other": False}
     with pytest.raises(RedlabError, match="other: TypeError at mine.py:3"):
-        study.show_verdicts({"other": versions["other"].sweep([(8, 1, 1)])})
+        sections.show_verdicts({"other": versions["other"].sweep([(8, 1, 1)])})
 
 
 def test_an_imported_file_is_read_again(tmp_path):

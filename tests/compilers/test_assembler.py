@@ -10,7 +10,7 @@ import pytest
 import redlab
 from redlab._support.bundle import COMPILER_OUTPUT
 from redlab._support.source_text import read_source
-from redlab.compilers import assembler, assembler_process
+from redlab.compilers.nvidia import assembler, assembler_process
 from redlab.errors import PtxError
 from tests.support import PROLOGUE, found, kernel_text, run
 

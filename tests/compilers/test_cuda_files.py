@@ -9,9 +9,9 @@ import pytest
 
 import redlab
 from redlab._support import disk_cache
+from redlab.compilers.c_language.cpp_declarations import kernels_in
+from redlab.compilers.c_language.library_headers import is_library_header
 from redlab.compilers.cpp import cache, nvcc, nvrtc
-from redlab.compilers.cpp_declarations import kernels_in
-from redlab.compilers.library_headers import is_library_header
 from redlab.errors import CompileError, RedlabError
 from redlab.runtime.installation import examine
 

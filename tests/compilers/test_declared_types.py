@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import redlab
-from redlab.compilers.cpp_declarations import shape_of_array
+from redlab.compilers.c_language.cpp_declarations import shape_of_array
 
 SOURCE = """
 #define COUNT 8

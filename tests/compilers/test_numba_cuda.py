@@ -3,8 +3,8 @@ import pytest
 from numba import cuda
 
 import redlab
-from redlab.compilers import numba_cuda
-from redlab.compilers.driverless import with_lines
+from redlab.compilers.numba_cuda import front_end as numba_cuda
+from redlab.compilers.numba_cuda.driverless import with_lines
 
 
 @pytest.mark.parametrize("lto", [False, True])

@@ -8,7 +8,7 @@ import pytest
 
 from redlab import RedlabError, Report
 from redlab.campaign.results import read_results
-from redlab.measure.gpu_table import newest_table, read_table
+from redlab.hardware.gpu_table import newest_table, read_table
 from tests.support import run
 
 STORED = Path(__file__).parents[1] / "data" / "stored"

@@ -8,7 +8,7 @@ import pytest
 from redlab.ir import layout, operands
 from redlab.ir import operations as ops
 from redlab.ir.verify import verify
-from redlab.lockstep import codes
+from redlab.lockstep.engine import codes
 from redlab.lockstep.lower import decode
 from tests.ir.support import every, module_of, program_of
 
@@ -59,7 +59,9 @@ def test_a_vector_may_have_more_than_four_elements():
     ],
 )
 def test_orders_and_scopes(instruction, order, scope):
-    (operation,) = every((ops.Access, ops.Fence), program_of(f"{instruction};").kernel.entry)
+    (operation,) = every(
+        (ops.MemoryOperation, ops.Fence), program_of(f"{instruction};").kernel.entry
+    )
     assert (operation.order, operation.scope) == (order, scope)
 
 

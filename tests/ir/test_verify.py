@@ -37,16 +37,16 @@ BODY = """
 
 @pytest.mark.parametrize("path", PTX_FILES, ids=lambda path: path.name)
 def test_all_ptx_in_the_repository_is_valid(path, monkeypatch):
-    monkeypatch.setattr("redlab.lockstep.lower.program.IS_DEBUG", True)
+    monkeypatch.setattr("redlab.lockstep.lower.pipeline.IS_DEBUG", True)
     module = ptx.parse(path.read_text())
     assert [decode(module, entry) for entry in module.entries]
 
 
 def test_debugging_verifies_after_the_passes(monkeypatch):
     monkeypatch.setattr(passes, "mark_dead_loads", lambda function: function.blocks.reverse())
-    monkeypatch.setattr("redlab.lockstep.lower.program.IS_DEBUG", False)
+    monkeypatch.setattr("redlab.lockstep.lower.pipeline.IS_DEBUG", False)
     program_of(BODY, CALLEE)
-    monkeypatch.setattr("redlab.lockstep.lower.program.IS_DEBUG", True)
+    monkeypatch.setattr("redlab.lockstep.lower.pipeline.IS_DEBUG", True)
     with pytest.raises(InvalidIR):
         program_of(BODY, CALLEE)
 

@@ -13,7 +13,7 @@ import pytest
 from redlab.kernels import classic
 from redlab.kernels.reductions import COMBINERS
 from redlab.kernels.samples import telling_inputs
-from redlab.measure import shapes
+from redlab.studies.block_shapes import costs as shapes
 from tests.kernels.support import View, assert_like_numpy
 
 IS_FULL = bool(os.environ.get("REDLAB_FULL_MATRIX"))

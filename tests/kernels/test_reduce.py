@@ -7,8 +7,8 @@ import pytest
 
 import redlab
 from redlab.kernels.samples import telling_inputs
-from redlab.measure import shapes
-from redlab.measure.bench import counts_beside_cub
+from redlab.studies.block_shapes import costs as shapes
+from tests.benchmarks.bench import counts_beside_cub
 from tests.kernels.support import View, assert_like_numpy
 
 

@@ -13,8 +13,8 @@ from numba.cuda.cudadrv.driver import driver
 
 import redlab
 from redlab.kernels import workspaces
-from redlab.kernels.arrays import KernelArray
-from redlab.measure.host_time import stubbed_driver
+from redlab.kernels.device_arrays import KernelArray
+from tests.benchmarks.host_time import stubbed_driver
 from tests.kernels.support import View
 
 X = np.ones(20_000, "f4")  # enough for several blocks, which then need scratch memory

@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 import pytest
 
-from redlab.lockstep.native.debugging import ensure
-from redlab.lockstep.native.jit import compiled
-from redlab.lockstep.native.lanes import fill
-from redlab.lockstep.native.primitives import set_bytes
-from redlab.lockstep.native.structs import Counted, Inline, Ptr, Struct, ctype
+from redlab.lockstep.engine.dialect.debugging import ensure
+from redlab.lockstep.engine.dialect.jit import compiled
+from redlab.lockstep.engine.dialect.lanes import fill
+from redlab.lockstep.engine.dialect.primitives import set_bytes
+from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct, ctype
 
 
 class Sample(Struct):

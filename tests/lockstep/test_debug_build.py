@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from redlab.lockstep.native.jit import compiled
+from redlab.lockstep.engine.dialect.jit import compiled
 
 ROOT = Path(__file__).parents[2]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import redlab
-from redlab.lockstep.host_calls import HostCalls
+from redlab.lockstep.execution.host_calls import HostCalls
 
 
 def check(body, threads=32, **options):

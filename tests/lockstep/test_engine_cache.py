@@ -8,7 +8,7 @@ import time
 import filelock
 import pytest
 
-from redlab.lockstep import loader
+from redlab.lockstep.execution import loader
 
 
 @pytest.fixture(autouse=True)
@@ -56,8 +56,7 @@ def source(tmp_path, monkeypatch):
     file = tmp_path / "package" / "engine" / "deep" / "down.py"
     file.parent.mkdir(parents=True)
     file.write_text("old")
-    monkeypatch.setattr(loader, "_PACKAGE", tmp_path / "package")
-    monkeypatch.setattr(loader, "COMPILED_SOURCES", ["engine"])
+    monkeypatch.setattr(loader, "_ENGINE", tmp_path / "package" / "engine")
     monkeypatch.setattr(loader, "_DIGEST_AT_IMPORT", loader._sources_digest())
     return file
 
@@ -78,14 +77,17 @@ def test_nothing_is_cached_if_the_sources_changed_after_import(source, compiles,
 
 def test_the_key_covers_all_that_the_engine_imports():
     listing = (
-        "import sys, redlab.lockstep.entry\n"
+        "import sys, redlab.lockstep.engine.entry\n"
         "for name, module in sys.modules.items():\n"
         "    if name.startswith('redlab.'): print(module.__file__)"
     )
     imported = subprocess.check_output([sys.executable, "-c", listing], text=True).splitlines()
     uncovered = set(imported) - set(map(str, loader.compiled_files()))
     by_any_import = {"__init__.py", "errors.py", "numpy_compatibility.py", "terminal.py"}
-    assert {os.path.basename(file) for file in uncovered} <= by_any_import | {"version.py"}
+    assert {os.path.basename(file) for file in uncovered} <= by_any_import | {
+        "version.py",
+        "once.py",
+    }
 
 
 def test_old_engines_are_pruned_unless_in_use(root, compiles):

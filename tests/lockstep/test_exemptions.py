@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import redlab
-from redlab.lockstep.checks.exemptions import EXEMPTIONS
+from redlab.lockstep.engine.checks.exemptions import EXEMPTIONS
 from tests.support import found, run
 from tests.support import run_cuda as check
 

@@ -11,9 +11,9 @@ import pytest
 import redlab
 from redlab import ptx
 from redlab._support.bundle import COMPILER_OUTPUT
-from redlab._support.source_text import Source
-from redlab.compilers import assembler_process
-from redlab.compilers.assembler import check_syntax
+from redlab._support.source_text import SourceText
+from redlab.compilers.nvidia import assembler_process
+from redlab.compilers.nvidia.assembler import check_syntax
 from redlab.findings import KINDS
 from tests.lockstep.test_rules import FACTORIAL, LOCKED, RULES
 from tests.support import kernel_text
@@ -115,7 +115,7 @@ def test_mutants_without_the_assembler(number, monkeypatch):
 def test_the_parser_reads_the_mutants_that_the_assembler_accepts(number):
     rng = random.Random(number)
     for _ in range(ROUNDS // 3):
-        source = Source("<ptx>", mutate(SEEDS[number][0], rng))
+        source = SourceText("<ptx>", mutate(SEEDS[number][0], rng))
         try:
             ptx.parse(source.text)
         except redlab.RedlabError as error:

@@ -10,7 +10,7 @@ import redlab
 from redlab import ptx
 from redlab.findings.baseline import Baseline
 from redlab.findings.causes import Causes
-from redlab.lockstep.lower import decode, program, reach
+from redlab.lockstep.lower import decode, pipeline, reach
 from redlab.ptx import declarations
 from redlab.runtime import launch_limits
 from tests.support import kernel_text, run
@@ -46,7 +46,7 @@ def forbid(monkeypatch, module, name):
 def test_too_many_instructions_are_neither_assembled_nor_lowered(is_in_callee, monkeypatch):
     monkeypatch.setattr(reach, "MAX_INSTRUCTIONS", 100)
     forbid(monkeypatch, launch_limits, "require_valid")
-    forbid(monkeypatch, program, "translate_function")
+    forbid(monkeypatch, pipeline, "translate_function")
     filler = "mov.u32 %r1, 1;" * 60
     body = filler + ("call f;" if is_in_callee else filler)
     with pytest.raises(redlab.RedlabError, match="more than the limit of 100 instructions"):
@@ -55,7 +55,7 @@ def test_too_many_instructions_are_neither_assembled_nor_lowered(is_in_callee, m
 
 def test_lowering_stops_once_it_has_made_too_many_operations(monkeypatch):
     monkeypatch.setattr(reach, "MAX_INSTRUCTIONS", 100)
-    forbid(monkeypatch, program.Passes, "run")
+    forbid(monkeypatch, pipeline.Passes, "run")
     with pytest.raises(redlab.RedlabError, match="more than the limit of 100 instructions"):
         run("add.f16x2 %r1, %r1, %r1;" * 40)
 

@@ -9,7 +9,7 @@ import re
 import pytest
 
 from redlab import ptx
-from redlab.compilers import assembler_process
+from redlab.compilers.nvidia import assembler_process
 from redlab.ir.operations import Unsupported
 from redlab.lockstep.lower import decode
 from redlab.ptx.syntax import TYPE_BITS

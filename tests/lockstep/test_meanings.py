@@ -10,7 +10,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from redlab.lockstep.instructions import MEANINGS
+from redlab.lockstep.engine.instructions import MEANINGS
 from redlab.lockstep.lower.lookup import look_up
 from tests.lockstep.arithmetic import (
     FLOATS,

@@ -5,14 +5,14 @@ import random
 
 import pytest
 
-from redlab.lockstep.checks.races import clocks as trees
-from redlab.lockstep.checks.races import histories
-from redlab.lockstep.checks.races.state import BlockOrder, Detector, History, Thread, WarpOrder
-from redlab.lockstep.codes import STRONG, UPDATES, WRITES
-from redlab.lockstep.machine.state import Launch
-from redlab.lockstep.native import heap as heaps
-from redlab.lockstep.native.extensions import attach
-from redlab.lockstep.native.structs import Struct, clock_offsets, ctype, size_of
+from redlab.lockstep.engine.codes import STRONG, UPDATES, WRITES
+from redlab.lockstep.engine.dialect import heap as heaps
+from redlab.lockstep.engine.dialect.extensions import attach
+from redlab.lockstep.engine.dialect.structs import Struct, clock_offsets, ctype, size_of
+from redlab.lockstep.engine.machine.state import Launch
+from redlab.lockstep.engine.races import clocks as trees
+from redlab.lockstep.engine.races.detector import BlockOrder, Detector, History, Thread, WarpOrder
+from redlab.lockstep.engine.races.shadow import histories
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ from unittest import mock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from redlab.lockstep import codes, printing
+from redlab.lockstep.engine import codes
+from redlab.lockstep.explain import printing
 
 CONVERSIONS = ["%d", "%5hhd", "%-7hu", "%08lx", "%+.3llo", "%u", "%#X", "%.2f", "%10e", "%g", "%c"]
 WORDS = [b" ", b"%%", b"\n", b"(.*)\\", "é".encode(), b"\xff", b"%y"]

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 import redlab
 from redlab import ptx
 from redlab.lockstep import checker
-from redlab.lockstep.checks.races.search import RACE
-from redlab.lockstep.checks.races.state import Detector
-from redlab.lockstep.execution import execute
+from redlab.lockstep.engine.machine.faults import NOT_EXEMPT
+from redlab.lockstep.engine.races.detector import Detector
+from redlab.lockstep.engine.races.search import RACE
+from redlab.lockstep.execution.launch_run import execute
 from redlab.lockstep.lower import decode
-from redlab.lockstep.machine.faults import NOT_EXEMPT
-from redlab.measure.everyday import LEAST_THREADS, WORKLOADS
 from redlab.model.launch import Options, Schedule, parse_shape
+from tests.benchmarks.everyday import LEAST_THREADS, WORKLOADS
 from tests.lockstep.program_text import program_text
 from tests.lockstep.random_programs import anything, hand_overs
 from tests.support import found, kernel_text, load, run

@@ -6,7 +6,7 @@ import itertools
 import numpy as np
 import pytest
 
-from redlab.lockstep.instructions import MEANINGS
+from redlab.lockstep.engine.instructions import MEANINGS
 from redlab.lockstep.lower.lookup import look_up
 from tests.lockstep.arithmetic import FLOATS, apply, crossed, dtype_of, edges, software_floats
 

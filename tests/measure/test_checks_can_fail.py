@@ -5,9 +5,13 @@ import pytest
 from numba import cuda
 
 import redlab
-from redlab.bugs import all_reduce, byref_descriptor, subgroup_reduce
+from redlab.hardware import gpu_checks
 from redlab.kernels import classic
-from redlab.measure import bandwidths, gpu_checks, shapes
+from redlab.studies import byref_descriptor
+from redlab.studies.all_reduce import model as all_reduce
+from redlab.studies.block_shapes import bandwidths
+from redlab.studies.block_shapes import costs as shapes
+from redlab.studies.subgroup_reduce import model as subgroup_reduce
 
 FAULTS = {
     "none": lambda x: x,

@@ -5,7 +5,7 @@ import pytest
 
 import redlab
 from redlab.cli import main
-from redlab.cli.versions import Source, load_version
+from redlab.studies.your_kernel.versions import VersionParameters, load_version
 
 # Each block leaves its sum in its own slot, and a cluster's first block then gathers them.
 SUM = """
@@ -70,7 +70,7 @@ def test_the_command_line(file, capsys):
 @pytest.mark.parametrize(("attribute", "cluster"), [("", "4"), ("__cluster_dims__(4)", None)])
 def test_a_described_grid_grows_and_shrinks_by_whole_clusters(file, attribute, cluster):
     file.write_text(SUM.replace("void", f"void {attribute}"))
-    source = Source(file, None, "i32[n] i32[blocks]=0", 8, 0, cluster=cluster)
+    source = VersionParameters(file, None, "i32[n] i32[blocks]=0", 8, 0, cluster=cluster)
     version = load_version(source, "sum", None)
     table = version.sweep([(32, 1, 1), (48, 1, 1)])
     assert list(table.verdict) == ["clean", "error"] and table.correct[0]

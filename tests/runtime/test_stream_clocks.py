@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from redlab.runtime.clocks import LEGACY, Clock, Stream
 from redlab.runtime.streams import Streams
+from redlab.runtime.work_clocks import LEGACY, Clock, Stream
 
 STREAMS = [LEGACY, *(Stream(name) for name in "abc")]
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import redlab
-from redlab.bugs import all_reduce
+from redlab.studies.all_reduce import model as all_reduce
 from tests.support import kernel_text
 
 

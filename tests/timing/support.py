@@ -5,7 +5,7 @@ import numpy as np
 
 import redlab
 from redlab._support.bundle import DATA
-from redlab.model.memory import zeroed
+from redlab.model.global_memory import zeroed
 
 OWN = Path(__file__).parents[1] / "data" / "timing" / "kernels.cu"
 PUBLISHED = DATA / "benchmarks" / "published.cu"

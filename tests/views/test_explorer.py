@@ -4,8 +4,8 @@ import nbformat
 import pytest
 
 from redlab._support.bundle import NOTEBOOKS
-from redlab.bugs import all_reduce
 from redlab.errors import RedlabError
+from redlab.studies.all_reduce import model as all_reduce
 from redlab.views.explorer import Explorer
 from redlab.views.snapshot import findings_at
 from tests.support import run

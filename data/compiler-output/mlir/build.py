@@ -13,11 +13,13 @@ import textwrap
 from dataclasses import replace
 from pathlib import Path
 
-from redlab.bugs.from_mlir import all_reduce, openacc, subgroup_reduce
-from redlab.bugs.from_mlir.recorded import LABEL
-from redlab.bugs.subgroup_reduce import Request
 from redlab.compilers.builds import Build, find_build
 from redlab.errors import RedlabError
+from redlab.studies.all_reduce import compiled as all_reduce
+from redlab.studies.atomics_by_destination import compiled as openacc
+from redlab.studies.shared.recorded import LABEL
+from redlab.studies.subgroup_reduce import compiled as subgroup_reduce
+from redlab.studies.subgroup_reduce.model import SubgroupReduce
 
 HERE = Path(__file__).parent
 
@@ -86,7 +88,7 @@ def openacc_files(llvm22: Build, llvm24: Build) -> dict[str, str]:
     }
 
 
-def lowering_of(build: Build, request: Request) -> str:
+def lowering_of(build: Build, request: SubgroupReduce) -> str:
     """As in the PR, the patterns get only what is uniform and would else be refused."""
     if not subgroup_reduce.refusal_by(build, request):
         return "unaided"
@@ -97,7 +99,7 @@ def lowering_of(build: Build, request: Request) -> str:
     return "nothing"
 
 
-def subgroup_ptx(llvm22: Build, lowerings: dict[Request, str]) -> dict[str, str]:
+def subgroup_ptx(llvm22: Build, lowerings: dict[SubgroupReduce, str]) -> dict[str, str]:
     files = {}
     for lowering, passes in {"unaided": "", "patterns": subgroup_reduce.PATTERNS}.items():
         requests = [request for request in lowerings if lowerings[request] == lowering]
@@ -112,7 +114,7 @@ def subgroup_files(llvm22: Build, llvm24: Build) -> dict[str, str]:
     }
     record = {
         "float32 sum": {
-            build.version: subgroup_reduce.refusal_by(build, Request(dtype="float32"))
+            build.version: subgroup_reduce.refusal_by(build, SubgroupReduce(dtype="float32"))
             for build in (llvm22, llvm24)
         },
         "lowered by": {subgroup_reduce.name_of(request): by for request, by in lowerings.items()},

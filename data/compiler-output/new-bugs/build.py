@@ -13,10 +13,10 @@ import re
 import sys
 from pathlib import Path
 
-from redlab.bugs.new import catalogue, in_openmp
-from redlab.bugs.new.bug import FOLDER, Bug
 from redlab.compilers.builds import Build, find_build
 from redlab.errors import RedlabError
+from redlab.studies.new_bugs import catalogue, in_openmp
+from redlab.studies.new_bugs.bug import FOLDER, Bug
 
 
 def repeatable(output: str) -> str:

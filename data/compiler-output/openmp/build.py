@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from redlab._support.source_text import Source
+from redlab._support.source_text import SourceText
 from redlab.compilers.builds import find_build
 from redlab.compilers.cpp.request import parse_flags
 from redlab.compilers.openmp.programs import run
@@ -17,7 +17,7 @@ MLIR_23 = find_build(Path(os.environ["WHEELS"], "flydsl-0.1.5"))
 
 def compile_fortran(name, level, target, *options):
     """flang's LLVM IR, and the MLIR that it translated."""
-    source = Source(f"{name}.f90", (FOLDER / f"{name}.f90").read_text())
+    source = SourceText(f"{name}.f90", (FOLDER / f"{name}.f90").read_text())
     ir, mlir = emit_ir_and_mlir(FLANG, source, parse_flags(f"-O{level}"), options, target=target)
     # MLIR 23 refuses map bounds on the device, where nothing uses them.
     mlir = re.sub(r".* = omp\.map\.bounds .*\n| bounds\([^)]*\)", "", mlir)

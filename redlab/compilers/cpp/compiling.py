@@ -8,8 +8,8 @@ from importlib import metadata
 from redlab.compilers.cpp import nvcc, nvrtc
 from redlab.compilers.cpp.cache import cached
 from redlab.compilers.cpp.diagnostics import failure_text, needs_nvcc
-from redlab.compilers.cpp.request import Compiled, Refusal, Request
-from redlab.compilers.nvidia import header_folders
+from redlab.compilers.cpp.request import Compiled, CppRefusal, Request
+from redlab.compilers.nvidia.packages import header_folders
 from redlab.errors import CompileError
 from redlab.ptx.locations import file_directive_text
 
@@ -23,7 +23,7 @@ def compile_to_ptx(request: Request) -> Compiled:
 def _compile(request: Request) -> Compiled:
     try:
         compiled = nvrtc.compile_to_ptx(request)
-    except Refusal as refusal:
+    except CppRefusal as refusal:
         compiled = _compile_whole_file(request, str(refusal))
     # Both compilers make the name of source text into a path.
     name, path = request.source.name, os.path.join(request.folder, request.source.name)
@@ -34,7 +34,7 @@ def _compile(request: Request) -> Compiled:
 def _compile_whole_file(request: Request, nvrtc_log: str) -> Compiled:
     try:
         return nvcc.compile_to_ptx(request)
-    except Refusal as refusal:
+    except CppRefusal as refusal:
         log = str(refusal)
         if "Unknown option" in log and "unrecognized option" not in nvrtc_log:
             log = f"{nvrtc_log}\nnvcc was tried too:\n{log}"  # the option is NVRTC's own

@@ -7,11 +7,11 @@ import re
 import threading
 from collections.abc import Sequence
 
-from redlab._support.source_text import PathOrText, Source, read_source
+from redlab._support.source_text import PathOrText, SourceText, read_source
+from redlab.compilers.c_language.cpp_declarations import Declaration, is_redefined, kernels_in
 from redlab.compilers.cpp.compiling import compile_to_ptx
 from redlab.compilers.cpp.includes import find_includes
 from redlab.compilers.cpp.request import Request, parse_flags
-from redlab.compilers.cpp_declarations import Declaration, is_redefined, kernels_in
 from redlab.compilers.kernel import Kernel, make_kernel, types_from
 from redlab.errors import CompileError, EntryError, RedlabError
 from redlab.model.declared_types import DeclaredTypes
@@ -42,7 +42,7 @@ def compile_cuda(
     folder = os.getcwd()
     if source.path:
         path = os.path.abspath(source.path.expanduser())
-        source, folder = Source(path, source.text, source.path), os.path.dirname(path)
+        source, folder = SourceText(path, source.text, source.path), os.path.dirname(path)
     if not (entry is None or isinstance(entry, str)):
         raise RedlabError(f"entry must be a kernel's name, not {entry!r:.60}")
     architecture = parse_gpu(gpu or DEFAULT_GPU).architecture
@@ -67,7 +67,7 @@ def _kernel_for(request: Request, entry: str | None) -> Kernel:
 def _build(request: Request, entry: str | None) -> Kernel:
     compiled, source = compile_to_ptx(request), request.source
     try:
-        sources = [Source(f"{source.name}.ptx", compiled.ptx)]
+        sources = [SourceText(f"{source.name}.ptx", compiled.ptx)]
         kernel = make_kernel(sources, compiled.symbol or entry, [source])
     except EntryError as error:
         raise EntryError(f"{error}{_templates_text(request)}") from None
@@ -117,7 +117,7 @@ def _instance(request: Request, entry: str) -> str:
     return f"static_cast<void (*)({', '.join(signature.parameters)})>({name})"
 
 
-def _types(request: Request, sources: tuple[Source, ...], entry: str) -> DeclaredTypes:
+def _types(request: Request, sources: tuple[SourceText, ...], entry: str) -> DeclaredTypes:
     """Optimised PTX has no types, so they come from a debug build of the same source."""
     with _describing:
         try:

@@ -9,8 +9,8 @@ import tempfile
 from importlib import metadata
 from pathlib import Path
 
-from redlab._support.source_text import Source
-from redlab.compilers.cpp.request import Compiled, Flags, Refusal, Request
+from redlab._support.source_text import SourceText
+from redlab.compilers.cpp.request import Compiled, CppRefusal, Flags, Request
 from redlab.errors import CompileError
 from redlab.model.gpus import DEFAULT_GPU
 from redlab.ptx.locations import file_directive_text
@@ -86,10 +86,10 @@ def try_out(program: str) -> str:
         raise CompileError(f"cannot run {program}: {error.strerror}") from None
     if not (version := re.search(r"release .*, V([\d.]+)", run.stdout)):
         raise CompileError(f"{program} does not answer as nvcc does")
-    source = Source("kernel.cu", "#include <vector>\n__global__ void kernel() {}")
+    source = SourceText("kernel.cu", "#include <vector>\n__global__ void kernel() {}")
     try:
         compile_to_ptx(Request(source, os.getcwd(), Flags(), DEFAULT_GPU.architecture))
-    except Refusal as refusal:
+    except CppRefusal as refusal:
         raise CompileError(f"{program} cannot compile an empty kernel:\n{refusal}") from None
     except CompileError:
         pass  # the host compiler is missing, which is reported on its own
@@ -118,7 +118,7 @@ def compile_to_ptx(request: Request) -> Compiled:
             raise CompileError(f"cannot run {command[0]}: {error.strerror}") from None
         if run.returncode or not (folder / "output.ptx").exists():
             log = run.stdout.decode(errors="replace").strip()
-            raise Refusal(
+            raise CppRefusal(
                 log.replace("redlab_input.cu", request.source.name) or "nvcc wrote no PTX"
             )
         ptx = (folder / "output.ptx").read_text("utf-8", "replace")

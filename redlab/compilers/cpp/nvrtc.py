@@ -3,8 +3,8 @@
 import os
 import re
 
-from redlab.compilers.cpp.request import Compiled, Refusal, Request
-from redlab.compilers.nvidia import binding, header_folders
+from redlab.compilers.cpp.request import Compiled, CppRefusal, Request
+from redlab.compilers.nvidia.packages import binding, header_folders
 
 
 def version() -> str:
@@ -38,7 +38,7 @@ def compile_to_ptx(request: Request) -> Compiled:
         getattr(nvrtc, f"nvrtcGet{part}")(program, buffer)
         output = buffer.rstrip(b"\0").decode(errors="replace")
         if has_failed:
-            raise Refusal(output.strip() or status.name)
+            raise CppRefusal(output.strip() or status.name)
         symbol = nvrtc.nvrtcGetLoweredName(program, instance)[1].decode() if instance else None
         return Compiled(output, symbol)
     finally:

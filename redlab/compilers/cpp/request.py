@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from redlab._support.source_text import Source
+from redlab._support.source_text import SourceText
 from redlab.errors import RedlabError
 
 # The options that redlab must understand, by each of their spellings
@@ -48,7 +48,7 @@ class Flags:
 
 @dataclass(frozen=True)
 class Request:
-    source: Source
+    source: SourceText
     folder: str  # where the source's own includes are looked for
     flags: Flags
     architecture: int  # 90 for sm_90
@@ -69,7 +69,7 @@ class Compiled:
     files: tuple[str, ...] | None = None  # all that the compiler read, if it says
 
 
-class Refusal(Exception):
+class CppRefusal(Exception):
     """A compiler's diagnostics."""
 
 

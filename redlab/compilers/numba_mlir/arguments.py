@@ -10,8 +10,8 @@ from numba_cuda_mlir.numba_cuda import args as hints
 from numba_cuda_mlir.numba_cuda import types
 from numba_cuda_mlir.numba_cuda.typing.typeof import typeof
 
-from redlab.compilers.c_values import named_array
-from redlab.compilers.numba_arguments import Placer, require_integer
+from redlab.compilers.c_language.c_values import named_array
+from redlab.compilers.numba_cuda.arguments import Placer, require_integer
 from redlab.errors import ArgumentTypeError
 from redlab.model.arrays import Argument
 from redlab.model.tensors import as_array

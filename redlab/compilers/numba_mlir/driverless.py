@@ -15,7 +15,7 @@ from numba_cuda_mlir.numba_cuda.cudadrv import devices
 from numba_cuda_mlir.numba_cuda.np.numpy_support import as_dtype
 
 from redlab._support.patching import SharedPatches, replaced
-from redlab.compilers.driverless import variable_name
+from redlab.compilers.numba_cuda.driverless import variable_name
 from redlab.compilers.target import target_gpu, targeting
 from redlab.findings.context import ArrayName
 from redlab.model.gpus import Gpu

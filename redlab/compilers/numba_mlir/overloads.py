@@ -4,7 +4,7 @@ from typing import Any
 
 from numba_cuda_mlir.mlir_optimization import get_lto_ptx
 
-from redlab._support.source_text import Source
+from redlab._support.source_text import SourceText
 from redlab.compilers.kernel import Kernel, make_kernel
 
 _CARVEOUTS = {"default": -1, "maxl1": 0, "maxshared": 100}
@@ -18,7 +18,7 @@ def kernel_of(overload: Any) -> Kernel:
         *(bytes(code.code).decode(errors="replace") for code in linked),
     ]
     entry = metadata["func_name"]
-    kernel = make_kernel([Source(f"{entry}.ptx", text.rstrip("\0")) for text in texts], entry)
+    kernel = make_kernel([SourceText(f"{entry}.ptx", text.rstrip("\0")) for text in texts], entry)
     kernel.max_registers = metadata["targetoptions"].get("max_registers")
     return kernel
 

@@ -8,7 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from redlab.compilers.c_values import is_pointer, named_array, pointer_to
+from redlab.compilers.c_language.c_values import is_pointer, named_array, pointer_to
+from redlab.compilers.c_language.type_checks import (
+    integer_bits,
+    require_elements,
+    require_memory_order,
+)
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.openmp.clauses import Map, evaluate
 from redlab.compilers.openmp.environments import (
@@ -16,16 +21,21 @@ from redlab.compilers.openmp.environments import (
     device_environment,
     launch_environment,
 )
-from redlab.compilers.openmp.kernel import OpenMPKernel
 from redlab.compilers.openmp.mapping import in_direction, is_aliased, section_of
-from redlab.compilers.openmp.variables import Passing, Variable
-from redlab.compilers.type_checks import integer_bits, require_elements, require_memory_order
+from redlab.compilers.openmp.region_kernel import OpenMPKernel
+from redlab.compilers.openmp.variables import MappedVariable, Passing
 from redlab.errors import LaunchError, RedlabError
-from redlab.model.arguments import POINTER_BYTES, Argument, NamedArray, Struct, Table
-from redlab.model.declared_types import Target, pointer_type
+from redlab.model.declared_types import Pointee, pointer_type
 from redlab.model.empty_arrays import empty
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
+from redlab.model.launch_arguments import (
+    POINTER_BYTES,
+    Argument,
+    NamedArray,
+    PointerTable,
+    StructArgument,
+)
 from redlab.model.tensors import is_float, with_arrays
 from redlab.model.typed_input import suggestion
 
@@ -102,24 +112,24 @@ def _with_derived(kernel: OpenMPKernel, values: dict[str, Any]) -> dict[str, Any
     return values
 
 
-def _has_known_memory(variable: Variable) -> bool:
+def _has_known_memory(variable: MappedVariable) -> bool:
     is_sized = variable.dtype is not None and None not in variable.shape
     return variable.passing is Passing.ADDRESS and is_sized
 
 
-def _unwritten_memory(variable: Variable, is_fortran: bool) -> np.ndarray:
+def _unwritten_memory(variable: MappedVariable, is_fortran: bool) -> np.ndarray:
     shape = variable.shape or (1,)
     return empty(shape[::-1], variable.dtype).T if is_fortran else empty(shape, variable.dtype)
 
 
-def _unwritten_parameter(variable: Variable) -> NamedArray:
+def _unwritten_parameter(variable: MappedVariable) -> NamedArray:
     """The eight bytes of a value or a pointer that was left out."""
     is_typed = variable.passing is Passing.VALUE and variable.dtype is not None
     dtype = np.dtype(variable.dtype if is_typed else np.uint64)
     return variable.name, empty(max(POINTER_BYTES // dtype.itemsize, 1), dtype)
 
 
-def _is_mapped_too(kernel: OpenMPKernel, copy: Variable) -> bool:
+def _is_mapped_too(kernel: OpenMPKernel, copy: MappedVariable) -> bool:
     """An array's bound is passed by value, also where the variable itself is passed by address."""
     return any(v.name == copy.name and v.passing is Passing.ADDRESS for v in kernel.variables)
 
@@ -180,11 +190,11 @@ def _is_number(value: object) -> bool:
     return isinstance(value, numbers.Number | np.generic)
 
 
-def _can_take(variable: Variable, value: object) -> bool:
+def _can_take(variable: MappedVariable, value: object) -> bool:
     return not variable.shape if _is_number(value) else variable.passing is not Passing.VALUE
 
 
-def _pack(kernel: OpenMPKernel, variable: Variable, values: Mapping[str, Any]) -> Argument:
+def _pack(kernel: OpenMPKernel, variable: MappedVariable, values: Mapping[str, Any]) -> Argument:
     name = variable.name
     value = values[name]
     if variable.passing is Passing.VALUE and _is_mapped_too(kernel, variable):
@@ -201,7 +211,7 @@ def _pack(kernel: OpenMPKernel, variable: Variable, values: Mapping[str, Any]) -
         value = scalar.reshape(1 if variable.passing is Passing.ADDRESS else ())
     if isinstance(value, tuple | list):
         items = [value] if isinstance(value, tuple) else value
-        return pointer_to(name, items, pointer_type(Target(variable.dtype)))
+        return pointer_to(name, items, pointer_type(Pointee(variable.dtype)))
     _, array = named_array(name, value)
     if variable.dtype is not None:
         require_elements(f"{name} holds", array.dtype, variable.dtype)
@@ -214,7 +224,7 @@ def _pack(kernel: OpenMPKernel, variable: Variable, values: Mapping[str, Any]) -
     return section_of(variable, array, clause, values, kernel.is_fortran)
 
 
-def _scalar(variable: Variable, value: Any) -> np.ndarray:
+def _scalar(variable: MappedVariable, value: Any) -> np.ndarray:
     dtype = variable.dtype
     if dtype is None or dtype.type is np.void:
         if not isinstance(value, np.generic | int):
@@ -230,7 +240,7 @@ def _scalar(variable: Variable, value: Any) -> np.ndarray:
     raise RedlabError(f"{variable.name} holds {dtype}, which {value!r:.40} is not")
 
 
-def _require_layout(variable: Variable, array: np.ndarray, is_fortran: bool) -> None:
+def _require_layout(variable: MappedVariable, array: np.ndarray, is_fortran: bool) -> None:
     """The region sees the array's memory as it lies. A flat array may stand for any shape."""
     name = variable.name
     if not is_fortran:
@@ -251,7 +261,9 @@ def _require_layout(variable: Variable, array: np.ndarray, is_fortran: bool) -> 
         raise RedlabError(f"{variable} cannot take an array of the shape {array.shape}")
 
 
-def _lower_bounds(kernel: OpenMPKernel, variable: Variable, values: Mapping[str, Any]) -> list[int]:
+def _lower_bounds(
+    kernel: OpenMPKernel, variable: MappedVariable, values: Mapping[str, Any]
+) -> list[int]:
     expressions = kernel.lower_bounds.get(variable.name, ())
     if len(expressions) != len(variable.shape):
         return [1] * len(variable.shape)
@@ -268,8 +280,8 @@ def _lower_bounds(kernel: OpenMPKernel, variable: Variable, values: Mapping[str,
 
 
 def _descriptor(
-    variable: Variable, array: np.ndarray, clause: Map, lower_bounds: list[int]
-) -> Table:
+    variable: MappedVariable, array: np.ndarray, clause: Map, lower_bounds: list[int]
+) -> PointerTable:
     """For an allocatable, a pointer or an assumed-shape array."""
     name, rank = variable.name, len(variable.shape)
     if array.ndim != rank and (rank or array.size != 1):
@@ -283,7 +295,9 @@ def _descriptor(
         content += struct.pack("<qqq", lower_bound, extent, stride)
         stride *= extent
     memory = f"{name}_descriptor", np.zeros(len(content) // POINTER_BYTES, np.uint64)
-    return Table(memory, Struct(content, ((0, (name, in_direction(array, clause))),)))
+    return PointerTable(
+        memory, StructArgument(content, ((0, (name, in_direction(array, clause))),))
+    )
 
 
 def _extent(kernel: OpenMPKernel, given: NamedArray, axis: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from redlab.compilers.openmp.ir_text import Node, metadata_in
 from redlab.model.declared_types import (
     DeclaredTypes,
-    Target,
+    Pointee,
     pointer_type,
     signless_type,
 )
@@ -22,7 +22,7 @@ _SIZES = {"f": (2, 4, 8), "c": (8, 16)}
 class TypeReader:
     def __init__(self, nodes: dict[str, Node]) -> None:
         self._nodes = nodes
-        self._targets: dict[str | None, Target] = {}
+        self._targets: dict[str | None, Pointee] = {}
         self._unread: list[str | None] = []
 
     def resolved(self, reference: str | None) -> Node:
@@ -59,7 +59,7 @@ class TypeReader:
         if tag in _POINTERS:
             reference = kind.get("baseType")
             if reference not in self._targets:
-                self._targets[reference] = Target()
+                self._targets[reference] = Pointee()
                 self._unread.append(reference)
             return pointer_type(self._targets[reference])
         try:

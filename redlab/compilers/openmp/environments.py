@@ -5,9 +5,9 @@ import struct
 import numpy as np
 
 from redlab.compilers.openmp.regions import Configuration
-from redlab.model.arguments import Struct, Symbol, Table
 from redlab.model.empty_arrays import empty
 from redlab.model.gpus import Gpu
+from redlab.model.launch_arguments import PointerTable, StructArgument, Symbol
 
 DEVICE_ENVIRONMENT = "__omp_rtl_device_environment"
 
@@ -26,13 +26,15 @@ def device_environment(gpu: Gpu, shared_bytes: int, size: int) -> Symbol:
         0,  # its length
         gpu.multiprocessors * gpu.max_resident_warps,  # the hardware's parallelism
     )
-    return Symbol(DEVICE_ENVIRONMENT, Struct(struct.pack("<4I4Q", *fields)[:size]))
+    return Symbol(DEVICE_ENVIRONMENT, StructArgument(struct.pack("<4I4Q", *fields)[:size]))
 
 
-def launch_environment(configuration: Configuration, runtime_version: int, teams: int) -> Table:
+def launch_environment(
+    configuration: Configuration, runtime_version: int, teams: int
+) -> PointerTable:
     """Zeroed counters, and the buffer through which the teams reduce. LLVM 23 puts that first."""
     offset, length = (8, 16) if runtime_version < 23 else (0, 32)
     size = configuration.record_bytes * (configuration.records or teams)
     pointers = ((offset, ("reduction_buffer", empty(size, np.uint8))),) if size else ()
     memory = "launch_environment", np.zeros(length // 4, np.uint32)
-    return Table(memory, Struct(bytes(length), pointers))
+    return PointerTable(memory, StructArgument(bytes(length), pointers))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Entry(NamedTuple):
+class MapEntry(NamedTuple):
     """Of a target region's maps."""
 
     name: str  # empty if it cannot be traced
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     dtype: np.dtype | None = None  # of a copy
 
 
-def entries_for(mlir: str, names: Sequence[str | None]) -> list[Entry] | None:
+def entries_for(mlir: str, names: Sequence[str | None]) -> list[MapEntry] | None:
     """One for each parameter, of the region that fits the names which are known."""
     fitting = [
         (len(entries), aligned)
@@ -29,7 +29,7 @@ def entries_for(mlir: str, names: Sequence[str | None]) -> list[Entry] | None:
     return min(fitting, key=lambda pair: pair[0])[1] if fitting else None
 
 
-def _aligned(entries: list[Entry], names: Sequence[str | None]) -> list[Entry] | None:
+def _aligned(entries: list[MapEntry], names: Sequence[str | None]) -> list[MapEntry] | None:
     """A variable that lives on the device, or is part of another, is mapped but not passed."""
     rest, aligned = iter(entries), []
     for name in names:
@@ -43,7 +43,7 @@ def _aligned(entries: list[Entry], names: Sequence[str | None]) -> list[Entry] |
     return aligned
 
 
-def _regions(mlir: str) -> Iterator[list[Entry]]:
+def _regions(mlir: str) -> Iterator[list[MapEntry]]:
     for function in re.split(r"^  llvm\.func ", mlir, flags=re.M):
         for target in re.finditer(r"omp\.target [^\n]*", function):
             lists = re.findall(r"(?:has_device_addr|map_entries)\(([^:]*):", target[0])
@@ -56,13 +56,13 @@ def _last(pattern: str, text: str) -> str:
     return ["", *re.findall(pattern, text)][-1]
 
 
-def _entry(before: str, value: str) -> Entry:
+def _entry(before: str, value: str) -> MapEntry:
     definition = _last(rf"{value} = omp\.map\.info (.*)", before)
     name = _last(r'\bname = "([^"]*)"', definition)
     copy = re.match(r"var_ptr\((%\w+) : !llvm\.ptr, i(\d\d|8)\).*capture\(ByCopy\)", definition)
     if name or not copy:
-        return Entry(name)
-    return Entry(_origin(before, copy[1]), True, np.dtype(f"i{int(copy[2]) // 8}"))
+        return MapEntry(name)
+    return MapEntry(_origin(before, copy[1]), True, np.dtype(f"i{int(copy[2]) // 8}"))
 
 
 def _origin(before: str, value: str) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from redlab._support.source_text import PathOrText, Source, read_source
+from redlab._support.source_text import PathOrText, SourceText, read_source
 from redlab.compilers.cpp.request import Flags, parse_flags
 from redlab.compilers.entries import entry_as_text
 from redlab.compilers.kernel import fields_of, make_kernel
@@ -16,12 +16,12 @@ from redlab.compilers.openmp.clauses import Map, c_directive, fortran_directive,
 from redlab.compilers.openmp.debug_types import global_types
 from redlab.compilers.openmp.device_runtime import require_runtime, version_of
 from redlab.compilers.openmp.host_variables import set_by_host
-from redlab.compilers.openmp.kernel import OpenMPKernel
 from redlab.compilers.openmp.linking import has_tools, link
 from redlab.compilers.openmp.lower_bounds import lower_bounds_in
 from redlab.compilers.openmp.ptx_edits import is_loaded, with_constructors
-from redlab.compilers.openmp.regions import Region
-from redlab.compilers.openmp.variables import Variable, variables_of
+from redlab.compilers.openmp.region_kernel import OpenMPKernel
+from redlab.compilers.openmp.regions import TargetRegion
+from redlab.compilers.openmp.variables import MappedVariable, variables_of
 from redlab.model.gpus import WARP_LANES
 from redlab.ptx.locations import file_directive_text
 
@@ -79,7 +79,7 @@ def link_openmp(
     """
     given = read_source(ir, "region.ll")
     text = regions.without_file_ids(given.text)
-    original = _read(source) if source else Source(given.name, "")
+    original = _read(source) if source else SourceText(given.name, "")
     region = regions.choose_region(
         text, entry_as_text(entry, "function"), given.name, original.text
     )
@@ -89,15 +89,15 @@ def link_openmp(
     return _kernel(ptx, runtime, text, variables, region, original)
 
 
-def _read(path: PathOrText) -> Source:
+def _read(path: PathOrText) -> SourceText:
     source = read_source(path, "")
     if source.path is None:
-        return Source(f"region{toolchain.suffix_of(source)}", source.text)
-    return Source(os.path.abspath(source.path.expanduser()), source.text, source.path)
+        return SourceText(f"region{toolchain.suffix_of(source)}", source.text)
+    return SourceText(os.path.abspath(source.path.expanduser()), source.text, source.path)
 
 
 def _maps(
-    compiler: toolchain.Compiler, source: Source, flags: Flags, region: Region
+    compiler: toolchain.Compiler, source: SourceText, flags: Flags, region: TargetRegion
 ) -> dict[str, Map]:
     if compiler.name == "flang":
         return maps_of(fortran_directive(source.text.split("\n"), region.line), source.text)
@@ -112,15 +112,15 @@ def _kernel(
     ptx: str,
     runtime: Path,
     ir: str,
-    variables: tuple[Variable, ...],
-    region: Region,
-    source: Source,
+    variables: tuple[MappedVariable, ...],
+    region: TargetRegion,
+    source: SourceText,
 ) -> OpenMPKernel:
     if source.text:
         ptx = _with_user_lines(ptx, region, source)
     symbol = re.findall(r"\.entry (__omp_offloading[\w$]+)", ptx)[0]
     ptx = with_constructors(ptx, symbol)
-    linked = Source(f"{source.name}.ptx", ptx)
+    linked = SourceText(f"{source.name}.ptx", ptx)
     plain = make_kernel([linked], symbol, [source], _system_folders(ptx))
     kernel = OpenMPKernel(
         **fields_of(plain),
@@ -148,7 +148,7 @@ def _system_folders(ptx: str) -> tuple[str, ...]:
     return ("/usr/include/", *re.findall(r'\.file\s+\d+\s+"(.*/lib/clang/)', ptx))
 
 
-def _with_user_lines(ptx: str, region: Region, source: Source) -> str:
+def _with_user_lines(ptx: str, region: TargetRegion, source: SourceText) -> str:
     """The runtime and the compiler's helpers have no lines, and work for the region's directive."""
     name = file_directive_text(source.name)
     ptx = re.sub(r'\\"(?=.*"$)', r"\\042", ptx, flags=re.M)  # ptxas knows no escaped quote

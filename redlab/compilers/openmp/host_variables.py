@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from redlab.compilers.openmp.clauses import up_to
-from redlab.compilers.openmp.kernel import OpenMPKernel
+from redlab.compilers.openmp.region_kernel import OpenMPKernel
 from redlab.ptx.names import readable_name
 
 

@@ -12,14 +12,14 @@ Node = dict[str, str]  # its fields; a list has its items under "items"
 
 
 @dataclass(frozen=True)
-class Function:
+class LlvmFunction:
     name: str
     parameters: list[tuple[str, str]]  # type with attributes, and value
     subprogram: str | None  # its debug information
     body: str
 
 
-def functions_in(ir: str) -> dict[str, Function]:
+def functions_in(ir: str) -> dict[str, LlvmFunction]:
     functions = {}
     pattern = r'^define [^@\n]*@("[^"]+"|[^(\s]+)\((.*)\{\n((?s:.*?))^\}'
     for name, header, body in re.findall(pattern, ir, re.M):
@@ -27,7 +27,9 @@ def functions_in(ir: str) -> dict[str, Function]:
         parameters = re.findall(rf"(?:^|, )([^,]+?) ({VALUE})(?=,|$)", declared)
         subprogram = re.search(r"!dbg (!\d+)", header)
         name = name.strip('"')
-        functions[name] = Function(name, parameters, subprogram[1] if subprogram else None, body)
+        functions[name] = LlvmFunction(
+            name, parameters, subprogram[1] if subprogram else None, body
+        )
     return functions
 
 

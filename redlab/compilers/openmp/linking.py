@@ -12,11 +12,11 @@ from importlib import metadata
 from pathlib import Path
 
 from redlab._support.disk_cache import DiskCache
-from redlab.compilers.mlir import find_libdevice
+from redlab.compilers.mlir.front_end import find_libdevice
 from redlab.compilers.openmp.device_runtime import version_of
 from redlab.compilers.openmp.environments import DEVICE_ENVIRONMENT
 from redlab.compilers.openmp.programs import Failure, run
-from redlab.compilers.openmp.regions import Region, front_end_version
+from redlab.compilers.openmp.regions import TargetRegion, front_end_version
 from redlab.compilers.openmp.toolchain import AMD, NVIDIA, SUPPORT
 from redlab.errors import CompileError
 
@@ -54,7 +54,9 @@ def has_tools(bin_folder: Path) -> bool:
     return all((bin_folder / tool).is_file() for tool in _TOOLS)
 
 
-def link(ir: str, region: Region, runtime: Path, level: int, tools: Path | None = None) -> str:
+def link(
+    ir: str, region: TargetRegion, runtime: Path, level: int, tools: Path | None = None
+) -> str:
     """`tools` is a folder with llvm-link, opt and llc. Without it, llvmlite does their work."""
     is_amd = f'target triple = "{AMD[0]}"' in ir
     target = (*AMD, "") if is_amd else (*NVIDIA, "+ptx78")
@@ -109,7 +111,7 @@ def _identity(tools: Path | None) -> object:
     return tools, [(status.st_size, status.st_mtime_ns) for status in files]
 
 
-def _kept_symbols(ir: str, region: Region) -> list[str]:
+def _kept_symbols(ir: str, region: TargetRegion) -> list[str]:
     """What the host may look up: the kernel, its environments, and `declare target` variables."""
     shared = r"^@([A-Za-z_][\w$.]*) = (?!private|internal|external)[^\n]*?\bglobal "
     own = [name for name in re.findall(shared, ir, re.M) if not name.startswith(("__o", "llvm."))]
@@ -143,7 +145,7 @@ def _are_of_one_version(ir: str, runtime: Path) -> bool:
     return version == version_of(runtime, version)
 
 
-def _require_runtime_calls(assembly: str, ir: str, region: Region, runtime: Path) -> None:
+def _require_runtime_calls(assembly: str, ir: str, region: TargetRegion, runtime: Path) -> None:
     missing = re.findall(r"^\.extern \.func[^\n]*\b(__kmpc_\w+)(?:\(\))?$", assembly, re.M)
     if not missing:
         return

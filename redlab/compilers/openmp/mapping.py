@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from redlab.compilers.openmp.clauses import Map, evaluate
-from redlab.compilers.openmp.variables import Passing, Variable
-from redlab.model.arguments import NamedArray, Struct, shifted
+from redlab.compilers.openmp.variables import MappedVariable, Passing
 from redlab.model.arrays import Array
 from redlab.model.empty_arrays import as_unwritten, undefined_bytes
+from redlab.model.launch_arguments import NamedArray, StructArgument, shifted
 
 
 def in_direction(array: Array, clause: Map) -> Array:
@@ -24,8 +24,8 @@ def in_direction(array: Array, clause: Map) -> Array:
 
 
 def section_of(
-    variable: Variable, array: Array, clause: Map, values: Mapping[str, Any], is_fortran: bool
-) -> NamedArray | Struct:
+    variable: MappedVariable, array: Array, clause: Map, values: Mapping[str, Any], is_fortran: bool
+) -> NamedArray | StructArgument:
     """A pointer to the array's start, through which only the mapped section can be reached."""
     span = _span(variable, array, clause, values, is_fortran)
     if span is None:
@@ -38,7 +38,7 @@ def section_of(
 
 
 def _span(
-    variable: Variable, array: Array, clause: Map, values: Mapping[str, Any], is_fortran: bool
+    variable: MappedVariable, array: Array, clause: Map, values: Mapping[str, Any], is_fortran: bool
 ) -> tuple[int, int] | None:
     """In the array's elements. None if the section is not known, or leaves nothing out."""
     if not (clause.bounds and variable.shape and variable.dtype is not None):

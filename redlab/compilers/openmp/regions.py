@@ -15,7 +15,7 @@ _KERNEL = re.compile(rf'^define weak[^@\n]* void @"?({_PREFIX}(\S+?)_l(\d+)(_\d+
 
 
 @dataclass(frozen=True)
-class Region:
+class TargetRegion:
     symbol: str
     function: str  # that holds it
     line: int  # of its directive
@@ -37,7 +37,7 @@ def without_file_ids(ir: str) -> str:
     return _FILE_ID.sub(_PREFIX, ir)
 
 
-def regions_in(ir: str) -> list[Region]:
+def regions_in(ir: str) -> list[TargetRegion]:
     found = [
         (symbol, _function_name(function, is_fortran(ir)), int(line), repeat)
         for symbol, function, line, repeat in _KERNEL.findall(ir)
@@ -50,7 +50,7 @@ def regions_in(ir: str) -> list[Region]:
         name = function if counts[function] == 1 else f"{function}:{line}"
         # The instances of a template share their line.
         regions.append(
-            Region(symbol, function, line, name if places[function, line] == 1 else symbol)
+            TargetRegion(symbol, function, line, name if places[function, line] == 1 else symbol)
         )
     return regions
 
@@ -74,7 +74,7 @@ def _function_name(symbol: str, is_fortran: bool) -> str:
     return symbol.rpartition("P")[2] if symbol.startswith("_Q") else symbol.removesuffix("_")
 
 
-def choose_region(ir: str, wanted: str | None, file: str, text: str = "") -> Region:
+def choose_region(ir: str, wanted: str | None, file: str, text: str = "") -> TargetRegion:
     """`wanted` is a function's name, a directive's line, or both, as in "main:12"."""
     regions = regions_in(ir)
     if not regions:
@@ -97,7 +97,7 @@ def choose_region(ir: str, wanted: str | None, file: str, text: str = "") -> Reg
     raise undecided(file, problem, wanted, (region.name for region in matches or regions))
 
 
-def configuration_of(ir: str, region: Region) -> Configuration:
+def configuration_of(ir: str, region: TargetRegion) -> Configuration:
     pattern = rf'^@"?{re.escape(region.symbol)}_kernel_environment"? = .*?{{ (i8 -?\d[^}}]*)}}'
     match = re.search(pattern, ir, re.M)
     fields = [int(number) for number in re.findall(r"i32 (-?\d+)", match[1])] if match else []

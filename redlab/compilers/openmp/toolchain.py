@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redlab._support.source_text import Source
+from redlab._support.source_text import SourceText
 from redlab.compilers.cpp.request import Flags
 from redlab.compilers.openmp import device_runtime
 from redlab.compilers.openmp.programs import Failure, run
@@ -48,7 +48,7 @@ class Compiler:
         return f"{self.name} {self.version}"
 
 
-def suffix_of(source: Source) -> str:
+def suffix_of(source: SourceText) -> str:
     """Text with no file is free-form Fortran if it has Fortran's directives, and else C."""
     if source.path is None:
         return ".f90" if re.search(r"^\s*!\$omp", source.text, re.I | re.M) else ".c"
@@ -61,7 +61,7 @@ def suffix_of(source: Source) -> str:
     return suffix
 
 
-def compiler_name(source: Source) -> str:
+def compiler_name(source: SourceText) -> str:
     return "flang" if suffix_of(source) in FORTRAN_SUFFIXES else "clang"
 
 
@@ -120,7 +120,7 @@ def level_of(flags: Flags) -> int:
 
 def emit_ir(
     compiler: Compiler,
-    source: Source,
+    source: SourceText,
     flags: Flags,
     *,
     describes_variables: bool = False,
@@ -166,7 +166,7 @@ def emit_ir(
             raise CompileError(_failure_text(compiler, source, copy, log)) from None
 
 
-def preprocess(clang: Compiler, source: Source, flags: Flags) -> str:
+def preprocess(clang: Compiler, source: SourceText, flags: Flags) -> str:
     """With the macros in its directives expanded too."""
     return emit_ir(clang, source, flags, extra=["-E"])
 
@@ -180,7 +180,7 @@ def _escaped(name: str) -> str:
     return name.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
 
 
-def describe(compiler: Compiler, source: Source, flags: Flags) -> tuple[str, str]:
+def describe(compiler: Compiler, source: SourceText, flags: Flags) -> tuple[str, str]:
     """IR with all debug information; and from flang, the MLIR that it translated."""
     if compiler.name != "flang":
         return emit_ir(compiler, source, flags, describes_variables=True), ""
@@ -188,7 +188,7 @@ def describe(compiler: Compiler, source: Source, flags: Flags) -> tuple[str, str
 
 
 def emit_ir_and_mlir(
-    flang: Compiler, source: Source, flags: Flags, extra: Sequence[str] = (), **options: Any
+    flang: Compiler, source: SourceText, flags: Flags, extra: Sequence[str] = (), **options: Any
 ) -> tuple[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         ir = emit_ir(flang, source, flags, extra=[*extra, f"-save-temps={folder}"], **options)
@@ -212,7 +212,7 @@ def _clang_options(target: tuple[str, str], describes_variables: bool) -> list[s
     return [*options, "-g" if describes_variables else "-gline-tables-only"]
 
 
-def _failure_text(compiler: Compiler, source: Source, copy: Path, log: str) -> str:
+def _failure_text(compiler: Compiler, source: SourceText, copy: Path, log: str) -> str:
     # Where the compiler names the copy after all, its lines are one further down.
     def place(match: re.Match[str]) -> str:
         return source.name + (f":{int(match[1]) - 1}" if match[1] else "")

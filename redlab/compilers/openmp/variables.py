@@ -11,9 +11,9 @@ import numpy as np
 
 from redlab.compilers.openmp.clauses import expression_at
 from redlab.compilers.openmp.debug_types import TypeReader, tag_of
-from redlab.compilers.openmp.flang_maps import Entry, entries_for
-from redlab.compilers.openmp.ir_text import VALUE, Function, Node, functions_in, metadata_in
-from redlab.compilers.openmp.regions import Region, is_fortran
+from redlab.compilers.openmp.flang_maps import MapEntry, entries_for
+from redlab.compilers.openmp.ir_text import VALUE, LlvmFunction, Node, functions_in, metadata_in
+from redlab.compilers.openmp.regions import TargetRegion, is_fortran
 from redlab.errors import CompileError
 from redlab.model.declared_types import target_of
 
@@ -29,7 +29,7 @@ class Passing(enum.Enum):
 
 
 @dataclass(frozen=True)
-class Variable:
+class MappedVariable:
     name: str
     passing: Passing
     dtype: np.dtype | None = None  # of an element, if that is known
@@ -49,7 +49,9 @@ class Variable:
         return f"{self.name} ({', '.join(notes)})" if notes else self.name
 
 
-def variables_of(ir: str, region: Region, lines: list[str], mlir: str = "") -> tuple[Variable, ...]:
+def variables_of(
+    ir: str, region: TargetRegion, lines: list[str], mlir: str = ""
+) -> tuple[MappedVariable, ...]:
     """One for each parameter. `lines` are those of the source, and `mlir` is flang's."""
     functions, nodes = functions_in(ir), metadata_in(ir)
     kernel = functions[region.symbol]
@@ -65,7 +67,7 @@ def variables_of(ir: str, region: Region, lines: list[str], mlir: str = "") -> t
     variables = []
     for position, (kind, _) in enumerate(kernel.parameters):
         if position == environment:
-            variables.append(Variable("launch environment", Passing.ENVIRONMENT))
+            variables.append(MappedVariable("launch environment", Passing.ENVIRONMENT))
         elif position in declared:
             is_copied = is_flangs and _is_copied(kernel, declared[position])
             is_value = is_copied or not kind.startswith("ptr")
@@ -77,7 +79,9 @@ def variables_of(ir: str, region: Region, lines: list[str], mlir: str = "") -> t
                 variable = replace(variable, name=expression or f"clause{position}", is_clause=True)
             variables.append(variable)
         else:
-            variables.append(Variable(f"arg{position - (position > environment)}", Passing.UNKNOWN))
+            variables.append(
+                MappedVariable(f"arg{position - (position > environment)}", Passing.UNKNOWN)
+            )
     if not is_flangs:
         return _with_c_extents(variables)
     _name_the_rest(variables, mlir, _fortran_extents(kernel, nodes, declared))
@@ -89,26 +93,26 @@ def variables_of(ir: str, region: Region, lines: list[str], mlir: str = "") -> t
 
 
 def _name_the_rest(
-    variables: list[Variable], mlir: str, extents: dict[int, tuple[str, int]]
+    variables: list[MappedVariable], mlir: str, extents: dict[int, tuple[str, int]]
 ) -> None:
     """Parameters that stand for the same variable get its name, and so its value."""
     passed = {p: v for p, v in enumerate(variables) if v.passing is not Passing.ENVIRONMENT}
     names = [None if v.passing is Passing.UNKNOWN else v.name for v in passed.values()]
-    entries = entries_for(mlir, names) or [Entry("")] * len(names)
+    entries = entries_for(mlir, names) or [MapEntry("")] * len(names)
     for (position, variable), entry in zip(passed.items(), entries, strict=True):
         if variable.passing is not Passing.UNKNOWN:
             continue
         extent_of = extents.get(position)
         if entry.is_copy or extent_of:
             name, dtype = entry.name or variable.name, entry.dtype or np.dtype("i8")
-            variables[position] = Variable(
+            variables[position] = MappedVariable(
                 name, Passing.VALUE, dtype, (), bool(extent_of), extent_of
             )
         elif entry.name:
             variables[position] = next(v for v in passed.values() if v.name == entry.name)
 
 
-def _environment_position(kernel: Function, region: Region) -> int:
+def _environment_position(kernel: LlvmFunction, region: TargetRegion) -> int:
     """It comes first up to LLVM 22, and last from 23 on."""
     call = re.search(rf"@__kmpc_target_init\(.*, ptr[^%\n]*({VALUE})\)", kernel.body)
     values = [value for _, value in kernel.parameters]
@@ -117,18 +121,20 @@ def _environment_position(kernel: Function, region: Region) -> int:
     return values.index(call[1])
 
 
-def _definition(kernel: Function, value: str) -> str:
+def _definition(kernel: LlvmFunction, value: str) -> str:
     match = re.search(rf"^\s*{re.escape(value)} = (.*)", kernel.body, re.M)
     return match[1] if match else ""
 
 
-def _is_copied(kernel: Function, variable: str) -> bool:
+def _is_copied(kernel: LlvmFunction, variable: str) -> bool:
     """flang types every parameter as a pointer. A copied one lives on the kernel's own stack."""
     place = re.search(rf"#dbg_declare\(ptr[^%\n]*({VALUE}), {variable},", kernel.body)
     return not place or _definition(kernel, place[1]).startswith(("alloca", "addrspacecast"))
 
 
-def _declared(types: TypeReader, variable: Node, is_value: bool, is_reference: bool) -> Variable:
+def _declared(
+    types: TypeReader, variable: Node, is_value: bool, is_reference: bool
+) -> MappedVariable:
     name = variable.get("name", "this")
     kind = types.resolved(variable.get("type"))
     while tag_of(kind) == "reference_type":
@@ -148,8 +154,8 @@ def _declared(types: TypeReader, variable: Node, is_value: bool, is_reference: b
     dtype = element if element.itemsize else None
     if is_value and not shape:
         is_made_up = "DIFlagArtificial" in variable.get("flags", "")
-        return Variable(name, Passing.VALUE, dtype, is_implicit=is_made_up)
-    return Variable(
+        return MappedVariable(name, Passing.VALUE, dtype, is_implicit=is_made_up)
+    return MappedVariable(
         name,
         passing,
         dtype,
@@ -160,7 +166,7 @@ def _declared(types: TypeReader, variable: Node, is_value: bool, is_reference: b
 
 
 def _expression_of(
-    kernel: Function, variable: str, nodes: dict[str, Node], lines: list[str]
+    kernel: LlvmFunction, variable: str, nodes: dict[str, Node], lines: list[str]
 ) -> str | None:
     """As the source writes it, such as the `chunk + 1` of `schedule(static, chunk + 1)`."""
     declaration = re.search(rf"#dbg_declare\(.*, {variable}, .*(!\d+)\)", kernel.body)
@@ -171,7 +177,7 @@ def _expression_of(
     return expression_at(lines[line - 1], int(place.get("column", 1)))
 
 
-def _with_c_extents(variables: list[Variable]) -> tuple[Variable, ...]:
+def _with_c_extents(variables: list[MappedVariable]) -> tuple[MappedVariable, ...]:
     """clang passes the extents of a variable-length array just before it, slowest first.
 
     The array's own type keeps only the constant extents that follow those.
@@ -191,7 +197,7 @@ def _with_c_extents(variables: list[Variable]) -> tuple[Variable, ...]:
 
 
 def _fortran_extents(
-    kernel: Function, nodes: dict[str, Node], declared: dict[int, str]
+    kernel: LlvmFunction, nodes: dict[str, Node], declared: dict[int, str]
 ) -> dict[int, tuple[str, int]]:
     """The parameters that are an array's extent, as the `n` of `a(n, 3)` is."""
     extents = {}
@@ -205,7 +211,7 @@ def _fortran_extents(
     return extents
 
 
-def _copied_from(kernel: Function, value: str) -> int | None:
+def _copied_from(kernel: LlvmFunction, value: str) -> int | None:
     """The parameter that a value is, apart from widening and from clamping at 0."""
     parameters = [name for _, name in kernel.parameters]
     while value not in parameters:
@@ -220,7 +226,7 @@ def _copied_from(kernel: Function, value: str) -> int | None:
     return parameters.index(value)
 
 
-def _private_variables(nodes: dict[str, Node], region: Region, lines: list[str]) -> set[str]:
+def _private_variables(nodes: dict[str, Node], region: TargetRegion, lines: list[str]) -> set[str]:
     """Those of loops and of `private` clauses. flang passes them, though nothing reads their values."""
     last = region.line
     for node in nodes.values():

@@ -12,9 +12,9 @@ from triton._utils import canonicalize_dtype
 from triton.backends import driver
 from triton.runtime.jit import TensorWrapper
 
-from redlab.compilers.c_values import named_array
+from redlab.compilers.c_language.c_values import named_array
+from redlab.compilers.c_language.type_checks import require_elements, require_fit
 from redlab.compilers.loaded import require_count
-from redlab.compilers.type_checks import require_elements, require_fit
 from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.model.arrays import ALIGNMENT, Argument, Array, address_of, find_spans
 from redlab.model.tensors import as_array, as_dtype, is_tensor

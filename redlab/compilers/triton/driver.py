@@ -14,7 +14,7 @@ from triton.runtime.errors import OutOfResources
 
 from redlab._support.patching import SharedPatches
 from redlab.compilers.target import target_gpu
-from redlab.compilers.triton.errors import as_ours
+from redlab.compilers.triton.refusals import as_ours
 from redlab.errors import LaunchError, RedlabError
 from redlab.model.gpus import WARP_LANES, Gpu
 from redlab.model.occupancy import max_warps

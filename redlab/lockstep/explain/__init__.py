@@ -5,5 +5,5 @@ from redlab.lockstep.explain import (  # noqa: F401 (they fill the table)
     control_faults,
     matrix_faults,
     memory_faults,
-    unsupported,
+    unsupported_faults,
 )

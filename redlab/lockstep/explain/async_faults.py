@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from redlab.findings import Finding, Site
 from redlab.findings.render import place_text, plural
-from redlab.ir.asynchronous import CopyEnd, Mbarrier
-from redlab.lockstep import codes
-from redlab.lockstep.checks.races import lifetimes
+from redlab.ir.async_operations import CopyOperand, MbarrierOperation
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.machine.asynchronous import copy_issue, mbarriers, phase_waits
+from redlab.lockstep.engine.machine.state import Fault
+from redlab.lockstep.engine.machine.synchronization import cluster_barriers
+from redlab.lockstep.engine.races.copies import lifetimes
 from redlab.lockstep.explain.explainers import explains
 from redlab.lockstep.explain.run_view import RunView, lanes_of, verb
-from redlab.lockstep.machine import clusters, copy_issue, mbarriers, phase_waits
-from redlab.lockstep.machine.state import Fault
 
 _INIT_FIRST = "let one thread initialise it, and put a barrier before any other use"
 
@@ -22,7 +23,7 @@ def with_callers(view: RunView, fault: Fault, finding: Finding) -> Finding:
     if fault.cause == phase_waits.PHASE_STUCK:
         pcs = [fault.pc, fault.other_pc, max(fault.expect_pc, 0)]
     for pc in pcs:
-        if isinstance(listing.program.operations[pc], (Mbarrier, CopyEnd)):
+        if isinstance(listing.program.operations[pc], (MbarrierOperation, CopyOperand)):
             place, caller = listing.line_of(pc)[:2], listing.caller_of(pc)
             shown = [(site.file, site.line) for site in sites]
             if caller and place in shown and caller[:2] not in shown:
@@ -124,7 +125,7 @@ def _initialized_again(view: RunView, fault: Fault) -> Finding:
 @explains(copy_issue.BAD_COPY_SIZE)
 def _bad_copy_size(view: RunView, fault: Fault) -> Finding:
     operation, size = view.listing.program.operations[fault.pc], fault.values[0]
-    assert isinstance(operation, CopyEnd)
+    assert isinstance(operation, CopyOperand)
     sites = (_here(view, fault, "issue", "it"),)
     if operation.is_bulk:
         advice = f"its size must be a multiple of {copy_issue.BULK_UNIT}; copy the rest another way"
@@ -160,7 +161,7 @@ def _outside_lifetime(view: RunView, fault: Fault) -> Finding:
         state, advice = "have exited", "put a cluster barrier after the last such access"
         sites.append(_exit(view, fault))
     message = f"an access to {{}}, though that block may {state}"
-    if isinstance(view.listing.program.operations[fault.pc], CopyEnd):
+    if isinstance(view.listing.program.operations[fault.pc], CopyOperand):
         message = "the block that owns {} may exit before a copy from there is complete"
         sites[0] = view.site(fault.pc, -1, "the copy reads it")
     return _about(view, fault, "race", message, tuple(sites), advice)
@@ -177,7 +178,7 @@ def _exits_during_copy(view: RunView, fault: Fault) -> Finding:
     return _about(view, fault, "race", message, sites, advice)
 
 
-@explains(clusters.CLUSTER_STUCK)
+@explains(cluster_barriers.CLUSTER_STUCK)
 def _cluster_stuck(view: RunView, fault: Fault) -> Finding:
     note = f"{view.who(fault.other_thread)} waits here, and has not arrived"
     return Finding(
@@ -189,7 +190,7 @@ def _cluster_stuck(view: RunView, fault: Fault) -> Finding:
     )
 
 
-@explains(clusters.ARRIVES_AGAIN)
+@explains(cluster_barriers.ARRIVES_AGAIN)
 def _arrives_again(view: RunView, fault: Fault) -> Finding:
     message = "a thread arrives at the barrier of its cluster again before it has opened"
     sites = (_here(view, fault, "arrive"),)

@@ -2,12 +2,13 @@
 
 from redlab.findings import Finding, Site
 from redlab.findings.render import plural
-from redlab.lockstep import codes
-from redlab.lockstep.checks import convergence
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.checks import convergence
+from redlab.lockstep.engine.machine import calls, interpreter
+from redlab.lockstep.engine.machine.state import Fault
+from redlab.lockstep.engine.machine.synchronization import barriers, collectives, deadlock
 from redlab.lockstep.explain.explainers import explains
 from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text, verb
-from redlab.lockstep.machine import barriers, calls, collectives, deadlock, interpreter
-from redlab.lockstep.machine.state import Fault
 
 _DIFFERENCES = {
     convergence.ABOUT_PLACE: "wait at different barriers",

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from redlab.findings import Finding
+from redlab.lockstep.engine.machine.faults import WORDINGS
+from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text
-from redlab.lockstep.machine.faults import WORDINGS
-from redlab.lockstep.machine.state import Fault
 
 Explainer = Callable[[RunView, Fault], Finding]
 

@@ -7,22 +7,23 @@ from typing import NamedTuple
 
 from redlab.findings import Finding, Site
 from redlab.findings.causes import cause_key, combine, in_report_order, left_out
-from redlab.lockstep import codes
-from redlab.lockstep.checks import counters, exemptions
-from redlab.lockstep.checks.convergence import BARRIER_AFTER_EXIT, BARRIERS_DIFFER
-from redlab.lockstep.checks.definedness import UNDEFINED_USE
-from redlab.lockstep.checks.races.conflicts import STORE_CONFLICT
-from redlab.lockstep.checks.races.search import RACE
-from redlab.lockstep.checks.races.seeds import swapped_seeds
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.checks import exemptions
+from redlab.lockstep.engine.checks.convergence import BARRIER_AFTER_EXIT, BARRIERS_DIFFER
+from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
+from redlab.lockstep.engine.machine.state import Fault
+from redlab.lockstep.engine.probes import tallies
+from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
+from redlab.lockstep.engine.races.search import RACE
+from redlab.lockstep.engine.races.seed_counts import swapped_seeds
 from redlab.lockstep.explain.async_faults import with_callers
 from redlab.lockstep.explain.control_faults import exhaustion
 from redlab.lockstep.explain.explainers import explain
 from redlab.lockstep.explain.race_advice import missing_synchronization
 from redlab.lockstep.explain.run_view import RunView
-from redlab.lockstep.machine.state import Fault
 
 _MOST_SITES = 4
-_ACTIVE_LANES = counters.TALLY_NAMES.index("active_lanes")
+_ACTIVE_LANES = tallies.TALLY_NAMES.index("active_lanes")
 
 Explained = tuple[Fault, Finding]
 
@@ -85,7 +86,7 @@ def _by_source_line(view: RunView) -> Iterable[Fault]:
 def _settle_seed(view: RunView, fault: Fault) -> int:
     run, seeds = view.run, view.listing.seed_numbers
     pc = fault.pc if fault.pc in seeds else fault.other_pc
-    loaded = run.result_of(counters.tallies_by_pc)[pc, _ACTIVE_LANES]
+    loaded = run.result_of(tallies.tallies_by_pc)[pc, _ACTIVE_LANES]
     swapped = run.result_of(swapped_seeds)[seeds[pc]]
     return exemptions.seed_exemption(loaded, swapped, view.listing.is_tested_seed(pc))
 

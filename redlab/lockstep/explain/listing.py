@@ -6,18 +6,18 @@ import numpy as np
 
 from redlab.findings.context import SourceContext
 from redlab.findings.counters import Line
-from redlab.ir import asynchronous
+from redlab.ir import async_operations
 from redlab.ir import operations as ops
 from redlab.ir.operands import B32, Type
 from redlab.ir.source import Location, Source
-from redlab.lockstep.lower import Program
+from redlab.lockstep.lower import LoweredKernel
 from redlab.lockstep.lower.reach import leaves
-from redlab.ptx.syntax import TYPE_BITS, Instruction, Offset, Operand, Register
+from redlab.ptx.syntax import TYPE_BITS, Offset, Operand, PtxInstruction, PtxRegister
 
 # What findings and traces call an operation. The others go by their opcode.
 _NAMES: dict[type[ops.Operation], str] = {
     ops.Load: "read",
-    asynchronous.CopySource: "read",
+    async_operations.CopySource: "read",
     ops.Store: "write",
     ops.Atomic: "atomic",
     ops.Print: "printf",
@@ -40,7 +40,7 @@ _Place = tuple[str, int]
 
 
 class Listing:
-    def __init__(self, program: Program, context: SourceContext) -> None:
+    def __init__(self, program: LoweredKernel, context: SourceContext) -> None:
         self.program, self.context = program, context
         self._lines: dict[_Place, Line] = {}
 
@@ -77,9 +77,9 @@ class Listing:
 
     def access_of(self, pc: int) -> str:
         operation = self.program.operations[pc]
-        if isinstance(operation, asynchronous.Mbarrier):
+        if isinstance(operation, async_operations.MbarrierOperation):
             return "write" if operation.is_write else "read"
-        if isinstance(operation, asynchronous.CopyTarget):
+        if isinstance(operation, async_operations.CopyTarget):
             return "write" if operation.arithmetic is None else "atomic"
         return _NAMES.get(type(operation), operation.source.opcode)
 
@@ -116,7 +116,7 @@ class Listing:
     def accesses(self) -> list[int]:
         """The pcs of all loads, stores and atomics."""
         operations = enumerate(self.program.operations)
-        return [pc for pc, operation in operations if isinstance(operation, ops.Access)]
+        return [pc for pc, operation in operations if isinstance(operation, ops.MemoryOperation)]
 
     def dtype_of(self, pc: int) -> np.dtype:
         """PTX often moves floats as plain bits, so this looks at how their register is used."""
@@ -131,9 +131,9 @@ class Listing:
         )
         return np.dtype(f"{'f' if is_float else 'i'}{size}")
 
-    def _access_at(self, pc: int) -> ops.Access:
+    def _access_at(self, pc: int) -> ops.MemoryOperation:
         operation = self.program.operations[pc]
-        assert isinstance(operation, ops.Access)
+        assert isinstance(operation, ops.MemoryOperation)
         return operation
 
     @functools.cached_property
@@ -143,7 +143,7 @@ class Listing:
         for source in dict.fromkeys(operation.source for operation in self.program.operations):
             instruction = self.program.instructions[source]
             registers: list[Operand] = [
-                o for o in _data_operands(instruction) if isinstance(o, Register) and o.bits > 1
+                o for o in _data_operands(instruction) if isinstance(o, PtxRegister) and o.bits > 1
             ]
             types = [word for word in instruction.modifiers if word in TYPE_BITS]
             if types and all(kind in _FLOATS for kind in types):
@@ -160,11 +160,11 @@ def _type_of(operation: ops.Operation) -> Type:
     """Of the first value that it works on."""
     if isinstance(operation, ops.Compute):
         return operation.arithmetic.operand_types[0]
-    if isinstance(operation, (ops.Access, ops.Collective, ops.Allocate, ops.RestoreStack)):
+    if isinstance(operation, (ops.MemoryOperation, ops.Collective, ops.Allocate, ops.RestoreStack)):
         return operation.type
     return B32
 
 
-def _data_operands(instruction: Instruction) -> list[Operand]:
+def _data_operands(instruction: PtxInstruction) -> list[Operand]:
     """All but its addresses."""
     return leaves(operand for operand in instruction.operands if not isinstance(operand, Offset))

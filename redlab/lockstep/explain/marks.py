@@ -12,15 +12,15 @@ import numpy as np
 
 from redlab.findings import Finding
 from redlab.findings.trace import BULK_COPY, Event, Mark, Trace
-from redlab.lockstep import codes
-from redlab.lockstep.checks.definedness import UNDEFINED_USE
-from redlab.lockstep.checks.races.search import RACE
-from redlab.lockstep.checks.trace import recorded_events
-from redlab.lockstep.explain.events import EventReader
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
+from redlab.lockstep.engine.machine.memory.addressing import OUT_OF_BOUNDS, READ_ONLY
+from redlab.lockstep.engine.machine.state import Fault
+from redlab.lockstep.engine.probes.tracing import recorded_events
+from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.explain.explainers import explain
 from redlab.lockstep.explain.run_view import RunView, lanes_of
-from redlab.lockstep.machine.addressing import OUT_OF_BOUNDS, READ_ONLY
-from redlab.lockstep.machine.state import Fault
+from redlab.lockstep.explain.trace_events import EventReader
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from redlab.findings import Finding, Site
 from redlab.ir.layout import Space, window
-from redlab.ir.matrices import MatrixAddresses, Placement
-from redlab.lockstep import codes
+from redlab.ir.matrix_operations import MatrixAddresses, Placement
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.machine.matrices import matrix_steps
+from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.explain.explainers import explains
 from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text, verb
-from redlab.lockstep.machine import matrices
-from redlab.lockstep.machine.state import Fault
 
 
 def _name(view: RunView, fault: Fault) -> str:
@@ -37,13 +37,13 @@ def _place(view: RunView, fault: Fault) -> tuple[str, str]:
     return target.describe(fault.address), target.name
 
 
-@explains(matrices.LANES_GONE, matrices.LANES_ELSEWHERE, matrices.LANES_OUT_OF_STEP)
+@explains(matrix_steps.LANES_GONE, matrix_steps.LANES_ELSEWHERE, matrix_steps.LANES_OUT_OF_STEP)
 def _lacks_lanes(view: RunView, fault: Fault) -> Finding:
     sites, advice = _here(view, fault, "wait", "here"), "move it out of the branch"
     missing = lanes_of(fault.other_lanes)
-    if fault.cause == matrices.LANES_OUT_OF_STEP:
+    if fault.cause == matrix_steps.LANES_OUT_OF_STEP:
         problem = "they reach it in different passes of a loop, or through different calls"
-    elif fault.cause == matrices.LANES_ELSEWHERE:
+    elif fault.cause == matrix_steps.LANES_ELSEWHERE:
         problem = f"it waits in vain for {lanes_text(missing)}"
         note = f"lane {fault.other_thread % codes.WARP_LANES} is held here instead"
         sites = (view.site(fault.other_pc, fault.other_thread, note), *sites)
@@ -57,7 +57,7 @@ def _lacks_lanes(view: RunView, fault: Fault) -> Finding:
     return Finding("barrier-divergence", "error", message, sites, advice)
 
 
-@explains(matrices.OPERANDS_DIFFER)
+@explains(matrix_steps.OPERANDS_DIFFER)
 def _operands_differ(view: RunView, fault: Fault) -> Finding:
     return Finding(
         "non-uniform",
@@ -68,7 +68,7 @@ def _operands_differ(view: RunView, fault: Fault) -> Finding:
     )
 
 
-@explains(matrices.ROW_MISALIGNED)
+@explains(matrix_steps.ROW_MISALIGNED)
 def _misaligned(view: RunView, fault: Fault) -> Finding:
     (place, variable), align = _place(view, fault), _placement(view, fault).align
     return Finding(
@@ -81,19 +81,19 @@ def _misaligned(view: RunView, fault: Fault) -> Finding:
     )
 
 
-@explains(matrices.STRIDE_MISALIGNED, matrices.STRIDE_TOO_SHORT)
+@explains(matrix_steps.STRIDE_MISALIGNED, matrix_steps.STRIDE_TOO_SHORT)
 def _bad_stride(view: RunView, fault: Fault) -> Finding:
     placement, stride = _placement(view, fault), fault.values[0]
     unit = 8 * placement.stride_align // placement.element_bits
     problem, advice = "misaligns the rows", f"pad them to a multiple of {unit} elements"
-    if fault.cause == matrices.STRIDE_TOO_SHORT:
+    if fault.cause == matrix_steps.STRIDE_TOO_SHORT:
         problem = f"is less than the {placement.row_length} elements of a row"
         advice = "give the distance from one row or column to the next, in elements"
     message = f"a {_name(view, fault)} has a stride of {stride}, which {problem}"
     return Finding("misaligned", "error", message, _here(view, fault, "give", "it"), advice)
 
 
-@explains(matrices.WRONG_SPACE)
+@explains(matrix_steps.WRONG_SPACE)
 def _wrong_space(view: RunView, fault: Fault) -> Finding:
     place, variable = _place(view, fault)
     spaces = "shared" if _placement(view, fault).row_lanes else "shared or global"

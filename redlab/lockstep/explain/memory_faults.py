@@ -4,15 +4,15 @@ import numpy as np
 
 from redlab.findings import Finding
 from redlab.findings.render import plural
-from redlab.ir.asynchronous import CopyEnd, CopyKind, Mbarrier, MbarrierAction
-from redlab.lockstep import codes
-from redlab.lockstep.checks import addresses, definedness
-from redlab.lockstep.checks.races import conflicts, search
+from redlab.ir.async_operations import CopyKind, CopyOperand, MbarrierAction, MbarrierOperation
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.checks import addresses, definedness
+from redlab.lockstep.engine.machine.memory import addressing, vprintf
+from redlab.lockstep.engine.machine.state import Fault
+from redlab.lockstep.engine.races import conflicts, search
 from redlab.lockstep.explain.explainers import explains
 from redlab.lockstep.explain.race_advice import race_advice
 from redlab.lockstep.explain.run_view import SPACE_NAMES, RunView, lanes_of, verb
-from redlab.lockstep.machine import addressing, printing
-from redlab.lockstep.machine.state import Fault
 from redlab.model.tensors import is_float
 
 _VERBS = {"read": "reads", "write": "writes", "atomic": "updates"}
@@ -73,7 +73,7 @@ def _race(view: RunView, fault: Fault) -> Finding:
     operations = [view.listing.program.operations[pc] for pc in (fault.other_pc, fault.pc)]
     has_values = not (
         fault.lacks & search.IN_FLIGHT
-        or any(isinstance(o, (CopyEnd, Mbarrier)) for o in operations)
+        or any(isinstance(o, (CopyOperand, MbarrierOperation)) for o in operations)
     )
     sites, nouns = [], [_NOUNS[first], _NOUNS[second]]
     for number, (pc, thread, access, shown) in enumerate(ends, start=1):
@@ -83,10 +83,10 @@ def _race(view: RunView, fault: Fault) -> Finding:
         ending = f" {'it to ' if access == 'atomic' else ''}{shown!s}" if is_known else " it"
         note = f"({number}) {view.who(thread)} {_VERBS[access]}{ending}"
         operation = operations[number - 1]
-        if isinstance(operation, Mbarrier):
+        if isinstance(operation, MbarrierOperation):
             nouns[number - 1], does = _MBARRIER_WORDS.get(operation.action, ("a use", "uses"))
             note = f"({number}) {view.who(thread)} {does} the mbarrier"
-        elif isinstance(operation, CopyEnd):
+        elif isinstance(operation, CopyOperand):
             # Once it is complete, its record names the thread that saw so, and not its issuer.
             is_own = operation.kind == CopyKind.BULK_IN_GROUP
             is_issuer = number == 2 or is_own or fault.lacks & search.IN_FLIGHT
@@ -125,7 +125,7 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
         message += " is misaligned"
         advice = f"an access of {width} bytes needs an address that is a multiple of {width}"
         operation = view.listing.program.operations[fault.pc]
-        if isinstance(operation, CopyEnd) and operation.is_bulk:
+        if isinstance(operation, CopyOperand) and operation.is_bulk:
             message = f"{what} {target.describe(fault.address)} by a bulk copy is misaligned"
             advice = f"both ends need an address that is a multiple of {operation.align}"
     elif fault.cause == addressing.READ_ONLY:
@@ -187,7 +187,7 @@ def _atomic_space(view: RunView, fault: Fault) -> Finding:
     )
 
 
-@explains(printing.STRAY_PRINT)
+@explains(vprintf.STRAY_PRINT)
 def _stray_print(view: RunView, fault: Fault) -> Finding:
     target = view.target(fault.region, fault.pc)
     place = (

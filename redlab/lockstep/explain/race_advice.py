@@ -1,11 +1,12 @@
 """What would order the two accesses of a race."""
 
-from redlab.ir.asynchronous import CopyEnd, CopyKind, CopyTarget, Mbarrier
+from redlab.ir.async_operations import CopyKind, CopyOperand, CopyTarget, MbarrierOperation
 from redlab.ir.operations import Load
-from redlab.lockstep import codes
-from redlab.lockstep.checks.races import hints, search
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.machine.state import Fault
+from redlab.lockstep.engine.races import search
+from redlab.lockstep.engine.races.order import hints
 from redlab.lockstep.explain.run_view import RunView
-from redlab.lockstep.machine.state import Fault
 
 _FENCES = {
     hints.LACKS_RELEASE: "the releasing side lacks a fence between (1) and its signal",
@@ -85,7 +86,7 @@ def _asynchronous_advice(view: RunView, fault: Fault, is_one_block: bool) -> str
             "shared::cta" if view.run.memory.areas[fault.region].space == codes.SHARED else "global"
         )
         return f"a bulk copy goes through the async proxy; put a proxy fence (fence.proxy.async.{space}) after (1)"
-    if isinstance(first, CopyEnd) and fault.lacks & search.IN_FLIGHT:
+    if isinstance(first, CopyOperand) and fault.lacks & search.IN_FLIGHT:
         advice = f"(1) may still be under way; before (2), {_WAITS[first.kind]}"
         advice += " without .read" if is_bulk_store else ""
         if (
@@ -95,14 +96,17 @@ def _asynchronous_advice(view: RunView, fault: Fault, is_one_block: bool) -> str
             advice += f", and put {barrier} after that wait"
         return advice
     if not (is_one_block or view.are_in_one_cluster(fault.thread, fault.other_thread)):
-        if is_bulk_store and not isinstance(second, CopyEnd):
+        if is_bulk_store and not isinstance(second, CopyOperand):
             return "wait for (1)'s bulk group, without .read, before a release that (2) acquires"
         return ""
-    if isinstance(first, CopyEnd):
+    if isinstance(first, CopyOperand):
         return f"a wait orders a copy only for the threads that wait; put {barrier} between the wait and (2)"
-    if isinstance(second, CopyEnd):
+    if isinstance(second, CopyOperand):
         return f"(2) may begin at once; put {barrier}, or an mbarrier's arrival and wait, between (1) and its issue"
-    if any(isinstance(operation, Mbarrier) and operation.is_write for operation in (first, second)):
+    if any(
+        isinstance(operation, MbarrierOperation) and operation.is_write
+        for operation in (first, second)
+    ):
         fence = "" if is_one_block else " (after fence.mbarrier_init, if its arrival is .relaxed)"
         return f"put {barrier}{fence} between an mbarrier's uses and its init or inval"
     return ""

@@ -9,9 +9,9 @@ import numpy as np
 from redlab.findings import Site
 from redlab.findings.finding import Dim3
 from redlab.findings.render import runs_of
-from redlab.lockstep import codes
-from redlab.lockstep.execution import Run
-from redlab.lockstep.explain.declarations import declaration_of, member_at
+from redlab.lockstep.engine import codes
+from redlab.lockstep.execution.launch_run import Run
+from redlab.lockstep.explain.element_names import declaration_of, member_at
 from redlab.lockstep.explain.listing import Listing
 from redlab.model.arrays import address_of, bounds
 from redlab.model.tensors import is_float

@@ -1,5 +1,5 @@
 """Lower a PTX module to the IR (redlab.ir), and encode that as the arrays that the engine runs."""
 
-from redlab.lockstep.lower.program import Program, decode
+from redlab.lockstep.lower.pipeline import LoweredKernel, decode
 
-__all__ = ["Program", "decode"]
+__all__ = ["LoweredKernel", "decode"]

@@ -7,11 +7,11 @@ from redlab.ir.operands import SINK, ZERO
 from redlab.lockstep.lower.emitter import Emitter, Translators, Value
 from redlab.lockstep.lower.lookup import operand_types
 from redlab.lockstep.lower.unsupported import UnsupportedError
-from redlab.ptx.syntax import TYPE_BITS, Group, Operand, Register
+from redlab.ptx.syntax import TYPE_BITS, Group, Operand, PtxRegister
 
 TRANSLATORS = Translators()
 
-_CARRY = Register("the carry flag", 1, -1)
+_CARRY = PtxRegister("the carry flag", 1, -1)
 _TRUE = {"f32": 0x3F800000, "f16": 0x3C00, "bf16": 0x3F80}  # what `set` gives; else all ones
 
 

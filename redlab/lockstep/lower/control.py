@@ -6,9 +6,9 @@ from redlab.ir import operations as ops
 from redlab.ir.layout import Space, is_power_of_two
 from redlab.ir.operands import ZERO
 from redlab.lockstep.lower.emitter import Emitter, Translators, Value
-from redlab.lockstep.lower.layout import passing_offsets
 from redlab.lockstep.lower.lookup import TYPES
-from redlab.lockstep.lower.memory import addressing
+from redlab.lockstep.lower.memory_instructions import addressing
+from redlab.lockstep.lower.placement import passing_offsets
 from redlab.lockstep.lower.unsupported import UnsupportedError
 from redlab.ptx.syntax import (
     FunctionName,
@@ -17,7 +17,7 @@ from redlab.ptx.syntax import (
     Number,
     Offset,
     Operand,
-    Register,
+    PtxRegister,
     Variable,
 )
 
@@ -102,11 +102,11 @@ def pass_values(e: Emitter, operands: Sequence[Operand], *, outward: bool) -> No
             e.emit(ops.CopyLocal(e.source, from_offset, to_offset, operand.size))
             continue
         place = Offset(Number(e.layout.call_area.address), slot, True)
-        if isinstance(operand, Register) and operand.bits == 128:
+        if isinstance(operand, PtxRegister) and operand.bits == 128:
             where = addressing(e, Space.LOCAL, place, "b64", 2)
             e.emit((ops.Store if outward else ops.Load)(e.source, e.halves(operand), **where))
             continue
-        kind = f"b{max(operand.bits, 8)}" if isinstance(operand, Register) else "b64"
+        kind = f"b{max(operand.bits, 8)}" if isinstance(operand, PtxRegister) else "b64"
         if outward:
             value = e.value(operand)
             e.emit(ops.Store(e.source, [value], **addressing(e, Space.LOCAL, place, kind)))

@@ -18,22 +18,22 @@ from redlab.ir.operands import SINK, Rows
 from redlab.ir.operands import Operand as Value
 from redlab.ir.source import Source
 from redlab.lockstep.lower.builder import Builder
-from redlab.lockstep.lower.layout import Layout
 from redlab.lockstep.lower.literals import literal_bits
+from redlab.lockstep.lower.placement import Layout
 from redlab.lockstep.lower.specials import read_special
 from redlab.lockstep.lower.unsupported import UnsupportedError
 from redlab.ptx import syntax
 from redlab.ptx.scopes import element_bytes
 from redlab.ptx.syntax import (
     TYPE_BITS,
-    Function,
     FunctionName,
     Group,
-    Instruction,
     Number,
     Offset,
     Operand,
-    Register,
+    PtxFunction,
+    PtxInstruction,
+    PtxRegister,
     Special,
     Variable,
 )
@@ -64,15 +64,15 @@ class Emitter(Builder):
     """Translates `function` into `target`. `begin` makes an instruction the current one."""
 
     def __init__(
-        self, function: Function, target: functions.Function, layout: Layout, rows: Rows
+        self, function: PtxFunction, target: functions.Function, layout: Layout, rows: Rows
     ) -> None:
         super().__init__(target, rows)
         self.function, self.layout = function, layout
-        self.instructions: dict[Source, Instruction] = {}
+        self.instructions: dict[Source, PtxInstruction] = {}
         self.access_forms: dict[object, Any] = {}  # see memory.py
         self._registers: dict[tuple[str, int, int], Value] = {}
 
-    def begin(self, instruction: Instruction) -> None:
+    def begin(self, instruction: PtxInstruction) -> None:
         self.instruction = instruction
         self.source = Source(
             instruction.opcode, instruction.modifiers, instruction.position, instruction.location
@@ -121,7 +121,7 @@ class Emitter(Builder):
 
     def value(self, operand: Operand, kind: str = "b64") -> Value:
         """What to read for an operand. A literal is taken to be of the type `kind`."""
-        if isinstance(operand, Register):
+        if isinstance(operand, PtxRegister):
             return self._register(operand)
         match operand:
             case Number():
@@ -134,7 +134,7 @@ class Emitter(Builder):
                 return self._address_of(self.layout.place_of(operand), 0)
             case Offset(Variable() as variable, offset, _):
                 return self._address_of(self.layout.place_of(variable), offset)
-            case Group("index", (Variable() as array, Register() as index)):
+            case Group("index", (Variable() as array, PtxRegister() as index)):
                 return self._address_of_element(array, index)
             case Offset(base, offset, False) | Offset(Group("index") as base, offset, True):
                 return self.compute("add.s64", [self.value(base), self.rows.constant(offset)])
@@ -145,7 +145,7 @@ class Emitter(Builder):
         raise self.error("has an operand that is not a value")
 
     def result(self, operand: Operand) -> Value:
-        if isinstance(operand, Register):
+        if isinstance(operand, PtxRegister):
             return self._register(operand)
         match operand:
             case Group("{", (inner,)):
@@ -169,8 +169,8 @@ class Emitter(Builder):
     def halves(self, operand: Operand) -> list[Value]:
         """An operand of 128 bits, to read or to write, as its lower and its upper 64."""
         match operand:
-            case Register(name, 128, scope):
-                return [self._register(Register(f"{name}.{h}", 64, scope)) for h in ("lo", "hi")]
+            case PtxRegister(name, 128, scope):
+                return [self._register(PtxRegister(f"{name}.{h}", 64, scope)) for h in ("lo", "hi")]
             case Number(int() as value):
                 return [self.rows.constant(value), self.rows.constant(value >> 64)]
             case Group("{", (inner,)):
@@ -185,7 +185,7 @@ class Emitter(Builder):
             return self.compute("add.s64", [self.target.frame_row, address])
         return address
 
-    def _address_of_element(self, array: Variable, index: Register) -> Value:
+    def _address_of_element(self, array: Variable, index: PtxRegister) -> Value:
         place, instruction = self.layout.place_of(array), self.instruction
         names_space = any(word.partition("::")[0] in SPACES for word in instruction.modifiers)
         is_generic = instruction.opcode in ("ld", "ldu", "st") and not names_space
@@ -194,7 +194,7 @@ class Emitter(Builder):
         stride = self.rows.constant(element_bytes(array))
         return self.compute("mad.lo.s64", [wide_index, stride, start])
 
-    def _register(self, register: Register) -> Value:
+    def _register(self, register: PtxRegister) -> Value:
         if register.bits > 64:
             raise self.error("cannot take a 128-bit register")
         key = register.name, register.bits, register.scope  # quicker to hash than the register

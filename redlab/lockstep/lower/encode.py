@@ -13,17 +13,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from redlab.ir import asynchronous
+from redlab.ir import async_operations
 from redlab.ir import operations as ops
-from redlab.ir.functions import BasicBlock, Function, Kernel
+from redlab.ir.functions import BasicBlock, Function, IrKernel
 from redlab.ir.layout import Space
-from redlab.ir.matrices import MatrixAddresses, MatrixOperation
+from redlab.ir.matrix_operations import MatrixAddresses, MatrixOperation
 from redlab.ir.operands import B32, B64, SINK, ZERO, Operand, Type, as_int64
-from redlab.lockstep import codes
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.dialect.structs import ctype
+from redlab.lockstep.engine.machine import program as structs
 from redlab.lockstep.lower.encode_matrices import matrix_fields
 from redlab.lockstep.lower.lookup import look_up
-from redlab.lockstep.machine import program as structs
-from redlab.lockstep.native.structs import ctype
 from redlab.model.arrays import address_of
 
 
@@ -54,17 +54,17 @@ _KINDS = {
     ops.VoteMode.BALLOT: codes.VOTE_BALLOT,
     ops.MatchMode.ANY: codes.MATCH_ANY,
     ops.MatchMode.ALL: codes.MATCH_ALL,
-    asynchronous.MbarrierAction.INITIALIZE: codes.INITIALIZE,
-    asynchronous.MbarrierAction.INVALIDATE: codes.INVALIDATE,
-    asynchronous.MbarrierAction.ARRIVE: codes.ARRIVE,
-    asynchronous.MbarrierAction.TRANSACT: codes.TRANSACT,
-    asynchronous.MbarrierAction.TEST_PHASE: codes.TEST_PHASE,
-    asynchronous.MbarrierAction.ARRIVE_AFTER_COPIES: codes.ARRIVE_AFTER_COPIES,
-    asynchronous.MbarrierAction.TRACK: codes.TRANSACT,
-    asynchronous.CopyKind.SMALL: codes.SMALL_GROUP,
-    asynchronous.CopyKind.BULK_IN_GROUP: codes.BULK_GROUP,
-    asynchronous.CopyKind.BULK_ON_MBARRIER: codes.BULK_TRACKED,
-    asynchronous.CopyKind.STORE: codes.ASYNC_STORE,
+    async_operations.MbarrierAction.INITIALIZE: codes.INITIALIZE,
+    async_operations.MbarrierAction.INVALIDATE: codes.INVALIDATE,
+    async_operations.MbarrierAction.ARRIVE: codes.ARRIVE,
+    async_operations.MbarrierAction.TRANSACT: codes.TRANSACT,
+    async_operations.MbarrierAction.TEST_PHASE: codes.TEST_PHASE,
+    async_operations.MbarrierAction.ARRIVE_AFTER_COPIES: codes.ARRIVE_AFTER_COPIES,
+    async_operations.MbarrierAction.TRACK: codes.TRANSACT,
+    async_operations.CopyKind.SMALL: codes.SMALL_GROUP,
+    async_operations.CopyKind.BULK_IN_GROUP: codes.BULK_GROUP,
+    async_operations.CopyKind.BULK_ON_MBARRIER: codes.BULK_TRACKED,
+    async_operations.CopyKind.STORE: codes.ASYNC_STORE,
 }
 
 _Words: TypeAlias = "array.array[int]"  # one Instruction
@@ -93,14 +93,14 @@ class Encoding:
         return code
 
 
-def encode(kernel: Kernel) -> Encoding:
+def encode(kernel: IrKernel) -> Encoding:
     return _Encoder(kernel).encoding()
 
 
 class _Encoder:
     """Pointers are written as indices at first, and turned into addresses at the end."""
 
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: IrKernel) -> None:
         self._kernel = kernel
         self._code = array.array("q")  # the words of one Instruction after another
         self._combiners: list[_Words] = []
@@ -140,7 +140,8 @@ class _Encoder:
             context_count=kernel.context_count,
             seed_count=len(kernel.seeds),
             is_asynchronous=any(
-                issubclass(kind, (asynchronous.Mbarrier, asynchronous.CopyEnd)) for kind in kinds
+                issubclass(kind, (async_operations.MbarrierOperation, async_operations.CopyOperand))
+                for kind in kinds
             ),
         )
         allocates = ops.Allocate in kinds
@@ -188,7 +189,7 @@ class _Encoder:
                 return self._load_or_store(op)
             case ops.CopyLocal():
                 return self._copy_local(op)
-            case ops.Access() if _is_too_wide(op):
+            case ops.MemoryOperation() if _is_too_wide(op):
                 return emit(codes.UNSUPPORTED)
             case ops.Atomic():
                 return self._atomic(op)
@@ -196,21 +197,21 @@ class _Encoder:
                 return emit(
                     codes.FENCE, access_order=_fence_order(op), access_flags=_scope(op.scope)
                 )
-            case asynchronous.Mbarrier():
+            case async_operations.MbarrierOperation():
                 return self._mbarrier(op)
-            case asynchronous.CopyEnd():
+            case async_operations.CopyOperand():
                 return self._copy_end(op)
-            case asynchronous.CommitCopies():
+            case async_operations.CommitCopies():
                 return emit(codes.COMMIT_GROUP, group_kind=_KINDS[op.kind])
-            case asynchronous.WaitForCopies():
+            case async_operations.WaitForCopies():
                 wait = {"group_pending": op.pending, "group_only_reads": int(op.only_reads)}
                 return emit(codes.WAIT_GROUP, group_kind=_KINDS[op.kind], **wait)
-            case asynchronous.ClusterArrive():
+            case async_operations.ClusterArrive():
                 order = _order(op.order)
                 return emit(
                     codes.CLUSTER_ARRIVE, access_order=order, access_flags=codes.CLUSTER_SCOPE
                 )
-            case asynchronous.ClusterWait():
+            case async_operations.ClusterWait():
                 return emit(codes.CLUSTER_WAIT, access_order=codes.ACQUIRES)
             case ops.Undefine():
                 return emit(codes.FORGET, (), [op.result], op.type)
@@ -358,9 +359,9 @@ class _Encoder:
             **_access(atomic, codes.WRITES | codes.UPDATES, order),
         )
 
-    def _mbarrier(self, op: asynchronous.Mbarrier) -> _Words:
+    def _mbarrier(self, op: async_operations.MbarrierOperation) -> _Words:
         """To the race detector it is a plain access, so that it races with the mbarrier's init."""
-        action = asynchronous.MbarrierAction
+        action = async_operations.MbarrierAction
         flags = _flag(codes.WRITES, op.is_write) | _scope(op.scope)
         flags |= _flag(codes.STARTS_MBARRIER, op.action is action.INITIALIZE)
         order = _order(op.order) | _flag(codes.DECIDES, op.decides)
@@ -375,9 +376,9 @@ class _Encoder:
         self._add_operands(words, _SOURCES, [op.value, op.bytes], [B32, Type("s32", 32)])
         return words
 
-    def _copy_end(self, op: asynchronous.CopyEnd) -> _Words:
+    def _copy_end(self, op: async_operations.CopyOperand) -> _Words:
         proxy = codes.ASYNC_PROXY if op.is_bulk else codes.GENERIC_PROXY
-        if not isinstance(op, asynchronous.CopyTarget):
+        if not isinstance(op, async_operations.CopyTarget):
             fields = _access(op, codes.COPIES)
             return self._words(
                 codes.COPY_OPERANDS, [op.size], (), B32, access_proxy=proxy, **fields
@@ -488,7 +489,7 @@ def _size_class(size: int) -> int:
     return (size.bit_length() - 1) << codes.SIZE_SHIFT
 
 
-def _access(op: ops.Access, flags: int, order: int = 0) -> dict[str, int]:
+def _access(op: ops.MemoryOperation, flags: int, order: int = 0) -> dict[str, int]:
     if op.order.is_strong:
         scalar_size = op.width if op.is_one_scalar else op.type.scalar_size
         flags |= codes.STRONG | _scope(op.scope) | _size_class(scalar_size)
@@ -509,11 +510,13 @@ def _access(op: ops.Access, flags: int, order: int = 0) -> dict[str, int]:
     }
 
 
-def _is_too_wide(op: ops.Access) -> bool:
+def _is_too_wide(op: ops.MemoryOperation) -> bool:
     return op.count > codes.MAX_ELEMENTS or op.width > codes.MAX_ACCESS_BYTES
 
 
-def _form_of(kind: type[ops.Access], *varying: str) -> Callable[[ops.Access], object]:
+def _form_of(
+    kind: type[ops.MemoryOperation], *varying: str
+) -> Callable[[ops.MemoryOperation], object]:
     """Reads all fields of an access but these, so that one added later cannot be forgotten."""
     left_out = {*varying, "base", "offset", *(f.name for f in dataclasses.fields(ops.Operation))}
     names = [field.name for field in dataclasses.fields(kind) if field.name not in left_out]

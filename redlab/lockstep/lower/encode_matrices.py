@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redlab._support.once import once
-from redlab.ir import matrices as ops
+from redlab.ir import matrix_operations as ops
 from redlab.ir.operands import as_int64
-from redlab.lockstep import codes
-from redlab.lockstep.instructions import table
-from redlab.lockstep.machine import matrix_forms as structs
-from redlab.lockstep.native.structs import ctype
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.dialect.structs import ctype
+from redlab.lockstep.engine.instructions import table
+from redlab.lockstep.engine.machine.matrices import matrix_forms as structs
 from redlab.model.arrays import address_of
 
 _Kept = tuple[Any, ...]  # a struct, and the arrays that it points into

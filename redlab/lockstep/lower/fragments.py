@@ -8,7 +8,7 @@ are the ones that ptxas gives sm_80, because programs have come to rely on them.
 import functools
 from dataclasses import dataclass
 
-from redlab.ir.matrices import Fragment, Pairs, Placement
+from redlab.ir.matrix_operations import Fragment, Pairs, Placement
 from redlab.ir.operands import Type
 from redlab.model.gpus import WARP_LANES
 
@@ -42,7 +42,7 @@ def rows_by_lane(matrices: int, is_transposed: bool) -> Placement:
 
 
 @dataclass(frozen=True)
-class Tiling:
+class MatrixTiling:
     """One of the matrices of a product, cut into tiles."""
 
     kind: str
@@ -75,20 +75,20 @@ def _per_register(kind: str) -> int:
     return max(32 // ELEMENT_BITS[kind], 1)
 
 
-def tiling(matrix: str, shape: Shape, kind: str) -> Tiling:
+def tiling(matrix: str, shape: Shape, kind: str) -> MatrixTiling:
     """`matrix` is "a", "b", "c" or "d"."""
     m, n, k = shape
     is_wide = n > 16  # the hardware computes the transposed product
     if matrix == "a":
-        return Tiling(kind, m, k, _per_register(kind), 16, is_flipped=False)
+        return MatrixTiling(kind, m, k, _per_register(kind), 16, is_flipped=False)
     if matrix == "b":
-        return Tiling(kind, n, k, _per_register(kind), 16 if is_wide else 8, is_flipped=True)
+        return MatrixTiling(kind, n, k, _per_register(kind), 16 if is_wide else 8, is_flipped=True)
     rows, columns = (n, m) if is_wide else (m, n)
-    return Tiling(kind, rows, columns, 2, 16, is_flipped=is_wide)
+    return MatrixTiling(kind, rows, columns, 2, 16, is_flipped=is_wide)
 
 
 @functools.cache
-def rows_by_stride(tiles: Tiling, is_crossed: bool, registers: int) -> Placement:
+def rows_by_stride(tiles: MatrixTiling, is_crossed: bool, registers: int) -> Placement:
     """For wmma. A tile `is_crossed` if its rows are not rows of memory.
 
     A crossed tile of 16-bit elements is accessed as it lies, and transposed in registers. Other

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from redlab.ir.operands import Type
 from redlab.ir.operations import Arithmetic
-from redlab.lockstep.instructions import MEANINGS, Meaning, table
+from redlab.lockstep.engine.instructions import MEANINGS, Meaning, table
 from redlab.lockstep.lower.unsupported import UnsupportedError
 from redlab.ptx.syntax import TYPE_BITS
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from redlab.errors import PtxError
 from redlab.ptx.syntax import (
-    Function,
     FunctionName,
     Group,
-    Instruction,
     Module,
     Number,
     Offset,
     Operand,
-    Register,
+    PtxFunction,
+    PtxInstruction,
+    PtxRegister,
     Special,
     Variable,
 )
@@ -23,8 +23,8 @@ MAX_INSTRUCTIONS = 1 << 20
 
 @dataclass
 class Reach:
-    entry: Function
-    functions: list[Function]  # callees before their callers, without the entry
+    entry: PtxFunction
+    functions: list[PtxFunction]  # callees before their callers, without the entry
     variables: list[Variable]  # may leave out those in .param
     specials: set[str]
     recursive: set[str]
@@ -50,7 +50,7 @@ def _is_local(operand: Operand) -> bool:
     base = operand.base if isinstance(operand, Offset) else operand
     if isinstance(base, Variable):
         return base.space == "param" and not (base.initial or base.external)
-    return isinstance(base, (Register, Number))
+    return isinstance(base, (PtxRegister, Number))
 
 
 def require_size(instructions: int) -> None:
@@ -58,7 +58,7 @@ def require_size(instructions: int) -> None:
         raise PtxError(f"the kernel has more than the limit of {MAX_INSTRUCTIONS:,} instructions")
 
 
-def find_reach(module: Module, entry: Function) -> Reach:
+def find_reach(module: Module, entry: PtxFunction) -> Reach:
     callees: dict[str, set[str]] = {}
     variables: dict[Variable, None] = {}
     specials: set[str] = set()
@@ -93,7 +93,7 @@ def find_reach(module: Module, entry: Function) -> Reach:
         if function.name in callees:
             continue
         callees[function.name] = set()
-        instructions = [item for item in function.body if isinstance(item, Instruction)]
+        instructions = [item for item in function.body if isinstance(item, PtxInstruction)]
         size += len(instructions)
         require_size(size)
         for instruction in instructions:

@@ -3,7 +3,7 @@
 from redlab.ir.operands import BLOCK, LANE, THREAD, WARP, ZERO, Operand
 from redlab.ir.operations import ReadClock
 from redlab.lockstep.lower.builder import Builder
-from redlab.lockstep.lower.layout import Layout
+from redlab.lockstep.lower.placement import Layout
 from redlab.lockstep.lower.unsupported import UnsupportedError
 
 # A lane mask is a constant shifted left by the lane's number, and perhaps inverted.

@@ -5,12 +5,12 @@ import dataclasses
 from redlab.ir import operations as ops
 from redlab.lockstep.lower import (
     arithmetic,
-    asynchronous,
-    clusters,
+    async_instructions,
+    cluster_instructions,
     control,
-    matrices,
-    memory,
-    synchronization,
+    matrix_instructions,
+    memory_instructions,
+    sync_instructions,
     video,
 )
 from redlab.lockstep.lower.emitter import Emitter, Translator
@@ -20,23 +20,23 @@ from redlab.lockstep.lower.unsupported import UnsupportedError
 from redlab.ptx.syntax import (
     FunctionName,
     Group,
-    Instruction,
     Label,
     Number,
     Operand,
-    Register,
+    PtxInstruction,
+    PtxRegister,
     Variable,
 )
 
 # An opcode that is not here is looked up in the table of meanings.
 TRANSLATORS = {
     **arithmetic.TRANSLATORS,
-    **asynchronous.TRANSLATORS,
-    **clusters.TRANSLATORS,
+    **async_instructions.TRANSLATORS,
+    **cluster_instructions.TRANSLATORS,
     **control.TRANSLATORS,
-    **matrices.TRANSLATORS,
-    **memory.TRANSLATORS,
-    **synchronization.TRANSLATORS,
+    **matrix_instructions.TRANSLATORS,
+    **memory_instructions.TRANSLATORS,
+    **sync_instructions.TRANSLATORS,
     **video.TRANSLATORS,
 }
 
@@ -47,10 +47,10 @@ _PRINCIPAL = (ops.Call, ops.Barrier, ops.GridBarrier, ops.Print, ops.Malloc, ops
 def translate_function(e: Emitter, earlier: int) -> int:
     """Returns how many operations it made. `earlier` is that number for the functions before."""
     function, count = e.function, 0
-    e.begin(Instruction("func", (), (), None, function.position))
+    e.begin(PtxInstruction("func", (), (), None, function.position))
     if not function.is_entry:
         _translate_with(e, _receive_arguments)
-    for statement in [*function.body, Instruction("ret", (), (), None, function.position)]:
+    for statement in [*function.body, PtxInstruction("ret", (), (), None, function.position)]:
         if isinstance(statement, Label):
             e.body.append(statement)
         else:
@@ -66,7 +66,7 @@ def _receive_arguments(e: Emitter) -> None:
     control.pass_values(e, parameters, outward=False)
 
 
-def _size_float_arguments(e: Emitter, call: Instruction) -> Instruction:
+def _size_float_arguments(e: Emitter, call: PtxInstruction) -> PtxInstruction:
     """A float literal takes the width of the parameter that it is passed to."""
     match call.operands:
         case (*start, FunctionName(name) as callee, Group("(", arguments)):
@@ -77,19 +77,19 @@ def _size_float_arguments(e: Emitter, call: Instruction) -> Instruction:
     return call
 
 
-def _sized(argument: Operand, parameter: Variable | Register) -> Operand:
+def _sized(argument: Operand, parameter: Variable | PtxRegister) -> Operand:
     if not (isinstance(argument, Number) and argument.is_float):
         return argument
-    bits = parameter.bits if isinstance(parameter, Register) else 8 * parameter.size
+    bits = parameter.bits if isinstance(parameter, PtxRegister) else 8 * parameter.size
     return Number(literal_bits(argument, f"f{bits}"))
 
 
-def _translate(e: Emitter, instruction: Instruction) -> int:
+def _translate(e: Emitter, instruction: PtxInstruction) -> int:
     e.begin(_size_float_arguments(e, instruction) if instruction.opcode == "call" else instruction)
     start = len(e.body)
     translator = TRANSLATORS.get(instruction.opcode, arithmetic.translate_arithmetic)
     if instruction.opcode in ("st", "red") and "async" in instruction.modifiers:
-        translator = asynchronous.store_asynchronously
+        translator = async_instructions.store_asynchronously
     operations = _translate_with(e, translator)
     if instruction.guard is not None:
         _apply_guard(e, operations, start)
@@ -116,7 +116,7 @@ def _apply_guard(e: Emitter, operations: list[ops.Operation], start: int) -> Non
     predicate, is_negated = e.instruction.guard, False
     if isinstance(predicate, Group) and predicate.kind == "!":
         predicate, is_negated = predicate.items[0], True
-    if not isinstance(predicate, Register) or predicate.bits != 1:
+    if not isinstance(predicate, PtxRegister) or predicate.bits != 1:
         raise e.error("has a guard that is not a predicate register")
     guard = e.value(predicate)
     if any(guard in operation.writes() for operation in operations[:-1]):

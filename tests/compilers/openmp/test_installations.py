@@ -7,12 +7,12 @@ import zipfile
 import pytest
 
 import redlab
-from redlab.bugs import flang_output
 from redlab.cli import main
 from redlab.compilers.openmp import device_runtime as runtime
 from redlab.compilers.openmp import programs, toolchain
 from redlab.compilers.openmp.front_end import link_openmp
 from redlab.errors import CompileError, RedlabError
+from redlab.studies.shared import flang_output
 
 
 @pytest.fixture

@@ -1,0 +1,67 @@
+"""The lengths, and the positions within them, at which reductions break."""
+
+import math
+import numbers
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from redlab.answers.operator import random_for
+from redlab.model.gpus import WARP_LANES
+
+FIRST_SIZE = 4099  # tried first, to see how the function launches
+ROUND_SIZE = 15 << 10  # and then this, for a function that takes only whole blocks
+MAX_SIZE = 1 << 26
+
+_SHORT = (1, 2, 3, 4, 5, 7, 8, 9, 17, 31, 32, 33, 63, 64, 65, 1000, 1025)
+_MAX_TILE = 1 << 14
+_MAX_DEFAULT_SIZE = (1 << 20) + 1
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """How a host function divides its input among blocks."""
+
+    threads: int  # of a block
+    tile: int  # the elements that a block takes. The same, where the grid does not grow
+    has_many_blocks: bool
+
+    @staticmethod
+    def observe(n: int, blocks: int, threads: int, block: Any) -> "Tiling":
+        """From a first launch of this many blocks and threads."""
+        # For Triton, the user's block is often the tile.
+        fitting = (t for t in _candidates(threads, block) if math.ceil(n / t) == blocks)
+        tile = next(fitting, None) if blocks > 1 else None
+        return Tiling(threads, tile or threads, blocks > 1)
+
+    @property
+    def edges(self) -> list[int]:
+        return sorted({WARP_LANES, self.threads, 2 * self.threads, self.tile, 2 * self.tile})
+
+    def sizes(self) -> list[int]:
+        sizes = {*_SHORT, FIRST_SIZE, 2 * FIRST_SIZE + 1, 4096}
+        sizes |= {edge + step for edge in self.edges for step in (-1, 0, 1)}
+        sizes |= {width * self.threads + 3 for width in (4, 8)}  # a vector's tail
+        if self.has_many_blocks:
+            sizes.add(5 * self.tile)
+            # More partial results than a warp has lanes, or than a block has threads or elements
+            sizes |= {count * self.tile + 1 for count in (WARP_LANES, self.threads, self.tile)}
+        return sorted(size for size in sizes if 0 < size <= _MAX_DEFAULT_SIZE)
+
+    def positions(self, n: int) -> Sequence[int]:
+        """Every index below n, the likeliest to be lost first."""
+        edges = [edge + step for edge in self.edges for step in (-1, 0)]
+        last_whole = [(n - 1) // edge * edge + step for edge in self.edges for step in (0, -1)]
+        likely = [n - 1, 0, n // 2, n - 2, 1, 2, 3, *edges, *last_whole]
+        first = np.array([at for at in dict.fromkeys(likely) if 0 <= at < n])
+        rest = random_for(n).permutation(np.delete(np.arange(n), first))
+        return np.concatenate([first, rest])  # type: ignore[return-value]
+
+
+def _candidates(threads: int, block: Any) -> Iterator[int]:
+    parts = block if isinstance(block, tuple | list) else [block]
+    given = [int(part) for part in parts if isinstance(part, numbers.Integral)]
+    multiples = [threads << shift for shift in range(8)]
+    return (tile for tile in (*multiples, *given, threads * 3) if 0 < tile <= _MAX_TILE)

@@ -1,0 +1,1 @@
+"""The front end for MLIR's `gpu` dialect."""

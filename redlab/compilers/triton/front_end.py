@@ -1,0 +1,109 @@
+"""A @triton.jit function to a kernel, specialised as its launch would be.
+
+Triton's code depends on its arguments: on their types, on which are multiples of 16, and on which
+equal 1. So Triton's own `run` does the binding and compiling here, and is stopped before the launch.
+"""
+
+import copy
+import hashlib
+import re
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from triton.runtime.jit import JITFunction
+
+from redlab._support.source_text import SourceText
+from redlab.compilers.kernel import Kernel, make_kernel
+from redlab.compilers.nvidia.packages import package_folders
+from redlab.compilers.target import targeting
+from redlab.compilers.triton import refusals
+from redlab.compilers.triton.arguments import Binder, parameters
+from redlab.compilers.triton.driver import DEVICE, driverless, require_resources
+from redlab.errors import LaunchError, RedlabError
+from redlab.model.arrays import Argument
+from redlab.model.gpus import WARP_LANES, Gpu
+from redlab.model.launch import Shape
+
+PASSES_STRIDES = False
+
+_run = JITFunction.run  # the drop-in mode replaces it
+_twins: weakref.WeakKeyDictionary[Any, dict[Any, Any]] = weakref.WeakKeyDictionary()
+_kernels: weakref.WeakKeyDictionary[Any, Kernel] = weakref.WeakKeyDictionary()
+
+
+def python_function(kernel: Any) -> Callable[..., Any] | None:
+    while hasattr(kernel, "fn"):  # through @triton.autotune and @triton.heuristics
+        kernel = kernel.fn
+    return kernel
+
+
+def bind(kernel: Any, args: Sequence[Any], shape: Shape, gpu: Gpu) -> tuple[Kernel, list[Argument]]:
+    """The block gives `num_warps`, the cluster `num_ctas`, and `args` has the constexpr arguments too."""
+    if type(kernel).__name__ == "InterpretedFunction":
+        raise RedlabError(refusals.INTERPRETER_IS_ON)
+    if not isinstance(kernel, JITFunction):
+        raise RedlabError(
+            "a kernel with @triton.autotune or @triton.heuristics chooses its own arguments;"
+            " launch it inside checking(), or pass its .fn and give them all"
+        )
+    warps, odd_threads = divmod(shape.block[0], WARP_LANES)
+    if odd_threads or warps.bit_count() != 1 or shape.block[1:] != (1, 1):
+        raise LaunchError(
+            f"a Triton block is 32 * num_warps threads, with num_warps a power of 2, not {shape.block}"
+        )
+    ctas = shape.cluster_blocks
+    if ctas.bit_count() != 1 or shape.cluster not in (None, (ctas, 1, 1)):
+        raise LaunchError(f"a Triton cluster is num_ctas blocks, a power of 2, not {shape.cluster}")
+    compiled, bound = specialise(kernel, args, {"num_warps": warps, "num_ctas": ctas}, gpu)
+    require_resources(compiled, gpu)
+    return kernel_of(compiled), parameters(compiled, list(bound.values()), shape.blocks)
+
+
+def specialise(
+    function: Any, args: Sequence[Any], keywords: Mapping[str, Any], gpu: Gpu
+) -> tuple[Any, dict[str, Any]]:
+    """Triton's CompiledKernel for this launch, and the launch's arguments by name."""
+    with driverless(), targeting(gpu), refusals.explained(function):
+        twin = _twin_of(function, gpu)
+        compiled = _run(twin, *args, grid=None, warmup=True, **keywords)
+        return compiled, twin.device_caches[DEVICE][-1].by_name(*args, **keywords)
+
+
+def _twin_of(function: Any, gpu: Gpu) -> Any:
+    """A copy with caches of its own, so that the function still works on a real GPU."""
+    twins = _twins.setdefault(function, {})
+    key = function.cache_key, gpu.architecture
+    if key not in twins:
+        twin = copy.copy(function)
+        # Triton's disk cache ignores a kernel's file, and would hand us the lines of a namesake.
+        file = function.fn.__code__.co_filename
+        twin.hash = hashlib.sha256(f"{function.cache_key} {file!r}".encode()).hexdigest()
+        *caches, binder = twin.create_binder()
+        twin.device_caches = {DEVICE: (*caches, Binder(function.fn, function.params, binder))}
+        twins[key] = twin
+    return twins[key]
+
+
+def kernel_of(compiled: Any) -> Kernel:
+    if compiled not in _kernels:
+        if "ptx" not in compiled.asm:
+            raise RedlabError(
+                f"Triton kept no PTX for {compiled.name}; unset TRITON_STORE_BINARY_ONLY"
+            )
+        source = SourceText(f"{compiled.name}.ptx", _with_true_lines(compiled.asm["ptx"]))
+        kernel = make_kernel([source], compiled.name, libraries=package_folders("triton"))
+        kernel.context.picks_by_gpu = True
+        kernel.min_shared_bytes = compiled.metadata.shared
+        kernel.is_cooperative = compiled.metadata.launch_cooperative_grid
+        _kernels[compiled] = kernel
+    return _kernels[compiled]
+
+
+def _with_true_lines(ptx: str) -> str:
+    """LLVM numbers the lines of inline assembly onwards from the Python line that it stands for."""
+
+    def without_locations(assembly: re.Match[str]) -> str:
+        return re.sub(r"(?m)^[ \t]*\.loc\b.*", "", assembly[0])
+
+    return re.sub(r"(?s)// begin inline asm.*?// end inline asm", without_locations, ptx)

@@ -1,0 +1,1 @@
+"""`make gpu`: compare the checker with a real GPU, time the reductions, and show the results."""

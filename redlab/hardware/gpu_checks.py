@@ -1,0 +1,170 @@
+"""Run the same kernels on the device and in the checker, and compare."""
+
+import functools
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numba import cuda
+
+import redlab
+from redlab.kernels import classic
+from redlab.kernels.launcher import launch
+from redlab.kernels.reductions import NUMPY_REDUCTIONS
+from redlab.kernels.samples import telling_inputs
+from redlab.studies import byref_descriptor, entry_block_alloca
+from redlab.studies.all_reduce import model as all_reduce
+from redlab.studies.atomics_by_destination import model as atomic_combine
+from redlab.studies.shared.case import Case
+from redlab.studies.subgroup_reduce import model as subgroup_reduce
+
+BLOCK = (96, 1, 1)
+
+_REGION = atomic_combine.scenarios(64, 96)["thread-only, several blocks"]
+_WIDE_CLUSTER = subgroup_reduce.SubgroupReduce(cluster=(8, 8))
+
+# By pull request: how to make the buggy case and the fixed one
+BUGS: dict[str, tuple[Callable[[], Case], Callable[[], Case]]] = {
+    "221532": (lambda: all_reduce.model("buggy"), lambda: all_reduce.model("loop-safe", rounds=3)),
+    "235099": (
+        lambda: atomic_combine.model(_REGION, "before"),
+        lambda: atomic_combine.model(_REGION, "after"),
+    ),
+    "209098": (
+        lambda: subgroup_reduce.model(_WIDE_CLUSTER, subgroup_reduce.path_after),
+        lambda: subgroup_reduce.model(
+            subgroup_reduce.SubgroupReduce(dtype="float32", cluster=(8, 2))
+        ),
+    ),
+    "178934": (
+        lambda: byref_descriptor.model("shuffle-and-reduce"),
+        lambda: byref_descriptor.model(None),
+    ),
+    "181359": (
+        lambda: entry_block_alloca.model(entry_block_alloca.buggy),
+        lambda: entry_block_alloca.model(entry_block_alloca.fixed),
+    ),
+}
+# Operator, type, shape and axis. The vector ends in three elements that fill no 16-byte load.
+_REDUCTIONS = (
+    ("sum", "float32", ((1 << 20) + 3,), None),
+    ("sum", "int8", (40, 3000), 1),
+    ("argmax", "float16", (700, 50), 1),
+    ("min", "int32", (3000, 70), 0),
+    ("xor", "uint64", (6, 7, 8), (0, 2)),
+)
+_SANITIZER_TOOLS = ("memcheck", "racecheck")
+
+
+def answer_on_device(case: Case) -> tuple[np.ndarray, np.ndarray]:
+    args = case.arguments((case.grid, 1, 1), BLOCK)
+    launch(case.kernel, case.grid, BLOCK, *args)
+    cuda.synchronize()
+    got, wanted = np.broadcast_arrays(*case.answers(*args))
+    return got, wanted
+
+
+def comparisons(scale: int = 1) -> Iterator[dict[str, Any]]:
+    """A row for each kernel. No input rounds, so results must be equal.
+
+    `scale` divides the sizes, for a rehearsal.
+    """
+    for name, (_, fixed) in BUGS.items():
+        case = fixed()
+        (got, wanted), outcome = answer_on_device(case), case.run(BLOCK)
+        yield _row(f"fixed kernel of PR {name}", got, outcome.got, wanted, [outcome.report])
+    yield from reduction_comparisons(scale)
+
+
+def reduction_comparisons(scale: int = 1) -> Iterator[dict[str, Any]]:
+    """The rows of `comparisons` for the classic strategies and for `reduce`."""
+    for strategy in classic.STRATEGIES:
+        (x,) = telling_inputs(_scaled((100_003,), scale), "int32", "sum")
+        job = functools.partial(_strategy_result, strategy, x)
+        yield _compare(f"strategy {strategy}", job, x.sum())
+    for op, dtype, shape, axis in _REDUCTIONS:
+        x = telling_inputs(_scaled(shape, scale), dtype, op, axis)[0]
+        job = functools.partial(redlab.reduce, x, op, axis)
+        name = f"reduce {op} {dtype} {x.shape} axis {axis}"
+        yield _compare(name, job, NUMPY_REDUCTIONS[op](x, axis=axis))
+
+
+def _scaled(shape: tuple[int, ...], scale: int) -> tuple[int, ...]:
+    """With a shorter first axis, which leaves as many elements after its last group of four."""
+    groups, tail = divmod(shape[0], 4)
+    return (4 * max(groups // scale, 1) + tail, *shape[1:])
+
+
+def _strategy_result(strategy: str, x: np.ndarray) -> Any:
+    start, out = classic.prepare(strategy, cuda.to_device(x), "sum", BLOCK)
+    start()
+    return out.copy_to_host()[0]
+
+
+def _compare(name: str, job: Callable[[], Any], wanted: Any) -> dict[str, Any]:
+    on_device = job()
+    with redlab.checking() as reports:
+        in_checker = job()
+    return _row(name, on_device, in_checker, wanted, reports)
+
+
+def _row(
+    name: str, on_device: Any, in_checker: Any, wanted: Any, reports: Sequence[Any]
+) -> dict[str, Any]:
+    return {
+        "kernel": name,
+        "checker_is_clean": {report.verdict for report in reports} == {"clean"},
+        "device_is_right": np.array_equal(on_device, wanted),
+        "agree": np.array_equal(on_device, in_checker),
+        "same_bits": np.asarray(on_device).tobytes() == np.asarray(in_checker).tobytes(),
+    }
+
+
+def buggy_record(name: str, command: Sequence[str], timeout: int, sanitize: bool) -> dict[str, Any]:
+    """`command` runs the buggy kernel in a process of its own, which it may well wreck.
+
+    With no command it runs in this one, which is safe only on the checker.
+    """
+    outcome = BUGS[name][0]().run(BLOCK)
+    lines = (_output(command, timeout) if command else buggy_result(name)).splitlines()
+    results = [json.loads(line)["result"] for line in lines if line.startswith('{"result"')]
+    record = {
+        "pull_request": name,
+        "checker": outcome.report.kinds,
+        "checker_answer": outcome.comparison,
+    }
+    record["device"] = (
+        results[0] if results else f"failed: {lines[-1][:200] if lines else 'no output'}"
+    )
+    sanitizer = shutil.which("compute-sanitizer") if sanitize else None
+    for tool in _SANITIZER_TOOLS if sanitizer else ():
+        output = _output([str(sanitizer), "--tool", tool, *command], timeout)
+        summary = re.search(r"(?:ERROR|RACECHECK) SUMMARY: (.*)", output)
+        record[tool] = summary[1] if summary else output.strip()[-200:]
+    return record
+
+
+def _output(command: Sequence[str], timeout: int) -> str:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
+    ) as process:
+        try:
+            return process.communicate(timeout=timeout)[0]
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            return f"no end within {timeout} s"
+
+
+def buggy_result(name: str) -> str:
+    """A line of JSON."""
+    got, wanted = answer_on_device(BUGS[name][0]())
+    wrong = int((got != wanted).sum())
+    return json.dumps(
+        {"result": f"{wrong} of {got.size} results wrong" if wrong else "right answer"}
+    )

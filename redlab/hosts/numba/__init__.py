@@ -1,0 +1,1 @@
+"""Numba CUDA's driver calls, answered by the emulated device."""

@@ -1,0 +1,1 @@
+"""Triton's launches and autotuning, answered by the emulated device."""

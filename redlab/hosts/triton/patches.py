@@ -1,0 +1,116 @@
+"""Send Triton's launches to the checker."""
+
+import contextlib
+import dataclasses
+import functools
+import inspect
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from triton import testing
+from triton.compiler.compiler import CompiledKernel
+from triton.runtime.autotuner import Autotuner
+from triton.runtime.interpreter import InterpretedFunction
+from triton.runtime.jit import JITFunction
+
+from redlab._support.patching import SharedPatches
+from redlab.compilers.triton.arguments import parameters
+from redlab.compilers.triton.driver import driverless, require_resources
+from redlab.compilers.triton.front_end import kernel_of, specialise
+from redlab.compilers.triton.refusals import INTERPRETER_IS_ON
+from redlab.errors import LaunchError, RedlabError
+from redlab.findings import Report
+from redlab.hosts import blocks, reporting
+from redlab.hosts.triton import autotuning
+from redlab.hosts.triton.tuning_trials import current_trial
+from redlab.model.gpus import WARP_LANES
+from redlab.model.launch import Options, parse_shape
+from redlab.runtime.launching import launch
+
+
+def _run(function: Any, /, *args: Any, grid: Any, warmup: bool, **keywords: Any) -> Any:
+    compiled, bound = specialise(function, args, keywords, blocks.current_gpu())
+    if compiled is not None and not warmup:
+        _launch(compiled, grid(bound) if callable(grid) else grid, list(bound.values()))
+    return compiled
+
+
+def _load(compiled: Any) -> None:
+    require_resources(compiled, blocks.current_gpu())
+
+
+def _run_compiled(compiled: Any, x: int, y: int, z: int, *args: Any) -> None:
+    """After the grid come a stream, a function, two kinds of metadata and two hooks."""
+    _launch(compiled, (x, y, z), args[6:])
+
+
+def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
+    require_resources(compiled, blocks.current_gpu())
+    if not isinstance(grid, tuple | list) or not grid:
+        raise LaunchError(f"a Triton grid is a tuple of one to three sizes, not {grid!r:.60}")
+    if 0 in grid:  # Triton launches nothing
+        return
+    metadata = compiled.metadata
+    cluster = metadata.num_ctas if metadata.num_ctas > 1 else None  # it runs one program
+    blocks_of_grid = grid[0] * metadata.num_ctas, *grid[1:]
+    shape = parse_shape(blocks_of_grid, metadata.num_warps * WARP_LANES, 0, cluster)
+    arguments = parameters(compiled, values, shape.blocks)
+    trial = current_trial.get()
+    is_trial_on_copies = trial is not None and trial.is_on_copies
+
+    def run(options: Options, *, on_copies: bool) -> Report:
+        on_copies = on_copies or is_trial_on_copies
+        report, _ = launch(kernel_of(compiled), shape, arguments, options, on_copies=on_copies)
+        if trial is not None:
+            report.kernel += f"[{trial.label}]"
+            trial.reports.append(report)
+        return report
+
+    if trial is None or trial.is_reported:
+        reporting.report_launch(run)
+    else:  # only its results matter
+        options = blocks.options_for(blocks.require_receivers())
+        run(dataclasses.replace(options, schedules=1), on_copies=False)
+
+
+def _refuse_to_interpret(*args: Any, **keywords: Any) -> None:
+    raise RedlabError(INTERPRETER_IS_ON)
+
+
+def _untimed(benchmark: Callable[..., Any]) -> Callable[..., Any]:
+    """Check one call, and give NaN for its time. A program may keep this past the block."""
+
+    @functools.wraps(benchmark)
+    def check_once(*args: Any, **keywords: Any) -> Any:
+        if not blocks.receivers():
+            return benchmark(*args, **keywords)
+        given = inspect.signature(benchmark).bind(*args, **keywords).arguments
+        given["fn"]()
+        count = len(given.get("quantiles") or ())
+        if count > 1 or given.get("return_mode") == "all":
+            return [math.nan] * max(count, 1)
+        return math.nan
+
+    return check_once
+
+
+def _replacements() -> list[tuple[Any, str, Any]]:
+    benchmarks = [name for name in vars(testing) if name.startswith("do_bench")]
+    return [
+        (JITFunction, "run", _run),
+        (Autotuner, "run", autotuning.run_every_configuration),
+        (InterpretedFunction, "run", _refuse_to_interpret),
+        (CompiledKernel, "_init_handles", _load),
+        (CompiledKernel, "run", _run_compiled),
+        *((testing, name, _untimed(getattr(testing, name))) for name in benchmarks),
+    ]
+
+
+_launches = SharedPatches(_replacements)
+
+
+@contextlib.contextmanager
+def patches() -> Iterator[None]:
+    with driverless(), _launches():
+        yield

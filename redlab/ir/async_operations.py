@@ -1,0 +1,107 @@
+"""The operations of mbarriers, of asynchronous copies and of the barrier of a cluster.
+
+A copy is a run of operations that nothing may come between: the mbarrier that it signals, if any,
+its source, unless it stores values, and its target. Each of them is an access of its own.
+"""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import ClassVar
+
+from redlab.ir.operands import SINK, ZERO, Operand
+from redlab.ir.operations import Arithmetic, Fields, MemoryOperation, Operation, Order
+
+
+class MbarrierAction(Enum):
+    INITIALIZE = "init"
+    INVALIDATE = "inval"
+    ARRIVE = "arrive"
+    TRANSACT = "transact"  # changes only the count of bytes
+    TEST_PHASE = "test"
+    ARRIVE_AFTER_COPIES = "arrive after copies"
+    TRACK = "track"  # names the one that the copy after it signals
+
+
+@dataclass(eq=False, slots=True)
+class MbarrierOperation(MemoryOperation):
+    RESULTS = ("result",)
+    SOURCES = ("value", "bytes")
+
+    action: MbarrierAction
+    result: Operand = SINK  # an arrival's token, or whether a phase is complete
+    value: Operand = ZERO  # a count of arrivals, or the token or parity of a phase
+    bytes: Operand = ZERO  # that it tells the mbarrier to expect; negative ones have come
+    drops: bool = False  # later phases expect that many arrivals fewer
+    must_not_complete: bool = False
+    asks_for_token: bool = False  # an arrival names a result, used or not
+    decides: bool = False  # as for a load
+
+    @property
+    def is_write(self) -> bool:
+        return self.action in (MbarrierAction.INITIALIZE, MbarrierAction.INVALIDATE)
+
+
+class CopyKind(Enum):
+    SMALL = "cp.async"
+    BULK_IN_GROUP = "bulk_group"
+    BULK_ON_MBARRIER = "bulk"
+    STORE = "st.async"  # or red.async; an mbarrier tracks it
+
+
+@dataclass(eq=False, slots=True)
+class CopyOperand(MemoryOperation):
+    """A bulk copy takes many accesses of this shape, one after another."""
+
+    SOURCES: ClassVar[Fields] = ("size",)
+
+    kind: CopyKind
+    elements: int
+    size: Operand  # in bytes. A source that is shorter than its target is followed by zeros
+
+    @property
+    def count(self) -> int:
+        return self.elements
+
+    @property
+    def is_bulk(self) -> bool:
+        return self.kind in (CopyKind.BULK_IN_GROUP, CopyKind.BULK_ON_MBARRIER)
+
+
+@dataclass(eq=False, slots=True)
+class CopySource(CopyOperand):
+    """Only says where the copy reads."""
+
+
+@dataclass(eq=False, slots=True)
+class CopyTarget(CopyOperand):
+    """Starts the copy."""
+
+    SOURCES = ("size", "multicast", "values")
+
+    multicast: Operand | None = None  # a mask of the ranks of the blocks that it goes to
+    values: list[Operand] = field(default_factory=list)  # in place of a source
+    arithmetic: Arithmetic | None = None  # of a reduction
+
+
+@dataclass(eq=False, slots=True)
+class CommitCopies(Operation):
+    """Closes the thread's group of copies of one kind."""
+
+    kind: CopyKind
+
+
+@dataclass(eq=False, slots=True)
+class WaitForCopies(Operation):
+    kind: CopyKind
+    pending: int  # how many of the latest groups it leaves
+    only_reads: bool = False  # it waits only until their sources have been read
+
+
+@dataclass(eq=False, slots=True)
+class ClusterArrive(Operation):
+    order: Order
+
+
+@dataclass(eq=False, slots=True)
+class ClusterWait(Operation):
+    """It acquires."""

@@ -1,0 +1,1 @@
+"""Checks that report faults, other than races. See "Add a check" in docs/architecture.md."""

@@ -1,0 +1,61 @@
+"""What the ISA leaves undefined about an operation on another block, or one that needs another."""
+
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.dialect.extensions import handles
+from redlab.lockstep.engine.dialect.jit import compiled
+from redlab.lockstep.engine.dialect.primitives import address
+from redlab.lockstep.engine.machine import events
+from redlab.lockstep.engine.machine.async_state import AsyncCopy, Mbarrier
+from redlab.lockstep.engine.machine.faults import Wording, cause, report
+from redlab.lockstep.engine.machine.state import Warp, Worker
+
+STORE_WITHOUT_CLUSTER = cause(
+    "asynchronous store without a cluster",
+    Wording(
+        "out-of-bounds",
+        "error",
+        "{instruction} is undefined in a launch whose clusters have only one block",
+        "launch in clusters of two or more blocks, or use an ordinary store and an arrival",
+    ),
+)
+REDUCTION_IN_OWN_BLOCK = cause(
+    "asynchronous reduction in its own block",
+    Wording(
+        "out-of-bounds",
+        "error",
+        "{instruction} is undefined on the shared memory of its own block",
+        "use an ordinary atomic there, and red.async only for the cluster's other blocks",
+    ),
+)
+REMOTE_TOKEN = cause(
+    "token of a remote arrival",
+    Wording(
+        "out-of-bounds",
+        "error",
+        "an arrival on the mbarrier of another block cannot return a token",
+        "give it the sink _ as its result; only the mbarrier's own block can wait on it",
+    ),
+)
+
+
+@handles(events.copy_starts)
+@compiled
+def check_asynchronous_store(worker: Worker, copy: AsyncCopy) -> None:
+    """PTX ISA 9.7.9.12 and 9.7.13.7"""
+    target = copy.target
+    if copy.kind != codes.ASYNC_STORE:
+        return
+    is_reduction = (worker.program.code[target.pc].access.flags & codes.UPDATES) != 0
+    if worker.launch.cluster_blocks == 1:
+        report(worker.launch, copy.warp, copy.lanes, STORE_WITHOUT_CLUSTER, target.pc)
+    elif is_reduction and target.size and target.buffer.block == address(copy.warp.block):
+        report(worker.launch, copy.warp, copy.lanes, REDUCTION_IN_OWN_BLOCK, target.pc)
+
+
+@handles(events.mbarrier_arrives)
+@compiled
+def check_token(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
+    """PTX ISA 9.7.13.15.13"""
+    is_remote = address(mbarrier.block) != address(warp.block)
+    if is_remote and worker.program.code[pc].signal.asks_for_token:
+        report(worker.launch, warp, lanes, REMOTE_TOKEN, pc)

@@ -1,0 +1,108 @@
+"""The state of mbarriers, and of copies that are under way. Other kernels leave all of it zero."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from redlab.lockstep.engine.dialect.extensions import attach
+from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct
+from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.program import AccessForm
+from redlab.lockstep.engine.machine.state import Block, Row, Values, Warp, Worker
+
+MBARRIER_BYTES, PAYLOAD_ELEMENTS = 8, 4
+
+
+class Mbarrier(Struct):
+    """What its eight bytes of shared memory stand for (PTX ISA 9.7.13.15.2)."""
+
+    next: Mbarrier  # of the same block
+    block: Block
+    owner: int  # one more than the number of the block that initialised it, or 0 if it is invalid
+    address: int  # a generic one, as that block sees it
+    region: int
+    init_pc: int
+    expect_pc: int  # where it was last told to expect bytes, or -1
+    phase: int
+    expected: int  # arrivals in each phase
+    pending: int  # arrivals that this phase still lacks
+    bytes: int  # likewise
+    completions: int  # of phases, counted on through each new initialisation
+    seen_completions: int  # that count, as the latest wait that succeeded found it
+    failed_warps: int  # a mask of those that have tested this phase in vain
+    # For each warp, the lanes that have not fenced since a .relaxed wait succeeded, and what it found
+    relaxed_lanes: Row
+    relaxed_completions: Row
+    # The copies that it tracks, in the order of issue. Those that have signalled it come first.
+    first: AsyncCopy
+    unsignalled: AsyncCopy
+    last: AsyncCopy
+
+
+class CopyEnd(Struct):
+    """The source or the target of a copy. Its lanes reach into one buffer."""
+
+    copy: AsyncCopy
+    pc: int
+    buffer: Buffer
+    size: int  # bytes for each lane
+    in_flight: int  # the lanes whose part no thread has yet seen complete
+    addresses: Row
+    offsets: Row
+    regions: Row
+
+
+class AsyncCopy(Struct):
+    """One instruction's copies: several lanes' of `cp.async`, or else one lane's.
+
+    The arrival that `cp.async.mbarrier.arrive` asks for is one too, with nothing at either end.
+    """
+
+    previous: AsyncCopy  # of the same warp
+    next: AsyncCopy
+    warp: Warp
+    kind: int
+    lanes: int
+    unmoved: int  # the lanes whose bytes have not yet reached the target
+    groups: Row  # for each lane, how many groups it had committed before
+    source: Annotated[CopyEnd, Inline()]
+    target: Annotated[CopyEnd, Inline()]
+    payload: Annotated[Ptr[Values], Inline(PAYLOAD_ELEMENTS)]  # if it has no source
+    # If an mbarrier tracks it
+    mbarrier: Mbarrier
+    next_tracked: AsyncCopy
+    bytes: int  # that it signals
+    signalled_at: int  # the mbarrier's completions at that time
+
+
+class WarpCopies(Struct):
+    first: AsyncCopy
+    last: AsyncCopy
+    committed: Row  # each lane's groups of cp.async
+    committed_bulk: Row
+
+
+class WarpWaits(Struct):
+    """A warp's failed waits on mbarriers, since memory last changed."""
+
+    changes: int  # Launch.changes at that time
+    timeouts: int
+    suspended: int  # the lanes that the latest has parked
+    mbarrier: Mbarrier
+    pc: int
+
+
+class BlockMbarriers(Struct):
+    by_place: Annotated[Ptr[int], Counted("place_count")]  # the address of each, or 0
+    place_count: int
+    first: Mbarrier
+
+
+class CopyScratch(Struct):
+    unused: AsyncCopy  # a free list
+    form: Annotated[AccessForm, Inline()]  # of the part of a copy that is being accessed
+    sizes: Row
+
+
+copies_of, waits_of = attach(Warp, WarpCopies), attach(Warp, WarpWaits)
+mbarriers_of, scratch_of = attach(Block, BlockMbarriers), attach(Worker, CopyScratch)

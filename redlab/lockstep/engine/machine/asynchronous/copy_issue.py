@@ -1,0 +1,260 @@
+"""Start an asynchronous copy: work out both ends, check their bounds, and put it under way.
+
+A copy is up to three operations in a row: its mbarrier, its source and its target. The first two
+only hold operands, and have a pc so that findings can tell the three apart. The last one runs.
+"""
+
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.codes import ALL_LANES
+from redlab.lockstep.engine.dialect.heap import allocate
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to, lowest_lane
+from redlab.lockstep.engine.dialect.primitives import (
+    address,
+    has_bit,
+    is_aligned,
+    is_null,
+    lowest_bits,
+    pointer_to,
+    size_function,
+)
+from redlab.lockstep.engine.machine import events
+from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, copies_of, scratch_of
+from redlab.lockstep.engine.machine.asynchronous.copy_completion import track
+from redlab.lockstep.engine.machine.asynchronous.copy_moves import begin_with_own_form, move
+from redlab.lockstep.engine.machine.asynchronous.mbarriers import (
+    mbarrier_at,
+    operand_of,
+    read_marks,
+    require_operands,
+)
+from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.faults import cause, report, report_address
+from redlab.lockstep.engine.machine.memory.addressing import (
+    MISALIGNED,
+    begin_resolving,
+    generic_address,
+    resolve,
+    resolve_lane,
+)
+from redlab.lockstep.engine.machine.registers import get_row, require_defined, row
+from redlab.lockstep.engine.machine.residency import abort
+from redlab.lockstep.engine.machine.state import Block, Warp, Worker
+
+BAD_COPY_SIZE, WRONG_COPY_SPACE = cause("bad size of copy"), cause("copy in the wrong space")
+MBARRIER_ELSEWHERE = cause("mbarrier in another block")
+
+BULK_UNIT = 16  # bytes
+SIZE, MULTICAST_MASK, FIRST_VALUE = range(3)  # the sources of a copy's target; a source has a SIZE
+
+_as_copy, _copy_bytes = pointer_to(AsyncCopy), size_function(AsyncCopy)
+
+
+@compiled
+def _new_copy(worker: Worker, warp: Warp, pc: int, kind: int, lanes: int) -> AsyncCopy:
+    """It has nothing at either end yet. Null if memory has run out."""
+    scratch, copies = scratch_of(worker), copies_of(warp)
+    copy = scratch.unused
+    if is_null(copy):
+        copy = _as_copy(allocate(worker.launch.heap, _copy_bytes()))
+        if is_null(copy):
+            return copy
+    scratch.unused = copy.next
+    copy.previous, copy.next, copy.next_tracked = copies.last, _as_copy(0), _as_copy(0)
+    if is_null(copies.last):
+        copies.first = copy
+    else:
+        copies.last.next = copy
+    copies.last = copy
+    copy.warp, copy.kind, copy.lanes, copy.unmoved, copy.bytes = warp, kind, lanes, 0, 0
+    copy.source.copy = copy.target.copy = copy
+    copy.source.pc, copy.target.pc = pc - 1, pc
+    copy.source.size = copy.target.size = 0
+    committed = copies.committed_bulk if kind == codes.BULK_GROUP else copies.committed
+    blend(copy.groups, committed, ALL_LANES)
+    return copy
+
+
+@compiled
+def _take_place(worker: Worker, end: CopyEnd, lanes: int, size: int) -> None:
+    """From the worker's access."""
+    access = worker.access
+    end.buffer, end.size = buffer_of(access, lowest_lane(lanes)), size
+    blend(end.addresses, access.addresses, lanes)
+    blend(end.offsets, access.offsets, lanes)
+    blend(end.regions, access.regions, lanes)
+
+
+@compiled
+def _start(worker: Worker, copy: AsyncCopy) -> None:
+    copy.source.in_flight = copy.lanes if copy.source.size else 0
+    copy.target.in_flight = copy.unmoved = copy.lanes if copy.target.size else 0
+    events.copy_starts(worker, copy)
+    if not worker.launch.is_hostile:
+        move(worker, copy, copy.lanes)
+
+
+@compiled
+def _address_of(worker: Worker, warp: Warp, pc: int, lane: int) -> int:
+    ins = worker.program.code[pc]
+    require_defined(worker, warp, pc, ins.address.row, 1 << lane, codes.USED_AS_ADDRESS)
+    return generic_address(ins, row(warp, ins.address.row)[lane])
+
+
+@compiled
+def _locate_range(worker: Worker, lane: int, generic: int, size: int) -> int:
+    """Place a lane of the worker's access. Returns how many of its bytes are in bounds."""
+    access, form, valid = worker.access, worker.access.form, 0
+    if size and not is_aligned(generic, form.align):
+        form.used = 1
+        resolve_lane(worker, lane, generic)
+        region = access.regions[lane]
+        if has_bit(access.lanes, lane):
+            report_address(
+                worker.launch, access.warp, 1 << lane, MISALIGNED, access.pc, region, generic
+            )
+        return 0
+    while valid < size:
+        form.used = lowest_bits(min(size - valid, BULK_UNIT))
+        resolve_lane(worker, lane, generic + valid)
+        if not has_bit(access.lanes, lane):
+            break
+        valid = min(valid + BULK_UNIT, size)
+    if valid > BULK_UNIT or 0 < valid < size:
+        access.lanes |= 1 << lane
+        resolve_lane(worker, lane, generic)
+    return valid
+
+
+@compiled
+def _issue_small(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
+    """`cp.async`. Lanes share a copy if they take as many bytes from one buffer."""
+    access, sizes = worker.access, scratch_of(worker).sizes
+    width = worker.program.code[pc].access.size * worker.program.code[pc].access.count
+    begin_with_own_form(worker, warp, pc - 1, lanes)
+    for lane in each(lanes):
+        size = operand_of(worker, warp, pc - 1, SIZE, lane)
+        if size > width:
+            report(worker.launch, warp, 1 << lane, BAD_COPY_SIZE, pc).values[0] = size
+        access.buffers[lane] = 0
+        if size:  # else the address may be anything
+            generic = _address_of(worker, warp, pc - 1, lane)
+            size = _locate_range(worker, lane, generic, min(size, width))
+        sizes[lane] = size
+    first = _as_copy(0)
+    while lanes:
+        lane = lowest_lane(lanes)
+        alike = (
+            equal_to(sizes, sizes[lane]) & equal_to(access.buffers, access.buffers[lane]) & lanes
+        )
+        lanes &= ~alike
+        copy = _new_copy(worker, warp, pc, codes.SMALL_GROUP, alike)
+        if is_null(copy):
+            return
+        _take_place(worker, copy.source, alike, sizes[lane])
+        first = copy if is_null(first) else first
+    while not is_null(first):
+        begin_with_own_form(worker, warp, pc, first.lanes)
+        for lane in each(first.lanes):
+            if _locate_range(worker, lane, _address_of(worker, warp, pc, lane), width) < width:
+                first.lanes &= ~(1 << lane)
+        if first.lanes:
+            _take_place(worker, first.target, first.lanes, width)
+        _start(worker, first)
+        first = first.next
+
+
+@inlined
+def _in_block(block: Block, generic: int, rank: int) -> int:
+    """A shared address in the block of this rank, or as it is for the rank -1."""
+    if rank < 0:
+        return generic
+    local = generic & ~codes.RANK_FIELD
+    return local if rank == block.rank else local | ((rank + 1) << codes.RANK_SHIFT)
+
+
+@compiled
+def _issue_one(worker: Worker, warp: Warp, pc: int, lane: int, rank: int) -> None:
+    """One lane's bulk copy or asynchronous store, to one block."""
+    ins, launch, lanes = worker.program.code[pc], worker.launch, 1 << lane
+    kind, size = ins.group.kind, operand_of(worker, warp, pc, SIZE, lane)
+    copy = _new_copy(worker, warp, pc, kind, lanes)
+    if is_null(copy):
+        return
+    copy.bytes = size
+    if kind == codes.ASYNC_STORE:
+        for element in range(ins.access.count):
+            get_row(warp, ins.sources[FIRST_VALUE + element], copy.payload[element], lanes)
+    else:
+        if size % BULK_UNIT:
+            report(launch, warp, lanes, BAD_COPY_SIZE, pc).values[0] = size
+        begin_with_own_form(worker, warp, pc - 1, lanes)
+        generic = _address_of(worker, warp, pc - 1, lane)
+        size = _locate_range(worker, lane, generic, size - size % BULK_UNIT)
+        _take_place(worker, copy.source, lanes, size)
+    begin_with_own_form(worker, warp, pc, lanes)
+    generic = _in_block(warp.block, _address_of(worker, warp, pc, lane), rank)
+    size = _locate_range(worker, lane, generic, size)
+    copy.source.size = min(copy.source.size, size)
+    _take_place(worker, copy.target, lanes, size)
+    if size and kind != codes.BULK_GROUP and copy.target.buffer.space != codes.SHARED:
+        region = copy.target.regions[lane]
+        report_address(launch, warp, lanes, WRONG_COPY_SPACE, pc, region, generic)
+        copy.target.size = 0
+    _start(worker, copy)
+    if kind == codes.BULK_GROUP:
+        return
+
+    barrier_pc = pc - 1 if kind == codes.ASYNC_STORE else pc - 2
+    generic = _in_block(warp.block, _address_of(worker, warp, barrier_pc, lane), rank)
+    begin_resolving(worker, warp, barrier_pc, lanes)
+    resolve_lane(worker, lane, generic)
+    read_marks(worker)
+    mbarrier = mbarrier_at(worker, lane)
+    if is_null(mbarrier):
+        return
+    if copy.target.size and address(mbarrier.block) != copy.target.buffer.block:
+        report_address(
+            launch, warp, lanes, MBARRIER_ELSEWHERE, barrier_pc, mbarrier.region, generic
+        )
+        abort(launch, warp, lanes)
+    else:
+        track(worker, mbarrier, copy)
+
+
+@compiled
+def issue_copy(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
+    form = worker.program.code[pc].group
+    warp.changes += 1
+    if form.kind == codes.SMALL_GROUP:
+        require_operands(worker, warp, pc - 1, lanes, 1)
+        _issue_small(worker, warp, pc, lanes)
+        return
+    require_operands(worker, warp, pc, lanes, FIRST_VALUE)
+    for lane in each(lanes):
+        if not form.is_multicast:
+            _issue_one(worker, warp, pc, lane, -1)
+            continue
+        for rank in each(operand_of(worker, warp, pc, MULTICAST_MASK, lane) & lowest_bits(16)):
+            _issue_one(worker, warp, pc, lane, rank)
+
+
+@compiled
+def arrive_after_copies(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
+    """`cp.async.mbarrier.arrive`. Its count of arrivals is what it adds to the pending ones."""
+    while lanes:
+        access = resolve(worker, warp, pc, lanes)
+        read_marks(worker)
+        lane = lowest_lane(lanes)
+        together = equal_to(access.addresses, access.addresses[lane]) & lanes
+        lanes &= ~together
+        mbarrier = mbarrier_at(worker, lane)
+        if is_null(mbarrier):
+            return
+        arrival = _new_copy(worker, warp, pc, codes.ASYNC_ARRIVAL, together)
+        if is_null(arrival):
+            return
+        for lane in each(together):
+            mbarrier.pending += operand_of(worker, warp, pc, 0, lane)
+        _start(worker, arrival)
+        track(worker, mbarrier, arrival)

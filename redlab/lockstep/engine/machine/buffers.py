@@ -1,0 +1,158 @@
+"""Read and write a buffer's bytes, along with which of their bits are undefined, and why."""
+
+from redlab.lockstep.engine.codes import (
+    BIRTH_SHIFT,
+    FROM_MEMORY,
+    GLOBAL,
+    POSITION_MASK,
+    POSITION_SHIFT,
+    REGION_MASK,
+    REGION_SHIFT,
+    SHARED,
+)
+from redlab.lockstep.engine.dialect.heap import Heap, allocate, allocate_sparse
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import copy_eight
+from redlab.lockstep.engine.dialect.primitives import (
+    address,
+    as_bytes,
+    as_halves,
+    as_integers,
+    as_words,
+    bounded,
+    is_null,
+    pointer_to,
+    set_bytes,
+    shift_right,
+    trailing_zeros,
+)
+from redlab.lockstep.engine.dialect.structs import U8, Ptr
+from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.registers import garbage, mark_undefined
+from redlab.lockstep.engine.machine.state import Access, Values, Worker
+
+_as_buffer = pointer_to(Buffer)
+
+
+@inlined
+def buffer_of(access: Access, lane: int) -> Buffer:
+    return _as_buffer(access.buffers[lane])
+
+
+@inlined
+def read(source: Ptr[U8], size: int) -> int:
+    start = address(bounded(source, size))
+    if size == 4:
+        return as_words(start)[0]
+    if size == 8:
+        return as_integers(start)[0]
+    return source[0] if size == 1 else as_halves(start)[0]
+
+
+@inlined
+def write(target: Ptr[U8], size: int, value: int) -> None:
+    start = address(bounded(target, size))
+    if size == 4:
+        as_words(start)[0] = value
+    elif size == 8:
+        as_integers(start)[0] = value
+    elif size == 1:
+        target[0] = value
+    else:
+        as_halves(start)[0] = value
+
+
+@inlined
+def read_eight(values: Ptr[int], source: Ptr[U8], size: int) -> None:
+    start = address(bounded(source, 8 * size))
+    if size == 4:
+        copy_eight(values, as_words(start))
+    elif size == 8:
+        copy_eight(values, as_integers(start))
+    elif size == 2:
+        copy_eight(values, as_halves(start))
+    else:
+        copy_eight(values, source)
+
+
+@inlined
+def write_eight(target: Ptr[U8], size: int, values: Ptr[int]) -> bool:
+    """Returns whether memory changed."""
+    start = address(bounded(target, 8 * size))
+    if size == 4:
+        return copy_eight(as_words(start), values)
+    if size == 8:
+        return copy_eight(as_integers(start), values)
+    if size == 2:
+        return copy_eight(as_halves(start), values)
+    return copy_eight(target, values)
+
+
+@inlined
+def defined_pattern(buffer: Buffer, size: int) -> int:
+    """What `buffer.undefined` holds for this many defined bytes."""
+    return shift_right(-buffer.is_inverted, 64 - 8 * size)
+
+
+@inlined
+def undefined_at(buffer: Buffer, offset: int, size: int) -> int:
+    if is_null(buffer.undefined):
+        return 0
+    return read(buffer.undefined + offset, size) ^ defined_pattern(buffer, size)
+
+
+@inlined
+def mark_written(buffer: Buffer, start: int, size: int) -> None:
+    if not is_null(buffer.undefined):
+        set_bytes(buffer.undefined + start, -buffer.is_inverted, size)
+
+
+@compiled
+def mark_unwritten(buffer: Buffer, start: int, size: int) -> None:
+    set_bytes(buffer.undefined + start, ~-buffer.is_inverted, size)
+    if not is_null(buffer.origins):
+        set_bytes(buffer.origins + start, 0, 8 * size)
+
+
+@compiled
+def _load_undefined(worker: Worker, lane: int, skip: int, bits: int, values: Values) -> None:
+    access = worker.access
+    buffer, offset = buffer_of(access, lane), access.offsets[lane] + skip
+    origin = 0 if is_null(buffer.origins) else buffer.origins[offset + trailing_zeros(bits) // 8]
+    if origin == 0:  # never written, so this load is where the undefined value is born
+        number = access.regions[lane]
+        inside = access.addresses[lane] + skip - worker.device.regions[number].start
+        if buffer.space == SHARED:  # the address may name a block too
+            inside = offset - worker.device.regions[number].offset
+        origin = access.pc | (FROM_MEMORY << BIRTH_SHIFT)
+        origin |= min(inside, POSITION_MASK) << POSITION_SHIFT
+        origin |= number << REGION_SHIFT if number <= REGION_MASK else 0
+        values.bits[lane] = (values.bits[lane] & ~bits) | (garbage(worker.launch, offset) & bits)
+    mark_undefined(values, lane, bits, origin)
+
+
+@inlined
+def load_lane(worker: Worker, lane: int, skip: int, size: int, values: Values) -> None:
+    """Load what lies `skip` bytes into one lane's part of the worker's access."""
+    buffer, offset = buffer_of(worker.access, lane), worker.access.offsets[lane] + skip
+    values.bits[lane] = read(buffer.data + offset, size)
+    bits = undefined_at(buffer, offset, size)
+    if bits:
+        _load_undefined(worker, lane, skip, bits, values)
+
+
+@compiled
+def store_undefined(
+    heap: Heap, buffer: Buffer, offset: int, size: int, bits: int, origin: int
+) -> None:
+    """Global memory keeps no origins: all it can hold undefined is padding."""
+    if is_null(buffer.undefined):
+        buffer.undefined = as_bytes(allocate_sparse(heap, buffer.size))
+        buffer.owns_undefined = 1
+    if is_null(buffer.origins) and buffer.space != GLOBAL:
+        buffer.origins = as_integers(allocate(heap, 8 * buffer.size))
+    if not is_null(buffer.undefined):
+        write(buffer.undefined + offset, size, bits ^ defined_pattern(buffer, size))
+    if not is_null(buffer.origins):
+        for byte in range(size):
+            buffer.origins[offset + byte] = origin

@@ -1,0 +1,168 @@
+"""Run an arithmetic instruction, and work out which bits of its result are undefined."""
+
+from redlab.lockstep.engine.codes import (
+    ADDS,
+    ANDS,
+    BIRTH_SHIFT,
+    BITWISE,
+    COMPUTED,
+    DIVIDES,
+    FROM_DIVISION,
+    MOVES_FIRST,
+    MOVES_TWO,
+    MULTIPLIES,
+    ORS,
+    SELECTS,
+)
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import blend, each
+from redlab.lockstep.engine.dialect.primitives import count_ones
+from redlab.lockstep.engine.machine.dispatch import switch_lane, switch_row
+from redlab.lockstep.engine.machine.program import Instruction
+from redlab.lockstep.engine.machine.registers import (
+    describe_undefined,
+    extended,
+    origin_of,
+    row,
+    undefined_bits,
+)
+from redlab.lockstep.engine.machine.state import Warp, Worker
+
+
+@compiled
+def evaluate(ins: Instruction, a: int, b: int, c: int, d: int) -> int:
+    return switch_lane(ins, a, b, c, d)
+
+
+@inlined
+def _value(warp: Warp, ins: Instruction, index: int, lane: int) -> int:
+    return extended(ins.sources[index], row(warp, ins.sources[index].row)[lane])
+
+
+@inlined
+def _undefined(warp: Warp, ins: Instruction, index: int, lane: int) -> int:
+    return extended(ins.sources[index], undefined_bits(warp, ins.sources[index].row, lane))
+
+
+@compiled
+def _undefined_result(warp: Warp, ins: Instruction, lane: int) -> int:
+    a, b, c = _value(warp, ins, 0, lane), _value(warp, ins, 1, lane), _value(warp, ins, 2, lane)
+    in_a, in_b = _undefined(warp, ins, 0, lane), _undefined(warp, ins, 1, lane)
+    in_rest = _undefined(warp, ins, 2, lane) | _undefined(warp, ins, 3, lane)
+    rule, anywhere = ins.arithmetic.rule, in_a | in_b | in_rest
+    if rule == MULTIPLIES and ((a | in_a) == 0 or (b | in_b) == 0):
+        anywhere = in_rest  # a defined zero discards the other factor
+    if rule in (ADDS, MULTIPLIES):
+        return anywhere | -anywhere  # carries only travel upwards
+    if rule == BITWISE:
+        return anywhere
+    if rule == ANDS:
+        return anywhere & (a | in_a) & (b | in_b)
+    if rule == ORS:
+        return anywhere & (~a | in_a) & (~b | in_b)
+    if rule == SELECTS and in_rest == 0:
+        return in_a if c else in_b
+    if rule == MOVES_FIRST and (in_b | in_rest) == 0:
+        return evaluate(ins, in_a, b, c, 0)
+    if rule == MOVES_TWO and in_rest == 0:
+        return evaluate(ins, in_a, in_b, c, _value(warp, ins, 3, lane))
+    return -1 if anywhere else 0
+
+
+@compiled
+def _spread_undefined(warp: Warp, ins: Instruction, lanes: int) -> int:
+    """Returns the lanes whose result has undefined bits."""
+    undefined, rule = 0, ins.arithmetic.rule
+    for lane in each(lanes):
+        bits = extended(ins.results[0], _undefined_result(warp, ins, lane))
+        if bits == 0:
+            continue
+        blamed = 0  # the source whose origin the result inherits
+        if rule == SELECTS:
+            blamed = 2 if _undefined(warp, ins, 2, lane) else 1 - _value(warp, ins, 2, lane)
+        while blamed < 3 and _undefined(warp, ins, blamed, lane) == 0:
+            blamed += 1
+        origin = origin_of(warp, ins.sources[blamed].row, lane)
+        is_copy = rule in (ANDS, ORS, SELECTS, MOVES_FIRST, MOVES_TWO)
+        describe_undefined(
+            warp, ins.results[0].row, lane, bits, origin if is_copy else origin | COMPUTED
+        )
+        undefined |= 1 << lane
+    return undefined
+
+
+@compiled
+def _mark_quotients_by_zero(warp: Warp, ins: Instruction, pc: int, lanes: int) -> int:
+    """The ISA leaves them unspecified. Returns the lanes that have one."""
+    undefined, result = 0, ins.results[0]
+    for lane in each(lanes):
+        if _value(warp, ins, 1, lane) == 0:
+            origin = pc | (FROM_DIVISION << BIRTH_SHIFT)
+            describe_undefined(warp, result.row, lane, extended(result, -1), origin)
+            undefined |= 1 << lane
+    return undefined
+
+
+@compiled
+def _compute_by_lane(warp: Warp, ins: Instruction, lanes: int) -> None:
+    a, b = row(warp, ins.sources[0].row), row(warp, ins.sources[1].row)
+    c, d = row(warp, ins.sources[2].row), row(warp, ins.sources[3].row)
+    results = row(warp, ins.results[0].row)
+    for lane in each(lanes):
+        results[lane] = evaluate(ins, a[lane], b[lane], c[lane], d[lane])
+
+
+@inlined
+def _tainted(warp: Warp, ins: Instruction) -> int:
+    """The lanes in which some source has undefined bits."""
+    marks, sources = warp.undefined, ins.sources
+    return (
+        marks[sources[0].row]
+        | marks[sources[1].row]
+        | marks[sources[2].row]
+        | marks[sources[3].row]
+    )
+
+
+@compiled
+def compute_run(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> int:
+    """Do the arithmetic at `pc`, and the plain arithmetic after it, up to `end` at most.
+
+    Returns the pc that it stops at. The caller has seen to the first one's definedness and steps.
+    """
+    ins, steps, marks = worker.program.code[pc], 0, warp.undefined
+    is_whole = lanes == warp.live  # nothing reads the registers of the other lanes
+    is_single, may_be_undefined = count_ones(lanes) == 1, warp.has_held_undefined
+    while True:
+        sources, result = ins.sources, row(warp, ins.results[0].row)
+        a, b = row(warp, sources[0].row), row(warp, sources[1].row)
+        c, d = row(warp, sources[2].row), row(warp, sources[3].row)
+        if is_single or not switch_row(ins, result if is_whole else worker.result.bits, a, b, c, d):
+            _compute_by_lane(warp, ins, lanes)
+        elif not is_whole:
+            blend(result, worker.result.bits, lanes)
+        pc += 1
+        if pc >= end:
+            break
+        ins = worker.program.code[pc]
+        if not ins.is_plain_arithmetic:
+            break
+        if may_be_undefined:
+            if _tainted(warp, ins) & lanes:
+                break
+            marks[ins.results[0].row] &= ~lanes
+        steps += ins.is_counted
+    warp.steps += steps
+    return pc
+
+
+@inlined
+def settle_definedness(warp: Warp, ins: Instruction, pc: int, lanes: int) -> None:
+    """Of the result of some arithmetic, before that is computed."""
+    if not warp.has_held_undefined and ins.arithmetic.rule != DIVIDES:
+        return
+    tainted, result = _tainted(warp, ins) & lanes, ins.results[0].row
+    undefined = _spread_undefined(warp, ins, tainted) if tainted else 0
+    if ins.arithmetic.rule == DIVIDES:
+        undefined |= _mark_quotients_by_zero(warp, ins, pc, lanes & ~undefined)
+    warp.undefined[result] = (warp.undefined[result] & ~lanes) | undefined

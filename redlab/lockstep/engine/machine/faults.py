@@ -1,0 +1,115 @@
+"""Record faults, for Python to explain afterwards."""
+
+import zlib
+from dataclasses import dataclass
+
+from redlab.lockstep.engine.codes import RUNNING, WARP_LANES
+from redlab.lockstep.engine.dialect.heap import append, insert, reserve, reserve_entries
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import lowest_lane
+from redlab.lockstep.engine.dialect.primitives import bounded, count_ones, pointer_to
+from redlab.lockstep.engine.dialect.structs import size_of
+from redlab.lockstep.engine.machine.state import Fault, Launch, Warp
+
+NOT_EXEMPT = 0
+
+_FAULT_BYTES = size_of(Fault)
+_as_fault = pointer_to(Fault)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A finding's words. `message` may use {instruction}, and {place} if the fault has an address."""
+
+    kind: str
+    severity: str
+    message: str
+    help: str
+
+
+WORDINGS: dict[int, Wording | None] = {}
+
+
+def cause(name: str, wording: Wording | None = None) -> int:
+    """Name a cause of faults. One with no wording needs a function in explain/."""
+    number = zlib.crc32(name.encode())  # the same in every process, whatever was imported first
+    if number in WORDINGS:
+        raise ValueError(f"there is a cause named {name!r} already")
+    WORDINGS[number] = wording
+    return number
+
+
+@inlined
+def is_running(launch: Launch) -> bool:
+    return launch.status == RUNNING and not launch.heap.is_exhausted
+
+
+@inlined
+def thread_number(warp: Warp, lane: int) -> int:
+    return warp.number * WARP_LANES + lane
+
+
+@compiled
+def report_in_full(
+    launch: Launch,
+    warp: Warp,
+    lanes: int,
+    cause: int,
+    pc: int,
+    other_pc: int,
+    region: int,
+    exemption: int,
+    variant: int,
+) -> Fault:
+    """Count a fault of these lanes, and return it for the caller to add details.
+
+    Faults that agree in all that follows `lanes` are one. Only the first keeps its details: a
+    repeat gets a spare, whose count is 0.
+    """
+    heap, faults = launch.heap, launch.faults
+    if not (reserve_entries(heap, launch.fault_index) and reserve(heap, faults, _FAULT_BYTES, 1)):
+        return launch.spare_fault
+    key = ((pc + 1) << 40) | (exemption << 32) | cause
+    number = insert(launch.fault_index, key, (variant << 44) ^ (region << 22) ^ other_pc).number
+    is_first = number == faults.count
+    if is_first:
+        append(faults)
+    fault = bounded(_as_fault(faults.items), faults.count)[number]
+    # One access can meet the same fault in several words, and counts once.
+    serial = (warp.number << 40) + (launch.steps + warp.steps) * WARP_LANES + lowest_lane(lanes)
+    if is_first or fault.serial != serial:
+        fault.count += count_ones(lanes)
+    fault.serial = serial
+    if not is_first:
+        return launch.spare_fault
+    fault.cause, fault.exemption, fault.event = cause, exemption, launch.next_event
+    fault.pc, fault.other_pc, fault.region = pc, other_pc, region
+    fault.thread, fault.lanes = thread_number(warp, lowest_lane(lanes)), lanes
+    return fault
+
+
+@compiled
+def report(launch: Launch, warp: Warp, lanes: int, cause: int, pc: int) -> Fault:
+    """A fault at one instruction."""
+    return report_in_full(launch, warp, lanes, cause, pc, 0, 0, NOT_EXEMPT, 0)
+
+
+@compiled
+def report_address(
+    launch: Launch, warp: Warp, lanes: int, cause: int, pc: int, region: int, generic: int
+) -> Fault:
+    """A fault at one instruction and an address."""
+    fault = report_in_full(launch, warp, lanes, cause, pc, 0, region, NOT_EXEMPT, 0)
+    fault.address = generic
+    return fault
+
+
+@compiled
+def report_pair(
+    launch: Launch, warp: Warp, lanes: int, cause: int, other: Warp, other_lane: int
+) -> Fault:
+    """A fault between lanes that wait and another thread, each at its pc."""
+    pc, other_pc = warp.pcs[lowest_lane(lanes)], other.pcs[other_lane]
+    fault = report_in_full(launch, warp, lanes, cause, pc, other_pc, 0, NOT_EXEMPT, 0)
+    fault.other_thread = thread_number(other, other_lane)
+    return fault

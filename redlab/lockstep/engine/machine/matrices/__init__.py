@@ -1,0 +1,1 @@
+"""Matrix instructions, whose operands are spread over the lanes of a warp."""

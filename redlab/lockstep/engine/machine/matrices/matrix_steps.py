@@ -1,0 +1,138 @@
+"""Run a matrix operation, once the lanes that will come to it have come.
+
+These are `.sync.aligned`: all 32 lanes must run the same one, in the same pass of a loop. If they
+do not, there is no result to go on with, and the block ends.
+"""
+
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.codes import ALL_LANES, WARP_LANES
+from redlab.lockstep.engine.dialect.jit import compiled
+from redlab.lockstep.engine.dialect.lanes import each, equal_to, fill, lowest_lane
+from redlab.lockstep.engine.dialect.primitives import has_bit, is_aligned, lowest_bits, pointer_to
+from redlab.lockstep.engine.machine import events
+from redlab.lockstep.engine.machine.faults import cause, report, report_pair
+from redlab.lockstep.engine.machine.lane_contexts import context_row
+from redlab.lockstep.engine.machine.matrices.matrix_forms import PlacementForm
+from redlab.lockstep.engine.machine.matrices.matrix_products import multiply
+from redlab.lockstep.engine.machine.program import Instruction
+from redlab.lockstep.engine.machine.registers import get_row, require_defined, set_row
+from redlab.lockstep.engine.machine.residency import abort
+from redlab.lockstep.engine.machine.state import Warp, Worker
+
+LANES_GONE, LANES_ELSEWHERE = cause("matrix lacks lanes"), cause("matrix lanes elsewhere")
+LANES_OUT_OF_STEP, OPERANDS_DIFFER = cause("matrix passes differ"), cause("matrix operands differ")
+ROW_MISALIGNED, WRONG_SPACE = cause("matrix misaligned"), cause("matrix in the wrong space")
+STRIDE_MISALIGNED, STRIDE_TOO_SHORT = cause("stride misaligned"), cause("stride too short")
+
+_HALF_BITS, _HALF = 16, 0xFFFF
+_as_placement = pointer_to(PlacementForm)
+
+
+@compiled
+def _check_address(worker: Worker, warp: Warp, pc: int, lane: int, base: int) -> None:
+    ins = worker.program.code[pc]
+    form, space = _as_placement(ins.matrix), ins.access.space
+    generic = (base + ins.access.displacement) & ins.sources[0].mask
+    generic += 0 if space == codes.GLOBAL else space << codes.WINDOW_SHIFT
+    window = generic >> codes.WINDOW_SHIFT
+    is_allowed = not (form.row_lanes or codes.SHARED < window <= codes.PARAMETER)
+    if space == codes.GENERIC and window != codes.SHARED and not is_allowed:
+        report(worker.launch, warp, 1 << lane, WRONG_SPACE, pc).address = generic
+    elif not is_aligned(generic, form.align):
+        report(worker.launch, warp, 1 << lane, ROW_MISALIGNED, pc).address = generic
+
+
+@compiled
+def _spread_addresses(worker: Worker, warp: Warp, pc: int, ins: Instruction) -> None:
+    form, launch, result = _as_placement(ins.matrix), worker.launch, worker.result
+    bases, strides = worker.access.loaded[0].bits, worker.access.loaded[1].bits
+    givers = lowest_bits(form.row_lanes or WARP_LANES)
+    for index in range(2):
+        require_defined(worker, warp, pc, ins.sources[index].row, givers, codes.USED_AS_ADDRESS)
+    givers &= ~(worker.access.loaded[0].undefined | worker.access.loaded[1].undefined)
+    for lane in range(WARP_LANES):
+        bases[lane] &= ins.sources[0].mask
+        strides[lane] &= ins.sources[1].mask
+    if givers and not form.row_lanes:
+        first = lowest_lane(givers)
+        differing = givers & ~(equal_to(bases, bases[first]) & equal_to(strides, strides[first]))
+        if differing:
+            report(launch, warp, differing, OPERANDS_DIFFER, pc)
+        elif strides[first] < form.row_length:
+            report(launch, warp, givers, STRIDE_TOO_SHORT, pc).values[0] = strides[first]
+        elif not is_aligned(strides[first] * form.element_bits, 8 * form.stride_align):
+            report(launch, warp, givers, STRIDE_MISALIGNED, pc).values[0] = strides[first]
+        givers = 1 << first
+    for lane in each(givers):
+        _check_address(worker, warp, pc, lane, bases[lane])
+    result.undefined = 0
+    for index in range(ins.result_count):
+        for lane in range(WARP_LANES):
+            place = form.places[WARP_LANES * index + lane]
+            if form.row_lanes:
+                start = bases[place.outer]
+            else:
+                start = bases[lane] + ((place.outer * strides[lane] * form.element_bits) >> 3)
+            result.bits[lane] = start + place.inner
+        set_row(warp, ins.results[index].row, result, ALL_LANES)
+
+
+@compiled
+def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
+    pattern, result = _as_placement(ins.matrix).places, worker.result
+    for index in range(ins.result_count):
+        given, result.undefined = worker.access.loaded[index], 0
+        for lane in range(WARP_LANES):
+            bits = unknown = 0
+            for half in range(2):
+                giver = pattern[2 * lane + half].outer
+                down, up = _HALF_BITS * pattern[2 * lane + half].inner, _HALF_BITS * half
+                bits |= ((given.bits[giver] >> down) & _HALF) << up
+                if (
+                    has_bit(given.undefined, giver)
+                    and (given.undefined_bits[giver] >> down) & _HALF
+                ):
+                    unknown |= ((given.undefined_bits[giver] >> down) & _HALF) << up
+                    result.origins[lane] = given.origins[giver]
+            result.bits[lane], result.undefined_bits[lane] = bits, unknown
+            result.undefined |= int(unknown != 0) << lane
+        set_row(warp, ins.results[index].row, result, ALL_LANES)
+
+
+@compiled
+def _is_whole_warp(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
+    """Reports the lanes that are missing."""
+    launch, passes = worker.launch, context_row(warp, worker.program.code[pc].context)
+    elsewhere, in_step = warp.live & ~group, equal_to(passes, passes[0])
+    if elsewhere:
+        fault = report_pair(launch, warp, group, LANES_ELSEWHERE, warp, lowest_lane(elsewhere))
+        fault.other_lanes = elsewhere
+    elif group != ALL_LANES:
+        report(launch, warp, group, LANES_GONE, pc).other_lanes = warp.present & ~group
+    elif in_step != ALL_LANES:
+        report(launch, warp, ALL_LANES & ~in_step, LANES_OUT_OF_STEP, pc)
+    else:
+        return True
+    return False
+
+
+@compiled
+def complete_matrix(worker: Worker, warp: Warp, pc: int, group: int) -> None:
+    if not _is_whole_warp(worker, warp, pc, group):
+        abort(worker.launch, warp, group)
+        return
+    ins = worker.program.code[pc]
+    kind = ins.collective.kind
+    if kind == codes.MATRIX_PRODUCT:
+        multiply(worker, warp, ins)
+    else:
+        # A result may have an operand's row, so the operands are set aside. No access is under way.
+        for index in range(ins.source_count):
+            get_row(warp, ins.sources[index], worker.access.loaded[index], ALL_LANES)
+        if kind == codes.MATRIX_ADDRESSES:
+            _spread_addresses(worker, warp, pc, ins)
+        elif kind == codes.MATRIX_EXCHANGE:
+            _exchange_halves(worker, warp, ins)
+    events.collective_completes(worker, warp, pc, group)
+    warp.at_collective = 0
+    fill(warp.pcs, ins.next, ALL_LANES)

@@ -1,0 +1,1 @@
+"""Instructions that read or write memory."""

@@ -1,0 +1,221 @@
+"""Turn an instruction's addresses into an Access. Every access to memory passes this bounds check."""
+
+from redlab.lockstep.engine.codes import (
+    ALL_LANES,
+    ASK_REGION,
+    GENERIC,
+    GLOBAL,
+    GLOBAL_SHIFT,
+    GLOBAL_START,
+    LOCAL,
+    PARAMETER,
+    RANK_FIELD,
+    RANK_SHIFT,
+    SHARED,
+    UPDATES,
+    USED_AS_ADDRESS,
+    WARP_LANES,
+    WINDOW_SHIFT,
+    WRITES,
+)
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import add_and_mask, each, fill, lowest_lane
+from redlab.lockstep.engine.dialect.primitives import (
+    address,
+    below,
+    has_bit,
+    is_aligned,
+    is_null,
+    leading_zeros,
+    lowest_bits,
+    shift_right,
+)
+from redlab.lockstep.engine.machine.device_state import DeviceState, Region, ask_host
+from redlab.lockstep.engine.machine.faults import cause, report_address
+from redlab.lockstep.engine.machine.memory.lazy_copies import copy_pages
+from redlab.lockstep.engine.machine.memory.patterns import FARTHEST, pattern_of
+from redlab.lockstep.engine.machine.program import AccessForm, Instruction
+from redlab.lockstep.engine.machine.registers import require_defined, row
+from redlab.lockstep.engine.machine.residency import cluster_block
+from redlab.lockstep.engine.machine.state import Access, Warp, Worker
+
+OUT_OF_BOUNDS, READ_ONLY = cause("out of bounds"), cause("read only")
+MISALIGNED = cause("misaligned")
+
+
+@compiled
+def _claimed_region(device: DeviceState, generic: int) -> int:
+    low, high = 0, device.claim_count
+    while low < high:
+        middle = (low + high) // 2
+        if device.claims[middle].low <= generic:
+            low = middle + 1
+        else:
+            high = middle
+    if low > 0 and generic < device.claims[low - 1].high:
+        return device.claims[low - 1].region
+    return ask_host(device, ASK_REGION, generic, 0)
+
+
+@inlined
+def _region_number(device: DeviceState, generic: int) -> int:
+    """The region whose address range this is, in bounds or not. Region 0 is empty."""
+    number = device.small_regions + shift_right(generic - GLOBAL_START, GLOBAL_SHIFT)
+    if number < device.windowed_regions:
+        return number
+    if SHARED <= (generic >> WINDOW_SHIFT) <= PARAMETER:
+        number = (generic & lowest_bits(WINDOW_SHIFT)) >> device.small_shift
+        return number if number < device.small_regions else 0
+    return _claimed_region(device, generic)
+
+
+@compiled
+def _are_members(region: Region, inside: int, byte_mask: int) -> bool:
+    for byte in each(byte_mask):
+        if region.members[inside + byte] == 0:
+            return False
+    return True
+
+
+@inlined
+def locate(worker: Worker, lane: int, generic: int, byte_mask: int) -> bool:
+    """Fill in where one lane of the worker's access goes. Returns whether it is in bounds."""
+    access, device = worker.access, worker.device
+    is_remote = device.has_remote_addresses and (generic >> WINDOW_SHIFT) == SHARED
+    rank_field = generic & RANK_FIELD if is_remote else 0
+    warp, number = access.warp, _region_number(device, generic - rank_field)
+    region = device.regions[number]
+    inside = generic - rank_field - region.start
+    offset, buffer = region.offset + inside, region.buffer
+    if rank_field:
+        rank, buffer = (rank_field >> RANK_SHIFT) - 1, warp.block.shared
+        access.remote |= 1 << lane
+        if rank < worker.launch.cluster_blocks and region.space == SHARED:
+            buffer = cluster_block(warp.block.cluster, rank).shared
+        else:
+            inside = -1
+    elif region.space == SHARED:
+        buffer = warp.block.shared
+    elif region.space == LOCAL:
+        offset, buffer = offset + lane * worker.launch.local_bytes, warp.local
+    access.addresses[lane], access.regions[lane] = generic, number
+    access.buffers[lane], access.offsets[lane] = address(buffer), offset
+    size = warp.stack_tops[lane] if number == device.stack_region else region.size
+    if not below(inside, size) or inside + (64 - leading_zeros(byte_mask)) > size:
+        return False
+    return is_null(region.members) or _are_members(region, inside, byte_mask)
+
+
+@inlined
+def _is_in_space(region: Region, space: int) -> bool:
+    """The window of kernel parameters lies within the global one (PTX ISA 6.4.1.1)."""
+    return space in (GENERIC, region.space) or (space == GLOBAL and region.space == PARAMETER)
+
+
+@inlined
+def _window(form: AccessForm) -> int:
+    return 0 if form.space == GLOBAL else form.space << WINDOW_SHIFT
+
+
+@inlined
+def generic_address(ins: Instruction, base: int) -> int:
+    return ((base + ins.access.displacement) & ins.address.mask) + _window(ins.access)
+
+
+@inlined
+def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
+    """The usual case: any addresses at all, but valid ones, in one region."""
+    access, form, lanes = worker.access, ins.access, worker.access.issued
+    addresses, offsets, width = access.addresses, access.offsets, form.size * form.count
+    bases = row(access.warp, ins.address.row)
+    first = generic_address(ins, bases[lowest_lane(lanes)])
+    add_and_mask(offsets, bases, form.displacement, ins.address.mask)
+    add_and_mask(offsets, offsets, _window(form) - first, -1)
+    if lanes != ALL_LANES:
+        fill(offsets, 0, ALL_LANES & ~lanes)  # so that no step below needs a mask
+    pattern, number = (
+        pattern_of(worker, offsets, lanes, width),
+        _region_number(worker.device, first),
+    )
+    region = worker.device.regions[number]
+    low, span = first + pattern.low - region.start, pattern.high - pattern.low
+    if (
+        not (below(low, region.size) and below(span, FARTHEST))
+        or low + span + width > region.size
+        or (form.space != region.space and form.space != GENERIC)
+        or not is_null(region.members)
+        or (form.flags & WRITES and not region.is_writable)
+        or not is_aligned(first | pattern.bits, form.align)
+        or (region.space == LOCAL and form.flags & UPDATES)
+    ):
+        return False
+    access.is_simple, access.pattern, access.run_starts = 1, pattern, pattern.run_starts
+    access.start, access.end = region.offset + low, region.offset + low + span + width
+    add_and_mask(addresses, pattern.deltas, first, -1)
+    add_and_mask(offsets, pattern.deltas, first - region.start + region.offset, -1)
+    buffer = access.warp.block.shared if region.space == SHARED else region.buffer
+    if form.used != lowest_bits(width):
+        access.widened = lanes
+    if region.space == LOCAL:
+        buffer, each_lane = access.warp.local, worker.launch.local_bytes
+        for lane in range(WARP_LANES):
+            offsets[lane] += lane * each_lane
+    elif not access.widened and is_aligned(first, width):
+        access.step, access.group_step = pattern.step, pattern.group_step
+    fill(access.regions, number, ALL_LANES)
+    fill(access.buffers, address(buffer), ALL_LANES)
+    return True
+
+
+@inlined
+def _resolve_lane(worker: Worker, lane: int, generic: int) -> None:
+    access, form = worker.access, worker.access.form
+    is_in_bounds = locate(worker, lane, generic, form.used)
+    number, whole = access.regions[lane], lowest_bits(form.size * form.count)
+    region = worker.device.regions[number]
+    is_too_far = has_bit(access.remote, lane) and not form.reaches_cluster
+    is_in_bounds = is_in_bounds and _is_in_space(region, form.space) and not is_too_far
+    if not is_in_bounds or (form.flags & WRITES and not region.is_writable):
+        problem = READ_ONLY if is_in_bounds else OUT_OF_BOUNDS
+        report_address(worker.launch, access.warp, 1 << lane, problem, access.pc, number, generic)
+        access.lanes &= ~(1 << lane)
+    elif form.used != whole and locate(worker, lane, generic, whole):
+        access.widened |= 1 << lane
+
+
+@compiled
+def resolve_lane(worker: Worker, lane: int, generic: int) -> None:
+    """For an access that `begin_resolving` began. A lane that is out of bounds drops out of it."""
+    _resolve_lane(worker, lane, generic)
+
+
+@compiled
+def _resolve_by_lane(worker: Worker, ins: Instruction) -> None:
+    access = worker.access
+    for lane in each(access.issued):
+        _resolve_lane(worker, lane, generic_address(ins, row(access.warp, ins.address.row)[lane]))
+
+
+@inlined
+def begin_resolving(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
+    access = worker.access
+    access.warp, access.pc, access.form = warp, pc, worker.program.code[pc].access
+    access.issued = access.lanes = lanes
+    access.widened = access.unused = access.overwritten = access.failed = access.first_turn = 0
+    access.remote = access.is_simple = 0
+    access.step = access.group_step = -1
+    return access
+
+
+@compiled
+def resolve(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
+    """Begin the worker's access. One whose step is not -1 is aligned, and not to local memory."""
+    ins = worker.program.code[pc]
+    if warp.undefined[ins.address.row] & lanes:
+        require_defined(worker, warp, pc, ins.address.row, lanes, USED_AS_ADDRESS)
+    access = begin_resolving(worker, warp, pc, lanes)
+    if worker.launch.avoids_shortcuts or not _resolve_simple(worker, ins):
+        _resolve_by_lane(worker, ins)
+    if not is_null(worker.launch.sample):
+        copy_pages(worker.launch, access)
+    return access

@@ -1,0 +1,110 @@
+"""Run an `atom` or a `red`. Its lanes take turns, and each sees what the ones before it left."""
+
+from redlab.lockstep.engine.codes import ALL_LANES, GLOBAL, ROW_SINK, USED_IN_ATOMIC, WARP_LANES
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to
+from redlab.lockstep.engine.dialect.primitives import address, reverse_bits, shift_right
+from redlab.lockstep.engine.machine import events
+from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.compute import evaluate
+from redlab.lockstep.engine.machine.loops import note_polling
+from redlab.lockstep.engine.machine.memory.addressing import resolve
+from redlab.lockstep.engine.machine.memory.loads import extend_signs, load_element
+from redlab.lockstep.engine.machine.memory.stores import write_by_lane
+from redlab.lockstep.engine.machine.program import Instruction
+from redlab.lockstep.engine.machine.randomness import random_below
+from redlab.lockstep.engine.machine.registers import require_defined, row, set_row
+from redlab.lockstep.engine.machine.state import Access, Launch, Warp, Worker
+
+
+@inlined
+def turns(launch: Launch, access: Access) -> int:
+    """A mask of the turns that some lane takes. They go upwards from one lane, or downwards."""
+    if launch.is_reversed:
+        return shift_right(reverse_bits(access.lanes), WARP_LANES)
+    return ((access.lanes | (access.lanes << WARP_LANES)) >> access.first_turn) & ALL_LANES
+
+
+@inlined
+def lane_in_turn(launch: Launch, access: Access, turn: int) -> int:
+    return WARP_LANES - 1 - turn if launch.is_reversed else (turn + access.first_turn) % WARP_LANES
+
+
+@inlined
+def _new_value(ins: Instruction, access: Access, lane: int) -> int:
+    old, operand = access.loaded[0].bits[lane], access.operands[lane]
+    if ins.access.adds_integers:  # by far the commonest, so it skips the table of meanings
+        return (old + operand) & shift_right(-1, 64 - 8 * ins.access.size)
+    other = row(access.warp, ins.sources[1].row)[lane] if ins.access.compares else 0
+    if ins.access.compares and (old ^ operand) & ins.results[0].mask:
+        access.failed |= 1 << lane
+    is_global = buffer_of(access, lane).space == GLOBAL
+    combines, new = ins.combines if is_global else ins.combines_in_shared, 0
+    for shift in range(0, 8 * ins.access.size, combines.arithmetic.bits):  # twice if packed
+        part = evaluate(combines, old >> shift, operand >> shift, other, 0)
+        new |= (part & combines.results[0].mask) << shift
+    return new
+
+
+@compiled
+def _take_turns(worker: Worker, ins: Instruction, access: Access) -> None:
+    loaded, stored, places = access.loaded[0], access.stored[0], worker.result.bits
+    stored.undefined = 0
+    if access.is_simple:
+        places = access.offsets
+    else:
+        for lane in each(access.lanes):  # by host address, since two arrays may be the same memory
+            places[lane] = address(buffer_of(access, lane).data) + access.offsets[lane]
+    pending = access.lanes
+    for turn in each(turns(worker.launch, access)):
+        lane = lane_in_turn(worker.launch, access, turn)
+        stored.bits[lane] = _new_value(ins, access, lane)
+        pending &= ~(1 << lane)
+        later = equal_to(places, places[lane]) & pending
+        if later:
+            access.overwritten |= 1 << lane
+            loaded.undefined &= ~later
+            for other in each(later):
+                loaded.bits[other] = stored.bits[lane]
+
+
+@compiled
+def _take_turns_upwards(ins: Instruction, access: Access) -> None:
+    """The same for a simple access of defined values, from lane 0, with no branch to mispredict."""
+    loaded, stored, gaps = access.loaded[0].bits, access.stored[0].bits, access.pattern.gaps
+    access.stored[0].undefined = overwritten = 0
+    blend(stored, loaded, ALL_LANES)
+    for lane in each(access.lanes):
+        loaded[lane] = stored[lane - gaps[lane]]
+        overwritten |= int(gaps[lane] != 0) << (lane - gaps[lane])
+        stored[lane] = _new_value(ins, access, lane)
+    access.overwritten = overwritten
+
+
+@inlined
+def atomic(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
+    ins = worker.program.code[pc]
+    for index in range(ins.source_count):
+        require_defined(worker, warp, pc, ins.sources[index].row, lanes, USED_IN_ATOMIC)
+    access, result = resolve(worker, warp, pc, lanes), ins.results[0]
+    loaded = access.loaded[0]
+    blend(access.operands, row(warp, ins.sources[0].row), ALL_LANES)
+    load_element(worker, access, 0)
+    if access.lanes:
+        access.first_turn = random_below(worker, WARP_LANES) if worker.launch.is_hostile else 0
+        is_upwards = access.first_turn == 0 and not worker.launch.is_reversed
+        if is_upwards and access.is_simple and not loaded.undefined:
+            _take_turns_upwards(ins, access)
+        else:
+            _take_turns(worker, ins, access)
+        if result.row != ROW_SINK:
+            note_polling(access)
+    if not ins.access.exchanges:  # which only copies the old value
+        for lane in each(loaded.undefined):
+            events.undefined_used(worker, warp, pc, lane, loaded.origins[lane], USED_IN_ATOMIC)
+        loaded.undefined = 0
+    events.accessed(worker, access)
+    write_by_lane(worker, access)
+    if result.sign:
+        extend_signs(loaded, result)
+    set_row(warp, result.row, loaded, lanes)

@@ -1,0 +1,166 @@
+"""Run a load: read each element that is used, announce the access, and fill the registers."""
+
+from redlab.lockstep.engine.codes import ALL_LANES, NO_ROW, ROW_SINK, STRONG, WARP_LANES
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import (
+    add_and_mask,
+    each,
+    equal_to,
+    fill_eight,
+    lowest_lane,
+)
+from redlab.lockstep.engine.dialect.primitives import count_ones, has_bit, is_null
+from redlab.lockstep.engine.dialect.structs import U8, Ptr
+from redlab.lockstep.engine.machine import events
+from redlab.lockstep.engine.machine.buffers import (
+    buffer_of,
+    defined_pattern,
+    load_lane,
+    read,
+    read_eight,
+)
+from redlab.lockstep.engine.machine.loops import note_polling
+from redlab.lockstep.engine.machine.memory.addressing import resolve
+from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
+from redlab.lockstep.engine.machine.program import Operand
+from redlab.lockstep.engine.machine.registers import extended, row, set_row
+from redlab.lockstep.engine.machine.state import Access, Values, Warp, Worker
+
+
+@inlined
+def _read_all(
+    values: Ptr[int], start: Ptr[U8], count: int, step: int, size: int, usual: int
+) -> int:
+    differences = 0
+    for index in range(count):
+        values[index] = value = read(start + index * step, size)
+        differences |= value ^ usual
+    return differences
+
+
+@compiled
+def _read_row(
+    values: Ptr[int], start: Ptr[U8], count: int, step: int, size: int, usual: int
+) -> int:
+    """Returns the bits in which any of the values differs from `usual`."""
+    if step == 0:
+        values[0] = value = read(start, size)
+        for index in range(count):
+            values[index] = value
+        return value ^ usual
+    if step == size == 4:  # constants let the commonest case vectorise
+        return _read_all(values, start, count, 4, 4, usual)
+    return _read_all(values, start, count, step, size, usual)
+
+
+@inlined
+def _load_regular(access: Access, skip: int, values: Values) -> bool:
+    """Fails if any bit is undefined."""
+    first, count = lowest_lane(access.lanes), count_ones(access.lanes)
+    buffer, offset = buffer_of(access, first), access.offsets[first] + skip
+    bits, step, size = values.bits + first, access.step, access.form.size
+    if not is_null(buffer.undefined):
+        defined = defined_pattern(buffer, size)
+        if _read_row(bits, buffer.undefined + offset, count, step, size, defined):
+            return False
+    _read_row(bits, buffer.data + offset, count, step, size, 0)
+    return True
+
+
+@compiled
+def _read_groups(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], step: int, size: int) -> None:
+    for lane in range(0, WARP_LANES, GROUP_LANES):
+        if step:
+            read_eight(values + lane, data + offsets[lane], size)
+        else:
+            fill_eight(values + lane, read(data + offsets[lane], size))
+
+
+@inlined
+def _load_groups(access: Access, skip: int, values: Values) -> bool:
+    """Fails if any bit is undefined."""
+    buffer, step, size = buffer_of(access, 0), access.group_step, access.form.size
+    if not is_null(buffer.undefined):
+        _read_groups(values.bits, buffer.undefined + skip, access.offsets, step, size)
+        if equal_to(values.bits, defined_pattern(buffer, size)) != ALL_LANES:
+            return False
+    _read_groups(values.bits, buffer.data + skip, access.offsets, step, size)
+    return True
+
+
+@inlined
+def _gather_all(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], size: int, usual: int) -> int:
+    differences = 0
+    for lane in range(WARP_LANES):
+        values[lane] = value = read(data + offsets[lane], size)
+        differences |= value ^ usual
+    return differences
+
+
+@compiled
+def _gather(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], size: int, usual: int) -> int:
+    """As `_read_row`. In a simple access, the lanes that take no part have valid offsets too."""
+    if size == 4:
+        return _gather_all(values, data, offsets, 4, usual)
+    return _gather_all(values, data, offsets, size, usual)
+
+
+@inlined
+def _load_simple(access: Access, skip: int, values: Values) -> bool:
+    """Fails if any bit is undefined."""
+    buffer, size = buffer_of(access, 0), access.form.size
+    if not is_null(buffer.undefined):
+        defined = defined_pattern(buffer, size)
+        if _gather(values.bits, buffer.undefined + skip, access.offsets, size, defined):
+            return False
+    _gather(values.bits, buffer.data + skip, access.offsets, size, 0)
+    return True
+
+
+@compiled
+def extend_signs(values: Values, result: Operand) -> None:
+    add_and_mask(values.bits, values.bits, result.sign, result.mask)
+    add_and_mask(values.bits, values.bits, -result.sign, -1)
+    for lane in each(values.undefined):
+        values.undefined_bits[lane] = extended(result, values.undefined_bits[lane])
+
+
+@inlined
+def load_element(worker: Worker, access: Access, element: int) -> None:
+    """Lanes that are out of bounds read 0."""
+    values, size = access.loaded[element], access.form.size
+    values.undefined = 0
+    if access.group_step in (0, size):
+        is_done = _load_groups(access, element * size, values)
+    elif access.step >= 0:
+        is_done = _load_regular(access, element * size, values)
+    else:
+        is_done = access.is_simple != 0 and _load_simple(access, element * size, values)
+    if not is_done:
+        for lane in each(access.issued & ~access.lanes):
+            values.bits[lane] = 0
+        for lane in each(access.lanes):
+            load_lane(worker, lane, element * size, size, values)
+
+
+@inlined
+def load(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
+    ins, access = worker.program.code[pc], resolve(worker, warp, pc, lanes)
+    form = ins.access
+    if form.used_if != NO_ROW:
+        access.unused = (
+            equal_to(row(warp, form.used_if), form.unused_when) & ~warp.undefined[form.used_if]
+        )
+        if form.is_used_by_warp and warp.present & ~access.unused:
+            access.unused = 0
+    for element in range(form.count):
+        if has_bit(form.used, element * form.size):
+            load_element(worker, access, element)
+            if ins.results[element].sign:
+                extend_signs(access.loaded[element], ins.results[element])
+    if form.flags & STRONG and access.lanes and ins.results[0].row != ROW_SINK:
+        note_polling(access)
+    events.accessed(worker, access)
+    for element in range(form.count):
+        if has_bit(form.used, element * form.size):
+            set_row(warp, ins.results[element].row, access.loaded[element], lanes)

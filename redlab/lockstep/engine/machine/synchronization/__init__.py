@@ -1,0 +1,1 @@
+"""Instructions at which threads wait for each other."""

@@ -1,0 +1,83 @@
+"""When nothing can run: let waits time out, or say why the launch can never end."""
+
+from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.dialect.jit import compiled
+from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
+from redlab.lockstep.engine.machine.asynchronous.phase_waits import (
+    report_stuck_phase,
+    suspended_lanes,
+    time_out_wait,
+)
+from redlab.lockstep.engine.machine.faults import cause, report
+from redlab.lockstep.engine.machine.residency import resident_block
+from redlab.lockstep.engine.machine.state import Launch, Worker
+from redlab.lockstep.engine.machine.synchronization.barriers import waiting_pc
+from redlab.lockstep.engine.machine.synchronization.cluster_barriers import report_stuck_cluster
+from redlab.lockstep.engine.machine.synchronization.collectives import force_collective
+
+SPINS_FOREVER, GRID_BARRIER_STUCK = cause("spins for ever"), cause("grid barrier stuck")
+
+# What the resident warps wait for
+_SPINNING, _ON_MBARRIER, _AT_CLUSTER = 1, 2, 4
+
+
+@compiled
+def _kinds_of_wait(launch: Launch) -> int:
+    kinds = 0
+    for slot in range(launch.resident):
+        block = resident_block(launch, slot)
+        for index in each(block.live_warps):
+            warp = block.warps[index]
+            suspended = suspended_lanes(launch, warp)
+            kinds |= _SPINNING if warp.parked & ~suspended else 0
+            kinds |= _ON_MBARRIER if suspended else 0
+            kinds |= _AT_CLUSTER if warp.at_cluster else 0
+    return kinds
+
+
+@compiled
+def time_out_waits(launch: Launch) -> bool:
+    """Returns whether any lanes can run again."""
+    has_woken = False
+    for slot in range(launch.resident):
+        block = resident_block(launch, slot)
+        for index in each(block.live_warps):
+            has_woken |= time_out_wait(launch, block.warps[index])
+    return has_woken
+
+
+@compiled
+def can_more_blocks_help(launch: Launch) -> bool:
+    """They cannot reach the mbarriers or the barrier of a cluster that is resident already."""
+    kinds = _kinds_of_wait(launch)
+    return kinds == 0 or (kinds & _SPINNING) != 0
+
+
+@compiled
+def report_deadlock(worker: Worker) -> None:
+    """A warp that waits for its own lanes goes on. Anything else ends the launch."""
+    launch = worker.launch
+    kinds = _kinds_of_wait(launch)
+    for slot in range(0 if kinds & _ON_MBARRIER else launch.resident):
+        block = resident_block(launch, slot)
+        for index in each(block.live_warps):
+            if block.warps[index].at_collective:
+                force_collective(worker, block.warps[index])
+                return
+    for slot in range(launch.resident):
+        block = resident_block(launch, slot)
+        for index in each(block.live_warps):
+            warp = block.warps[index]
+            if suspended_lanes(launch, warp):
+                report_stuck_phase(launch, warp)
+            elif warp.parked:
+                fault = report(
+                    launch, warp, warp.parked, SPINS_FOREVER, warp.pcs[lowest_lane(warp.parked)]
+                )
+                fault.unstarted_blocks = launch.block_count - launch.admitted
+            elif kinds == _AT_CLUSTER and warp.at_cluster:
+                report_stuck_cluster(launch, block, warp)
+            elif kinds == 0:
+                fault = report(launch, warp, warp.live, GRID_BARRIER_STUCK, waiting_pc(warp))
+                fault.expected, fault.arrived = launch.block_count, launch.at_grid_barrier
+    launch.status = codes.HALTED

@@ -1,0 +1,1 @@
+"""Probes record what a launch did, and check nothing."""

@@ -1,0 +1,1 @@
+"""The races of asynchronous copies, and of shared memory that another block reaches."""

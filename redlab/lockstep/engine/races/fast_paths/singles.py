@@ -1,0 +1,71 @@
+"""The race detector's fast path for scattered stores: each word's only access, in 12 bytes.
+
+A transpose or a scatter writes each word once, but a line's words come from many warps, so stripes
+will not do. Like stripes, these *singles* hold only what plainly does not race, and a second
+access to one of their words opens the line.
+"""
+
+from redlab.lockstep.engine.codes import WARP_LANES
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import each
+from redlab.lockstep.engine.dialect.primitives import lowest_bits
+from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.races.detector import (
+    LINE_STRIPES,
+    LINE_WORDS,
+    WORD_BYTES,
+    Detector,
+    Line,
+    warp_order,
+)
+from redlab.lockstep.engine.races.shadow.histories import horizon_of
+from redlab.lockstep.engine.races.shadow.lines import line_at, require_singles, singles_at
+
+
+@inlined
+def _taken_words(line: Line, horizon: int) -> int:
+    """Those of which stripes or histories may hold an access."""
+    if line.histories_time and line.histories_time >= horizon:
+        return -1
+    words = 0
+    for index in range(LINE_STRIPES):
+        words |= line.stripes[index].words if line.stripes[index].time >= horizon else 0
+    return words
+
+
+@compiled
+def _withdraw(access: Access, lanes: int, span: int) -> None:
+    """See `withdraw_stripes`."""
+    for lane in each(lanes):
+        first = access.offsets[lane] // WORD_BYTES
+        singles = singles_at(buffer_of(access, 0), first // LINE_WORDS)
+        singles.words &= ~(lowest_bits(span) << (first % LINE_WORDS))
+
+
+@compiled
+def track_singles(races: Detector, access: Access) -> bool:
+    """Record a simple, plain store of whole words, if all are untouched. Else change nothing."""
+    buffer, warp = buffer_of(access, 0), warp_order(access.warp)
+    horizon, span = horizon_of(races, warp, buffer), access.pattern.width // WORD_BYTES
+    number, time, place = warp.number, warp.now, access.pc * WARP_LANES
+    for lane in each(access.lanes):
+        word = access.offsets[lane] // WORD_BYTES
+        line, first = word // LINE_WORDS, word % LINE_WORDS
+        words = lowest_bits(span) << first
+        if (
+            first + span > LINE_WORDS
+            or not require_singles(races.heap, buffer, line)
+            or words & _taken_words(line_at(buffer, line), horizon)
+            or (words & singles_at(buffer, line).words and singles_at(buffer, line).time >= horizon)
+        ):
+            _withdraw(access, access.lanes & lowest_bits(lane), span)
+            return False
+        singles = singles_at(buffer, line)
+        singles.words = words | (singles.words if singles.time >= horizon else 0)
+        singles.time = max(singles.time, time)
+        for inside in range(first, first + span):
+            single = singles.items[inside]
+            single.warp, single.time, single.place = number, time, place + lane
+    warp.has_accessed = 1
+    return True

@@ -1,0 +1,184 @@
+"""Strong accesses, and observation order (PTX ISA 8.9.2).
+
+A *sequence* is a strong write to a location and the atomics that follow it there, each morally
+strong with the one before. Any other write starts a new one. A strong read that is morally strong
+with the latest write observes its sequence so far: those writes, but nothing that came before
+them, are then ordered before whatever follows the read (8.9.5).
+
+Observation counts only for a read whose value decides something. A thread that never looks at its
+ticket cannot know that it came last, and would race under another schedule.
+"""
+
+from redlab.lockstep.engine.codes import (
+    ACQUIRES,
+    ANY_POLL,
+    BYTES,
+    DECIDES,
+    GLOBAL,
+    READS,
+    RELEASES,
+    SIZE,
+    SIZE_SHIFT,
+    STRONG,
+    UNUSED,
+    UPDATES,
+    VOLATILE,
+    WRITES,
+)
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.primitives import address, has_bit, is_null, lowest_bits
+from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.races.clocks import sequence_key, with_time
+from redlab.lockstep.engine.races.detector import (
+    LINE_WORDS,
+    WORD_BYTES,
+    Detector,
+    History,
+    WarpOrder,
+    warp_order,
+)
+from redlab.lockstep.engine.races.order.happens_before import (
+    advance,
+    new_sequence,
+    require_threads,
+    scope_between,
+    scope_of,
+    unordered_with_block,
+    unordered_with_lane,
+)
+from redlab.lockstep.engine.races.order.hints import note_poll, note_signal
+from redlab.lockstep.engine.races.order.releases import (
+    leave_for_writes,
+    location_of,
+    publish,
+    receive,
+    release_at,
+)
+from redlab.lockstep.engine.races.shadow.histories import (
+    LATEST,
+    as_history,
+    history_at,
+    horizon_of,
+    record_at,
+)
+from redlab.lockstep.engine.races.shadow.lines import first_history, is_tracked, require_histories
+from redlab.lockstep.engine.races.word_checks import track
+
+
+@inlined
+def begin_strong_writes(races: Detector, warp: WarpOrder) -> None:
+    """A sequence's writes are told apart by their times, so each instruction needs a new one."""
+    if races.has_sequences:
+        warp.now, warp.has_accessed = advance(races), 0
+
+
+@compiled
+def _latest_write(
+    races: Detector, warp: WarpOrder, buffer: Buffer, word: int, kind: int
+) -> History:
+    """The history whose newest record is the latest write, if that is morally strong with this."""
+    if not require_histories(races.heap, buffer, word // LINE_WORDS):
+        return as_history(0)
+    history, extent = first_history(buffer, word), STRONG | SIZE | BYTES
+    while not (history.flags & LATEST and (history.kind & extent) == (kind & extent)):
+        if history.sibling == 0:
+            return as_history(0)
+        history = history_at(races, history.sibling)
+    newest = history.newest
+    is_in_scope = scope_between(races, warp, newest.warp) <= scope_of(races, history.kind | kind)
+    is_live = newest.lanes != 0 and newest.time >= horizon_of(races, warp, buffer)
+    return history if is_in_scope and is_live else as_history(0)
+
+
+@compiled
+def _has_news(races: Detector, warp: WarpOrder, lane: int, history: History, sequence: int) -> bool:
+    """Whether a word has writes in this sequence that may not yet be ordered before the thread."""
+    while True:
+        newest = history.newest
+        if newest.lanes and newest.sequence == sequence:
+            if newest.older and record_at(races, newest.older).sequence == sequence:
+                return True
+            if unordered_with_lane(
+                races, warp, lane, newest, unordered_with_block(races, warp, newest)
+            ):
+                return True
+        if history.sibling == 0:
+            return False
+        history = history_at(races, history.sibling)
+
+
+@inlined
+def _scalar_size(kind: int) -> int:
+    return 1 << ((kind & SIZE) >> SIZE_SHIFT)
+
+
+@inlined
+def _source_of(races: Detector, warp: WarpOrder, buffer: Buffer, offset: int, kind: int) -> History:
+    """As `_latest_write`, for a whole scalar."""
+    size, word = _scalar_size(kind), offset // WORD_BYTES
+    byte_mask = (lowest_bits(size) << (offset % WORD_BYTES)) & BYTES
+    for upper in range(word + 1, word + size // WORD_BYTES):
+        if is_null(_latest_write(races, warp, buffer, upper, kind | BYTES)):
+            return as_history(0)  # a narrower write has replaced a part
+    return _latest_write(races, warp, buffer, word, kind | byte_mask)
+
+
+@compiled
+def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: int) -> None:
+    form, warp, size = access.form, warp_order(access.warp), _scalar_size(kind)
+    buffer, offset = buffer_of(access, lane), access.offsets[lane] + skip
+    location = location_of(address(buffer.data) + offset, size)
+    is_global, writes = buffer.space == GLOBAL, (kind & WRITES) != 0
+
+    sequence = writer = written_at = offered = 0
+    if kind & UPDATES or not writes:
+        source = _source_of(races, warp, buffer, offset, kind)
+        if not is_null(source):
+            newest = source.newest
+            sequence, writer, written_at = newest.sequence, newest.warp, newest.time
+    observes = sequence != 0 and (form.order & (DECIDES | ACQUIRES)) != 0
+    if races.has_releases and form.order & READS:
+        offered = receive(races, warp, lane, form, location, sequence)
+    # Nothing can read a store that another lane replaces at once, so it is in no sequence.
+    if kind & UPDATES or (writes and not has_bit(access.overwritten, lane)):
+        sequence = sequence or new_sequence(races)
+        note_signal(races, warp, lane, location)
+
+    current = races.current
+    current.buffer = buffer
+    current.sequence, current.observes = sequence if writes else 0, int(observes and writes)
+    track(races, access, 1 << lane, kind, lowest_bits(size) << skip)
+    current.sequence = current.observes = 0
+
+    if observes and _has_news(
+        races, warp, lane, first_history(buffer, offset // WORD_BYTES), sequence
+    ):
+        if require_threads(races, warp):
+            thread, time = warp.threads[lane], warp.now if writes else written_at + 1
+            thread.clock = with_time(races.clocks, thread.clock, sequence_key(sequence), time)
+    if races.has_releases:
+        if form.order & RELEASES:
+            release_at(races, warp, lane, form, location)
+        if writes:
+            publish(races, warp, lane, form, location, sequence, is_global)
+        elif not kind & UNUSED:
+            leave_for_writes(races, warp, lane, form, location, is_global)
+    is_payload = (kind & (VOLATILE | ANY_POLL)) == VOLATILE  # it would crowd the signal out
+    if form.order & DECIDES and written_at and not is_payload:
+        poll = note_poll(races, warp, lane, form, location)
+        if not is_null(poll):
+            poll.offered, poll.writer, poll.written_at = offered, writer, written_at
+
+
+@inlined
+def access_strongly(races: Detector, access: Access, lane: int, kind: int) -> None:
+    """Order, check and record one lane's strong access. A vector or a packed value is its scalars."""
+    form = access.form
+    if not (races.has_sequences and is_tracked(buffer_of(access, lane))):
+        track(races, access, 1 << lane, kind, form.used)
+        return
+    for skip in range(0, form.size * form.count, _scalar_size(kind)):
+        if has_bit(form.used, skip):
+            _access_scalar(races, access, lane, kind, skip)

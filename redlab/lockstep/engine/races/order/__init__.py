@@ -1,0 +1,1 @@
+"""Happens-before: the order that barriers, fences and mbarriers put accesses in."""

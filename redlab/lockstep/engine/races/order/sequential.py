@@ -1,0 +1,125 @@
+"""The order of `fence.sc` (PTX ISA 8.9.3), as far as the run forces it.
+
+Fence A comes before fence B if A happens before a strong access, that access comes before another
+in communication order (8.9.7), and the other happens before B. So besides its own past, a clock
+carries two more parts along happens-before:
+
+- FENCED: the pasts of the fences that are behind it. A strong access leaves them at its location.
+- AWAITED: what it picked up at locations. Its next `fence.sc` makes that part of its past.
+
+Between blocks both fences need device scope. Within a block any scope will do, so there are two
+more such parts, which never leave the block. A last part, LIMITED, has pasts that count only for
+some memory: those of the proxy fences behind the clock, for shared and for global memory; one that
+orders only a block's accesses to its own shared memory; and one that orders any shared memory. The
+root of a clock is laid out as
+
+    (BODY = (PAST, FENCED, AWAITED), a body FENCED in the block, a body AWAITED in the block, LIMITED)
+"""
+
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.races.clocks import Clocks, branch, child, join
+
+_PAST, _FENCED, _AWAITED, _LIMITED = range(4)
+_BODY = _PAST
+_SHARED_PROXY, _GLOBAL_PROXY, _OWN_SHARED, _ANY_SHARED = range(4)  # the parts of LIMITED
+
+
+@inlined
+def _part(clocks: Clocks, clock: int, part: int) -> int:
+    return child(clocks, child(clocks, clock, _BODY), part)
+
+
+@inlined
+def _limited(clocks: Clocks, clock: int, part: int) -> int:
+    return child(clocks, child(clocks, clock, _LIMITED), part)
+
+
+@inlined
+def past_of(clocks: Clocks, clock: int) -> int:
+    """This and the next are parts, which lie ROOT_LEVELS below a clock's root."""
+    return _part(clocks, clock, _PAST)
+
+
+@inlined
+def shared_past_of(clocks: Clocks, clock: int, is_own: bool) -> int:
+    return _limited(clocks, clock, _OWN_SHARED if is_own else _ANY_SHARED)
+
+
+@inlined
+def _of_limited_parts(clocks: Clocks, first: int, second: int, third: int, fourth: int) -> int:
+    return branch(clocks, 0, 0, 0, branch(clocks, first, second, third, fourth))
+
+
+@inlined
+def _only(clocks: Clocks, first: int) -> int:
+    return branch(clocks, first, 0, 0, 0)
+
+
+@compiled
+def for_other_blocks(clocks: Clocks, clock: int) -> int:
+    if child(clocks, clock, _FENCED) == 0 and child(clocks, clock, _AWAITED) == 0:
+        return clock
+    return branch(clocks, child(clocks, clock, _BODY), 0, 0, child(clocks, clock, _LIMITED))
+
+
+@compiled
+def after_fence(clocks: Clocks, clock: int, is_device_scope: bool) -> int:
+    """The clock of a `fence.sc`, with its own past marked as fenced."""
+    body = child(clocks, clock, _BODY)
+    if is_device_scope:
+        past = child(clocks, body, _PAST)
+        body = branch(clocks, past, past, child(clocks, body, _AWAITED), 0)
+    return branch(
+        clocks, body, body, child(clocks, clock, _AWAITED), child(clocks, clock, _LIMITED)
+    )
+
+
+@compiled
+def left_by_access(clocks: Clocks, clock: int) -> int:
+    """What a strong access with this clock leaves at its location, for another to join."""
+    body = branch(clocks, 0, 0, _part(clocks, clock, _FENCED), 0)
+    return branch(clocks, body, 0, child(clocks, clock, _FENCED), 0)
+
+
+@compiled
+def gained_by_fence(clocks: Clocks, clock: int, is_device_scope: bool) -> int:
+    """What a `fence.sc` with this clock adds to it."""
+    gained = _only(clocks, child(clocks, clock, _AWAITED))
+    if not is_device_scope:
+        return gained
+    for source in (clock, gained):
+        gained = join(clocks, gained, _only(clocks, _only(clocks, _part(clocks, source, _AWAITED))))
+    return gained
+
+
+@compiled
+def gained_by_proxy_fence(clocks: Clocks, clock: int, is_shared: bool, is_global: bool) -> int:
+    """What a `fence.proxy.async` for these state spaces adds to its clock."""
+    past = _part(clocks, clock, _PAST)
+    gained = _of_limited_parts(clocks, past if is_shared else 0, past if is_global else 0, 0, 0)
+    for part in range(_OWN_SHARED, _ANY_SHARED + 1 if is_shared else 0):
+        limited = _of_limited_parts(clocks, _limited(clocks, clock, part), 0, 0, 0)
+        gained = join(clocks, gained, limited)
+    return gained
+
+
+@compiled
+def fenced_for_proxy(clocks: Clocks, clock: int, is_global: bool) -> int:
+    """A clock of what lies behind this one's proxy fences for one state space."""
+    part = _limited(clocks, clock, _GLOBAL_PROXY if is_global else _SHARED_PROXY)
+    return _only(clocks, _only(clocks, part))
+
+
+@compiled
+def for_shared_memory(clocks: Clocks, clock: int, is_own_only: bool) -> int:
+    """The clock, ordering nothing but shared memory, or only each block's accesses to its own."""
+    past = past_of(clocks, clock)
+    kept = _of_limited_parts(
+        clocks,
+        _limited(clocks, clock, _SHARED_PROXY),
+        0,
+        _limited(clocks, clock, _OWN_SHARED),
+        _limited(clocks, clock, _ANY_SHARED),
+    )
+    added = _of_limited_parts(clocks, 0, 0, past if is_own_only else 0, 0 if is_own_only else past)
+    return join(clocks, kept, added)

@@ -1,0 +1,118 @@
+"""Shadow memory: where the race detector keeps its records of a buffer.
+
+Records come a page at a time, and a line's histories only once an irregular access needs them,
+so a launch pays for the memory that it touches and not for the size of its arrays.
+"""
+
+from redlab.lockstep.engine.codes import GLOBAL, SHARED, UNFORESEEN_WRITE, WRITES
+from redlab.lockstep.engine.dialect.heap import Heap, allocate
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.primitives import as_integers, is_null, pointer_to
+from redlab.lockstep.engine.dialect.structs import size_of
+from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.state import Access, Launch
+from redlab.lockstep.engine.races.detector import (
+    LINE_WORDS,
+    PAGE_LINES,
+    WORD_BYTES,
+    History,
+    Line,
+    Page,
+    Singles,
+    shadow_of,
+)
+
+_PAGE_COVERS = WORD_BYTES * LINE_WORDS * PAGE_LINES  # bytes of a buffer
+_PAGE_BYTES, _HISTORIES_BYTES = size_of(Page), LINE_WORDS * size_of(History)
+_SINGLES_BYTES, _as_singles = size_of(Singles), pointer_to(Singles)
+_as_page, _as_history = pointer_to(Page), pointer_to(History)
+
+
+@inlined
+def is_tracked(buffer: Buffer) -> bool:
+    """Whether threads can race on it."""
+    return buffer.space == SHARED or (buffer.space == GLOBAL and not shadow_of(buffer).is_only_read)
+
+
+@compiled
+def note_untracked(launch: Launch, access: Access, lane: int) -> None:
+    """If a write does reach an array that was taken to be only read, the launch must start over."""
+    shadow = shadow_of(buffer_of(access, lane))
+    if not access.form.flags & WRITES:
+        shadow.has_unrecorded_reads = 1
+    elif shadow.is_only_read:
+        shadow.is_only_read = 0
+        if shadow.has_unrecorded_reads:
+            launch.status = UNFORESEEN_WRITE
+
+
+@compiled
+def _add_page(heap: Heap, buffer: Buffer, number: int) -> bool:
+    shadow = shadow_of(buffer)
+    if is_null(shadow.pages):
+        shadow.page_count = buffer.size // _PAGE_COVERS + 1
+        shadow.pages = as_integers(allocate(heap, 8 * shadow.page_count))
+        if is_null(shadow.pages):
+            return False
+    if shadow.pages[number] == 0:
+        shadow.pages[number] = allocate(heap, _PAGE_BYTES)
+    return shadow.pages[number] != 0
+
+
+@inlined
+def _page_of(buffer: Buffer, line: int) -> Page:
+    return _as_page(shadow_of(buffer).pages[line // PAGE_LINES])
+
+
+@inlined
+def require_line(heap: Heap, buffer: Buffer, line: int) -> bool:
+    """Returns False when memory has run out."""
+    is_there = not is_null(shadow_of(buffer).pages) and not is_null(_page_of(buffer, line))
+    return is_there or _add_page(heap, buffer, line // PAGE_LINES)
+
+
+@inlined
+def line_at(buffer: Buffer, line: int) -> Line:
+    return _page_of(buffer, line).lines[line % PAGE_LINES]
+
+
+@inlined
+def has_histories(buffer: Buffer, line: int) -> bool:
+    if is_null(shadow_of(buffer).pages) or is_null(_page_of(buffer, line)):
+        return False
+    return _page_of(buffer, line).histories[line % PAGE_LINES] != 0
+
+
+@inlined
+def require_histories(heap: Heap, buffer: Buffer, line: int) -> bool:
+    """Returns False when memory has run out."""
+    if not require_line(heap, buffer, line):
+        return False
+    histories = _page_of(buffer, line).histories
+    if histories[line % PAGE_LINES] == 0:
+        histories[line % PAGE_LINES] = allocate(heap, _HISTORIES_BYTES)
+    return histories[line % PAGE_LINES] != 0
+
+
+@inlined
+def singles_at(buffer: Buffer, line: int) -> Singles:
+    """Null if the line has never had any."""
+    return _as_singles(_page_of(buffer, line).singles[line % PAGE_LINES])
+
+
+@inlined
+def require_singles(heap: Heap, buffer: Buffer, line: int) -> bool:
+    """Returns False when memory has run out."""
+    if not require_line(heap, buffer, line):
+        return False
+    singles = _page_of(buffer, line).singles
+    if singles[line % PAGE_LINES] == 0:
+        singles[line % PAGE_LINES] = allocate(heap, _SINGLES_BYTES)
+    return singles[line % PAGE_LINES] != 0
+
+
+@inlined
+def first_history(buffer: Buffer, word: int) -> History:
+    line = word // LINE_WORDS
+    return _as_history(_page_of(buffer, line).histories[line % PAGE_LINES])[word % LINE_WORDS]

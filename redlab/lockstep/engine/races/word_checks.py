@@ -1,0 +1,217 @@
+"""Check an access word by word against the earlier ones, and then record it.
+
+Each 4-byte word has a list of histories, one for each class of access, so that a read never scans
+reads and an atomic never scans atomics. Stores are also kept apart by value, so that a store need
+not scan those of the same bits.
+"""
+
+from redlab.lockstep.engine.checks.exemptions import is_store, race_exemption
+from redlab.lockstep.engine.codes import (
+    BYTES,
+    INDETERMINATE,
+    NONCOHERENT,
+    SEEDS,
+    STRONG,
+    UPDATES,
+    WRITES,
+)
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import each
+from redlab.lockstep.engine.dialect.primitives import has_bit, is_null, lowest_bits, trailing_zeros
+from redlab.lockstep.engine.dialect.structs import U8, Ptr
+from redlab.lockstep.engine.machine.buffers import buffer_of, read
+from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.races.detector import (
+    LINE_WORDS,
+    WORD_BYTES,
+    Detector,
+    History,
+    warp_order,
+)
+from redlab.lockstep.engine.races.fast_paths.opening import open_line
+from redlab.lockstep.engine.races.order.happens_before import is_own_block
+from redlab.lockstep.engine.races.search import READS_NONCOHERENTLY, can_race, report_race, search
+from redlab.lockstep.engine.races.shadow.histories import (
+    LATEST,
+    MIXED_VALUES,
+    add_sibling,
+    as_history,
+    begin,
+    clear,
+    history_at,
+    horizon_of,
+    is_live,
+    is_saturated,
+    merge_into,
+    prune,
+    remember,
+    reserve_for_access,
+    stamp,
+)
+from redlab.lockstep.engine.races.shadow.lines import first_history, is_tracked, note_untracked
+
+
+@compiled
+def _retire(races: Detector, first: History, stores: History) -> bool:
+    """Empty a history of stores that two later values follow. Returns False if it is kept.
+
+    A store differs from one of those two, so a race with plain stores would show there as well.
+    Strong stores need not be ordered before their successors, and so lose only their value.
+    """
+    if not stores.kind & STRONG:
+        clear(races, stores)
+        return True
+    history = first
+    while not (
+        history.newest.lanes and history.kind == stores.kind and history.flags & MIXED_VALUES
+    ):
+        if history.sibling == 0:
+            stores.flags |= MIXED_VALUES
+            stores.mixed_until = stores.newest.time
+            return False
+        history = history_at(races, history.sibling)
+    merge_into(races, history, stores)
+    history.credit -= 1
+    if history.credit == 0:
+        prune(races, races.current.warp, history)
+    return True
+
+
+@inlined
+def _check_against(races: Detector, access: Access, history: History) -> bool:
+    """For a history that conflicts. Returns whether it plainly races with no lane of the warp."""
+    current, newest = races.current, history.newest
+    warp = current.warp
+    if current.kind & NONCOHERENT:
+        exemption = race_exemption(current.kind, history.kind, False, False)
+        report_race(races, access, newest, newest.lanes, exemption, READS_NONCOHERENTLY)
+        return False
+    is_past = is_own_block(races, warp, newest.warp) and newest.time < warp.block.epoch
+    if (is_past and newest.older == 0) or not can_race(
+        races, current.kind, history.kind, races.widest_scope
+    ):
+        return True
+    is_own = newest.warp == warp.number and newest.lanes == (1 << current.lane)
+    if newest.older or not is_own:
+        search(races, access, history)
+    return False
+
+
+@inlined
+def _track_word(races: Detector, access: Access) -> bool:
+    """Check and record the current access.
+
+    Returns True if that has also done the work for its co-readers, the other lanes that read the
+    same bytes: none of them can race here, and they are recorded or need not be.
+    """
+    current = races.current
+    warp, kind = current.warp, current.kind
+    horizon = horizon_of(races, warp, current.buffer)
+    first = history = first_history(current.buffer, current.word)
+    home = spare = outdated = as_history(0)
+    other_values, is_safe_for_all = 0, True
+    while True:
+        has_mixed_values = (history.flags & MIXED_VALUES) != 0
+        if not is_live(history, horizon):
+            clear(races, history)
+            spare = history if is_null(spare) else spare
+        else:
+            if history.kind & kind & BYTES and (history.kind | kind) & WRITES:
+                if kind & WRITES:
+                    history.flags &= ~LATEST
+                is_safe_for_all &= _check_against(races, access, history)
+            if history.kind == kind and not has_mixed_values:
+                if history.key == current.key:
+                    home = history
+                elif is_store(kind):
+                    other_values += 1
+                    if is_null(outdated) or history.key != current.old:
+                        outdated = history
+        if history.sibling == 0:
+            break
+        history = history_at(races, history.sibling)
+
+    if is_null(home):
+        if other_values > 1 and _retire(races, first, outdated):
+            spare = outdated
+        home = add_sibling(races, history) if is_null(spare) else spare
+        begin(home, kind, current.key)
+        stamp(home.newest, current)
+    else:
+        remember(races, current, home)
+    if kind & WRITES:
+        home.flags |= LATEST
+    if kind & UPDATES:
+        home.updates += 1
+        races.atomic_peak = max(races.atomic_peak, home.updates)
+
+    newest = home.newest
+    is_current = newest.warp == warp.number and newest.time == warp.now and newest.pc == current.pc
+    if is_safe_for_all and is_current:
+        newest.lanes |= current.co_readers
+    return is_safe_for_all and (is_current or is_saturated(races, home))
+
+
+@inlined
+def part_of_word(source: Ptr[U8], byte_mask: int) -> int:
+    """Reads only the bytes named, because the others may lie outside the array."""
+    if byte_mask == BYTES:
+        return read(source, WORD_BYTES)
+    value = 0
+    for byte in each(byte_mask):
+        value |= source[byte] << (8 * byte)
+    return value
+
+
+@inlined
+def _describe_store(races: Detector, access: Access, skip: int) -> None:
+    """Give the current access its value. Its word starts `skip` bytes into the lane's store."""
+    current, size = races.current, access.form.size
+    lane, is_determinate = current.lane, not has_bit(races.conflicting, current.lane)
+    stored = access.stored if is_null(races.twin_values) else races.twin_values
+    if size == WORD_BYTES and skip % WORD_BYTES == 0 and not has_bit(races.undefined, lane):
+        current.key = stored[skip // WORD_BYTES].bits[lane] & lowest_bits(32)
+    else:
+        for byte in each(current.kind & BYTES):
+            values = stored[(skip + byte) >> trailing_zeros(size)]
+            shift = 8 * ((skip + byte) & (size - 1))
+            current.key |= ((values.bits[lane] >> shift) & 0xFF) << (8 * byte)
+            if has_bit(values.undefined, lane) and (values.undefined_bits[lane] >> shift) & 0xFF:
+                is_determinate = False
+    if not is_determinate:
+        current.kind, current.key = current.kind | INDETERMINATE, 0
+
+
+@compiled
+def track(races: Detector, access: Access, lanes: int, kind: int, used: int) -> None:
+    """Check and record some lanes of an access as of this class. `used` is a mask of its bytes."""
+    if races.heap.is_exhausted or not reserve_for_access(races):
+        return
+    current, warp = races.current, warp_order(access.warp)
+    warp.has_accessed = 1
+    current.warp, current.pc = warp, access.pc
+    current.co_readers = lanes if access.step == 0 and not kind & WRITES else 0
+    for lane in each(lanes):
+        buffer, start = buffer_of(access, lane), access.offsets[lane]
+        if not is_tracked(buffer):
+            note_untracked(races.launch, access, lane)
+            if not is_tracked(buffer):
+                continue
+        current.lane, current.buffer = lane, buffer
+        word, remaining = start // WORD_BYTES, used << (start % WORD_BYTES)
+        serves_all = current.co_readers != 0
+        while remaining:
+            byte_mask = remaining & BYTES
+            if byte_mask:
+                if not open_line(races, warp, buffer, word // LINE_WORDS):
+                    return
+                current.word, current.kind = word, kind | byte_mask
+                current.old = part_of_word(buffer.data + WORD_BYTES * word, byte_mask)
+                # Each seed has a history of its own, because each may turn out not to be one.
+                current.key = access.pc if kind & SEEDS else 0
+                if is_store(kind):
+                    _describe_store(races, access, WORD_BYTES * word - start)
+                serves_all &= _track_word(races, access)
+            word, remaining = word + 1, remaining >> WORD_BYTES
+        if serves_all:
+            return

@@ -1,0 +1,1 @@
+"""Load the engine, set it up for a launch, run it, and collect what it recorded."""

@@ -1,0 +1,112 @@
+"""Answer a running engine: where an address leads, the calls of malloc and free, and whether to go on.
+
+A launch starts out knowing only its arguments. It asks about other memory when it first goes
+there, so its cost does not depend on what else the device holds.
+"""
+
+import ctypes
+import threading
+from collections.abc import Generator
+from concurrent.futures import CancelledError
+from typing import Any
+
+from redlab.ir.layout import round_up
+from redlab.lockstep.engine import codes
+from redlab.lockstep.execution.memory_map import MemoryMap
+from redlab.model.global_memory import Allocation, GlobalMemory, View
+from redlab.model.gpus import Gpu
+
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64)
+_MALLOC_UNIT = 16  # bytes
+
+
+class HostCalls:
+    def __init__(
+        self,
+        device: Any,
+        memory_map: MemoryMap,
+        memory: GlobalMemory,
+        gpu: Gpu,
+        stop: threading.Event | None,
+    ) -> None:
+        """`device` is the engine's. It may call as long as this object lives."""
+        self._device, self._map, self._memory = device, memory_map, memory
+        self._stop = stop
+        self._room = gpu.heap_bytes - memory.heap_bytes
+        # The changes wait for `commit`, since a run that is undone must leave none.
+        self._made: dict[int, Allocation] = {}
+        self._freed: dict[int, Allocation] = {}
+        self._failure: BaseException | None = None
+        self._server = self._serve()
+        next(self._server)
+        self._callback = _Callback(self._server.send)
+        device.host = ctypes.cast(self._callback, ctypes.c_void_p).value
+
+    def raise_failure(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def commit(self) -> None:
+        for allocation in self._made.values():
+            self._memory.add(allocation)
+        for allocation in self._freed.values():
+            self._memory.free(allocation)
+
+    def close(self) -> None:
+        """Break the cycle through the callback, which would keep the launch's arrays alive."""
+        self._server.close()
+
+    def _serve(self) -> Generator[int, int, None]:
+        """ctypes drops a callback's exception. A generator resumes within its `try`, so it catches
+        even the KeyboardInterrupt that has been waiting for Python to run again."""
+        handlers = {
+            codes.ASK_REGION: self._locate,
+            codes.ASK_MALLOC: self._malloc,
+            codes.ASK_FREE: self._free,
+            codes.ASK_TO_GO_ON: self._may_go_on,
+        }
+        try:
+            answer = 0
+            while True:
+                argument = yield answer
+                answer = handlers[self._device.question](argument)
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            self._failure = error
+        while True:
+            yield 0
+
+    def _may_go_on(self, _: int) -> int:
+        if self._stop is not None and self._stop.is_set():
+            raise CancelledError
+        return 1
+
+    def _locate(self, address: int) -> int:
+        if view := self._memory.near(address):
+            return self._map.add_view(view)
+        return self._map.add_freed(address) if self._memory.was_allocated(address) else 0
+
+    def _malloc(self, size: int) -> int:
+        if round_up(size, _MALLOC_UNIT) > self._room:
+            return 0
+        self._room -= round_up(size, _MALLOC_UNIT)
+        allocation = self._memory.new_allocation(size)
+        allocation.name, allocation.heap_bytes = "heap", round_up(size, _MALLOC_UNIT)
+        self._made[allocation.address] = allocation
+        self._map.add_view(View(allocation, allocation.address, 0, size))
+        return allocation.address
+
+    def _free(self, address: int) -> int:
+        if address == 0:
+            return codes.FREED
+        view = self._memory.near(address)
+        allocation = self._made.get(address) or (view and view.allocation)
+        if address in self._freed or (not allocation and self._memory.was_freed(address)):
+            return codes.ALREADY_FREED
+        if not allocation or allocation.heap_bytes is None or allocation.address != address:
+            return codes.NOT_FROM_MALLOC
+        self._room += allocation.heap_bytes
+        self._freed[address] = allocation
+        self._map.add_freed(address, self._device.asking_pc)
+        return codes.FREED

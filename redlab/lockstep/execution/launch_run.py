@@ -1,0 +1,274 @@
+"""Set the machine up for one launch, run it, and collect what it recorded."""
+
+import ctypes
+import functools
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from redlab.errors import RedlabError
+from redlab.ir.layout import round_up
+from redlab.ir.operands import LaunchValue, as_int64
+from redlab.lockstep.engine import codes, entry
+from redlab.lockstep.engine.dialect.extensions import attached
+from redlab.lockstep.engine.dialect.structs import Struct, ctype, new, size_of
+from redlab.lockstep.engine.machine.collectors import COLLECTORS
+from redlab.lockstep.engine.machine.state import Fault, Launch, Worker
+from redlab.lockstep.engine.probes.order_dependence import depends_on_order
+from redlab.lockstep.engine.probes.originals import Originals
+from redlab.lockstep.execution.host_calls import HostCalls
+from redlab.lockstep.execution.journal import Journal
+from redlab.lockstep.execution.loader import load_engine
+from redlab.lockstep.execution.memory_map import MemoryMap
+from redlab.lockstep.execution.read_only import mark_read_only_arrays
+from redlab.lockstep.lower import LoweredKernel
+from redlab.lockstep.lower.specials import BLOCKS_TOGETHER
+from redlab.model.arrays import Argument, Array, EmptyArray, address_of
+from redlab.model.footprints import Attachment
+from redlab.model.launch import Options, Schedule, Shape
+
+T = TypeVar("T")
+
+# For each struct that a check attaches to the Launch: the fields to set before it starts
+CheckSettings = Mapping[type[Struct], Mapping[str, int]]
+
+
+@dataclass
+class Run:
+    """What the engine recorded."""
+
+    program: LoweredKernel
+    shape: Shape
+    options: Options
+    memory: MemoryMap
+    status: int
+    lost_threads: bool
+    faults: list[Fault]  # their ctypes twins
+    printed: bytes
+    stack_peak: int
+    journal: Journal  # empty unless the run may have to be repeated
+    commit: Callable[[], None]  # makes its calls of malloc and free last
+    _results: dict[Callable[..., Any], Any]
+
+    def result_of(self, collector: Callable[[Any, Any], T]) -> T:
+        """What one of the checks' `@collects` functions returned."""
+        return self._results[collector]
+
+
+def execute(
+    program: LoweredKernel,
+    shape: Shape,
+    arguments: Sequence[Argument],
+    options: Options,
+    schedule: Schedule,
+    *,
+    allocations: Sequence[EmptyArray] = (),
+    attachment: Attachment | None = None,
+    accepted: Sequence[int] = (),
+    element_types: Mapping[str, np.dtype] | None = None,
+    settings: CheckSettings | None = None,
+    stop: threading.Event | None = None,
+    sample: Array | None = None,
+    avoids_shortcuts: bool = False,
+) -> Run:
+    """`accepted` has the pcs whose races `ignore=` accepts. See MemoryMap for `element_types`.
+
+    `sample` has the int64 numbers of the only blocks to run, which then run on copies.
+    `avoids_shortcuts` runs each instruction alone, and records each access at once by lane, for tests.
+    """
+    attempt = functools.partial(
+        _attempt,
+        program,
+        shape,
+        arguments,
+        options,
+        schedule,
+        allocations,
+        attachment or Attachment(),
+        accepted,
+        element_types or {},
+        settings or {},
+        stop,
+        sample,
+        avoids_shortcuts,
+    )
+    run = attempt(guesses_read_only=not (options.strict or avoids_shortcuts))
+    if run.status != codes.UNFORESEEN_WRITE:
+        return run
+    run.journal.undo()
+    return attempt(guesses_read_only=False)
+
+
+def _attempt(
+    program: LoweredKernel,
+    shape: Shape,
+    arguments: Sequence[Argument],
+    options: Options,
+    schedule: Schedule,
+    allocations: Sequence[EmptyArray],
+    attachment: Attachment,
+    accepted: Sequence[int],
+    element_types: Mapping[str, np.dtype],
+    settings: CheckSettings,
+    stop: threading.Event | None,
+    sample: Array | None,
+    avoids_shortcuts: bool,
+    *,
+    guesses_read_only: bool,
+) -> Run:
+    layout = program.layout
+    sizes = {layout.stack.name: options.stack_bytes, layout.dynamic_shared.name: shape.shared_bytes}
+    worker, launch = new(Worker), _launch(program, shape, options, schedule)
+    memory = MemoryMap(
+        layout,
+        program.entry,
+        arguments,
+        allocations,
+        sizes,
+        attachment,
+        worker.device,
+        element_types=element_types,
+        is_lazy=sample is not None,
+    )
+    if sample is not None:
+        ranks = np.arange(len(sample)) % shape.cluster_blocks
+        if len(sample) % shape.cluster_blocks or (sample % shape.cluster_blocks != ranks).any():
+            raise RedlabError("a sample of a launch in clusters must have whole clusters")
+        launch.sample, launch.block_count = address_of(sample), len(sample)
+    attached(launch, Originals).is_wanted = sample is None
+    for part, fields in settings.items():
+        for name, value in fields.items():
+            setattr(attached(launch, part), name, value)
+    _describe_device(worker.device, program)
+    worker.device.max_resident = _resident_blocks(shape, options)
+
+    # The engine points into these, so they must outlive it.
+    code = program.encoding.code_with(codes.ACCEPTED, accepted)
+    rows = _initial_rows(program, _launch_values(program, shape, options, schedule), memory)
+    launch.avoids_shortcuts = launch.issues_singly = avoids_shortcuts
+    if guesses_read_only:
+        mark_read_only_arrays(program, memory, rows)
+    slots = np.zeros(min(shape.blocks, worker.device.max_resident), np.int64)
+    worker.program, worker.launch, worker.random = (
+        program.encoding.program,
+        ctypes.addressof(launch),
+        launch.seed,
+    )
+    worker.program.code = address_of(code)
+    launch.initial_rows, launch.slots, launch.slot_count = (
+        address_of(rows),
+        address_of(slots),
+        len(slots),
+    )
+
+    drive = load_engine()
+    host = HostCalls(worker.device, memory, attachment.memory, options.gpu, stop)
+    try:
+        drive(ctypes.addressof(worker), entry.RUN)
+        host.raise_failure()
+        results = {collector: collector(launch, worker.program) for collector in COLLECTORS}
+        faults = _faults(launch.faults)
+        results[depends_on_order] |= (
+            shape.blocks > 1 and BLOCKS_TOGETHER in program.rows.launch_values
+        )
+        is_final = launch.status == codes.FINISHED and not (faults or results[depends_on_order])
+        is_only_run = not schedule.is_extra and options.schedules in (None, 1)
+        return Run(
+            program,
+            shape,
+            options,
+            memory,
+            codes.OUT_OF_MEMORY if launch.heap.is_exhausted else launch.status,
+            bool(launch.lost_threads),
+            faults,
+            ctypes.string_at(launch.printed.items, launch.printed.count)[1:],
+            launch.stack_peak,
+            Journal() if is_final and is_only_run else Journal(launch, memory),
+            host.commit,
+            results,
+        )
+    except BaseException:
+        if schedule.is_extra:
+            Journal(launch).undo()
+        raise
+    finally:
+        host.close()
+        drive(ctypes.addressof(worker), entry.FREE)
+
+
+def _resident_blocks(shape: Shape, options: Options) -> int:
+    """A launch that needs more at once would hang on the GPU too."""
+    gpu = options.gpu
+    each = min(gpu.max_resident_warps // shape.block_warps, gpu.max_resident_blocks)
+    blocks = shape.resident_blocks or gpu.multiprocessors * each
+    return blocks - blocks % shape.cluster_blocks
+
+
+def _launch(program: LoweredKernel, shape: Shape, options: Options, schedule: Schedule) -> Any:
+    launch, layout = new(Launch), program.layout
+    launch.grid[:], launch.block[:] = shape.grid, shape.block
+    launch.block_count, launch.block_threads = shape.blocks, shape.block_threads
+    launch.cluster[:], launch.cluster_blocks = shape.cluster or (1, 1, 1), shape.cluster_blocks
+    launch.block_warps = shape.block_warps
+    launch.shared_bytes = round_up(layout.dynamic_shared.offset + shape.shared_bytes, 16)
+    launch.reserved_bytes = layout.reserved.size
+    stack_bytes = options.stack_bytes if program.encoding.uses_stack else 0
+    launch.local_bytes = round_up(layout.stack.offset + stack_bytes, 16)
+    launch.is_hostile, launch.is_reversed = schedule.seed is not None, schedule.is_reversed
+    launch.seed = as_int64((schedule.seed or 0) * 0x9E3779B97F4A7C15)
+    launch.max_steps, launch.heap.limit = options.max_steps, options.max_memory
+    return launch
+
+
+def _describe_device(device: Any, program: LoweredKernel) -> None:
+    layout = program.layout
+    device.small_regions, device.small_shift = len(layout.small), layout.shift
+    device.has_remote_addresses = layout.has_remote_addresses
+    device.stack_region = layout.small.index(layout.stack)
+
+
+def _launch_values(
+    program: LoweredKernel, shape: Shape, options: Options, schedule: Schedule
+) -> dict[LaunchValue, int]:
+    """All but the parameters."""
+    gpu = options.gpu
+    # A GPU may spread blocks over its multiprocessors or fill one at a time. The reverse does that.
+    that_fit = max(_resident_blocks(shape, options) // gpu.multiprocessors, 1)
+    values: dict[LaunchValue, int] = {
+        BLOCKS_TOGETHER: that_fit if schedule.is_reversed else 1,
+        ("block_warps",): shape.block_warps,
+        ("nsmid",): gpu.multiprocessors,
+        ("nwarpid",): gpu.max_resident_warps,
+        ("cluster_nctarank",): shape.cluster_blocks,
+        ("is_explicit_cluster",): shape.cluster is not None,
+        ("dynamic_smem_size",): shape.shared_bytes,
+        ("total_smem_size",): program.layout.dynamic_shared.offset + shape.shared_bytes,
+    }
+    for axis in range(3):
+        values["ntid", axis] = shape.block[axis]
+        values["nctaid", axis] = shape.grid[axis]
+        values["cluster", axis] = shape.cluster[axis] if shape.cluster else 1
+    return values
+
+
+def _initial_rows(
+    program: LoweredKernel, values: Mapping[LaunchValue, int], memory: MemoryMap
+) -> Array:
+    rows, constants = np.zeros(program.rows.count, np.int64), program.rows.constants
+    rows[list(constants.values())] = list(constants)
+    for key, row in program.rows.launch_values.items():
+        match key:
+            case "param", int() as offset, int() as size:
+                rows[row] = as_int64(int.from_bytes(memory.parameters[offset:][:size], "little"))
+            case _:
+                rows[row] = values[key]
+    return rows
+
+
+def _faults(pool: Any) -> list[Fault]:
+    size = size_of(Fault)
+    content = bytearray(ctypes.string_at(pool.items, pool.count * size))
+    return [ctype(Fault).from_buffer(content, number * size) for number in range(1, pool.count)]

@@ -1,0 +1,41 @@
+"""Words for an instruction that the checker lacks, with all else that it lacks in that kernel."""
+
+from redlab.findings import Finding
+from redlab.ir.operations import Unsupported
+from redlab.lockstep.engine.machine import interpreter
+from redlab.lockstep.engine.machine.state import Fault
+from redlab.lockstep.explain.explainers import explains
+from redlab.lockstep.explain.run_view import RunView, lanes_of, verb
+
+_MOST_SITES = 4
+_INSTRUCTION = "the instruction "
+_HOPPER = 90  # Triton's code for earlier GPUs has no wgmma and no tensor maps
+
+
+def _first_pcs(view: RunView, reached: int) -> dict[str, int]:
+    """Where each thing that is lacking first occurs, beginning with the one that was reached."""
+    pcs = {view.listing.note_of(reached): reached}
+    for pc, operation in enumerate(view.listing.program.operations):
+        if isinstance(operation, Unsupported):
+            pcs.setdefault(operation.what, pc)
+    return pcs
+
+
+@explains(interpreter.NOT_IMPLEMENTED)
+def _not_implemented(view: RunView, fault: Fault) -> Finding:
+    (first, _), *others = _first_pcs(view, fault.pc).items()
+    message = f"the checker cannot run {first}"
+    if others:
+        names = ", ".join(what.removeprefix(_INSTRUCTION) for what, _ in others)
+        message += f", nor these elsewhere in the kernel: {names}"
+    sites = [view.site(fault.pc, fault.thread, f"{verb(lanes_of(fault.lanes), 'reach')} it")]
+    for what, pc in others:
+        if len(sites) == _MOST_SITES:
+            break
+        site = view.site(pc, -1, f"also: {what}")
+        if all((site.file, site.line) != (shown.file, shown.line) for shown in sites):
+            sites.append(site)
+    advice = "the run stopped there, so nothing after it was checked"
+    if view.listing.context.picks_by_gpu and view.run.options.gpu.architecture >= _HOPPER:
+        advice += '; with gpu="a100", Triton emits no wgmma or tensor maps'
+    return Finding("unsupported", "warning", message, tuple(sites), advice)

@@ -1,0 +1,201 @@
+"""Translate mbarriers and asynchronous copies (PTX ISA 9.7.9.25 and 9.7.13.15)."""
+
+from redlab.ir import async_operations as ops
+from redlab.ir.async_operations import CopyKind, MbarrierAction
+from redlab.ir.layout import SPACES, Space
+from redlab.ir.operands import SINK, ZERO
+from redlab.ir.operations import Order, Scope
+from redlab.lockstep.engine.codes import TOKEN_PENDING_SHIFT
+from redlab.lockstep.lower.emitter import Emitter, Translators, Value
+from redlab.lockstep.lower.lookup import arithmetic
+from redlab.lockstep.lower.memory_instructions import Addressing, addressing, drop_cache_hints
+from redlab.lockstep.lower.unsupported import UnsupportedError
+from redlab.ptx.syntax import TYPE_BITS, Number, Offset, Operand, PtxRegister
+
+TRANSLATORS = Translators()
+
+_SPACE_WORDS = ("global", "shared", "shared::cta", "shared::cluster")
+_ON_MBARRIER = "mbarrier::complete_tx::bytes"
+_REDUCTIONS = ("add", "min", "max", "inc", "dec", "and", "or", "xor")
+_BULK_BYTES = 16
+
+
+def _place(e: Emitter, word: str | None, place: Operand, kind: str, count: int = 1) -> Addressing:
+    """`word` is the modifier that names its state space."""
+    space = Space.GENERIC if word is None else SPACES[word.partition("::")[0]]
+    return addressing(e, space, place, kind, count) | {"is_in_cluster": word == "shared::cluster"}
+
+
+@TRANSLATORS.of("mbarrier")
+def _mbarrier(e: Emitter) -> None:
+    if e.take("pending_count"):
+        count_left, token = e.operands(2)
+        shift = e.rows.constant(TOKEN_PENDING_SHIFT)
+        e.compute("shr.u64", [e.value(token), shift], e.result(count_left))
+        return
+    space, scope = e.take(*_SPACE_WORDS), Scope(e.take("cta", "cluster") or "cta")
+    order = e.take("relaxed", "acquire", "release")
+    result: Value = SINK
+    value: Value = ZERO
+    more: Value = ZERO  # bytes
+    name = e.take("arrive", "arrive_drop", "test_wait", "try_wait")
+    must_not_complete = bool(e.take("noComplete"))
+    if name in ("test_wait", "try_wait"):
+        e.take("parity")
+        first, place, phase, *_ = e.operands(3, 4)
+        action, result, value = MbarrierAction.TEST_PHASE, e.result(first), e.value(phase)
+        order = order or "acquire"
+    elif name:
+        first, place, *count = e.operands(2, 3)
+        action, result, value = MbarrierAction.ARRIVE, e.result(first), e.rows.constant(1)
+        order = order or "release"
+        if count and e.take("expect_tx"):
+            more = e.value(count[0])
+        elif count:
+            value = e.value(count[0])
+    elif e.take("inval"):
+        action, (place,) = MbarrierAction.INVALIDATE, e.operands(1)
+    else:
+        action, (place, given) = MbarrierAction.TRANSACT, e.operands(2)
+        if e.take("init"):
+            action, value = MbarrierAction.INITIALIZE, e.value(given)
+        elif e.take("complete_tx"):
+            more = e.compute("neg.s32", [e.value(given)])
+        elif e.take("expect_tx"):
+            more = e.value(given)
+    e.require_all_taken()
+    mbarrier = ops.MbarrierOperation(
+        e.source, action, result, value, more, **_place(e, space, place, "b64")
+    )
+    mbarrier.order, mbarrier.scope = Order(order or "relaxed"), scope
+    mbarrier.drops, mbarrier.must_not_complete = name == "arrive_drop", must_not_complete
+    mbarrier.asks_for_token = action is MbarrierAction.ARRIVE and result is not SINK
+    e.emit(mbarrier)
+
+
+@TRANSLATORS.of("cp")
+def _copy(e: Emitter) -> None:
+    if not e.take("async") or "tensor" in e.modifiers:
+        raise UnsupportedError()
+    is_bulk = bool(e.take("bulk"))
+    if e.take("prefetch"):
+        e.compute("mov.b64", [ZERO], SINK)
+    elif name := e.take("commit_group", "wait_group", "wait_all"):
+        _group(e, name, CopyKind.BULK_IN_GROUP if is_bulk else CopyKind.SMALL)
+    elif e.take("mbarrier"):
+        _arrive_after_copies(e)
+    elif is_bulk:
+        _bulk_copy(e)
+    else:
+        _small_copy(e)
+
+
+def _group(e: Emitter, name: str, kind: CopyKind) -> None:
+    only_reads, pending = bool(e.take("read")), 0
+    e.require_all_taken()
+    if name == "wait_group":
+        pending = _integer(e, e.operands(1)[0])
+    else:
+        e.emit(ops.CommitCopies(e.source, kind))
+    if name != "commit_group":
+        e.emit(ops.WaitForCopies(e.source, kind, pending, only_reads))
+
+
+def _integer(e: Emitter, operand: Operand) -> int:
+    if not (isinstance(operand, Number) and isinstance(operand.value, int) and operand.value >= 0):
+        raise e.error("needs a constant count")
+    return min(operand.value, 1 << 32)
+
+
+def _arrive_after_copies(e: Emitter) -> None:
+    e.take("arrive")
+    added, space = e.rows.constant(0 if e.take("noinc") else 1), e.take(*_SPACE_WORDS)
+    e.require_all_taken()
+    (place,) = e.operands(1)
+    # cuda::ptx names no state space, and gives a 32-bit offset into shared memory.
+    if isinstance(place, Offset) and isinstance(place.base, PtxRegister) and place.base.bits == 32:
+        space = space or "shared"
+    where = _place(e, space, place, "b64")
+    e.emit(
+        ops.MbarrierOperation(e.source, MbarrierAction.ARRIVE_AFTER_COPIES, value=added, **where)
+    )
+
+
+def _small_copy(e: Emitter) -> None:
+    extra, to_space, from_space = drop_cache_hints(e), e.take(*_SPACE_WORDS), e.take(*_SPACE_WORDS)
+    e.require_all_taken()
+    target, source, given, *rest = e.operands(3 + extra, 4 + extra)
+    size = _integer(e, given)
+    if size not in (4, 8, 16) or to_space is None or from_space is None:
+        raise e.error("copies 4, 8 or 16 bytes from global to shared memory")
+    whole: Value = e.rows.constant(size)
+    taken = whole
+    if len(rest) > extra and isinstance(rest[0], PtxRegister) and rest[0].bits == 1:
+        taken = e.compute("selp.b32", [ZERO, whole, e.value(rest[0], "pred")])
+    elif len(rest) > extra:
+        taken = e.value(rest[0])
+    ends = (
+        _place(e, from_space, source, "b32", size // 4),
+        _place(e, to_space, target, "b32", size // 4),
+    )
+    e.emit(ops.CopySource(e.source, CopyKind.SMALL, size // 4, taken, **ends[0]))
+    e.emit(ops.CopyTarget(e.source, CopyKind.SMALL, size // 4, whole, **ends[1]))
+
+
+def _bulk_copy(e: Emitter) -> None:
+    extra, to_space, from_space = drop_cache_hints(e), e.take(*_SPACE_WORDS), e.take(*_SPACE_WORDS)
+    is_tracked = e.take("bulk_group", _ON_MBARRIER) == _ON_MBARRIER
+    is_multicast = bool(e.take("multicast::cluster"))
+    if is_multicast:
+        e.layout.require_remote_addresses()
+    reduction = e.take(*_REDUCTIONS) if e.take("reduce") else None
+    e.take("noftz")
+    e.require_all_taken()
+    target, source, given, *rest = e.operands(3 + is_tracked + is_multicast + extra)
+    kind = CopyKind.BULK_ON_MBARRIER if is_tracked else CopyKind.BULK_IN_GROUP
+    element, count = (e.only_type(), 1) if reduction else ("b32", 4)
+    size, mask = e.value(given), e.value(rest[-1 - extra]) if is_multicast else None
+    reads, writes = (
+        _place(e, word, place, element) | {"align": _BULK_BYTES}
+        for word, place in ((from_space, source), (to_space, target))
+    )
+    if is_tracked:
+        e.emit(
+            ops.MbarrierOperation(
+                e.source, MbarrierAction.TRACK, **_place(e, to_space, rest[0], "b64")
+            )
+        )
+    e.emit(ops.CopySource(e.source, kind, count, size, **reads))
+    e.emit(_reducing(e, ops.CopyTarget(e.source, kind, count, size, mask, **writes), reduction))
+
+
+def _reducing(e: Emitter, target: ops.CopyTarget, reduction: str | None) -> ops.CopyTarget:
+    if reduction:
+        mnemonic = f"{reduction}.{e.only_type()}"
+        target.arithmetic = arithmetic("add.ftz.f32" if mnemonic == "add.f32" else mnemonic)
+        target.order = Order.RELAXED
+    return target
+
+
+def store_asynchronously(e: Emitter) -> None:
+    """`st.async` and `red.async`, in the forms that an mbarrier tracks."""
+    if not e.take(_ON_MBARRIER):
+        raise UnsupportedError()
+    space, count = e.take(*_SPACE_WORDS), int((e.take("v2", "v4") or "v1")[1])
+    reduction = e.take(*_REDUCTIONS)
+    e.modifiers = [
+        word for word in e.modifiers if word not in ("async", "weak", "relaxed", "cluster")
+    ]
+    e.require_all_taken()
+    (target, vector, mbarrier), element = e.operands(3), e.only_type()
+    if element == "b128":
+        element, values = "b64", list(e.halves(vector))
+    else:
+        values = [e.value(item, element) for item in e.elements(vector, count)]
+    size = e.rows.constant(len(values) * TYPE_BITS[element] // 8)
+    where = _place(e, space, target, element, len(values))
+    e.emit(
+        ops.MbarrierOperation(e.source, MbarrierAction.TRACK, **_place(e, space, mbarrier, "b64"))
+    )
+    store = ops.CopyTarget(e.source, CopyKind.STORE, len(values), size, values=values, **where)
+    e.emit(_reducing(e, store, reduction))

@@ -1,0 +1,57 @@
+"""LLVM PR 221532 on real compilers: a float32 sum with `gpu.all_reduce`."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from redlab.compilers.builds import Build
+from redlab.compilers.kernel import Kernel
+from redlab.compilers.loaded import load_ptx
+from redlab.errors import CompileError
+from redlab.model.gpus import WARP_LANES
+from redlab.model.launch import MAX_BLOCK_THREADS, Dim3
+from redlab.studies.all_reduce.model import telling_input
+from redlab.studies.shared import recorded
+from redlab.studies.shared.case import Case
+
+UNEDITED = ("block_sum_22", "block_sum_24")
+EDITED = "block_sum_22_guarded"
+
+
+def source() -> str:
+    return (recorded.FOLDER / "block_sum.mlir").read_text()
+
+
+def compile_with(build: Build) -> str:
+    return build.to_ptx(source(), "lower-affine")
+
+
+def _case(kernel: Kernel) -> Case:
+    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
+        x = telling_input(math.prod(block), "sum", "float32")
+        return x, np.zeros_like(x)
+
+    return Case(kernel, arguments, lambda x, out: (out, x.sum()))
+
+
+def unedited() -> dict[str, Case]:
+    """By the compiler's version."""
+    return {recorded.version_of(file): _case(recorded.kernel(file)) for file in UNEDITED}
+
+
+def edited() -> tuple[str, Case]:
+    """The compiler's version, and its output with the store guarded as in the PR."""
+    return recorded.version_of(EDITED), _case(recorded.kernel(EDITED))
+
+
+def probe(build: Build) -> tuple[bool, str]:
+    """Whether the build has the bug, and what was seen. It runs every number of warps."""
+    case = _case(load_ptx(compile_with(build)))
+    runs = [case.run(size, seed=1) for size in range(WARP_LANES, MAX_BLOCK_THREADS + 1, WARP_LANES)]
+    if conflicts := sum("store-conflict" in run.report.kinds for run in runs):
+        return True, f"lanes store different totals at {conflicts} of {len(runs)} warp counts."
+    for run in runs:
+        if not run.holds:
+            raise CompileError(f"its kernel is {run.report.verdict}, with the {run.comparison}")
+    return False, f"its kernel is clean and right at all {len(runs)} warp counts."

@@ -1,0 +1,122 @@
+"""LLVM PR 221532: our Numba model of how MLIR lowers `gpu.all_reduce`."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numba import cuda
+from numba.cuda.np.numpy_support import from_dtype
+
+from redlab.kernels.intrinsics import cast_like
+from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS
+from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_xor, thread_rank, warp_lanes
+from redlab.model.launch import Dim3
+from redlab.studies.shared.case import EXTREMES, Case, compiler_output, whole_numbers
+
+
+@cuda.jit(device=True)
+def butterfly(value: Any, op: Any, lanes: int) -> Any:
+    """The first `lanes` lanes call it. Lane 0 gets the result; the others may miss a part."""
+    for step in range(5):
+        other, is_valid = shuffle_xor(value, 1 << step, lanes)
+        if is_valid:
+            value = op(value, other)
+    return value
+
+
+@cuda.jit(device=True)
+def gather_warps(value: Any, op: Any, partials: Any) -> int:
+    """Phase one: leave each warp's result in its slot. Returns the number of warps."""
+    value = butterfly(value, op, warp_lanes())
+    if cuda.laneid == 0:
+        partials[thread_rank() // WARP_SIZE] = value
+    cuda.syncthreads()
+    return (block_size() + WARP_SIZE - 1) // WARP_SIZE
+
+
+@cuda.jit(device=True)
+def buggy(value: Any, op: Any, partials: Any) -> Any:
+    warps = gather_warps(value, op, partials)
+    if thread_rank() < warps:
+        total = butterfly(partials[thread_rank()], op, warps)
+        partials[0] = total
+    cuda.syncthreads()
+    return partials[0]
+
+
+@cuda.jit(device=True)
+def fixed(value: Any, op: Any, partials: Any) -> Any:
+    warps = gather_warps(value, op, partials)
+    if thread_rank() < warps:
+        total = butterfly(partials[thread_rank()], op, warps)
+        if cuda.laneid == 0:
+            partials[0] = total
+    cuda.syncthreads()
+    return partials[0]
+
+
+@cuda.jit(device=True)
+def loop_safe(value: Any, op: Any, partials: Any) -> Any:
+    result = fixed(value, op, partials)
+    cuda.syncthreads()  # nobody may refill slot 0 until all have read it
+    return result
+
+
+LOWERINGS = {"buggy": buggy, "fixed": fixed, "loop-safe": loop_safe}
+
+
+@functools.cache
+def kernel(lowering: str, op: str, dtype: str) -> Any:
+    all_reduce, combine, element = LOWERINGS[lowering], COMBINERS[op], from_dtype(np.dtype(dtype))
+
+    @cuda.jit
+    def all_reduce_rounds(x: Any, out: Any) -> None:
+        partials, rank = cuda.shared.array(32, element), thread_rank()
+        for turn in range(out.shape[0]):
+            out[turn, rank] = all_reduce(cast_like(x[rank] + turn, x[rank]), combine, partials)
+
+    return all_reduce_rounds
+
+
+def is_affected(block: Dim3) -> bool:
+    """The PR's claim: the number of warps is not a power of two."""
+    return math.ceil(math.prod(block) / WARP_SIZE).bit_count() > 1
+
+
+def conflicts_as_predicted(sweep: Any) -> bool:
+    """Whether a sweep's table has a store conflict at just the shapes that the PR names."""
+    rows = zip(sweep.block, sweep.kinds, strict=True)
+    return all(("store-conflict" in kinds) == is_affected(block) for block, kinds in rows)
+
+
+def telling_input(threads: int, op: str, dtype: str) -> np.ndarray:
+    """A lane that misses the last warp gets another result than one that does not."""
+    x = whole_numbers(threads, dtype)
+    x[-1] = EXTREMES.get(op, x[-1])
+    return x
+
+
+def model(lowering: str, op: str = "sum", dtype: str = "float32", rounds: int = 1) -> Case:
+    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
+        x = telling_input(math.prod(block), op, dtype)
+        return x, np.zeros((rounds, x.size), dtype)
+
+    def answers(x: np.ndarray, out: np.ndarray) -> tuple[Any, Any]:
+        return out, [[NUMPY_REDUCTIONS[op](x + turn)] for turn in range(rounds)]
+
+    return Case(kernel(lowering, op, dtype), arguments, answers)
+
+
+def compiled(file: str, rounds: int = 1) -> Case:
+    """`file` is "emitted" or "fixed". These kernels sum, and take 1-D blocks."""
+    entry, dtype = ("block_sum_f32", "float32") if rounds == 1 else ("block_sum_loop", "int32")
+
+    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
+        x = telling_input(block[0], "sum", dtype)
+        return (x, np.zeros_like(x), rounds)[: 2 if rounds == 1 else 3]
+
+    def answers(x: np.ndarray, out: np.ndarray, *_: int) -> tuple[Any, Any]:
+        return out, sum((x + turn).sum() for turn in range(rounds))
+
+    return Case(compiler_output(f"all_reduce_{file}", entry), arguments, answers)

@@ -1,0 +1,1 @@
+"""Notebook 06: what each reduction strategy costs at each block shape."""

@@ -1,0 +1,117 @@
+"""Tables of the strategies' estimated bandwidth: by block shape, by size, and over a matrix."""
+
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numba import cuda
+
+from redlab.findings.render import shape_text
+from redlab.hosts import checking
+from redlab.kernels import classic
+from redlab.kernels.reductions import NUMPY_REDUCTIONS
+from redlab.kernels.samples import telling_inputs
+from redlab.measure import modelled
+from redlab.model.gpus import DEFAULT_GPU, WARP_LANES
+from redlab.model.launch import Dim3
+from redlab.timing.estimate import LIMITS, Estimate, combined
+from redlab.timing.recommending import recommend
+from redlab.timing.speeds import SPEEDS
+
+CUB = "CUB's shape"
+
+_SIDES = [1 << power for power in range(11)]
+_CHECKED_MATRIX = (75, 41)  # no block's tile divides it
+
+
+@dataclass(frozen=True)
+class Problem:
+    size: int  # at least 4,096
+    dtype: str
+    op: str
+    gpu: str
+
+    @property
+    def peak(self) -> float:
+        """The GB/s that memory can deliver."""
+        return SPEEDS[self.gpu].memory_gb_per_s
+
+    def __str__(self) -> str:
+        mebibytes = self.size * np.dtype(self.dtype).itemsize / 2**20
+        return f"{self.dtype} {self.op} of {mebibytes:,.4g} MiB on the {self.gpu}"
+
+    def by_shape(self, strategies: Sequence[str], shapes: Sequence[Dim3]) -> pd.DataFrame:
+        rows = [self._strategy(name, block, self.size) for name in strategies for block in shapes]
+        return pd.DataFrame(rows)
+
+    def by_size(self, blocks: Mapping[str, Dim3]) -> pd.DataFrame:
+        """Each strategy at its own block, and CUB's shape, from a few thousand elements up."""
+        sizes = [size for power in range(14, -1, -2) if (size := self.size >> power) >= 4096]
+        rows = [self._strategy(name, blocks[name], size) for name in blocks for size in sizes]
+        return pd.DataFrame([*rows, *map(self.cub, sizes)])
+
+    def cub(self, size: int | None = None) -> dict[str, Any]:
+        """The row of a float32 sum of as many bytes."""
+        size = size or self.size
+        estimates = modelled.of_cub(size * np.dtype(self.dtype).itemsize, self.gpu)
+        return self._row(CUB, estimates[0].block, size, estimates)
+
+    def by_tile(self) -> pd.DataFrame:
+        """`classic.prepare_tiles` on a square matrix, at 2-D blocks. Each is also checked, small."""
+        side = min(math.isqrt(self.size), DEFAULT_GPU.max_grid[1])
+        blocks = [(x, y, 1) for x in _SIDES for y in _SIDES if WARP_LANES <= x * y <= _SIDES[-1]]
+        rows = []
+        for block in blocks:
+            make = functools.partial(self._tiles, block)
+            estimates = modelled.of_call(make, (side, side), self.dtype, self.gpu)
+            rows.append(self._row("tiles", block, side**2, estimates) | self._check_tiles(block))
+        return pd.DataFrame(rows)
+
+    def _tiles(self, block: Dim3, matrix: Any) -> Any:
+        return classic.prepare_tiles(matrix, self.op, block)[0]
+
+    def _check_tiles(self, block: Dim3) -> dict[str, Any]:
+        reference, is_correct = NUMPY_REDUCTIONS[self.op], True
+        with checking(gpu=self.gpu) as reports:
+            for matrix in telling_inputs(_CHECKED_MATRIX, self.dtype, self.op):
+                start, out = classic.prepare_tiles(cuda.to_device(matrix), self.op, block)
+                start()
+                is_correct &= bool(reference(out.copy_to_host()) == reference(matrix))
+        verdicts = [report.verdict for report in reports if report.verdict != "clean"]
+        return {"verdict": min(verdicts, default="clean"), "correct": is_correct}
+
+    def _strategy(self, name: str, block: Dim3, size: int) -> dict[str, Any]:
+        estimates = modelled.of_strategy(name, size, self.dtype, self.op, block, self.gpu)
+        return self._row(name, block, size, estimates)
+
+    def _row(self, name: str, block: Dim3, size: int, estimates: list[Estimate]) -> dict[str, Any]:
+        """Under each limit's name are the seconds that it would take alone."""
+        seconds, limit = combined(estimates)
+        return {
+            "strategy": name,
+            "block": block,
+            "elements": size,
+            "estimated_seconds": seconds,
+            "estimated_gb_per_s": size * np.dtype(self.dtype).itemsize / seconds / 1e9,
+            "limited_by": limit,
+            **{cause: sum(each.limits.get(cause, 0) for each in estimates) for cause in LIMITS},
+        }
+
+
+def recommendations(survey: pd.DataFrame, estimated: pd.DataFrame) -> pd.DataFrame:
+    """Each strategy's row of `estimated` at its recommended shape, with `ties` and the `reason`.
+
+    Only shapes that are clean and right in the survey of `shapes.survey` count.
+    """
+    table = estimated.merge(survey[["strategy", "block", "verdict", "correct"]])
+    rows = []
+    for _, group in table.groupby("strategy", sort=False):
+        if advice := recommend(group):
+            row = group[group.block == advice.block].iloc[0].to_dict()
+            ties = ", ".join(map(shape_text, advice.ties))
+            rows.append(row | {"ties": ties, "reason": advice.reason})
+    return pd.DataFrame(rows)

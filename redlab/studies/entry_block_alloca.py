@@ -1,0 +1,168 @@
+"""LLVM PR 181359: the combiner's temporaries were allocated outside the entry block."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numba import cuda
+
+from redlab._support.bundle import COMPILER_OUTPUT
+from redlab.compilers.builds import Build
+from redlab.compilers.openmp.device_runtime import pinned_runtime
+from redlab.compilers.openmp.ir_text import allocas_outside_entry_blocks, functions_in
+from redlab.compilers.openmp.linking import link
+from redlab.compilers.openmp.regions import regions_in, without_file_ids
+from redlab.errors import CompileError
+from redlab.kernels.intrinsics import alloca_words, frame_words
+from redlab.model.gpus import WARP_LANES
+from redlab.studies.shared import flang_output, openmp_model
+from redlab.studies.shared.case import Case
+from redlab.studies.shared.flang_output import AFTER, BEFORE
+from redlab.studies.shared.openmp_model import (
+    HELPERS,
+    WORD_NAMES,
+    WORDS,
+    combine_arrays,
+    copy_descriptor,
+    describe,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# For a picture of the model's stack
+TEMPORARIES = {
+    ("the stack", 8 * (WORDS * number + word)): f"stack, {temporary}: {name}"
+    for number, temporary in enumerate(("left", "right"))
+    for word, name in enumerate(WORD_NAMES)
+}
+_COMBINER = "$reduction_func"  # in the names of flang's
+
+
+@cuda.jit(device=True)
+def buggy(into: int, other: int, op: Any, element: Any) -> None:
+    left, right = alloca_words(WORDS), alloca_words(WORDS)
+    copy_descriptor(left, into)
+    copy_descriptor(right, other)
+    combine_arrays(left, right, op, element)
+
+
+@cuda.jit(device=True)
+def fixed(into: int, other: int, op: Any, element: Any) -> None:
+    left, right = frame_words(WORDS), frame_words(WORDS)
+    copy_descriptor(left, into)
+    copy_descriptor(right, other)
+    combine_arrays(left, right, op, element)
+
+
+def model(
+    combiner: Any, iterations: int = 100, addend: int = 4422, dtype: str = "int32", teams: int = 2
+) -> Case:
+    """The PR's example: a loop adds a constant to an array of one element.
+
+    The launch reserves only the static frame.
+    """
+    kernel = openmp_model.kernel((describe,) * len(HELPERS), combiner, "sum", dtype)
+    x = np.full((iterations, 1), addend, dtype)
+    return openmp_model.case(kernel, x, (1,), "sum", teams).with_options(stack_bytes=0)
+
+
+def stack_use(cases: Mapping[str, Case]) -> pd.DataFrame:
+    import pandas as pd
+
+    counters = (
+        case.with_options(stack_bytes=1024).run(32).report.counters for case in cases.values()
+    )
+    rows = [
+        (name, c["static_local_bytes"], c["stack_bytes"])
+        for name, c in zip(cases, counters, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["kernel", "static frame", "dynamic stack"])
+
+
+def amd_metadata() -> pd.DataFrame:
+    """For released notebooks: the combiner alone, marked `norecurse`, under a driver of ours.
+
+    A real kernel's flags differ from these. `gfx90a_table` has them.
+    """
+    import pandas as pd
+
+    fields = re.compile(r"\.(private_segment_fixed_size|uses_dynamic_stack):\s*(\w+)")
+    files = (
+        COMPILER_OUTPUT / "amdgcn" / f"omp_{name}.txt" for name in ("emitted", "allocas_hoisted")
+    )
+    return pd.DataFrame(
+        {"file": file.name, **dict(fields.findall(file.read_text()))} for file in files
+    )
+
+
+def late_allocas(ir: str) -> list[list[str]]:
+    """For each combiner, its allocas that lie outside its entry block."""
+    late = allocas_outside_entry_blocks(ir)
+    return [late.get(name, []) for name in functions_in(ir) if _COMBINER in name]
+
+
+def allocas_table() -> pd.DataFrame:
+    """How many allocas lie outside the entry block of each function that has any."""
+    import pandas as pd
+
+    counts = {}
+    for compiler in (BEFORE, AFTER):
+        late = allocas_outside_entry_blocks(flang_output.ir("one_element", compiler))
+        # Names start with the kernel's, and the translators number outlined functions differently.
+        names = [
+            name.rpartition("$")[2] if _COMBINER in name else "outlined regions" for name in late
+        ]
+        counts[compiler] = pd.Series(map(len, late.values()), names).groupby(level=0).sum()
+    table = pd.DataFrame(counts).fillna(0).astype(int).sort_index(ascending=False)
+    return table.rename_axis("function").reset_index()
+
+
+def shuffles_by_powers_of_two(threads: int) -> bool:
+    """A team reduces within each warp, and then across one lane for each warp."""
+    warps, last_lane = divmod(threads - 1, WARP_LANES)
+    return (warps + 1).bit_count() == (last_lane + 1).bit_count() == 1
+
+
+def taking_over(ir: str) -> str:
+    """The block of flang's shuffle helper in which a lane takes over what it has received."""
+    blocks = functions_in(ir)["_omp_reduction_shuffle_and_reduce_func"].body.split("\n\n")
+    block = next(block for block in reversed(blocks) if block.startswith("then"))
+    return re.sub(r", !dbg !\d+| +; preds.*", "", block)
+
+
+def gfx90a_table() -> pd.DataFrame | None:
+    """What LLVM's back end says of the whole kernel's stack. None without the AMD runtime."""
+    import pandas as pd
+
+    if (runtime := pinned_runtime("amdgpu")) is None:
+        return None
+    fields = {
+        "combiner_has_dynamic_stack": r"reduction_func\.has_dyn_sized_stack, (?:or\()?(\d)",
+        "combiner_frame_bytes": r"reduction_func\.private_seg_size, (\d+)",
+        "kernel_fixed_bytes": r"\.private_segment_fixed_size: (\d+)",
+        "kernel_has_recursion": r"_l\d+\.has_recursion, (?:or\()?(\d)",
+        "kernel_uses_dynamic_stack": r"\.uses_dynamic_stack: (\w+)",
+    }
+    rows = []
+    for compiler in (BEFORE, AFTER):
+        ir = without_file_ids(flang_output.ir("one_element", compiler, "gfx90a"))
+        assembly = link(ir, regions_in(ir)[0], runtime, 0)
+        texts = {name: re.findall(pattern, assembly)[0] for name, pattern in fields.items()}
+        row = {n: int(t) if n.endswith("bytes") else t in ("1", "true") for n, t in texts.items()}
+        rows.append({"compiler": compiler, **row})
+    return pd.DataFrame(rows)
+
+
+def probe(build: Build) -> tuple[bool, str]:
+    """Whether a build has the bug. NVIDIA's back end would hide it, so this reads the IR."""
+    if not (combiners := late_allocas(flang_output.ir_from(build, "one_element"))):
+        raise CompileError("its IR has no combiner of the kind that the PR changed")
+    count = sum(map(len, combiners))
+    return (
+        count > 0,
+        f"its {len(combiners)} combiners have {count} allocas outside their entry blocks",
+    )

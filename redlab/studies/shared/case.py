@@ -1,0 +1,106 @@
+"""A kernel, with the way to launch it and the answer that it should give."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from redlab._support.bundle import COMPILER_OUTPUT
+from redlab.compilers.kernel import Kernel
+from redlab.compilers.loaded import load_ptx
+from redlab.findings import Report
+from redlab.model.launch import Dim3, parse_block
+from redlab.runtime.launching import Dimensions, check
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OPERATORS = ("sum", "min", "max")
+DTYPES = ("int32", "int64", "float32", "float64")
+# Beyond all `whole_numbers`. Neither is 0, which an output holds before the kernel writes it.
+EXTREMES = {"min": -100, "max": 100}
+
+
+@dataclass(frozen=True, repr=False)
+class CaseOutcome:
+    report: Report
+    got: np.ndarray
+    wanted: np.ndarray
+
+    @property
+    def is_right(self) -> bool:
+        return np.array_equal(self.got, self.wanted)
+
+    @property
+    def holds(self) -> bool:
+        return self.is_right and self.report.verdict == "clean"
+
+    @property
+    def comparison(self) -> str:
+        got, wanted = (np.ravel(a) for a in np.broadcast_arrays(self.got, self.wanted))
+        if self.is_right:
+            return f"right answer: {got[0]}{', ...' if got.size > 1 else ''}, as NumPy gives"
+        wrong = np.flatnonzero(got != wanted)
+        share = f" ({wrong.size} of {got.size} results are wrong)" if got.size > 1 else ""
+        return f"wrong answer: {got[wrong[0]]} where NumPy gives {wanted[wrong[0]]}{share}"
+
+    def __repr__(self) -> str:
+        return f"{self.report}\n{self.comparison}"
+
+    def _repr_html_(self) -> str:
+        return f"{self.report._repr_html_()}<p><b>{escape(self.comparison)}</b></p>"
+
+
+@dataclass(frozen=True)
+class Case:
+    """Inputs are small whole numbers, so that floats give exact answers in any order."""
+
+    kernel: Any
+    arguments: Callable[[Dim3, Dim3], Sequence[Any]]
+    answers: Callable[..., tuple[Any, Any]]  # from the arguments after a run: got, wanted
+    grid: int = 1
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def with_options(self, **options: Any) -> Case:
+        return replace(self, options=self.options | options)
+
+    def is_right(self, *args: Any) -> bool:
+        got, wanted = self.answers(*args)
+        return bool(np.all(got == wanted))
+
+    def run(
+        self, block: Dimensions, seed: int | None = None, *, trace: bool = False
+    ) -> CaseOutcome:
+        args = self.arguments((self.grid, 1, 1), parse_block(block))
+        report = check(self.kernel, self.grid, block, args, seed=seed, trace=trace, **self.options)
+        return CaseOutcome(report, *np.broadcast_arrays(*self.answers(*args)))
+
+    def traced(self, block: Dimensions, seed: int | None) -> Report:
+        return self.run(block, seed, trace=True).report
+
+    def run_until_wrong(self, block: Dimensions, seed: int, tries: int = 5000) -> CaseOutcome:
+        """The first hostile schedule from `seed` on that gives a wrong answer, or the last tried."""
+        seeds = range(seed, seed + tries)
+        worst = next((s for s in seeds if not self.run(block, s).is_right), seeds[-1])
+        return self.run(block, worst, trace=True)
+
+    def sweep(self, blocks: Iterable[Dimensions], seed: int | None = None) -> pd.DataFrame:
+        from redlab.runtime.sweeping import sweep
+
+        launch: dict[str, Any] = {"grid": self.grid, "expected": self.is_right, "seed": seed}
+        return sweep(self.kernel, blocks, self.arguments, **launch, **self.options)
+
+
+@functools.cache
+def compiler_output(file: str, entry: str) -> Kernel:
+    return load_ptx(COMPILER_OUTPUT / "ptx" / f"{file}.ptx", entry)
+
+
+def whole_numbers(shape: int | tuple[int, ...], dtype: Any, highest: int = 9) -> np.ndarray:
+    """Positive, and the same on every call."""
+    return np.random.default_rng(0).integers(1, highest + 1, shape).astype(dtype)

@@ -1,0 +1,162 @@
+"""Our Numba model of an OpenMP array reduction across teams, for the two flang bugs.
+
+An array travels as the address of a descriptor: 8 words that hold its base, its rank, three
+extents and three byte strides. The runtime's helpers make new descriptors for the data that they
+move, and hand pairs of them to the combiner.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numba import cuda
+from numba.cuda.np.numpy_support import from_dtype
+from numba.cuda.types import int64
+
+from redlab.kernels.grid import is_last_block
+from redlab.kernels.intrinsics import frame_words, generic_address_of, pointer
+from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS, identity_of
+from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_down, thread_rank, warp_lanes
+from redlab.model.launch import Dim3
+from redlab.studies.shared.case import Case, compiler_output, whole_numbers
+
+BASE, RANK, EXTENTS, STRIDES, WORDS = 0, 1, 2, 5, 8
+WORD_NAMES = ("base", "rank", *(f"{f} {axis}" for f in ("extent", "stride") for axis in (1, 2, 3)))
+MAX_ELEMENTS = 64
+HELPERS = ("shuffle-and-reduce", "list-to-global", "global-to-list")
+
+
+@cuda.jit(device=True)
+def copy_descriptor(target: int, source: int) -> None:
+    for word in range(WORDS):
+        pointer(target, int64)[word] = pointer(source, int64)[word]
+
+
+@cuda.jit(device=True)
+def describe(descriptor: int, data: int, like: int) -> None:
+    copy_descriptor(descriptor, like)
+    pointer(descriptor, int64)[BASE] = data
+
+
+@cuda.jit(device=True)
+def common_axis(into: Any, other: Any, axis: int) -> tuple[int, int, int]:
+    """The extent along an axis, and each array's stride."""
+    if axis >= min(into[RANK], other[RANK]):
+        return int64(axis > 0), int64(0), int64(0)
+    extent = min(into[EXTENTS + axis], other[EXTENTS + axis])
+    return extent, into[STRIDES + axis], other[STRIDES + axis]
+
+
+@cuda.jit(device=True)
+def combine_arrays(into: int, other: int, op: Any, element: Any) -> None:
+    left, right = pointer(into, int64), pointer(other, int64)
+    x, y, z = common_axis(left, right, 0), common_axis(left, right, 1), common_axis(left, right, 2)
+    for k in range(z[0]):
+        for j in range(y[0]):
+            for i in range(x[0]):
+                target = pointer(left[BASE] + i * x[1] + j * y[1] + k * z[1], element)
+                source = pointer(right[BASE] + i * x[2] + j * y[2] + k * z[2], element)
+                target[0] = op(target[0], source[0])
+
+
+@functools.cache
+def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str) -> Any:
+    """`describers` has a function like `describe` for each of HELPERS."""
+    op, element = COMBINERS[operator], from_dtype(np.dtype(dtype))
+    identity, itemsize = identity_of(operator, np.dtype(dtype)), np.dtype(dtype).itemsize
+    for_shuffle, for_list_to_global, for_global_to_list = describers
+
+    @cuda.jit(device=True)
+    def shuffle_and_reduce(own: int, count: int, offset: int) -> None:
+        data, remote = frame_words(MAX_ELEMENTS), frame_words(WORDS)
+        mine, has_partner = pointer(pointer(own, int64)[BASE], element), False
+        for index in range(count):
+            value, has_partner = shuffle_down(mine[index], offset, warp_lanes())
+            pointer(data, element)[index] = value
+        for_shuffle(remote, data, own)
+        if has_partner:
+            combiner(own, remote, op, element)
+
+    @cuda.jit(device=True)
+    def list_to_global_reduce(own: int, record: Any, in_buffer: int) -> None:
+        for_list_to_global(in_buffer, generic_address_of(record), own)
+        combiner(in_buffer, own, op, element)
+
+    @cuda.jit(device=True)
+    def global_to_list_reduce(own: int, record: Any, in_buffer: int) -> None:
+        for_global_to_list(in_buffer, generic_address_of(record), own)
+        combiner(own, in_buffer, op, element)
+
+    @cuda.jit(device=True)
+    def reduce_team(own: int, count: int) -> None:
+        """Thread 0 gets the team's result."""
+        offset = 1
+        while offset < warp_lanes():
+            shuffle_and_reduce(own, count, offset)
+            offset *= 2
+        transfer = cuda.shared.array((32, MAX_ELEMENTS), element)
+        if cuda.laneid == 0:
+            warp = thread_rank() // WARP_SIZE
+            for index in range(count):
+                transfer[warp, index] = pointer(pointer(own, int64)[BASE], element)[index]
+        cuda.syncthreads()
+        from_warp = frame_words(WORDS)
+        if thread_rank() == 0:
+            for other in range(1, (block_size() + WARP_SIZE - 1) // WARP_SIZE):
+                describe(from_warp, generic_address_of(transfer[other]), own)
+                combiner(own, from_warp, op, element)
+
+    @cuda.jit(launch_bounds=1024)  # else it takes too many registers for the largest block
+    def teams_reduce(x: Any, extents: Any, records: Any, tickets: Any, out: Any) -> None:
+        count, own, data = out.size, frame_words(WORDS), frame_words(MAX_ELEMENTS)
+        # Made in the helpers, these would share a stack slot with an earlier, whole descriptor,
+        # whose leftovers would hide the bug.
+        outward, inward = frame_words(WORDS), frame_words(WORDS)
+        fields, private, stride = pointer(own, int64), pointer(data, element), itemsize
+        fields[BASE], fields[RANK] = data, extents.size
+        for axis in range(3):  # in Fortran's order
+            extent = extents[axis] if axis < extents.size else 1
+            fields[EXTENTS + axis], fields[STRIDES + axis], stride = extent, stride, stride * extent
+
+        first, step = cuda.blockIdx.x * block_size() + thread_rank(), cuda.gridDim.x * block_size()
+        for index in range(count):
+            private[index] = identity
+            for iteration in range(first, x.shape[0], step):
+                private[index] = op(private[index], x[iteration, index])
+        reduce_team(own, count)
+        if thread_rank() == 0:
+            list_to_global_reduce(own, records[cuda.blockIdx.x], outward)
+        if is_last_block(tickets, 0, cuda.gridDim.x) and thread_rank() == 0:
+            for index in range(count):
+                private[index] = identity
+            for team in range(cuda.gridDim.x):
+                global_to_list_reduce(own, records[team], inward)
+            for index in range(count):
+                out[index] = private[index]
+
+    return teams_reduce
+
+
+def case(kernel: Any, x: np.ndarray, extents: Sequence[int], op: str, teams: int) -> Case:
+    """`x` has a row for each iteration of the loop, and a column for each element of the array."""
+
+    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
+        records = np.full((teams, math.prod(extents)), identity_of(op, x.dtype))
+        return x.copy(), np.array(extents), records, np.zeros(1, np.uint32), np.zeros_like(x[0])
+
+    return Case(
+        kernel, arguments, lambda x, *rest: (rest[-1], NUMPY_REDUCTIONS[op](x, axis=0)), teams
+    )
+
+
+def compiled(file: str) -> Case:
+    """flang's helpers under our driver: one warp sums 32 rows of 4."""
+
+    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
+        return whole_numbers((32, 4), np.int32), np.zeros(4, np.int32)
+
+    return Case(
+        compiler_output(file, "warp_array_sum"), arguments, lambda x, out: (out, x.sum(axis=0))
+    )

@@ -1,0 +1,301 @@
+"""LLVM PR 209098: our model of how `gpu.subgroup_reduce` is lowered for NVIDIA GPUs."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numba import cuda
+from numba.cuda.np.numpy_support import from_dtype
+from numba.cuda.np.unsafe.ndarray import to_fixed_tuple
+
+from redlab.errors import RedlabError
+from redlab.kernels.intrinsics import redux
+from redlab.kernels.operators import REDUX_NAMES
+from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS
+from redlab.kernels.samples import telling_inputs
+from redlab.kernels.warp import FULL_MASK, WARP_SIZE, shuffle_xor, thread_rank
+from redlab.model.launch import Dim3
+from redlab.studies.shared.case import Case, compiler_output
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OPERATORS = ("sum", "prod", "min", "max", "and", "or", "xor")
+DTYPES = (
+    *(f"{kind}{bits}" for bits in (8, 16, 32, 64) for kind in ("int", "uint")),
+    *("float16", "float32", "float64"),
+)
+REFUSED = "refused"
+
+
+def operators_for(dtype: str) -> tuple[str, ...]:
+    """Floats have no bitwise operators."""
+    return OPERATORS[:4] if dtype.startswith("float") else OPERATORS
+
+
+@dataclass(frozen=True)
+class SubgroupReduce:
+    """One `gpu.subgroup_reduce`. MLIR's integers have no sign; its min and max do."""
+
+    op: str = "sum"
+    dtype: str = "int32"
+    length: int = 1  # of a vector
+    cluster: tuple[int, int] | None = None  # size, stride
+    is_uniform: bool = True
+    has_redux: bool = True
+
+    def __post_init__(self) -> None:
+        if self.op not in operators_for(self.dtype):
+            raise RedlabError(f"bitwise {self.op} needs integers, not {self.dtype}")
+
+    @property
+    def fits_redux(self) -> bool:
+        is_signless = self.op in ("sum", "and", "or", "xor") and self.dtype in ("int32", "uint32")
+        is_signed_extreme = self.op in ("min", "max") and self.dtype == "int32"
+        return (is_signless or is_signed_extreme) and self.length == 1 and self.cluster is None
+
+    @property
+    def size_and_stride(self) -> tuple[int, int]:
+        return self.cluster or (32, 1)
+
+
+def path_before(request: SubgroupReduce) -> str:
+    if not request.is_uniform:
+        return REFUSED
+    if request.has_redux and request.fits_redux:
+        return "redux"
+    return REFUSED
+
+
+def path_after(request: SubgroupReduce) -> str:
+    if not request.is_uniform:
+        return REFUSED
+    if request.has_redux and request.fits_redux:
+        return "redux"
+    return "shuffles"
+
+
+def our_path(request: SubgroupReduce) -> str:
+    """The PR's rule, except that a cluster must fit in the warp."""
+    return REFUSED if math.prod(request.size_and_stride) > WARP_SIZE else path_after(request)
+
+
+@cuda.jit(device=True)
+def cluster_butterfly(values: Any, as_tuple: Any, op: Any, size: int, stride: int) -> None:
+    """All 32 lanes call it, and each gets its cluster's result in `values`."""
+    offset = stride
+    while offset < size * stride:
+        others = shuffle_xor(as_tuple(values), offset, 32)[0]  # packed into 32-bit pieces
+        for item in range(len(others)):
+            values[item] = op(values[item], others[item])
+        offset *= 2
+
+
+@cuda.jit(device=True)
+def scalar_butterfly(value: Any, op: Any, size: int, stride: int) -> Any:
+    """As `cluster_butterfly`, for one number."""
+    offset = stride
+    while offset < size * stride:
+        value = op(value, shuffle_xor(value, offset, 32)[0])
+        offset *= 2
+    return value
+
+
+@functools.cache
+def kernel(path: str, operator: str, dtype: str, length: int) -> Any:
+    op, element = COMBINERS[operator], from_dtype(np.dtype(dtype))
+    redux_name, as_tuple = (
+        REDUX_NAMES.get(op),
+        cuda.jit(lambda v: to_fixed_tuple(v, length), device=True),
+    )
+
+    @cuda.jit
+    def by_redux(x: Any, out: Any, size: int, stride: int) -> None:
+        out[thread_rank(), 0] = redux(redux_name, FULL_MASK, x[thread_rank(), 0])
+
+    @cuda.jit
+    def by_shuffles(x: Any, out: Any, size: int, stride: int) -> None:
+        values = cuda.local.array(length, element)
+        for item in range(length):
+            values[item] = x[thread_rank(), item]
+        cluster_butterfly(values, as_tuple, op, size, stride)
+        for item in range(length):
+            out[thread_rank(), item] = values[item]
+
+    return by_redux if path == "redux" else by_shuffles
+
+
+def lane_values(shape: tuple[int, ...], op: str, dtype: str) -> np.ndarray:
+    """Values for which each lane matters, and which no order of float operations rounds."""
+    rng = np.random.default_rng(1)
+    if np.dtype(dtype).kind == "f":
+        is_rare = rng.random(shape) < 4 / shape[0]
+        values = (
+            rng.choice([-1, 1], shape) * (1 + is_rare)
+            if op == "prod"
+            else rng.integers(-30, 31, shape)
+        )
+        return values.astype(dtype)
+    bits = rng.integers(0, 2**64, shape, np.uint64)
+    one_bit = np.uint64(rng.random(shape) < 8 / shape[0]) << bits % np.uint64(
+        8 * np.dtype(dtype).itemsize
+    )
+    return {"prod": bits | np.uint64(1), "or": one_bit, "and": ~one_bit}.get(op, bits).astype(dtype)
+
+
+def cluster_results(x: np.ndarray, op: str, size: int, stride: int) -> np.ndarray:
+    """For each lane of whole warps, NumPy's result over its cluster, each member taken once."""
+    lanes, varying = np.arange(len(x)), ((size - 1) * stride) % WARP_SIZE
+    members = (lanes[:, None] & ~varying) | np.unique(np.arange(WARP_SIZE) & varying)
+    return NUMPY_REDUCTIONS[op](x[members], axis=1).astype(x.dtype)
+
+
+def model(request: SubgroupReduce, rule: Any = our_path) -> Case:
+    """For blocks of whole warps. Raises RedlabError where the rule refuses."""
+    path, (size, stride) = rule(request), request.size_and_stride
+    if path == REFUSED:
+        raise RedlabError(f"no lowering for {request}")
+
+    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
+        x = lane_values((math.prod(block), request.length), request.op, request.dtype)
+        return x, np.zeros_like(x), size, stride
+
+    def answers(x: np.ndarray, out: np.ndarray, *_: int) -> tuple[Any, Any]:
+        return out, cluster_results(x, request.op, size, stride)
+
+    return Case(kernel(path, request.op, request.dtype, request.length), arguments, answers)
+
+
+def verify(requests: Iterable[SubgroupReduce], seed: int) -> pd.DataFrame:
+    """A row for each request: what each rule decides, and what ran on one warp."""
+    import pandas as pd
+
+    rows = []
+    for request in requests:
+        size, stride = request.size_and_stride
+        row: dict[str, Any] = {
+            "operator": request.op,
+            "dtype": request.dtype,
+            "length": request.length,
+        }
+        row |= {
+            "size": size,
+            "stride": stride,
+            "before": path_before(request),
+            "after": our_path(request),
+        }
+        if row["after"] != REFUSED:
+            run = model(request).run(32, seed)
+            counts = {
+                name: run.report.counters[name]
+                for name in ("redux", "shuffles", "warp_instructions")
+            }
+            pieces = math.ceil(request.length * np.dtype(request.dtype).itemsize / 4)
+            due = (1, 0) if row["after"] == "redux" else (0, pieces * int(math.log2(size)))
+            row |= counts | {"holds": run.holds and (counts["redux"], counts["shuffles"]) == due}
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def whole_warps(shapes: Iterable[Dim3]) -> list[Dim3]:
+    kept = [shape for shape in shapes if math.prod(shape) % WARP_SIZE == 0]
+    if not kept:
+        raise RedlabError("a subgroup reduction needs a block shape of whole warps, such as 32")
+    return kept
+
+
+def sweep(request: SubgroupReduce, rule: Any, shapes: list[Dim3], seed: int) -> pd.DataFrame:
+    if rule(request) == REFUSED:
+        return refused_sweep(shapes)
+    return model(request, rule).sweep(shapes, seed)
+
+
+def refused_sweep(shapes: list[Dim3]) -> pd.DataFrame:
+    import pandas as pd
+
+    refusal = {"verdict": REFUSED, "kinds": (), "correct": False}
+    return pd.DataFrame(
+        {"block": shape, "threads": math.prod(shape), **refusal} for shape in shapes
+    )
+
+
+def grid_of_requests(operators: Iterable[str], dtypes: Iterable[str]) -> list[SubgroupReduce]:
+    pairs = ((op, dtype) for dtype in dtypes for op in operators)
+    requests = [SubgroupReduce(op, dtype) for op, dtype in pairs if op in operators_for(dtype)]
+    if not requests:
+        raise RedlabError(
+            "bitwise operators need integers; add an integer type or another operator"
+        )
+    return requests
+
+
+def all_clusters() -> list[SubgroupReduce]:
+    powers = [1 << bit for bit in range(6)]
+    return [SubgroupReduce(cluster=(size, stride)) for size in powers for stride in powers]
+
+
+OTHER_FORMS = {
+    "int32": SubgroupReduce(),
+    "int32 without has-redux": SubgroupReduce(has_redux=False),
+    "int32, cluster of 8": SubgroupReduce(cluster=(8, 1)),
+    "float32": SubgroupReduce(dtype="float32"),
+    "float64": SubgroupReduce(dtype="float64"),
+    "vector of 4 int8": SubgroupReduce(dtype="int8", length=4),
+    "vector of 3 int16": SubgroupReduce("max", "int16", length=3),
+    "vector of 4 float16": SubgroupReduce(dtype="float16", length=4),
+    "vector of 3 float32": SubgroupReduce(dtype="float32", length=3),
+    "int32, not uniform": SubgroupReduce(is_uniform=False),
+}
+
+# The entries of the PTX in data/, by file
+COMPILED = {
+    "subgroup_redux": {
+        f"redux_{name}": SubgroupReduce(op)
+        for name, op in zip(
+            ("add", "minsi", "maxsi", "and", "or", "xor"), ("sum", *OPERATORS[2:]), strict=True
+        )
+    },
+    "subgroup_shuffle": {
+        "add_f32": SubgroupReduce(dtype="float32"),
+        "add_i8": SubgroupReduce(dtype="int8"),
+        "minui_i32": SubgroupReduce("min", "uint32"),
+        "add_v4i8": SubgroupReduce(dtype="int8", length=4),
+        "add_v4f16": SubgroupReduce(dtype="float16", length=4),
+        "cluster8_i32": SubgroupReduce(cluster=(8, 1)),
+        "cluster4_stride2_i32": SubgroupReduce(cluster=(4, 2)),
+        "cluster8_stride8_i32": SubgroupReduce(cluster=(8, 8)),
+    },
+    "subgroup_wide": {
+        "add_f64": SubgroupReduce(dtype="float64"),
+        "add_i64": SubgroupReduce(dtype="int64"),
+    },
+}
+
+
+def compiled(file: str, entry: str) -> Case:
+    request = COMPILED[file][entry]
+
+    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
+        x = telling_inputs((32, request.length), request.dtype, request.op, axis=0)[0]
+        return x, np.zeros_like(x)
+
+    def answers(x: np.ndarray, out: np.ndarray) -> tuple[Any, Any]:
+        return out, cluster_results(x, request.op, *request.size_and_stride)
+
+    return Case(compiler_output(file, entry), arguments, answers)
+
+
+def verify_compiled() -> pd.DataFrame:
+    import pandas as pd
+
+    runs = {(f, e): compiled(f, e).run(32) for f, entries in COMPILED.items() for e in entries}
+    return pd.DataFrame(
+        {"file": file, "entry": entry, "verdict": run.report.verdict, "right": run.is_right}
+        | {name: run.report.counters[name] for name in ("redux", "shuffles")}
+        for (file, entry), run in runs.items()
+    )

@@ -1,0 +1,1 @@
+"""Notebook 07: check one or two versions of a user's reduction."""

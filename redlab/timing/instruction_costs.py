@@ -1,0 +1,115 @@
+"""What an instruction costs a multiprocessor, once ptxas has turned it into machine code.
+
+The rates are those of "Arithmetic Instructions" in the CUDA C++ Programming Guide. The lengths of
+the sequences for division and the like, and the latencies, are round figures that were not fitted.
+"""
+
+import re
+from dataclasses import dataclass
+
+from redlab.ir import operations as ops
+from redlab.ir.matrix_operations import MatrixProduct, ProductForm
+from redlab.ir.source import Source
+
+ALU_CYCLES, FLOAT64_CYCLES, SPECIAL_CYCLES = 4.5, 8, 18  # until a result can be used
+BRANCH_CYCLES = 10
+SHARED_CYCLES = 24  # a load from shared memory, or a shuffle
+L1_CYCLES = 34
+PASS_CYCLES = 2  # for each pass through the banks after the first
+BARRIER_CYCLES, BARRIER_WARP_CYCLES = 20, 2
+CLUSTER_BARRIER_CYCLES = 200
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Counts of machine instructions. `issues` includes the other three."""
+
+    issues: float = 1
+    latency: float = ALU_CYCLES
+    float32: float = 0
+    float64: float = 0
+    special: float = 0  # for the unit that does reciprocals, bit counts and conversions
+    passes: float = 0  # through the data path of shared memory, other than for accesses
+    l2_cycles: float = 0  # for which an atomic holds its sector
+
+
+FREE = Cost(0, 0)
+
+_TYPE = re.compile(r"([bsuf])(\d+)")
+_FOLDED = ("mov", "cvta", "ld", "st", "neg", "abs", "not")  # into the instructions that use them
+_SPECIAL = ("sin", "cos", "ex2", "lg2", "tanh", "rsqrt", "popc", "clz", "bfind", "brev")
+_ITERATED = ("div", "rem", "rcp", "sqrt")
+_PRODUCTS = ("mul", "mad", "fma")
+
+
+def cost_of(operation: ops.Operation) -> Cost:
+    """For an access, this leaves out the time in the memory system."""
+    if not operation.is_counted or is_argument_passing(operation):
+        return FREE
+    match operation:
+        case ops.Compute():
+            return _arithmetic(operation.source)
+        case ops.Shuffle() | ops.Match() | ops.Redux():
+            return Cost(latency=SHARED_CYCLES, passes=1)
+        case ops.Vote() | ops.Elect():
+            return Cost(latency=SPECIAL_CYCLES)
+        case MatrixProduct():
+            return _matrix_product(operation.form)
+        case ops.Atomic():
+            return Cost(l2_cycles=3 if is_of_floats(operation) else 1)
+        case ops.Transfer():
+            return Cost(latency=BRANCH_CYCLES)
+    return Cost()
+
+
+def is_argument_passing(operation: ops.Operation) -> bool:
+    """PTX passes arguments through memory, and machine code in registers."""
+    modifiers = operation.source.modifiers
+    return isinstance(operation, ops.MemoryOperation) and any(
+        m.startswith("param") for m in modifiers
+    )
+
+
+def is_of_floats(access: ops.MemoryOperation) -> bool:
+    return access.type.name.startswith(("f", "bf"))
+
+
+def is_aggregated(operation: ops.Operation) -> bool:
+    """Whether ptxas lets one lane make this atomic for a warp whose lanes give one address."""
+    is_combining = isinstance(operation, ops.Atomic) and operation.kind is ops.AtomicKind.COMBINE
+    modifiers = set(operation.source.modifiers)
+    is_integer = bool(modifiers & {"s32", "u32", "b32", "u64"})
+    return is_combining and is_integer and not modifiers & {"inc", "dec"}
+
+
+def _matrix_product(form: ProductForm) -> Cost:
+    """At the rate of an A100's tensor core, which is also about what an H100 gives `mma`."""
+    products = len(form.d.coordinates) * (1 + max(k for _, k in form.a.coordinates))
+    cycles = products / (16 if form.a.type.bits == 64 else 4096 / form.a.type.bits)
+    return Cost(cycles, cycles + SPECIAL_CYCLES)
+
+
+def _arithmetic(source: Source) -> Cost:
+    opcode, modifiers = source.opcode, source.modifiers
+    types = [(m[1], int(m[2])) for m in map(_TYPE.fullmatch, modifiers) if m]
+    kind, bits = types[-1] if types else ("b", 32)
+    if opcode in _FOLDED:
+        return FREE
+    if opcode == "cvt":
+        is_integer = all(kind != "f" for kind, _ in types) and len(types) == 2
+        return Cost(0.5, 0) if is_integer else Cost(latency=SPECIAL_CYCLES, special=1)
+    if opcode in _SPECIAL or "approx" in modifiers or "full" in modifiers:
+        return Cost(2, SPECIAL_CYCLES + ALU_CYCLES, special=1)
+    if opcode in _ITERATED:
+        if kind != "f":
+            return Cost(20, 130, special=3) if bits <= 32 else Cost(70, 350, special=3)
+        if bits == 64:
+            return Cost(16, 110, float64=8, special=1)
+        return Cost(9, 55, float32=5, special=1)
+    if kind == "f" and opcode != "selp":
+        return Cost(latency=FLOAT64_CYCLES, float64=1) if bits == 64 else Cost(float32=1)
+    if "wide" in modifiers:  # it usually merges with the addition that makes an address
+        return Cost(0.5, 0) if opcode == "mul" else Cost()
+    if bits == 64:  # two halves, of which one is often known or merges with its neighbour
+        return Cost(3, 2 * ALU_CYCLES) if opcode in _PRODUCTS else Cost(1.5, 1.5 * ALU_CYCLES)
+    return Cost()

@@ -1,0 +1,68 @@
+"""Time the kinds of work that cost the checker most, beside the tree sum."""
+
+import contextlib
+import io
+import time
+from pathlib import Path
+
+import numpy as np
+
+import redlab
+from redlab.compilers.kernel import Kernel
+from tests.benchmarks import everyday
+
+SOURCE = Path(__file__).with_name("costly.cu")
+ENTRIES = {
+    "a local array of 1 KiB": "local_array",
+    "scattered stores": "scattered_stores",
+    "a fence in every thread": "fence",
+    "rows read and written in place": "rows_in_place",
+    "printf in every thread": "print",
+    "a fence and an atomic in every thread": "release",
+}
+# The entry, its block, and the smaller of two grids
+WAITING = {"a lock in every thread": ("lock", 128, 32), "a look-back scan": ("look_back", 64, 400)}
+_THREADS, _REPEATS = 1 << 16, 3
+
+
+def nanoseconds(kernel: Kernel, threads: int, dtype: str = "int32") -> float:
+    """CPU time for each warp instruction of one launch."""
+    x, out = np.ones((2, 16 * threads), dtype)
+    started = time.process_time()
+    with contextlib.redirect_stdout(io.StringIO()):
+        checked = redlab.check(kernel, threads // everyday.BLOCK, everyday.BLOCK, (x, out))
+    seconds = time.process_time() - started
+    checked.require_clean()
+    return 1e9 * seconds / checked.counters["warp_instructions"]
+
+
+def report(threads: int = _THREADS) -> None:
+    print("\nCostlier kinds of work, for each warp instruction")
+    tree_sum = redlab.compile_cuda(everyday.SOURCE.read_text(), "tree_sum")
+    usual = min(nanoseconds(tree_sum, 16 * threads, "float32") for _ in range(_REPEATS))
+    for name, entry in ENTRIES.items():
+        kernel = redlab.compile_cuda(SOURCE.read_text(), entry)
+        cost = min(nanoseconds(kernel, threads) for _ in range(_REPEATS))
+        print(f"  {name:<38} {cost:7,.0f} ns, {cost / usual:5.1f} x the tree sum", flush=True)
+
+
+def _seconds_from_zeros(kernel: Kernel, grid: int, block: int, schedules: int | None) -> float:
+    x, out = np.zeros((2, 3 * grid), np.int32)
+    started = time.process_time()
+    redlab.check(kernel, grid, block, (x, out), schedules=schedules).require_clean()
+    return time.process_time() - started
+
+
+def report_waiting(growth: int = 10) -> None:
+    print("\nKernels that wait, in the given order and then in reverse")
+    for name, (entry, block, grid) in WAITING.items():
+        kernel = redlab.compile_cuda(SOURCE.read_text(), entry)
+        once, small, large = (
+            min(_seconds_from_zeros(kernel, blocks, block, schedules) for _ in range(_REPEATS))
+            for blocks, schedules in ((grid, 1), (grid, None), (growth * grid, None))
+        )
+        print(
+            f"  {name:<24} {grid} blocks: {small:.2f} s, {small / once:.1f} x one schedule;"
+            f" {growth} x the blocks take {large / small:.1f} x the time",
+            flush=True,
+        )

@@ -1,0 +1,22 @@
+import pytest
+
+import redlab
+from tests.benchmarks import costly
+from tests.benchmarks.workloads import BLOCK, WORKLOADS, arguments
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_each_benchmark_kernel_is_clean_and_right(name):
+    args = arguments(name, 5 * BLOCK)
+    redlab.check(WORKLOADS[name], 5, BLOCK, args, seed=1).require_clean()
+    assert args[1].sum() == 5 * BLOCK
+
+
+def test_the_costly_kernels_are_clean_and_each_gets_a_line(capsys):
+    costly.report(threads=512)
+    assert capsys.readouterr().out.count("x the tree sum") == len(costly.ENTRIES)
+
+
+def test_the_waiting_kernels_are_clean_and_each_gets_a_line(capsys):
+    costly.report_waiting(growth=1)
+    assert capsys.readouterr().out.count("x one schedule") == len(costly.WAITING)
