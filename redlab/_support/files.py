@@ -30,7 +30,8 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 def write_beside(wanted: Path, text: str) -> Path:
     """A file that is there already and differs is kept, and the new one gets a number."""
-    path, number = wanted, 1
+    path = wanted
+    number = 1
     while path.exists() and path.read_text(errors="replace") != text:
         number += 1
         path = wanted.with_stem(f"{wanted.stem}-{number}")
@@ -80,7 +81,8 @@ def _format_of(path: Path) -> object:
 
 def _descriptor_named(path: Path) -> int | None:
     """1 for /dev/stdout, 63 for /dev/fd/63, and likewise for links to them."""
-    name, seen = os.path.abspath(path), set()
+    name = os.path.abspath(path)
+    seen = set()
     while name not in seen:
         seen.add(name)
         if match := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", name):

@@ -27,7 +27,9 @@ def after_import(name: str, action: Callable[[], object]) -> Iterator[None]:
 
 class _Watcher:
     def __init__(self, name: str, action: Callable[[], object]) -> None:
-        self.name, self.action, self.is_active = name, action, True
+        self.name = name
+        self.action = action
+        self.is_active = True
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
         finders = list(sys.meta_path)
@@ -42,7 +44,8 @@ class _Watcher:
 
 class _Loader:
     def __init__(self, loader: Any, watcher: _Watcher) -> None:
-        self._loader, self._watcher = loader, watcher
+        self._loader = loader
+        self._watcher = watcher
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._loader, name)

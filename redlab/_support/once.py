@@ -10,7 +10,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def once(function: F) -> F:
     """As `functools.cache`, which lets threads that miss together each get a result of their own."""
-    cached, lock = functools.cache(function), threading.RLock()
+    cached = functools.cache(function)
+    lock = threading.RLock()
 
     @functools.wraps(function)
     def wrapper(*args: Any) -> Any:

@@ -26,7 +26,9 @@ class SharedPatches:
 
     def __init__(self, replacements: Callable[[], list[tuple[Any, str, Any]]]) -> None:
         self._replacements = replacements
-        self._lock, self._users, self._undo = threading.RLock(), 0, contextlib.ExitStack()
+        self._lock = threading.RLock()
+        self._users = 0
+        self._undo = contextlib.ExitStack()
 
     @property
     def is_active(self) -> bool:

@@ -17,7 +17,8 @@ class _CellOutput:
 
     def __init__(self, shell: Any) -> None:
         self._publish = shell.display_pub.publish
-        self._name, self._is_shown = {"display_id": uuid.uuid4().hex}, False
+        self._name = {"display_id": uuid.uuid4().hex}
+        self._is_shown = False
 
     def write(self, text: str) -> None:
         text = text.strip()

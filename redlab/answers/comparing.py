@@ -54,7 +54,8 @@ def compare(
         )
     for name, reduction in reductions.items():
         require_function(reduction, f"{name!r:.60}")
-    shapes, options = listed(blocks, "blocks", "[64, 96, (32, 3)]"), options | {"gpu": gpu}
+    shapes = listed(blocks, "blocks", "[64, 96, (32, 3)]")
+    options = options | {"gpu": gpu}
     rows = []
     for name, reduction in reductions.items():
         for block in shapes:

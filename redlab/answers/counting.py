@@ -15,7 +15,9 @@ _WORK = 1500  # in the units of Subject.work
 
 def count_elements(subject: Subject, wrong: Attempt, size: int = 0) -> Array:
     """Halve the input until each part's elements count alike. What the work leaves is UNKNOWN."""
-    n, operator, limit = size or wrong.size, subject.operator, subject.work + _WORK
+    n = size or wrong.size
+    operator = subject.operator
+    limit = subject.work + _WORK
     probe = functools.partial(subject.probe, schedule=wrong.call.schedule)
     counts = np.full(n, UNKNOWN)
     background = operator.background(n)

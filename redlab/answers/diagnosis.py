@@ -53,7 +53,8 @@ def describe(subject: Subject, evidence: Evidence, counts: list[Array]) -> str:
 def _wrong_answer(
     subject: Subject, evidence: Evidence, wrong: Attempt, counts: list[Array]
 ) -> list[str]:
-    operator, errors = subject.operator, wrong.call.errors
+    operator = subject.operator
+    errors = wrong.call.errors
     assert wrong.result is not None
     miscounts = _miscounts(operator, counts[0])
     if not miscounts and (later := _miscounts(operator, counts[-1])):
@@ -123,7 +124,8 @@ def _miscounts(operator: Operator, counts: Array) -> list[str]:
 
 def _other_cause(operator: Operator, wrong: Attempt, counts: Array, has_origin: bool) -> list[str]:
     """Where no element is miscounted, the kind of input that failed points to the cause."""
-    tests, position = wrong.trial.tests, wrong.trial.position
+    tests = wrong.trial.tests
+    position = wrong.trial.position
     if operator.noun.startswith("arg"):
         if tests == "ties":
             return ["A tie must go to the lowest index, as in NumPy"]
@@ -142,7 +144,8 @@ def _looks_rounded(wrong: Attempt) -> bool:
     """Whether the result is close to the right one, or is that with its high bits cut off."""
     assert wrong.result is not None
     index = _telling_index(wrong)
-    found, expected = wrong.result.tolist()[index], wrong.trial.expected.tolist()[index]
+    found = wrong.result.tolist()[index]
+    expected = wrong.trial.expected.tolist()[index]
     return bool(abs(found - expected) < abs(expected) / 50 or (found - expected) % 256 == 0)
 
 

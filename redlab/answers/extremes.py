@@ -23,7 +23,8 @@ _NARROWER_TYPES = ("float32", "float16", "int32", "uint32", "int16", "uint16", "
 class Extreme(Operator):
     def __init__(self, dtype: np.dtype, name: str) -> None:
         super().__init__(dtype)
-        self._name, self._is_index = name, name.startswith("arg")
+        self._name = name
+        self._is_index = name.startswith("arg")
         self._sign = 1 if name.endswith("max") else -1
         self._extreme = "maximum" if self._sign > 0 else "minimum"
         self.noun = name if self._is_index else self._extreme
@@ -71,7 +72,8 @@ class Extreme(Operator):
         return self.trial(name, self._won_at(n, ladder, at), position=at, **more)
 
     def trials(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
-        random, usual = random_for(n, 1), self._usual
+        random = random_for(n, 1)
+        usual = self._usual
         for position in positions[:2]:
             yield self._one_winner("numbers", usual, n, position)
         for index, (name, ladder, tests) in enumerate(self._ladders()):
@@ -110,7 +112,8 @@ class Extreme(Operator):
     def stray_value(self, trial: Trial, result: Array, probe: Probe) -> str | None:
         if self._is_index:
             return self._stray_index(trial, probe)
-        found, wanted = result.tolist()[0], trial.expected.tolist()[0]
+        found = result.tolist()[0]
+        wanted = trial.expected.tolist()[0]
         is_better = found > wanted if self._sign > 0 else found < wanted
         if not is_better or (widened(trial.x) == found).any():
             return None

@@ -69,7 +69,9 @@ class HostFunction:
     """Use it inside `on_the_checker`."""
 
     def __init__(self, reduction: Reduction, block: Any, options: Mapping[str, Any]) -> None:
-        self._reduction, self.block, self._options = reduction, block, options
+        self._reduction = reduction
+        self.block = block
+        self._options = options
         self._session = blocks.covering()[-1]
 
     def __call__(self, x: Any, **watch: Any) -> HostCall:

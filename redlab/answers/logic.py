@@ -24,7 +24,8 @@ class _Logic(Operator):
 class Truth(_Logic):
     def __init__(self, dtype: np.dtype, name: str) -> None:
         super().__init__(dtype)
-        self._is_any, self.noun = name == "any", f"`{name}`"
+        self._is_any = name == "any"
+        self.noun = f"`{name}`"
         # True values that a narrower type, a bitwise operator or a test for > 0 would get wrong
         true = [1, 0.25, -1] if self.is_float else [1, 2, 1 << (8 * dtype.itemsize - 2)]
         self._true = np.array([*true, -1] if self.is_signed else true).astype(dtype)
@@ -65,7 +66,8 @@ class Truth(_Logic):
 class Bitwise(_Logic):
     def __init__(self, dtype: np.dtype, name: str) -> None:
         super().__init__(dtype)
-        self._name, self.noun = name, f"`{name}`"
+        self._name = name
+        self.noun = f"`{name}`"
         self._bits = 1 if dtype.kind == "b" else 8 * dtype.itemsize
         self.repeats_cancel = name == "xor"
 

@@ -66,7 +66,8 @@ class Operator(abc.ABC):
     def stray_value(self, trial: Trial, result: Array, probe: Probe) -> str | None:
         """Evidence that a value which is not in the input takes part."""
         x = self.background(trial.x.size)
-        found, expected = probe(x), self.expected(x)
+        found = probe(x)
+        expected = self.expected(x)
         if found is None or expected is None or self.matches(found, expected):
             return None
         return f"the {self.noun} of nothing but {number_text(x[0])} is {number_text(found[0])}"
@@ -91,7 +92,8 @@ class Operator(abc.ABC):
         return np.flatnonzero([not self.matches(result, trial.expected)])
 
     def matches(self, result: Array, expected: Array) -> bool:
-        found, wanted = result.tolist()[0], expected.tolist()[0]
+        found = result.tolist()[0]
+        wanted = expected.tolist()[0]
         # `float(out[0])` rounds a large integer, through no fault of the kernel's.
         return bool(found == (float(wanted) if result.dtype == np.float64 else wanted))
 

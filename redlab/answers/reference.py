@@ -65,7 +65,8 @@ class Reference(Operator):
         if not is_float(expected.dtype):
             return 0
         steps, total = self._rounding(x.size)
-        values, random = x.astype(np.float64), random_for(x.size)
+        values = x.astype(np.float64)
+        random = random_for(x.size)
         moves = (total * np.sign(values), *(steps * random.choice([-1, 1], (2, x.size))))
         moved = (self.expected(values * (1 + move)) for move in moves)
         shifts = [abs(m - expected) for m in moved if m is not None and m.shape == expected.shape]
@@ -121,7 +122,8 @@ class Reference(Operator):
 
     def _spikes(self, n: int, positions: Sequence[int], is_optional: bool) -> Iterator[Trial]:
         low = self.expected(self._spiked(n, [0], -_SPIKE)) if self.is_signed else None
-        high, flat = self.expected(self._spiked(n, [0])), self.expected(self.background(n))
+        high = self.expected(self._spiked(n, [0]))
+        flat = self.expected(self.background(n))
         # A function such as the minimum takes no notice of a large element.
         is_low = low is not None and np.array_equal(high, flat)  # type: ignore[arg-type]
         for at in positions:
@@ -170,7 +172,9 @@ class Reference(Operator):
         if 1 < len(span) < 16:
             return None
         x = self._spiked(n, span)
-        result, expected, flat = probe(x), self.expected(x), self.expected(self.background(n))
+        result = probe(x)
+        expected = self.expected(x)
+        flat = self.expected(self.background(n))
         if result is None or expected is None or flat is None or result.shape != expected.shape:
             return None
         others = np.ones(result.size, bool)
@@ -188,7 +192,8 @@ class Reference(Operator):
         """Whether the result is that of the same input with the large element in it twice."""
         if result.size > 1:
             return False
-        found, flat = float(result[0]), self.expected(self.background(n))
+        found = float(result[0])
+        flat = self.expected(self.background(n))
         twice = self.expected(self._spiked(max(n, 2), [at, (at + 1) % max(n, 2)]))
         if twice is None or flat is None:
             return False

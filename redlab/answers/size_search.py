@@ -34,8 +34,10 @@ class Evidence:
 
 class Search:
     def __init__(self, subject: Subject, sizes: list[int] | None) -> None:
-        self._subject, self._operator = subject, subject.operator
-        self.evidence, self.may_shrink = Evidence(), sizes is None
+        self._subject = subject
+        self._operator = subject.operator
+        self.evidence = Evidence()
+        self.may_shrink = sizes is None
         self.tiling = Tiling(1, 1, False)
         for n in sorted(sizes or [FIRST_SIZE, ROUND_SIZE], key=lambda n: abs(n - FIRST_SIZE))[:2]:
             if self._look_at_launches(n):
@@ -74,7 +76,8 @@ class Search:
 
     def _try_size(self, n: int, work: float) -> bool:
         """Returns whether it is worth going on."""
-        evidence, limit = self.evidence, self._subject.work + work
+        evidence = self.evidence
+        limit = self._subject.work + work
         trials = self._trials(n)
         if evidence.wrong:
             # A larger size may still have a race to show, or an overflow.
@@ -124,7 +127,9 @@ class Search:
         return False
 
     def _shrink(self, wrong: Attempt) -> None:
-        schedule, right, failing = wrong.call.schedule, 0, wrong.size
+        schedule = wrong.call.schedule
+        right = 0
+        failing = wrong.size
         for n in (n for n in self.evidence.right_sizes if n < wrong.size):
             if schedule and self.is_wrong_at(n, schedule):  # few sizes have run under it yet
                 failing = n

@@ -14,7 +14,9 @@ from redlab.model.launch_arguments import pointed_arrays
 from redlab.model.tensors import is_float
 
 # Work is counted, not timed, so that every machine tries the same inputs. A unit is a small launch.
-_INSTRUCTIONS_A_UNIT, _ELEMENTS_A_UNIT, _UNITS_A_COMPILATION = 10_000, 20_000, 50
+_INSTRUCTIONS_A_UNIT = 10_000
+_ELEMENTS_A_UNIT = 20_000
+_UNITS_A_COMPILATION = 50
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Attempt:
 
 class Subject:
     def __init__(self, function: HostFunction, operator: Operator) -> None:
-        self.function, self.operator = function, operator
+        self.function = function
+        self.operator = operator
         self.work = 0.0
         self.reports: dict[tuple[str, ...], Report] = {}  # one for each verdict and set of kinds
         self.first_error: tuple[int, Finding] | None = None  # at the smallest size that has one
@@ -92,14 +95,16 @@ def stored_type(attempt: Attempt) -> np.dtype | None:
 
     What the function returns says less: `int(out[0])` and `partials.sum()` both widen.
     """
-    result, launches = attempt.result, attempt.call.launches
+    result = attempt.result
+    launches = attempt.call.launches
     if result is None:
         return None
     types = [result.dtype] if isinstance(attempt.call.returned, np.ndarray | np.generic) else []
     for _, array in pointed_arrays(launches[-1].arguments if launches else ()):
         is_numbers = array.dtype.kind in "iu" or is_float(array.dtype)
         if is_numbers and array.size and not np.array_equal(array, attempt.trial.x):
-            values, found = array.astype(np.float64), float(result[0])
+            values = array.astype(np.float64)
+            found = float(result[0])
             if found in values or found == values.sum():
                 types.append(array.dtype)
     return min(types, key=lambda dtype: dtype.itemsize, default=None)

@@ -49,7 +49,8 @@ class Sum(_Arithmetic):
         return np.zeros(n, self.dtype)
 
     def trials(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
-        random, capacity = random_for(n), self.capacity
+        random = random_for(n)
+        capacity = self.capacity
         most = min(largest_whole(self.dtype), capacity // n)
         if most:
             yield self.trial("ones", np.ones(n), tests="rounding")
@@ -125,7 +126,8 @@ class Product(_Arithmetic):
         return x
 
     def trials(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
-        random, twos = random_for(n), self.capacity.bit_length() - 1
+        random = random_for(n)
+        twos = self.capacity.bit_length() - 1
         yield self.trial("a few twos among ones", self._among_ones(n, positions[:4], 2))
         threes = self._among_ones(n, positions[: int(math.log(self.capacity, 3))], 3)
         yield self.trial("threes among ones", threes, tests="width", may_overflow=True)

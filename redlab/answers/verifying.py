@@ -68,7 +68,8 @@ def verify(
     require_function(reduction)
     element = parse_dtype(dtype)
     operator_for(op, element)
-    rows, strips = [], []
+    rows = []
+    strips = []
     for index, block in enumerate(listed(blocks, "blocks", "[64, 96, (32, 3)]")):
         lengths = _parse_sizes(sizes(block) if callable(sizes) else sizes)
         with on_the_checker(options):
@@ -94,7 +95,8 @@ def _count(subject: Subject, search: Search, wrong: Attempt) -> list[Array]:
     is_miscounted = (counts != 1) & (counts != UNKNOWN)
     if is_miscounted.any():
         # The input need be no longer than up to the first element that is miscounted.
-        shorter, schedule = int(np.argmax(is_miscounted)) + 1, wrong.call.schedule
+        shorter = int(np.argmax(is_miscounted)) + 1
+        schedule = wrong.call.schedule
         if search.may_shrink and shorter < wrong.size and search.is_wrong_at(shorter, schedule):
             counts = count_elements(subject, search.evidence.wrong or wrong)
     elif (counts == 1).all():

@@ -28,7 +28,8 @@ from redlab.views.page import FOLDER_VARIABLE
 def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
     folder = OutputFolder(out, ["index.html", *(f"{task.name}.html" for task in tasks)])
     load_engine()  # once and with its message, not inside the first notebooks
-    stop, results = threading.Event(), {}
+    stop = threading.Event()
+    results = {}
     pool = concurrent.futures.ThreadPoolExecutor(core_count())
     try:
         # The later notebooks take longest, so they start first.

@@ -151,7 +151,8 @@ def notebook_page(result: Result) -> str:
     try:
         cells, _ = exporter.from_notebook_node(notebook)
     except InvalidNotebook as error:
-        cells, result.failure = "", result.failure or f"its cells cannot be shown: {error}"
+        cells = ""
+        result.failure = result.failure or f"its cells cannot be shown: {error}"
     return _templates().get_template("notebook.html").render(result=result, cells=Markup(cells))
 
 

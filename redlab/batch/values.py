@@ -78,7 +78,8 @@ class _Loader(yaml.SafeLoader):
 
     def __init__(self, file: Path) -> None:
         # Text pasted from a web page may have a no-break space after a name.
-        self._file, self._text = file, re.sub("(?m)^(\\w+:)\u00a0", r"\1 ", read_text(file))
+        self._file = file
+        self._text = re.sub("(?m)^(\\w+:)\u00a0", r"\1 ", read_text(file))
         super().__init__(self._text)
         self.name = str(file)
 
@@ -86,7 +87,8 @@ class _Loader(yaml.SafeLoader):
         return f"{self._file}, line {node.start_mark.line + 1}"
 
     def construct_integer(self, node: yaml.ScalarNode) -> Any:
-        text, start = node.value, node.start_mark.index
+        text = node.value
+        start = node.start_mark.index
         if re.match(r"0\d\d", text) and re.fullmatch(r"\d,", self._text[start - 2 : start]):
             raise RedlabError(
                 f"{self.place_of(node)}: the comma before {text} separates two items of a list;"

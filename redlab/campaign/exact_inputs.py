@@ -20,7 +20,8 @@ _UFUNCS = {
 
 def operands(rows: int, length: int, op: str, dtype: str) -> np.ndarray:
     """Each row is one reduction. Rows differ, so that mixing them up shows."""
-    rng, element = np.random.default_rng(0), np.dtype(dtype)
+    rng = np.random.default_rng(0)
+    element = np.dtype(dtype)
     shape = (rows, length)
     ranks = rng.permuted(np.broadcast_to(np.arange(length), shape), axis=1)
     row = np.arange(rows)[:, None]

@@ -113,7 +113,8 @@ def choose_compiler(name: Any, generator: str = FIRST_GENERATOR) -> CampaignComp
     other case a missing compiler is a CompileError.
     """
     generator = parse_name(generator, "generator", GENERATORS)
-    find_tool, has_models = GENERATORS[generator].find_tool, generator == FIRST_GENERATOR
+    find_tool = GENERATORS[generator].find_tool
+    has_models = generator == FIRST_GENERATOR
     if is_path(name):
         return CampaignCompiler(*find_tool(find_build(name)), generator)
     name = parse_name(name or "auto", "compiler", ("auto", "mlir", "numba"))

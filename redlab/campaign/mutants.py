@@ -52,7 +52,8 @@ def _rows(name: str, case: Case) -> Iterator[dict[str, Any]]:
         place = places[mutant.line]
         text = original.context.text_of(place.file, place.line) if place else ""
         source, reason, *_ = *re.split(" # | // ", text), ""
-        kinds, is_wrong = runs[0][0], [not is_right for _, is_right in runs]
+        kinds = runs[0][0]
+        is_wrong = [not is_right for _, is_right in runs]
         caught = dict(zip(METHODS, (bool(kinds), is_wrong[0], any(is_wrong)), strict=True))
         row = {"kernel": name, "mutation": mutant.kind, "source": source, "kinds": kinds}
         # A comment's explanation stands only while every schedule bears it out.

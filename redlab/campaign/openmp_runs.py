@@ -30,8 +30,10 @@ def directives(spec: OpenMPSpec, reduction: str, maps: str) -> Iterator[tuple[st
 
 def launch(spec: OpenMPSpec, text: str, tool: str, extents: tuple[int, ...]) -> GeneratedRun:
     """`extents` are those of the variable in its language's order."""
-    kernel, values = _compile(text, spec.level, tool), spec.inputs()
-    total, counter = values[:, 0].copy(), np.zeros(1, np.int64)
+    kernel = _compile(text, spec.level, tool)
+    values = spec.inputs()
+    total = values[:, 0].copy()
+    counter = np.zeros(1, np.int64)
     x = np.zeros((spec.capacity, len(values)), spec.dtype)
     x[: spec.iterations] = values[:, 1:].T
     variables: Any = {
@@ -43,9 +45,11 @@ def launch(spec: OpenMPSpec, text: str, tool: str, extents: tuple[int, ...]) -> 
     variables = {variable.name: variables[variable.name] for variable in kernel.mapped}
     report = check(kernel, spec.teams, spec.threads, variables)
 
-    got, wanted = total, spec.answers(values)
+    got = total
+    wanted = spec.answers(values)
     if spec.has_counter:
-        got, wanted = np.append(got, counter), np.append(wanted, spec.iterations)
+        got = np.append(got, counter)
+        wanted = np.append(wanted, spec.iterations)
     words = (
         f"Launch {spec.teams} team(s) of {spec.threads} thread(s). Each item of `s` should become the"
         " reduction of itself and of its n items of `x`."

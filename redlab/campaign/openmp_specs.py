@@ -153,9 +153,11 @@ def _draw(rng: random.Random, storage_weights: tuple[int, ...]) -> OpenMPSpec:
     teams = rng.choice((rng.randint(1, 8), rng.randint(1, 8), rng.randint(9, 70)))
     threads = rng.choice((32 * rng.randint(1, 4), rng.randint(1, 128), rng.randint(1, 300)))
     if rng.random() < 0.08:  # many teams, kept narrow so that they are cheap to check
-        teams, threads = rng.randint(256, 1500), rng.choice((1, 3, 32))
+        teams = rng.randint(256, 1500)
+        threads = rng.choice((1, 3, 32))
     if "teams" not in CONSTRUCTS[construct][0][0]:  # flang allows thread_limit only with teams
-        teams, threads = 1, 1 + (threads - 1) % DEFAULT_THREAD_LIMIT
+        teams = 1
+        threads = 1 + (threads - 1) % DEFAULT_THREAD_LIMIT
     has_inner_limit = construct == "parallel in teams" and rng.random() < 0.5
     return OpenMPSpec(
         op="sum" if storage == "struct" else rng.choice(_OPERATORS[np.dtype(dtype).kind]),

@@ -13,7 +13,8 @@ from redlab._support.files import is_stream, write_whole
 from redlab.errors import RedlabError
 from redlab.findings.storage import require_format
 
-FORMAT, VERSION = "redlab-campaign", 2
+FORMAT = "redlab-campaign"
+VERSION = 2
 FIRST_GENERATOR = "gpu"
 
 

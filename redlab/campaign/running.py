@@ -34,7 +34,8 @@ def run_campaign(
     With a `results` file, each row is saved as it comes, and a later call goes on from there.
     `table.attrs["compiler"]` says what compiled them.
     """
-    count, seed = whole_number(count, "count", 1, 10**7), whole_number(seed, "seed", 0, 2**63)
+    count = whole_number(count, "count", 1, 10**7)
+    seed = whole_number(seed, "seed", 0, 2**63)
     chosen = choose_compiler(compiler, generator)
     generate = chosen.generate
     file = (

@@ -24,7 +24,8 @@ def run_in_one_block(spec: Spec, kernel: Any, passes: tuple[str, ...] = ()) -> G
     x = spec.inputs()
     out = np.zeros_like(x)
     report = check(kernel, 1, spec.block, (x, out, len(x)))
-    block, array = shape_text(spec.block), f"{spec.dtype}[{len(x)},threads]"
+    block = shape_text(spec.block)
+    array = f"{spec.dtype}[{len(x)},threads]"
     launch = (
         f"Launch one block of {block} threads. Both arrays have {len(x)} row(s), with an item for"
         " each thread; each item of `out` should be the reduction that its thread took part in."

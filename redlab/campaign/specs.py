@@ -91,7 +91,8 @@ class Spec:
 def generate(seed: int, index: int) -> Spec:
     """Each spec depends only on its own number, so a campaign can be resumed or extended."""
     rng = random.Random(f"{seed}/{index}")
-    scope, dtype = rng.choice(("block", "block", "warp")), rng.choices(DTYPES, _WEIGHTS)[0]
+    scope = rng.choice(("block", "block", "warp"))
+    dtype = rng.choices(DTYPES, _WEIGHTS)[0]
     op = rng.choice(operators_for(dtype))
     # A subgroup reduction is uniform only in whole warps.
     is_whole = scope == "warp" or rng.random() < 0.5

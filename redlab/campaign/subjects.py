@@ -17,14 +17,18 @@ from redlab._support.bundle import DATA
 from redlab.compilers.cpp.front_end import compile_cuda
 from redlab.studies.shared.case import Case, whole_numbers
 
-BLOCK, GRID, BINS = 128, 3, 16
+BLOCK = 128
+GRID = 3
+BINS = 16
 LENGTH = GRID * BLOCK - 9
 ALL = 0xFFFFFFFF
 
 
 @cuda.jit
 def tree_sum(x: Any, out: Any) -> None:
-    tree, rank, index = cuda.shared.array(BLOCK, int32), cuda.threadIdx.x, cuda.grid(1)
+    tree = cuda.shared.array(BLOCK, int32)
+    rank = cuda.threadIdx.x
+    index = cuda.grid(1)
     tree[rank] = 0
     if index < x.size:
         tree[rank] = x[index]
@@ -40,7 +44,9 @@ def tree_sum(x: Any, out: Any) -> None:
 
 @cuda.jit
 def shuffle_sum(x: Any, out: Any) -> None:
-    totals, rank, index = cuda.shared.array(32, int32), cuda.threadIdx.x, cuda.grid(1)
+    totals = cuda.shared.array(32, int32)
+    rank = cuda.threadIdx.x
+    index = cuda.grid(1)
     if rank < 32:
         totals[rank] = 0
     cuda.syncthreads()
@@ -62,7 +68,9 @@ def shuffle_sum(x: Any, out: Any) -> None:
 
 @cuda.jit
 def histogram(x: Any, out: Any) -> None:
-    counts, rank, index = cuda.shared.array(BINS, int32), cuda.threadIdx.x, cuda.grid(1)
+    counts = cuda.shared.array(BINS, int32)
+    rank = cuda.threadIdx.x
+    index = cuda.grid(1)
     if rank < BINS:
         counts[rank] = 0
     cuda.syncthreads()
@@ -75,7 +83,9 @@ def histogram(x: Any, out: Any) -> None:
 
 @cuda.jit
 def last_block_sum(x: Any, out: Any, partials: Any, tickets: Any) -> None:
-    total, rank, index = cuda.shared.array(1, int32), cuda.threadIdx.x, cuda.grid(1)
+    total = cuda.shared.array(1, int32)
+    rank = cuda.threadIdx.x
+    index = cuda.grid(1)
     if rank == 0:  # equivalent: all threads then store the same 0, before the barrier
         total[0] = 0
     cuda.syncthreads()

@@ -6,7 +6,8 @@ from redlab.campaign.openmp_runs import directives, launch
 from redlab.campaign.openmp_specs import ROWS, OpenMPSpec
 from redlab.campaign.runs import GeneratedRun
 
-SUFFIX, COMMENT = ".c", "//"
+SUFFIX = ".c"
+COMMENT = "//"
 
 _TYPES = {
     "int8": "signed char",
@@ -42,14 +43,20 @@ void reduction(int n, const T *x, void *result, long *count) {{
 
 
 def source(spec: OpenMPSpec) -> str:
-    items, extents = math.prod(spec.shape), "".join(f"[{size}]" for size in spec.shape)
-    identifier, variable, item = _SYMBOLS.get(spec.op, spec.op), "s", "s"
+    items = math.prod(spec.shape)
+    extents = "".join(f"[{size}]" for size in spec.shape)
+    identifier = _SYMBOLS.get(spec.op, spec.op)
+    variable = "s"
+    item = "s"
     item += "".join(f"[{index}]" for index in _indices(spec.shape))
     declaration = f"T s{extents};"
     if spec.storage == "struct":
-        identifier, declaration, item = "add", "Record s;", "s.item[j]"
+        identifier = "add"
+        declaration = "Record s;"
+        item = "s.item[j]"
     if spec.storage == "pointer":
-        declaration, copy_out = f"T (*s){extents.partition(']')[2]} = result;", ""
+        declaration = f"T (*s){extents.partition(']')[2]} = result;"
+        copy_out = ""
         variable = f"s[:{spec.shape[0] if spec.shape else 1}]"
         item = item if spec.shape else "*s"
     else:
@@ -57,7 +64,8 @@ def source(spec: OpenMPSpec) -> str:
         copy_out = "__builtin_memcpy(result, &s, sizeof s);\n  "
 
     maps = f"map(to: x[:n * {items}]) map(tofrom: {variable}{', counter' * spec.has_counter})"
-    lines, bounds = [], "int i = 0; i < n; i++"
+    lines = []
+    bounds = "int i = 0; i < n; i++"
     for directive, clauses, role in directives(spec, f"reduction({identifier}: {variable})", maps):
         lines.append(f"#pragma omp {directive} {clauses}")
         if role == "rows":

@@ -8,7 +8,8 @@ from redlab.campaign.openmp_runs import directives, launch
 from redlab.campaign.openmp_specs import ROWS, OpenMPSpec
 from redlab.campaign.runs import GeneratedRun
 
-SUFFIX, COMMENT = ".f90", "!"
+SUFFIX = ".f90"
+COMMENT = "!"
 
 _TYPES = {"i": "integer", "f": "real", "c": "complex", "b": "logical"}
 _OPERATORS = {"sum": "+", "prod": "*", "all": ".and.", "any": ".or.", "xor": ".neqv."}
@@ -27,7 +28,9 @@ end subroutine
 
 
 def source(spec: OpenMPSpec) -> str:
-    dtype, extents, items = np.dtype(spec.dtype), spec.shape[::-1], math.prod(spec.shape)
+    dtype = np.dtype(spec.dtype)
+    extents = spec.shape[::-1]
+    items = math.prod(spec.shape)
     element = f"{_TYPES[dtype.kind]}({dtype.itemsize // (2 if dtype.kind == 'c' else 1)})"
     indices = [f"j{axis + 1}" for axis in range(len(extents))]
     is_intrinsic = spec.op in _INTRINSICS and dtype.kind != "b"

@@ -11,7 +11,8 @@ from redlab.compilers.kernel import Kernel
 from redlab.compilers.mlir.front_end import compile_mlir
 from redlab.errors import CompileError
 
-SUFFIX, COMMENT = ".mlir", "//"
+SUFFIX = ".mlir"
+COMMENT = "//"
 
 # Before PR 209098, only this test pass applies the patterns that expand a subgroup reduction.
 _PATTERNS = ("--test-gpu-subgroup-reduce-lowering=expand-to-shuffles",)
@@ -47,7 +48,8 @@ def extreme_suffix(dtype: str) -> str:
 
 
 def source(spec: Spec) -> str:
-    element, suffix = element_type(spec.dtype), extreme_suffix(spec.dtype)
+    element = element_type(spec.dtype)
+    suffix = extreme_suffix(spec.dtype)
     array = f"memref<?x?x{element}>"
     op = {"sum": "add", "prod": "mul", "min": f"min{suffix}", "max": f"max{suffix}"}.get(
         spec.op, spec.op

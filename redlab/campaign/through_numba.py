@@ -9,7 +9,8 @@ from typing import Any
 from redlab.campaign.runs import GeneratedRun, run_in_one_block
 from redlab.campaign.specs import Spec
 
-SUFFIX, COMMENT = ".py", "#"
+SUFFIX = ".py"
+COMMENT = "#"
 
 _MODULE = """\
 from numba import cuda, types

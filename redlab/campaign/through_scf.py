@@ -12,7 +12,8 @@ from redlab.runtime.launching import check
 from redlab.studies.new_bugs.outlining import LOOPS_TO_GPU, launch_of
 from redlab.studies.shared.case import CaseOutcome
 
-SUFFIX, COMMENT = ".mlir", "//"
+SUFFIX = ".mlir"
+COMMENT = "//"
 
 _FUNCTION = """\
 func.func @reduction(%in: {array}, %out: {results}) {{
@@ -42,7 +43,8 @@ func.func @reduction(%in: {array}, %out: {results}) {{
 
 
 def source(spec: LoopSpec) -> str:
-    element, (rows, height, end) = element_type(spec.dtype), spec.shape
+    element = element_type(spec.dtype)
+    (rows, height, end) = spec.shape
     outer, inner = MAPPINGS[spec.mapping]
     ranges = "(%i) = (%start) to (%end) step (%step)"
     if height > 1:
@@ -75,12 +77,14 @@ def _mapping(*processors: str | None) -> str:
 
 
 def run(spec: LoopSpec, tool: str) -> GeneratedRun:
-    text, pipeline = SourceText("<mlir>", source(spec)), LOOPS_TO_GPU
+    text = SourceText("<mlir>", source(spec))
+    pipeline = LOOPS_TO_GPU
     if spec.mapping == "automatic":
         pipeline = f"func.func(gpu-map-parallel-loops),{pipeline}"
     outlined = run_pipeline(text, pipeline, tool)
     grid, block = launch_of(outlined)
-    x, out = spec.inputs(), np.zeros(spec.rows, spec.dtype)
+    x = spec.inputs()
+    out = np.zeros(spec.rows, spec.dtype)
     report = check(finish_lowering(text, outlined, None, tool), grid, block, (x, out))
     launch = (
         "Each item of `out` should be the reduction of the initial value and of the items that the"

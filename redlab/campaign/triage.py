@@ -66,7 +66,8 @@ def _tell_apart(specs: list[AnySpec], symptom: str, attempt: Attempt) -> list[tu
         )
         rest = [spec for spec in left if not needed <= set(spec.traits)]
         smallest, count = groups.get(smallest.traits, (smallest, 0))
-        groups[smallest.traits], left = (smallest, count + len(left) - len(rest)), rest
+        groups[smallest.traits] = (smallest, count + len(left) - len(rest))
+        left = rest
     return list(groups.values())
 
 

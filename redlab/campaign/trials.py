@@ -33,7 +33,9 @@ def try_spec(spec: AnySpec, compiler: CampaignCompiler) -> CampaignTrial:
         cause = f"{spec.subject}: refused ({_reason(first[1]) if first else 'it crashed'})"
         return CampaignTrial("refused", None, (cause,), first[0] if first else str(refusal))
 
-    report, out, wanted = run.outcome.report, run.outcome.got, run.outcome.wanted
+    report = run.outcome.report
+    out = run.outcome.got
+    wanted = run.outcome.wanted
     causes = {
         f"{spec.subject}: {_symptom(finding, run.names_variables)}" for finding in report.findings
     }

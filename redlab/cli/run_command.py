@@ -18,7 +18,8 @@ from redlab.findings.storage import FORMAT, RUN_FORMAT
 
 def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
     # The script may change the folder, and replace, detach or close the streams.
-    target, stderr = given.json and given.json.expanduser().absolute(), sys.stderr
+    target = given.json and given.json.expanduser().absolute()
+    stderr = sys.stderr
     if given.owns_process:
         stderr = open(2, "w", buffering=1, errors="backslashreplace", closefd=False)
     if target:

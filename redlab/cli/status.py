@@ -10,7 +10,11 @@ from redlab._support.patching import replaced
 from redlab._support.terminal import printable
 from redlab.errors import RedlabWarning
 
-CLEAN, FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
+CLEAN = 0
+FINDINGS = 1
+BAD_INPUT = 2
+INCOMPLETE = 3
+INTERRUPTED = 130
 
 
 def status_of(verdicts: Sequence[str]) -> int:

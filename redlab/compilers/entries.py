@@ -54,10 +54,12 @@ def _is_meant(symbol: str, wanted: Signature) -> bool:
     signature = signature_of(symbol)
     name = signature.name if "<" in wanted.name else readable_name(symbol)
     is_global = wanted.name.startswith("::")
-    full, ending = f"::{_loose(name)}", _loose(wanted.name)
+    full = f"::{_loose(name)}"
+    ending = _loose(wanted.name)
     if not (full == ending if is_global else full.endswith(f"::{ending}")):
         return False
-    given, declared = wanted.parameters, signature.parameters
+    given = wanted.parameters
+    declared = signature.parameters
     return (
         given is None or declared is None or list(map(_loose, given)) == list(map(_loose, declared))
     )

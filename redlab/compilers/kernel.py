@@ -170,7 +170,8 @@ def _spelled_types(entry: PtxFunction, kernel: Kernel) -> dict[int, np.dtype]:
 
 def _declaration_of(entry: PtxFunction, kernel: Kernel) -> Declaration | None:
     """Read from the C++ source, where that is at hand and declares the kernel plainly."""
-    name, count = kernel.name.rpartition("::")[2], len(entry.parameters)
+    name = kernel.name.rpartition("::")[2]
+    count = len(entry.parameters)
     candidates = [
         (file, declaration)
         for file, lines in kernel.context.texts.items()

@@ -46,7 +46,8 @@ def load_ptx(path_or_text: PathOrText, entry: str | None = None) -> Kernel:
 
 def _types(source: SourceText, entry: str, texts: dict[str, list[str]]) -> DeclaredTypes:
     """A debug build describes them. Otherwise, its C++ source may still give arrays' shapes."""
-    types, module = types_from(source.text, (source,), entry), parse_all((source,))
+    types = types_from(source.text, (source,), entry)
+    module = parse_all((source,))
     files = (
         lines for file, lines in texts.items() if file != source.name and not file.endswith(".py")
     )
@@ -156,7 +157,8 @@ def _pointer(name: str, value: Any, declared: np.dtype) -> Argument:
 
 def _untyped(name: str, parameter: Variable, value: Any) -> Argument:
     """PTX alone tells neither a pointer from an integer, nor whether an integer has a sign."""
-    kind, size = parameter.type, parameter.size
+    kind = parameter.type
+    size = parameter.size
     takes_bits = size == 8 and kind[0] != "f"
     if is_pointer(value):
         if takes_bits:

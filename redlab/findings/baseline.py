@@ -20,7 +20,8 @@ from redlab.findings.render import plural
 from redlab.findings.report import Report
 from redlab.findings.storage import dump, require_format
 
-FORMAT, VERSION = "redlab-baseline", 2
+FORMAT = "redlab-baseline"
+VERSION = 2
 
 
 class _Key(NamedTuple):
@@ -61,7 +62,8 @@ class Baseline:
         return f"the baseline knows {plural(len(self), 'finding')}, of which this run had {seen:,}"
 
     def add(self, kernel: str, finding: Finding) -> None:
-        key, site = _key(kernel, finding), culprit(finding)
+        key = _key(kernel, finding)
+        site = culprit(finding)
         entry = self._entries.setdefault(key, _Entry())
         entry.lines.update(map(_spelled, finding.sites))
         self._met[key].add((site.file, site.line))
@@ -95,7 +97,8 @@ class Baseline:
         )
 
     def _accepts(self, kernel: str, finding: Finding) -> bool:
-        key, site = _key(kernel, finding), culprit(finding)
+        key = _key(kernel, finding)
+        site = culprit(finding)
         entry = self._entries.get(key)
         if entry is None or not entry.lines.issuperset(map(_spelled, finding.sites)):
             return False
@@ -153,7 +156,8 @@ class BaselineFile:
     def __init__(self, path: Path | str | None, is_update: bool) -> None:
         if is_update and not path:
             raise RedlabError("to update a baseline, also name its file")
-        self.is_update, self.known = is_update, Baseline()
+        self.is_update = is_update
+        self.known = Baseline()
         self.path = Path(path).expanduser().absolute() if path else None
         if self.path and is_update:
             require_replaceable(self.path, FORMAT)

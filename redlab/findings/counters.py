@@ -46,7 +46,9 @@ class Counters(Mapping[str, float]):
     def __init__(
         self, totals: Mapping[str, float], lines: Sequence[Line], counts: Sequence[Sequence[int]]
     ) -> None:
-        self._totals, self.lines, self.counts = dict(totals), lines, counts
+        self._totals = dict(totals)
+        self.lines = lines
+        self.counts = counts
 
     def __getitem__(self, name: str) -> float:
         return self._totals[name]

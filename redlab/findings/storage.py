@@ -8,8 +8,10 @@ from typing import Any
 from redlab.errors import RedlabError
 from redlab.findings.finding import Finding, Site
 
-FORMAT, VERSION = "redlab-report", 1
-RUN_FORMAT, RUN_VERSION = "redlab-run", 1
+FORMAT = "redlab-report"
+VERSION = 1
+RUN_FORMAT = "redlab-run"
+RUN_VERSION = 1
 
 
 def dump(stored: dict[str, Any]) -> str:

@@ -13,7 +13,10 @@ ACCESS_KINDS = ("read", "write", "atomic")
 FINDING = "finding"
 
 # What makes an access, if it is no plain load, store or atomic
-COPY, BULK_COPY, MBARRIER, MATRIX = "asynchronous copy", "bulk copy", "mbarrier", "matrix"
+COPY = "asynchronous copy"
+BULK_COPY = "bulk copy"
+MBARRIER = "mbarrier"
+MATRIX = "matrix"
 
 
 @dataclass(frozen=True)

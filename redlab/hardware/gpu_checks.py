@@ -77,7 +77,8 @@ def comparisons(scale: int = 1) -> Iterator[dict[str, Any]]:
     """
     for name, (_, fixed) in BUGS.items():
         case = fixed()
-        (got, wanted), outcome = answer_on_device(case), case.run(BLOCK)
+        (got, wanted) = answer_on_device(case)
+        outcome = case.run(BLOCK)
         yield _row(f"fixed kernel of PR {name}", got, outcome.got, wanted, [outcome.report])
     yield from reduction_comparisons(scale)
 

@@ -33,12 +33,15 @@ def estimated(row: Mapping[str, Any], gpu: Gpu | None) -> dict[str, Any]:
         seconds, limit = combined(_estimates(row, gpu) if gpu else [])
     except RedlabError as error:  # such as a missing compiler, which must not cost the measurements
         print(f"no estimate for {row['implementation']}: {error}", file=sys.stderr)
-        seconds, limit = 0, ""
+        seconds = 0
+        limit = ""
     return {**row, "estimated_microseconds": 1e6 * seconds or None, "limited_by": limit or None}
 
 
 def _estimates(row: Mapping[str, Any], gpu: Gpu) -> list[Estimate]:
-    name, study, elements = row["implementation"], row["study"], row["elements"]
+    name = row["implementation"]
+    study = row["study"]
+    elements = row["elements"]
     if 4 * elements * row["buffers"] > gpu.l2_bytes:
         # The timed calls take turns among buffers, which then push each other out of L2.
         gpu = dataclasses.replace(gpu, l2_bytes=1)

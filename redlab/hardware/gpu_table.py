@@ -10,7 +10,8 @@ from redlab._support.source_text import read_text
 from redlab.errors import RedlabError
 from redlab.findings.storage import require_format
 
-FORMAT, VERSION = "redlab-gpu-measurements", 1
+FORMAT = "redlab-gpu-measurements"
+VERSION = 1
 FOLDER = DATA / "gpu"
 
 

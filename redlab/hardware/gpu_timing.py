@@ -50,7 +50,9 @@ def median_microseconds(calls: Sequence[Call], repeats: int) -> float | None:
         next(rotation)()
     times = []
     for _ in range(repeats):
-        start, end, call = cuda.event(), cuda.event(), next(rotation)
+        start = cuda.event()
+        end = cuda.event()
+        call = next(rotation)
         launch(_nap, 1, 1, _HEAD_START_NAPS)
         start.record()
         call()

@@ -34,7 +34,8 @@ def show_buggy_kernel(pull_request: int, path: str | None = None) -> None:
 def show_timings(path: str | None = None) -> None:
     if not (table := _table(path)):
         return
-    timings, bandwidth = pd.DataFrame(table["timings"]), {"gb_per_s": "bandwidth (GB/s)"}
+    timings = pd.DataFrame(table["timings"])
+    bandwidth = {"gb_per_s": "bandwidth (GB/s)"}
     studies = {
         "size": (
             "elements",

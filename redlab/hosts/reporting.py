@@ -20,12 +20,12 @@ def _rules_of(block: CheckingBlock, innermost: Options) -> tuple[Rule, ...]:
     return tuple(dict.fromkeys(innermost.ignore + block.options.ignore))
 
 
-class Launcher(Protocol):
+class CheckedLaunch(Protocol):
     def __call__(self, options: Options, /, *, on_copies: bool) -> Report:
         """Launch a kernel. With `on_copies` the launch must change nothing."""
 
 
-def report_launch(run: Launcher) -> Report:
+def report_launch(run: CheckedLaunch) -> Report:
     """Make a launch, and give each block that covers this thread its report.
 
     An outer block adds its own `ignore` to the innermost one's. Rules must apply before findings

@@ -62,9 +62,11 @@ class DescribedLaunch:
         cluster: Any = None,
         **options: Any,
     ) -> None:
-        self._kernel, self._descriptions = kernel, split_arguments(arguments)
+        self._kernel = kernel
+        self._descriptions = split_arguments(arguments)
         self._grid = parse_shape(parse_dimensions(grid, "grid"), 1, 0).grid
-        self._shared_bytes, self._options = shared_bytes, options
+        self._shared_bytes = shared_bytes
+        self._options = options
         self._symbols = symbols
         if cluster is not None:
             self._options = options | {"cluster": parse_dimensions(cluster, "cluster")}
@@ -86,7 +88,8 @@ class DescribedLaunch:
 
     def _launch(self, function: Any, block: Dim3, grid: Dim3 | None) -> Any:
         grid = parse_shape(grid or self._grid, block, 0).grid  # before any array is made for it
-        args, shared = self._arguments(grid, block), self._shared(grid, block)
+        args = self._arguments(grid, block)
+        shared = self._shared(grid, block)
         launch: dict[str, Any] = {
             "shared_bytes": shared,
             "symbols": make_symbols(self._symbols, grid, block),
@@ -161,7 +164,8 @@ def split_arguments(value: str | Sequence[Any]) -> list[str]:
 
 def launch_sizes(grid: Dim3, block: Dim3) -> dict[str, int]:
     """The names that an array's sizes may use."""
-    threads, blocks = math.prod(block), math.prod(grid)
+    threads = math.prod(block)
+    blocks = math.prod(grid)
     return {"threads": threads, "warps": -(-threads // 32), "blocks": blocks, "n": threads * blocks}
 
 

@@ -68,7 +68,8 @@ def _is_openmp(path: Path) -> bool:
 
 
 def compile_python(path: Path) -> types.CodeType:
-    text, file = read_text(path, is_python=True), os.path.abspath(path)
+    text = read_text(path, is_python=True)
+    file = os.path.abspath(path)
     # Findings and tracebacks quote from here, also where Python could not decode the file.
     linecache.cache[file] = (0, None, io.StringIO(text).readlines(), file)
     try:
@@ -80,10 +81,12 @@ def compile_python(path: Path) -> types.CodeType:
 @contextlib.contextmanager
 def module_for(path: Path, name: str) -> Iterator[dict[str, Any]]:
     """The namespace for a Python file to run in, as a script beside its own imports."""
-    module, file = types.ModuleType(name), os.path.abspath(path)
+    module = types.ModuleType(name)
+    file = os.path.abspath(path)
     loader = importlib.machinery.SourceFileLoader(name, file)
     vars(module).update(__file__=file, __cached__=None, __loader__=loader, __builtins__=builtins)
-    previous, sys.modules[name] = sys.modules.get(name), module
+    previous = sys.modules.get(name)
+    sys.modules[name] = module
     try:
         with beside(path):
             yield vars(module)

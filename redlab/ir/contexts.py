@@ -62,7 +62,8 @@ class Contexts:
         for latch in reversed(function.blocks):  # outer loops first
             if waiting.isdisjoint(latch.loop):
                 continue
-            header, inside = latch.loop[0], {latch, *latch.loop}
+            header = latch.loop[0]
+            inside = {latch, *latch.loop}
             if not all(inside.issuperset(predecessors[block]) for block in latch.loop[1:]):
                 continue  # a loop with several ways in has no one place to start its count
             context = self._new_context()

@@ -36,7 +36,8 @@ def _split(
     starts: dict[Label, BasicBlock] = {}
     # Debug information brings many labels that nothing branches to. They need no block.
     branched_to = {label for labels in destinations.values() for label in labels}
-    operations, has_ended = blocks[0].operations, False
+    operations = blocks[0].operations
+    has_ended = False
     for item in body:
         if isinstance(item, Operation):
             if has_ended:
@@ -46,7 +47,8 @@ def _split(
         elif item in branched_to:
             if operations:
                 blocks.append(BasicBlock(operations := []))
-            starts[item], has_ended = blocks[-1], False
+            starts[item] = blocks[-1]
+            has_ended = False
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         labels = destinations.get(block.last, ())
         if not all(label in starts for label in labels):

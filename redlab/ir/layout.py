@@ -12,8 +12,11 @@ from redlab.errors import PtxError
 
 MAX_SPACE_BYTES = 512 << 10  # of static local, shared, constant or parameter memory
 MAX_SMALL_REGIONS = 2047
-GLOBAL_START, GLOBAL_SHIFT = 1 << 48, 40  # each global range is 2**GLOBAL_SHIFT bytes long
-RANK_SHIFT, MAX_REGIONS_WITH_RANKS = 27, 127
+# each global range is 2**GLOBAL_SHIFT bytes long
+GLOBAL_START = 1 << 48
+GLOBAL_SHIFT = 40
+RANK_SHIFT = 27
+MAX_REGIONS_WITH_RANKS = 127
 FUNCTION_START = 7 << 32  # a function's address is this plus its number
 
 Declaration = TypeVar("Declaration")  # whatever stands for a variable in the front end

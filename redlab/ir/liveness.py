@@ -26,7 +26,8 @@ def live_in(blocks: Sequence[BasicBlock]) -> dict[BasicBlock, RegisterSet]:
                 written.update(results)
                 read.difference_update(results)
             read.update(operation.reads())
-        reads[block], writes[block] = read, written
+        reads[block] = read
+        writes[block] = written
     # Most registers are live into no block, and can be left out of the sets of bits.
     lasting = set().union(*reads.values())
     live = {block: _as_bits(reads[block]) for block in blocks}
@@ -93,14 +94,18 @@ class _Rewriter:
     """Walks backwards: a scratch row is taken at a last use, and freed at the write before it."""
 
     def __init__(self, own: dict[Register, Row], rows: Rows) -> None:
-        self._own, self._rows = own, rows
+        self._own = own
+        self._rows = rows
         self._held: dict[Register, Row] = {}
         self._free: list[Row] = []
         self._just_freed: dict[Register, Row] = {}  # an operation may name one result twice
 
     def rewrite(self, block: BasicBlock) -> None:
-        self._held, self._free = {}, []
-        overwritten, written, read = self._overwritten, self._written, self._read
+        self._held = {}
+        self._free = []
+        overwritten = self._overwritten
+        written = self._written
+        read = self._read
         for operation in reversed(block.operations):
             self._just_freed.clear()
             operation.rename(overwritten if operation.guard is None else written, read)

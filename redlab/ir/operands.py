@@ -29,7 +29,9 @@ class Type:
         return max(self.size // 2, 1) if self.name.endswith("x2") else self.size
 
 
-PREDICATE, B32, B64 = Type("pred", 1), Type("b32", 32), Type("b64", 64)
+PREDICATE = Type("pred", 1)
+B32 = Type("b32", 32)
+B64 = Type("b64", 64)
 
 
 @dataclass(eq=False, slots=True)
@@ -68,7 +70,8 @@ Operand = Register | Row
 # The rows that every warp has
 ZERO = Constant(0)
 SINK = Row(1, "_")  # takes the results that nothing reads
-LANE, WARP = FixedRow(2, "laneid"), FixedRow(3, "warpid")
+LANE = FixedRow(2, "laneid")
+WARP = FixedRow(3, "warpid")
 THREAD = FixedRow(4, "tid.x"), FixedRow(5, "tid.y"), FixedRow(6, "tid.z")
 BLOCK = FixedRow(7, "ctaid.x"), FixedRow(8, "ctaid.y"), FixedRow(9, "ctaid.z")
 STANDARD_ROWS = (ZERO, SINK, LANE, WARP, *THREAD, *BLOCK)

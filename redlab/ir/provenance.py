@@ -43,7 +43,8 @@ def _may_write_global(operation: ops.Operation) -> TypeGuard[ops.MemoryOperation
 
 
 def _are_derived_from_roots(flow: DataFlow, bases: list[Operand]) -> bool:
-    seen, pending = set(bases), list(bases)
+    seen = set(bases)
+    pending = list(bases)
     while pending:
         pointer = pending.pop()
         if not isinstance(pointer, Register):
@@ -63,8 +64,10 @@ def _pointers_among_operands(writer: ops.Operation) -> list[Operand] | None:
     """None if its result may be a pointer that is none of its operands."""
     if not isinstance(writer, ops.Compute):
         return [] if isinstance(writer, ops.Load) and writer.type.bits < 64 else None
-    form, operands = writer.arithmetic, writer.operands
-    opcode, last = form.mnemonic.partition(".")[0], operands[-1]
+    form = writer.arithmetic
+    operands = writer.operands
+    opcode = form.mnemonic.partition(".")[0]
+    last = operands[-1]
     if form.result_type.bits < 64:
         return []
     if opcode == "cvt":

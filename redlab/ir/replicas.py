@@ -24,7 +24,8 @@ from redlab.ir.layout import Space
 from redlab.ir.operands import LANE, PREDICATE, THREAD, WARP, Constant, Operand, Register
 
 MAX_BLOCKS = 2048  # post-dominators take quadratic space
-_MAX_WAYS, _MAX_DEPTH = 4, 32
+_MAX_WAYS = 4
+_MAX_DEPTH = 32
 
 _Test = tuple[Register, bool]  # a predicate of the thread's index, and whether it is negated
 _Node = Register | BasicBlock  # a value, or the fact that a block runs
@@ -37,7 +38,8 @@ class _Use(NamedTuple):
     is_warp_wide: bool = False
 
 
-_NEVER, _ALWAYS = _Use(frozenset()), _Use(frozenset([frozenset()]))
+_NEVER = _Use(frozenset())
+_ALWAYS = _Use(frozenset([frozenset()]))
 
 
 def mark_replicated_loads(function: Function, callees: Callees) -> None:
@@ -51,7 +53,8 @@ def mark_replicated_loads(function: Function, callees: Callees) -> None:
     tests = _IndexTests(operations)
     if not any(map(tests.of_guard, writes)):
         return
-    uses, prologue = _find_uses(function, tests, callees), _Prologue(function, tests)
+    uses = _find_uses(function, tests, callees)
+    prologue = _Prologue(function, tests)
     for load in loads:
         use = functools.reduce(_either, (uses[register] for register in load.writes()), _NEVER)
         own = tests.of_guard(load)  # the other lanes do not even load
@@ -167,7 +170,8 @@ class _Prologue:
     """Computes predicates at the start of the kernel, in operations that the counters leave out."""
 
     def __init__(self, function: Function, tests: _IndexTests) -> None:
-        self._function, self._tests = function, tests
+        self._function = function
+        self._tests = tests
         self._known: dict[object, Operand] = {}
         self.operations: list[ops.Operation] = []
 
@@ -200,7 +204,8 @@ class _Prologue:
         return self._compute(ops.Arithmetic(mnemonic, types, PREDICATE), operands)
 
     def _compute(self, arithmetic: ops.Arithmetic, operands: list[Operand]) -> Operand:
-        registers, source = self._function.registers, self._function.blocks[0].operations[0].source
+        registers = self._function.registers
+        source = self._function.blocks[0].operations[0].source
         result = Register(len(registers), f"temporary {len(registers)}", 64, is_temporary=True)
         registers.append(result)
         self.operations.append(ops.Compute(source, arithmetic, result, operands))

@@ -22,7 +22,9 @@ from redlab.ir.layout import Space
 from redlab.ir.liveness import RegisterSet, live_in
 from redlab.ir.operands import ZERO, Operand, Register
 
-_FRESH, _TRIED, _STALE = 1, 2, 4
+_FRESH = 1
+_TRIED = 2
+_STALE = 4
 
 _Cell = Register | int  # or the local address of a byte of a call's arguments or results
 _Stages = dict[_Cell, int]  # flags, since paths meet. What owes nothing to the seed is left out

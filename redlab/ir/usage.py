@@ -48,7 +48,8 @@ def mark_partly_used_loads(function: Function) -> None:
             if is_ready and (load.guard, load.is_guard_negated) == (use.predicate, use.is_negated):
                 continue  # the other lanes do not even load
             if is_ready or _move_before(load, use, block, places):
-                load.used_if, load.is_used_if_negated = use.predicate, use.is_negated
+                load.used_if = use.predicate
+                load.is_used_if_negated = use.is_negated
 
 
 def _has_load_before_guard(block: BasicBlock) -> bool:
@@ -129,7 +130,8 @@ def _uses_of_loads(block: BasicBlock, live: dict[BasicBlock, RegisterSet]) -> di
 def _move_before(load: Load, use: _Use, block: BasicBlock, places: dict[Operation, int]) -> bool:
     """Move the computation of the predicate before the load. Returns whether that was possible."""
     assert use.predicate is not None and use.writer is not None
-    start, end = places[load], places[use.writer] + 1
+    start = places[load]
+    end = places[use.writer] + 1
     if end - start > MAX_MOVE:
         return False
     moved: list[Operation] = []
@@ -137,7 +139,8 @@ def _move_before(load: Load, use: _Use, block: BasicBlock, places: dict[Operatio
     needed = {use.predicate}  # what the moved operations take from before this point
     overwritten: set[Register] = set()  # what they write
     for operation in reversed(block.operations[start:end]):
-        reads, writes = operation.reads(), operation.writes()
+        reads = operation.reads()
+        writes = operation.writes()
         if needed.isdisjoint(writes):
             # Past a barrier or a collective, the same lanes might not all arrive.
             can_be_passed = isinstance(operation, (Compute, MemoryOperation))

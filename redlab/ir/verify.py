@@ -48,7 +48,9 @@ def verify(function: Function, rows: Rows, function_count: int) -> None:
 
 class _Verifier:
     def __init__(self, function: Function, rows: Rows, function_count: int) -> None:
-        self._function, self._rows, self._function_count = function, rows, function_count
+        self._function = function
+        self._rows = rows
+        self._function_count = function_count
         self._places = {block: place for place, block in enumerate(function.blocks)}
         self._counted: set[Source] = set()
         # What is being checked, for the message
@@ -61,7 +63,8 @@ class _Verifier:
         self._require(len(self._places) == len(blocks), "a block is listed twice")
         reached = {blocks[0]}
         for block in blocks:
-            self._block, self._operation = block, None
+            self._block = block
+            self._operation = None
             self._require(bool(block.operations), "the block is empty")
             self._require(block in reached, "no earlier block leads here")
             self._check_operations(block)
@@ -155,7 +158,8 @@ class _Verifier:
         )
 
     def _check_edges(self, block: BasicBlock) -> None:
-        last, count = block.last, len(block.targets)
+        last = block.last
+        count = len(block.targets)
         if isinstance(last, ops.BranchTable):
             self._require(count > 0, "a table of branches has no target")
         else:

@@ -43,7 +43,8 @@ def prepare(strategy: str, x: Any, op: str, block: Block) -> tuple[Callable[[], 
 
     The strategies that end in an atomic add to that result, so it is right after one launch only.
     """
-    accumulator, threads = accumulator_type(op, x.dtype), math.prod(block)
+    accumulator = accumulator_type(op, x.dtype)
+    threads = math.prod(block)
     out = cuda.to_device(np.full(1, identity_of(op, accumulator)))
     multiprocessors = cuda.get_current_device().MULTIPROCESSOR_COUNT
     # The blocks of a grid with one element for each thread, and of one with many
@@ -84,8 +85,11 @@ def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
     Those that take only `x` and `out` need a thread for each element, and combine into `out[0]`.
     The others overwrite it, and take `partials` and `tickets` as the kernels in `grid` do.
     """
-    reduction, accumulator = reduction_for(op, dtype), from_dtype(accumulator_type(op, dtype))
-    identity, lift, combine = reduction.identity, reduction.lift, reduction.combine
+    reduction = reduction_for(op, dtype)
+    accumulator = from_dtype(accumulator_type(op, dtype))
+    identity = reduction.identity
+    lift = reduction.lift
+    combine = reduction.combine
     atomic = ATOMICS[op]
     gather = fold_partials(reduction)
 
@@ -103,7 +107,8 @@ def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
 
     @cuda.jit
     def interleaved_tree(x: Any, out: Any) -> None:
-        tree, rank = cuda.shared.array(MAX_BLOCK_THREADS, accumulator), thread_rank()
+        tree = cuda.shared.array(MAX_BLOCK_THREADS, accumulator)
+        rank = thread_rank()
         tree[rank] = own_element(x)
         gap = 1
         while gap < block_size():
@@ -117,7 +122,8 @@ def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
 
     @cuda.jit
     def sequential_tree(x: Any, out: Any) -> None:
-        tree, rank = cuda.shared.array(MAX_BLOCK_THREADS, accumulator), thread_rank()
+        tree = cuda.shared.array(MAX_BLOCK_THREADS, accumulator)
+        rank = thread_rank()
         tree[rank] = own_element(x)
         count = int64(block_size())
         while count > 1:
@@ -138,7 +144,8 @@ def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
     @cuda.jit(device=True)
     def publish_partial(x: Any, partials: Any) -> None:
         """Every thread calls it. The block's result goes to its own slot of `partials`."""
-        total, index = identity(), cuda.blockIdx.x * block_size() + thread_rank()
+        total = identity()
+        index = cuda.blockIdx.x * block_size() + thread_rank()
         while index < x.size:
             total = combine(total, lift(x[index], index))
             index += cuda.gridDim.x * block_size()

@@ -12,7 +12,8 @@ from numba.cuda.args import ArgHint
 from redlab.errors import ArgumentTypeError, RedlabError
 
 # The interface's numbers for the two default streams, which are also the driver's handles
-LEGACY_STREAM, PER_THREAD_STREAM = 1, 2
+LEGACY_STREAM = 1
+PER_THREAD_STREAM = 2
 
 
 @dataclass(slots=True)
@@ -33,12 +34,14 @@ class DeviceView:
         interface = interface or array.__cuda_array_interface__
         if interface.get("mask") is not None:
             raise ArgumentTypeError("cannot reduce a masked array")
-        shape, dtype = tuple(interface["shape"]), np.dtype(interface["typestr"])
+        shape = tuple(interface["shape"])
+        dtype = np.dtype(interface["typestr"])
         pointer, is_read_only = interface["data"]
         stream = interface.get("stream")
         if hasattr(array, "gpu_data"):
             # Numba's interface calls a broadcast array contiguous, and its default stream 0.
-            strides, stream = array.strides, stream or None
+            strides = array.strides
+            stream = stream or None
         else:
             strides = interface.get("strides") or c_strides(shape, dtype.itemsize)
         return cls(pointer, shape, tuple(strides), dtype, array, _handle(stream), not is_read_only)
@@ -84,7 +87,10 @@ class KernelArray(ArgHint):
     def __init__(
         self, pointer: int, shape: tuple[int, ...], strides: tuple[int, ...], dtype: np.dtype
     ) -> None:
-        self.ptr, self.shape, self.dtype, self.size = pointer, shape, dtype, math.prod(shape)
+        self.ptr = pointer
+        self.shape = shape
+        self.dtype = dtype
+        self.size = math.prod(shape)
         self.strides = self.strides_in_bytes = strides
 
     @classmethod

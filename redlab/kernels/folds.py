@@ -30,7 +30,8 @@ VECTOR_BYTES = 16  # the widest load
 def byte_offset(index: int, layout: Any) -> int:
     """Where a layout keeps the element `index`, counted in C order."""
     shape, strides = layout
-    offset, rest = int64(0), uint64(index)
+    offset = int64(0)
+    rest = uint64(index)
     for axis in range(len(shape) - 1, 0, -1):
         offset += int64(rest % uint64(shape[axis])) * strides[axis]
         rest //= uint64(shape[axis])
@@ -51,8 +52,10 @@ def fold_row(reduction: Reduction, is_aligned: bool, is_contiguous: bool) -> Any
 @functools.cache
 def _strided_fold(reduction: Reduction, is_aligned: bool) -> Any:
     """One element a load. A thread takes the elements `first`, `first + step` and so on."""
-    element, identity = reduction.element, reduction.identity
-    lift, combine = reduction.lift, reduction.combine
+    element = reduction.element
+    identity = reduction.identity
+    lift = reduction.lift
+    combine = reduction.combine
     alignment = reduction.itemsize if is_aligned else 1
 
     @cuda.jit(device=True)
@@ -61,7 +64,8 @@ def _strided_fold(reduction: Reduction, is_aligned: bool) -> Any:
 
     @cuda.jit(device=True)
     def fold(row: int, items: Any, length: int, first: int, step: int) -> Any:
-        total, index = identity(), int64(first)
+        total = identity()
+        index = int64(first)
         while index + 3 * step < length:
             near = combine(item(row, items, index), item(row, items, index + step))
             far = combine(item(row, items, index + 2 * step), item(row, items, index + 3 * step))
@@ -80,8 +84,10 @@ def _strided_fold(reduction: Reduction, is_aligned: bool) -> Any:
 @functools.cache
 def _vector_fold(reduction: Reduction) -> Any:
     """One vector a load. The row is a head, then whole aligned vectors, then a tail."""
-    element, identity = reduction.element, reduction.identity
-    lift, combine = reduction.lift, reduction.combine
+    element = reduction.element
+    identity = reduction.identity
+    lift = reduction.lift
+    combine = reduction.combine
     itemsize = reduction.itemsize
     width = VECTOR_BYTES // itemsize
 
@@ -99,15 +105,18 @@ def _vector_fold(reduction: Reduction) -> Any:
         body = int64(uint64(length - head) // uint64(width)) * width
 
         # The head and the tail are numbered as one run, and loaded an element at a time.
-        total, edge = identity(), int32(first)
+        total = identity()
+        edge = int32(first)
         while edge < int32(length - body):
             index = int64(edge) if edge < head else edge + body
             total = combine(total, lift(load(row + index * itemsize, element, itemsize), index))
             edge = int32(edge + step)
 
         # The loops test the address. Only argmin and argmax use `index`, so it is free otherwise.
-        index, hop = head + first * width, int64(step) * width
-        address, stride = row + index * itemsize, hop * itemsize
+        index = head + first * width
+        hop = int64(step) * width
+        address = row + index * itemsize
+        stride = hop * itemsize
         end = row + (head + body) * itemsize
         while address < end - 3 * stride:
             a = load_vector(address, element)
@@ -117,10 +126,12 @@ def _vector_fold(reduction: Reduction) -> Any:
             near = combine(fold_vector(a, index), fold_vector(b, index + hop))
             far = combine(fold_vector(c, index + 2 * hop), fold_vector(d, index + 3 * hop))
             total = combine(total, combine(near, far))
-            address, index = address + 4 * stride, index + 4 * hop
+            address = address + 4 * stride
+            index = index + 4 * hop
         while address < end:
             total = combine(total, fold_vector(load_vector(address, element), index))
-            address, index = address + stride, index + hop
+            address = address + stride
+            index = index + hop
         return total
 
     return fold
@@ -132,11 +143,13 @@ def fold_partials(reduction: Reduction) -> Any:
 
     `partials` is a 2-D uint32 array with a column for each slot, as `put_words` fills it.
     """
-    identity, combine = reduction.identity, reduction.combine
+    identity = reduction.identity
+    combine = reduction.combine
 
     @cuda.jit(device=True)
     def fold(partials: Any, first: int, end: int, step: int) -> Any:
-        total, slot = identity(), int64(first)
+        total = identity()
+        slot = int64(first)
         while slot < end:
             total = combine(total, from_words(get_words(partials, slot, total), total))
             slot += step

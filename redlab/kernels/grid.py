@@ -84,13 +84,18 @@ def long_rows_kernel(
 ) -> Any:
     """Whole blocks share a row. The grid is (rows at a time, blocks a row)."""
     read_row = _row_reader(reduction, is_aligned, is_contiguous, row_axes)
-    gather, combine, finish = fold_partials(reduction), reduction.combine, reduction.finish
+    gather = fold_partials(reduction)
+    combine = reduction.combine
+    finish = reduction.finish
 
     @cuda.jit(launch_bounds=bounds)
     def long_rows(x: Any, out: Any, partials: Any, tickets: Any) -> None:
-        rank, threads = thread_rank(), block_size()
-        share, shares = cuda.blockIdx.y, cuda.gridDim.y
-        first, step = int32(share * threads + rank), int32(shares * threads)
+        rank = thread_rank()
+        threads = block_size()
+        share = cuda.blockIdx.y
+        shares = cuda.gridDim.y
+        first = int32(share * threads + rank)
+        step = int32(shares * threads)
         row = int64(cuda.blockIdx.x)
         while row < out.size:
             total = block_reduce(read_row(x, row, first, step), combine)
@@ -118,11 +123,14 @@ def short_rows_kernel(
     warp may have fewer.
     """
     read_row = _row_reader(reduction, is_aligned, is_contiguous, row_axes)
-    identity, combine, finish = reduction.identity, reduction.combine, reduction.finish
+    identity = reduction.identity
+    combine = reduction.combine
+    finish = reduction.finish
 
     @cuda.jit(launch_bounds=bounds)
     def short_rows(x: Any, out: Any, team: int) -> None:
-        rank, size = uint32(thread_rank()), uint32(team)
+        rank = uint32(thread_rank())
+        size = uint32(team)
         teams = int64((uint32(block_size()) + size - uint32(1)) // size)
         own_team = int64(rank // size)
         member = int32(rank & (size - uint32(1)))
@@ -130,7 +138,8 @@ def short_rows_kernel(
         members = min(int32(size), int32(warp_lanes() - first_lane))
         batch = cuda.blockIdx.x * teams
         while batch < out.size:  # the same for all threads, so that every lane reaches the shuffles
-            row, total = batch + own_team, identity()
+            row = batch + own_team
+            total = identity()
             if row < out.size:
                 total = read_row(x, row, member, members)
             total = cluster_reduce(total, combine, size)
@@ -149,8 +158,10 @@ def columns_kernel(reduction: Reduction, is_aligned: bool, row_axes: int, bounds
     `width` threads, which share the length of the tile's rows; threads left over idle. The grid is
     (tiles at a time, blocks a tile).
     """
-    read_row, gather = _row_reader(reduction, is_aligned, False, row_axes), fold_partials(reduction)
-    identity, finish = reduction.identity, reduction.finish
+    read_row = _row_reader(reduction, is_aligned, False, row_axes)
+    gather = fold_partials(reduction)
+    identity = reduction.identity
+    finish = reduction.finish
     slots_shape = (reduction.words, MAX_BLOCK_THREADS)
 
     @cuda.jit(device=True)
@@ -167,13 +178,17 @@ def columns_kernel(reduction: Reduction, is_aligned: bool, row_axes: int, bounds
 
     @cuda.jit(launch_bounds=bounds)
     def columns(x: Any, out: Any, partials: Any, tickets: Any, width: int) -> None:
-        rank, rows = uint32(thread_rank()), out.size
-        share, shares = cuda.blockIdx.y, cuda.gridDim.y
-        layer, column = int64(rank // uint32(width)), int64(rank % uint32(width))
+        rank = uint32(thread_rank())
+        rows = out.size
+        share = cuda.blockIdx.y
+        shares = cuda.gridDim.y
+        layer = int64(rank // uint32(width))
+        column = int64(rank % uint32(width))
         layers = int64(uint32(block_size()) // uint32(width))
         tile = int64(cuda.blockIdx.x)
         while tile * width < rows:
-            row, total = tile * width + column, identity()
+            row = tile * width + column
+            total = identity()
             has_row = row < rows and layer < layers
             if has_row:
                 total = read_row(x, row, share * layers + layer, shares * layers)

@@ -8,8 +8,11 @@ from numba.cuda.extending import intrinsic
 
 from redlab.kernels.words import leaves_of, width_of
 
-_WORD, _LONG = ir.IntType(32), ir.IntType(64)
-_GLOBAL, _SHARED = 1, 3  # LLVM's numbers for the address spaces
+_WORD = ir.IntType(32)
+_LONG = ir.IntType(64)
+# LLVM's numbers for the address spaces
+_GLOBAL = 1
+_SHARED = 3
 
 
 def _assembly(builder: Any, result: Any, text: str, constraints: str, *args: Any) -> Any:

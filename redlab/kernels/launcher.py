@@ -77,7 +77,8 @@ def _enqueue(
     space: Workspace, out: int, x: DeviceView, op: str, axes: Sequence[int], block: Block
 ) -> None:
     """Launch in the workspace's stream. `out` is the address of the results."""
-    layout, is_aligned = (x.shape, x.strides), x.pointer % x.dtype.itemsize == 0
+    layout = (x.shape, x.strides)
+    is_aligned = x.pointer % x.dtype.itemsize == 0
     threads = math.prod(block)
     plan = plan_for(op, x.dtype, layout, is_aligned, tuple(axes), threads, space.multiprocessors)
     args = [KernelArray(x.pointer + plan.offset, *plan.x), KernelArray(out, *plan.out)]

@@ -50,7 +50,8 @@ def _first_if(is_better: bool, a: Any, b: Any) -> Any:
 
     NaNs beat numbers, and the lower index breaks a tie.
     """
-    is_a_nan, is_b_nan = a[0] != a[0], b[0] != b[0]
+    is_a_nan = a[0] != a[0]
+    is_b_nan = b[0] != b[0]
     is_tie = (a[0] == b[0]) | (is_a_nan & is_b_nan)
     wins = (a[1] < b[1]) if is_tie else (is_better | is_a_nan)
     return a if wins else b

@@ -43,10 +43,13 @@ def plan_for(
     multiprocessors: int,
 ) -> Plan:
     """For an input that is not empty, in blocks of `threads`. It compiles the kernel if need be."""
-    reduction, itemsize = reduction_for(op, dtype), dtype.itemsize
+    reduction = reduction_for(op, dtype)
+    itemsize = dtype.itemsize
     offset, rows, items = _rows_and_items(layout, axes, is_ordered=op.startswith("arg"))
-    (row_shape, row_strides), (item_shape, item_strides) = rows, items
-    row_count, length = math.prod(row_shape), math.prod(item_shape)
+    (row_shape, row_strides) = rows
+    (item_shape, item_strides) = items
+    row_count = math.prod(row_shape)
+    length = math.prod(item_shape)
     strides = row_strides + item_strides
 
     is_aligned = is_pointer_aligned and all(stride % itemsize == 0 for stride in strides)
@@ -60,7 +63,8 @@ def plan_for(
     )
 
     ranks = len(row_shape), len(item_shape)
-    shares, result = choice.grid[1], storage_type(reduction.result)
+    shares = choice.grid[1]
+    result = storage_type(reduction.result)
     slots = row_count * shares if shares > 1 else 1
     return Plan(
         compiled_kernel(choice, reduction, is_aligned, is_vectorised, *ranks),

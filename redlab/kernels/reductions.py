@@ -69,9 +69,11 @@ def accumulator_type(op: str, dtype: np.dtype) -> np.dtype:
 def identity_of(op: str, accumulator: np.dtype) -> Any:
     """The value that changes nothing when it is combined with another."""
     if op.endswith(("min", "max")):
-        low, high = -np.inf, np.inf
+        low = -np.inf
+        high = np.inf
         if accumulator.kind != "f":
-            low, high = np.iinfo(accumulator).min, np.iinfo(accumulator).max
+            low = np.iinfo(accumulator).min
+            high = np.iinfo(accumulator).max
         return accumulator.type(high if op.endswith("min") else low)
     return np.array({"prod": 1, "all": 1, "and": -1}.get(op, 0)).astype(accumulator)[()]
 
@@ -79,8 +81,10 @@ def identity_of(op: str, accumulator: np.dtype) -> Any:
 @functools.cache
 def reduction_for(op: str, dtype: np.dtype) -> Reduction:
     """`op` is one of COMBINERS, and `dtype` the type of the input's elements."""
-    accumulator, result = accumulator_type(op, dtype), result_type(op, dtype)
-    widen, neutral = from_dtype(accumulator), identity_of(op, accumulator)
+    accumulator = accumulator_type(op, dtype)
+    result = result_type(op, dtype)
+    widen = from_dtype(accumulator)
+    neutral = identity_of(op, accumulator)
     device = cuda.jit(device=True)
     if dtype == np.float16:
         decode = device(lambda bits: half_to_float(bits))
@@ -98,7 +102,8 @@ def reduction_for(op: str, dtype: np.dtype) -> Reduction:
         lift = device(lambda x, index: (number(x), int64(index)))
         finish = device(lambda pair: pair[1])
     else:
-        identity, lift = device(lambda: widen(neutral)), device(lambda x, index: number(x))
+        identity = device(lambda: widen(neutral))
+        lift = device(lambda x, index: number(x))
         if result == np.float16:
             finish = device(lambda total: float_to_half(total))
         elif result == np.bool_:

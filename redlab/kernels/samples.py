@@ -27,7 +27,8 @@ def telling_inputs(
     For the other operators one element of each row decides. From row to row its place moves from
     the end to the start, and a second array has it the other way round.
     """
-    dtype, rank = np.dtype(dtype), len(shape)
+    dtype = np.dtype(dtype)
+    rank = len(shape)
     reduced = sorted(range(rank) if axis is None else normalize_axis_tuple(axis, rank))
     order = [index for index in range(rank) if index not in reduced] + reduced
     length = math.prod(shape[index] for index in reduced)
@@ -66,9 +67,11 @@ def _matrices(rows: int, length: int, dtype: np.dtype, op: str) -> list[np.ndarr
         if length <= bits:  # each element can have a bit of its own
             own_bits = numbers(1, 1) << np.arange(length).astype(dtype)
             return [own_bits if op == "or" else ~own_bits]
-        matrix, decisive = numbers(0, 0) if op == "or" else ~numbers(0, 0), _HIGHEST
+        matrix = numbers(0, 0) if op == "or" else ~numbers(0, 0)
+        decisive = _HIGHEST
     elif op == "any":
-        matrix, decisive = numbers(0, 0), 1
+        matrix = numbers(0, 0)
+        decisive = 1
     else:
         matrix = numbers(2, _HIGHEST - 1)
         decisive = {"all": 0, "min": 1, "argmin": 1}.get(op, _HIGHEST)

@@ -21,7 +21,9 @@ LEAST_VECTOR_ROW = 64  # bytes; a shorter row would be mostly head and tail
 MAX_SHARES = DEFAULT_GPU.max_grid[1]
 
 # By the occupancy that they ensure. They leave a thread 64, 40 and 32 registers.
-_HALF, _THREE_QUARTERS, _FULL = (1024, 1), (768, 2), (1024, 2)
+_HALF = (1024, 1)
+_THREE_QUARTERS = (768, 2)
+_FULL = (1024, 2)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from numba.cuda import types
 from numba.cuda.extending import intrinsic
 
 _WORD_BITS = 32
-_WORD, _LONG = ir.IntType(_WORD_BITS), ir.IntType(64)
+_WORD = ir.IntType(_WORD_BITS)
+_LONG = ir.IntType(64)
 
 
 def leaves_of(builder: Any, value: Any) -> list[Any]:
@@ -33,7 +34,8 @@ def _next_start(end: int, width: int) -> int:
 
 def _positions(leaves: list[Any]) -> list[tuple[int, int]]:
     """For each leaf, its first word and its first bit in that word."""
-    starts, end = [], 0
+    starts = []
+    end = 0
     for leaf in leaves:
         width = max(width_of(leaf.type), 8)
         starts.append(_next_start(end, width))
@@ -63,7 +65,8 @@ def to_words(context: Any, value: Any) -> Any:
     result = types.UniTuple(types.uint32, word_count(value))
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        words, leaves = [_WORD(0)] * result.count, leaves_of(builder, args[0])
+        words = [_WORD(0)] * result.count
+        leaves = leaves_of(builder, args[0])
         for leaf, (word, shift) in zip(leaves, _positions(leaves), strict=True):
             bits = builder.bitcast(leaf, ir.IntType(width_of(leaf.type)))
             if bits.type == _LONG:
@@ -91,7 +94,8 @@ def from_words(context: Any, words: Any, like: Any) -> Any:
                 for index, item in enumerate(kind.elements):
                     whole = builder.insert_value(whole, rebuild(item), index)
                 return whole
-            (word, shift), width = next(positions), width_of(kind)
+            (word, shift) = next(positions)
+            width = width_of(kind)
             bits = builder.lshr(parts[word], _WORD(shift))
             if width == 64:
                 high = builder.shl(builder.zext(parts[word + 1], _LONG), _LONG(_WORD_BITS))

@@ -172,7 +172,8 @@ class Checker:
         )
 
     def _footprint(self, run: Run) -> list[Touch]:
-        owners, line_of = run.memory.owners, self.listing.line_of
+        owners = run.memory.owners
+        line_of = self.listing.line_of
         return [
             Touch(
                 owners[r.buffer],

@@ -28,7 +28,9 @@ OWN = (
 )
 COMMON = ("l2_cycle_bytes", "launch_ns", "start_ns")  # only the GH200 has points that show these
 
-_ROUNDS, _STEP, _DAMPING = 15, 1e-3, 1e-3
+_ROUNDS = 15
+_STEP = 1e-3
+_DAMPING = 1e-3
 _CLOSE = 0.25
 
 
@@ -56,7 +58,8 @@ def fit(start: Speeds, names: Sequence[str], points: Sequence[Point]) -> Speeds:
         speeds = speeds_at(logarithms)
         return np.log1p([point.error(speeds) for point in points])
 
-    position, axes = np.log([getattr(start, name) for name in names]), np.eye(len(names))
+    position = np.log([getattr(start, name) for name in names])
+    axes = np.eye(len(names))
     for _ in range(_ROUNDS):
         errors = residuals(position)
         slopes = np.array([residuals(position + _STEP * axis) - errors for axis in axes]) / _STEP

@@ -22,13 +22,16 @@ from redlab.model.launch import Dim3, Options, parse_gpu
 from redlab.timing.estimate import Estimate, combined, time_text
 from redlab.timing.estimating import estimate_launch
 
-CUB_TILE, _CUB_THREADS, _CUB_BLOCKS_EACH = 4096, 256, 8
+CUB_TILE = 4096
+_CUB_THREADS = 256
+_CUB_BLOCKS_EACH = 8
 
 
 @contextlib.contextmanager
 def estimating(gpu: str | Gpu) -> Iterator[list[Estimate]]:
     """In this block Numba's launches are estimated, and not run. Device arrays cost no memory."""
-    options, estimates = Options(gpu=parse_gpu(gpu), max_steps=2**62), []
+    options = Options(gpu=parse_gpu(gpu), max_steps=2**62)
+    estimates = []
 
     def estimate_only(kernel: Any, shape: Any, arguments: Any, transfer: Any) -> None:
         with DEVICE.launching(kernel, arguments, transfer.stream) as attachment:
@@ -89,7 +92,8 @@ def of_cub(size_bytes: int, gpu: str | Gpu) -> list[Estimate]:
 
 def main() -> None:
     """Print the table of docs/measurements.md."""
-    size, gpu = 1 << 26, "h100"
+    size = 1 << 26
+    gpu = "h100"
 
     def row(problem: str, moved: int, estimates: list[Estimate]) -> None:
         seconds, limit = combined(estimates)

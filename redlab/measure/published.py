@@ -28,9 +28,13 @@ from redlab.timing.work import Work
 Row = Mapping[str, str]
 
 _STREAMS = {"fill": 1, "read": 1, "scale": 2, "triad": 3, "stencil3": 2, "stencil5": 2}  # arrays
-_STREAM_ELEMENTS, _TWO_BLOCKS_BYTES = 1 << 27, 80 << 10
-_REREAD_BLOCKS, _REREAD_THREADS, _REREAD_LOADS = 100_000, 1024, 64
-_CHASE_STEPS, _CHASE_STRIDE = 1 << 16, 16
+_STREAM_ELEMENTS = 1 << 27
+_TWO_BLOCKS_BYTES = 80 << 10
+_REREAD_BLOCKS = 100_000
+_REREAD_THREADS = 1024
+_REREAD_LOADS = 64
+_CHASE_STEPS = 1 << 16
+_CHASE_STRIDE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +90,8 @@ def _kernel(name: str) -> Any:
 
 
 def _work(row: Row, name: str, blocks: int, threads: int, args: Any, shared_bytes: int = 0) -> Work:
-    shape, gpu = parse_shape(blocks, threads, shared_bytes), parse_gpu(row["gpu"])
+    shape = parse_shape(blocks, threads, shared_bytes)
+    gpu = parse_gpu(row["gpu"])
     kernel, arguments = bind(_kernel(name), args, gpu, shape=shape)
     return measure_work(kernel, shape, arguments, Options(gpu=gpu))
 
@@ -96,7 +101,8 @@ def _stream_arguments(elements: int) -> tuple[Any, ...]:
 
 
 def _stream(row: Row, table: str, name: str, elements: int, shared_bytes: int) -> Point:
-    threads, moved = int(_positive(row, "block")), 8 * elements * _STREAMS[name]
+    threads = int(_positive(row, "block"))
+    moved = 8 * elements * _STREAMS[name]
     args = _stream_arguments(elements)
     work = _work(row, name, math.ceil(elements / threads), threads, args, shared_bytes)
     setting = elements if table == "sizes" else threads

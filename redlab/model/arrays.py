@@ -69,7 +69,8 @@ def member_bytes(array: Array) -> NDArray[np.uint8] | None:
     members = np.zeros(high - low, np.uint8)
     # A broadcast axis visits the same bytes again.
     shape = [size if stride else 1 for size, stride in zip(array.shape, array.strides, strict=True)]
-    offset, strides = address_of(array) - low, (*array.strides, 1)
+    offset = address_of(array) - low
+    strides = (*array.strides, 1)
     np.ndarray((*shape, array.itemsize), np.uint8, members.data, offset, strides)[...] = 1
     return members
 
@@ -93,7 +94,8 @@ def padding_of(dtype: np.dtype) -> NDArray[np.uint8]:
 
 def owner_of(array: Array) -> Array:
     """The outermost array that this one is a view of."""
-    owner, base = array, array.base
+    owner = array
+    base = array.base
     while base is not None:
         owner = base if isinstance(base, np.ndarray) else owner
         base = base.obj if isinstance(base, memoryview) else getattr(base, "base", None)

@@ -25,7 +25,9 @@ Bytes = NDArray[np.uint8]
 MAX_BYTES = 8 << 30
 
 _PATTERN_ELEMENTS = 61  # it repeats after these
-_LOWEST, _HIGHEST = 0x91, 0xEE  # of its bytes: none is in text, or in a small number of either sign
+# of its bytes: none is in text, or in a small number of either sign
+_LOWEST = 0x91
+_HIGHEST = 0xEE
 _SURE_BYTES = 4  # real data does not match this many bytes of the pattern by chance
 
 
@@ -55,7 +57,8 @@ def empty(shape: Any, dtype: Any = float) -> Array:
     try:
         sizes = tuple(map(operator.index, shape if isinstance(shape, Iterable) else [shape]))
         dtype = as_dtype(dtype)
-        sizes, dtype = sizes + dtype.shape, dtype.base
+        sizes = sizes + dtype.shape
+        dtype = dtype.base
         if min(sizes, default=0) < 0 or dtype.hasobject or not dtype.isnative:
             raise ValueError("a GPU holds no such array")
     except (TypeError, ValueError) as error:
@@ -139,7 +142,8 @@ def undefined_bytes(array: Array) -> Bytes | None:
 
 def byte_view(memory: Bytes, offset: int, like: Array) -> Bytes:
     """The bytes of an array with the layout of `like`, which starts `offset` bytes into `memory`."""
-    shape, strides = (*like.shape, like.itemsize), (*like.strides, 1)
+    shape = (*like.shape, like.itemsize)
+    strides = (*like.strides, 1)
     return np.ndarray(shape, np.uint8, memory.data, offset, strides)
 
 

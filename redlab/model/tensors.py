@@ -98,7 +98,8 @@ class _AsUnsigned:
         address = _capsule_pointer(capsule, kind) + _TYPE_CODE_OFFSETS[kind]
         code = ctypes.c_uint8.from_address(address)
         if code.value in _NARROW_FLOATS:
-            self.narrow_type, code.value = _NARROW_FLOATS[code.value], _UNSIGNED
+            self.narrow_type = _NARROW_FLOATS[code.value]
+            code.value = _UNSIGNED
         return capsule
 
 

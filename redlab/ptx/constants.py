@@ -107,7 +107,8 @@ def _on_floats(symbol: str, a: float, b: float) -> Number:
 
 
 def _on_integers(tokens: Tokens, symbol: str, left: Number, right: Number) -> Number:
-    a, b = whole(tokens, left), whole(tokens, right)
+    a = whole(tokens, left)
+    b = whole(tokens, right)
     if symbol in ("&&", "||"):
         return _integer(all((a, b)) if symbol == "&&" else any((a, b)))
     if symbol in ("<<", ">>"):
@@ -115,7 +116,8 @@ def _on_integers(tokens: Tokens, symbol: str, left: Number, right: Number) -> Nu
         return _integer(a << count if symbol == "<<" else a >> count, left.is_unsigned)
     is_unsigned = left.is_unsigned or right.is_unsigned or symbol == "%"
     if is_unsigned:
-        a, b = a % 2**64, b % 2**64
+        a = a % 2**64
+        b = b % 2**64
     if symbol in _COMPARISONS:
         return _integer(_COMPARISONS[symbol](a, b))
     return _integer(_ON_INTEGERS[symbol](a, b), is_unsigned)

@@ -17,7 +17,8 @@ from redlab.ptx.names import demangle
 from redlab.ptx.syntax import Module, Offset, Variable
 
 _DATA = re.compile(r"\.b(8|16|32|64)\s+([^\n/]+)")
-_DW_OP_ADDR, _DW_OP_PLUS_UCONST = 0x03, 0x23
+_DW_OP_ADDR = 0x03
+_DW_OP_PLUS_UCONST = 0x23
 _KINDS = {2: "b", 4: "f", 5: "i", 6: "i", 7: "u", 8: "u"}  # by DW_ATE encoding
 _ALIASES = {"typedef", "const_type", "volatile_type", "restrict_type"}
 _POINTERS = {"pointer_type", "reference_type", "rvalue_reference_type"}
@@ -41,7 +42,8 @@ class _Described:
 
 def read_types(debug_ptx: str, module: Module, entry: str) -> DeclaredTypes:
     """The types for `module`, which may be an optimised build of the source of `debug_ptx`."""
-    described, types = _describe(debug_ptx), DeclaredTypes()
+    described = _describe(debug_ptx)
+    types = DeclaredTypes()
     if not (described.variables or described.parameters):
         return types
     for variable in (*module.all_variables, *_external_variables(module)):
@@ -144,7 +146,8 @@ class _Reader:
         return types
 
     def _variable_name(self, entry: Any) -> str | None:
-        location, name = _value(entry, "location"), _value(entry, "name")
+        location = _value(entry, "location")
+        name = _value(entry, "name")
         if isinstance(location, list) and location[:1] == [_DW_OP_ADDR] and len(location) == 9:
             return demangle(self._symbols[int.from_bytes(bytes(location[1:]), "little")])
         function = entry.get_parent()
@@ -166,7 +169,8 @@ class _Reader:
         return self._dtypes[kind.offset]
 
     def _convert(self, kind: Any) -> np.dtype:
-        tag, size = _tag(kind), _value(kind, "byte_size") or 0
+        tag = _tag(kind)
+        size = _value(kind, "byte_size") or 0
         if tag in _ALIASES:
             return self._type_of(kind)
         if tag in _POINTERS:
@@ -194,7 +198,8 @@ class _Reader:
         for member in self._inside(kind, "inheritance", "member"):
             if (location := _value(member, "data_member_location")) is None:
                 continue  # a static member
-            offset, dtype = _offset(location), self._type_of(member)
+            offset = _offset(location)
+            dtype = self._type_of(member)
             if offset is None or _value(member, "bit_size") or offset + dtype.itemsize > size:
                 return np.dtype(f"V{size}")
             if name := _value(member, "name"):

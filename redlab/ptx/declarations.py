@@ -12,7 +12,8 @@ from redlab.ptx.syntax import TYPE_BITS, Group, Number, Operand, PtxRegister, Va
 from redlab.ptx.tokens import Tokens
 
 MAX_VARIABLE_BYTES = 1 << 30
-MAX_NUMBERED_VARIABLES, MAX_NUMBERED_IN_MODULE = 1 << 12, 1 << 16
+MAX_NUMBERED_VARIABLES = 1 << 12
+MAX_NUMBERED_IN_MODULE = 1 << 16
 SPACES = frozenset({".reg", ".param", ".local", ".shared", ".global", ".const", ".tex"})
 
 
@@ -55,7 +56,10 @@ def _alignment(tokens: Tokens) -> int:
 
 def _qualifiers(tokens: Tokens) -> tuple[str, int, int]:
     """The type, the width of its vector, and the alignment or 0."""
-    kind, width, align, is_pointer = "", 1, 0, False
+    kind = ""
+    width = 1
+    align = 0
+    is_pointer = False
     while tokens.peek().startswith("."):
         word = tokens.take()[1:]
         if word == "align":
@@ -86,7 +90,8 @@ def _count(tokens: Tokens) -> int | None:
 
 
 def _variable_names(tokens: Tokens, scope: NameScope) -> list[str]:
-    name, count = tokens.name(), _count(tokens)
+    name = tokens.name()
+    count = _count(tokens)
     if count is None:
         return [name]
     if count > MAX_NUMBERED_VARIABLES:
@@ -101,7 +106,8 @@ def _variable_names(tokens: Tokens, scope: NameScope) -> list[str]:
 
 
 def _registers(tokens: Tokens, scope: NameScope, bits: int, width: int) -> list[PtxRegister]:
-    name, count = tokens.name(), _count(tokens)
+    name = tokens.name()
+    count = _count(tokens)
     make = functools.partial(_register, bits=bits, width=width, scope=scope.number)
     if count is not None:
         scope.ranges[name] = count, make
@@ -127,8 +133,10 @@ def _extent(tokens: Tokens, variable: Variable, width: int) -> None:
     variable.is_array = bool(shape)
     variable.size *= math.prod(shape[1:])
     _require_size(tokens, variable, max(shape[:1] + [1]))
-    row, inner_shape = width * math.prod(shape[1:]), [*shape[1:], width]
-    given, count = None, 0
+    row = width * math.prod(shape[1:])
+    inner_shape = [*shape[1:], width]
+    given = None
+    count = 0
     if variable.type.endswith("ref") and tokens.accept("="):
         tokens.skip_past("}")  # the named fields of a texture or a sampler
     elif tokens.accept("="):

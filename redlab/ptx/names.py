@@ -47,7 +47,8 @@ def parse_signature(text: str) -> Signature:
         mark = text[position]
         depth += (mark in ")>]}") - (mark in "(<[{")
         if depth == 0:
-            starts, ends = [position, *reversed(cuts)], [*reversed(cuts), len(text) - 1]
+            starts = [position, *reversed(cuts)]
+            ends = [*reversed(cuts), len(text) - 1]
             types = (text[start + 1 : end].strip() for start, end in zip(starts, ends, strict=True))
             parameters = tuple(kind for kind in types if kind not in ("", "void"))
             return Signature(text[:position].strip(), parameters)
@@ -65,14 +66,13 @@ def readable_name(symbol: str) -> str:
         return in_module[2]
     if symbol.startswith("_ZZ"):
         for match in reversed(list(re.finditer(r"E(\d{1,4})", symbol))):
-            name, rest = (
-                symbol[match.end() :][: int(match[1])],
-                symbol[match.end() + int(match[1]) :],
-            )
+            name = symbol[match.end() :][: int(match[1])]
+            rest = symbol[match.end() + int(match[1]) :]
             if len(name) == int(match[1]) and re.fullmatch(r"(_+\d+_?)?(\$\w*)?", rest):
                 return name
     is_nested = symbol.startswith("_ZN")
-    position, parts = 3 if is_nested else 2, []
+    position = 3 if is_nested else 2
+    parts = []
     while symbol.startswith("_Z") and (part := _PART.match(symbol, position)):
         position = part.end() + int(part[1])
         parts.append(symbol[part.end() : position])

@@ -168,7 +168,8 @@ class _Parser:
         while tokens.peek().startswith(".") and tokens.peek() not in SPACES:
             if self._directive():
                 continue
-            attribute, numbers = tokens.take(), []
+            attribute = tokens.take()
+            numbers = []
             while tokens.peek()[0].isdigit() or tokens.peek() == WARP_SIZE_NAME:
                 numbers.append(parse_integer(tokens))
                 tokens.accept(",")
@@ -211,7 +212,8 @@ class _Parser:
 
     def _usual_statements(self, function: PtxFunction, scope: NameScope) -> None:
         """As many in a row as the shortcuts can read."""
-        file, lines = self._tokens.file, self._lines
+        file = self._tokens.file
+        lines = self._lines
         for match, line in self._tokens.matches(shortcuts.STATEMENT):
             _, guard, mnemonic, _, operands, kind, name, place, inlined_at = match.groups()
             if mnemonic:

@@ -81,7 +81,8 @@ class NameScope:
         # The prefix may itself end in digits, so try each split.
         first_digit = max(len(name.rstrip("0123456789")), len(name) - _MAX_DIGITS)
         for split in range(first_digit, len(name)):
-            prefix, index = name[:split], int(name[split:])
+            prefix = name[:split]
+            index = int(name[split:])
             if prefix in self.ranges and index < self.ranges[prefix][0]:
                 plain = f"{prefix}{index}"  # without leading zeros
                 return self.names.setdefault(plain, self.ranges[prefix][1](plain))

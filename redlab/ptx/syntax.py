@@ -164,7 +164,8 @@ def link(modules: Sequence[Module]) -> Module:
     """Join modules. The first definition of a name wins, as with weak symbols."""
     linked = Module()
     for module in reversed(modules):
-        linked.version, linked.target = module.version, module.target
+        linked.version = module.version
+        linked.target = module.target
         linked.functions.update(module.functions)
         linked.variables.update({n: v for n, v in module.variables.items() if not v.external})
     return linked

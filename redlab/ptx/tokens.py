@@ -48,7 +48,8 @@ class Tokens:
         else:
             start, self._end = match.span(1)
             self.line += self._text.count("\n", self._start, start)
-            self._token, self._start = match[1], start
+            self._token = match[1]
+            self._start = start
 
     def _jump(self, offset: int) -> None:
         """Go on after a token that ends there."""
@@ -68,7 +69,8 @@ class Tokens:
         """Take one match after another. Each comes with the line on which its first group starts."""
         if self._token is END:
             return
-        text, line = self._text, self.line
+        text = self._text
+        line = self.line
         counted = offset = self._start
         while match := pattern.match(text, offset):
             start, offset = match.span(1)

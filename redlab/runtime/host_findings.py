@@ -127,7 +127,8 @@ def unwritten_copy(
     if defined.min() == 0xFF:
         return None
     if like is not None:  # gaps between elements, and padding, are nobody's to write
-        shape, strides = (*like.shape, like.itemsize), (*like.strides, 1)
+        shape = (*like.shape, like.itemsize)
+        strides = (*like.strides, 1)
         start = address_of(like) - address_of(allocation.data)
         defined = np.ndarray(shape, np.uint8, allocation.defined.data, start, strides)
         if like.dtype.fields is not None:

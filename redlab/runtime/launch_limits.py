@@ -17,7 +17,8 @@ from redlab.ptx.syntax import Module, Variable
 # Numba's grid sync calls these functions, and CUDA C++'s finds its workspace in these registers.
 _COOPERATIVE_CALLS = {"cudaCGGetIntrinsicHandle", "cudaCGSynchronize"}
 _COOPERATIVE_SPECIALS = {"envreg1", "envreg2"}
-_OLD_PARAMETER_BYTES, _LARGE_PARAMETERS_VERSION = 4352, (8, 1)
+_OLD_PARAMETER_BYTES = 4352
+_LARGE_PARAMETERS_VERSION = (8, 1)
 
 
 class Needs:
@@ -26,14 +27,17 @@ class Needs:
     def __init__(self, kernel: Kernel, gpu: Gpu = DEFAULT_GPU) -> None:
         self._gpu = gpu
         # The kernel itself is not kept, since it is the weak key under which this is cached.
-        self._name, self._sources = kernel.name, kernel.sources
-        self._may_opt_in, self._max_registers = kernel.may_opt_in, kernel.max_registers
+        self._name = kernel.name
+        self._sources = kernel.sources
+        self._may_opt_in = kernel.may_opt_in
+        self._max_registers = kernel.max_registers
         self._uses_assembler = kernel.uses_assembler
         module = kernel.module
         self._entry = module.functions[kernel.entry]
         self.reach = reach = find_reach(module, self._entry)
         self._static_shared_bytes = _static_shared_bytes(reach)
-        self._min_shared_bytes, self._extra_threads = kernel.min_shared_bytes, kernel.extra_threads
+        self._min_shared_bytes = kernel.min_shared_bytes
+        self._extra_threads = kernel.extra_threads
         self._is_cooperative = kernel.is_cooperative or bool(
             (reach.external_functions & _COOPERATIVE_CALLS)
             or (reach.specials & _COOPERATIVE_SPECIALS)
@@ -75,7 +79,8 @@ class Needs:
 
     def _require_architecture(self, module: Module) -> None:
         """PTX newer than the default GPU runs under its limits, as no newer GPU can be chosen."""
-        gpu, target = self._gpu, re.search(r"\d+", module.target)
+        gpu = self._gpu
+        target = re.search(r"\d+", module.target)
         is_older_gpu = gpu.architecture < DEFAULT_GPU.architecture
         if is_older_gpu and target and int(target[0]) > gpu.architecture:
             raise PtxError(
@@ -112,7 +117,8 @@ class Needs:
         return end
 
     def _require_block(self, shape: Shape) -> None:
-        required, bound = self._entry.required_block, self._entry.max_block
+        required = self._entry.required_block
+        bound = self._entry.max_block
         if required not in (None, shape.block):
             raise LaunchError(f"the kernel needs block {required}, not {shape.block}")
         if bound and shape.block_threads > math.prod(bound):
@@ -120,7 +126,8 @@ class Needs:
 
     def _in_clusters(self, shape: Shape) -> Shape:
         """The shape, with the cluster that the kernel or the launch asks for."""
-        entry, most = self._entry, self._gpu.max_cluster_blocks
+        entry = self._entry
+        most = self._gpu.max_cluster_blocks
         required = entry.required_cluster
         if required and shape.cluster not in (None, required):
             raise LaunchError(f"the kernel needs cluster {required}, not {shape.cluster}")
@@ -143,7 +150,8 @@ class Needs:
 
     def _require_shared(self, shape: Shape) -> int:
         """Returns a block's bytes of shared memory."""
-        static, dynamic = self._static_shared_bytes, shape.shared_bytes
+        static = self._static_shared_bytes
+        dynamic = shape.shared_bytes
         limit = self._gpu.max_shared_bytes if self._may_opt_in else self._gpu.default_shared_bytes
         if static + dynamic > limit:
             reason = "" if self._may_opt_in else "; more needs an opt-in, which Numba never makes"

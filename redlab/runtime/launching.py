@@ -64,7 +64,8 @@ def check(
     A kernel or a launch that a GPU would refuse raises a RedlabError, and no array is touched.
     """
     options = with_defaults(options)
-    shape, settings = parse_shape(grid, block, shared_bytes, cluster), parse_options(options)
+    shape = parse_shape(grid, block, shared_bytes, cluster)
+    settings = parse_options(options)
     compiled, arguments = bind(kernel, args, settings.gpu, shape=shape)
     arguments += bind_symbols(compiled, symbols)
     return launch(compiled, shape, arguments, settings, trace=trace)[0]
@@ -101,8 +102,10 @@ def launch(
     A launch `on_copies` leaves the arrays as they are, and prints nothing.
     """
     needs, checker = prepare(kernel, options.gpu)
-    own, watcher = Schedule(options.seed, is_extra=on_copies), current_watcher()
-    given_shape, shape = shape, needs.fit(shape)
+    own = Schedule(options.seed, is_extra=on_copies)
+    watcher = current_watcher()
+    given_shape = shape
+    shape = needs.fit(shape)
     if watcher and not on_copies:
         own = watcher.schedule or own
         watcher.starts(WatchedLaunch(kernel, given_shape, arguments, options, attachment))
@@ -199,7 +202,8 @@ def _raised(kernel: Kernel, variables: dict[str, bytes]) -> tuple[Finding, BaseE
     if not code:
         return None
     kind, args, place = kernel.exceptions.get(code, (SystemError, ("unknown error",), None))
-    kind, args = kind or Exception, args or ()
+    kind = kind or Exception
+    args = args or ()
     thread, block = ((read(f"{n}x"), read(f"{n}y"), read(f"{n}z")) for n in ("tid", "ctaid"))
     function, file, line = place or kernel.exceptions[0][2] or ("", "", 0)
     file = file if file.startswith("<") else os.path.abspath(file)

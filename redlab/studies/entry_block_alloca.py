@@ -44,7 +44,8 @@ _COMBINER = "$reduction_func"  # in the names of flang's
 
 @cuda.jit(device=True)
 def buggy(into: int, other: int, op: Any, element: Any) -> None:
-    left, right = alloca_words(WORDS), alloca_words(WORDS)
+    left = alloca_words(WORDS)
+    right = alloca_words(WORDS)
     copy_descriptor(left, into)
     copy_descriptor(right, other)
     combine_arrays(left, right, op, element)
@@ -52,7 +53,8 @@ def buggy(into: int, other: int, op: Any, element: Any) -> None:
 
 @cuda.jit(device=True)
 def fixed(into: int, other: int, op: Any, element: Any) -> None:
-    left, right = frame_words(WORDS), frame_words(WORDS)
+    left = frame_words(WORDS)
+    right = frame_words(WORDS)
     copy_descriptor(left, into)
     copy_descriptor(right, other)
     combine_arrays(left, right, op, element)

@@ -51,8 +51,11 @@ class Walk:
         mbarriers: float,
     ) -> None:
         """`steps` is by pc. A thread has registers for loads of `load_bytes` in flight."""
-        self._steps, self._trip_cycles, self._load_bytes = steps, trip_cycles, load_bytes
-        self._code, self._mbarriers = code, mbarriers
+        self._steps = steps
+        self._trip_cycles = trip_cycles
+        self._load_bytes = load_bytes
+        self._code = code
+        self._mbarriers = mbarriers
         self._copy = 0.0, 0.0  # the latest asynchronous copy: when it was issued, and its latency
         self._ready: dict[Operand, float] = {}  # when each row gets its value
         self._now = 0.0
@@ -62,7 +65,8 @@ class Walk:
             if calls := self._count(function.blocks[0]):
                 start = self._now
                 self._region(function.blocks, calls)
-                self._now, self._ready = start + calls * (self._now - start), {}
+                self._now = start + calls * (self._now - start)
+                self._ready = {}
         return self._now
 
     def _count(self, block: BasicBlock) -> float:
@@ -74,7 +78,8 @@ class Walk:
         stretch: list[BasicBlock] = []
         index = 0
         while index < len(blocks):
-            block, latch = blocks[index], latches.get(blocks[index])
+            block = blocks[index]
+            latch = latches.get(blocks[index])
             index += len(latch.loop) + 1 if latch else 1
             if not self._count(block):
                 continue
@@ -91,7 +96,8 @@ class Walk:
     def _loop(self, latch: BasicBlock, outer_entries: float) -> None:
         passes = self._count(latch.loop[0])
         entries = max(passes - self._count(latch), min(passes, outer_entries) / 1000)
-        start, before = self._now, dict(self._ready)
+        start = self._now
+        before = dict(self._ready)
         self._region(latch.loop, passes)
         first = later = self._now - start
         if not any(block.loop for block in latch.loop):  # a second pass waits for the first's loads
@@ -135,7 +141,8 @@ class Walk:
                     if isinstance(operation, ops.Load):
                         while in_flight and held + operation.width > self._load_bytes:
                             arrival, size = in_flight.popleft()
-                            time, held = max(time, arrival), held - size
+                            time = max(time, arrival)
+                            held = held - size
                         in_flight.append((time + latency, operation.width))
                         held += operation.width
                     else:

@@ -64,7 +64,8 @@ def estimate_launch(
     attachment: Attachment | None = None,
 ) -> Estimate:
     """For a launch that is about to be checked, as `runtime.launching.launch` takes it."""
-    work, gpu = measure_work(kernel, shape, arguments, options, attachment), options.gpu
+    work = measure_work(kernel, shape, arguments, options, attachment)
+    gpu = options.gpu
     prediction = predict(work, SPEEDS[gpu.name])
     return Estimate(
         kernel.name,
@@ -98,7 +99,8 @@ def measure_work(
             raise RedlabError(
                 f"{kernel.name} cannot be estimated, as a constructor fails:\n{report}"
             )
-    shape, program = needs.fit(shape), checker.listing.program
+    shape = needs.fit(shape)
+    program = checker.listing.program
     figures = assembled_figures(kernel.sources, kernel.entry, kernel.max_registers, gpu) or {}
     registers = figures.get("registers", _USUAL_REGISTERS)
     shared_bytes = program.layout.dynamic_shared.offset + shape.shared_bytes

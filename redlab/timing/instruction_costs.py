@@ -11,12 +11,16 @@ from redlab.ir import operations as ops
 from redlab.ir.matrix_operations import MatrixProduct, ProductForm
 from redlab.ir.source import Source
 
-ALU_CYCLES, FLOAT64_CYCLES, SPECIAL_CYCLES = 4.5, 8, 18  # until a result can be used
+# until a result can be used
+ALU_CYCLES = 4.5
+FLOAT64_CYCLES = 8
+SPECIAL_CYCLES = 18
 BRANCH_CYCLES = 10
 SHARED_CYCLES = 24  # a load from shared memory, or a shuffle
 L1_CYCLES = 34
 PASS_CYCLES = 2  # for each pass through the banks after the first
-BARRIER_CYCLES, BARRIER_WARP_CYCLES = 20, 2
+BARRIER_CYCLES = 20
+BARRIER_WARP_CYCLES = 2
 CLUSTER_BARRIER_CYCLES = 200
 
 
@@ -90,7 +94,8 @@ def _matrix_product(form: ProductForm) -> Cost:
 
 
 def _arithmetic(source: Source) -> Cost:
-    opcode, modifiers = source.opcode, source.modifiers
+    opcode = source.opcode
+    modifiers = source.modifiers
     types = [(m[1], int(m[2])) for m in map(_TYPE.fullmatch, modifiers) if m]
     kind, bits = types[-1] if types else ("b", 32)
     if opcode in _FOLDED:

@@ -31,7 +31,8 @@ class MachineCode:
     """All by pc."""
 
     def __init__(self, kernel: IrKernel) -> None:
-        self.kernel, self.operations = kernel, kernel.operations
+        self.kernel = kernel
+        self.operations = kernel.operations
         self.costs = [cost_of(operation) for operation in self.operations]
         self.issued_with = np.arange(len(self.costs))  # the pc whose count is this one's too
         self.continuing: set[BasicBlock] = set()  # those that no branch parts from the one before

@@ -34,7 +34,8 @@ class Prediction:
 
 
 def predict(work: Work, speeds: Speeds) -> Prediction:
-    model, multiprocessors = _Model(work, speeds), work.gpu.multiprocessors
+    model = _Model(work, speeds)
+    multiprocessors = work.gpu.multiprocessors
     wave = work.resident * multiprocessors
     full_waves, rest = divmod(work.blocks, wave)
     lives = full_waves * model.life(wave) if full_waves else 0.0
@@ -80,8 +81,11 @@ class _Model:
     multiprocessor, and those of the whole GPU."""
 
     def __init__(self, work: Work, speeds: Speeds) -> None:
-        self._work, self._speeds = work, speeds
-        traffic, counts, clock = work.traffic, work.instructions, speeds.clock_ghz
+        self._work = work
+        self._speeds = speeds
+        traffic = work.traffic
+        counts = work.instructions
+        clock = speeds.clock_ghz
         self.turnover = (speeds.turnover_cycles + work.block_warps * speeds.warp_cycles) / clock
         self.l2_latency = (speeds.l2_cycles - instruction_costs.L1_CYCLES) / clock
         self._miss_share = _miss_share(work)
@@ -99,7 +103,8 @@ class _Model:
             banks: work.passes / clock,
             "barriers": work.barrier_arrivals * instruction_costs.BARRIER_WARP_CYCLES / clock,
         }
-        loaded, stored = traffic.l2_read_bytes / work.blocks, traffic.l2_written_bytes / work.blocks
+        loaded = traffic.l2_read_bytes / work.blocks
+        stored = traffic.l2_written_bytes / work.blocks
         self.local = self._queued | {
             "L2 bandwidth": max(loaded, stored) / _PORT_BYTES / clock,
             "block starts": speeds.start_ns,

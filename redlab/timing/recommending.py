@@ -40,8 +40,10 @@ def recommend(table: pd.DataFrame) -> Recommendation | None:
         return None
     rows.sort(key=lambda row: row["estimated_seconds"])
     near = [r for r in rows if r["estimated_seconds"] <= rows[0]["estimated_seconds"] * (1 + TIE)]
-    best, worst = min(near, key=lambda row: _threads(row["block"]) % WARP_LANES > 0), rows[-1]
-    seconds, ties = best["estimated_seconds"], [row["block"] for row in near if row is not best]
+    best = min(near, key=lambda row: _threads(row["block"]) % WARP_LANES > 0)
+    worst = rows[-1]
+    seconds = best["estimated_seconds"]
+    ties = [row["block"] for row in near if row is not best]
     parts = [f"an estimated {time_text(seconds)}{_limit(best)}"]
     if ties and len(ties) == len(rows) - 1:
         parts.append(f"all {len(rows)} shapes tie, within {TIE:.0%}")
@@ -60,7 +62,8 @@ def recommend(table: pd.DataFrame) -> Recommendation | None:
 
 
 def _is_eligible(row: dict[str, Any]) -> bool:
-    seconds, correct = row["estimated_seconds"], row.get("correct")
+    seconds = row["estimated_seconds"]
+    correct = row.get("correct")
     is_timed = seconds is not None and seconds > 0  # NaN is not
     return is_timed and row.get("verdict", "clean") == "clean" and (correct is None or correct == 1)
 

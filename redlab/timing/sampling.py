@@ -11,7 +11,8 @@ from redlab.ir.operands import SINK
 from redlab.lockstep.engine.machine.memory.lazy_copies import PAGE_BYTES
 from redlab.lockstep.sampled_blocks import Counts, Sampled, Sampler
 
-MOST_BLOCKS, FEWEST_BLOCKS = 32, 4
+MOST_BLOCKS = 32
+FEWEST_BLOCKS = 4
 
 _EFFORT = 400_000  # to aim for in a sample, in warp instructions
 _PAGE_EFFORT = 100  # of copying a page
@@ -33,9 +34,11 @@ def take_sample(sampler: Sampler, name: str) -> Sample:
     each waits for those before it, and last the whole grid, if a GPU could hold that at once.
     In a launch with clusters, it takes whole clusters in the place of blocks.
     """
-    shape, operations = sampler.shape, sampler.listing.program.operations
+    shape = sampler.shape
+    operations = sampler.listing.program.operations
     size = shape.cluster_blocks
-    pilot, clusters = _run_first(sampler), shape.blocks // size
+    pilot = _run_first(sampler)
+    clusters = shape.blocks // size
     obstacle = pilot.counts.obstacle
     if clusters == 1 and not obstacle:
         return pilot
@@ -52,7 +55,8 @@ def take_sample(sampler: Sampler, name: str) -> Sample:
     for chosen, weights in choices:
         if obstacle and obstacle.kind != "hang":
             break
-        blocks, groups = (size * chosen[:, None] + np.arange(size)).ravel(), size * count
+        blocks = (size * chosen[:, None] + np.arange(size)).ravel()
+        groups = size * count
         counts = sampler.run(blocks, groups)
         if not (obstacle := counts.obstacle):
             sizes = np.bincount(np.arange(len(blocks)) % groups)
@@ -66,7 +70,8 @@ def last_to_finish(sampler: Sampler, sample: Sample) -> tuple[Sample, Sample] | 
     In many reductions the blocks count themselves with an atomic, and the last combines the results
     of all. No block of a sample is the last, unless the counter is given a head start.
     """
-    shape, traffic = sampler.shape, sample.counts.traffic[0]
+    shape = sampler.shape
+    traffic = sample.counts.traffic[0]
     tickets = [
         int(traffic["lowest"][pc])
         for pc, operation in enumerate(sampler.listing.program.operations)

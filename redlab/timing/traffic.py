@@ -19,7 +19,8 @@ from redlab.timing.sampling import Sample
 
 # As shares of L2's size: up to the first all data stays there between launches, and from the
 # second none does. L2 has two halves, and data that both use is kept twice.
-_ALWAYS_CACHED, _NEVER_CACHED = 0.65, 1.0
+_ALWAYS_CACHED = 0.65
+_NEVER_CACHED = 1.0
 _STAGGERED_SWEEPS = 4  # of an extent in each wave, as blocks after the first wave are out of step
 
 
@@ -47,7 +48,8 @@ def traffic_of(
     l1_misses = np.ones(len(l2))
     footprint = read = written = 0.0
     for pcs, size in _extents(sample):
-        loads, stores = pcs[~is_write[pcs]], pcs[is_write[pcs]]
+        loads = pcs[~is_write[pcs]]
+        stores = pcs[is_write[pcs]]
         footprint += size
         if size <= l1_bytes / 2 and not skips_l1[pcs].any():
             l1_misses[loads] = min(size * gpu.multiprocessors / l2[loads].sum(), 1)

@@ -22,7 +22,8 @@ from redlab.timing.traffic import Traffic, traffic_of
 Floats = NDArray[np.float64]
 
 _NOMINAL_TRIP_CYCLES = 500  # the path is measured with trips of this length, and with free ones
-_FENCE_TRIPS, _GRID_BARRIER_TRIPS = 2, 6
+_FENCE_TRIPS = 2
+_GRID_BARRIER_TRIPS = 6
 _OTHER_REGISTERS = 8  # of a thread, that cannot hold loads in flight
 _ACCESS_COUNTS = ("requests", "shared_requests", "passes", "waits")
 _TINY = 1e-12
@@ -67,7 +68,9 @@ def work_of(
     code: MachineCode, sample: Sample, shape: Shape, gpu: Gpu, registers: int, l1_bytes: int
 ) -> Work:
     assert shape.resident_blocks
-    operations, costs, counts = code.operations, code.costs, sample.counts
+    operations = code.operations
+    costs = code.costs
+    counts = sample.counts
 
     def is_a(*kinds: type[ops.Operation]) -> NDArray[np.bool_]:
         return np.array([isinstance(operation, kinds) for operation in operations])
@@ -75,10 +78,12 @@ def work_of(
     def mean(by_group: NDArray[np.int64]) -> Floats:
         return sample.weights @ by_group / shape.blocks
 
-    waves, is_barrier = shape.blocks / shape.resident_blocks, is_a(ops.Barrier, ClusterWait)
+    waves = shape.blocks / shape.resident_blocks
+    is_barrier = is_a(ops.Barrier, ClusterWait)
     traffic = traffic_of(operations, sample, gpu, waves, l1_bytes)
     by_warp = counts.issued[..., code.issued_with]
-    issued, executed = mean(by_warp.sum(axis=1)), mean(counts.executed.sum(axis=1))
+    issued = mean(by_warp.sum(axis=1))
+    executed = mean(counts.executed.sum(axis=1))
     accesses = {name: mean(counts.traffic[name]) for name in _ACCESS_COUNTS}
     accesses["waits"] *= traffic.l1_misses
     passes, conflicts = _passes(operations, accesses)
@@ -86,7 +91,8 @@ def work_of(
     # A warp waits for no result of an instruction that all its lanes skip.
     busiest = mean(counts.executed.max(axis=1))
     needed = busiest / np.maximum(mean(by_warp.max(axis=1)), _TINY)
-    latencies, trips = latencies * needed, trips * needed
+    latencies = latencies * needed
+    trips = trips * needed
     working = latencies * ~is_barrier
     idle_share = 1 - float(executed @ working) / shape.block_warps / (
         float(busiest @ working) + _TINY
@@ -153,9 +159,11 @@ def _passes(
     operations: Sequence[ops.Operation], accesses: dict[str, Floats]
 ) -> tuple[Floats, Floats]:
     """By pc: a block's passes through the banks, and those that conflicts in shared memory add."""
-    passes, conflicts = accesses["passes"].copy(), np.zeros(len(operations))
+    passes = accesses["passes"].copy()
+    conflicts = np.zeros(len(operations))
     for pc in np.flatnonzero(passes).tolist():
-        operation, in_shared = operations[pc], accesses["shared_requests"][pc]
+        operation = operations[pc]
+        in_shared = accesses["shared_requests"][pc]
         assert isinstance(operation, ops.MemoryOperation)
         if is_argument_passing(operation):
             passes[pc] = 0

@@ -44,7 +44,8 @@ def counted(tables: pd.DataFrame | Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         for strip in table.attrs.get("strips", ()):
             if strip["row"] not in table.index:
                 continue
-            block, size = block_text(table.block[strip["row"]]), sum(n for _, n in strip["runs"])
+            block = block_text(table.block[strip["row"]])
+            size = sum(n for _, n in strip["runs"])
             first = 0
             for times, length in strip["runs"]:
                 rows.append((name, block, size, first, first + length - 1, times))
@@ -100,8 +101,10 @@ def times(table: pd.DataFrame, subject: str) -> Drawn:
     figure, axes = new_figure(title, 3.4)
     handles = []
     for index, (name, rows) in enumerate(timed.groupby("name", sort=False)):
-        colour, places = style.SERIES[index % 7], rows.label.map(labels.index)
-        micros, is_sound = rows.estimated_seconds * 1e6, rows.is_sound
+        colour = style.SERIES[index % 7]
+        places = rows.label.map(labels.index)
+        micros = rows.estimated_seconds * 1e6
+        is_sound = rows.is_sound
         look = {"color": colour, "marker": style.MARKERS[index % 7], "label": plain(name)}
         handles += axes.plot(places[is_sound], micros[is_sound], **look)
         axes.plot(places[~is_sound], micros[~is_sound], "x", color=colour, markersize=9, mew=2)

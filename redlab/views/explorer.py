@@ -105,7 +105,8 @@ class Explorer:
 
     def go_to_finding(self) -> None:
         """From a finding's step, the next such; from any other, the first finding's."""
-        stops, here = self._stops(), self.step.value - 1
+        stops = self._stops()
+        here = self.step.value - 1
         if stops:
             self._go_to(stops[(stops.index(here) + 1) % len(stops) if here in stops else 0])
 
@@ -155,7 +156,8 @@ class Explorer:
             self._show(b"", f"<p><b>Not run:</b></p>{_preformatted(words)}", f"Not run: {words}")
 
     def _draw(self) -> None:
-        report, event = self.report, self.step.value - 1
+        report = self.report
+        event = self.step.value - 1
         text = _report_html(report)
         if events_of(report):
             step = describe_step(report, event)
@@ -170,7 +172,9 @@ class Explorer:
             self._show(png_of(figure), text, str(report))
 
     def _show(self, picture: bytes, html: str, plain: str) -> None:
-        self._picture.value, self._text.value, self._plain = picture, html, plain
+        self._picture.value = picture
+        self._text.value = html
+        self._plain = plain
         self._picture.layout.display = None if picture else "none"
         if self._is_shown:
             update_display(self._repr_mimebundle_(), display_id=self._name, raw=True)

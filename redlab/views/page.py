@@ -64,7 +64,8 @@ def claim(
     if rests_on and rests_on not in EVIDENCE:
         raise RedlabError(f"rests_on must be one of {', '.join(EVIDENCE)}, not {rests_on!r:.60}")
     mark, colour = ("✓", GREEN) if holds else ("✗ Does not hold:", RED)
-    html, text = f'<b style="color:{colour}">{mark}</b> {escape(statement)}', f"{mark} {statement}"
+    html = f'<b style="color:{colour}">{mark}</b> {escape(statement)}'
+    text = f"{mark} {statement}"
     about = {"claim": statement, "holds": bool(holds), "shows": shows}
     if rests_on:
         evidence = EVIDENCE[rests_on] + (f": {via}" if via else "")

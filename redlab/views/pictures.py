@@ -65,7 +65,8 @@ def last_butterfly(report: Report, warp: int = 0) -> list[Event]:
 def butterfly(events: Sequence[Event], title: str) -> Drawn:
     """Follow which lanes' inputs each lane has gathered after each shuffle."""
     load, *shuffles, store = events
-    lanes, is_wide = load.lanes, len(load.lanes) > 8
+    lanes = load.lanes
+    is_wide = len(load.lanes) > 8
     figure, axes = new_figure(title, 1.3 + 0.72 * len(events))
     held = {lane: {lane} for lane in lanes}
     whole = len(_gathered(held, shuffles)[lanes[0]])

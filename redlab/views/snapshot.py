@@ -14,8 +14,11 @@ from redlab.views import style
 from redlab.views.pictures import events_of
 from redlab.views.step_contents import SYMBOLS, Panel, Step, describe_step, marks_at
 
-_MOST_ROWS, _MOST_ARRAYS = 8, 3
-_MARGIN, _CELL_HEIGHT = 0.05, 0.38  # inches
+_MOST_ROWS = 8
+_MOST_ARRAYS = 3
+# inches
+_MARGIN = 0.05
+_CELL_HEIGHT = 0.38
 _CHARACTER = 0.64 / 72  # the width of a digit, in inches for each point of its size
 _MARKED = "#F08A4B"  # the red of findings, light enough to write on
 _KEY = {
@@ -48,7 +51,8 @@ def draw(step: Step) -> Figure:
         sheet.write(line, 9, family="monospace", color=style.GREY if number else "black")
     for finding in step.findings:
         sheet.write(finding, 9.5, color="#A84400")
-    shown, hidden = step.panels[: 1 + _MOST_ARRAYS], step.panels[1 + _MOST_ARRAYS :]
+    shown = step.panels[: 1 + _MOST_ARRAYS]
+    hidden = step.panels[1 + _MOST_ARRAYS :]
     texts = {text for panel in shown for text in _draw_panel(sheet, panel)}
     remarks = [*step.remarks, *(words for symbol, words in SYMBOLS.items() if symbol in texts)]
     if hidden:
@@ -88,7 +92,8 @@ def _draw_panel(sheet: "_Sheet", panel: Panel) -> list[str]:
         if row != previous + 1:
             sheet.write("⋮", 8, color=style.GREY)
         for index in range(row * columns, min((row + 1) * columns, panel.length)):
-            left, cell = _MARGIN + index % columns * width / columns, width / columns - 0.025
+            left = _MARGIN + index % columns * width / columns
+            cell = width / columns - 0.025
             fill = style.PALE if index in panel.texts else "white"
             fill = (
                 _MARKED if index in panel.marked else style.SKY if index in panel.touched else fill
@@ -119,7 +124,8 @@ class _Sheet:
 
     def __init__(self) -> None:
         self.top = _MARGIN
-        self._figure, self._boxes = Figure(), list[Rectangle]()
+        self._figure = Figure()
+        self._boxes = list[Rectangle]()
         self._axes = self._figure.add_axes((0, 0, 1, 1))
 
     def text(self, left: float, top: float, text: str, size: float, **look: Any) -> None:

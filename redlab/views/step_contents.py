@@ -55,14 +55,17 @@ def marks_at(report: Report, step: int) -> list[Mark]:
 
 
 def describe_step(report: Report, step: int) -> Step:
-    events, marks = events_of(report), marks_at(report, step)
-    event, marked = events[step], {lane for mark in marks for lane in mark.lanes}
+    events = events_of(report)
+    marks = marks_at(report, step)
+    event = events[step]
+    marked = {lane for mark in marks for lane in mark.lanes}
     title = f"Step {step + 1} of {len(events)}: {_action(event)} by block {event.block}, warp {event.warp}"
     findings = [
         f"{m.finding.severity}[{m.finding.kind}]: {m.finding.message}. Here: {m.note}"
         for m in marks
     ]
-    panels, remarks = [_lanes(event, marked)], []
+    panels = [_lanes(event, marked)]
+    remarks = []
     if report.trace and step >= len(events) - report.trace.late:
         remarks.append("This came after the last recorded step, so shared memory is not known.")
     else:
@@ -141,9 +144,11 @@ def _lanes_title(event: Event) -> str:
 
 
 def _arrays(events: tuple[Event, ...], marked_lanes: set[int]) -> list[Panel]:
-    event, panels = events[-1], []
+    event = events[-1]
+    panels = []
     for (block, memory), cells in shared_contents(events).items():
-        touched, marked = set[int](), set[int]()
+        touched = set[int]()
+        marked = set[int]()
         for lane, (owner, other), offset, _ in shared_accesses(event):
             if (owner, other.start) == (block, memory.start):
                 touched.update(covered := elements(memory, offset, event.width))

@@ -8,8 +8,15 @@ from matplotlib.figure import Figure
 from pygments import token
 from pygments.style import Style
 
-BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
-ORANGE, RED, PURPLE, GREY, PALE = "#E69F00", "#D55E00", "#CC79A7", "#666666", "#DDDDDD"
+BLUE = "#0072B2"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+YELLOW = "#F0E442"
+ORANGE = "#E69F00"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+GREY = "#666666"
+PALE = "#DDDDDD"
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, "#000000")
 MARKERS = "osD^vPX"
 

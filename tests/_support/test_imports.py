@@ -16,7 +16,8 @@ def module(tmp_path, monkeypatch):
 
 
 def test_each_block_acts_once_the_module_has_run(module):
-    seen, finders = [], list(sys.meta_path)
+    seen = []
+    finders = list(sys.meta_path)
 
     def note():
         seen.append(sys.modules[module].value)

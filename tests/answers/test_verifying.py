@@ -268,6 +268,7 @@ def test_a_function_that_opens_its_own_block_is_still_estimated_for_the_given_gp
         with redlab.checking():
             plain(x, block)
 
-    functions, x = {"plain": plain, "nested": nested}, np.ones(4096, np.float32)
+    functions = {"plain": plain, "nested": nested}
+    x = np.ones(4096, np.float32)
     a100, h100 = (redlab.compare(functions, x, blocks=[64], gpu=gpu) for gpu in ("a100", "h100"))
     assert a100.estimated_seconds[0] == a100.estimated_seconds[1] != h100.estimated_seconds[1]

@@ -62,7 +62,8 @@ def test_someone_elses_page_is_not_overwritten(tmp_path, capsys):
 
 
 def test_pages_and_tables_are_written_through_links(tmp_path):
-    out, elsewhere = tmp_path / "out", tmp_path / "elsewhere"
+    out = tmp_path / "out"
+    elsewhere = tmp_path / "elsewhere"
     OutputFolder(out, []).replace_tables("n", {"kept": "old", "dropped": "old"})
     elsewhere.mkdir()
     for name in ("index.html", "n/kept.csv"):
@@ -77,7 +78,8 @@ def test_pages_and_tables_are_written_through_links(tmp_path):
 
 
 def test_files_that_appear_during_a_report_are_kept(tmp_path):
-    folder, tables = OutputFolder(tmp_path, ["n.html"]), {"t": "table"}
+    folder = OutputFolder(tmp_path, ["n.html"])
+    tables = {"t": "table"}
     for name in ("n.html", "n"):
         (tmp_path / name).write_text("mine")
     folder.replace_tables("n", tables)

@@ -18,7 +18,9 @@ import redlab
 from redlab._support.bundle import DATA
 from tests.benchmarks import costly, everyday, oclgrind
 
-_THREADS, _OCLGRIND_THREADS, _SIMULATOR_THREADS = 1 << 20, 1 << 15, 1 << 11
+_THREADS = 1 << 20
+_OCLGRIND_THREADS = 1 << 15
+_SIMULATOR_THREADS = 1 << 11
 _CUB_BLOCKS = 1056
 _REPEATS = 3  # the fastest counts, for the peers too: a busy machine only ever adds time
 _TURNS = 7  # likewise, beside Oclgrind
@@ -26,11 +28,13 @@ _TURNS = 7  # likewise, beside Oclgrind
 
 def _check_everyday(workload: everyday.Workload, threads: int) -> dict[str, float]:
     """One launch. The memory is what the process grows by, beside the bytes of its arrays."""
-    kernel, (x, expected) = workload.kernel(), workload.arrays(threads)
+    kernel = workload.kernel()
+    (x, expected) = workload.arrays(threads)
     out = np.full_like(expected, 0)
     redlab.check(kernel, *workload.shape(everyday.LEAST_THREADS), (x, np.zeros_like(out)))
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak that making the arrays left
-    before, started = _peak_mib(), time.process_time()
+    before = _peak_mib()
+    started = time.process_time()
     report = redlab.check(kernel, *workload.shape(threads), (x, out))
     seconds = time.process_time() - started
     report.require_clean()
@@ -57,7 +61,9 @@ def _measure_here(workload: str, threads: int) -> dict[str, float]:
             redlab.check(WORKLOADS[workload], args[0].size // BLOCK, BLOCK, args).require_clean()
 
     run(arguments(workload, BLOCK))  # compiles
-    before, args, started = _peak_mib(), arguments(workload, threads), time.process_time()
+    before = _peak_mib()
+    args = arguments(workload, threads)
+    started = time.process_time()
     run(args)
     seconds = time.process_time() - started
     if args[1].sum(dtype=np.float64) != threads:
@@ -90,13 +96,16 @@ def _rates(workload: everyday.Workload) -> tuple[float, float, float | None]:
 
     The two take turns, so that a busy spell of the machine does not fall on one alone.
     """
-    threads, fewer = _THREADS // workload.weight, _OCLGRIND_THREADS // workload.weight
-    ours, theirs = [], []
+    threads = _THREADS // workload.weight
+    fewer = _OCLGRIND_THREADS // workload.weight
+    ours = []
+    theirs = []
     for _ in range(_TURNS):
         ours.append(_check_everyday(workload, threads))
         if oclgrind.is_installed():
             theirs.append(oclgrind.seconds(workload, everyday.LEAST_THREADS + fewer))
-    seconds, peer = min(run["seconds"] for run in ours), None
+    seconds = min(run["seconds"] for run in ours)
+    peer = None
     if theirs:
         oclgrind.require_right_answer(workload)
         large, small = map(min, zip(*theirs, strict=True))
@@ -161,7 +170,8 @@ def _fixed_costs() -> None:
 
 def counts_beside_cub(size: int = 1 << 24) -> dict[str, dict[str, float]]:
     """Counters of a float32 sum. CUB's shape leaves a partial sum for each block; ours finishes."""
-    x, partials = np.ones(size, np.float32), np.zeros(_CUB_BLOCKS, np.float32)
+    x = np.ones(size, np.float32)
+    partials = np.zeros(_CUB_BLOCKS, np.float32)
     x[0] = -1  # float32 rounds 2^24 + 1 down, so a sum of ones alone would hide a doubled one
     peer = redlab.check(
         redlab.compile_cuda(DATA / "benchmarks" / "cub_sum.cu"),
@@ -181,7 +191,8 @@ def counts_beside_cub(size: int = 1 << 24) -> dict[str, dict[str, float]]:
 
 
 def _counts() -> None:
-    counts, least = counts_beside_cub(), (1 << 24) * 4 // 32
+    counts = counts_beside_cub()
+    least = (1 << 24) * 4 // 32
     print("\nfloat32 sum of 2^24 values, counted by the checker (counts, not times)")
     for name, row in counts.items():
         ratio = row["warp_instructions"] / counts["CUB's shape"]["warp_instructions"]

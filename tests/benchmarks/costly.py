@@ -22,7 +22,8 @@ ENTRIES = {
 }
 # The entry, its block, and the smaller of two grids
 WAITING = {"a lock in every thread": ("lock", 128, 32), "a look-back scan": ("look_back", 64, 400)}
-_THREADS, _REPEATS = 1 << 16, 3
+_THREADS = 1 << 16
+_REPEATS = 3
 
 
 def nanoseconds(kernel: Kernel, threads: int, dtype: str = "int32") -> float:

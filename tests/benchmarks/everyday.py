@@ -15,7 +15,9 @@ from redlab.compilers.kernel import Kernel
 from redlab.model.arrays import Array
 
 SOURCE = Path(__file__).with_name("everyday.cl")
-BLOCK, WIDTH = 256, 256  # a 2-D launch has blocks of 16 by 16, and rows of WIDTH threads
+# a 2-D launch has blocks of 16 by 16, and rows of WIDTH threads
+BLOCK = 256
+WIDTH = 256
 LEAST_THREADS = 16 * WIDTH
 
 
@@ -45,7 +47,8 @@ class Workload:
 
 
 def _scattered_reads(x: Array, threads: int) -> Array:
-    state, sums = np.arange(threads, dtype=np.uint32), np.zeros(threads, np.float32)
+    state = np.arange(threads, dtype=np.uint32)
+    sums = np.zeros(threads, np.float32)
     for _ in range(8):
         state = state * np.uint32(1664525) + np.uint32(1013904223)
         sums += x[state >> 20]

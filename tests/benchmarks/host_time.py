@@ -22,7 +22,8 @@ import redlab
 PLAIN = "a plain Numba launch with two arrays"
 
 _NUMBAS_LAUNCH = dispatcher._Kernel.launch  # this module must first be imported outside checking()
-_CALLS, _ROUNDS = 200, 25
+_CALLS = 200
+_ROUNDS = 25
 _SIZE = 1 << 16
 
 
@@ -47,8 +48,10 @@ def stubbed_driver(on_launch: Callable[..., None]) -> Iterator[None]:
 def microseconds() -> dict[str, float]:
     """CPU time a call. The kinds of call take turns, and the fastest round of each counts."""
     with redlab.checking():
-        x, out = cuda.to_device(np.ones(_SIZE, np.float32)), cuda.device_array(1, np.float32)
-        matrix, sums = x.reshape(256, -1), cuda.device_array(_SIZE // 256, np.float32)
+        x = cuda.to_device(np.ones(_SIZE, np.float32))
+        out = cuda.device_array(1, np.float32)
+        matrix = x.reshape(256, -1)
+        sums = cuda.device_array(_SIZE // 256, np.float32)
         on_a_stream = x.bind(cuda.stream())
         calls: dict[str, Callable[[], object]] = {
             PLAIN: lambda: _plain[256, 256](x, out),

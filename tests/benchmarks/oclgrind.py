@@ -21,7 +21,8 @@ def is_installed() -> bool:
 
 def _run(workload: Workload, threads: int, launched: int, is_checked: bool = False) -> float:
     """CPU seconds for `launched` threads, on the arrays of a launch of `threads`."""
-    (x, expected), (grid, block) = workload.arrays(threads), workload.shape(launched)
+    (x, expected) = workload.arrays(threads)
+    (grid, block) = workload.shape(launched)
     values = x.view(np.uint16) if x.dtype == np.float16 else x
     output = f"<size={expected.nbytes} {_TYPES[expected.dtype.name]} fill=0{' dump' * is_checked}>"
     lines = [

@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 from numba import cuda, float32
 
-BLOCK, BINS = 256, 64
+BLOCK = 256
+BINS = 64
 WARPS = BLOCK // 32
 
 
 @cuda.jit
 def tree_sum(x: Any, out: Any) -> None:
-    tree, rank = cuda.shared.array(BLOCK, float32), cuda.threadIdx.x
+    tree = cuda.shared.array(BLOCK, float32)
+    rank = cuda.threadIdx.x
     tree[rank] = x[cuda.grid(1)]
     cuda.syncthreads()
     gap = cuda.blockDim.x // 2
@@ -33,7 +35,8 @@ def _warp_sum(value: Any) -> Any:
 
 @cuda.jit(device=True)
 def _block_sum(value: Any) -> Any:
-    totals, rank = cuda.shared.array(WARPS, float32), cuda.threadIdx.x
+    totals = cuda.shared.array(WARPS, float32)
+    rank = cuda.threadIdx.x
     value = _warp_sum(value)
     if rank % 32 == 0:
         totals[rank // 32] = value
@@ -76,6 +79,7 @@ WORKLOADS = {
 def arguments(workload: str, threads: int) -> tuple[Any, ...]:
     """After a right run, the second array adds up to the number of threads."""
     blocks = threads // BLOCK
-    x, out = np.ones(threads, np.float32), np.zeros(max(blocks, BINS), np.float32)
+    x = np.ones(threads, np.float32)
+    out = np.zeros(max(blocks, BINS), np.float32)
     scratch = (np.zeros(blocks, np.float32), np.zeros(1, np.int32))
     return (x, out, *scratch) if workload == "last-block sum" else (x, out)

@@ -36,7 +36,8 @@ def lab(browser, tmp_path):
     """A JupyterLab with no settings of the user's. Gives the address of a notebook in tmp_path."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    token, home = secrets.token_hex(), tmp_path / ".jupyter"
+    token = secrets.token_hex()
+    home = tmp_path / ".jupyter"
     options = [
         f"--ServerApp.port={port}",
         "--ServerApp.port_retries=0",

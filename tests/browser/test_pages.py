@@ -63,7 +63,8 @@ def test_the_explorer_in_jupyterlab(lab, tab, tmp_path):
     tab.evaluate("void window.jupyterapp.commands.execute('notebook:run-all-cells')")
     tab.get_by_text("50%|").wait_for()
     (tmp_path / "seen").touch()
-    pictures, text = tab.locator(".jp-OutputArea img:visible"), tab.locator(".jupyter-widgets pre")
+    pictures = tab.locator(".jp-OutputArea img:visible")
+    text = tab.locator(".jupyter-widgets pre")
 
     def wait_for(words):
         text.filter(has_text=words).wait_for(state="attached")
@@ -113,7 +114,8 @@ def test_the_index_and_the_hardware_sections_on_a_phone(tab, tmp_path, monkeypat
     page.affected(sweep("clean", "error"), sweep("clean", "clean"), ran="test data")
     measured.show_buggy_kernel(221532, str(path))
     measured.show_timings(str(path))
-    cells, about = [new_markdown_cell("# A made-up bug"), cell], {"llvm_pull_request": 221532}
+    cells = [new_markdown_cell("# A made-up bug"), cell]
+    about = {"llvm_pull_request": 221532}
     notebook = new_notebook(cells=cells, metadata={"redlab": about})
     result = summarise(Task(Path("bug.ipynb"), notebook, {}, {}), notebook, "", 0)
     (tmp_path / "index.html").write_text(index_page([result]))

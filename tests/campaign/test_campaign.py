@@ -11,7 +11,8 @@ from redlab.campaign.triage import shrink
 from redlab.campaign.trials import try_spec
 from redlab.cli import main
 
-CONFLICT, LOOP_RACE = "all_reduce: store-conflict", "all_reduce: race between read and write"
+CONFLICT = "all_reduce: store-conflict"
+LOOP_RACE = "all_reduce: race between read and write"
 
 
 def test_live_mlir_rediscovers_both_bugs(mlir_opt, tmp_path, capsys):
@@ -29,7 +30,8 @@ def test_live_mlir_rediscovers_both_bugs(mlir_opt, tmp_path, capsys):
 
 
 def test_the_numba_lowerings_show_them_too():
-    numba, spec = choose_compiler("numba"), Spec("block", "sum", "int32", (20, 4, 1), "loop")
+    numba = choose_compiler("numba")
+    spec = Spec("block", "sum", "int32", (20, 4, 1), "loop")
     assert {CONFLICT, LOOP_RACE} <= set(try_spec(spec, numba).causes)
     assert shrink(spec, LOOP_RACE, lambda s: try_spec(s, numba)).block == (33, 1, 1)
     assert try_spec(Spec("warp", "max", "int8", (64, 1, 1), "twice", (4, 2)), numba).causes == ()

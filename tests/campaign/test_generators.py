@@ -142,8 +142,11 @@ def test_the_host_agrees_with_numpy(generator, count, openmp_compilers, tmp_path
     subprocess.run(["cc", "-shared", *objects, "-o", "all.so"], cwd=tmp_path, check=True)
     library = ctypes.CDLL(str(tmp_path / "all.so"))
     for name, spec in zip(names, specs, strict=True):
-        values, counter, n = spec.inputs(), np.zeros(1, "i8"), ctypes.c_int(spec.iterations)
-        x, total = values[:, 1:].T.copy(), values[:, 0].copy()
+        values = spec.inputs()
+        counter = np.zeros(1, "i8")
+        n = ctypes.c_int(spec.iterations)
+        x = values[:, 1:].T.copy()
+        total = values[:, 0].copy()
         arrays = [ctypes.c_void_p(array.ctypes.data) for array in (x, total, counter)]
         if generator == "c":
             library[name](n, *arrays)

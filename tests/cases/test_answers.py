@@ -30,7 +30,8 @@ def two_each(kernel):
 
 def many_blocks(kernel):
     def reduction(x, block):
-        grid, total = x.size // block, np.zeros(1, np.float32)
+        grid = x.size // block
+        total = np.zeros(1, np.float32)
         redlab.check(kernel, grid, block, (x, np.zeros(grid, "f4"), np.zeros(1, "u4"), total))
         return float(total[0])
 
@@ -58,7 +59,11 @@ def test_float_atomics_are_right_but_do_not_repeat():
 
 @pytest.mark.parametrize("sizes", [[1, 2, 3, 4], [512]])
 def test_a_half_accumulator_overflows(sizes):
-    name, rms = "half_sum_of_squares_overflows", lambda x: np.sqrt(np.mean(x**2))
+    name = "half_sum_of_squares_overflows"
+
+    def rms(x):
+        return np.sqrt(np.mean(x**2))
+
     broken, _ = verify_both(name, with_length, rms, dtype="float16", sizes=sizes)
     assert not broken.correct
     assert (

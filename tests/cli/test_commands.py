@@ -79,7 +79,8 @@ def test_bad_input_is_one_message_and_status_2(arguments, problem, capsys):
 
 
 def test_run(tmp_path):
-    script, stored = tmp_path / "script.py", tmp_path / "reports.json"
+    script = tmp_path / "script.py"
+    stored = tmp_path / "reports.json"
     script.write_text(SCRIPT)
     assert main(["run", str(script), "1"]) == 0
     assert main(["run", "--json", str(stored), str(script), "2"]) == 1

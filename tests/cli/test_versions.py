@@ -61,7 +61,8 @@ def test_a_template_whose_launch_depends_on_the_block(tmp_path, capsys):
     assert "1 more shape could not run, and is not counted: 256" in shown
     assert "Block 256: " in shown and "128" in table.error[2]
 
-    blocks, reduction = sections.closer_blocks({"sum.cu": table}), versions["sum.cu"].reduction
+    blocks = sections.closer_blocks({"sum.cu": table})
+    reduction = versions["sum.cu"].reduction
     answers = {"sum.cu": redlab.verify(reduction, blocks=blocks, sizes=[3])}
     x = sections.timed_input(versions, blocks, 5000)
     times = redlab.compare({"sum.cu": reduction}, x, blocks=blocks)

@@ -15,7 +15,8 @@ from redlab.errors import PtxError
 from tests.support import PROLOGUE, found, kernel_text, run
 
 BODY_LINE = PROLOGUE.count("\n") + 1
-STORE, MISTYPED = "st.global.u32 [%at], 1;", "add.u32 %r1, %rd1, 1;"
+STORE = "st.global.u32 [%at], 1;"
+MISTYPED = "add.u32 %r1, %rd1, 1;"
 COMMITTED = [*COMPILER_OUTPUT.glob("ptx/*.ptx"), *Path(__file__).parents[1].glob("data/*.ptx")]
 
 
@@ -120,7 +121,8 @@ def test_committed_ptx_is_valid(path):
 
 
 def test_long_ptx_is_assembled_in_full_only_when_registers_matter(monkeypatch):
-    requests, link = [], assembler_process.link
+    requests = []
+    link = assembler_process.link
     monkeypatch.setattr(assembler_process, "link", lambda *a: requests.append(a[1]) or link(*a))
     padding = "// a comment\n" * (assembler.MAX_EAGER_CHARACTERS // 10)
     with pytest.raises(PtxError, match=f"line {BODY_LINE}: .*Arguments mismatch"):

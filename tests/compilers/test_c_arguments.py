@@ -77,7 +77,8 @@ def test_reading_past_a_table_and_named_tuples():
     report = redlab.check(kernel("deep"), 1, 2, ([[np.zeros(1, np.int32)]],))
     assert "p[1] lies outside its 1 element" in report.findings[0].message
     span = collections.namedtuple("Span", "data length")
-    a, b = np.zeros(2, np.float32), np.zeros(2, np.float32)
+    a = np.zeros(2, np.float32)
+    b = np.zeros(2, np.float32)
     report = redlab.check(kernel("spans"), 1, 2, ([span(a, np.int16(1)), span(b, np.int16(2))],))
     assert a.tolist() == [0, 1] and "list[1].data[2]" in report.findings[0].message
 
@@ -120,7 +121,8 @@ def test_values_that_do_not_fit(entry, value, message):
 
 def test_symbols_are_set_and_read_back():
     out, copy, extra = (np.zeros(8, np.float32) for _ in range(3))
-    calls, seen = np.array([100], np.int32), np.zeros(8, np.int32)
+    calls = np.array([100], np.int32)
+    seen = np.zeros(8, np.int32)
     symbols = {"weights": np.float32([2, 3]), "stats::calls": calls, "seen": seen[::2]}
     symbols |= {"target": (copy, np.int16(7)), "extras": [None, extra]}
     redlab.check(kernel("weigh"), 1, 8, (out,), symbols=symbols, schedules=3).require_clean()
@@ -129,7 +131,8 @@ def test_symbols_are_set_and_read_back():
 
 
 def test_an_empty_symbol_only_reads_and_a_scalar_only_sets():
-    out, calls = np.zeros(2, np.float32), redlab.empty((), np.int32)
+    out = np.zeros(2, np.float32)
+    calls = redlab.empty((), np.int32)
     symbols = {"stats::calls": calls, "weights": np.float32(0.5), "other::calls": -1}
     redlab.check(kernel("weigh"), 1, 2, (out,), symbols=symbols).require_clean()
     assert (calls, out.tolist()) == (7, [0.5, 1])
@@ -156,7 +159,8 @@ def test_symbols_that_do_not_fit(symbols, message):
 
 @pytest.mark.parametrize("in_a_process", [False, True])
 def test_sweeps(in_a_process):
-    context, calls = multiprocessing.get_context("spawn"), np.array([10], np.int32)
+    context = multiprocessing.get_context("spawn")
+    calls = np.array([10], np.int32)
     with ProcessPoolExecutor(1, context) as pool:
         executor = pool if in_a_process else None
         table = redlab.sweep(
@@ -179,19 +183,23 @@ def test_sweeps(in_a_process):
 
 
 def test_narrow_floats():
-    x, y = np.arange(4).astype(ml_dtypes.bfloat16), np.ones(4, ml_dtypes.float8_e4m3fn)
-    out, one = np.zeros_like(x), ml_dtypes.bfloat16(1)
+    x = np.arange(4).astype(ml_dtypes.bfloat16)
+    y = np.ones(4, ml_dtypes.float8_e4m3fn)
+    out = np.zeros_like(x)
+    one = ml_dtypes.bfloat16(1)
     redlab.check(kernel("narrow"), 1, 4, (x, y, one + one, 0.5, one, out)).require_clean()
     assert out.astype(float).tolist() == [1.5, 3.5, 5.5, 7.5]
 
 
 def test_pytorch_tensors():
     torch = pytest.importorskip("torch")
-    x, out = torch.arange(4, dtype=torch.bfloat16), torch.zeros(4, dtype=torch.bfloat16)
+    x = torch.arange(4, dtype=torch.bfloat16)
+    out = torch.zeros(4, dtype=torch.bfloat16)
     y = torch.ones(4).to(torch.float8_e4m3fn)
     redlab.check(kernel("narrow"), 1, 4, (x, y, 2.0, 0.5, 1.0, out), schedules=2).require_clean()
     assert out.tolist() == [1.5, 3.5, 5.5, 7.5]
-    rows, calls = torch.zeros(2, 1, dtype=torch.int32), torch.zeros(1, dtype=torch.int32)
+    rows = torch.zeros(2, 1, dtype=torch.int32)
+    calls = torch.zeros(1, dtype=torch.int32)
     redlab.sweep(kernel("deep"), [2], lambda grid, block: ([[row] for row in rows],))
     redlab.check(kernel("weigh"), 1, 3, (torch.zeros(3),), symbols={"stats::calls": calls})
     assert (rows.tolist(), calls.item()) == ([[1], [2]], 3)

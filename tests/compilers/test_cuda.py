@@ -123,7 +123,8 @@ ANSWERS = {
 @pytest.mark.parametrize("seed", [None, 1])
 @pytest.mark.parametrize("entry", ANSWERS)
 def test_cub_and_cooperative_groups_are_clean(entry, seed):
-    out, grid = np.zeros(256, np.int32), 2 if entry == "grid_sync" else 1
+    out = np.zeros(256, np.int32)
+    grid = 2 if entry == "grid_sync" else 1
     redlab.check(redlab.compile_cuda(SOURCE, entry), grid, 128, (X, out), seed=seed).require_clean()
     np.testing.assert_array_equal(out[: len(ANSWERS[entry])], ANSWERS[entry])
 
@@ -175,10 +176,8 @@ def test_triton(seed):
         "softmax": np.exp(x) / np.exp(x).sum(axis=1, keepdims=True),
     }
     for name, wanted in answers.items():
-        kernel, out = (
-            redlab.load_ptx(Path(__file__).parents[1] / "data" / f"triton_{name}.ptx"),
-            np.zeros_like(wanted),
-        )
+        kernel = redlab.load_ptx(Path(__file__).parents[1] / "data" / f"triton_{name}.ptx")
+        out = np.zeros_like(wanted)
         redlab.check(
             kernel, 3, 128, (x, out, 300, None, None), shared_bytes=16, seed=seed
         ).require_clean()

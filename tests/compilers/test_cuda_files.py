@@ -28,7 +28,8 @@ def stored(kernel, **options):
 @pytest.fixture
 def compilations(monkeypatch, tmp_path):
     """The requests that reach a compiler, with an empty cache that keeps all on disk."""
-    requests, real = [], nvrtc.compile_to_ptx
+    requests = []
+    real = nvrtc.compile_to_ptx
     monkeypatch.setattr(nvrtc, "compile_to_ptx", lambda r: requests.append(r) or real(r))
     monkeypatch.setenv("REDLAB_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "_MIN_SECONDS_FOR_DISK", 0)
@@ -131,7 +132,8 @@ def test_a_missing_header(header, advice):
 
 
 def test_the_cache_goes_by_content(tmp_path, compilations):
-    early, late = tmp_path / "early", tmp_path / "late"
+    early = tmp_path / "early"
+    late = tmp_path / "late"
     early.mkdir(), late.mkdir()
     (tmp_path / "outer.h").write_text("#include <inner.h>\n")
     (late / "inner.h").write_text("#define VALUE 1\n")

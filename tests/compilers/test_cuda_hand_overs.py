@@ -22,7 +22,8 @@ BUGS = {
 
 
 def launch(entry, bug, **options):
-    kernel, out = redlab.compile_cuda(SOURCE, entry), np.zeros(1024, np.int32)
+    kernel = redlab.compile_cuda(SOURCE, entry)
+    out = np.zeros(1024, np.int32)
     return redlab.check(kernel, 4, 96, (X, out, bug), **options), out
 
 

@@ -17,7 +17,8 @@ TENSOR_HEADERS = f"-I{PROJECTS / 'tensor_library' / 'include'}"
 def test_a_trainer():
     options = "-O3 --use_fast_math -DENABLE_BF16"
     kernel = redlab.compile_cuda(PROJECTS / "trainer" / "norm.cu", options=options)
-    values, total = np.full(256, 2, ml_dtypes.bfloat16), redlab.empty(1, np.float32)
+    values = np.full(256, 2, ml_dtypes.bfloat16)
+    total = redlab.empty(1, np.float32)
     (finding,) = redlab.check(kernel, 1, 32, (total, values, 256)).findings
     assert "never-written global total[0]" in finding.message
     assert "atomicAdd(total, sum)" in finding.sites[-1].source
@@ -50,7 +51,8 @@ def test_an_attention_library():
     include = PROJECTS / "attention" / "include"
     entry = "GreedyKernel<64, infer::RowParams<__nv_fp8_e4m3>>"
     kernel = redlab.compile_cuda(include / "infer" / "sampling.cuh", entry, options=["-I", include])
-    logits, winners = np.zeros((2, 100), ml_dtypes.float8_e4m3fn), redlab.empty(2, np.int32)
+    logits = np.zeros((2, 100), ml_dtypes.float8_e4m3fn)
+    winners = redlab.empty(2, np.int32)
     logits[0, 70] = logits[1, 3] = 2
     params = logits, np.uint32(100), winners, False
     redlab.check(kernel, 2, 64, (params,), shared_bytes=64).require_clean()
@@ -58,12 +60,11 @@ def test_an_attention_library():
 
 
 def test_a_sample():
-    path, options = (
-        PROJECTS / "samples" / "reduction" / "weighted.cu",
-        ["-I", PROJECTS / "samples" / "Common"],
-    )
+    path = PROJECTS / "samples" / "reduction" / "weighted.cu"
+    options = ["-I", PROJECTS / "samples" / "Common"]
     kernel = redlab.compile_cuda(path, "weightedSum", options=options)
-    out, retired = np.zeros(2, np.int32), np.zeros(1, np.uint32)
+    out = np.zeros(2, np.int32)
+    retired = np.zeros(1, np.uint32)
     symbols = {"c_weights": np.float32([1, 2, 3, 4]), "retirementCount": retired}
     args = np.ones(100, np.int32), out, 100
     redlab.check(kernel, 2, 64, args, shared_bytes=256, symbols=symbols).require_clean()

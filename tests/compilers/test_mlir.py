@@ -16,7 +16,9 @@ MEMREFS = """gpu.module @m {
 
 
 def test_memrefs_and_libdevice(mlir_opt):
-    kernel, x, out = redlab.compile_mlir(MEMREFS), np.arange(10, dtype="f4"), np.zeros((2, 4), "f4")
+    kernel = redlab.compile_mlir(MEMREFS)
+    x = np.arange(10, dtype="f4")
+    out = np.zeros((2, 4), "f4")
     redlab.check(kernel, 1, 4, (x[::2], out, 1)).require_clean()
     np.testing.assert_allclose(out[1], np.exp(x[:8:2]), rtol=1e-6)
     (finding,) = redlab.check(kernel, 1, 5, (x, out, 1)).findings
@@ -30,7 +32,8 @@ def test_a_refusal_has_the_diagnostic_and_a_pipeline_can_cure_it(mlir_opt):
     with pytest.raises(redlab.RedlabError, match=r"subgroup_shuffle.mlir:\d+.*failed to legalize"):
         redlab.compile_mlir(path, "add_f32")
     pipeline = "--test-gpu-subgroup-reduce-lowering=expand-to-shuffles --convert-vector-to-llvm"
-    x, out = np.ones(32, "f4"), np.zeros(32, "f4")
+    x = np.ones(32, "f4")
+    out = np.zeros(32, "f4")
     redlab.check(
         redlab.compile_mlir(path, "add_f32", pipeline=pipeline), 1, 32, (x, out)
     ).require_clean()
@@ -167,6 +170,7 @@ def test_a_memref_that_is_a_bare_pointer_keeps_its_type(mlir_opt):
 
 def test_a_static_offset_leads_to_the_arrays_first_element(mlir_opt):
     kernel = redlab.compile_mlir(MEMREFS.replace("offset: ?", "offset: 3"))
-    x, out = np.arange(4, dtype="f4"), np.zeros((2, 4), "f4")
+    x = np.arange(4, dtype="f4")
+    out = np.zeros((2, 4), "f4")
     redlab.check(kernel, 1, 4, (x, out, 0)).require_clean()
     np.testing.assert_allclose(out[0], np.exp(x), rtol=1e-6)

@@ -25,7 +25,8 @@ def kernel_with(**callbacks):
 
 
 def test_setup_runs_once_and_teardown_at_a_reset():
-    set_up, torn_down = [], []
+    set_up = []
+    torn_down = []
     launch = kernel_with(setup_callback=set_up.append, teardown_callback=torn_down.append)
     with redlab.checking() as reports:
         launch()

@@ -66,13 +66,20 @@ class Colour(enum.IntEnum):
 
 @cuda.jit
 def scalars(out, small, half, flag, z, pair, nothing, record, colour, *rest):
-    out[0], out[1], out[2], out[3] = small, half, flag, z.imag
-    out[4], out[5], out[6], out[7] = pair[0], pair[1][1], record.b, rest[1]
+    out[0] = small
+    out[1] = half
+    out[2] = flag
+    out[3] = z.imag
+    out[4] = pair[0]
+    out[5] = pair[1][1]
+    out[6] = record.b
+    out[7] = rest[1]
     out[8] = colour == Colour.RED
 
 
 def test_scalars_tuples_and_records_arrive():
-    out, record = np.zeros(9), np.array([(1, 9)], [("a", "f4"), ("b", "i8")])[0]
+    out = np.zeros(9)
+    record = np.array([(1, 9)], [("a", "f4"), ("b", "i8")])[0]
     args = np.int8(-3), np.float16(1.5), True, np.complex64(2j), (4, np.arange(2.0)), None, record
     redlab.check(scalars, 1, 1, (out, *args, Colour.RED, 0, 0.1)).require_clean()
     assert list(out) == [-3, 1.5, 1, 2, 4, 1, 9, 0.1, 1]
@@ -111,7 +118,8 @@ def test_a_recursive_device_function():
 @cuda.jit
 def tree_sum(x, out):
     partials = cuda.shared.array(0, np.float64)
-    t, step = cuda.threadIdx.x, cuda.blockDim.x // 2
+    t = cuda.threadIdx.x
+    step = cuda.blockDim.x // 2
     partials[t] = x[t]
     while step:
         cuda.syncthreads()
@@ -165,8 +173,10 @@ def test_a_shared_array_sized_at_run_time():
 def test_host_code_runs_unchanged():
     with redlab.checking(gpu="a100") as reports:
         assert cuda.is_available() and cuda.get_current_device().compute_capability == (8, 0)
-        stream, host = cuda.stream(), np.zeros(1)
-        x, out = cuda.to_device(np.ones(128), stream=stream), cuda.to_device(host, stream=stream)
+        stream = cuda.stream()
+        host = np.zeros(1)
+        x = cuda.to_device(np.ones(128), stream=stream)
+        out = cuda.to_device(host, stream=stream)
         tree_sum[1, 64, stream, 512](x[::2], out)
         stream.synchronize()
         tree_sum[1, 32, 0, 256](np.ones(32), host)
@@ -221,7 +231,8 @@ def test_linked_cuda_source(lto):
 
 
 def test_a_launch_in_clusters():
-    x, out = np.arange(5.0), np.zeros(4)
+    x = np.arange(5.0)
+    out = np.zeros(4)
     with redlab.checking() as reports:
         shift[4, 1, 0, 0, 2](x, out)
         with pytest.raises(RedlabError, match="no multiple"):

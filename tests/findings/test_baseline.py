@@ -137,7 +137,8 @@ def test_a_stored_baseline_of_version_2_knows_its_hidden_findings(tmp_path):
 
 
 def test_only_version_1_takes_a_hidden_finding_on_known_lines_for_an_echo(tmp_path):
-    path, echoed = tmp_path / "known.json", race(1, 2)
+    path = tmp_path / "known.json"
+    echoed = race(1, 2)
     echoed.hidden = [Finding("uninitialized", "error", "", echoed.findings[0].sites[1:])]
     Baseline.of([race(1, 2)]).write(path)
     assert Baseline.read(path).apply(echoed).kinds == ["uninitialized"]
@@ -178,7 +179,8 @@ def test_an_update_needs_a_file(tmp_path, capsys):
 def race(write, read, text="y = x[0]", severity="error", kernel="k"):
     sites = Site("a.py", write, "x[0] = 1", access="write"), Site("a.py", read, text, access="read")
     report = host_report()
-    report.kernel, report.findings = kernel, [Finding("race", severity, "", sites, variable="x")]
+    report.kernel = kernel
+    report.findings = [Finding("race", severity, "", sites, variable="x")]
     return report
 
 

@@ -39,7 +39,8 @@ def broken(name, **options):
 
 @pytest.mark.parametrize("name", CASES)
 def test_snapshot(name):
-    text, path = f"{broken(name)}\n", SNAPSHOTS / f"{name}.txt"
+    text = f"{broken(name)}\n"
+    path = SNAPSHOTS / f"{name}.txt"
     if os.environ.get("REDLAB_UPDATE_SNAPSHOTS"):
         path.write_text(text)
     assert text == path.read_text()

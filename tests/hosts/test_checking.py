@@ -29,9 +29,12 @@ def test_host_code_runs_unchanged(capsys):
             if cuda.grid(1) == 0:
                 print("scaled by", factor)
 
-        stream, pinned = cuda.stream(), cuda.pinned_array(64, np.float32)
+        stream = cuda.stream()
+        pinned = cuda.pinned_array(64, np.float32)
         pinned[:] = 1
-        x, start, end = cuda.to_device(pinned, stream=stream), cuda.event(), cuda.event()
+        x = cuda.to_device(pinned, stream=stream)
+        start = cuda.event()
+        end = cuda.event()
         start.record(stream)
         scale[2, 32, stream, 128](x, 3)
         end.record(stream)
@@ -47,7 +50,9 @@ def test_host_code_runs_unchanged(capsys):
 
 def test_device_arrays_stay_uninitialized_until_written():
     with redlab.checking() as reports:
-        fresh, moved, out = cuda.device_array(8), cuda.device_array(8), np.zeros(8)
+        fresh = cuda.device_array(8)
+        moved = cuda.device_array(8)
+        out = np.zeros(8)
         copy[1, 8](np.ones(4), fresh[:4])
         moved.copy_to_device(fresh)
         copy[1, 8](moved, out[:4])

@@ -110,7 +110,8 @@ def test_an_exception_is_not_raised_again_by_the_next_launch():
 
 
 def test_a_launch_lays_out_only_the_arrays_that_it_reaches(monkeypatch):
-    added, add_view = [], MemoryMap.add_view
+    added = []
+    add_view = MemoryMap.add_view
     monkeypatch.setattr(MemoryMap, "add_view", lambda *args: added.append(1) or add_view(*args))
     with redlab.checking():
         arrays = [cuda.device_array(1) for _ in range(50)]

@@ -84,7 +84,10 @@ NOT_ORDERING = {
 
 def two_stages(between):
     def program():
-        values, total, first, second = zeros(), zeros(1), cuda.stream(), cuda.stream()
+        values = zeros()
+        total = zeros(1)
+        first = cuda.stream()
+        second = cuda.stream()
         fill[1, 8, first](values, 0, 1)
         between(first, second)
         add_up[1, 8, second](values, total)
@@ -113,7 +116,8 @@ def test_a_race_names_both_ends():
 
 def in_two_streams(first, second):
     def program():
-        x, total = zeros(2048), zeros(1)
+        x = zeros(2048)
+        total = zeros(1)
         first(x, total, cuda.stream())
         second(x, total, cuda.stream())
 
@@ -186,7 +190,9 @@ def with_pending_copy(touch, to_host=True, waits=False):
     """Of the first half of a pinned array."""
 
     def program():
-        pinned, stream, x = cuda.pinned_array(8, np.int64), cuda.stream(), zeros(4)
+        pinned = cuda.pinned_array(8, np.int64)
+        stream = cuda.stream()
+        x = zeros(4)
         pinned[:] = 0
         if to_host:
             x.copy_to_host(pinned[:4], stream=stream)
@@ -225,7 +231,9 @@ def test_the_host_touches_pinned_memory_during_a_copy(code):
 @pytest.mark.parametrize("waits", [False, True])
 def test_refilling_an_array_that_was_pinned_in_place(waits):
     def program():
-        staging, stream, x = np.zeros(8, np.int64), cuda.stream(), zeros()
+        staging = np.zeros(8, np.int64)
+        stream = cuda.stream()
+        x = zeros()
         with cuda.pinned(staging):
             for chunk in range(3):
                 staging[:] = chunk
@@ -239,7 +247,9 @@ def test_refilling_an_array_that_was_pinned_in_place(waits):
 
 def test_pageable_memory_may_be_refilled_at_once():
     def program():
-        staging, stream, x = np.zeros(8, np.int64), cuda.stream(), zeros()
+        staging = np.zeros(8, np.int64)
+        stream = cuda.stream()
+        x = zeros()
         x.copy_to_device(staging, stream=stream)
         staging[:] = 1
 
@@ -264,7 +274,8 @@ def test_the_host_reads_shared_memory_during_a_launch(make, index, waits, races)
 
 def test_a_callback_comes_after_its_streams_work_only():
     def program(is_same_stream, reads_afterwards=False):
-        pinned, stream = cuda.pinned_array(8, np.int64), cuda.stream()
+        pinned = cuda.pinned_array(8, np.int64)
+        stream = cuda.stream()
         zeros().copy_to_host(pinned, stream=stream)
         caller = stream if is_same_stream else cuda.stream()
         caller.add_callback(lambda *_: pinned.fill(pinned.sum() + 1))

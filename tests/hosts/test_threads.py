@@ -62,7 +62,8 @@ def test_an_inner_block_is_as_thorough_as_the_outer_one(monkeypatch):
 
 
 def test_sibling_threads_get_their_own_launches_and_the_enclosing_block_gets_all():
-    together, got = threading.Barrier(3, timeout=PATIENCE), {}
+    together = threading.Barrier(3, timeout=PATIENCE)
+    got = {}
 
     def with_a_block(size):
         with redlab.checking() as got[size]:

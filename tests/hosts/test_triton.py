@@ -41,7 +41,8 @@ def verdicts(reports):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16, np.int64, np.uint8, ml_dtypes.bfloat16])
 def test_a_launch_updates_its_arrays_in_place(dtype, reports):
-    x, out = numbers(1000, dtype=dtype), np.zeros(1000, dtype)
+    x = numbers(1000, dtype=dtype)
+    out = np.zeros(1000, dtype)
     k.add[lambda meta: (triton.cdiv(meta["x"].size, meta["BLOCK"]),)](
         x, x, out, n=1000, BLOCK=256, num_warps=8
     )
@@ -67,14 +68,16 @@ def test_a_finding_names_the_line_and_the_parameter(reports):
 def test_code_is_specialised_on_alignment(start, n, is_vectorised, reports):
     # Wherever the host has put it, an allocation starts aligned, as on a GPU.
     x = np.frombuffer(bytearray(4100), np.float32, offset=4)
-    x[:], out = numbers(1024), np.zeros(n, np.float32)
+    x[:] = numbers(1024)
+    out = np.zeros(n, np.float32)
     compiled = k.add[(1,)](x[start:][:n], None, out, n, 512)
     assert ("ld.global.v4" in compiled.asm["ptx"]) == is_vectorised
     assert (verdicts(reports), list(out)) == (["clean"], list(x[start:][:n]))
 
 
 def test_none_and_one_are_compiled_in(reports):
-    x, out = numbers(1), np.zeros(1, np.float32)
+    x = numbers(1)
+    out = np.zeros(1, np.float32)
     signature = k.add[(1,)](x, None, out, 1, 128).src.signature
     assert (signature["y"], signature["n"], out[0]) == ("constexpr", "constexpr", x[0])
 
@@ -96,7 +99,8 @@ def test_a_view_taken_for_contiguous_is_out_of_bounds(reports):
 
 
 def test_softmax_sizes_its_grid_by_the_compiled_kernel(reports):
-    x, out = numbers(6, 200), np.zeros((6, 200), np.float32)
+    x = numbers(6, 200)
+    out = np.zeros((6, 200), np.float32)
     args = out, x, 200, 200, 6, 200, 256, 1
     compiled = k.softmax.warmup(*args, grid=(1,))
     compiled._init_handles()
@@ -108,7 +112,8 @@ def test_softmax_sizes_its_grid_by_the_compiled_kernel(reports):
 
 @pytest.mark.parametrize(("bug", "kinds"), [(None, []), ("not atomic", ["race"])])
 def test_blocks_add_up_their_sums(bug, kinds, reports):
-    x, out = numbers(1000), np.zeros(1, np.float32)
+    x = numbers(1000)
+    out = np.zeros(1, np.float32)
     k.total[(4,)](x, out, 1000, 256, bug)
     assert (reports[0].kinds, out[0]) == (kinds, x.sum())
     sources = {site.source for finding in reports[0].findings for site in finding.sites}
@@ -132,7 +137,8 @@ def test_only_a_replica_that_is_used_makes_that_an_error(way, reports):
 
 
 def test_histogram(reports):
-    x, counts = numbers(1000, dtype=np.int32), np.zeros(9, np.int32)
+    x = numbers(1000, dtype=np.int32)
+    counts = np.zeros(9, np.int32)
     k.histogram[(8,)](x, counts, 1000, 128)
     k.histogram[(8,)](x, counts[:8].copy(), 1000, 128)
     assert list(counts) == list(np.bincount(x))
@@ -141,7 +147,8 @@ def test_histogram(reports):
 
 @pytest.mark.parametrize(("bug", "kinds"), [(None, []), ("relaxed", ["race"])])
 def test_a_lock(bug, kinds):
-    x, sums = numbers(12, 300), np.zeros((3, 300), np.float32)
+    x = numbers(12, 300)
+    sums = np.zeros((3, 300), np.float32)
     with redlab.checking(seed=1) as reports:
         k.sum_under_lock[(12,)](x, sums, np.zeros(6, np.int32), 300, 3, 512, bug)
     assert (reports[0].kinds, list(sums.sum(0))) == (kinds, list(x.sum(0)))
@@ -263,7 +270,8 @@ def test_a_benchmark_is_one_checked_call_with_no_time(reports):
 
 def test_triton_is_as_it_was_afterwards():
     def state():
-        driver, compiled = type(triton.runtime.driver), triton.compiler.CompiledKernel
+        driver = type(triton.runtime.driver)
+        compiled = triton.compiler.CompiledKernel
         return triton.JITFunction.run, compiled.run, driver.active, list(sys.meta_path)
 
     before = state()
@@ -298,7 +306,8 @@ def test_an_unknown_release_fails_only_at_a_launch(monkeypatch):
 
 
 def test_check_and_sweep_take_num_warps_from_the_block():
-    x, out = numbers(1000), np.zeros(1, np.float32)
+    x = numbers(1000)
+    out = np.zeros(1, np.float32)
     report = redlab.check(k.total, 4, 64, (x, out, 1000, 256))
     assert (report.verdict, out[0]) == ("clean", x.sum())
     table = redlab.sweep(

@@ -11,7 +11,8 @@ tl = triton.language
 
 @triton.jit
 def merge_moments(mean, squares, weight, other_mean, other_squares, other_weight):
-    step, total = other_mean - mean, weight + other_weight
+    step = other_mean - mean
+    total = weight + other_weight
     share = other_weight / total
     return mean + step * share, squares + other_squares + step * step * weight * share, total
 

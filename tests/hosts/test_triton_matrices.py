@@ -15,7 +15,10 @@ pytestmark = pytest.mark.filterwarnings("ignore:TRITON_DEFAULT_FP_FUSION")
 
 KERNELS = Path(__file__).parents[1] / "data" / "triton"
 k = SimpleNamespace(**runpy.run_path(str(KERNELS / "matrices.py")))
-ROWS, COLUMNS, DEPTH = 48, 80, 112  # no multiple of a tile
+# no multiple of a tile
+ROWS = 48
+COLUMNS = 80
+DEPTH = 112
 
 
 def numbers(rows, columns, dtype):
@@ -34,7 +37,8 @@ def require_right(launch, out, wanted, instructions, **options):
 
 @pytest.mark.parametrize("dtype", ["f4", "f2"])
 def test_column_sum(dtype):
-    x, out = numbers(DEPTH, COLUMNS, dtype), np.zeros(COLUMNS, "f4")
+    x = numbers(DEPTH, COLUMNS, dtype)
+    out = np.zeros(COLUMNS, "f4")
     args = x, out, DEPTH, COLUMNS, 32, 64
     require_right(lambda: k.column_sum[(2,)](*args), out, x.sum(axis=0), "ldmatrix")
 
@@ -44,13 +48,15 @@ def test_column_sum(dtype):
 )
 def test_transpose(dtype, tile, load):
     x = np.arange(ROWS * COLUMNS).astype(f"u{dtype[1]}").view(dtype).reshape(ROWS, COLUMNS)
-    out, grid = np.zeros((COLUMNS, ROWS), dtype), tuple(map(triton.cdiv, x.shape, tile))
+    out = np.zeros((COLUMNS, ROWS), dtype)
+    grid = tuple(map(triton.cdiv, x.shape, tile))
     require_right(lambda: k.transpose[grid](x, out, ROWS, COLUMNS, *tile), out, x.T, load)
 
 
 def operands(dtype, total, by_columns):
     """A, B and C as they lie in memory, and what C should become."""
-    a, b = numbers(ROWS, DEPTH, dtype), numbers(DEPTH, COLUMNS, dtype)
+    a = numbers(ROWS, DEPTH, dtype)
+    b = numbers(DEPTH, COLUMNS, dtype)
     wanted = a.astype("f8") @ b.astype("f8")
     b, wanted = (b.T.copy(), wanted.T) if by_columns else (b, wanted)
     return a, b, np.zeros(wanted.shape, total), wanted
@@ -97,7 +103,8 @@ def test_float8_matmul(dtype, name):
     compiled = triton.compile(source, GPUTarget("cuda", 89, 32), {"num_stages": 1})
     assert "m16n8k32.row.col.f32.e" in compiled.asm["ptx"]
     a, b, c, wanted = operands(dtype, "f4", False)
-    args, size = (a, b, c, ROWS, COLUMNS, DEPTH, 0, 0), compiled.metadata.shared
+    args = (a, b, c, ROWS, COLUMNS, DEPTH, 0, 0)
+    size = compiled.metadata.shared
     kernel = redlab.load_ptx(compiled.asm["ptx"])
     redlab.check(kernel, (2, 3), 128, args, shared_bytes=size).require_clean()
     np.testing.assert_array_equal(c, wanted)
@@ -118,13 +125,15 @@ def test_pipelined_matmul(gpu, tile, stages):
 def test_pipelined_softmax(columns, stages):
     softmax = runpy.run_path(str(KERNELS / "kernels.py"))["softmax"]
     x = numbers(11, columns, "f4")
-    out, wanted = np.zeros_like(x), np.exp(x) / np.exp(x).sum(axis=1, keepdims=True)
+    out = np.zeros_like(x)
+    wanted = np.exp(x) / np.exp(x).sum(axis=1, keepdims=True)
     args = out, x, columns, columns, 11, columns, 256, stages
     require_right(lambda: softmax[(2,)](*args), out, wanted, "cp.async.wait_group")
 
 
 def test_a_program_of_two_blocks_is_a_cluster():
-    x, out = numbers(DEPTH, COLUMNS, "f4"), np.zeros(COLUMNS, "f4")
+    x = numbers(DEPTH, COLUMNS, "f4")
+    out = np.zeros(COLUMNS, "f4")
     args = x, out, DEPTH, COLUMNS, 32, 64
     require_right(lambda: k.column_sum[(2,)](*args, num_ctas=2), out, x.sum(axis=0), "")
     out[:] = 0

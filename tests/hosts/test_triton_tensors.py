@@ -30,14 +30,16 @@ def test_layer_norm(dtype, reports):
     device = triton.runtime.driver.active.get_active_torch_device()
     x = torch.randn(3, 256, dtype=dtype, device=device, requires_grad=True)
     weight, bias = torch.randn(2, 256, dtype=dtype)
-    y, (means, scales) = torch.empty_like(x), torch.empty(2, 3)
+    y = torch.empty_like(x)
+    (means, scales) = torch.empty(2, 3)
     k.layer_norm[(3,)](x, y, weight, bias, means, scales, 256, 1e-5, 256, num_warps=1)
     expected = torch.nn.functional.layer_norm(x, (256,), weight, bias)
     torch.testing.assert_close(y, expected, atol=1e-5, rtol=0.01)
 
 
 def test_a_transposed_slice(reports):
-    x, out = torch.randn(64, 128).bfloat16()[::2, 17:81].T, torch.empty(64)
+    x = torch.randn(64, 128).bfloat16()[::2, 17:81].T
+    out = torch.empty(64)
     k.sum_rows[(4,)](x, out, *x.shape, *x.stride(), 16, 32)
     torch.testing.assert_close(out, x.float().sum(1))
 

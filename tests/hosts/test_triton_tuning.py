@@ -37,7 +37,8 @@ def tuned(blocks=(128, 256), kernel=accumulate, hook=None, **options):
 
 
 def run(kernel, n=384, total=0):
-    x, total = np.ones(n, np.int32), np.array([total], np.int32)
+    x = np.ones(n, np.int32)
+    total = np.array([total], np.int32)
     kernel[lambda meta: (triton.cdiv(n, meta["BLOCK"]),)](x, total, n)
     assert (x == 2).all()
     return total[0]

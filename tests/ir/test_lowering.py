@@ -40,7 +40,8 @@ def test_a_vector_may_have_more_than_four_elements():
     entry = program_of(
         f"ld.global.v8.b32 {EIGHT}, [%a]; st.global.v8.b32 [%c], {EIGHT};"
     ).kernel.entry
-    (load,), (store,) = every(ops.Load, entry), every(ops.Store, entry)
+    (load,) = every(ops.Load, entry)
+    (store,) = every(ops.Store, entry)
     assert (load.count, load.width, load.align, load.used_bytes) == (8, 32, 32, 0xFFFFFFFF)
     assert store.values == load.results
     assert len(set(store.values)) == 8

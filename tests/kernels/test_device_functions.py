@@ -18,9 +18,11 @@ def compose(first, second):
 
 
 def composed(maps):
-    scale, shift = 1, 0
+    scale = 1
+    shift = 0
     for a, b in maps.tolist():
-        scale, shift = scale * a % 2**64, (shift * a + b) % 2**64
+        scale = scale * a % 2**64
+        shift = (shift * a + b) % 2**64
     return [scale, shift]
 
 

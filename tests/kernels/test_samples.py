@@ -10,7 +10,8 @@ from redlab.kernels.samples import telling_inputs
 def test_losing_either_end_shows(op, dtype):
     if dtype.startswith("float") and op in ("and", "or", "xor"):
         dtype = "int32"
-    reference, inputs = NUMPY_REDUCTIONS[op], telling_inputs((101,), dtype, op)
+    reference = NUMPY_REDUCTIONS[op]
+    inputs = telling_inputs((101,), dtype, op)
     if op.startswith("arg"):
         assert [reference(x) for x in inputs] == [100, 0]
     else:

@@ -25,7 +25,9 @@ class Timeline:
     """Which work is known to be done before what is queued next in each stream, or on the host."""
 
     def __init__(self):
-        self.before, self.events, self.host = {}, {}, set()
+        self.before = {}
+        self.events = {}
+        self.host = set()
         self.launches = []  # for each: the work that it follows, and its scratch memory
 
     def seen_by(self, stream):
@@ -73,7 +75,8 @@ def result(stream):
 
 @pytest.mark.parametrize(("of_x", "of_out"), [*itertools.product(STREAMS, STREAMS)])
 def test_both_streams_are_ordered_around_the_launch(timeline, of_x, of_out):
-    x, out = View(X, stream=of_x), result(of_out)
+    x = View(X, stream=of_x)
+    out = result(of_out)
     redlab.reduce(x, out=out)  # the first call may wait, to allocate
     timeline.before.clear()
     timeline.seen_by(of_x).add("writing x")
@@ -129,7 +132,8 @@ def test_scratch_memory_is_freed_only_after_a_wait(timeline):
 
 
 def test_workspaces_do_not_pile_up(timeline):
-    context, x = cuda.current_context(), View(X)
+    context = cuda.current_context()
+    x = View(X)
     free = []
     with mock.patch.object(context, "synchronize") as wait:
         for stream in range(100, 101 + workspaces.MAX_STREAMS):

@@ -62,7 +62,8 @@ def software_floats():
 def edges(kind):
     dtype = dtype_of(kind)
     if kind not in FLOATS:
-        low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+        low = np.iinfo(dtype).min
+        high = np.iinfo(dtype).max
         return np.array([0, 1, 2, 7, 77, high // 3, high - 1, high, low, low + 1, low // 5], dtype)
     info = ml_dtypes.finfo(dtype)
     sizes = [0, info.smallest_subnormal, info.smallest_normal, info.eps / 2, 1 / 3, 1, 1 + info.eps]
@@ -92,7 +93,8 @@ def rounded(exact, kind, mode):
     power -= abs(exact) < Fraction(2) ** power
     unit = Fraction(2) ** (max(power, info.minexp) - info.nmant)
     pick = {"rn": round, "rz": math.trunc, "rm": math.floor, "rp": math.ceil}[mode]
-    size, sign = abs(pick(exact / unit) * unit), 1 if exact > 0 else -1
+    size = abs(pick(exact / unit) * unit)
+    sign = 1 if exact > 0 else -1
     if size > Fraction(float(info.max)):
         return sign * (math.inf if mode in ("rn", "rp" if sign > 0 else "rm") else float(info.max))
     return math.copysign(float(size), sign)

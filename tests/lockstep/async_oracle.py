@@ -61,7 +61,9 @@ class AsyncOracle(Oracle):
             if thread % 32 == 0 or any(op.runs_in(thread) for op in work)
         ]
         self.groups = defaultdict(lambda: [[]])  # by thread and kind of copy; the last is open
-        self.arrivals, self.tracked = defaultdict(list), defaultdict(set)  # by gate
+        # by gate
+        self.arrivals = defaultdict(list)
+        self.tracked = defaultdict(set)
         self.unfenced = defaultdict(set)  # by thread: the copies that its relaxed waits have seen
 
     def finish(self):
@@ -113,7 +115,8 @@ class AsyncOracle(Oracle):
     def _issue(self, index, op, thread):
         """A copy follows its thread's past, but is no part of its program order (8.9.1.1)."""
         size = BULK_BYTES if op.kind in BULK else op.size
-        skip, ends = op.is_spread * (thread % 32) * size, []
+        skip = op.is_spread * (thread % 32) * size
+        ends = []
         for space, start, writes in (
             (SOURCES[op.kind], op.source, False),
             (op.space, op.offset, True),
@@ -137,10 +140,8 @@ class AsyncOracle(Oracle):
         self.past[thread] = self.past[thread].union(ends, *pasts)
 
     def _wait(self, index, op, thread):
-        gate, signals = (
-            self._gate(index, op, thread),
-            SIGNALS if op.kind == "wait" else ["cluster_arrive"],
-        )
+        gate = self._gate(index, op, thread)
+        signals = SIGNALS if op.kind == "wait" else ["cluster_arrive"]
         for other in (other for other in self.threads if cluster_of(other) == cluster_of(thread)):
             for number, signal in enumerate(self.program[:index]):
                 is_sent = signal.kind in signals and signal.runs_in(other)

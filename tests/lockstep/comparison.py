@@ -28,7 +28,8 @@ FIRST_LINE = PROLOGUE.count("\n") + 2
 
 class EngineRun:
     def __init__(self, program, schedule, blocks, cluster):
-        self.program, self.seen = program, np.zeros((MOST_OPS, THREADS), np.uint64)
+        self.program = program
+        self.seen = np.zeros((MOST_OPS, THREADS), np.uint64)
         decoded = decode(ptx.parse(program_text(program, blocks, bool(cluster))), "k")
         arguments = [("a", np.zeros(1024, np.int32)), ("c", self.seen)]
         launch = parse_shape(blocks, 32 * WARPS, 0, cluster), arguments, Options(), schedule
@@ -85,7 +86,8 @@ def _compare_races(engine, races, unit=1):
     def places(races):
         return {(memory, word // unit) for race in races for memory, word in race.words}
 
-    reported, errors = set(), set()
+    reported = set()
+    errors = set()
     for fault in engine.faults(RACE):
         memory, word = engine.word_of(fault)
         indices = frozenset(map(engine.index_of, (fault.pc, fault.other_pc)))
@@ -111,7 +113,8 @@ def compare(program, schedule):
 
 
 def compare_in_clusters(program, schedule, clusters=1):
-    program, blocks = _in_known_order(program, schedule), clusters * BLOCKS
+    program = _in_known_order(program, schedule)
+    blocks = clusters * BLOCKS
     engine = EngineRun(program, schedule, blocks, BLOCKS)
     oracle = engine.replay_on(AsyncOracle(program, blocks))
     oracle.finish()

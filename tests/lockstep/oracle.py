@@ -100,7 +100,8 @@ class Race:
 
 class Oracle:
     def __init__(self, program):
-        self.program, self.races = program, []
+        self.program = program
+        self.races = []
         self.history = defaultdict(list)  # by thread
         self.past = defaultdict(set)  # by thread
         self.position = Counter()
@@ -110,7 +111,8 @@ class Oracle:
 
     def replay(self, index, warp, lanes, swapped):
         """One event of the engine's trace. `swapped(thread)` says how a "cas" went."""
-        op, threads = self.program[index], [32 * warp + lane for lane in lanes]
+        op = self.program[index]
+        threads = [32 * warp + lane for lane in lanes]
         for thread in threads:
             self.advance(thread, index)
             self.position[thread] = index + 1
@@ -141,7 +143,8 @@ class Oracle:
         first = op.offset + op.is_spread * (thread % 32) * op.size * op.count
         for start in range(first, first + op.size * op.count, op.size):
             place = tuple((memory, offset) for offset in range(start, start + op.size))
-            reads, writes = op.kind not in ("st", "red"), op.kind != "ld" and succeeds
+            reads = op.kind not in ("st", "red")
+            writes = op.kind != "ld" and succeeds
             event = Event(index, op, thread, place, reads, writes)
             self._communicate(event)
             self._add(event)
@@ -198,7 +201,8 @@ class Oracle:
                 self._compare(first, second, neighbours)
 
     def _compare(self, first, second, neighbours):
-        a, b = first.op, second.op
+        a = first.op
+        b = second.op
         is_volatile = a.order == b.order == "volatile" and first.bytes == second.bytes
         # A volatile read that nothing looks at is no poll, so it races even with an atomic.
         is_trusted = any(

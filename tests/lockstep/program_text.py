@@ -4,7 +4,8 @@ from tests.lockstep.async_oracle import ASYNCHRONOUS, BULK_BYTES, expected_by_ga
 from tests.lockstep.oracle import BLOCKS, UNDEFINED, WARPS
 from tests.support import kernel_text
 
-THREADS, MOST_OPS = 2 * BLOCKS * 32 * WARPS, 48
+THREADS = 2 * BLOCKS * 32 * WARPS
+MOST_OPS = 48
 # Each space's name, and the register that holds its start
 SPACES = {
     "global": ("global", "%a"),
@@ -58,7 +59,8 @@ def as_ptx(op, index):
     )
     opcode = "atom" if op.kind == "cas" else op.kind
     head = f"@%p1 {opcode}{order}.{space}{'.v2' * (count == 2)}"
-    place, bits = f"[%rd1+{op.offset}]", f"b{8 * op.size}"
+    place = f"[%rd1+{op.offset}]"
+    bits = f"b{8 * op.size}"
     add = {(2, 1): "noftz.f16", (2, 2): "noftz.f16x2", (4, 2): "f32"}
     add = add.get((op.size, op.count), f"u{8 * op.size}")
     line = {
@@ -76,8 +78,10 @@ def as_ptx(op, index):
 
 
 def _asynchronous_ptx(op):
-    (space, base), step = SPACES[op.space], op.is_spread * op.size
-    gate, order = f"[{base}+{GATES + 8 * op.gate}]", f"{op.order}.{op.scope}"
+    (space, base) = SPACES[op.space]
+    step = op.is_spread * op.size
+    gate = f"[{base}+{GATES + 8 * op.gate}]"
+    order = f"{op.order}.{op.scope}"
     target = f"[{base}+{op.offset}]"
     spread = f"mad.wide.u32 %rd1, %r10, {step}, {base}; mad.wide.u32 %rd2, %r10, {step}, %a;"
     test = f"mbarrier.try_wait.parity.{order}.shared.b64 %p2, {gate}, 0;"

@@ -21,10 +21,13 @@ fence_orders = st.sampled_from(["sc", "sc", "acq_rel", "acq_rel", "acquire", "re
 
 @st.composite
 def accesses(draw, kinds=("ld", "st"), warps=one_warp):
-    kind, space = draw(st.sampled_from(kinds)), draw(spaces)
-    size, count = draw(st.sampled_from([4, 4, 4, 4, 1, 2, 8])), draw(st.sampled_from([1, 1, 1, 2]))
+    kind = draw(st.sampled_from(kinds))
+    space = draw(spaces)
+    size = draw(st.sampled_from([4, 4, 4, 4, 1, 2, 8]))
+    count = draw(st.sampled_from([1, 1, 1, 2]))
     offset = draw(st.sampled_from([0, 0, 0, 1, 2, 4, 8, 120])) // (size * count) * size * count
-    is_spread, value = draw(st.booleans()), draw(values)
+    is_spread = draw(st.booleans())
+    value = draw(values)
     # Lanes that store one undefined value to one place are a store conflict, not a race.
     lanes = draw(one_lane if value is UNDEFINED and not is_spread else some_lanes)
     order = draw(st.sampled_from(["", "", "", "nc"])) if (kind, space) == ("ld", "global") else ""
@@ -34,11 +37,13 @@ def accesses(draw, kinds=("ld", "st"), warps=one_warp):
 
 @st.composite
 def strong_accesses(draw, kinds=("ld", "st", "atom", "red", "cas"), offsets=(0, 512, 512, 516)):
-    kind, offset = draw(st.sampled_from(kinds)), draw(st.sampled_from(offsets))
+    kind = draw(st.sampled_from(kinds))
+    offset = draw(st.sampled_from(offsets))
     orders = {"ld": ["volatile", "acquire"], "st": ["volatile", "release"], "red": ["release"]}
     others = orders.get(kind, ["acquire", "release", "acq_rel"])
     order = draw(st.sampled_from(["relaxed", "relaxed", *others]))
-    size, count = 4, 1
+    size = 4
+    count = 1
     if order in ("relaxed", "volatile") and offset % 8 == 0:
         shapes = [(8, 1)] if kind == "cas" else [(8, 1), (2, 1), (2, 2), (4, 2)]
         size, count = draw(st.sampled_from([(4, 1)] * 12 + shapes))

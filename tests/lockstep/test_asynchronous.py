@@ -11,10 +11,13 @@ SETUP = """.shared .align 8 .b64 gate[2]; .reg .b32 %s, %st, %m, %peer;
 mov.u32 %s, tile; mad.lo.u32 %st, %t, 4, %s; mov.u32 %m, gate; setp.eq.u32 %p1, %t, 0;
 mad.wide.u32 %ct, %b, 256, %ct; xor.b32 %peer, %b, 1;"""
 COPY = "cp.async.ca.shared.global [%st], [%at], 4;"
-COMMIT, WAIT_ALL, SYNC = "cp.async.commit_group;", "cp.async.wait_all;", "bar.sync 0;"
+COMMIT = "cp.async.commit_group;"
+WAIT_ALL = "cp.async.wait_all;"
+SYNC = "bar.sync 0;"
 OWN = "ld.shared.u32 %r1, [%st]; st.global.u32 [%ct], %r1;"
 OTHERS = "xor.b32 %r2, %st, 128; ld.shared.u32 %r1, [%r2]; st.global.u32 [%ct], %r1;"
-FILL, PROXY = "st.shared.u32 [%st], %t;", "fence.proxy.async;"
+FILL = "st.shared.u32 [%st], %t;"
+PROXY = "fence.proxy.async;"
 TRACKED = "mbarrier::complete_tx::bytes"
 CLUSTER = "barrier.cluster.arrive; barrier.cluster.wait;"
 RELAXED = "barrier.cluster.arrive.relaxed; barrier.cluster.wait;"
@@ -30,7 +33,9 @@ RELEASE_SHARED = "fence.release.sync_restrict::shared::cta.cluster;"
 ACQUIRE_SHARED = "fence.acquire.sync_restrict::shared::cluster.cluster;"
 
 INPUT = np.arange(100, 1124, dtype=np.int32)
-SAME, SWAPPED, COUNTING = INPUT[:64], INPUT[:64][np.arange(64) ^ 32], np.arange(64)
+SAME = INPUT[:64]
+SWAPPED = INPUT[:64][np.arange(64) ^ 32]
+COUNTING = np.arange(64)
 
 
 def init(count, sync=SYNC):
@@ -234,7 +239,8 @@ FAULTY_IN_CLUSTERS = {
 
 
 def launch(body, blocks, cluster, assemble=False, **options):
-    out, text = np.zeros((blocks, 64), np.int32), kernel_text(SETUP + body)
+    out = np.zeros((blocks, 64), np.int32)
+    text = kernel_text(SETUP + body)
     kernel = load(text.replace(".version 8.5", ".version 8.6"), assemble=assemble)
     arguments = INPUT.copy(), out
     return redlab.check(kernel, blocks, 64, arguments, cluster=cluster, **options), out

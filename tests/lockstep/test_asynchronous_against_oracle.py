@@ -32,10 +32,12 @@ def space_from(warps, home):
 
 def meeting(rng, giver, taker, gate):
     """Ops that order what some threads did before what others do next."""
-    home, scope = block_of(taker["warps"]), "cluster"
+    home = block_of(taker["warps"])
+    scope = "cluster"
     ways = ["mbarrier", "mbarrier", "fenced mbarrier", "cluster", "fenced cluster"]
     if block_of(giver["warps"]) == home:
-        ways, scope = [*ways, "bar", "bar"], some(rng, "cta", "cluster")
+        ways = [*ways, "bar", "bar"]
+        scope = some(rng, "cta", "cluster")
     if giver["warps"] == taker["warps"]:
         ways.append("syncwarp")
     arrive = Op("arrive", **giver, space=space_from(giver["warps"], home), scope=scope, gate=gate)
@@ -101,7 +103,8 @@ def some_lanes(rng):
 def spoiled(rng, program):
     """With one op dropped, moved, weakened, or run by other threads."""
     index = rng.randrange(len(program))
-    op, rest = program[index], program[:index] + program[index + 1 :]
+    op = program[index]
+    rest = program[:index] + program[index + 1 :]
     variants = [[]]
     if op.kind not in ("bar", "syncwarp", "cluster_arrive", "cluster_wait"):
         lanes = some(rng, 1, 2) if op.kind in BULK else some_lanes(rng)
@@ -120,13 +123,16 @@ def spoiled(rng, program):
     if op.kind == "bulk_wait":
         variants.append([replace(op, kind="bulk_wait_read")])
     if some(rng, True, False, False, False):
-        variants, index = [[op]], max(index + some(rng, -2, -1, 1, 2), 0)
+        variants = [[op]]
+        index = max(index + some(rng, -2, -1, 1, 2), 0)
     return rest[:index] + rng.choice(variants) + rest[index:]
 
 
 def able_to_end(program):
     """Without what would deadlock: a signal after its wait, or a cluster barrier out of turn."""
-    kept, awaited, has_arrived = [], set(), False
+    kept = []
+    awaited = set()
+    has_arrived = False
     for op in program:
         if op.kind in SIGNALS and op.gate in awaited:
             continue
@@ -142,7 +148,9 @@ def able_to_end(program):
 
 def relay(rng, flaws):
     """Threads take turns at one place, each in a way of its own."""
-    memory, program, giver = some(rng, "global", 0, 0, 1), [], None
+    memory = some(rng, "global", 0, 0, 1)
+    program = []
+    giver = None
     for turn in range(some(rng, 2, 2, 3, 4)):
         taker = {"warps": some(rng, 1, 1, 2, 4, 8), "lanes": some_lanes(rng)}
         if giver and some(rng, True, False, False):

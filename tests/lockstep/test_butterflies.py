@@ -81,6 +81,7 @@ def test_any_other_difference_is_an_error_however_small(body):
 
 def test_each_launch_is_judged_by_itself():
     kernel = redlab.compile_cuda(SOURCE.replace("BODY", "*out = finish(fused(a, b), n);"))
-    x, y = np.random.default_rng(0).standard_normal(64 * 40).astype("f4"), np.zeros(80, "f4")
+    x = np.random.default_rng(0).standard_normal(64 * 40).astype("f4")
+    y = np.zeros(80, "f4")
     verdicts = [redlab.check(kernel, 40, 32, (x, y, n)).verdict for n in (8, 4, 8)]
     assert verdicts == ["clean", "error", "clean"]

@@ -45,7 +45,8 @@ def some_masks(rng):
 
 @pytest.mark.parametrize("collective", COLLECTIVES)
 def test_one_instruction_and_two_agree(collective):
-    rng, warps = np.random.default_rng(1), COUNT // 32
+    rng = np.random.default_rng(1)
+    warps = COUNT // 32
     values = rng.integers(0, 2**32, COUNT)
     is_uniform = by_warp(rng.random(warps) < 0.5)
     lanes = np.where(
@@ -63,7 +64,8 @@ def test_one_instruction_and_two_agree(collective):
 @pytest.mark.parametrize("name", REDUCTIONS)
 def test_redux_takes_only_the_lanes_of_its_mask(name, is_split):
     rng = np.random.default_rng(2)
-    masks, values = some_masks(rng), rng.integers(0, 2**32, COUNT, np.uint32)
+    masks = some_masks(rng)
+    values = rng.integers(0, 2**32, COUNT, np.uint32)
     values |= np.uint32(0x00FF0000)  # so that `and` leaves something
     got = run(f"redux.sync.{name} %r5, %r2, %r6;", values, values, values, masks, is_split=is_split)
     is_member = (masks >> np.arange(COUNT) % 32 & 1).astype(bool).reshape(-1, 32)

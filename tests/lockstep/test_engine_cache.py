@@ -98,7 +98,8 @@ def test_old_engines_are_pruned_unless_in_use(root, compiles):
         return root / name
 
     own = [folder(f"engine-{loader._INSTALL}-{days:016x}", days) for days in range(1, 6)]
-    idle, busy = folder(f"engine-{1:016x}", 40), folder(f"engine-{2:016x}", 40)
+    idle = folder(f"engine-{1:016x}", 40)
+    busy = folder(f"engine-{2:016x}", 40)
     kept = [folder(f"engine-00000000-{3:016x}", 20), folder("engine-notes", 400), busy, *own[:3]]
     with filelock.FileLock(busy / "lock"):
         os.utime(busy, (0, 0))

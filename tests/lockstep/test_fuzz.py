@@ -94,9 +94,12 @@ def require_coherent(report, text):
 def test_mutants_without_the_assembler(number, monkeypatch):
     """Most are invalid, and would otherwise never reach the decoder or the engine."""
     monkeypatch.setattr(assembler_process, "is_installed", lambda: False)
-    (text, entry), rng, reports = SEEDS[number], random.Random(number), []
+    (text, entry) = SEEDS[number]
+    rng = random.Random(number)
+    reports = []
     for turn in range(ROUNDS):
-        mutant, seed = mutate(text, rng), rng.choice([None, 1])
+        mutant = mutate(text, rng)
+        seed = rng.choice([None, 1])
         outcome, memory = launch(mutant, entry, seed)
         assert (memory[::2] == GUARD).all()
         if isinstance(outcome, redlab.RedlabError):

@@ -19,7 +19,8 @@ BITS = "pred b16 b32 b64"
 FLOATS = "f16 bf16 f32 f64 f16x2 bf16x2 f32x2"
 SCALARS = "u8 s8 u16 s32 u64 f16 bf16 f32 f64"
 PAIRS = "f32 f16x2 bf16x2 e4m3x2 e5m2x2 e2m3x2 e3m2x2 e2m1x2 ue8m0x2"
-ROUNDINGS, COMPARISONS = "- rn rz rm rp", "eq lt hs geu nan"
+ROUNDINGS = "- rn rz rm rp"
+COMPARISONS = "eq lt hs geu nan"
 # Opcodes, the numbers of inputs, and the choices for each modifier, where "-" is none.
 FAMILIES = [
     ("add sub addc subc min max div rem", [2], "- sat cc relu", INTEGERS),
@@ -57,7 +58,8 @@ def statements(opcodes, counts, *choices):
 
 def operands(words, count):
     """Registers of the widths that the instruction takes."""
-    opcode, widths = words[0], [TYPE_BITS[word] for word in words if word in TYPE_BITS]
+    opcode = words[0]
+    widths = [TYPE_BITS[word] for word in words if word in TYPE_BITS]
     bits = [widths[0]] + [widths[-1]] * count
     if opcode in ("setp", "testp"):
         bits[0] = 1

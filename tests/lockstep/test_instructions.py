@@ -71,7 +71,8 @@ def test_multiply_add_with_carry():
     ("target", "origin"), list(itertools.product(["s8", "u8", "s32", "u64"], INTEGERS))
 )
 def test_integer_conversions(target, origin):
-    a, limits = edges(origin), np.iinfo(dtype_of(target))
+    a = edges(origin)
+    limits = np.iinfo(dtype_of(target))
     assert_same(apply(f"cvt.{target}.{origin}", target, a), a)
     clamped = (min(max(value, limits.min), limits.max) for value in a.tolist())
     assert_same(apply(f"cvt.sat.{target}.{origin}", target, a), wrapped(clamped, target))
@@ -221,7 +222,9 @@ def test_a_truth_table_with_a_predicate(logic, word):
 def test_mixed_precision(kind):
     narrow = np.array([0, 1 / 3, -2.5, 1000, np.inf], dtype_of(kind))
     a, b, c = crossed(narrow, narrow, edges("f32"))
-    x, y = a.astype(np.float32), b.astype(np.float32)  # their product is exact
+    # their product is exact
+    x = a.astype(np.float32)
+    y = b.astype(np.float32)
     assert_same(apply(f"add.f32.{kind}", "f32", a, c), x + c)
     assert_same(apply(f"sub.rn.f32.{kind}", "f32", a, c), x - c)
     assert_same(apply(f"fma.rn.f32.{kind}", "f32", a, b, c), x * y + c)
@@ -254,7 +257,8 @@ def test_packed_integers(kind):
     ],
 )
 def test_pairs_of_small_floats(kind, dtype):
-    info, shift = ml_dtypes.finfo(dtype), 4 if kind == "e2m1" else 8
+    info = ml_dtypes.finfo(dtype)
+    shift = 4 if kind == "e2m1" else 8
     every = np.arange(2**info.bits, dtype=np.uint8)
     pairs = (every[::-1].astype(np.uint16) << shift) | every
     halves = apply(f"cvt.rn.f16x2.{kind}x2", "u32", pairs).view(np.float16)

@@ -5,12 +5,16 @@ import pytest
 
 from tests.support import found, run
 
-DIVERGENT, MISALIGNED = [("barrier-divergence", "error")], [("misaligned", "error")]
-RACE, OUTSIDE = [("race", "error")], [("out-of-bounds", "error")]
-UNWRITTEN, WARNED = [("uninitialized", "error")], [("race", "warning")]
+DIVERGENT = [("barrier-divergence", "error")]
+MISALIGNED = [("misaligned", "error")]
+RACE = [("race", "error")]
+OUTSIDE = [("out-of-bounds", "error")]
+UNWRITTEN = [("uninitialized", "error")]
+WARNED = [("race", "warning")]
 
 EIGHT = "{%r8, %r9, %r10, %r11, %r12, %r13, %r14, %r15}"
-SYNC, SHOW = "bar.warp.sync -1;", "st.global.u32 [%ct], %r8;"
+SYNC = "bar.warp.sync -1;"
+SHOW = "st.global.u32 [%ct], %r8;"
 # %r1 is the tile, %r2 a lane's own word of it, and %r3 its own row of 16 bytes.
 PLACES = """mov.u32 %r1, tile; mad.lo.u32 %r2, %t, 4, %r1; mad.lo.u32 %r3, %t, 16, %r1;
     setp.lt.u32 %p1, %t, 16;"""

@@ -52,7 +52,8 @@ def case(mnemonic, reference, *axes, result=None, code=""):
     kind = next(word for word in mnemonic.split(".") if word[-1].isdigit() and word[0] in "subf")
     if result == "pred":
         operands = ", ".join(f"%rd{index + 1}" for index in range(len(axes)))
-        code, result = f"{mnemonic} %p1, {operands}; selp.u32 %rd0, 1, 0, %p1;", "u32"
+        code = f"{mnemonic} %p1, {operands}; selp.u32 %rd0, 1, 0, %p1;"
+        result = "u32"
     CASES.append(Case(mnemonic, reference, axes, result or kind, code))
 
 
@@ -87,14 +88,18 @@ def top_bit(a):
 
 
 def extracted(a, start, length, kind):
-    bits, start, length = int(kind[1:]), start % 256, length % 256
+    bits = int(kind[1:])
+    start = start % 256
+    length = length % 256
     beyond = binary(a, bits)[-1] if kind[0] == "s" else "0"
     field = (binary(a, bits) + beyond * 512)[start : start + length]
     return signed(number(field), length) if kind[0] == "s" and length else number(field)
 
 
 def inserted(a, b, start, length, bits):
-    start, length, base = start % 256, length % 256, binary(b, 512)
+    start = start % 256
+    length = length % 256
+    base = binary(b, 512)
     return number((base[:start] + binary(a, 256)[:length] + base[start + length :])[:bits])
 
 
@@ -121,7 +126,9 @@ def carryless_product(a, b):
 
 
 def integer_cases(kind):
-    bits, raw, is_signed = int(kind[1:]), f"b{kind[1:]}", kind[0] == "s"
+    bits = int(kind[1:])
+    raw = f"b{kind[1:]}"
+    is_signed = kind[0] == "s"
     for name, reference in {
         "add": operator.add,
         "sub": operator.sub,
@@ -277,7 +284,8 @@ def in_doubles(function):
 
 def extreme(choose, a, b):
     """-0 is less than +0, and NaN loses."""
-    a, b = a.astype(np.float64), b.astype(np.float64)
+    a = a.astype(np.float64)
+    b = b.astype(np.float64)
     signs = choose(np.copysign(1, a), np.copysign(1, b))
     return np.where((a == 0) & (b == 0), 0.0 * signs, choose(a, b))
 
@@ -367,7 +375,8 @@ def other_float_cases():
     for mode, pick in {"rz": np.floor, "rp": np.ceil}.items():
         code = f"cvt.{mode}.satfinite.ue8m0x2.f32 %rd0, 0.0, %rd1;"
         case(f"cvt.{mode}.ue8m0.f32", in_doubles(to_scales(pick)), large, result="u16", code=code)
-    scales, code = np.arange(256, dtype=np.uint8), "cvt.rn.bf16x2.ue8m0x2 %rd0, %rd1;"
+    scales = np.arange(256, dtype=np.uint8)
+    code = "cvt.rn.bf16x2.ue8m0x2 %rd0, %rd1;"
     from_scales = lambda x: x.view(ml_dtypes.float8_e8m0fnu).astype(np.float32)  # noqa: E731
     case("cvt.rn.bf16.ue8m0", from_scales, scales, code=code)
 

@@ -8,8 +8,10 @@ import pytest
 import redlab
 from tests.support import found, run
 
-DATA, USE = "st.global.u32 [%c], 7;", "ld.global.u32 %r9, [%c]; st.global.u32 [%c+4], %r9;"
-SET, RESET = "st.relaxed.gpu.global.u32 [%a], 1;", "st.global.u32 [%a], 0;"
+DATA = "st.global.u32 [%c], 7;"
+USE = "ld.global.u32 %r9, [%c]; st.global.u32 [%c+4], %r9;"
+SET = "st.relaxed.gpu.global.u32 [%a], 1;"
+RESET = "st.global.u32 [%a], 0;"
 ADD = "atom.global.add.u32 %r1, [%a], 1;"
 WIDE_SWAP = (
     "{ .reg .b128 q; mov.u64 %rd1, 1; mov.b128 q, {%rd1, %rd1}; atom.global.exch.b128 q, [%a], q; }"
@@ -89,7 +91,8 @@ def last_block(before, after, first="__syncthreads();", second="__syncthreads();
         if (is_last) out[t] = data[t] + data[64 + t];""")
 
 
-FENCE, NARROW = "__threadfence();", "__threadfence_block();"
+FENCE = "__threadfence();"
+NARROW = "__threadfence_block();"
 
 
 def test_fences_and_signals_may_come_from_different_threads():

@@ -18,7 +18,9 @@ DTYPES |= {"e4m3": ml_dtypes.float8_e4m3fn, "e5m2": ml_dtypes.float8_e5m2}
 DTYPES |= {"e2m1": ml_dtypes.float4_e2m1fn, "e3m2": ml_dtypes.float6_e3m2fn}
 DTYPES |= {"s32": "i4", "s8": "i1", "u8": "u1"}
 LANE = np.arange(32)[:, None]
-G, T = LANE >> 2, LANE % 4  # the ISA's groupID and threadID_in_group
+# the ISA's groupID and threadID_in_group
+G = LANE >> 2
+T = LANE % 4
 
 
 def to_registers(elements, kind):
@@ -35,8 +37,10 @@ def to_registers(elements, kind):
 
 def execute(mnemonic, count, *fragments):
     """Returns the `count` registers of the result."""
-    table, out = np.hstack(fragments), np.zeros((32, count), "u8")
-    bits, ends = 64 if "f64" in mnemonic else 32, np.cumsum([0, *(f.shape[1] for f in fragments)])
+    table = np.hstack(fragments)
+    out = np.zeros((32, count), "u8")
+    bits = 64 if "f64" in mnemonic else 32
+    ends = np.cumsum([0, *(f.shape[1] for f in fragments)])
     vectors = [[f"d{i}" for i in range(count)]]
     vectors += [[f"x{i}" for i in range(*pair)] for pair in itertools.pairwise(ends)]
     operands = ", ".join(f"{{{', '.join(vector)}}}" for vector in vectors)
@@ -87,10 +91,14 @@ LAYOUTS = {
 @pytest.mark.parametrize("form", LAYOUTS)
 def test_fragments(form):
     shape, *words = form.split(".")
-    (m, k), kinds = map(int, shape[1:].split("n8k")), [w for w in words if "::" not in w]
-    a, b, c = random(kinds[1], m, k), random(kinds[2], k, 8), random("", m, 8)
+    (m, k) = map(int, shape[1:].split("n8k"))
+    kinds = [w for w in words if "::" not in w]
+    a = random(kinds[1], m, k)
+    b = random(kinds[2], k, 8)
+    c = random("", m, 8)
     wanted = c + ((a[:, :, None] ^ b).sum(axis=1) if "xor" in form else a @ b)
-    (in_a, in_b), i = LAYOUTS[form], np.arange(m // 4)
+    (in_a, in_b) = LAYOUTS[form]
+    i = np.arange(m // 4)
     in_c = G + 8 * (i >= 2), 2 * T + i % 2
     fragments = a[in_a(np.arange(m * k // 32))], b[in_b(np.arange(k // 4)), G], c[in_c]
     got = multiply(".".join([shape, "row.col", *words]), *fragments)
@@ -99,8 +107,13 @@ def test_fragments(form):
 
 @pytest.mark.parametrize("form", ["row.col.f32.f16.f16.f16", "col.row.f16.f16.f16.f16"])
 def test_four_products_of_float16(form):
-    a, b, c = random("", 4, 8, 4), random("", 4, 4, 8), random("", 4, 8, 8)
-    which, high, i, j = G % 4, 4 * (LANE >= 16), np.arange(4), np.arange(8)
+    a = random("", 4, 8, 4)
+    b = random("", 4, 4, 8)
+    c = random("", 4, 8, 8)
+    which = G % 4
+    high = 4 * (LANE >= 16)
+    i = np.arange(4)
+    j = np.arange(8)
     is_usual = form.startswith("row")
     factors = (
         a[which, T + high, i] if is_usual else a[which, i + high, T],
@@ -157,7 +170,8 @@ def dense_products():
         for m, k, a, b, total in itertools.product(
             (8, 16), 2 ** np.arange(2, 9), *[kinds.split()] * 2, totals.split()
         ):
-            size, sums = max(bits, 32), m // (8 if total == "f16" else 4)
+            size = max(bits, 32)
+            sums = m // (8 if total == "f16" else 4)
             counts = sums, m * k * bits // (32 * size), k * bits // (4 * size), sums
             if all(1 <= count <= 8 for count in counts):
                 vectors = ", ".join(f"{{{', '.join([f'r{size}'] * count)}}}" for count in counts)

@@ -43,7 +43,8 @@ __global__ void __cluster_dims__(2) add_stages(const int *x, int *sums, int roun
 
 
 def check(barrier="__syncthreads()", **options):
-    x, sums = np.arange(192, dtype="i4"), np.zeros((2, 64), "i4")
+    x = np.arange(192, dtype="i4")
+    sums = np.zeros((2, 64), "i4")
     kernel = redlab.compile_cuda(SOURCE.replace("ALL_HAVE_READ", barrier))
     report = redlab.check(kernel, 2, 64, (x, sums, 3), **options)
     return report, (sums == x.reshape(3, 64).sum(axis=0)).all()

@@ -47,7 +47,9 @@ def test_a_pool_keeps_its_items_as_it_grows(heap):
 
 
 def test_a_table_acts_as_a_dictionary(heap):
-    table, rng, known = ctype(heaps.Table)(), random.Random(0), {}
+    table = ctype(heaps.Table)()
+    rng = random.Random(0)
+    known = {}
     for _ in range(2000):
         key = rng.randrange(1, 60), rng.randrange(-9, 9)
         assert bool(heaps.find(table, *key)) == (key in known)
@@ -62,17 +64,22 @@ def clocks(heap):
 
 
 def test_clocks_act_as_dictionaries_across_collections(clocks):
-    rng, live = random.Random(1), [(0, {})]
+    rng = random.Random(1)
+    live = [(0, {})]
     for step in range(1, 400):
-        (a, first), (b, second) = rng.choice(live), rng.choice(live)
-        key, time = rng.randrange(256), rng.randrange(1, 99)
+        (a, first) = rng.choice(live)
+        (b, second) = rng.choice(live)
+        key = rng.randrange(256)
+        time = rng.randrange(1, 99)
         live.append(
             (trees.with_time(clocks, a, key, time), first | {key: max(time, first.get(key, 0))})
         )
         joined = {k: max(first.get(k, 0), second.get(k, 0)) for k in first | second}
         live.append((trees.join(clocks, a, b), joined))
         if step % 100 == 0:
-            live, before, marks = rng.sample(live, 8), clocks.in_use, trees.new_marks(clocks)
+            live = rng.sample(live, 8)
+            before = clocks.in_use
+            marks = trees.new_marks(clocks)
             marked = sum(trees.mark(clocks, marks, clock, clocks.depth) for clock, _ in live)
             trees.sweep(clocks, marks)
             assert clocks.in_use == marked < before
@@ -84,13 +91,16 @@ def test_clocks_act_as_dictionaries_across_collections(clocks):
 
 def test_a_join_that_adds_nothing_makes_no_node(clocks):
     earlier = trees.with_time(clocks, 0, 7, 5)
-    later, before = trees.with_time(clocks, earlier, 200, 9), clocks.in_use
+    later = trees.with_time(clocks, earlier, 200, 9)
+    before = clocks.in_use
     assert (trees.join(clocks, earlier, later), clocks.in_use) == (later, before)
 
 
 def test_the_collector_finds_clocks_in_embedded_structs():
     thread = ctype(Thread)()
-    thread.fences[2].built, thread.seen[1], thread.polls[1].offered = 5, 6, 7
+    thread.fences[2].built = 5
+    thread.seen[1] = 6
+    thread.polls[1].offered = 7
     thread.fences[0].time = 8
     words = (ctypes.c_int64.from_buffer(thread, offset).value for offset in clock_offsets(Thread))
     assert sorted(filter(None, words)) == [5, 6, 7]
@@ -117,7 +127,9 @@ class Word:
     def access(self, warp, lane, pc=0, **fields):
         assert histories.reserve_for_access(self.races)
         current = self.races.current
-        current.warp, current.lane, current.pc = ctypes.addressof(self.warps[warp]), lane, pc
+        current.warp = ctypes.addressof(self.warps[warp])
+        current.lane = lane
+        current.pc = pc
         for name, value in fields.items():
             setattr(current, name, value)
         histories.remember(self.races, current, self.history)

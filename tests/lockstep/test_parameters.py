@@ -33,7 +33,8 @@ def test_an_array_in_a_kernel_s_struct_does_not_run_into_the_next_parameter():
         __global__ void size(const __grid_constant__ Shape shape, int axis, int *out) {
           *out = shape.sizes[axis];
         }"""
-    kernel, out = redlab.compile_cuda(source), np.zeros(1, np.int32)
+    kernel = redlab.compile_cuda(source)
+    out = np.zeros(1, np.int32)
     shape = tuple(np.arange(5, 9, dtype=np.int32))
     assert (found(redlab.check(kernel, 1, 1, (shape, 3, out))), out[0]) == ([], 8)
     (finding,) = redlab.check(kernel, 1, 1, (shape, 4, out)).findings

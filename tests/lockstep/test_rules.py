@@ -6,7 +6,8 @@ import pytest
 from redlab.lockstep.explain.explainers import unexplained_causes
 from tests.support import found, run
 
-ERROR, WARNING = "error", "warning"
+ERROR = "error"
+WARNING = "warning"
 FIRST = "setp.eq.u32 %p1, %t, 0;"
 LOW_WARP = "setp.lt.u32 %p1, %t, 32;"
 LOW_HALF = "setp.lt.u32 %p1, %t, 16;"
@@ -163,7 +164,8 @@ def test_schedules():
     body = f"st.global.u32 [%a], %t; {UNWRITTEN} st.global.u32 [%c], %r1;"
     _, a, c = run(body)
     assert (a[0], c[0]) == (0, 0)
-    (_, a, c), (_, again, _) = run(body, seed=4), run(body, seed=4)
+    (_, a, c) = run(body, seed=4)
+    (_, again, _) = run(body, seed=4)
     assert a[0] == again[0] != 0 and c[0] != 0
 
 

@@ -140,8 +140,10 @@ def test_the_reverse_starts_from_the_given_arrays_and_leaves_the_first_results()
           alias[i + 1] += 10000;
           fresh[blockIdx.x + 3 * (mine == blockIdx.x || mine == 1 ? 0 : 1)] = 1;
         }""")
-    whole, fresh = np.arange(9000, dtype="i4"), redlab.empty(6, "i4")
-    ticket, drawn = np.zeros(1, "i4"), np.zeros(1, "i4")
+    whole = np.arange(9000, dtype="i4")
+    fresh = redlab.empty(6, "i4")
+    ticket = np.zeros(1, "i4")
+    drawn = np.zeros(1, "i4")
     report = redlab.check(
         kernel, 3, 1, (ticket, whole[::2], whole, fresh), symbols={"drawn": drawn}
     )
@@ -204,7 +206,8 @@ def test_ctrl_c_stops_a_launch(body):
     kernel = redlab.compile_cuda(
         f"__global__ void k(int *x, volatile int *y) {{ int t = threadIdx.x; {body} }}"
     )
-    x, y = np.zeros(1, "i4"), np.zeros(32, "i4")
+    x = np.zeros(1, "i4")
+    y = np.zeros(32, "i4")
 
     def interrupt_once_running():
         while not (x.any() or y.any()):

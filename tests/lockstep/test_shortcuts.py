@@ -58,7 +58,9 @@ def test_cases(path):
 @pytest.mark.parametrize("workload", WORKLOADS.values(), ids=WORKLOADS)
 def test_benchmarks(workload):
     x, expected = workload.arrays(LEAST_THREADS)
-    kernel, shape, out = workload.kernel(), workload.shape(LEAST_THREADS), np.zeros_like(expected)
+    kernel = workload.kernel()
+    shape = workload.shape(LEAST_THREADS)
+    out = np.zeros_like(expected)
     redlab.check(kernel, *shape, (x, out)).require_clean()
     assert np.array_equal(out, expected)
     both_ways(kernel, *shape, lambda: (x, np.zeros_like(expected)))
@@ -84,11 +86,10 @@ def patterned_accesses(draw):
     run, pitch = draw(
         st.sampled_from([(32, 32), (16, 16), (16, 17), (8, 40), (8, 16), (16, 0), (1, 7)])
     )
-    stride, start = (
-        draw(st.sampled_from([1, 1, 1, 0, 2, 17])),
-        draw(st.sampled_from([0, 1, 64, 200])),
-    )
-    size, wrap = draw(st.sampled_from([4, 4, 4, 1, 2, 8])), draw(st.sampled_from([512, 512, 9]))
+    stride = draw(st.sampled_from([1, 1, 1, 0, 2, 17]))
+    start = draw(st.sampled_from([0, 1, 64, 200]))
+    size = draw(st.sampled_from([4, 4, 4, 1, 2, 8]))
+    wrap = draw(st.sampled_from([512, 512, 9]))
     space, base = draw(st.sampled_from([("shared", "%rd9"), ("shared", "%rd9"), ("global", "%a")]))
     below = draw(st.sampled_from([64, 64, 32, 21, 1]))
     place = f"""div.u32 %r1, %t, {run}; rem.u32 %r2, %t, {run}; mad.lo.u32 %r1, %r1, {pitch}, {start};
@@ -193,10 +194,8 @@ def test_a_late_write_to_an_input_is_caught(disguise):
 
 
 def test_so_is_one_through_an_overlapping_argument():
-    kernel, x = (
-        load(kernel_text(READ_THEN_WRITE.format("mov.u64 %rd1, %c;"))),
-        np.zeros(99, np.int32),
-    )
+    kernel = load(kernel_text(READ_THEN_WRITE.format("mov.u64 %rd1, %c;")))
+    x = np.zeros(99, np.int32)
     assert redlab.check(kernel, 1, 64, (x[:2], x)).kinds == ["race"]
 
 
@@ -218,7 +217,8 @@ def test_the_second_run_starts_from_the_same_memory_and_prints_once(capsys):
           printf("once");
           y[(long long)distance << 20] += 10;
         }""")
-    x, y = np.array([5], np.int32), np.array([1, 2], np.int32)
+    x = np.array([5], np.int32)
+    y = np.array([1, 2], np.int32)
     report = redlab.check(kernel, 1, 1, (x, y))
     assert (report.verdict, report.findings) == ("clean", [])
     assert (list(x), list(y), capsys.readouterr().out) == ([15], [1, 8], "once")

@@ -21,7 +21,10 @@ def forms(pattern):
     return [".".join(filter(None, chosen)) for chosen in words]
 
 
-NARROW, ANY, ROUND, WHOLE = "f16|bf16|f32", "f16|bf16|f32|f64", "rn|rz|rm|rp", "rni|rzi|rmi|rpi"
+NARROW = "f16|bf16|f32"
+ANY = "f16|bf16|f32|f64"
+ROUND = "rn|rz|rm|rp"
+WHOLE = "rni|rzi|rmi|rpi"
 PATTERNS = [
     f"add|sub|mul|fma rn|rn.ftz|rz|rm|rp.ftz {NARROW}",
     f"add|fma rn|rm sat|relu {NARROW}",
@@ -62,8 +65,10 @@ def random_bits(rng, kind, count):
 
 @functools.cache
 def operands(kind, arity, count=COUNT):
-    rng, dtype = np.random.default_rng(arity), dtype_of(kind)
-    known, raw = edges(kind), f"u{dtype.itemsize}"
+    rng = np.random.default_rng(arity)
+    dtype = dtype_of(kind)
+    known = edges(kind)
+    raw = f"u{dtype.itemsize}"
     if kind in FLOATS:
         known = np.concatenate([known, np.array([-1], f"i{dtype.itemsize}").view(dtype)])  # a NaN
     if kind in FLOATS and arity == 1:  # both sides of each limit of each type
@@ -81,7 +86,8 @@ def operands(kind, arity, count=COUNT):
 def test_against_software_floats(mnemonic):
     form = look_up(mnemonic)
     assert form.meaning.is_cheap
-    kinds, result = form.arithmetic.operand_types, form.arithmetic.result_type
+    kinds = form.arithmetic.operand_types
+    result = form.arithmetic.result_type
     columns = operands(kinds[0].name, len(kinds))
     got = apply(mnemonic, f"u{result.bits}", *columns)
     with software_floats():

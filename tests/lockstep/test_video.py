@@ -128,7 +128,8 @@ def test_multiply_add(signs, change, ending):
     def reference(a, b, c):
         is_negated = change in ("a", "b")
         sign = "s" if "s" in signs or is_negated or change == "c" else "u"
-        product, c = part(a, signs[0], 0, 32) * part(b, signs[1], 0, 32), part(c, sign, 0, 32)
+        product = part(a, signs[0], 0, 32) * part(b, signs[1], 0, 32)
+        c = part(c, sign, 0, 32)
         total = (-product if is_negated else product) + (-c if change == "c" else c)
         total = (total + (change == "po")) >> int(ending.partition("shr")[2] or 0)
         return clamp(total, sign, 32) if "sat" in ending else total
@@ -159,6 +160,7 @@ def test_a_wrong_selector_is_refused(instruction):
 
 def test_cuda_s_sum_of_absolute_differences():
     source = "__global__ void k(unsigned *x) { x[2] = __vsadu4(x[0], x[1]); }"
-    kernel, x = redlab.compile_cuda(source), np.array([[9, 0, 255, 7], [2, 5, 1, 7], [0] * 4], "u1")
+    kernel = redlab.compile_cuda(source)
+    x = np.array([[9, 0, 255, 7], [2, 5, 1, 7], [0] * 4], "u1")
     redlab.check(kernel, 1, 1, (x,)).require_clean()
     assert "vabsdiff4" in kernel.ptx and x.view("u4")[2, 0] == 7 + 5 + 254

@@ -12,14 +12,16 @@ WIDE = ".reg .b128 %q<4>; mad.wide.u32 %rd1, %t, 32, %a; mad.wide.u32 %rd2, %t, 
 def run(body, block=32, grid=1, outside="", **options):
     """%rd1 and %rd2 are a thread's own 32 bytes of each array. The assembler vouches for it."""
     text = kernel_text(WIDE + body, outside).replace("8.5", "8.8").replace("sm_90", "sm_100")
-    a, c = np.arange(256, dtype=np.uint32).reshape(32, 8), np.zeros((32, 8), np.uint32)
+    a = np.arange(256, dtype=np.uint32).reshape(32, 8)
+    c = np.zeros((32, 8), np.uint32)
     return redlab.check(load(text, "k", assemble=True), grid, block, (a, c), **options), a, c
 
 
 SWAP = """.func (.reg .b128 out) swap(.reg .b128 in) {
     .reg .b64 x, y; mov.b128 {x, y}, in; mov.b128 out, {y, x}; ret; }"""
 EIGHT = "{%r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7}"
-LOAD, STORE = "ld.global.b128 %q0, [%rd1];", "st.global.b128 [%rd2], %q1;"
+LOAD = "ld.global.b128 %q0, [%rd1];"
+STORE = "st.global.b128 [%rd2], %q1;"
 
 
 @pytest.mark.parametrize(

@@ -71,8 +71,10 @@ def test_a_sweep_carries_the_record_both_ways():
 @pytest.mark.parametrize("dtype", ["?", "u1", "i2", "f2", "bfloat16", "float8_e5m2", "i4", "c16"])
 @pytest.mark.parametrize("where", [np.s_[:-1], np.s_[::2], np.s_[3]])
 def test_what_the_host_writes_is_written(dtype, where):
-    array, wanted = redlab.empty(100, dtype), np.ones(100, bool)
-    array[where], wanted[where] = 1, False
+    array = redlab.empty(100, dtype)
+    wanted = np.ones(100, bool)
+    array[where] = 1
+    wanted[where] = False
     assert unwritten(array).tolist() == wanted.tolist()
 
 
@@ -101,7 +103,8 @@ def test_the_hosts_arithmetic_on_floats_writes_nothing():
 
 def test_the_record_goes_with_the_last_view():
     gc.collect()
-    before, view = len(empty_arrays._records), redlab.empty(9, np.int32)[4:]
+    before = len(empty_arrays._records)
+    view = redlab.empty(9, np.int32)[4:]
     gc.collect()
     assert unwritten(view).all()
     del view

@@ -17,7 +17,8 @@ class Foreign:
     """A tensor of a library that speaks only DLPack."""
 
     def __init__(self, array, device=1):
-        self.array, self.device = array, device
+        self.array = array
+        self.device = device
 
     def __dlpack__(self, **request):
         return self.array.__dlpack__(**request)

@@ -61,7 +61,8 @@ def test_they_give_the_modules_and_the_errors_of_the_full_grammar(texts, monkeyp
 
 
 def test_usual_statements_and_tables_are_not_cut_into_tokens(monkeypatch):
-    cut, advance = [], tokens.Tokens._advance
+    cut = []
+    advance = tokens.Tokens._advance
     monkeypatch.setattr(tokens.Tokens, "_advance", lambda self: cut.append(advance(self)))
 
     def tokens_cut(size):

@@ -7,7 +7,8 @@ import redlab
 from redlab.errors import PtxError
 from tests.support import found
 
-ONE, HALF = 0x3F800000, 0x3F000000
+ONE = 0x3F800000
+HALF = 0x3F000000
 TABLES = """.global .u32 table[4] = {6, 7, 8, 9}; .const .u16 rows[2][2] = {{1, 2}, {3, 4}};
     .func (.reg .b32 o) second(.reg .v2 .u32 w) { mov.u32 o, w.y; ret; }
     .func (.reg .v2 .u32 o) twice(.reg .u32 w) { mov.v2.u32 o, {w, w}; ret; }

@@ -30,7 +30,8 @@ def arguments(grid, block):
 
 
 def test_a_sweep_takes_a_cluster_for_each_block():
-    clusters, firsts = {16: None, 32: 2, 64: 4, 96: 3}, []
+    clusters = {16: None, 32: 2, 64: 4, 96: 3}
+    firsts = []
     table = redlab.sweep(
         redlab.compile_cuda(SUM),
         clusters,

@@ -43,7 +43,8 @@ def test_residency(gpu, resident):
 
 
 def test_one_kernel_meets_each_gpus_limit_in_turn():
-    kernel, args = redlab.load_ptx(SM_80), (np.zeros(1),)
+    kernel = redlab.load_ptx(SM_80)
+    args = (np.zeros(1),)
     for gpu, blocks in (("h100", 2), ("a100", 1)):
         report = redlab.check(kernel, 1, 1, args, shared_bytes=100 * KIB, gpu=gpu)
         assert report.resources["blocks_per_multiprocessor"] == blocks

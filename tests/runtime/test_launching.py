@@ -58,7 +58,8 @@ def test_arguments_of_every_kind():
         moments[0] = moment + (moments[1] - moments[2])
 
     records = np.array([(1, 2.5), (3, 4.5)], np.dtype([("a", "i2"), ("b", "f8")], align=True))
-    out, moments = np.zeros(1), np.array(["2000", "2003", "2001"], "M8[Y]")
+    out = np.zeros(1)
+    moments = np.array(["2000", "2003", "2001"], "M8[Y]")
     scalars = (
         (np.int8(-2), np.ones(1)),
         np.complex64(3j),

@@ -12,9 +12,12 @@ STREAMS = [LEGACY, *(Stream(name) for name in "abc")]
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_random_program(seed):
-    rng, streams = random.Random(seed), Streams()
+    rng = random.Random(seed)
+    streams = Streams()
     done = {stream: set() for stream in STREAMS}  # when each stream gets to its present end
-    host, queued, events = set(), [], [(Clock(), set())]
+    host = set()
+    queued = []
+    events = [(Clock(), set())]
     for _ in range(80):
         (stream,) = rng.choices(STREAMS, [1, 6, 6, 6])
         done[stream] |= host.union(*(done.values() if stream == LEGACY else [done[LEGACY]]))

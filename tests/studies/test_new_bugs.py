@@ -71,7 +71,8 @@ def test_an_unknown_amd_intrinsic_is_refused():
 
 
 def test_a_live_build_gives_the_recorded_answers(mlir_opt):
-    build, recorded = find_build(mlir_opt), catalogue.survey()
+    build = find_build(mlir_opt)
+    recorded = catalogue.survey()
     if build.version not in recorded["loop_race"]["versions"]:
         pytest.skip("no answers are recorded for this version")
     for bug in (bug for bug in catalogue.BUGS if bug.path.suffix == ".mlir"):

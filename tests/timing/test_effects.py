@@ -8,7 +8,10 @@ from redlab.measure import modelled
 from redlab.timing.estimate import LIMITS, combined
 from tests.timing.support import PUBLISHED, estimate, floats, kernel, stream
 
-MULTIPROCESSORS, HERTZ, BYTES_PER_SECOND = 132, 1.98e9, 3.35e12  # an H100's
+# an H100's
+MULTIPROCESSORS = 132
+HERTZ = 1.98e9
+BYTES_PER_SECOND = 3.35e12
 TWO_BLOCKS = {"shared_bytes": 80 << 10}
 
 
@@ -46,10 +49,8 @@ def test_so_do_loads_in_flight():
 
 
 def test_loads_under_short_branches_overlap():
-    guarded, single = (
-        estimate("guarded_loads", 1 << 18, 32, 1 << 28),
-        estimate("strided", 1 << 20, 32, 1),
-    )
+    guarded = estimate("guarded_loads", 1 << 18, 32, 1 << 28)
+    single = estimate("strided", 1 << 20, 32, 1)
     assert guarded.limits["memory latency"] * 4 == about(single.limits["memory latency"])
 
 

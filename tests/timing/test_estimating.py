@@ -49,8 +49,10 @@ def test_nothing_is_changed_or_printed(capsys):
       for (int i = 0; i < limit + rows[1][5000]; ++i) atomicAdd(rows[0], 1), __syncthreads();
       fresh[0] = limit++;
     }"""
-    compiled, fresh = redlab.compile_cuda(source), redlab.empty(1, "i4")
-    rows, limit = [np.zeros(1, "i4"), np.zeros(6000, "i4")], np.zeros(1, "i4")
+    compiled = redlab.compile_cuda(source)
+    fresh = redlab.empty(1, "i4")
+    rows = [np.zeros(1, "i4"), np.zeros(6000, "i4")]
+    limit = np.zeros(1, "i4")
 
     def barriers():
         result = redlab.estimate(compiled, 1, 32, (rows, fresh), symbols={"limit": limit})

@@ -3,7 +3,8 @@ import pytest
 import redlab
 from tests.timing.support import OWN, floats, kernel
 
-TILES, IDLE_LATENCY = 1024, 619 / 1.98e9
+TILES = 1024
+IDLE_LATENCY = 619 / 1.98e9
 
 
 def estimate(name, grid, block, n, **options):

@@ -27,7 +27,8 @@ def still(explorer):
 
 def test_the_explorer_opens_at_the_finding_and_follows_its_controls():
     explorer = Explorer({name: all_reduce.model(name).traced for name in ("buggy", "fixed")})
-    step, events = explorer.step.value - 1, explorer.report.trace.events
+    step = explorer.step.value - 1
+    events = explorer.report.trace.events
     assert findings_at(explorer.report, step)[0].kind == "store-conflict"
     assert (events[step].lanes, events[step].places) == ((0, 1, 2), (0, 0, 0))
     assert "[0] = ?" in still(explorer)

@@ -102,7 +102,8 @@ def test_a_finding_after_the_trace_is_full_gets_a_last_step_with_no_memory(monke
 )
 def test_a_read_out_of_bounds_has_no_value(load, first_outside):
     report = traced(f"{OWN_WORD} {load}")
-    event, lanes = report.trace.events[0], describe_step(report, 0).panels[0]
+    event = report.trace.events[0]
+    lanes = describe_step(report, 0).panels[0]
     outside = set(range(first_outside, 32))
     assert {n for n, text in lanes.texts.items() if text == OUTSIDE} == lanes.marked == outside
     assert event.values[first_outside:] == (None,) * len(outside)

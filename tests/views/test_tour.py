@@ -28,7 +28,8 @@ STORE = "    tile[t] = x[t]\n"
     ids=["unedited", "second bug", "mended"],
 )
 def test_the_tour_says_what_happened(edit, said, monkeypatch):
-    shown, names = [], {}
+    shown = []
+    names = {}
     monkeypatch.setattr(page, "display", lambda data, **_: shown.append(data["text/plain"]))
     monkeypatch.setattr(page, "png_of", lambda figure: b"")
     for cell in nbformat.read(NOTEBOOKS / "00_tour.ipynb", as_version=4).cells:

@@ -78,7 +78,8 @@ def _named_type(name: str) -> np.dtype | None:
         return signless_type(1)
     if name in _SCALARS:
         return as_dtype(_SCALARS[name])
-    stem, count = name[:-1], name[-1:]
+    stem = name[:-1]
+    count = name[-1:]
     if stem in _COMPONENTS and count in "1234":
         component = as_dtype(_COMPONENTS[stem])
         return np.dtype([(axis, component) for axis in "xyzw"[: int(count)]])

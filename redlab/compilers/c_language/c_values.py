@@ -152,7 +152,9 @@ def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member
     """The members, the size and the alignment. Each member goes at its next aligned offset."""
     if depth > _MAX_DEPTH:
         raise RedlabError(f"argument {name:.40} is nested more than {_MAX_DEPTH} deep")
-    members, end, widest = [], 0, 1
+    members = []
+    end = 0
+    widest = 1
     labels = getattr(values, "_fields", None)  # a named tuple's
     for index, value in enumerate(values):
         label = f"{name}.{labels[index]}" if labels else f"{name}[{index}]"
@@ -163,7 +165,8 @@ def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member
             inner = [_Member(label, value, 0, size)]
         start = _round_up(end, align)
         members += [_Member(m.name, m.value, start + m.offset, m.size) for m in inner]
-        end, widest = start + size, max(widest, align)
+        end = start + size
+        widest = max(widest, align)
     return members, _round_up(end, widest), widest
 
 
@@ -199,9 +202,11 @@ def _as_declared(member: _Member, field: Scalar) -> _Member:
     given = _POINTER if is_address else np.asarray(value).dtype
     if not has_same_meaning(given, dtype):
         if target_of(dtype):
-            wanted, cure = "a pointer", "an array or None"
+            wanted = "a pointer"
+            cure = "an array or None"
         else:
-            wanted, cure = dtype.name, f"{dtype.name} itself, as a NumPy scalar or array"
+            wanted = dtype.name
+            cure = f"{dtype.name} itself, as a NumPy scalar or array"
         description = "a pointer" if is_address else given.name
         raise ArgumentTypeError(f"argument {name} must be {wanted}, not {description}; pass {cure}")
     if not is_address and given.kind in "iu" and dtype.kind in "iub":
@@ -210,7 +215,8 @@ def _as_declared(member: _Member, field: Scalar) -> _Member:
 
 
 def _pack(members: Sequence[_Member], size: int, depth: int) -> StructArgument:
-    content, pointers = bytearray(size), []
+    content = bytearray(size)
+    pointers = []
     for member in members:
         if is_pointer(member.value):
             pointer = pointer_to(member.name, member.value, member.declared, depth + 1)

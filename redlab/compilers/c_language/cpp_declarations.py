@@ -36,7 +36,8 @@ def kernels_in(text: str) -> tuple[Declaration, ...]:
     if "__global__" not in text:
         return ()
     code = _code_of(text)
-    found, statement = [], 0
+    found = []
+    statement = 0
     scopes: list[str | None] = []
     for landmark in _LANDMARK.finditer(code):
         if landmark[0] == "__global__":
@@ -110,7 +111,8 @@ def _declaration(code: str, statement: int, start: int, namespace: str) -> Decla
 
 def _split_list(code: str, start: int, closing: str) -> tuple[list[str], int]:
     """The items between commas up to the closing bracket, and where that ends."""
-    items, item_start = [], start
+    items = []
+    item_start = start
     opened: list[str] = []
     for mark in re.compile(r"[][(){}<>,;]").finditer(code, start):
         if mark[0] in ")]}":

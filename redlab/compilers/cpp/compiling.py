@@ -26,7 +26,8 @@ def _compile(request: Request) -> Compiled:
     except CppRefusal as refusal:
         compiled = _compile_whole_file(request, str(refusal))
     # Both compilers make the name of source text into a path.
-    name, path = request.source.name, os.path.join(request.folder, request.source.name)
+    name = request.source.name
+    path = os.path.join(request.folder, request.source.name)
     ptx = compiled.ptx.replace(f'"{file_directive_text(path)}"', f'"{file_directive_text(name)}"')
     return Compiled(ptx, compiled.symbol, compiled.files)
 

@@ -42,7 +42,8 @@ def compile_cuda(
     folder = os.getcwd()
     if source.path:
         path = os.path.abspath(source.path.expanduser())
-        source, folder = SourceText(path, source.text, source.path), os.path.dirname(path)
+        source = SourceText(path, source.text, source.path)
+        folder = os.path.dirname(path)
     if not (entry is None or isinstance(entry, str)):
         raise RedlabError(f"entry must be a kernel's name, not {entry!r:.60}")
     architecture = parse_gpu(gpu or DEFAULT_GPU).architecture
@@ -65,7 +66,8 @@ def _kernel_for(request: Request, entry: str | None) -> Kernel:
 
 
 def _build(request: Request, entry: str | None) -> Kernel:
-    compiled, source = compile_to_ptx(request), request.source
+    compiled = compile_to_ptx(request)
+    source = request.source
     try:
         sources = [SourceText(f"{source.name}.ptx", compiled.ptx)]
         kernel = make_kernel(sources, compiled.symbol or entry, [source])
@@ -107,7 +109,8 @@ def _templates_text(request: Request) -> str:
 def _instance(request: Request, entry: str) -> str:
     """The C++ expression for a kernel's name, which may lack namespaces or have parameters."""
     signature = parse_signature(entry)
-    name, stem = signature.name, signature.name.partition("<")[0].strip()
+    name = signature.name
+    stem = signature.name.partition("<")[0].strip()
     known = {f"{found.namespace}{found.name}" for found in _templates(request)}
     meant = [full for full in known if full.endswith(f"::{stem}")]
     if stem not in known and len(meant) == 1:

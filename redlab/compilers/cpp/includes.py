@@ -22,7 +22,8 @@ class Includes:
 
 
 def find_includes(request: Request) -> Includes:
-    found, seen = Includes(), set()
+    found = Includes()
+    seen = set()
     forced = "".join(f'#include "{file}"\n' for file in request.flags.forced_includes)
     pending = [(request.folder, forced + request.source.text)]
     while pending:

@@ -12,7 +12,9 @@ def version() -> str:
 
 
 def compile_to_ptx(request: Request) -> Compiled:
-    nvrtc, source, flags = binding("nvrtc"), request.source, request.flags
+    nvrtc = binding("nvrtc")
+    source = request.source
+    flags = request.flags
     folders = [*header_folders(), *([request.folder] if source.path else []), *flags.folders]
     options = [
         *request.code_options,
@@ -22,7 +24,8 @@ def compile_to_ptx(request: Request) -> Compiled:
     ]
     text = source.text
     if request.describes_types:
-        text, options = _without_shared(text), [*options, "-default-device"]
+        text = _without_shared(text)
+        options = [*options, "-default-device"]
     encoded = [os.fsencode(option) for option in options]
     path = os.path.join(request.folder, source.name)
     name = source.name if os.path.abspath(source.name) == path else path

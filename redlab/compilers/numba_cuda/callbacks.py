@@ -43,7 +43,8 @@ _loaded = weakref.WeakKeyDictionary()
 
 def set_up(overload: Any, kernel: Kernel) -> None:
     """Run the setup callbacks, once. Each that cannot do its work becomes an omission."""
-    setups, teardowns = overload.library._setup_functions, overload.library._teardown_functions
+    setups = overload.library._setup_functions
+    teardowns = overload.library._teardown_functions
     if not (setups or teardowns):
         return
     with _lock:

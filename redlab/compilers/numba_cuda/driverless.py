@@ -112,7 +112,8 @@ def _text_with_lines(module: Any) -> str:
 
 
 def _shared_array_spies() -> list[tuple[Any, str, Any]]:
-    lower_instruction, make_array = lowering.Lower.lower_inst, cudaimpl._generic_array
+    lower_instruction = lowering.Lower.lower_inst
+    make_array = cudaimpl._generic_array
     current: list[Any] = [None, None]
 
     @functools.wraps(lower_instruction)
@@ -123,7 +124,8 @@ def _shared_array_spies() -> list[tuple[Any, str, Any]]:
     def note_array(context: Any, builder: Any, *, symbol_name: str, **about: Any) -> Any:
         if "smem" in symbol_name:
             function, assignment = current
-            name, shape = variable_name(function, assignment.target), tuple(about["shape"])
+            name = variable_name(function, assignment.target)
+            shape = tuple(about["shape"])
             SHARED_ARRAYS[symbol_name] = ArrayName(name, _dtype_name(about["dtype"]), shape)
         return make_array(context, builder, symbol_name=symbol_name, **about)
 

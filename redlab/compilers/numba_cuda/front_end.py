@@ -44,7 +44,8 @@ def bind(
     dispatcher: Any, args: Sequence[Any], shape: Shape, gpu: Gpu
 ) -> tuple[Kernel, list[Argument]]:
     """Compile for these arguments, once. The dispatcher's own overloads are left alone."""
-    name, names = dispatcher.py_func.__name__, parameter_names(dispatcher.py_func)
+    name = dispatcher.py_func.__name__
+    names = parameter_names(dispatcher.py_func)
     if dispatcher.targetoptions.get("device"):
         raise RedlabError(f"{name} is a device function, not a kernel")
     require_count(name, len(names), len(args))
@@ -94,7 +95,8 @@ def _make_kernel(overload: Any, gpu: Gpu) -> Kernel:
     sources = [SourceText(f"{name}.ptx" + "'" * i, text) for i, text in enumerate(texts)]
     libraries = package_folders("numba", "numba_cuda", "nvidia")
     kernel = make_kernel(sources, overload.entry_name, libraries=libraries)
-    kernel.name, kernel.context.arrays = name, _shared_arrays(kernel)
+    kernel.name = name
+    kernel.context.arrays = _shared_arrays(kernel)
     kernel.max_registers = overload.library._max_registers
     kernel.may_opt_in = False  # numba-cuda never does
     if overload.debug:

@@ -93,7 +93,8 @@ def _parts(name: str, kind: Any, value: Any, place: Placer) -> Iterator[Argument
 
 def _memref(name: str, kind: Any, array: Any) -> list[Argument]:
     """Two pointers, an offset, the sizes, and the strides in the units of its storage."""
-    pointer, unit = named_array(name, array), ArrayStorageLayout(kind).unit_bytes
+    pointer = named_array(name, array)
+    unit = ArrayStorageLayout(kind).unit_bytes
     if array.ndim != kind.ndim or any(stride % unit for stride in array.strides):
         raise ValueError
     fields = (0, *array.shape, *(stride // unit for stride in array.strides))

@@ -49,7 +49,8 @@ def compiling_for(gpu: Gpu) -> Iterator[None]:
 
 
 def _replacements() -> list[tuple[Any, str, Any]]:
-    get_context, compile_callee = devices.get_context, MLIRDispatcher._compile_as_device_callee
+    get_context = devices.get_context
+    compile_callee = MLIRDispatcher._compile_as_device_callee
 
     def context(*args: Any) -> Any:
         if not _is_ours.get():
@@ -86,7 +87,8 @@ def _naming_shared_arrays() -> Iterator[None]:
     from numba_cuda_mlir.numba_cuda.core.compiler_lock import global_compiler_lock
 
     def note_array(lower: Any, target: Any, shape: Any, *args: Any) -> None:
-        name, kind = variable_name(lower.func_ir, target), lower.get_numba_type(target.name)
+        name = variable_name(lower.func_ir, target)
+        kind = lower.get_numba_type(target.name)
         symbol = f"static_shared_memory_{lowering.shmem_id}"
         SHARED_ARRAYS[symbol] = ArrayName(name, _dtype_name(kind.dtype), tuple(shape))
         make_array(lower, target, shape, *args)

@@ -50,7 +50,8 @@ def bind(
         prepare(each, value, dispatcher.extensions, place, retrievers)
         for each, value in zip(names, args, strict=True)
     ]
-    types, values = tuple(kind for kind, _ in prepared), tuple(value for _, value in prepared)
+    types = tuple(kind for kind, _ in prepared)
+    values = tuple(value for _, value in prepared)
     if not dispatcher._can_compile:
         types = _declared_types(dispatcher, types)
     result, kernel = compile_for(dispatcher, types, values, shape, gpu)
@@ -122,7 +123,8 @@ def _compile(twin: Any, types: tuple[Any, ...], values: tuple[Any, ...], shape: 
 
 
 def _make_kernel(twin: Any, result: Any) -> Kernel:
-    name, metadata = twin.py_func.__name__, result.metadata
+    name = twin.py_func.__name__
+    metadata = result.metadata
     if twin._module_setup_callbacks:
         raise RedlabError(f"{name} links code with a setup callback, which needs a real driver")
     texts = [metadata["ptx"] or get_lto_ptx(result.cres), *_linked_ptx(metadata)]

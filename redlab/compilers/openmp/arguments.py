@@ -135,7 +135,8 @@ def _is_mapped_too(kernel: OpenMPKernel, copy: MappedVariable) -> bool:
 
 
 def _require_shape(kernel: OpenMPKernel, shape: Shape) -> None:
-    teams, threads = kernel.configuration.max_teams, kernel.configuration.max_threads
+    teams = kernel.configuration.max_teams
+    threads = kernel.configuration.max_threads
     if shape.grid[1:] != (1, 1) or shape.block[1:] != (1, 1):
         raise LaunchError(
             "OpenMP's teams and threads have one dimension each,"
@@ -283,7 +284,8 @@ def _descriptor(
     variable: MappedVariable, array: np.ndarray, clause: Map, lower_bounds: list[int]
 ) -> PointerTable:
     """For an allocatable, a pointer or an assumed-shape array."""
-    name, rank = variable.name, len(variable.shape)
+    name = variable.name
+    rank = len(variable.shape)
     if array.ndim != rank and (rank or array.size != 1):
         raise RedlabError(f"{name} has rank {rank}, but its array has the shape {array.shape}")
     if not array.flags.f_contiguous:

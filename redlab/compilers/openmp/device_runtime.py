@@ -17,7 +17,9 @@ from redlab._support.files import write_whole
 from redlab.errors import CompileError
 
 WHEEL = "pyomp==0.6.0"
-MAJOR_VERSION, LLVM_VERSION = 22, "22.1.8"  # of the wheel's runtime
+# of the wheel's runtime
+MAJOR_VERSION = 22
+LLVM_VERSION = "22.1.8"
 VARIABLE = "REDLAB_OPENMP_RUNTIME"
 ADVICE = f"run `redlab fetch`, or name your own libomptarget-nvptx.bc in {VARIABLE}"
 

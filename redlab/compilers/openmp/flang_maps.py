@@ -31,7 +31,8 @@ def entries_for(mlir: str, names: Sequence[str | None]) -> list[MapEntry] | None
 
 def _aligned(entries: list[MapEntry], names: Sequence[str | None]) -> list[MapEntry] | None:
     """A variable that lives on the device, or is part of another, is mapped but not passed."""
-    rest, aligned = iter(entries), []
+    rest = iter(entries)
+    aligned = []
     for name in names:
         if name:
             fitting = (entry for entry in rest if entry.name == name and not entry.is_copy)

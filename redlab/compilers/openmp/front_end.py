@@ -42,7 +42,8 @@ def compile_openmp(
     line of its directive, or both, as in "main:12". `options` go to flang or clang, as in
     ["-Iinclude", "-DN=16", "-O0"]; the default is -O2. `compiler` is its path, or its LLVM's.
     """
-    source, flags = _read(path), parse_flags(options)
+    source = _read(path)
+    flags = parse_flags(options)
     found = toolchain.find_compiler(toolchain.compiler_name(source), compiler)
     ir = regions.without_file_ids(toolchain.emit_ir(found, source, flags))
     region = regions.choose_region(ir, entry_as_text(entry, "function"), source.name, source.text)

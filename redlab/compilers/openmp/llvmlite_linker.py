@@ -17,12 +17,14 @@ def main(triple: str, processor: str, features: str, level: str, kept: str, *fil
     llvm.initialize_all_asmprinters()
     module, *libraries = map(_read, map(Path, files))
     for library in libraries:
-        library.triple, library.data_layout = module.triple, module.data_layout
+        library.triple = module.triple
+        library.data_layout = module.data_layout
         module.link_in(library)
     for value in (*module.functions, *module.global_variables):
         is_kept = value.name in kept.split(",") or value.name.startswith("llvm.")
         if not (value.is_declaration or is_kept):
-            value.visibility, value.linkage = "default", "internal"
+            value.visibility = "default"
+            value.linkage = "internal"
 
     target = llvm.Target.from_triple(triple)
     machine = target.create_target_machine(processor, features, int(level), codemodel="default")

@@ -53,7 +53,8 @@ def variables_of(
     ir: str, region: TargetRegion, lines: list[str], mlir: str = ""
 ) -> tuple[MappedVariable, ...]:
     """One for each parameter. `lines` are those of the source, and `mlir` is flang's."""
-    functions, nodes = functions_in(ir), metadata_in(ir)
+    functions = functions_in(ir)
+    nodes = metadata_in(ir)
     kernel = functions[region.symbol]
     # With debug information, clang's kernel calls a twin whose parameters have their true types.
     described = functions.get(f"{region.symbol}_debug__", kernel)
@@ -62,7 +63,8 @@ def variables_of(
         for reference, node in nodes.items()
         if "arg" in node and node.get("scope") == described.subprogram
     }
-    environment, is_flangs = _environment_position(described, region), is_fortran(ir)
+    environment = _environment_position(described, region)
+    is_flangs = is_fortran(ir)
     types = TypeReader(nodes)
     variables = []
     for position, (kind, _) in enumerate(kernel.parameters):
@@ -104,7 +106,8 @@ def _name_the_rest(
             continue
         extent_of = extents.get(position)
         if entry.is_copy or extent_of:
-            name, dtype = entry.name or variable.name, entry.dtype or np.dtype("i8")
+            name = entry.name or variable.name
+            dtype = entry.dtype or np.dtype("i8")
             variables[position] = MappedVariable(
                 name, Passing.VALUE, dtype, (), bool(extent_of), extent_of
             )
@@ -182,12 +185,15 @@ def _with_c_extents(variables: list[MappedVariable]) -> tuple[MappedVariable, ..
 
     The array's own type keeps only the constant extents that follow those.
     """
-    array, axis = len(variables), 0
+    array = len(variables)
+    axis = 0
     for position, variable in reversed(list(enumerate(variables))):
         if not (variable.is_implicit and variable.name == "vla"):
-            array, axis = position, sum(size is not None for size in variable.shape)
+            array = position
+            axis = sum(size is not None for size in variable.shape)
             continue
-        name, shape = variables[array].name, variables[array].shape
+        name = variables[array].name
+        shape = variables[array].shape
         variables[position] = replace(
             variable, name=f"{name}'s extent {axis}", extent_of=(name, axis)
         )

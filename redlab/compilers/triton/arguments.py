@@ -19,7 +19,8 @@ from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.model.arrays import ALIGNMENT, Argument, Array, address_of, find_spans
 from redlab.model.tensors import as_array, as_dtype, is_tensor
 
-_TENSOR_MAP, _TENSOR_MAP_BYTES = "nvTmaDesc", 128
+_TENSOR_MAP = "nvTmaDesc"
+_TENSOR_MAP_BYTES = 128
 _FLOATS = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32", "fp64": "float64"}
 
 
@@ -57,7 +58,8 @@ class Binder:
     """Triton's binder, given each array at the alignment that it will have in the checker."""
 
     def __init__(self, function: Any, params: Sequence[Any], binder: Callable[..., Any]) -> None:
-        self._name, self._signature = function.__name__, inspect.signature(function)
+        self._name = function.__name__
+        self._signature = inspect.signature(function)
         self._constexprs = {param.name for param in params if param.is_constexpr}
         self._binder = binder
 
@@ -119,7 +121,8 @@ def _require_passable(name: str, value: Any) -> None:
 
 def parameters(compiled: Any, values: Sequence[Any], blocks: int) -> list[Argument]:
     """`values` has one item for each parameter of the Python function, constexpr or not."""
-    signature, metadata = compiled.src.signature, compiled.metadata
+    signature = compiled.src.signature
+    metadata = compiled.metadata
     require_count(compiled.name, len(signature), len(values))
     packed: list[Argument] = []
     for (parameter, kinds), value in zip(signature.items(), values, strict=True):

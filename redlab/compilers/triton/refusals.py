@@ -63,7 +63,8 @@ def _place(error: CompilationError, kernel: Any) -> list[str]:
     function = next((each for each in (kernel, *reversed(others)) if each.src == error.src), None)
     if function is None or not hasattr(error.node, "lineno"):
         return []
-    file, lines = function.fn.__code__.co_filename, function.src.splitlines()
+    file = function.fn.__code__.co_filename
+    lines = function.src.splitlines()
     if file.startswith(package_folders("triton")):
         return []
     decorator_lines = len(function.raw_src) - len(lines)

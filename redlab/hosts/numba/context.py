@@ -35,7 +35,8 @@ class _Device(driver.Device):
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self._attributes = attributes_of(gpu)
-        self.id, self.name = 0, "redlab lock-step checker"
+        self.id = 0
+        self.name = "redlab lock-step checker"
         self.compute_capability = gpu.compute_capability
         self.uuid = "GPU-00000000-0000-0000-0000-000000000000"
         self.primary_context = _Context(self)
@@ -55,7 +56,8 @@ class _Device(driver.Device):
 
 class _Context(driver.Context):
     def __init__(self, device: _Device) -> None:
-        self.device, self.handle = device, driver.binding.CUcontext(1)
+        self.device = device
+        self.handle = driver.binding.CUcontext(1)
         self.memory_manager = MemoryManager(context=self)
         self.deallocations = driver._PendingDeallocs(device.gpu.memory_bytes)
         self.allocations: dict[Any, Any] = {}

@@ -96,7 +96,8 @@ class ArgumentTransfer:
 def launch_overload(
     overload: Any, args: Sequence[Any], shape: Shape, options: Options, stream: Any
 ) -> None:
-    kernel, names = loaded_kernel(overload, options.gpu), parameter_names(overload.py_func)
+    kernel = loaded_kernel(overload, options.gpu)
+    names = parameter_names(overload.py_func)
     with ArgumentTransfer(stream) as transfer:
         arguments = flatten(
             names,

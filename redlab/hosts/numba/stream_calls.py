@@ -15,7 +15,9 @@ from numba.cuda.cudadrv import driver
 from redlab.hosts.emulated import DEVICE
 from redlab.runtime.work_clocks import LEGACY, Clock, Stream
 
-_DEFAULT_HANDLE, _LEGACY_HANDLE, _PER_THREAD_HANDLE = 0, 1, 2
+_DEFAULT_HANDLE = 0
+_LEGACY_HANDLE = 1
+_PER_THREAD_HANDLE = 2
 _PER_THREAD_SWITCH = "CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM"
 
 
@@ -79,7 +81,8 @@ def _add_callback(stream: Any, callback: Callable[..., object], arg: Any = None)
 
 
 def _async_done(stream: Any) -> asyncio.Future[Any]:
-    loop, work = asyncio.get_running_loop(), DEVICE.record_event(stream_of(stream))
+    loop = asyncio.get_running_loop()
+    work = DEVICE.record_event(stream_of(stream))
     future = loop.create_future()
 
     def finish() -> None:

@@ -2,7 +2,9 @@
 
 WARP_LANES = 32
 ALL_LANES = (1 << WARP_LANES) - 1
-MAX_ELEMENTS, MAX_ACCESS_BYTES = 8, 32  # of one lane's access to memory
+# of one lane's access to memory
+MAX_ELEMENTS = 8
+MAX_ACCESS_BYTES = 32
 ARITHMETIC_SOURCES = 4  # a meaning takes up to this many; the encoder supplies zeros for the rest
 
 # Instruction families. Those before BRANCH leave the active lanes together and running.
@@ -35,7 +37,8 @@ MIXES, ADDS, MULTIPLIES, BITWISE, ANDS, ORS, SELECTS, MOVES_FIRST, MOVES_TWO, DI
 # State spaces. A generic address of the four small ones is (space << WINDOW_SHIFT) + address.
 GENERIC, SHARED, LOCAL, CONSTANT, PARAMETER, GLOBAL = range(6)
 WINDOW_SHIFT = 32
-GLOBAL_START, GLOBAL_SHIFT = 1 << 48, 40
+GLOBAL_START = 1 << 48
+GLOBAL_SHIFT = 40
 FUNCTION_START = 7 << WINDOW_SHIFT
 RANK_SHIFT = 27  # see `AddressSpace` in ir/layout.py
 RANK_FIELD = 31 << RANK_SHIFT
@@ -47,7 +50,10 @@ ASK_REGION, ASK_MALLOC, ASK_FREE, ASK_TO_GO_ON = range(4)
 FREED, ALREADY_FREED, NOT_FROM_MALLOC = range(3)
 
 # The flags of a memory access
-WRITES, STRONG, BLOCK_SCOPE, VOLATILE = 16, 32, 64, 128
+WRITES = 16
+STRONG = 32
+BLOCK_SCOPE = 64
+VOLATILE = 128
 UPDATES = 256  # an atomic
 SIZE_SHIFT = 9
 SIZE = 7 << SIZE_SHIFT  # the logarithm of the scalar's size, for a strong access or a seed
@@ -78,24 +84,41 @@ CROWDED = 1 << 25  # a volatile store of several lanes to one address
 GENERIC_PROXY, READ_ONLY_PROXY, ASYNC_PROXY = range(3)  # for ld.global.nc, and for bulk copies
 
 # What an access or a fence adds to happens-before
-ACQUIRES, RELEASES = 1, 2
+ACQUIRES = 1
+RELEASES = 2
 READS = 4  # a strong read, which `red` is not
 DECIDES = 8  # a strong read whose value decides something
 SEQUENTIAL = 16  # fence.sc
 RELEASES_INITS = 32  # fence.mbarrier_init
-SHARED_PROXY_FENCE, GLOBAL_PROXY_FENCE = 64, 128  # fence.proxy.async
+# fence.proxy.async
+SHARED_PROXY_FENCE = 64
+GLOBAL_PROXY_FENCE = 128
 RESTRICTED = 256  # a fence with .sync_restrict, which orders only shared memory
 
 # Register rows that every warp has
-ROW_ZERO, ROW_SINK, ROW_LANE, ROW_WARP, ROW_THREAD, ROW_BLOCK, FIXED_ROWS = 0, 1, 2, 3, 4, 7, 10
+ROW_ZERO = 0
+ROW_SINK = 1
+ROW_LANE = 2
+ROW_WARP = 3
+ROW_THREAD = 4
+ROW_BLOCK = 7
+FIXED_ROWS = 10
 NO_ROW = -1
 
 # An origin says where an undefined value was born. From its low bits up, it holds a pc, one of
 # these births, the flag COMPUTED, a region, and a position: a byte offset or a lane.
-FROM_MEMORY, FROM_SHUFFLE, FROM_REGISTER, FROM_DIVISION = 1, 2, 3, 4
-BIRTH_SHIFT, COMPUTED, REGION_SHIFT, POSITION_SHIFT = 22, 1 << 25, 26, 39
-PC_MASK, BIRTH_MASK = (1 << BIRTH_SHIFT) - 1, 7
-REGION_MASK, POSITION_MASK = (1 << 13) - 1, (1 << 24) - 1
+FROM_MEMORY = 1
+FROM_SHUFFLE = 2
+FROM_REGISTER = 3
+FROM_DIVISION = 4
+BIRTH_SHIFT = 22
+COMPUTED = 1 << 25
+REGION_SHIFT = 26
+POSITION_SHIFT = 39
+PC_MASK = (1 << BIRTH_SHIFT) - 1
+BIRTH_MASK = 7
+REGION_MASK = (1 << 13) - 1
+POSITION_MASK = (1 << 24) - 1
 
 # Where an undefined value was used
 USED_AS_GUARD, USED_AS_ADDRESS, USED_IN_ATOMIC, USED_IN_STORE, USED_AS_CONTROL, USED_IN_PRINT = (

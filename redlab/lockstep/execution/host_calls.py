@@ -30,7 +30,9 @@ class HostCalls:
         stop: threading.Event | None,
     ) -> None:
         """`device` is the engine's. It may call as long as this object lives."""
-        self._device, self._map, self._memory = device, memory_map, memory
+        self._device = device
+        self._map = memory_map
+        self._memory = memory
         self._stop = stop
         self._room = gpu.heap_bytes - memory.heap_bytes
         # The changes wait for `commit`, since a run that is undone must leave none.
@@ -92,7 +94,8 @@ class HostCalls:
             return 0
         self._room -= round_up(size, _MALLOC_UNIT)
         allocation = self._memory.new_allocation(size)
-        allocation.name, allocation.heap_bytes = "heap", round_up(size, _MALLOC_UNIT)
+        allocation.name = "heap"
+        allocation.heap_bytes = round_up(size, _MALLOC_UNIT)
         self._made[allocation.address] = allocation
         self._map.add_view(View(allocation, allocation.address, 0, size))
         return allocation.address

@@ -121,7 +121,8 @@ def _attempt(
 ) -> Run:
     layout = program.layout
     sizes = {layout.stack.name: options.stack_bytes, layout.dynamic_shared.name: shape.shared_bytes}
-    worker, launch = new(Worker), _launch(program, shape, options, schedule)
+    worker = new(Worker)
+    launch = _launch(program, shape, options, schedule)
     memory = MemoryMap(
         layout,
         program.entry,
@@ -137,7 +138,8 @@ def _attempt(
         ranks = np.arange(len(sample)) % shape.cluster_blocks
         if len(sample) % shape.cluster_blocks or (sample % shape.cluster_blocks != ranks).any():
             raise RedlabError("a sample of a launch in clusters must have whole clusters")
-        launch.sample, launch.block_count = address_of(sample), len(sample)
+        launch.sample = address_of(sample)
+        launch.block_count = len(sample)
     attached(launch, Originals).is_wanted = sample is None
     for part, fields in settings.items():
         for name, value in fields.items():
@@ -152,17 +154,13 @@ def _attempt(
     if guesses_read_only:
         mark_read_only_arrays(program, memory, rows)
     slots = np.zeros(min(shape.blocks, worker.device.max_resident), np.int64)
-    worker.program, worker.launch, worker.random = (
-        program.encoding.program,
-        ctypes.addressof(launch),
-        launch.seed,
-    )
+    worker.program = program.encoding.program
+    worker.launch = ctypes.addressof(launch)
+    worker.random = launch.seed
     worker.program.code = address_of(code)
-    launch.initial_rows, launch.slots, launch.slot_count = (
-        address_of(rows),
-        address_of(slots),
-        len(slots),
-    )
+    launch.initial_rows = address_of(rows)
+    launch.slots = address_of(slots)
+    launch.slot_count = len(slots)
 
     drive = load_engine()
     host = HostCalls(worker.device, memory, attachment.memory, options.gpu, stop)
@@ -208,24 +206,31 @@ def _resident_blocks(shape: Shape, options: Options) -> int:
 
 
 def _launch(program: LoweredKernel, shape: Shape, options: Options, schedule: Schedule) -> Any:
-    launch, layout = new(Launch), program.layout
-    launch.grid[:], launch.block[:] = shape.grid, shape.block
-    launch.block_count, launch.block_threads = shape.blocks, shape.block_threads
-    launch.cluster[:], launch.cluster_blocks = shape.cluster or (1, 1, 1), shape.cluster_blocks
+    launch = new(Launch)
+    layout = program.layout
+    launch.grid[:] = shape.grid
+    launch.block[:] = shape.block
+    launch.block_count = shape.blocks
+    launch.block_threads = shape.block_threads
+    launch.cluster[:] = shape.cluster or (1, 1, 1)
+    launch.cluster_blocks = shape.cluster_blocks
     launch.block_warps = shape.block_warps
     launch.shared_bytes = round_up(layout.dynamic_shared.offset + shape.shared_bytes, 16)
     launch.reserved_bytes = layout.reserved.size
     stack_bytes = options.stack_bytes if program.encoding.uses_stack else 0
     launch.local_bytes = round_up(layout.stack.offset + stack_bytes, 16)
-    launch.is_hostile, launch.is_reversed = schedule.seed is not None, schedule.is_reversed
+    launch.is_hostile = schedule.seed is not None
+    launch.is_reversed = schedule.is_reversed
     launch.seed = as_int64((schedule.seed or 0) * 0x9E3779B97F4A7C15)
-    launch.max_steps, launch.heap.limit = options.max_steps, options.max_memory
+    launch.max_steps = options.max_steps
+    launch.heap.limit = options.max_memory
     return launch
 
 
 def _describe_device(device: Any, program: LoweredKernel) -> None:
     layout = program.layout
-    device.small_regions, device.small_shift = len(layout.small), layout.shift
+    device.small_regions = len(layout.small)
+    device.small_shift = layout.shift
     device.has_remote_addresses = layout.has_remote_addresses
     device.stack_region = layout.small.index(layout.stack)
 
@@ -257,7 +262,8 @@ def _launch_values(
 def _initial_rows(
     program: LoweredKernel, values: Mapping[LaunchValue, int], memory: MemoryMap
 ) -> Array:
-    rows, constants = np.zeros(program.rows.count, np.int64), program.rows.constants
+    rows = np.zeros(program.rows.count, np.int64)
+    constants = program.rows.constants
     rows[list(constants.values())] = list(constants)
     for key, row in program.rows.launch_values.items():
         match key:

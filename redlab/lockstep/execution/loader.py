@@ -117,7 +117,8 @@ def _read_intact(file: Path) -> bytes | None:
     except OSError:
         return None
     size = hashlib.sha256().digest_size
-    checksum, content = stored[:size], stored[size:]
+    checksum = stored[:size]
+    content = stored[size:]
     return content if checksum == _checksum(file, content) else None
 
 

@@ -55,7 +55,8 @@ class _Table:
     """A growing array of structs."""
 
     def __init__(self, struct: type[Struct]) -> None:
-        self._kind, self._count = ctype(struct), 0
+        self._kind = ctype(struct)
+        self._count = 0
         self.items = (self._kind * 16)()
         self._outgrown: list[object] = []  # a running engine may still point into these
 
@@ -95,13 +96,15 @@ class MemoryMap:
         `element_types` has what the source declares an array or a variable to hold, by name.
         `device` is the engine's, and is kept pointing at the tables as they grow.
         """
-        self._attachment, self._device = attachment, device
+        self._attachment = attachment
+        self._device = device
         self._is_lazy = is_lazy
         self._element_types = element_types
         self.owners: dict[int, Allocation] = {}  # by the address of each one's buffer
         self._buffers: dict[Allocation, int] = {}
         self.areas: list[Area] = []
-        self._regions, self._claims = _Table(Region), _Table(Claim)
+        self._regions = _Table(Region)
+        self._claims = _Table(Claim)
         self._claimed: list[int] = []  # where each claim starts
         self._kept: list[object] = []  # what the engine points into
         self.parameters = np.zeros(layout.parameters.size, np.uint8)
@@ -139,18 +142,21 @@ class MemoryMap:
 
     def _claim(self, start: int, size: int) -> int:
         """These addresses lead to the newest region."""
-        region, index = len(self.areas) - 1, bisect.bisect_left(self._claimed, start)
+        region = len(self.areas) - 1
+        index = bisect.bisect_left(self._claimed, start)
         if self._claimed[index : index + 1] == [start]:
             self._claims.items[index].region = region
         else:
             self._claimed.insert(index, start)
             self._claims.insert(index, ctype(Claim)(start, start + size, region))
-        self._device.claims, self._device.claim_count = self._claims.address, len(self._claimed)
+        self._device.claims = self._claims.address
+        self._device.claim_count = len(self._claimed)
         return region
 
     def _buffer_of(self, allocation: Allocation) -> int:
         if allocation not in self._buffers:
-            data, defined = allocation.data, allocation.defined
+            data = allocation.data
+            defined = allocation.defined
             if self._is_lazy:
                 self._kept.append(data)
                 self._buffers[allocation] = self._lazy_buffer(address_of(data), data.size)
@@ -196,10 +202,12 @@ class MemoryMap:
 
     def _lazy_buffer(self, original: int, size: int) -> int:
         """All its bytes count as written."""
-        data, flags = zeroed(size), zeroed(size // PAGE_BYTES + 1)
+        data = zeroed(size)
+        flags = zeroed(size // PAGE_BYTES + 1)
         buffer = ctype(Buffer)(address_of(data), size, space=codes.GLOBAL)
         lazy = attached(buffer, LazyCopy)
-        lazy.original, lazy.is_copied = original, address_of(flags)
+        lazy.original = original
+        lazy.is_copied = address_of(flags)
         self._kept += [buffer, data, flags]
         return ctypes.addressof(buffer)
 
@@ -212,7 +220,8 @@ class MemoryMap:
         self._describe_elements(region, area)
         self._regions.insert(len(self.areas), region)
         self.areas.append(area)
-        self._device.regions, self._device.region_count = self._regions.address, len(self.areas)
+        self._device.regions = self._regions.address
+        self._device.region_count = len(self.areas)
 
     def _describe_elements(self, region: Any, area: Area) -> None:
         element = element_of(area.variable, area.array, self._element_types.get(area.name))
@@ -263,7 +272,8 @@ class MemoryMap:
         on_host = [pair for pair, view in zip(named, views, strict=True) if view is None]
         in_windows = iter(self._add_host_arrays(on_host, allocations))
         self._device.windowed_regions = len(self.areas)
-        pointers, added = [], set()
+        pointers = []
+        added = set()
         for (name, array), view in zip(named, views, strict=True):
             if view and view.address not in added:
                 added.add(view.address)
@@ -289,7 +299,8 @@ class MemoryMap:
                 low, high = bounds(owner.data)
                 if low == bounds(arrays[span.members[0]])[0] and span.end <= high:
                     undefined = address_of(owner.undefined) + span.start - low
-            data, size = span.start, span.end - span.start
+            data = span.start
+            size = span.end - span.start
             if self._is_lazy:
                 buffer = self._lazy_buffer(data, size)
             else:
@@ -300,7 +311,8 @@ class MemoryMap:
         starts: dict[object, int] = {}  # the same array twice gets one address, as on a GPU
         pointers = []
         for index, (name, array) in enumerate(named):
-            (low, high), (buffer, base) = bounds(array), homes[index]
+            (low, high) = bounds(array)
+            (buffer, base) = homes[index]
             identity = (low, array.shape, array.strides, array.dtype, array.flags.writeable)
             if identity not in starts:
                 starts[identity] = global_address(first_window + len(starts)) + low - base

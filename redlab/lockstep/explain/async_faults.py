@@ -18,13 +18,15 @@ _INIT_FIRST = "let one thread initialise it, and put a barrier before any other 
 
 def with_callers(view: RunView, fault: Fault, finding: Finding) -> Finding:
     """These instructions mostly lie in small helpers, whose own lines do not tell uses apart."""
-    listing, sites = view.listing, list(finding.sites)
+    listing = view.listing
+    sites = list(finding.sites)
     pcs = [fault.other_pc, fault.pc]
     if fault.cause == phase_waits.PHASE_STUCK:
         pcs = [fault.pc, fault.other_pc, max(fault.expect_pc, 0)]
     for pc in pcs:
         if isinstance(listing.program.operations[pc], (MbarrierOperation, CopyOperand)):
-            place, caller = listing.line_of(pc)[:2], listing.caller_of(pc)
+            place = listing.line_of(pc)[:2]
+            caller = listing.caller_of(pc)
             shown = [(site.file, site.line) for site in sites]
             if caller and place in shown and caller[:2] not in shown:
                 note = f"{place_text(*place)} is called from here"
@@ -70,7 +72,8 @@ def _not_an_mbarrier(view: RunView, fault: Fault) -> Finding:
 
 @explains(phase_waits.PHASE_STUCK)
 def _phase_stuck(view: RunView, fault: Fault) -> Finding:
-    arrivals, missing = fault.missing_arrivals, fault.missing_bytes
+    arrivals = fault.missing_arrivals
+    missing = fault.missing_bytes
     message = f"phase {fault.phase} of the mbarrier {{}} can never complete: it lacks {arrivals:,}"
     message += f" of {plural(fault.expected, 'arrival')}, and "
     if missing < 0:
@@ -100,7 +103,8 @@ def _bad_arrival(view: RunView, fault: Fault) -> Finding:
     elif fault.cause == mbarriers.PHASE_NOT_SEEN:
         problem = f"gets an arrival in phase {fault.phase} before any thread has seen the last one complete"
     else:
-        problem, advice = "completes a phase through a .noComplete arrival", "use a plain arrival"
+        problem = "completes a phase through a .noComplete arrival"
+        advice = "use a plain arrival"
     sites = _init(view, fault), _here(view, fault, "arrive")
     return _about(view, fault, "barrier-divergence", f"the mbarrier {{}} {problem}", sites, advice)
 
@@ -124,7 +128,8 @@ def _initialized_again(view: RunView, fault: Fault) -> Finding:
 
 @explains(copy_issue.BAD_COPY_SIZE)
 def _bad_copy_size(view: RunView, fault: Fault) -> Finding:
-    operation, size = view.listing.program.operations[fault.pc], fault.values[0]
+    operation = view.listing.program.operations[fault.pc]
+    size = fault.values[0]
     assert isinstance(operation, CopyOperand)
     sites = (_here(view, fault, "issue", "it"),)
     if operation.is_bulk:
@@ -139,7 +144,8 @@ def _bad_copy_size(view: RunView, fault: Fault) -> Finding:
 
 @explains(copy_issue.WRONG_COPY_SPACE, copy_issue.MBARRIER_ELSEWHERE)
 def _bad_target(view: RunView, fault: Fault) -> Finding:
-    message, advice = "an asynchronous store to {}", "it can reach only shared memory"
+    message = "an asynchronous store to {}"
+    advice = "it can reach only shared memory"
     if fault.cause == copy_issue.MBARRIER_ELSEWHERE:
         message = "the mbarrier {} is in another block than the target of the copy that it tracks"
         advice = "map both addresses to the same rank"
@@ -156,9 +162,11 @@ def _exit(view: RunView, fault: Fault) -> Site:
 def _outside_lifetime(view: RunView, fault: Fault) -> Finding:
     sites = [view.site(fault.pc, fault.thread, f"{view.who(fault.thread)} accesses it")]
     if fault.cause == lifetimes.BEFORE_START:
-        state, advice = "not have started", "put a cluster barrier before the first such access"
+        state = "not have started"
+        advice = "put a cluster barrier before the first such access"
     else:
-        state, advice = "have exited", "put a cluster barrier after the last such access"
+        state = "have exited"
+        advice = "put a cluster barrier after the last such access"
         sites.append(_exit(view, fault))
     message = f"an access to {{}}, though that block may {state}"
     if isinstance(view.listing.program.operations[fault.pc], CopyOperand):

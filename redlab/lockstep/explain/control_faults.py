@@ -84,7 +84,8 @@ def _not_uniform(view: RunView, fault: Fault) -> Finding:
 @explains(barriers.BARRIER_STUCK)
 def _barrier_stuck(view: RunView, fault: Fault) -> Finding:
     sites = [_here(view, fault, "wait")]
-    message, advice = "a barrier can never complete", "the block's other warps wait elsewhere"
+    message = "a barrier can never complete"
+    advice = "the block's other warps wait elsewhere"
     if fault.expected:
         message += f": it counts {fault.expected} threads, and {fault.arrived} arrive"
         advice = "make the count match the warps that take part"
@@ -140,7 +141,8 @@ def _mask_omits_caller(view: RunView, fault: Fault) -> Finding:
 
 @explains(collectives.MASK_DEADLOCK)
 def _mask_deadlock(view: RunView, fault: Fault) -> Finding:
-    missing, access = lanes_text(lanes_of(fault.other_lanes)), view.listing.access_of(fault.pc)
+    missing = lanes_text(lanes_of(fault.other_lanes))
+    access = view.listing.access_of(fault.pc)
     elsewhere = f"lane {fault.other_thread % codes.WARP_LANES} is held here instead"
     return Finding(
         "bad-mask",
@@ -224,5 +226,6 @@ def exhaustion(view: RunView) -> list[Finding]:
         return []
     what, remedy = reasons[view.run.status]
     site = view.site(view.run.program.entry_pc, -1, "")
-    message, advice = f"the checker ran out of {what}", f"check a smaller launch{remedy}"
+    message = f"the checker ran out of {what}"
+    advice = f"check a smaller launch{remedy}"
     return [Finding("unsupported", "warning", message, (site,), advice)]

@@ -32,7 +32,8 @@ def declaration_of(context: SourceContext, area: Area, accessed: np.dtype) -> De
         return DeclaredArray(name, declared, shape, False)
     # Dynamic shared memory is often carved into views of other types.
     if not (has_same_size or declared.fields):
-        declared, shape = accessed, ()
+        declared = accessed
+        shape = ()
     rows = shape[1:] if all(shape[1:]) else ()
     length = area.size // (declared.itemsize * math.prod(rows))
     return DeclaredArray(name, declared, (length, *rows), False)

@@ -84,7 +84,8 @@ def _by_source_line(view: RunView) -> Iterable[Fault]:
 
 
 def _settle_seed(view: RunView, fault: Fault) -> int:
-    run, seeds = view.run, view.listing.seed_numbers
+    run = view.run
+    seeds = view.listing.seed_numbers
     pc = fault.pc if fault.pc in seeds else fault.other_pc
     loaded = run.result_of(tallies.tallies_by_pc)[pc, _ACTIVE_LANES]
     swapped = run.result_of(swapped_seeds)[seeds[pc]]
@@ -134,7 +135,8 @@ def _without_echoes(view: RunView, explained: list[Explained]) -> Iterator[Expla
         if finding.severity == "error"
         for key in _consequences(fault, finding)
     }
-    is_out_of_step, conflicts = False, _conflicting_stores(view)
+    is_out_of_step = False
+    conflicts = _conflicting_stores(view)
     for fault, finding in explained:
         # Warps that have met at different barriers go on a phase apart, and so seem to race.
         is_out_of_step |= fault.cause == BARRIERS_DIFFER

@@ -72,10 +72,8 @@ class Counting:
         totals: dict[str, float] = dict(zip(ADDITIVE, by_line.sum(axis=0).tolist(), strict=True))
         slots = WARP_LANES * totals["warp_instructions"]
         totals["lane_utilisation"] = totals["lane_instructions"] / slots if slots else 0.0
-        totals["hottest_atomic"], totals["stack_bytes"] = (
-            run.result_of(hottest_atomic),
-            run.stack_peak,
-        )
+        totals["hottest_atomic"] = run.result_of(hottest_atomic)
+        totals["stack_bytes"] = run.stack_peak
         totals["static_local_bytes"] = self._static_bytes
         executed = run.result_of(tallies_by_pc)[self._products, TALLY_NAMES.index("executed")]
         totals["matrix_products"] = int(executed.sum())

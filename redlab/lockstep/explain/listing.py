@@ -41,7 +41,8 @@ _Place = tuple[str, int]
 
 class Listing:
     def __init__(self, program: LoweredKernel, context: SourceContext) -> None:
-        self.program, self.context = program, context
+        self.program = program
+        self.context = context
         self._lines: dict[_Place, Line] = {}
 
     def line_of(self, pc: int) -> Line:

@@ -58,7 +58,8 @@ def read_trace(view: RunView, findings: list[Finding]) -> tuple[Trace, list[Find
             spots[index].reverse()
 
     numbers = {order: number for number, order in enumerate(sorted(events))}
-    findings, marks = list(findings), []
+    findings = list(findings)
+    marks = []
     for index, found in sorted(spots.items()):
         findings[index] = finding = replace(findings[index], event=numbers[found[0].order])
         for spot in found:
@@ -91,8 +92,10 @@ def _faults_of(view: RunView, findings: list[Finding]) -> Iterator[tuple[int, Fa
 
 class _Search:
     def __init__(self, view: RunView, recorded: Any, events: list[Event]) -> None:
-        self._view, self._events = view, events
-        self._pcs, self._warps = recorded["pc"], recorded["warp"]
+        self._view = view
+        self._events = events
+        self._pcs = recorded["pc"]
+        self._warps = recorded["warp"]
 
     def own(self, fault: Fault) -> _Spot | None:
         """A check runs just before its event is recorded, and the machine's own just after."""
@@ -126,7 +129,8 @@ class _Search:
         end = before + (fault.cause == RACE)
         fallback = None
         for number in np.flatnonzero(self._pcs[:end] == fault.other_pc)[::-1].tolist():
-            event, is_own_warp = self._events[number], self._warps[number] == warp
+            event = self._events[number]
+            is_own_warp = self._warps[number] == warp
             if fault.cause == RACE:
                 lanes = self._lanes_at(event, fault.address) if is_own_warp else []
             else:

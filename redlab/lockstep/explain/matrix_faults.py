@@ -39,7 +39,8 @@ def _place(view: RunView, fault: Fault) -> tuple[str, str]:
 
 @explains(matrix_steps.LANES_GONE, matrix_steps.LANES_ELSEWHERE, matrix_steps.LANES_OUT_OF_STEP)
 def _lacks_lanes(view: RunView, fault: Fault) -> Finding:
-    sites, advice = _here(view, fault, "wait", "here"), "move it out of the branch"
+    sites = _here(view, fault, "wait", "here")
+    advice = "move it out of the branch"
     missing = lanes_of(fault.other_lanes)
     if fault.cause == matrix_steps.LANES_OUT_OF_STEP:
         problem = "they reach it in different passes of a loop, or through different calls"
@@ -70,7 +71,8 @@ def _operands_differ(view: RunView, fault: Fault) -> Finding:
 
 @explains(matrix_steps.ROW_MISALIGNED)
 def _misaligned(view: RunView, fault: Fault) -> Finding:
-    (place, variable), align = _place(view, fault), _placement(view, fault).align
+    (place, variable) = _place(view, fault)
+    align = _placement(view, fault).align
     return Finding(
         "misaligned",
         "error",
@@ -83,9 +85,11 @@ def _misaligned(view: RunView, fault: Fault) -> Finding:
 
 @explains(matrix_steps.STRIDE_MISALIGNED, matrix_steps.STRIDE_TOO_SHORT)
 def _bad_stride(view: RunView, fault: Fault) -> Finding:
-    placement, stride = _placement(view, fault), fault.values[0]
+    placement = _placement(view, fault)
+    stride = fault.values[0]
     unit = 8 * placement.stride_align // placement.element_bits
-    problem, advice = "misaligns the rows", f"pad them to a multiple of {unit} elements"
+    problem = "misaligns the rows"
+    advice = f"pad them to a multiple of {unit} elements"
     if fault.cause == matrix_steps.STRIDE_TOO_SHORT:
         problem = f"is less than the {placement.row_length} elements of a row"
         advice = "give the distance from one row or column to the next, in elements"

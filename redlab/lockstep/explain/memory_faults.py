@@ -33,7 +33,8 @@ _USES = {
 
 @explains(conflicts.STORE_CONFLICT)
 def _store_conflict(view: RunView, fault: Fault) -> Finding:
-    target, lanes = view.target(fault.region, fault.pc), lanes_of(fault.lanes)
+    target = view.target(fault.region, fault.pc)
+    lanes = lanes_of(fault.lanes)
     values = view.typed(fault.values, fault.pc, target)
     groups: dict[str, list[int]] = {}
     for lane in lanes:
@@ -75,7 +76,8 @@ def _race(view: RunView, fault: Fault) -> Finding:
         fault.lacks & search.IN_FLIGHT
         or any(isinstance(o, (CopyOperand, MbarrierOperation)) for o in operations)
     )
-    sites, nouns = [], [_NOUNS[first], _NOUNS[second]]
+    sites = []
+    nouns = [_NOUNS[first], _NOUNS[second]]
     for number, (pc, thread, access, shown) in enumerate(ends, start=1):
         is_known = has_values and (
             number == 2 or (fault.lacks & search.VALUE_KNOWN and has_same_type)
@@ -116,12 +118,18 @@ def _use_after_free(view: RunView, fault: Fault) -> Finding:
 def _bad_address(view: RunView, fault: Fault) -> Finding:
     if view.run.memory.areas[fault.region].is_freed:
         return _use_after_free(view, fault)
-    space, access = view.listing.space_of(fault.pc), view.listing.access_of(fault.pc)
-    area, width = view.run.memory.areas[fault.region], view.listing.width_of(fault.pc)
-    target, what = view.target(fault.region, fault.pc), f"{_NOUNS[access]} of"
-    kind, element, name = "out-of-bounds", target.element(fault.address), target.name
+    space = view.listing.space_of(fault.pc)
+    access = view.listing.access_of(fault.pc)
+    area = view.run.memory.areas[fault.region]
+    width = view.listing.width_of(fault.pc)
+    target = view.target(fault.region, fault.pc)
+    what = f"{_NOUNS[access]} of"
+    kind = "out-of-bounds"
+    element = target.element(fault.address)
+    name = target.name
     if fault.cause == addressing.MISALIGNED:
-        kind, message = "misaligned", f"{what} {width} bytes at {target.describe(fault.address)}"
+        kind = "misaligned"
+        message = f"{what} {width} bytes at {target.describe(fault.address)}"
         message += " is misaligned"
         advice = f"an access of {width} bytes needs an address that is a multiple of {width}"
         operation = view.listing.program.operations[fault.pc]
@@ -132,7 +140,8 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
         message = f"{what} {target.describe(fault.address)}, which is read-only"
         advice = "pass a writable array, or do not write to this one"
     elif fault.region == 0:
-        element, name = f"address {fault.address % 2**64:#x}", ""
+        element = f"address {fault.address % 2**64:#x}"
+        name = ""
         message = f"{what} {element}, which is in no array or variable"
         advice = "check the pointer, and the index that was added to it"
     elif (
@@ -205,35 +214,35 @@ def _stray_print(view: RunView, fault: Fault) -> Finding:
 
 @explains(definedness.UNDEFINED_USE)
 def _undefined_use(view: RunView, fault: Fault) -> Finding:
-    pc, birth = fault.other_pc, (fault.origin >> codes.BIRTH_SHIFT) & codes.BIRTH_MASK
-    position, use = (fault.origin >> codes.POSITION_SHIFT) & codes.POSITION_MASK, _USES[fault.use]
-    kind, name = "uninitialized", ""
+    pc = fault.other_pc
+    birth = (fault.origin >> codes.BIRTH_SHIFT) & codes.BIRTH_MASK
+    position = (fault.origin >> codes.POSITION_SHIFT) & codes.POSITION_MASK
+    use = _USES[fault.use]
+    kind = "uninitialized"
+    name = ""
     if birth == codes.FROM_SHUFFLE:
-        kind, value = "undefined-shuffle", f"a value shuffled from lane {position}"
+        kind = "undefined-shuffle"
+        value = f"a value shuffled from lane {position}"
         note = f"lane {position} has exited, is absent, or is not in the mask"
         advice = "shuffle only from lanes that take part, or discard what the others give"
     elif birth == codes.FROM_DIVISION:
-        kind, value = "division-by-zero", "the result of an integer division by zero"
-        note, advice = (
-            "the divisor is zero here",
-            "its value is unspecified; test the divisor first",
-        )
+        kind = "division-by-zero"
+        value = "the result of an integer division by zero"
+        note = "the divisor is zero here"
+        advice = "its value is unspecified; test the divisor first"
     elif birth == codes.FROM_REGISTER:
         value = f"the never-written register {view.listing.note_of(pc)}"
-        note, advice = (
-            "this function can read it before writing it",
-            "give it a value on every path",
-        )
+        note = "this function can read it before writing it"
+        advice = "give it a value on every path"
     else:
         target = view.target(fault.region, pc)
         address = view.run.memory.areas[fault.region].start + position
         is_exact = position < codes.POSITION_MASK
         place = target.describe(address) if is_exact else f"{target.space} {target.name}"
-        value, name = f"a value from never-written {place}", target.name
-        note, advice = (
-            "it is loaded here",
-            "write it before it is read, or do not use what was read",
-        )
+        value = f"a value from never-written {place}"
+        name = target.name
+        note = "it is loaded here"
+        advice = "write it before it is read, or do not use what was read"
     sites = [
         view.site(pc, -1, note),
         view.site(fault.pc, fault.thread, f"in {view.who(fault.thread)} it {use}"),

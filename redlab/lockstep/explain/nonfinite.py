@@ -55,7 +55,8 @@ class Follower:
     def __init__(self, heals: Callable[[Origin], bool] = lambda origin: False) -> None:
         """The values that it `heals` become 1 as their launch ends."""
         self.origins: list[Origin] = []  # by launch, and then in the order of the code
-        self._heals, self._launches = heals, 0
+        self._heals = heals
+        self._launches = 0
         self._rules = np.zeros(0, np.int64)  # the engine points into it
 
     def settings(self, listing: Listing) -> dict[str, int]:
@@ -64,7 +65,8 @@ class Follower:
         return {"rules": address_of(self._rules), "rule_count": len(self._rules)}
 
     def collect(self, listing: Listing, run: Run) -> None:
-        units, found = run.result_of(tagged_memory), {}
+        units = run.result_of(tagged_memory)
+        found = {}
         self._launches += 1
         if units is None or not units.size:
             return

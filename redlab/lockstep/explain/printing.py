@@ -69,7 +69,9 @@ def _arguments_at(log: bytes, position: int) -> tuple[list[Argument], int]:
 
 @functools.lru_cache(maxsize=256)
 def _plain(text: bytes) -> _Plain | None:
-    template, layout, count = "", f"<{len(text) + 2}x", 0
+    template = ""
+    layout = f"<{len(text) + 2}x"
+    count = 0
     for part in _parts(text):
         if isinstance(part, str):
             template += part.replace("%", "%%")
@@ -79,7 +81,8 @@ def _plain(text: bytes) -> _Plain | None:
         template += _sizes(part, iter(()))[1] + part.kind
         code = "d" if part.kind in "eEfFgG" else _INTEGER_CODES.get(part.length, "q")
         code = code.upper() if part.kind in "uoxX" else code
-        layout, count = f"{layout}x{code}{8 - struct.calcsize(code)}x", count + 1
+        layout = f"{layout}x{code}{8 - struct.calcsize(code)}x"
+        count = count + 1
     call = rb"\x%02x%b\0(?:\x%02x.{8}){%d}" % (
         codes.PRINTED_FORMAT,
         re.escape(text),
@@ -98,7 +101,8 @@ def _signed(value: int, bits: int) -> int:
 @functools.lru_cache(maxsize=256)
 def _parts(raw: bytes) -> list[str | _Conversion]:
     parts: list[str | _Conversion] = []
-    text, position = raw.decode(errors="replace"), 0
+    text = raw.decode(errors="replace")
+    position = 0
     for match in _CONVERSION.finditer(text):
         conversion = "%" if match["kind"] == "%" else _Conversion(*match.groups())
         parts += [text[position : match.start()], conversion]
@@ -128,7 +132,8 @@ def _sizes(conversion: _Conversion, arguments: Iterator[Argument]) -> tuple[str,
 
 
 def _expand(conversion: _Conversion, arguments: Iterator[Argument]) -> str:
-    (padding, form), kind = _sizes(conversion, arguments), conversion.kind
+    (padding, form) = _sizes(conversion, arguments)
+    kind = conversion.kind
     if kind == "s":
         string = next(arguments, "")
         return f"{padding}s" % (string if isinstance(string, str) else "(null)")

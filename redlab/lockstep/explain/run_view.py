@@ -39,7 +39,8 @@ class Target:
 
     def index(self, address: int) -> tuple[int, ...]:
         """An address outside the array gets an index outside it, on its slowest axis."""
-        offset, index = (address & ~self.rank_field) - self.origin, [0] * len(self.shape)
+        offset = (address & ~self.rank_field) - self.origin
+        index = [0] * len(self.shape)
         axes = [axis for axis, stride in enumerate(self.strides) if stride]
         axes = [axis for axis in axes if self.shape[axis] > 1] or axes[-1:]
         for axis in axes:
@@ -65,7 +66,8 @@ class Target:
 
 class RunView:
     def __init__(self, listing: Listing, run: Run) -> None:
-        self.listing, self.run = listing, run
+        self.listing = listing
+        self.run = run
 
     def block_of(self, warp_number: int) -> Dim3:
         """The blocks of a cluster have consecutive numbers."""
@@ -100,7 +102,8 @@ class RunView:
         return f"thread {x if height == depth == 1 else (x, y) if depth == 1 else (x, y, z)}"
 
     def site(self, pc: int, thread: int, note: str, value: Any = None) -> Site:
-        line, access = self.listing.line_of(pc), self.listing.access_of(pc)
+        line = self.listing.line_of(pc)
+        access = self.listing.access_of(pc)
         if thread < 0:
             return Site(*line, access=access, note=note)
         warp = thread // codes.WARP_LANES
@@ -110,7 +113,8 @@ class RunView:
 
     def target(self, region: int, pc: int) -> Target:
         area = self.run.memory.areas[region]
-        space, array = SPACE_NAMES[area.space], area.array
+        space = SPACE_NAMES[area.space]
+        array = area.array
         if array is not None:
             origin = area.start + address_of(array) - bounds(array)[0]
             return Target(area.name, space, array.dtype, array.shape, array.strides, origin)

@@ -15,7 +15,9 @@ from redlab.lockstep.explain.run_view import RunView, Target, lanes_of
 from redlab.model.arrays import member_bytes
 from redlab.model.tensors import is_float
 
-_LONGEST_LINE, _MOST_LINES = 1000, 8  # of a statement
+# of a statement
+_LONGEST_LINE = 1000
+_MOST_LINES = 8
 
 
 class EventReader:
@@ -26,7 +28,8 @@ class EventReader:
         for fault in view.run.faults:
             if fault.cause in (OUT_OF_BOUNDS, READ_ONLY):
                 self._refusals.setdefault(fault.pc, []).append(fault)
-        self._lines, self._target = functools.cache(self._lines_of), functools.cache(view.target)
+        self._lines = functools.cache(self._lines_of)
+        self._target = functools.cache(view.target)
         self._memory = functools.cache(self._memory_of)
         self._members = functools.cache(self._members_of)
         # A loop repeats its instructions, and often their addresses.
@@ -35,7 +38,8 @@ class EventReader:
 
     def _bare_event(self, pc: int, warp: int, mask: int, kind: str = FINDING) -> Event:
         """Who was where, with no values."""
-        view, lanes = self._view, tuple(lanes_of(mask))
+        view = self._view
+        lanes = tuple(lanes_of(mask))
         line, *callers = self._lines(pc)
         return Event(
             kind,
@@ -51,7 +55,8 @@ class EventReader:
     def event(self, number: int, record: tuple[Any, ...]) -> Event:
         pc, warp, mask, undefined, bits, places = record
         event = self.bare_event(pc, warp, mask, self._view.listing.access_of(pc))
-        places, target = places[list(event.lanes)].tolist(), None
+        places = places[list(event.lanes)].tolist()
+        target = None
         fields: dict[str, Any] = {"places": tuple(places)} if event.kind == "shuffle" else {}
         if event.kind in ACCESS_KINDS:
             so_far = sum(0 <= fault.event <= number for fault in self._refusals.get(pc, ()))
@@ -61,7 +66,8 @@ class EventReader:
             values = _as_elements(self._view.typed(bits, pc, target), target, event)
             if event.kind == "read":  # the zero that the engine gives such a lane is not a value
                 undefined |= sum(1 << lane for lane in fields["outside"])
-            numbers, fields["value_bytes"] = values.tolist(), values.itemsize
+            numbers = values.tolist()
+            fields["value_bytes"] = values.itemsize
             fields["values"] = tuple(
                 None if (undefined >> lane) & 1 else numbers[lane] for lane in event.lanes
             )
@@ -74,7 +80,8 @@ class EventReader:
 
         `so_far` counts the refusals at this pc that have happened by then.
         """
-        view, operation = self._view, self._view.listing.program.operations[pc]
+        view = self._view
+        operation = self._view.listing.program.operations[pc]
         assert isinstance(operation, ops.MemoryOperation)
         used = operation.used_bytes
         skip = (used & -used).bit_length() - 1
@@ -107,12 +114,14 @@ class EventReader:
         region = next(filter(None, regions), 0)
         if not region:
             return fields, None
-        target, start = self._target(region, pc), self._areas[region].start
+        target = self._target(region, pc)
+        start = self._areas[region].start
         itemsize = target.dtype.itemsize
         fields |= {"space": target.space, "variable": target.name, "itemsize": itemsize}
         fields["places"] = tuple((address - start) // itemsize for address in starts)
         if own != addresses:
-            shape, ranks = view.run.shape, tuple(map(target.rank_of, addresses))
+            shape = view.run.shape
+            ranks = tuple(map(target.rank_of, addresses))
             first = warp - warp % (shape.block_warps * shape.cluster_blocks)
             warps = (warp if rank is None else first + rank * shape.block_warps for rank in ranks)
             fields |= {"ranks": ranks, "owners": tuple(map(view.block_of, warps))}
@@ -146,7 +155,8 @@ class EventReader:
 
         The region may be read-only, freed, in another state space or block, or above the stack's top.
         """
-        view, area = self._view, self._areas[region]
+        view = self._view
+        area = self._areas[region]
         first = view.without_rank(refusal.address)
         if not self._holds(region, first - area.start, view.listing.width_of(refusal.pc)):
             return False

@@ -25,7 +25,8 @@ def _unpack(e: Emitter, packed: Value, index: int, bits: int, result: Value) -> 
 
 
 def pack(e: Emitter, parts: Sequence[Value], bits: int, result: Value) -> None:
-    packed, width = parts[0], bits * len(parts)
+    packed = parts[0]
+    width = bits * len(parts)
     for index, part in enumerate(parts[1:], start=1):
         field = [e.rows.constant(index * bits), e.rows.constant(bits)]
         if index == len(parts) - 1 and width > 8:
@@ -51,7 +52,8 @@ def _packing(kind: str) -> tuple[str, int]:
 
 def _by_element(e: Emitter, mnemonic: str, kind: str, operands: Sequence[Operand]) -> list[Value]:
     """Compute on each element of operands of a packed type, from the lowest up."""
-    packed, count = [e.value(operand) for operand in operands], _packing(kind)[1]
+    packed = [e.value(operand) for operand in operands]
+    count = _packing(kind)[1]
     bits = TYPE_BITS[kind] // count
     return [e.compute(mnemonic, [_element(e, p, i, bits) for p in packed]) for i in range(count)]
 
@@ -117,7 +119,8 @@ def _move_wide(e: Emitter, result: Operand, source: Operand) -> None:
         raise UnsupportedError()
     count = len(items) // 2
     for index, half in enumerate(e.halves(result if vector is source else source)):
-        own, bits = items[index * count :][:count], 64 // count
+        own = items[index * count :][:count]
+        bits = 64 // count
         if vector is source:
             pack(e, _values(e, own, [f"b{bits}"] * count), bits, half)
         else:
@@ -201,7 +204,8 @@ def _set(e: Emitter) -> None:
 def _select_by_sign(e: Emitter) -> None:
     if len(e.types) != 2:
         raise UnsupportedError()
-    (result, a, b, c), (kind, sign_kind) = e.operands(4), e.types
+    (result, a, b, c) = e.operands(4)
+    (kind, sign_kind) = e.types
     is_positive = e.compute(_mnemonic(e, "setp.ge", sign_kind), [e.value(c, sign_kind), ZERO])
     e.compute(f"selp.{kind}", [e.value(a, kind), e.value(b, kind), is_positive], e.result(result))
 
@@ -248,7 +252,8 @@ def _sum(e: Emitter) -> None:
 
 def _sum_of_mixed_precision(e: Emitter) -> None:
     """All inputs but the last are narrow, and widen exactly."""
-    mnemonic, narrow = _mnemonic(e, e.instruction.opcode, "f32"), e.types[1]
+    mnemonic = _mnemonic(e, e.instruction.opcode, "f32")
+    narrow = e.types[1]
     result, *operands, last = e.operands(1 + len(operand_types(mnemonic)))
     widened = [e.compute(f"cvt.f32.{narrow}", [e.value(operand, narrow)]) for operand in operands]
     e.compute(mnemonic, [*widened, e.value(last, "f32")], e.result(result))
@@ -259,7 +264,9 @@ def _sum_with_carry(e: Emitter) -> None:
 
     The ISA calls the flag a borrow there, but an `addc` that follows sees this carry.
     """
-    opcode, kind, sets_carry = e.instruction.opcode, e.only_type(), e.take("cc")
+    opcode = e.instruction.opcode
+    kind = e.only_type()
+    sets_carry = e.take("cc")
     result, *operands = e.operands(4 if opcode.startswith("mad") else 3)
     values = _values(e, operands, [kind] * len(operands))
     if opcode.startswith("mad"):

@@ -33,7 +33,8 @@ def _mbarrier(e: Emitter) -> None:
         shift = e.rows.constant(TOKEN_PENDING_SHIFT)
         e.compute("shr.u64", [e.value(token), shift], e.result(count_left))
         return
-    space, scope = e.take(*_SPACE_WORDS), Scope(e.take("cta", "cluster") or "cta")
+    space = e.take(*_SPACE_WORDS)
+    scope = Scope(e.take("cta", "cluster") or "cta")
     order = e.take("relaxed", "acquire", "release")
     result: Value = SINK
     value: Value = ZERO
@@ -43,22 +44,29 @@ def _mbarrier(e: Emitter) -> None:
     if name in ("test_wait", "try_wait"):
         e.take("parity")
         first, place, phase, *_ = e.operands(3, 4)
-        action, result, value = MbarrierAction.TEST_PHASE, e.result(first), e.value(phase)
+        action = MbarrierAction.TEST_PHASE
+        result = e.result(first)
+        value = e.value(phase)
         order = order or "acquire"
     elif name:
         first, place, *count = e.operands(2, 3)
-        action, result, value = MbarrierAction.ARRIVE, e.result(first), e.rows.constant(1)
+        action = MbarrierAction.ARRIVE
+        result = e.result(first)
+        value = e.rows.constant(1)
         order = order or "release"
         if count and e.take("expect_tx"):
             more = e.value(count[0])
         elif count:
             value = e.value(count[0])
     elif e.take("inval"):
-        action, (place,) = MbarrierAction.INVALIDATE, e.operands(1)
+        action = MbarrierAction.INVALIDATE
+        (place,) = e.operands(1)
     else:
-        action, (place, given) = MbarrierAction.TRANSACT, e.operands(2)
+        action = MbarrierAction.TRANSACT
+        (place, given) = e.operands(2)
         if e.take("init"):
-            action, value = MbarrierAction.INITIALIZE, e.value(given)
+            action = MbarrierAction.INITIALIZE
+            value = e.value(given)
         elif e.take("complete_tx"):
             more = e.compute("neg.s32", [e.value(given)])
         elif e.take("expect_tx"):
@@ -67,8 +75,10 @@ def _mbarrier(e: Emitter) -> None:
     mbarrier = ops.MbarrierOperation(
         e.source, action, result, value, more, **_place(e, space, place, "b64")
     )
-    mbarrier.order, mbarrier.scope = Order(order or "relaxed"), scope
-    mbarrier.drops, mbarrier.must_not_complete = name == "arrive_drop", must_not_complete
+    mbarrier.order = Order(order or "relaxed")
+    mbarrier.scope = scope
+    mbarrier.drops = name == "arrive_drop"
+    mbarrier.must_not_complete = must_not_complete
     mbarrier.asks_for_token = action is MbarrierAction.ARRIVE and result is not SINK
     e.emit(mbarrier)
 
@@ -91,7 +101,8 @@ def _copy(e: Emitter) -> None:
 
 
 def _group(e: Emitter, name: str, kind: CopyKind) -> None:
-    only_reads, pending = bool(e.take("read")), 0
+    only_reads = bool(e.take("read"))
+    pending = 0
     e.require_all_taken()
     if name == "wait_group":
         pending = _integer(e, e.operands(1)[0])
@@ -109,7 +120,8 @@ def _integer(e: Emitter, operand: Operand) -> int:
 
 def _arrive_after_copies(e: Emitter) -> None:
     e.take("arrive")
-    added, space = e.rows.constant(0 if e.take("noinc") else 1), e.take(*_SPACE_WORDS)
+    added = e.rows.constant(0 if e.take("noinc") else 1)
+    space = e.take(*_SPACE_WORDS)
     e.require_all_taken()
     (place,) = e.operands(1)
     # cuda::ptx names no state space, and gives a 32-bit offset into shared memory.
@@ -122,7 +134,9 @@ def _arrive_after_copies(e: Emitter) -> None:
 
 
 def _small_copy(e: Emitter) -> None:
-    extra, to_space, from_space = drop_cache_hints(e), e.take(*_SPACE_WORDS), e.take(*_SPACE_WORDS)
+    extra = drop_cache_hints(e)
+    to_space = e.take(*_SPACE_WORDS)
+    from_space = e.take(*_SPACE_WORDS)
     e.require_all_taken()
     target, source, given, *rest = e.operands(3 + extra, 4 + extra)
     size = _integer(e, given)
@@ -143,7 +157,9 @@ def _small_copy(e: Emitter) -> None:
 
 
 def _bulk_copy(e: Emitter) -> None:
-    extra, to_space, from_space = drop_cache_hints(e), e.take(*_SPACE_WORDS), e.take(*_SPACE_WORDS)
+    extra = drop_cache_hints(e)
+    to_space = e.take(*_SPACE_WORDS)
+    from_space = e.take(*_SPACE_WORDS)
     is_tracked = e.take("bulk_group", _ON_MBARRIER) == _ON_MBARRIER
     is_multicast = bool(e.take("multicast::cluster"))
     if is_multicast:
@@ -154,7 +170,8 @@ def _bulk_copy(e: Emitter) -> None:
     target, source, given, *rest = e.operands(3 + is_tracked + is_multicast + extra)
     kind = CopyKind.BULK_ON_MBARRIER if is_tracked else CopyKind.BULK_IN_GROUP
     element, count = (e.only_type(), 1) if reduction else ("b32", 4)
-    size, mask = e.value(given), e.value(rest[-1 - extra]) if is_multicast else None
+    size = e.value(given)
+    mask = e.value(rest[-1 - extra]) if is_multicast else None
     reads, writes = (
         _place(e, word, place, element) | {"align": _BULK_BYTES}
         for word, place in ((from_space, source), (to_space, target))
@@ -181,15 +198,18 @@ def store_asynchronously(e: Emitter) -> None:
     """`st.async` and `red.async`, in the forms that an mbarrier tracks."""
     if not e.take(_ON_MBARRIER):
         raise UnsupportedError()
-    space, count = e.take(*_SPACE_WORDS), int((e.take("v2", "v4") or "v1")[1])
+    space = e.take(*_SPACE_WORDS)
+    count = int((e.take("v2", "v4") or "v1")[1])
     reduction = e.take(*_REDUCTIONS)
     e.modifiers = [
         word for word in e.modifiers if word not in ("async", "weak", "relaxed", "cluster")
     ]
     e.require_all_taken()
-    (target, vector, mbarrier), element = e.operands(3), e.only_type()
+    (target, vector, mbarrier) = e.operands(3)
+    element = e.only_type()
     if element == "b128":
-        element, values = "b64", list(e.halves(vector))
+        element = "b64"
+        values = list(e.halves(vector))
     else:
         values = [e.value(item, element) for item in e.elements(vector, count)]
     size = e.rows.constant(len(values) * TYPE_BITS[element] // 8)

@@ -14,7 +14,8 @@ class Builder:
     source: Source  # of the operations that are being added
 
     def __init__(self, function: Function, rows: Rows) -> None:
-        self.target, self.rows = function, rows
+        self.target = function
+        self.rows = rows
         self.body: list[Operation | Label] = []
         self._destinations: dict[Operation, Sequence[Label]] = {}
 
@@ -37,7 +38,8 @@ class Builder:
         self, mnemonic: str, operands: Iterable[Operand], result: Operand | None = None
     ) -> Operand:
         """Emit arithmetic and return its result, which is a new temporary unless one is given."""
-        meaning, result = arithmetic(mnemonic), result or self.temporary()
+        meaning = arithmetic(mnemonic)
+        result = result or self.temporary()
         self.body.append(Compute(self.source, meaning, result, list(operands)))
         return result
 

@@ -186,7 +186,8 @@ def _allocate(e: Emitter) -> None:
         raise e.error("needs an alignment that is a power of two")
     if align > 256 or TYPES[e.only_type()].bits < 32:
         raise UnsupportedError()
-    byte_count, kind = e.value(size), TYPES[e.only_type()]
+    byte_count = e.value(size)
+    kind = TYPES[e.only_type()]
     e.emit(ops.Allocate(e.source, e.result(result), byte_count, kind, max(align, 8)))
 
 

@@ -67,7 +67,8 @@ class Emitter(Builder):
         self, function: PtxFunction, target: functions.Function, layout: Layout, rows: Rows
     ) -> None:
         super().__init__(target, rows)
-        self.function, self.layout = function, layout
+        self.function = function
+        self.layout = layout
         self.instructions: dict[Source, PtxInstruction] = {}
         self.access_forms: dict[object, Any] = {}  # see memory.py
         self._registers: dict[tuple[str, int, int], Value] = {}
@@ -79,7 +80,8 @@ class Emitter(Builder):
         )
         self.instructions[self.source] = instruction
         types, modifiers = _sort_words(instruction.modifiers)
-        self.types, self.modifiers = [*types], [*modifiers]
+        self.types = [*types]
+        self.modifiers = [*modifiers]
 
     def error(self, problem: str) -> PtxError | UnsupportedError:
         """If the assembler accepted the instruction, the fault is the lowering's own."""
@@ -113,7 +115,8 @@ class Emitter(Builder):
         return self.types[0]
 
     def operands(self, least: int, most: int | None = None) -> tuple[Operand, ...]:
-        operands, most = self.instruction.operands, least if most is None else most
+        operands = self.instruction.operands
+        most = least if most is None else most
         if not least <= len(operands) <= most:
             wanted = least if least == most else f"{least} to {most}"
             raise self.error(f"takes {wanted} operands, not {len(operands)}")
@@ -186,7 +189,8 @@ class Emitter(Builder):
         return address
 
     def _address_of_element(self, array: Variable, index: PtxRegister) -> Value:
-        place, instruction = self.layout.place_of(array), self.instruction
+        place = self.layout.place_of(array)
+        instruction = self.instruction
         names_space = any(word.partition("::")[0] in SPACES for word in instruction.modifiers)
         is_generic = instruction.opcode in ("ld", "ldu", "st") and not names_space
         start = self._address_of(place, window(place.space) if is_generic else 0)

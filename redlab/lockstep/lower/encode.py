@@ -72,7 +72,8 @@ _Words: TypeAlias = "array.array[int]"  # one Instruction
 _ZEROS = array.array("q", [0] * len(_COLUMNS))
 
 # The columns that are set for most instructions. An operand list's are its start and its length.
-_NEXT, _IS_COUNTED = _COLUMNS["next"], _COLUMNS["is_counted"]
+_NEXT = _COLUMNS["next"]
+_IS_COUNTED = _COLUMNS["is_counted"]
 _SOURCES = _COLUMNS["sources"], _COLUMNS["source_count"]
 _RESULTS = _COLUMNS["results"], _COLUMNS["result_count"]
 
@@ -226,11 +227,10 @@ class _Encoder:
             case ops.RestoreStack():
                 return emit(codes.RESTORE_STACK, [op.top], (), op.type)
             case ops.Barrier():
-                sources, results = (
-                    [op.number, op.threads, op.predicate or ZERO],
-                    [op.result or SINK],
-                )
-                kind, is_aligned = _KINDS[op.kind], int(op.is_aligned)
+                sources = [op.number, op.threads, op.predicate or ZERO]
+                results = [op.result or SINK]
+                kind = _KINDS[op.kind]
+                is_aligned = int(op.is_aligned)
                 return emit(
                     codes.BARRIER,
                     sources,
@@ -306,11 +306,14 @@ class _Encoder:
         self, arithmetic: ops.Arithmetic, sources: Sequence[Operand], result: Operand
     ) -> _Words:
         form, operands = _arithmetic_form(arithmetic.mnemonic)
-        words, lists = form[:], self._lists
-        start, unused = len(lists), [ZERO] * (codes.ARITHMETIC_SOURCES - len(sources))
+        words = form[:]
+        lists = self._lists
+        start = len(lists)
+        unused = [ZERO] * (codes.ARITHMETIC_SOURCES - len(sources))
         lists += operands
         lists[start::3] = [operand.number for operand in (*sources, *unused, result)]
-        words[_SOURCES[0]], words[_RESULTS[0]] = start, len(lists) - 3
+        words[_SOURCES[0]] = start
+        words[_RESULTS[0]] = len(lists) - 3
         return words
 
     def _load_or_store(self, op: ops.Load | ops.Store) -> _Words:
@@ -388,7 +391,8 @@ class _Encoder:
         fields["group_is_multicast"] = int(op.multicast is not None)
         if op.arithmetic is not None:
             fields["combines"] = self._add_combiner(op.arithmetic)
-        words, sources = _blank(codes.ASYNC_COPY, fields), [op.size, op.multicast or ZERO]
+        words = _blank(codes.ASYNC_COPY, fields)
+        sources = [op.size, op.multicast or ZERO]
         types = [B32, B32, *[op.type] * len(op.values)]
         self._add_operands(words, _SOURCES, sources + op.values, types)
         return words
@@ -396,7 +400,8 @@ class _Encoder:
     def _collective(self, op: ops.Collective, kind: int, **fields: int) -> _Words:
         fields |= {"collective_kind": kind, "collective_members": op.mask.number}
         fields["collective_qualifiers"] = zlib.crc32(op.qualifiers.encode())
-        words, sources = _blank(codes.COLLECTIVE, fields), op.operands_in(op.SOURCES) or [ZERO]
+        words = _blank(codes.COLLECTIVE, fields)
+        sources = op.operands_in(op.SOURCES) or [ZERO]
         self._add_operands(words, _SOURCES, sources, [op.type] * len(sources))
         self._add_operands(words, _RESULTS, [op.result, op.predicate_result], [op.result_type] * 2)
         return words
@@ -425,7 +430,8 @@ class _Encoder:
         types: Sequence[Type],
     ) -> None:
         lists = self._lists
-        words[columns[0]], words[columns[1]] = len(lists), len(operands)
+        words[columns[0]] = len(lists)
+        words[columns[1]] = len(operands)
         for operand, kind in zip(operands, types, strict=True):
             lists.append(operand.number)
             lists += _extension(kind.name, kind.bits)
@@ -433,11 +439,14 @@ class _Encoder:
     def _add_alike(
         self, words: _Words, sources: Sequence[Operand], results: Sequence[Operand], kind: Type
     ) -> None:
-        lists, (mask, sign) = self._lists, _extension(kind.name, kind.bits)
-        words[_SOURCES[0]], words[_SOURCES[1]] = len(lists), len(sources)
+        lists = self._lists
+        (mask, sign) = _extension(kind.name, kind.bits)
+        words[_SOURCES[0]] = len(lists)
+        words[_SOURCES[1]] = len(sources)
         for operand in sources:
             lists += (operand.number, mask, sign)
-        words[_RESULTS[0]], words[_RESULTS[1]] = len(lists), len(results)
+        words[_RESULTS[0]] = len(lists)
+        words[_RESULTS[1]] = len(results)
         for operand in results:
             lists += (operand.number, mask, sign)
 
@@ -562,7 +571,8 @@ def _arithmetic_form(mnemonic: str) -> tuple[_Words, list[int]]:
 def _blank(family: int, fields: dict[str, int]) -> _Words:
     """An instruction with no guard and no operands."""
     words = _ZEROS[:]
-    words[_COLUMNS["family"]], words[_COLUMNS["guard"]] = family, codes.NO_ROW
+    words[_COLUMNS["family"]] = family
+    words[_COLUMNS["guard"]] = codes.NO_ROW
     for name, value in fields.items():
         words[_COLUMNS[name]] = value
     return words

@@ -30,12 +30,15 @@ def matrix_fields(op: ops.MatrixOperation, pc: int) -> dict[str, int]:
     }
     match op:
         case ops.MatrixAddresses():
-            kind, form = codes.MATRIX_ADDRESSES, _placement(op.placement)
+            kind = codes.MATRIX_ADDRESSES
+            form = _placement(op.placement)
             fields |= {"access_space": int(op.space), "access_displacement": op.offset}
         case ops.MatrixExchange():
-            kind, form = codes.MATRIX_EXCHANGE, _pattern(op.pattern)
+            kind = codes.MATRIX_EXCHANGE
+            form = _pattern(op.pattern)
         case ops.MatrixProduct():
-            kind, form = codes.MATRIX_PRODUCT, _product(op.form)
+            kind = codes.MATRIX_PRODUCT
+            form = _product(op.form)
         case _:
             return fields | {"collective_kind": codes.MATRIX_MEETING}
     return fields | {"collective_kind": kind, "matrix": ctypes.addressof(form[0])}

@@ -20,7 +20,10 @@ ELEMENT_BITS |= {"s4": 4, "u4": 4, "b1": 1}
 # The types that do not fill those bits: how many they use, and how many lie below
 _PADDED = {"tf32": (19, 13), "e3m2": (6, 0), "e2m3": (6, 0), "e2m1": (4, 2)}
 
-_TILE_ROWS, _ROW_BYTES, _WORD_BYTES = 8, 16, 4  # of ldmatrix
+# of ldmatrix
+_TILE_ROWS = 8
+_ROW_BYTES = 16
+_WORD_BYTES = 4
 _QUARTERS = [divmod(lane, 4) for lane in range(WARP_LANES)]  # g and t
 
 TRANSPOSE: Pairs = tuple((4 * (2 * t + h) + g // 2, g % 2) for g, t in _QUARTERS for h in (0, 1))
@@ -116,7 +119,8 @@ def rows_by_stride(tiles: MatrixTiling, is_crossed: bool, registers: int) -> Pla
 
 def _fragment(kind: str, by_lane: list[list[tuple[int, int]]]) -> Fragment:
     """From the coordinates of each lane's elements."""
-    step, count = ELEMENT_BITS[kind], _per_register(kind)
+    step = ELEMENT_BITS[kind]
+    count = _per_register(kind)
     bits, shift = _PADDED.get(kind, (step, 0))
     starts = range(0, len(by_lane[0]), count)
     coordinates = (pair for start in starts for own in by_lane for pair in own[start:][:count])
@@ -141,7 +145,8 @@ def quad_pair_fragment(matrix: str, kind: str, layout: str) -> Fragment:
     """
     by_lane = []
     for lane in range(WARP_LANES):
-        corner, t = 8 * (lane // 4 % 4), lane % 4
+        corner = 8 * (lane // 4 % 4)
+        t = lane % 4
         top = corner + 4 * (lane // 16)
         if (matrix, layout) in (("a", "row"), ("b", "col")):
             by_lane.append([(top + t, i) for i in range(4)])

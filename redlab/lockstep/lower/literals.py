@@ -8,7 +8,8 @@ _FLOAT_TYPES = {16: np.float16, 32: np.float32, 64: np.float64}
 
 
 def literal_bits(number: Number, kind: str) -> int:
-    width, value = TYPE_BITS.get(kind, 8), number.value
+    width = TYPE_BITS.get(kind, 8)
+    value = number.value
     if kind == "pred":
         return int(value != 0)
     is_float = kind in ("f32", "f64")

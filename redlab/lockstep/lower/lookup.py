@@ -46,7 +46,8 @@ def look_up(mnemonic: str) -> Form:
             and len(types) == len(meaning.types)
             and all(kind in allowed for kind, allowed in zip(types, meaning.types, strict=True))
         ):
-            first, last = types[0], types[-1]
+            first = types[0]
+            last = types[-1]
             wide = f"{first[0]}{2 * _WIDTHS[first]}"
             letters = {"t": first, "s": last, "w": wide, "u": "u32", "p": "pred"}
             operands = tuple(TYPES[letters[letter]] for letter in meaning.operands)

@@ -104,7 +104,8 @@ def _accesses(
 def _move_by_rows(e: Emitter) -> None:
     _take_sync(e)
     _take_one(e, "m8n8")
-    count, space = int(_take_one(e, "x1", "x2", "x4")[1]), _take_space(e)
+    count = int(_take_one(e, "x1", "x2", "x4")[1])
+    space = _take_space(e)
     is_transposed = bool(e.take("trans"))
     e.require_all_taken()
     if e.only_type() != "b16":
@@ -184,7 +185,9 @@ def _written_registers(e: Emitter, matrix: str, kind: str, needed: int) -> int:
 def _move_by_stride(e: Emitter, *, is_load: bool) -> None:
     _take_sync(e)
     matrix = _take_one(e, "a", "b", "c") if is_load else _take_one(e, "d")
-    layout, shape, space = _take_one(e, "row", "col"), _take_shape(e), _take_space(e)
+    layout = _take_one(e, "row", "col")
+    shape = _take_shape(e)
+    space = _take_space(e)
     kinds = _take_types(e)
     e.require_all_taken()
     if len(kinds) != 1:
@@ -239,7 +242,8 @@ def _product_form(
 
 
 def _factor(e: Emitter, matrix: str, vector: Operand, fragment: Fragment) -> list[Value]:
-    kind, needed = fragment.type.name, fragment.registers
+    kind = fragment.type.name
+    needed = fragment.registers
     written = _written_registers(e, matrix, kind, needed)
     return _values(e, vector, written, kind if kind in ("f32", "f64") else "b32")[:needed]
 
@@ -247,14 +251,16 @@ def _factor(e: Emitter, matrix: str, vector: Operand, fragment: Fragment) -> lis
 @TRANSLATORS.of("mma")
 def _multiply(e: Emitter) -> None:
     _take_sync(e)
-    shape, kinds = _take_shape(e), _take_types(e)
+    shape = _take_shape(e)
+    kinds = _take_types(e)
     layouts = _take_one(e, "row", "col"), _take_one(e, "row", "col")
     if len(kinds) == 2 and e.instruction.opcode == "wmma":
         kinds[1:1] = ["f16", "f16"]
     if len(kinds) != 4:
         raise UnsupportedError()
     options = {"s32": ["satfinite"], "f64": ["rn", "rz", "rm", "rp"]}.get(kinds[0], [])
-    option, is_xor = e.take(*options) or "rn", False
+    option = e.take(*options) or "rn"
+    is_xor = False
     if kinds[1] == "b1":
         is_xor = _take_one(e, "and", "xor") == "xor"
         _take_one(e, "popc")
@@ -267,5 +273,6 @@ def _multiply(e: Emitter) -> None:
         not_a, not_b = ([e.compute("not.b32", [value]) for value in values] for values in (a, b))
         partial = _temporaries(e, form.d.registers)
         _emit(e, MatrixProduct, list(partial), [*a, *not_b, *c], form)
-        a, c = not_a, partial
+        a = not_a
+        c = partial
     _emit(e, MatrixProduct, _results(e, vector, form.d.registers), [*a, *b, *c], form)

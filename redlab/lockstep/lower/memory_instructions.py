@@ -54,7 +54,8 @@ def addressing(e: Emitter, space: Space, place: Operand, kind: str, count: int =
         if space in (Space.GENERIC, Space.PARAMETER):
             space = home.space
     else:
-        base, offset = e.value(place.base), place.offset
+        base = e.value(place.base)
+        offset = place.offset
     is_narrow = isinstance(place.base, PtxRegister) and place.base.bits <= 32
     return {
         "space": space,
@@ -103,7 +104,8 @@ def _read_kernel_parameter(e: Emitter, place: Operand, kind: str, results: list[
     """A parameter read at a fixed place is a constant of the launch. Returns whether this is one."""
     if not (isinstance(place, Offset) and isinstance(place.base, Variable)):
         return False
-    home, size = e.layout.place_of(place.base), TYPE_BITS[kind] // 8
+    home = e.layout.place_of(place.base)
+    size = TYPE_BITS[kind] // 8
     is_inside = 0 <= place.offset <= place.base.size - size * len(results)
     if home.space != Space.PARAMETER or not is_inside:
         return False
@@ -128,7 +130,9 @@ def _take_form(e: Emitter) -> _Form:
     """Unoptimised code is mostly loads and stores, of a few forms, so each is read only once."""
     key = e.instruction.opcode, e.instruction.modifiers
     if (form := e.access_forms.get(key)) is None:
-        extra, space, count = drop_cache_hints(e), _take_space(e), _take_count(e)
+        extra = drop_cache_hints(e)
+        space = _take_space(e)
+        count = _take_count(e)
         order, scope = _take_strength(e)
         is_noncoherent = e.instruction.opcode != "st" and bool(e.take("nc"))
         e.require_all_taken()
@@ -145,9 +149,11 @@ def _load(e: Emitter) -> None:
         return
     where = addressing(e, space, place, kind, len(results))
     load = Load(e.source, results, **where)
-    load.order, load.scope = order, scope
+    load.order = order
+    load.scope = scope
     load.is_one_scalar = "b128" in e.types
-    load.is_uniform, load.is_noncoherent = e.instruction.opcode == "ldu", is_noncoherent
+    load.is_uniform = e.instruction.opcode == "ldu"
+    load.is_noncoherent = is_noncoherent
     e.emit(load)
 
 
@@ -159,7 +165,8 @@ def _store(e: Emitter) -> None:
     where = addressing(e, space, place, kind, len(values))
     if SINK not in values:
         store = Store(e.source, values, **where)
-        store.order, store.scope = order, scope
+        store.order = order
+        store.scope = scope
         store.is_one_scalar = "b128" in e.types
         e.emit(store)
         return
@@ -179,7 +186,8 @@ def _stored(e: Emitter, operand: Operand, kind: str) -> Value:
 def _element(where: Addressing, index: int) -> Addressing:
     """One element of a vector, as aligned as it is in an aligned vector."""
     skip = index * where["type"].size
-    offset, align = as_int64(where["offset"] + skip), math.gcd(where["align"], skip)
+    offset = as_int64(where["offset"] + skip)
+    align = math.gcd(where["align"], skip)
     return {**where, "offset": offset, "align": align}
 
 
@@ -187,7 +195,8 @@ def _elements(
     e: Emitter, vector: Operand, count: int, find: Callable[[Emitter, Operand, str], Value]
 ) -> tuple[str, list[Value]]:
     """The type and the elements of what is loaded or stored. A 128-bit one is its two halves."""
-    items, kind = e.elements(vector, count), e.only_type()
+    items = e.elements(vector, count)
+    kind = e.only_type()
     if kind == "b128":
         return "b64", [half for item in items for half in e.halves(item)]
     if count == 1:
@@ -197,13 +206,18 @@ def _elements(
 
 @TRANSLATORS.of("atom", "red")
 def _atomic(e: Emitter) -> None:
-    extra, space, count = drop_cache_hints(e), _take_space(e), _take_count(e)
-    scope, order, name = _take_scope(e), Order(e.take(*_ORDERS) or "relaxed"), e.take(*_ATOMICS)
+    extra = drop_cache_hints(e)
+    space = _take_space(e)
+    count = _take_count(e)
+    scope = _take_scope(e)
+    order = Order(e.take(*_ORDERS) or "relaxed")
+    name = e.take(*_ATOMICS)
     e.take("noftz")
     e.require_all_taken()
     if name is None:
         raise e.error("names no operation")
-    kind, is_read = e.only_type(), e.instruction.opcode == "atom"
+    kind = e.only_type()
+    is_read = e.instruction.opcode == "atom"
     input_count = 2 if name == "cas" else 1
     if kind == "b128":
         _wide_atomic(e, name, space, order, scope, e.operands(2 + input_count + extra))
@@ -229,8 +243,10 @@ def _atomic(e: Emitter) -> None:
             where["align"] = 1
         forms = arithmetic(global_mnemonic), arithmetic(mnemonic)
         atomic = Atomic(e.source, _ATOMICS[name], old, values, *forms, **where)
-        atomic.order, atomic.scope = order, scope
-        atomic.is_read, atomic.is_global_only = is_read, count > 1
+        atomic.order = order
+        atomic.scope = scope
+        atomic.is_read = is_read
+        atomic.is_global_only = count > 1
         e.emit(atomic)
     for old, result in zip(olds, results, strict=True):
         if old is not result:
@@ -244,12 +260,15 @@ def _wide_atomic(
         raise UnsupportedError()
     result, place, *inputs = operands[: 4 if name == "cas" else 3]
     lower, upper = map(list, zip(*map(e.halves, inputs), strict=True))
-    (old, upper_old), form = e.halves(result), arithmetic(f"{name}.b64")
+    (old, upper_old) = e.halves(result)
+    form = arithmetic(f"{name}.b64")
     where = addressing(e, space, place, "b64", 2)
     atomic = Atomic(e.source, _ATOMICS[name], old, lower, form, form, **where)
-    atomic.order, atomic.scope = order, scope
+    atomic.order = order
+    atomic.scope = scope
     atomic.is_one_scalar = True
-    atomic.upper_result, atomic.upper_operands = upper_old, upper
+    atomic.upper_result = upper_old
+    atomic.upper_operands = upper
     e.emit(atomic)
 
 
@@ -261,7 +280,8 @@ def _fence(e: Emitter) -> None:
     only_inits = bool(e.take("mbarrier_init"))
     is_restricted = bool(e.take(*_RESTRICTIONS))
     default = "sc" if e.instruction.opcode == "membar" else "acq_rel"
-    order, scope = Order(e.take(*_ORDERS) or default), _take_scope(e)
+    order = Order(e.take(*_ORDERS) or default)
+    scope = _take_scope(e)
     e.require_all_taken()
     e.operands(0)
     e.emit(Fence(e.source, order, scope, only_inits, is_restricted))
@@ -270,7 +290,8 @@ def _fence(e: Emitter) -> None:
 def _proxy_fence(e: Emitter) -> None:
     if e.take("async::generic"):  # it synchronizes too, for shared memory
         e.take(*_RESTRICTIONS)
-        order, scope = e.choose(Order.ACQUIRE, Order.RELEASE), _take_scope(e)
+        order = e.choose(Order.ACQUIRE, Order.RELEASE)
+        scope = _take_scope(e)
         fences = [
             Fence(e.source, order, scope, proxy_spaces=(Space.SHARED,)),
             Fence(e.source, order, scope, is_restricted=True),
@@ -289,7 +310,8 @@ def _proxy_fence(e: Emitter) -> None:
 
 @TRANSLATORS.of("cvta")
 def _convert_address(e: Emitter) -> None:
-    opcode, space = "sub" if e.take("to") else "add", _take_space(e)
+    opcode = "sub" if e.take("to") else "add"
+    space = _take_space(e)
     e.require_all_taken()
     result, source = e.operands(2)
     operands = [e.value(source), e.rows.constant(window(space))]

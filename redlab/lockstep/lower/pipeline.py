@@ -57,7 +57,8 @@ def decode(
     With REDLAB_DEBUG=1 in the environment, each is verified before and after them.
     """
     reach = reach or find_reach(module, module.functions[entry])
-    layout, rows = Layout(module, reach), Rows()
+    layout = Layout(module, reach)
+    rows = Rows()
     passes = Passes(rows)
     instructions: dict[Source, syntax.PtxInstruction] = {}
     size = 0  # in operations, of which one instruction may become thousands

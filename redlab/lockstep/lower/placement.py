@@ -49,7 +49,8 @@ def passing_offsets(operands: Iterable[Operand]) -> list[int]:
 class Layout(AddressSpace[Variable]):
     def __init__(self, module: Module, reach: Reach) -> None:
         super().__init__()
-        self.module, self.entry = module, reach.entry
+        self.module = module
+        self.entry = reach.entry
         self._functions = {function.name: index for index, function in enumerate(reach.functions)}
         self._homes: dict[Variable, tuple[Extent[Variable] | None, int]] = {}  # None: a frame
         self.frames: dict[str, Frame] = {}

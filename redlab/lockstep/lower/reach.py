@@ -65,14 +65,17 @@ def find_reach(module: Module, entry: PtxFunction) -> Reach:
     address_taken: set[str] = set()
     external_functions: set[str] = set()
     calls_indirectly: set[str] = set()
-    pending, maps_addresses, size = [entry], False, 0
+    pending = [entry]
+    maps_addresses = False
+    size = 0
 
     def visit(operands: Iterable[Operand], names: set[str]) -> None:
         """`names` gets the functions among them."""
         stack = leaves(operands)
         own = len(stack)  # those above are from the variables' initial values
         while stack:
-            leaf, is_own = stack.pop(), len(stack) < own
+            leaf = stack.pop()
+            is_own = len(stack) < own
             own -= is_own
             if isinstance(leaf, Variable):
                 variable = definition(module, leaf)
@@ -133,7 +136,8 @@ def definition(module: Module, variable: Variable) -> Variable:
 
 def _descendants(callees: dict[str, set[str]], bit: dict[str, int]) -> dict[str, int]:
     """For each function, the bits of those that a call of it can lead to."""
-    below, order = dict.fromkeys(callees, 0), list(callees)
+    below = dict.fromkeys(callees, 0)
+    order = list(callees)
     has_changed = True
     while has_changed:
         has_changed = False

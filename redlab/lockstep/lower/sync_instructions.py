@@ -55,16 +55,20 @@ def _shuffle(e: Emitter) -> None:
 def _vote(e: Emitter) -> None:
     _require_sync(e)
     result, predicate, mask = e.operands(3)
-    mode, value = e.choose(*ops.VoteMode), e.value(predicate, "pred")
+    mode = e.choose(*ops.VoteMode)
+    value = e.value(predicate, "pred")
     vote = ops.Vote(e.source, mode, value, **_meeting(e, result, mask))
-    vote.type, vote.result_type = PREDICATE, TYPES[e.only_type()]
+    vote.type = PREDICATE
+    vote.result_type = TYPES[e.only_type()]
     e.emit(vote)
 
 
 @TRANSLATORS.of("match")
 def _match(e: Emitter) -> None:
     result, operand, mask = e.operands(3)
-    mode, value, kind = e.choose(*ops.MatchMode), e.value(operand), TYPES[e.only_type()]
+    mode = e.choose(*ops.MatchMode)
+    value = e.value(operand)
+    kind = TYPES[e.only_type()]
     e.emit(ops.Match(e.source, mode, value, type=kind, **_meeting(e, result, mask)))
 
 
@@ -77,7 +81,8 @@ def _elect(e: Emitter) -> None:
 @TRANSLATORS.of("redux")
 def _redux(e: Emitter) -> None:
     name = e.take("add", "min", "max", "and", "or", "xor")
-    (result, operand, mask), kind = e.operands(3), e.only_type()
+    (result, operand, mask) = e.operands(3)
+    kind = e.only_type()
     value = e.value(operand, kind)
     if e.take("abs"):
         value = e.compute(f"abs.{kind}", [value])
@@ -105,7 +110,8 @@ def _barrier(e: Emitter) -> None:
     if e.take("red"):
         kind = e.choose(BarrierKind.COUNT, BarrierKind.ALL, BarrierKind.ANY)
         first, *operands, last = e.operands(3, 4)
-        result, predicate = e.result(first), e.value(last, "pred")
+        result = e.result(first)
+        predicate = e.value(last, "pred")
         e.require_all_taken()
     else:
         kind = e.choose(BarrierKind.SYNC, BarrierKind.ARRIVE)
@@ -115,6 +121,7 @@ def _barrier(e: Emitter) -> None:
     if len(operands) == 2:
         barrier.threads = e.value(operands[1])
     if kind.is_reduction:
-        barrier.predicate, barrier.result = predicate, result
+        barrier.predicate = predicate
+        barrier.result = result
         barrier.result_type = TYPES[e.only_type()]
     e.emit(barrier)

@@ -46,7 +46,8 @@ _PRINCIPAL = (ops.Call, ops.Barrier, ops.GridBarrier, ops.Print, ops.Malloc, ops
 
 def translate_function(e: Emitter, earlier: int) -> int:
     """Returns how many operations it made. `earlier` is that number for the functions before."""
-    function, count = e.function, 0
+    function = e.function
+    count = 0
     e.begin(PtxInstruction("func", (), (), None, function.position))
     if not function.is_entry:
         _translate_with(e, _receive_arguments)
@@ -113,9 +114,11 @@ def _translate_with(e: Emitter, translator: Translator) -> list[ops.Operation]:
 
 
 def _apply_guard(e: Emitter, operations: list[ops.Operation], start: int) -> None:
-    predicate, is_negated = e.instruction.guard, False
+    predicate = e.instruction.guard
+    is_negated = False
     if isinstance(predicate, Group) and predicate.kind == "!":
-        predicate, is_negated = predicate.items[0], True
+        predicate = predicate.items[0]
+        is_negated = True
     if not isinstance(predicate, PtxRegister) or predicate.bits != 1:
         raise e.error("has a guard that is not a predicate register")
     guard = e.value(predicate)
@@ -124,4 +127,5 @@ def _apply_guard(e: Emitter, operations: list[ops.Operation], start: int) -> Non
         guard = e.compute("mov.pred", [guard])
         e.body.insert(start, e.body.pop())
     for operation in operations:
-        operation.guard, operation.is_guard_negated = guard, is_negated
+        operation.guard = guard
+        operation.is_guard_negated = is_negated

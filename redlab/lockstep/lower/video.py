@@ -67,7 +67,8 @@ def _types(e: Emitter) -> Sequence[str]:
 
 def _take_variant(e: Emitter, opcode: str) -> str:
     """The comparison or the shift's mode that the opcode needs, if any."""
-    shift_modes, comparisons = ("clamp", "wrap"), ("eq", "ne", "lt", "le", "gt", "ge")
+    shift_modes = ("clamp", "wrap")
+    comparisons = ("eq", "ne", "lt", "le", "gt", "ge")
     choices = {"vset": comparisons, "vshl": shift_modes, "vshr": shift_modes}.get(opcode, ())
     variant = e.take(*choices)
     if choices and variant is None:
@@ -93,8 +94,10 @@ def _primary(e: Emitter, opcode: str, variant: str, a: Value, b: Value) -> Value
 
 @TRANSLATORS.of(*_SCALAR)
 def _scalar(e: Emitter) -> None:
-    opcode, (kind, a_kind, b_kind) = e.instruction.opcode, _types(e)
-    variant, saturates = _take_variant(e, opcode), e.take("sat")
+    opcode = e.instruction.opcode
+    (kind, a_kind, b_kind) = _types(e)
+    variant = _take_variant(e, opcode)
+    saturates = e.take("sat")
     secondary = e.take("add", "min", "max")
     e.require_all_taken()
     result, start, bits = _scalar_part(e, e.operands(3, 4)[0])
@@ -111,9 +114,14 @@ def _scalar(e: Emitter) -> None:
 
 @TRANSLATORS.of(*(f"{opcode}{count}" for opcode in _SIMD for count in (2, 4)))
 def _simd(e: Emitter) -> None:
-    opcode, count = e.instruction.opcode[:-1], int(e.instruction.opcode[-1])
-    (kind, a_kind, b_kind), bits, letter = _types(e), 32 // count, "h" if count == 2 else "b"
-    variant, saturates, accumulates = _take_variant(e, opcode), e.take("sat"), e.take("add")
+    opcode = e.instruction.opcode[:-1]
+    count = int(e.instruction.opcode[-1])
+    (kind, a_kind, b_kind) = _types(e)
+    bits = 32 // count
+    letter = "h" if count == 2 else "b"
+    variant = _take_variant(e, opcode)
+    saturates = e.take("sat")
+    accumulates = e.take("add")
     e.require_all_taken()
     target, *inputs, last = e.operands(4)
     result, mask = _selected(e, target, f"{letter}[0-{count - 1}]+")
@@ -121,7 +129,8 @@ def _simd(e: Emitter) -> None:
     (a, of_a), (b, of_b) = (
         _selected(e, i, f"{letter}[0-{2 * count - 1}]{{{count}}}") for i in inputs
     )
-    words, word = (e.value(a), e.value(b)), e.value(last)
+    words = (e.value(a), e.value(b))
+    word = e.value(last)
 
     def part(selector: str, index: int, default: int, kind: str) -> Value:
         source, place = divmod(int(selector[-1 - index]) if selector else default, count)
@@ -147,7 +156,9 @@ def _without_sign(operand: Operand) -> tuple[Operand, bool]:
 @TRANSLATORS.of("vmad")
 def _multiply_add(e: Emitter) -> None:
     _, a_kind, b_kind = _types(e)
-    plus_one, saturates, scale = e.take("po"), e.take("sat"), e.take("shr7", "shr15")
+    plus_one = e.take("po")
+    saturates = e.take("sat")
+    scale = e.take("shr7", "shr15")
     e.require_all_taken()
     result, *operands = e.operands(4)
     (a, minus_a), (b, minus_b), (c, minus_c) = map(_without_sign, operands)

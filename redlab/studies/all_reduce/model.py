@@ -68,11 +68,14 @@ LOWERINGS = {"buggy": buggy, "fixed": fixed, "loop-safe": loop_safe}
 
 @functools.cache
 def kernel(lowering: str, op: str, dtype: str) -> Any:
-    all_reduce, combine, element = LOWERINGS[lowering], COMBINERS[op], from_dtype(np.dtype(dtype))
+    all_reduce = LOWERINGS[lowering]
+    combine = COMBINERS[op]
+    element = from_dtype(np.dtype(dtype))
 
     @cuda.jit
     def all_reduce_rounds(x: Any, out: Any) -> None:
-        partials, rank = cuda.shared.array(32, element), thread_rank()
+        partials = cuda.shared.array(32, element)
+        rank = thread_rank()
         for turn in range(out.shape[0]):
             out[turn, rank] = all_reduce(cast_like(x[rank] + turn, x[rank]), combine, partials)
 

@@ -62,7 +62,8 @@ RULES = {"before": (accumulate_before, combine_before), "after": (accumulate_aft
 
 
 def scenarios(blocks: int, threads: int) -> dict[str, ReductionRegion]:
-    thread, both = ("thread",), ("block", "thread")
+    thread = ("thread",)
+    both = ("block", "thread")
 
     def widths(block: int | None, thread: int = threads) -> dict[str, int | None]:
         return {"block": block, "thread": thread}
@@ -100,12 +101,15 @@ def lower(region: ReductionRegion, rules: str, is_array: bool) -> tuple[str, str
 
 @functools.cache
 def kernel(accumulate: str, combine: str, is_private: bool, operator: str) -> Any:
-    op, atomic = COMBINERS[operator], ATOMICS[operator]
-    merges_threads, is_atomic = accumulate == "all_reduce", combine == "atomic"
+    op = COMBINERS[operator]
+    atomic = ATOMICS[operator]
+    merges_threads = accumulate == "all_reduce"
+    is_atomic = combine == "atomic"
 
     @cuda.jit
     def reduce_and_combine(x: Any, total: Any) -> None:
-        block, rank = cuda.blockIdx.x, thread_rank()
+        block = cuda.blockIdx.x
+        rank = thread_rank()
         for item in range(x.shape[2]):
             partial = x[block, rank, item]
             if merges_threads:

@@ -18,13 +18,15 @@ from redlab.views import charts, style
 from redlab.views.charts import Drawn
 from redlab.views.style import legend_below, new_figure
 
-_SPEED, _UNIT = "estimated_gb_per_s", "estimated bandwidth (GB/s)"
+_SPEED = "estimated_gb_per_s"
+_UNIT = "estimated bandwidth (GB/s)"
 _MATTERS = 0.3  # a limit gets a column if alone it takes this share of some strategy's time
 
 
 def by_shape(table: pd.DataFrame, problem: Problem) -> Drawn:
     speeds = table.groupby("strategy", sort=False)[_SPEED]
-    spreads, best = speeds.max() / speeds.min(), table.loc[table[_SPEED].idxmax()]
+    spreads = speeds.max() / speeds.min()
+    best = table.loc[table[_SPEED].idxmax()]
     title = f"Estimated {problem}: {best.strategy} reaches {best[_SPEED] / problem.peak:.0%} of the peak"
     if spreads.max() > 1 + TIE:
         title += f", and the shape changes the speed of {spreads.idxmax()} {spreads.max():.3g}-fold"
@@ -68,7 +70,8 @@ def steps(by_shape: pd.DataFrame, problem: Problem) -> Drawn:
     table = pd.concat([best, pd.DataFrame([problem.cub()])], ignore_index=True)
     shares = table[list(LIMITS)].div(table.estimated_seconds, axis=0)
     causes = [c for c in LIMITS if shares[c].max() >= _MATTERS or c in set(table.limited_by)]
-    first, last = best.iloc[0], best.iloc[-1]
+    first = best.iloc[0]
+    last = best.iloc[-1]
     title = f"Estimated {problem}, at block {shape_text(block)}: {first.strategy} is limited by {first.limited_by}"
     title += f", and {last.strategy} by {last.limited_by}" if len(best) > 1 else ""
     figure, (bars, grid) = new_figure(
@@ -98,7 +101,8 @@ def steps(by_shape: pd.DataFrame, problem: Problem) -> Drawn:
 
 def tile_map(table: pd.DataFrame, problem: Problem) -> Drawn:
     """The bandwidth at each 2-D block. The recommended one and its ties are boxed."""
-    advice, worst = recommend(table), table.loc[table[_SPEED].idxmin()]
+    advice = recommend(table)
+    worst = table.loc[table[_SPEED].idxmin()]
     assert advice, "no block is clean and right"
     fastest = f"{len(advice.ties) + 1} shapes tie for fastest"
     title = (

@@ -75,7 +75,8 @@ class Problem:
         return classic.prepare_tiles(matrix, self.op, block)[0]
 
     def _check_tiles(self, block: Dim3) -> dict[str, Any]:
-        reference, is_correct = NUMPY_REDUCTIONS[self.op], True
+        reference = NUMPY_REDUCTIONS[self.op]
+        is_correct = True
         with checking(gpu=self.gpu) as reports:
             for matrix in telling_inputs(_CHECKED_MATRIX, self.dtype, self.op):
                 start, out = classic.prepare_tiles(cuda.to_device(matrix), self.op, block)

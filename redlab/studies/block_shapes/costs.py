@@ -100,7 +100,8 @@ def _costs(reports: Sequence[Report]) -> dict[str, Any]:
 
 def rounding(table: pd.DataFrame, x: np.ndarray) -> pd.DataFrame:
     """Each summation order's worst error against math.fsum, in units of the type's epsilon."""
-    exact, epsilon = math.fsum(x), float(np.finfo(x.dtype).eps)
+    exact = math.fsum(x)
+    epsilon = float(np.finfo(x.dtype).eps)
     rows = [
         {
             "order": name,

@@ -18,7 +18,9 @@ from redlab.model.launch import MAX_CLUSTER_BLOCKS, Dim3
 from redlab.model.typed_input import parse_integer
 from redlab.studies.shared.case import Case, whole_numbers
 
-FIXED, LATE_WAIT, EARLY_EXIT = "fixed", "barrier before the wait", "exit while read"
+FIXED = "fixed"
+LATE_WAIT = "barrier before the wait"
+EARLY_EXIT = "exit while read"
 
 _WAIT = "    __pipeline_wait_prior(1);\n"
 _BARRIER = "    __syncthreads();  // every thread's part of the tile has landed\n"

@@ -34,7 +34,8 @@ def remote_accesses(report: Report, variable: str, title: str) -> Drawn:
     for block in blocks:
         steps = [step for step, event in enumerate(events) if event.block[0] == block]
         axes.barh(block, steps[-1] - steps[0] + 1, 0.4, steps[0] - 0.5, color=style.PALE)
-    own, remote = table[table.block == table.owner], table[table.block != table.owner]
+    own = table[table.block == table.owner]
+    remote = table[table.block != table.owner]
     own_look: dict[str, Any] = {"color": style.BLUE, "marker": "o", "linestyle": ""}
     remote_look: dict[str, Any] = {
         "color": style.RED,

@@ -38,7 +38,9 @@ BUGS = (
     in_openmp.NESTED_DO,
     in_openmp.LAST_TEAM,
 )
-HAS, HAS_NOT, UNTESTED = "has the bug", "does not", "could not be tested"
+HAS = "has the bug"
+HAS_NOT = "does not"
+UNTESTED = "could not be tested"
 SURVEY = FOLDER / "versions.json"
 
 _COMMENTS = {".mlir": "//", ".c": "//", ".ll": ";", ".f90": "!"}

@@ -67,7 +67,8 @@ def _judge_parallel(ptx: str, rows: int = 1, initial: int = 0) -> Sighting:
     if ptx == _DECLINED:
         return Sighting(False, _DECLINED)
     grid, block = json.loads(ptx.partition("\n")[0].removeprefix(_LAUNCH))
-    x, out = whole_numbers((rows, 32), "int32"), np.zeros(rows, "int32")
+    x = whole_numbers((rows, 32), "int32")
+    out = np.zeros(rows, "int32")
     outcome = CaseOutcome(check(load_ptx(ptx), grid, block, (x, out)), out, initial + x.sum(axis=1))
     return sighting_in(outcome, not outcome.is_right)
 
@@ -83,7 +84,8 @@ def sweep_rocdl(sizes: Iterable[Dim3]) -> Any:
 
 def is_right_through_rocdl(threads: int) -> bool:
     """Each shuffle's width is a number of lanes or of waves, and must be a power of two."""
-    waves, last_lanes = -(-threads // WARP_LANES), (threads - 1) % WARP_LANES + 1
+    waves = -(-threads // WARP_LANES)
+    last_lanes = (threads - 1) % WARP_LANES + 1
     return waves.bit_count() == 1 and last_lanes.bit_count() == 1
 
 

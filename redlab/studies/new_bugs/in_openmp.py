@@ -36,10 +36,8 @@ from redlab.studies.shared.case import CaseOutcome
 MANY_TEAMS = "many_teams.c"  # shows what the dropped acquire does to OpenMP
 RECORD_BYTES = 16  # of small_buffer.f90's array
 
-_SHUFFLE, _COPY = (
-    "_omp_reduction_shuffle_and_reduce_func",
-    "_omp_reduction_list_to_global_copy_func",
-)
+_SHUFFLE = "_omp_reduction_shuffle_and_reduce_func"
+_COPY = "_omp_reduction_list_to_global_copy_func"
 
 
 def front_end_for(file: str) -> str:

@@ -62,7 +62,8 @@ def has_runtime_or_says_so() -> bool:
 
 def _compile_here(bug: Bug) -> dict[str, Sighting]:
     """For a bug that is judged from linked code, which holds the runtime and cannot be stored."""
-    version, front_end = catalogue.stored_version(bug), front_end_for(bug.file)
+    version = catalogue.stored_version(bug)
+    front_end = front_end_for(bug.file)
     try:
         build = Build(toolchain.find_compiler(front_end).bin_folder)
         build.tool("opt")

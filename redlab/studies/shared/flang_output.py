@@ -21,7 +21,8 @@ from redlab.errors import CompileError
 from redlab.studies.shared.case import Case
 
 FOLDER = COMPILER_OUTPUT / "openmp"
-BEFORE, AFTER = "flang 22.1.8", "MLIR 23's translator"
+BEFORE = "flang 22.1.8"
+AFTER = "MLIR 23's translator"
 MISSING_RUNTIME = (
     "LLVM's OpenMP device runtime is missing, so flang's whole kernels were not run, and this page"
     " claims less. To get it, run: redlab fetch"
@@ -73,7 +74,8 @@ def _kernel(text: str, name: str, entry: str) -> Kernel:
 
 def histogram(text: str, rank: int, teams: int) -> Case:
     """`text` is the IR of histograms.f90."""
-    numbers, extents = np.arange(1, 1001), EXTENTS[rank]
+    numbers = np.arange(1, 1001)
+    extents = EXTENTS[rank]
     wanted = np.bincount(numbers % math.prod(extents), numbers).astype(np.int32)
     return Case(
         _kernel(text, "histograms", f"rank{rank}"),

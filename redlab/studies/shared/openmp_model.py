@@ -22,7 +22,11 @@ from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_down, thread_rank
 from redlab.model.launch import Dim3
 from redlab.studies.shared.case import Case, compiler_output, whole_numbers
 
-BASE, RANK, EXTENTS, STRIDES, WORDS = 0, 1, 2, 5, 8
+BASE = 0
+RANK = 1
+EXTENTS = 2
+STRIDES = 5
+WORDS = 8
 WORD_NAMES = ("base", "rank", *(f"{f} {axis}" for f in ("extent", "stride") for axis in (1, 2, 3)))
 MAX_ELEMENTS = 64
 HELPERS = ("shuffle-and-reduce", "list-to-global", "global-to-list")
@@ -51,8 +55,11 @@ def common_axis(into: Any, other: Any, axis: int) -> tuple[int, int, int]:
 
 @cuda.jit(device=True)
 def combine_arrays(into: int, other: int, op: Any, element: Any) -> None:
-    left, right = pointer(into, int64), pointer(other, int64)
-    x, y, z = common_axis(left, right, 0), common_axis(left, right, 1), common_axis(left, right, 2)
+    left = pointer(into, int64)
+    right = pointer(other, int64)
+    x = common_axis(left, right, 0)
+    y = common_axis(left, right, 1)
+    z = common_axis(left, right, 2)
     for k in range(z[0]):
         for j in range(y[0]):
             for i in range(x[0]):
@@ -64,14 +71,18 @@ def combine_arrays(into: int, other: int, op: Any, element: Any) -> None:
 @functools.cache
 def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str) -> Any:
     """`describers` has a function like `describe` for each of HELPERS."""
-    op, element = COMBINERS[operator], from_dtype(np.dtype(dtype))
-    identity, itemsize = identity_of(operator, np.dtype(dtype)), np.dtype(dtype).itemsize
+    op = COMBINERS[operator]
+    element = from_dtype(np.dtype(dtype))
+    identity = identity_of(operator, np.dtype(dtype))
+    itemsize = np.dtype(dtype).itemsize
     for_shuffle, for_list_to_global, for_global_to_list = describers
 
     @cuda.jit(device=True)
     def shuffle_and_reduce(own: int, count: int, offset: int) -> None:
-        data, remote = frame_words(MAX_ELEMENTS), frame_words(WORDS)
-        mine, has_partner = pointer(pointer(own, int64)[BASE], element), False
+        data = frame_words(MAX_ELEMENTS)
+        remote = frame_words(WORDS)
+        mine = pointer(pointer(own, int64)[BASE], element)
+        has_partner = False
         for index in range(count):
             value, has_partner = shuffle_down(mine[index], offset, warp_lanes())
             pointer(data, element)[index] = value
@@ -110,17 +121,26 @@ def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str
 
     @cuda.jit(launch_bounds=1024)  # else it takes too many registers for the largest block
     def teams_reduce(x: Any, extents: Any, records: Any, tickets: Any, out: Any) -> None:
-        count, own, data = out.size, frame_words(WORDS), frame_words(MAX_ELEMENTS)
+        count = out.size
+        own = frame_words(WORDS)
+        data = frame_words(MAX_ELEMENTS)
         # Made in the helpers, these would share a stack slot with an earlier, whole descriptor,
         # whose leftovers would hide the bug.
-        outward, inward = frame_words(WORDS), frame_words(WORDS)
-        fields, private, stride = pointer(own, int64), pointer(data, element), itemsize
-        fields[BASE], fields[RANK] = data, extents.size
+        outward = frame_words(WORDS)
+        inward = frame_words(WORDS)
+        fields = pointer(own, int64)
+        private = pointer(data, element)
+        stride = itemsize
+        fields[BASE] = data
+        fields[RANK] = extents.size
         for axis in range(3):  # in Fortran's order
             extent = extents[axis] if axis < extents.size else 1
-            fields[EXTENTS + axis], fields[STRIDES + axis], stride = extent, stride, stride * extent
+            fields[EXTENTS + axis] = extent
+            fields[STRIDES + axis] = stride
+            stride = stride * extent
 
-        first, step = cuda.blockIdx.x * block_size() + thread_rank(), cuda.gridDim.x * block_size()
+        first = cuda.blockIdx.x * block_size() + thread_rank()
+        step = cuda.gridDim.x * block_size()
         for index in range(count):
             private[index] = identity
             for iteration in range(first, x.shape[0], step):

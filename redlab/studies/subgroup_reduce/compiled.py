@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 # The PR calls these patterns from convert-gpu-to-nvvm. Until then only this test pass does.
 PATTERNS = "test-gpu-subgroup-reduce-lowering{expand-to-shuffles},convert-vector-to-llvm"
-WRONG, FOLDED = "wrong answer", "folded away"
+WRONG = "wrong answer"
+FOLDED = "folded away"
 
 
 def _operation(request: SubgroupReduce) -> str:
@@ -56,7 +57,8 @@ def source(*requests: SubgroupReduce) -> str:
 
 
 def _kernel_source(request: SubgroupReduce) -> str:
-    element, is_vector = _element(request), request.length > 1
+    element = _element(request)
+    is_vector = request.length > 1
     memref = f"memref<{MAX_BLOCK_THREADS}x{request.length}x{element}>"
     value = f"vector<{request.length}x{element}>" if is_vector else element
     cluster = "cluster(size = {}, stride = {})".format(*request.cluster) if request.cluster else ""

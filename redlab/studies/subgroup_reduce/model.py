@@ -108,11 +108,10 @@ def scalar_butterfly(value: Any, op: Any, size: int, stride: int) -> Any:
 
 @functools.cache
 def kernel(path: str, operator: str, dtype: str, length: int) -> Any:
-    op, element = COMBINERS[operator], from_dtype(np.dtype(dtype))
-    redux_name, as_tuple = (
-        REDUX_NAMES.get(op),
-        cuda.jit(lambda v: to_fixed_tuple(v, length), device=True),
-    )
+    op = COMBINERS[operator]
+    element = from_dtype(np.dtype(dtype))
+    redux_name = REDUX_NAMES.get(op)
+    as_tuple = cuda.jit(lambda v: to_fixed_tuple(v, length), device=True)
 
     @cuda.jit
     def by_redux(x: Any, out: Any, size: int, stride: int) -> None:
@@ -150,14 +149,16 @@ def lane_values(shape: tuple[int, ...], op: str, dtype: str) -> np.ndarray:
 
 def cluster_results(x: np.ndarray, op: str, size: int, stride: int) -> np.ndarray:
     """For each lane of whole warps, NumPy's result over its cluster, each member taken once."""
-    lanes, varying = np.arange(len(x)), ((size - 1) * stride) % WARP_SIZE
+    lanes = np.arange(len(x))
+    varying = ((size - 1) * stride) % WARP_SIZE
     members = (lanes[:, None] & ~varying) | np.unique(np.arange(WARP_SIZE) & varying)
     return NUMPY_REDUCTIONS[op](x[members], axis=1).astype(x.dtype)
 
 
 def model(request: SubgroupReduce, rule: Any = our_path) -> Case:
     """For blocks of whole warps. Raises RedlabError where the rule refuses."""
-    path, (size, stride) = rule(request), request.size_and_stride
+    path = rule(request)
+    (size, stride) = request.size_and_stride
     if path == REFUSED:
         raise RedlabError(f"no lowering for {request}")
 

@@ -31,7 +31,8 @@ Tables = Mapping[str, pd.DataFrame]
 _MOST_CLOSER_SHAPES = 8
 _USUAL_SIZES = (32, 64, 96, 128, 256, 512, 1024)
 _TIMED_BLOCKS = 1 << 15
-_MOST_REASONS, _MOST_LINES = 5, 6
+_MOST_REASONS = 5
+_MOST_LINES = 6
 
 
 def load_versions(
@@ -40,7 +41,8 @@ def load_versions(
     """`second` has the fields in which the second version differs, and None for the others."""
     sources = [first.changed(file=Path(first.file or DATA / "examples" / "tree_sum.py"))]
     if any(value is not None for value in second.values()):
-        file, base = Path(second["file"] or sources[0].file), sources[0]
+        file = Path(second["file"] or sources[0].file)
+        base = sources[0]
         if file.suffix != base.file.suffix:  # these two mean nothing in another language
             base = dataclasses.replace(base, entry=None, options="")
         sources.append(base.changed(**{**second, "file": file}))

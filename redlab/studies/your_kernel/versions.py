@@ -104,8 +104,12 @@ class _HostVersion(Version):
     def __init__(
         self, file: Path, function: Any, op: Any, dtype: np.dtype, options: dict[str, Any]
     ) -> None:
-        self._file, self._function, self._options = file, function, options
-        self.op, self.dtype, self.unjudged = op, dtype, "" if op else "no operator was given"
+        self._file = file
+        self._function = function
+        self._options = options
+        self.op = op
+        self.dtype = dtype
+        self.unjudged = "" if op else "no operator was given"
 
     def reduction(self, x: Array, block: Any) -> Any:
         with beside(self._file):
@@ -140,7 +144,9 @@ class _KernelVersion(Version):
     def __init__(
         self, source: VersionParameters, names: dict[str, Any], op: Any, options: dict[str, Any]
     ) -> None:
-        self._source, self._names, self._options = source, names, options
+        self._source = source
+        self._names = names
+        self._options = options
         self._descriptions = split_arguments(source.arguments)
         self._takes_size = any(_mentions(text, "size") for text in self._descriptions)
         self._load = functools.cache(self._load_kernel)
@@ -164,7 +170,8 @@ class _KernelVersion(Version):
         return load_kernel(self._source.file, entry, options=flags, gpu=self._options.get("gpu"))
 
     def _kernel_key(self, shape: Dim3) -> tuple[str | None, Any]:
-        entry, values = self._source.entry, _values(shape, 0)
+        entry = self._source.entry
+        values = _values(shape, 0)
         if entry:
             name, bracket, rest = _filled_in(entry, values).partition("<")
             entry = name + bracket + _substituted(rest, values)
@@ -187,7 +194,8 @@ class _KernelVersion(Version):
 
     def _launch(self, shape: Dim3, size: int = SURVEY_SIZE) -> DescribedLaunch:
         arguments, shared_bytes = self._described(shape, size)
-        kernel, grid = self._load(*self._kernel_key(shape)), self._grid(shape, size)
+        kernel = self._load(*self._kernel_key(shape))
+        grid = self._grid(shape, size)
         return DescribedLaunch(
             kernel, arguments, grid, shared_bytes, cluster=self._source.cluster, **self._options
         )
@@ -226,7 +234,8 @@ class _KernelVersion(Version):
 
     def _whole_sizes(self, block: Any) -> list[int]:
         shape = parse_block(block)
-        roles, blocks = self._roles(shape), self._grid(shape, 0)[0]
+        roles = self._roles(shape)
+        blocks = self._grid(shape, 0)[0]
         assert roles is not None
         counts = (clusters * self._cluster(shape)[0] for clusters in (1, 2, 33))
         return sorted({roles.length + (count - blocks) * roles.step for count in counts})
@@ -237,7 +246,8 @@ class _KernelVersion(Version):
 
     def reduction(self, x: Array, block: Any) -> Any:
         shape = parse_block(block)
-        roles, grid = self._roles(shape), self._grid(shape, x.size)
+        roles = self._roles(shape)
+        grid = self._grid(shape, x.size)
         if roles and roles.step and not self._takes_size:
             blocks = max(grid[0] + math.ceil((x.size - roles.length) / roles.step), 1)
             grid = (blocks + -blocks % self._cluster(shape)[0], *grid[1:])

@@ -106,7 +106,8 @@ def compiled(folder):
 
 
 def test_c_takes_its_variables_in_order_by_kind_or_by_name(compiled):
-    kernel, x = compiled("dot"), np.arange(200, dtype="f4")
+    kernel = compiled("dot")
+    x = np.arange(200, dtype="f4")
     assert kernel.parameter_names == ("n", "s", "alpha", "x")
     for make in (
         lambda s: (200, s, 0.5, x),
@@ -152,7 +153,9 @@ def test_a_fortran_bound_that_is_left_out_was_never_written(compiled):
 
 def test_the_kernels_own_parameters_may_be_given(compiled):
     """flang passes s twice, and the loop's variable."""
-    kernel, s, x = compiled("main:5"), np.zeros(1, "i4"), np.ones(100, "i4")
+    kernel = compiled("main:5")
+    s = np.zeros(1, "i4")
+    x = np.ones(100, "i4")
     values = {"s": s, "x": x, "i": 0, "n": 60}
     args = [values[v.name] for v in kernel.variables if v.name in values]
     assert len(args) == 5
@@ -168,7 +171,8 @@ def test_an_allocatable_gets_a_descriptor_and_mathematics_comes_from_libdevice(c
 def test_bounds_derived_types_and_module_variables():
     kernel = redlab.compile_openmp(BOUNDS)
     assert set(kernel.parameter_names) == {"s", "a", "p", "w", "lo", "hi"}
-    s, table = np.zeros(1, "f4"), np.arange(4, dtype="f4")
+    s = np.zeros(1, "f4")
+    table = np.arange(4, dtype="f4")
     a, w = (np.arange(10, dtype="f4").reshape(5, 2, order="F") for _ in "aw")
     args = {"S": s, "a": a, "p": (np.int32(2), np.float32(0)), "w": w, "lo": 0, "hi": 4}
     assert redlab.check(kernel, 2, 32, args, symbols={"table": table}).verdict == "clean"
@@ -184,7 +188,8 @@ def test_variable_length_arrays_in_c():
         #pragma omp target parallel for map(a[:n])
           for (int i = 0; i < 2; i++) b[i] = a[i][1][2];
         }""")
-    a, b = np.arange(30.0).reshape(2, 5, 3), np.zeros(5)
+    a = np.arange(30.0).reshape(2, 5, 3)
+    b = np.zeros(5)
     assert redlab.check(kernel, 1, 32, {"a": a, "b": b}).verdict == "clean"
     assert list(b[:2]) == list(a[:, 1, 2])
 
@@ -234,7 +239,8 @@ def test_the_stand_in_assigns_arrays_and_other_calls_are_incomplete():
         end subroutine""",
         options="-O0",
     )
-    a, b = np.zeros((2, 3), "i4", order="F"), np.arange(6, dtype="i4").reshape(2, 3, order="F")
+    a = np.zeros((2, 3), "i4", order="F")
+    b = np.arange(6, dtype="i4").reshape(2, 3, order="F")
     args = {"a": a, "b": b, "c": False, "x": np.ones(2, "f4")}
     assert redlab.check(kernel, 1, 1, args).verdict == "clean" and (a == b).all()
     report = redlab.check(kernel, 1, 1, args | {"c": True})
@@ -318,7 +324,8 @@ def test_the_command_line(folder, tmp_path, capsys):
 
 def test_linking_is_cached_by_content_and_needs_no_tools(folder, tmp_path, monkeypatch):
     project = shutil.copytree(folder, tmp_path / "project")
-    links, run = [], linking.run
+    links = []
+    run = linking.run
     monkeypatch.setattr(linking, "_TOOLS", ("no-such-tool",))
     monkeypatch.setattr(linking, "run", lambda *args: links.append(args) or run(*args))
 

@@ -17,10 +17,13 @@ ATOMIC_SPACE = cause("atomic in the wrong space")
 
 @compiled
 def _check_lanes(launch: Launch, access: Access) -> None:
-    form, warp, pc = access.form, access.warp, access.pc
+    form = access.form
+    warp = access.warp
+    pc = access.pc
     has_unused_elements = form.used != lowest_bits(form.size * form.count)
     for lane in each(access.lanes):
-        region, generic = access.regions[lane], access.addresses[lane]
+        region = access.regions[lane]
+        generic = access.addresses[lane]
         if not is_aligned(generic, form.align):
             report_address(launch, warp, 1 << lane, MISALIGNED, pc, region, generic)
         elif has_unused_elements and not has_bit(access.widened, lane):

@@ -80,7 +80,8 @@ class Twins(Struct):
     errors: Ptr[int]
 
 
-_twinning, _twins = attach(Launch, Twinning), attach(Warp, Twins)
+_twinning = attach(Launch, Twinning)
+_twins = attach(Warp, Twins)
 _RESULT = ARITHMETIC_SOURCES * WARP_LANES  # where its row starts
 as_values = pointer_to(Ptr[Values])
 

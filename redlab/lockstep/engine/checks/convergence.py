@@ -30,8 +30,10 @@ from redlab.lockstep.engine.machine.synchronization.barriers import (
     waiting_pc,
 )
 
-BARRIERS_DIFFER, BARRIER_AFTER_EXIT = cause("barriers differ"), cause("barrier after exit")
-MIXES_REDUCTION, ARRIVES_TWICE = cause("barrier mixes reduction"), cause("warp arrives twice")
+BARRIERS_DIFFER = cause("barriers differ")
+BARRIER_AFTER_EXIT = cause("barrier after exit")
+MIXES_REDUCTION = cause("barrier mixes reduction")
+ARRIVES_TWICE = cause("warp arrives twice")
 NOT_UNIFORM = cause("not uniform")
 
 # What threads disagree about
@@ -61,12 +63,14 @@ def _require_agreement(
 ) -> None:
     if lanes != agreeing:
         fault = report(launch, warp, lanes & ~agreeing, NOT_UNIFORM, pc)
-        fault.other_thread, fault.about = thread_number(warp, lowest_lane(agreeing)), about
+        fault.other_thread = thread_number(warp, lowest_lane(agreeing))
+        fault.about = about
 
 
 @compiled
 def _check_promise(worker: Worker, warp: Warp, pc: int, lanes: int, active: int) -> None:
-    ins, launch = worker.program.code[pc], worker.launch
+    ins = worker.program.code[pc]
+    launch = worker.launch
     if ins.family != codes.LOAD:
         _require_agreement(launch, warp, pc, lanes, active, ABOUT_GUARD)
     number = ins.sources[0].row if ins.family == codes.BRANCH_TABLE else ins.address.row
@@ -102,7 +106,8 @@ def _require_same_way(worker: Worker, warp: Warp, lanes: int, other: Warp, other
 
 @compiled
 def _check_lane(worker: Worker, warp: Warp, lane: int, lowest: int) -> None:
-    own, first = _waiting_at(worker, warp, lane).barrier, _waiting_at(worker, warp, lowest).barrier
+    own = _waiting_at(worker, warp, lane).barrier
+    first = _waiting_at(worker, warp, lowest).barrier
     is_same_number = barrier_number(worker, warp, lane) == barrier_number(worker, warp, lowest)
     is_same_count = barrier_operand(worker, warp, lane, THREADS) == barrier_operand(
         worker, warp, lowest, THREADS
@@ -117,7 +122,8 @@ def _check_lane(worker: Worker, warp: Warp, lane: int, lowest: int) -> None:
 @inlined
 def _check_lanes(worker: Worker, warp: Warp) -> None:
     """Report lanes that do not arrive as the lowest one does."""
-    ins, alike = worker.program.code[waiting_pc(warp)], equal_to(warp.pcs, waiting_pc(warp))
+    ins = worker.program.code[waiting_pc(warp)]
+    alike = equal_to(warp.pcs, waiting_pc(warp))
     for index in (NUMBER, THREADS):
         if ins.sources[index].row != codes.ROW_ZERO:
             alike &= _like_lowest(row(warp, ins.sources[index].row), warp.live)
@@ -136,9 +142,12 @@ def _is_reduction(worker: Worker, pc: int) -> bool:
 @inlined
 def check_arrival(worker: Worker, warp: Warp, number: int) -> None:
     _check_lanes(worker, warp)
-    arrivals, pc, misuse = _arrivals(warp.block.barriers[number]), waiting_pc(warp), 0
+    arrivals = _arrivals(warp.block.barriers[number])
+    pc = waiting_pc(warp)
+    misuse = 0
     if arrivals.warps == 0:
-        arrivals.first_pc, arrivals.first_thread = pc, thread_number(warp, lowest_lane(warp.live))
+        arrivals.first_pc = pc
+        arrivals.first_thread = thread_number(warp, lowest_lane(warp.live))
     elif has_bit(arrivals.warps, warp.index):
         misuse = ARRIVES_TWICE
     elif _is_reduction(worker, pc) != _is_reduction(worker, arrivals.first_pc):
@@ -155,7 +164,8 @@ def check_arrival(worker: Worker, warp: Warp, number: int) -> None:
 
 @compiled
 def _report_exits(launch: Launch, warp: Warp, waiting: Warp) -> None:
-    exited, pcs = warp.present & ~warp.live, (warp.exit_pc, waiting_pc(waiting))
+    exited = warp.present & ~warp.live
+    pcs = (warp.exit_pc, waiting_pc(waiting))
     if warp.exit_pc >= 0:
         fault = report_in_full(
             launch, warp, exited, BARRIER_AFTER_EXIT, pcs[0], pcs[1], 0, EARLY_EXIT, 0

@@ -23,11 +23,13 @@ def _report(
     launch: Launch, warp: Warp, pc: int, lane: int, origin: int, use: int, exemption: int
 ) -> None:
     region = (origin >> codes.REGION_SHIFT) & codes.REGION_MASK
-    birth, born_at = (origin >> codes.BIRTH_SHIFT) & codes.BIRTH_MASK, origin & codes.PC_MASK
+    birth = (origin >> codes.BIRTH_SHIFT) & codes.BIRTH_MASK
+    born_at = origin & codes.PC_MASK
     fault = report_in_full(
         launch, warp, 1 << lane, UNDEFINED_USE, pc, born_at, region, exemption, birth
     )
-    fault.origin, fault.use = origin, use
+    fault.origin = origin
+    fault.use = use
 
 
 @handles(events.undefined_used)
@@ -42,7 +44,8 @@ def _check_element(worker: Worker, access: Access, element: int) -> None:
     for lane in each(values.undefined & access.lanes):
         if buffer_of(access, lane).space != codes.GLOBAL:
             continue
-        region, origin = worker.device.regions[access.regions[lane]], values.origins[lane]
+        region = worker.device.regions[access.regions[lane]]
+        origin = values.origins[lane]
         inside = access.addresses[lane] + element * access.form.size - region.start
         exemption = undefined_store_exemption(
             worker.device, region, inside, access.form.size, values.undefined_bits[lane], origin

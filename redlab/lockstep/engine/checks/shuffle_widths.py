@@ -31,7 +31,8 @@ def check_width(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     ins = worker.program.code[pc]
     if ins.collective.kind > SHUFFLE_INDEX:
         return
-    controls, here = row(warp, ins.sources[2].row), lanes & equal_to(warp.pcs, pc)
+    controls = row(warp, ins.sources[2].row)
+    here = lanes & equal_to(warp.pcs, pc)
     # Nearly always they all agree, and then the lowest lane stands for them.
     others = here & ~equal_to(controls, controls[lowest_lane(here)])
     for lane in each(others | (1 << lowest_lane(here))):

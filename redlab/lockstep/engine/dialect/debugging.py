@@ -42,7 +42,8 @@ def _ensure(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin(show, VarArg(types.Any))
 def _show(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    formats, values = [], []
+    formats = []
+    values = []
     for kind, value in zip(signature.args, args, strict=True):
         if isinstance(kind, StringLiteral):
             formats.append(kind.literal_value.replace("%", "%%"))

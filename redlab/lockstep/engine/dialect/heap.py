@@ -72,7 +72,8 @@ class Table(Struct):
 _HEADER_BYTES = size_of(Header)
 _ENTRY_BYTES = size_of(Entry)
 _MAX_POOL_ITEMS = 1 << 31
-_as_header, _as_entry = pointer_to(Header), pointer_to(Entry)
+_as_header = pointer_to(Header)
+_as_entry = pointer_to(Entry)
 
 
 @inlined
@@ -91,7 +92,9 @@ def _allocate(heap: Heap, size: int, charged: int) -> int:
         heap.is_exhausted = 1
         return 0
     header = _as_header(align_up(start + _HEADER_BYTES, CACHE_LINE_BYTES) - _HEADER_BYTES)
-    header.next, header.charged, header.start = heap.newest, charged, start
+    header.next = heap.newest
+    header.charged = charged
+    header.start = start
     if not is_null(heap.newest):
         heap.newest.previous = header
     heap.newest = header
@@ -143,7 +146,9 @@ def _grow(heap: Heap, pool: Pool, item_bytes: int, more: int) -> bool:
         return False
     copy_bytes(as_bytes(items), as_bytes(pool.items), pool.count * item_bytes)
     release(heap, pool.items)
-    pool.items, pool.capacity, pool.count = items, capacity, max(pool.count, 1)
+    pool.items = items
+    pool.capacity = capacity
+    pool.count = max(pool.count, 1)
     return True
 
 
@@ -186,12 +191,14 @@ def reserve_entries(heap: Heap, table: Table) -> bool:
     """Make room for two insertions. Pointers into the table do not survive this."""
     if 2 * (table.count + 2) <= table.capacity:
         return True
-    old, old_capacity = table.entries, table.capacity
+    old = table.entries
+    old_capacity = table.capacity
     capacity = max(2 * old_capacity, 16)
     entries = allocate(heap, capacity * _ENTRY_BYTES)
     if entries == 0:
         return False
-    table.entries, table.capacity = _as_entry(entries), capacity
+    table.entries = _as_entry(entries)
+    table.capacity = capacity
     for index in range(old_capacity):
         if old[index].key:
             copy_bytes(_probe(table, old[index].key, old[index].subkey), old[index], _ENTRY_BYTES)
@@ -207,5 +214,7 @@ def insert(table: Table, key: int, subkey: int) -> Entry:
     if entry.key == 0:
         table.count += 1
         ensure(2 * table.count <= table.capacity, "no room was reserved")
-        entry.key, entry.subkey, entry.number = key, subkey, table.count
+        entry.key = key
+        entry.subkey = subkey
+        entry.number = table.count
     return entry

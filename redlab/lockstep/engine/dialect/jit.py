@@ -113,11 +113,13 @@ class _Declared(registry.CPUDispatcher):
         signature = signature_of(self.py_func)
         scope: dict[str, Any] = {"function": self, "address": address, "__name__": __name__}
         names = [f"a{index}" for index in range(len(signature.args))]
-        passed, outer = list(names), list(signature.args)
+        passed = list(names)
+        outer = list(signature.args)
         for index, kind in enumerate(signature.args):
             if isinstance(kind, Pointer):
                 scope[f"cast{index}"] = pointer_to(kind)
-                passed[index], outer[index] = f"cast{index}(a{index})", types.int64
+                passed[index] = f"cast{index}(a{index})"
+                outer[index] = types.int64
         call = f"function({', '.join(passed)})"
         result = f"address({call})" if isinstance(signature.return_type, Pointer) else call
         # Numba compiles only functions whose parameters are spelt out.

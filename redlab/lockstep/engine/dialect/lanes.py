@@ -11,7 +11,8 @@ from redlab.lockstep.engine.dialect.pointers import INT64, Pointer, element_type
 from redlab.lockstep.engine.dialect.primitives import call, generated, primitive
 
 _INT32 = ir.IntType(32)
-_FLAGS, _WORDS = ir.VectorType(ir.IntType(1), 32), ir.VectorType(_INT32, 32)
+_FLAGS = ir.VectorType(ir.IntType(1), 32)
+_WORDS = ir.VectorType(_INT32, 32)
 _LEAST_WORD = -(1 << 31)
 
 
@@ -150,7 +151,8 @@ def gaps_to_equal(context: Any, builder: Any, signature: Any, args: Any) -> None
     nearest one with its value, or 0. The values must lie within 2^30 of zero."""
     row = builder.trunc(builder.load(_row(builder, signature.args[1], args[1]), align=4), _WORDS)
     strangers = ir.Constant(_WORDS, [_LEAST_WORD + 1 + lane for lane in range(32)])
-    row, gaps = builder.select(_flags(builder, args[2]), row, strangers), ir.Constant(_WORDS, None)
+    row = builder.select(_flags(builder, args[2]), row, strangers)
+    gaps = ir.Constant(_WORDS, None)
     for gap in range(31, 0, -1):
         earlier = _moved_up(builder, row, gap, ir.Constant(_WORDS, [_LEAST_WORD] * 32))
         is_equal = builder.icmp_unsigned("==", row, earlier)
@@ -170,7 +172,8 @@ def _eight(builder: Any, pointer: Pointer, value: Any) -> Any:
 def copy_eight(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """copy_eight(target, source) -> whether that changed anything. Items are cut or zero-extended."""
     target, source = (_eight(builder, *pair) for pair in zip(signature.args, args, strict=True))
-    old, new = builder.load(target, align=1), builder.load(source, align=1)
+    old = builder.load(target, align=1)
+    new = builder.load(source, align=1)
     if new.type != old.type:
         is_wider = new.type.element.width > old.type.element.width
         new = (builder.trunc if is_wider else builder.zext)(new, old.type)

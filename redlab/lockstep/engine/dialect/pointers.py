@@ -91,7 +91,8 @@ def checked(context: Any, builder: Any, pointer: Any, size: Any, what: str) -> A
         # that the JIT cannot link.
         start = builder.ptrtoint(bare(builder, pointer), INT64)
         start = builder.asm(ir.FunctionType(INT64, [INT64]), "", "=r,0", [start], False)
-        low, high = builder.extract_value(pointer, 1), builder.extract_value(pointer, 2)
+        low = builder.extract_value(pointer, 1)
+        high = builder.extract_value(pointer, 2)
         is_inside = builder.and_(
             builder.icmp_unsigned(">=", start, low),
             builder.icmp_unsigned("<=", builder.add(start, size), high),

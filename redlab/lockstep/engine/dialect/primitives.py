@@ -20,7 +20,9 @@ from redlab.lockstep.engine.dialect.pointers import (
 from redlab.lockstep.engine.dialect.structs import U8, U16, U32, Ptr, Struct, size_of
 
 DOUBLE = ir.DoubleType()
-_FLOAT, _INT32, _FALSE = ir.FloatType(), ir.IntType(32), ir.IntType(1)(0)
+_FLOAT = ir.FloatType()
+_INT32 = ir.IntType(32)
+_FALSE = ir.IntType(1)(0)
 Extent = Callable[[Pointer, Sequence[Any]], Any]
 
 
@@ -110,7 +112,9 @@ def bounded(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 is_null = primitive(bool, Pointer)(lambda b, pointer: cgutils.is_null(b, pointer))
 address = primitive(int, Pointer)(lambda b, pointer: b.ptrtoint(pointer, INT64))
-as_bytes, as_halves, as_words = pointer_to(Ptr[U8]), pointer_to(Ptr[U16]), pointer_to(Ptr[U32])
+as_bytes = pointer_to(Ptr[U8])
+as_halves = pointer_to(Ptr[U16])
+as_words = pointer_to(Ptr[U32])
 as_integers = pointer_to(Ptr[int])
 
 calloc = primitive(int, int)(

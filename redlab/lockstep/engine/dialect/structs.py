@@ -160,7 +160,8 @@ def clock_offsets(struct: type[Struct]) -> tuple[int, ...]:
         inside = clock_offsets(_STRUCTS[field.target]) if field.target in _STRUCTS else ()
         if field.target == "clock":
             inside = (0,)
-        start, size = getattr(ctype(struct), label).offset, ctypes.sizeof(ctype_named(field.target))
+        start = getattr(ctype(struct), label).offset
+        size = ctypes.sizeof(ctype_named(field.target))
         for index in range(max(field.inline, 1)):
             offsets += [start + index * size + offset for offset in inside]
     return tuple(offsets)

@@ -26,7 +26,8 @@ _logarithm_series = polynomial([2 / (n * _LN2) for n in range(1, 22, 2)])
 @meaning("div.approx", "f32", options="ftz")
 def divide_fast(a: int, b: int, mode: int) -> int:
     """A GPU multiplies by 1 / b, and flushes that to zero where it is subnormal."""
-    x, y = operand(a, mode), operand(b, mode)
+    x = operand(a, mode)
+    y = operand(b, mode)
     return nearest(x / (y * math.inf if abs(y) > 2.0**126 else y), mode)
 
 
@@ -61,7 +62,8 @@ def _power_less(x: float, less: float) -> float:
     """2**x - less, with no cancellation where x is small and `less` is 1."""
     x = math.copysign(_OUT_OF_RANGE, x) if abs(x) > _OUT_OF_RANGE else x
     whole = small_integer(x)
-    rest, scale = x - small_float(whole), power_of_two(whole)
+    rest = x - small_float(whole)
+    scale = power_of_two(whole)
     return (scale - less) + scale * (rest * _exponential_series(rest))
 
 

@@ -127,7 +127,8 @@ def find_nth_set(a: int, b: int, c: int) -> int:
     offset = field_of(c, 0, 32, SIGNED)
     if offset == 0:
         return b if b < 32 and bit_at(a, b) else -1
-    position, wanted = b, abs(offset)
+    position = b
+    wanted = abs(offset)
     while 0 <= position < 32:
         wanted -= bit_at(a, position)
         if wanted == 0:
@@ -138,7 +139,8 @@ def find_nth_set(a: int, b: int, c: int) -> int:
 
 @meaning("bfe", INTEGERS, operands="tuu", rule=MOVES_FIRST)
 def extract_field(a: int, b: int, c: int, bits: int, mode: int) -> int:
-    start, length = b & 255, c & 255
+    start = b & 255
+    length = c & 255
     kept = low_bits(max(min(length, bits - start), 0))
     field = shift_right(a, min(start, 63)) & kept
     if (mode & SIGNED) and length > 0 and bit_at(a, min(start + length, bits) - 1):
@@ -148,7 +150,8 @@ def extract_field(a: int, b: int, c: int, bits: int, mode: int) -> int:
 
 @meaning("bfi", "b16 b32 b64", operands="ttuu", rule=MOVES_TWO)
 def insert_field(a: int, b: int, c: int, d: int) -> int:
-    start, length = c & 255, d & 255
+    start = c & 255
+    length = d & 255
     mask = shift_left(low_bits(length), start)
     return (b & ~mask) | (shift_left(a, start) & mask)
 

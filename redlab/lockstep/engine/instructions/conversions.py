@@ -38,7 +38,8 @@ from redlab.lockstep.engine.instructions.table import (
 
 _CONVERSION = "rn rz rm rp rna rni rzi rmi rpi ftz sat relu satfinite"
 # A scale (ue8m0) is a power of two: float32's exponent, with no sign and no fraction.
-_SCALE_BIAS, _SCALE_NAN = 127, 0xFF
+_SCALE_BIAS = 127
+_SCALE_NAN = 0xFF
 
 
 @compiled
@@ -68,7 +69,8 @@ def convert(a: int, mode: int) -> int:
 
 @in_software("cvt", FLOATS, INTEGERS, options=_CONVERSION, operands="s")
 def convert_from_integer(a: int, mode: int) -> int:
-    form, is_negative = mode >> RESULT_SHIFT, (mode & SIGNED) != 0 and a < 0
+    form = mode >> RESULT_SHIFT
+    is_negative = (mode & SIGNED) != 0 and a < 0
     rounded = pack(is_negative, -a if is_negative else a, 0, form, mode)
     return finish(unpack(rounded, form, 0), form, mode)
 
@@ -76,7 +78,8 @@ def convert_from_integer(a: int, mode: int) -> int:
 @in_software("cvt", INTEGERS, FLOATS, options=_CONVERSION, operands="s")
 def convert_to_integer(a: int, mode: int) -> int:
     """Always saturates. NaN gives 0, or the sign bit alone when either type has 64 bits."""
-    value, width = _conversion_input(a, mode), mode >> RESULT_SHIFT
+    value = _conversion_input(a, mode)
+    width = mode >> RESULT_SHIFT
     if value != value:
         return (1 << (width - 1)) if width == 64 or format_of(mode) == F64 else 0
     digits = width - 1 if mode & SIGNED_RESULT else width

@@ -27,7 +27,8 @@ from redlab.lockstep.engine.instructions.table import (
 # A byte for each of the first four of table.FORMATS, from the lowest up
 _FRACTION_BITS = int.from_bytes([52, 23, 10, 7], "little")
 _EXPONENT_BITS = int.from_bytes([11, 8, 5, 8], "little")
-_F64_INFINITY, F64_NAN = 0x7FF << 52, 0xFFF << 51
+_F64_INFINITY = 0x7FF << 52
+F64_NAN = 0xFFF << 51
 
 
 @inlined
@@ -88,12 +89,16 @@ def narrow(value: float, form: int, mode: int) -> int:
     """The bits of a result, after saturation, rounding and flushing. Ties go to even."""
     value = 1.0 if value > (1.0 if mode & SATURATE else math.inf) else value
     value = 0.0 if value <= (0.0 if mode & (SATURATE | RELU) else math.nan) else value
-    width, bias, rounding = _fraction_bits(form), _bias(form), mode & ROUNDING
-    is_negative, unsigned = f64_bits(value) < 0, f64_bits(value) & ~SIGN_BIT
+    width = _fraction_bits(form)
+    bias = _bias(form)
+    rounding = mode & ROUNDING
+    is_negative = f64_bits(value) < 0
+    unsigned = f64_bits(value) & ~SIGN_BIT
     capped = min(unsigned, (1024 + bias) << 52)
     exponent = max(capped >> 52, 1024 - bias)
     # Adding a power of two whose last place is the result's makes the CPU do the rounding.
-    size, shifter = as_f64(capped), as_f64((exponent + 52 - width) << 52)
+    size = as_f64(capped)
+    shifter = as_f64((exponent + 52 - width) << 52)
     shifted = size + shifter
     magnitude = ((exponent - 1024 + bias) << width) + f64_bits(shifted) - f64_bits(shifter)
     if rounding != NEAREST:

@@ -63,7 +63,8 @@ def fuse(a: int, b: int, c: int, mode: int) -> int:
 @in_software("div.approx", "f32", options="ftz")
 def divide_fast(a: int, b: int, mode: int) -> int:
     """A GPU multiplies by 1 / b, and flushes that to zero where it is subnormal."""
-    x, y = value_of(a, mode), value_of(b, mode)
+    x = value_of(a, mode)
+    y = value_of(b, mode)
     if abs(y) > 2.0**126:
         return finish(x * (0.0 if y > 0 else -0.0), F32, mode)
     return calculate(QUOTIENT, x, y, 0.0, F32, mode)
@@ -138,9 +139,11 @@ def exponential(a: int, mode: int) -> int:
 @compiled
 def _extreme(a: int, b: int, wants_larger: bool, mode: int) -> int:
     """A NaN loses unless asked for, and -0 is less than +0."""
-    x, y = value_of(a, mode), value_of(b, mode)
+    x = value_of(a, mode)
+    y = value_of(b, mode)
     if mode & XOR_SIGN:
-        x, y = abs(x), abs(y)
+        x = abs(x)
+        y = abs(y)
     if x != x or y != y:
         other = y if x != x else x
         chosen = math.nan if mode & KEEP_NAN else other

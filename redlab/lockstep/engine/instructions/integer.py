@@ -94,7 +94,8 @@ def add_with_carry(a: int, b: int, c: int) -> int:
 
 @meaning("addc.carry_out", INTEGERS, operands="ttp", result="p")
 def carry_out(a: int, b: int, c: int, bits: int) -> int:
-    first, total = a & low_bits(bits), (a + b + c) & low_bits(bits)
+    first = a & low_bits(bits)
+    total = (a + b + c) & low_bits(bits)
     return int(below(total, first) or (c == 1 and total == first))
 
 
@@ -301,7 +302,8 @@ def convert_saturating(a: int, mode: int) -> int:
 @inlined
 def _packed_pair(a: int, b: int, mode: int) -> int:
     width = mode >> RESULT_SHIFT
-    high, low = convert_saturating(a, mode | SIGNED), convert_saturating(b, mode | SIGNED)
+    high = convert_saturating(a, mode | SIGNED)
+    low = convert_saturating(b, mode | SIGNED)
     return ((high & low_bits(width)) << width) | (low & low_bits(width))
 
 

@@ -43,7 +43,9 @@ SUM, PRODUCT, FUSED, QUOTIENT, ROOT = range(5)
 _FRACTION_BITS = (52, 23, 10, 7, 10, 3, 2, 3, 2, 1)
 _EXPONENT_BITS = (11, 8, 5, 8, 8, 4, 5, 2, 3, 2)
 _CPU_ROUNDING = (1, 0, 3, 2, 1)
-_F64_FRACTION_BITS, _F64_BIAS, _F64_EXPONENT_MASK = 52, 1023, 0x7FF
+_F64_FRACTION_BITS = 52
+_F64_BIAS = 1023
+_F64_EXPONENT_MASK = 0x7FF
 _TF32_PADDING = 13  # it fills the upper bits of a 32-bit register
 
 
@@ -74,8 +76,10 @@ def _infinity(form: int) -> int:
 def unpack(bits: int, form: int, mode: int) -> float:
     if form == F64 and not (mode & FLUSH):
         return as_f64(bits)
-    width, magnitude = _FRACTION_BITS[form], bits & (sign_bit(form) - 1)
-    exponent, fraction = magnitude >> width, magnitude & low_bits(width)
+    width = _FRACTION_BITS[form]
+    magnitude = bits & (sign_bit(form) - 1)
+    exponent = magnitude >> width
+    fraction = magnitude & low_bits(width)
     if magnitude >= _infinity(form):
         value = math.nan if fraction else math.inf
     elif exponent == 0 and (mode & FLUSH):
@@ -94,15 +98,21 @@ def pack(is_negative: bool, significand: int, power: int, form: int, mode: int) 
     sign = sign_bit(form) if is_negative else 0
     if significand == 0:
         return sign
-    width, lowest_exponent, rounding = _FRACTION_BITS[form], 1 - _bias(form), mode & ROUNDING
+    width = _FRACTION_BITS[form]
+    lowest_exponent = 1 - _bias(form)
+    rounding = mode & ROUNDING
     spare = leading_zeros(significand)
-    exponent, normalized = 63 - spare + power, significand << spare
+    exponent = 63 - spare + power
+    normalized = significand << spare
     # Keep 62 bits, and fold the last two into a sticky bit.
     aligned = shift_right(normalized, 2) | int((normalized & 3) != 0)
     dropped = 61 - width + max(lowest_exponent - exponent, 0)
     if dropped > 62:
-        aligned, dropped = 1, 62
-    kept, rest, half = aligned >> dropped, aligned & low_bits(dropped), 1 << (dropped - 1)
+        aligned = 1
+        dropped = 62
+    kept = aligned >> dropped
+    rest = aligned & low_bits(dropped)
+    half = 1 << (dropped - 1)
     is_outward = rounding == (DOWN if is_negative else UP)
     if rounding == NEAREST:
         kept += int(rest > half or (rest == half and (kept & 1) == 1))
@@ -145,7 +155,9 @@ def finish(value: float, form: int, mode: int) -> int:
 @compiled
 def _directed(operation: int, x: float, y: float, z: float, rounding: int) -> float:
     set_rounding(_CPU_ROUNDING[rounding])
-    x, y, z = pinned(x), pinned(y), pinned(z)
+    x = pinned(x)
+    y = pinned(y)
+    z = pinned(z)
     if operation == SUM:
         result = x + y
     elif operation == PRODUCT:
@@ -165,5 +177,6 @@ def calculate(operation: int, x: float, y: float, z: float, form: int, mode: int
     rounding = min(mode & ROUNDING, NEAREST_AWAY)
     if form == F64 or rounding in (TO_ZERO, DOWN, UP):
         return finish(_directed(operation, x, y, z, rounding), form, mode)
-    low, high = _directed(operation, x, y, z, DOWN), _directed(operation, x, y, z, UP)
+    low = _directed(operation, x, y, z, DOWN)
+    high = _directed(operation, x, y, z, UP)
     return finish(low if f64_bits(low) & 1 else high, form, mode)

@@ -25,7 +25,9 @@ TO_INTEGER, FLUSH, SATURATE, RELU, FINITE, KEEP_NAN, XOR_SIGN, SIGNED, SIGNED_RE
 # The outcomes for which a comparison holds
 LESS, EQUAL, GREATER, UNORDERED = (1 << bit for bit in range(12, 16))
 # The float format of the operands, and the format or width of a conversion's result
-FORMAT_SHIFT, FORMAT_MASK, RESULT_SHIFT = 16, 0xFF, 24
+FORMAT_SHIFT = 16
+FORMAT_MASK = 0xFF
+RESULT_SHIFT = 24
 FORMATS = {"f64": 0, "f32": 1, "f16": 2, "bf16": 3, "tf32": 4, "e4m3": 5, "e5m2": 6}
 FORMATS |= {"e2m3": 7, "e3m2": 8, "e2m1": 9}
 F64, F32, F16, BF16, TF32, E4M3, E5M2, E2M3, E3M2, E2M1 = FORMATS.values()

@@ -63,7 +63,8 @@ def narrow_f32(a: int, mode: int) -> int:
 @meaning("cvt", "tf32", "f32", options="rn rna", operands="s")
 def round_to_tf32(a: int, mode: int) -> int:
     """Ties go away from zero with .rna, and else to even."""
-    bits, half = canonical(a), (_TF32_PADDING + 1) >> 1
+    bits = canonical(a)
+    half = (_TF32_PADDING + 1) >> 1
     is_up = (mode & ROUNDING) != NEAREST or (bits & (half << 1)) != 0
     return (bits + half - int(not is_up) if as_f32(a) == as_f32(a) else bits) & ~_TF32_PADDING
 
@@ -127,7 +128,8 @@ def integer_to_narrow(a: int, mode: int) -> int:
 @meaning("cvt", INTEGERS, FLOATS, options=f"{_TO_WHOLE} ftz sat", operands="s")
 def to_integer(a: int, mode: int) -> int:
     """Always saturates. NaN gives 0, or the sign bit alone when either type has 64 bits."""
-    value, width = round_to_zero(_source(a, mode)), mode >> RESULT_SHIFT
+    value = round_to_zero(_source(a, mode))
+    width = mode >> RESULT_SHIFT
     digits = width - 1 if mode & SIGNED_RESULT else width
     limit = power_of_two(digits)
     least = -limit if mode & SIGNED_RESULT else 0.0

@@ -46,7 +46,9 @@ from redlab.lockstep.engine.instructions.table import (
 
 _HALVES = "f16 bf16"
 _ANY_ROUNDING = "rn rz rm rp ftz noftz sat relu"
-_F32_SIGN, _F32_EXPONENT, _F32_NAN = 0x80000000, 0x7F800000, 0x7FFFFFFF
+_F32_SIGN = 0x80000000
+_F32_EXPONENT = 0x7F800000
+_F32_NAN = 0x7FFFFFFF
 
 
 @inlined
@@ -236,8 +238,10 @@ def copy_sign(a: int, b: int, bits: int) -> int:
 @inlined
 def _extreme(a: int, b: int, wants_larger: bool, mode: int) -> int:
     """A NaN loses unless asked for, and -0 is less than +0."""
-    sign, limit = sign_of(format_of(mode)), infinity(format_of(mode))
-    x, y = absolute(a, mode), absolute(b, mode)
+    sign = sign_of(format_of(mode))
+    limit = infinity(format_of(mode))
+    x = absolute(a, mode)
+    y = absolute(b, mode)
     is_less = (~x if a & sign else x) < (~y if b & sign else y)
     takes_b = (x > limit) | ((y <= limit) & (is_less == wants_larger))
     chosen = y | (b & sign) if takes_b else x | (a & sign)
@@ -259,8 +263,11 @@ def maximum(a: int, b: int, mode: int) -> int:
 
 @meaning("setp", FLOATS, options=f"{COMPARISON_NAMES} ftz", result="p")
 def compare(a: int, b: int, mode: int) -> int:
-    sign, x, y = sign_of(format_of(mode)), absolute(a, mode), absolute(b, mode)
-    left, right = -x if a & sign else x, -y if b & sign else y
+    sign = sign_of(format_of(mode))
+    x = absolute(a, mode)
+    y = absolute(b, mode)
+    left = -x if a & sign else x
+    right = -y if b & sign else y
     outcome = LESS if left < right else EQUAL if left == right else GREATER
     return int(((UNORDERED if max(x, y) > infinity(format_of(mode)) else outcome) & mode) != 0)
 

@@ -10,7 +10,8 @@ from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.program import AccessForm
 from redlab.lockstep.engine.machine.state import Block, Row, Values, Warp, Worker
 
-MBARRIER_BYTES, PAYLOAD_ELEMENTS = 8, 4
+MBARRIER_BYTES = 8
+PAYLOAD_ELEMENTS = 4
 
 
 class Mbarrier(Struct):
@@ -104,5 +105,7 @@ class CopyScratch(Struct):
     sizes: Row
 
 
-copies_of, waits_of = attach(Warp, WarpCopies), attach(Warp, WarpWaits)
-mbarriers_of, scratch_of = attach(Block, BlockMbarriers), attach(Worker, CopyScratch)
+copies_of = attach(Warp, WarpCopies)
+waits_of = attach(Warp, WarpWaits)
+mbarriers_of = attach(Block, BlockMbarriers)
+scratch_of = attach(Worker, CopyScratch)

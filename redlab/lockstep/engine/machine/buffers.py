@@ -117,7 +117,8 @@ def mark_unwritten(buffer: Buffer, start: int, size: int) -> None:
 @compiled
 def _load_undefined(worker: Worker, lane: int, skip: int, bits: int, values: Values) -> None:
     access = worker.access
-    buffer, offset = buffer_of(access, lane), access.offsets[lane] + skip
+    buffer = buffer_of(access, lane)
+    offset = access.offsets[lane] + skip
     origin = 0 if is_null(buffer.origins) else buffer.origins[offset + trailing_zeros(bits) // 8]
     if origin == 0:  # never written, so this load is where the undefined value is born
         number = access.regions[lane]
@@ -134,7 +135,8 @@ def _load_undefined(worker: Worker, lane: int, skip: int, bits: int, values: Val
 @inlined
 def load_lane(worker: Worker, lane: int, skip: int, size: int, values: Values) -> None:
     """Load what lies `skip` bytes into one lane's part of the worker's access."""
-    buffer, offset = buffer_of(worker.access, lane), worker.access.offsets[lane] + skip
+    buffer = buffer_of(worker.access, lane)
+    offset = worker.access.offsets[lane] + skip
     values.bits[lane] = read(buffer.data + offset, size)
     bits = undefined_at(buffer, offset, size)
     if bits:

@@ -33,7 +33,8 @@ from redlab.lockstep.engine.machine.registers import (
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Launch, Warp, Worker
 
-STACK_OVERFLOW, DYNAMIC_STACK = cause("stack overflow"), cause("dynamic stack")
+STACK_OVERFLOW = cause("stack overflow")
+DYNAMIC_STACK = cause("dynamic stack")
 BAD_CALL = cause("bad call")
 CALL_BYTES = 16
 
@@ -70,11 +71,13 @@ def _stack_bottom(worker: Worker) -> int:
 @compiled
 def _push(worker: Worker, warp: Warp, lane: int, pc: int, size: int, align: int) -> int:
     """The local address of new stack space, or -1 after an overflow."""
-    launch, stack = worker.launch, worker.device.regions[worker.device.stack_region]
+    launch = worker.launch
+    stack = worker.device.regions[worker.device.stack_region]
     start = align_up(warp.stack_tops[lane], align)
     if not below(size, stack.size + 1) or start + size > stack.size:
         fault = report(launch, warp, 1 << lane, STACK_OVERFLOW, pc)
-        fault.stack_used, fault.stack_needed = start, size
+        fault.stack_used = start
+        fault.stack_needed = size
         abort(launch, warp, 1 << lane)
         return -1
     warp.stack_tops[lane] = start + size
@@ -105,10 +108,13 @@ def _save_frame(launch: Launch, warp: Warp, lane: int, routine: Routine) -> None
     frame = as_integers(allocate(launch.heap, 8 * words + _SAVED_BYTES * routine.static_bytes))
     if is_null(frame):
         return
-    frame[0], warp.saved_frames[lane] = warp.saved_frames[lane], address(frame)
+    frame[0] = warp.saved_frames[lane]
+    warp.saved_frames[lane] = address(frame)
     for index in range(routine.saved_row_count):
-        number, saved = routine.saved_rows[index], frame + (1 + _SAVED_WORDS * index)
-        saved[0], saved[1] = row(warp, number)[lane], undefined_bits(warp, number, lane)
+        number = routine.saved_rows[index]
+        saved = frame + (1 + _SAVED_WORDS * index)
+        saved[0] = row(warp, number)[lane]
+        saved[1] = undefined_bits(warp, number, lane)
         saved[2] = origin_of(warp, number, lane)
     start = lane * launch.local_bytes + routine.static_offset
     _save_memory(warp.local, start, routine.static_bytes, as_bytes(address(frame + words)))
@@ -117,9 +123,11 @@ def _save_frame(launch: Launch, warp: Warp, lane: int, routine: Routine) -> None
 
 @compiled
 def _restore_frame(launch: Launch, warp: Warp, lane: int, routine: Routine) -> None:
-    frame, words = as_integers(warp.saved_frames[lane]), 1 + _SAVED_WORDS * routine.saved_row_count
+    frame = as_integers(warp.saved_frames[lane])
+    words = 1 + _SAVED_WORDS * routine.saved_row_count
     for index in range(routine.saved_row_count):
-        number, saved = routine.saved_rows[index], frame + (1 + _SAVED_WORDS * index)
+        number = routine.saved_rows[index]
+        saved = frame + (1 + _SAVED_WORDS * index)
         _set_lane(warp, number, lane, saved[0])
         warp.undefined[number] |= int(saved[1] != 0) << lane
         describe_undefined(warp, number, lane, saved[1], saved[2])
@@ -131,19 +139,22 @@ def _restore_frame(launch: Launch, warp: Warp, lane: int, routine: Routine) -> N
 
 @compiled
 def call(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    program, launch = worker.program, worker.launch
+    program = worker.program
+    launch = worker.launch
     ins = program.code[pc]
     require_defined(worker, warp, pc, ins.address.row, lanes, codes.USED_AS_ADDRESS)
     for lane in each(lanes):
         target = row(warp, ins.address.row)[lane]
-        number, is_indirect = target - codes.FUNCTION_START, ins.routine < 0
+        number = target - codes.FUNCTION_START
+        is_indirect = ins.routine < 0
         if not below(number, program.routine_count) or (
             is_indirect and not program.routines[number].is_taken
         ):
             report(launch, warp, 1 << lane, BAD_CALL, pc).address = target
             abort(launch, warp, 1 << lane)
             continue
-        routine, top = program.routines[number], warp.stack_tops[lane]
+        routine = program.routines[number]
+        top = warp.stack_tops[lane]
         if routine.is_recursive:
             frame = _push(
                 worker, warp, lane, pc, routine.frame_bytes + CALL_BYTES, routine.frame_align
@@ -174,7 +185,8 @@ def return_to_caller(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 @compiled
 def use_stack(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     """alloca, stacksave and stackrestore"""
-    ins, bottom = worker.program.code[pc], _stack_bottom(worker)
+    ins = worker.program.code[pc]
+    bottom = _stack_bottom(worker)
     if ins.family == codes.SAVE_STACK:
         for lane in each(lanes):
             _set_lane(warp, ins.results[0].row, lane, bottom + warp.stack_tops[lane])

@@ -46,10 +46,14 @@ def _undefined(warp: Warp, ins: Instruction, index: int, lane: int) -> int:
 
 @compiled
 def _undefined_result(warp: Warp, ins: Instruction, lane: int) -> int:
-    a, b, c = _value(warp, ins, 0, lane), _value(warp, ins, 1, lane), _value(warp, ins, 2, lane)
-    in_a, in_b = _undefined(warp, ins, 0, lane), _undefined(warp, ins, 1, lane)
+    a = _value(warp, ins, 0, lane)
+    b = _value(warp, ins, 1, lane)
+    c = _value(warp, ins, 2, lane)
+    in_a = _undefined(warp, ins, 0, lane)
+    in_b = _undefined(warp, ins, 1, lane)
     in_rest = _undefined(warp, ins, 2, lane) | _undefined(warp, ins, 3, lane)
-    rule, anywhere = ins.arithmetic.rule, in_a | in_b | in_rest
+    rule = ins.arithmetic.rule
+    anywhere = in_a | in_b | in_rest
     if rule == MULTIPLIES and ((a | in_a) == 0 or (b | in_b) == 0):
         anywhere = in_rest  # a defined zero discards the other factor
     if rule in (ADDS, MULTIPLIES):
@@ -72,7 +76,8 @@ def _undefined_result(warp: Warp, ins: Instruction, lane: int) -> int:
 @compiled
 def _spread_undefined(warp: Warp, ins: Instruction, lanes: int) -> int:
     """Returns the lanes whose result has undefined bits."""
-    undefined, rule = 0, ins.arithmetic.rule
+    undefined = 0
+    rule = ins.arithmetic.rule
     for lane in each(lanes):
         bits = extended(ins.results[0], _undefined_result(warp, ins, lane))
         if bits == 0:
@@ -94,7 +99,8 @@ def _spread_undefined(warp: Warp, ins: Instruction, lanes: int) -> int:
 @compiled
 def _mark_quotients_by_zero(warp: Warp, ins: Instruction, pc: int, lanes: int) -> int:
     """The ISA leaves them unspecified. Returns the lanes that have one."""
-    undefined, result = 0, ins.results[0]
+    undefined = 0
+    result = ins.results[0]
     for lane in each(lanes):
         if _value(warp, ins, 1, lane) == 0:
             origin = pc | (FROM_DIVISION << BIRTH_SHIFT)
@@ -105,8 +111,10 @@ def _mark_quotients_by_zero(warp: Warp, ins: Instruction, pc: int, lanes: int) -
 
 @compiled
 def _compute_by_lane(warp: Warp, ins: Instruction, lanes: int) -> None:
-    a, b = row(warp, ins.sources[0].row), row(warp, ins.sources[1].row)
-    c, d = row(warp, ins.sources[2].row), row(warp, ins.sources[3].row)
+    a = row(warp, ins.sources[0].row)
+    b = row(warp, ins.sources[1].row)
+    c = row(warp, ins.sources[2].row)
+    d = row(warp, ins.sources[3].row)
     results = row(warp, ins.results[0].row)
     for lane in each(lanes):
         results[lane] = evaluate(ins, a[lane], b[lane], c[lane], d[lane])
@@ -115,7 +123,8 @@ def _compute_by_lane(warp: Warp, ins: Instruction, lanes: int) -> None:
 @inlined
 def _tainted(warp: Warp, ins: Instruction) -> int:
     """The lanes in which some source has undefined bits."""
-    marks, sources = warp.undefined, ins.sources
+    marks = warp.undefined
+    sources = ins.sources
     return (
         marks[sources[0].row]
         | marks[sources[1].row]
@@ -130,13 +139,19 @@ def compute_run(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> in
 
     Returns the pc that it stops at. The caller has seen to the first one's definedness and steps.
     """
-    ins, steps, marks = worker.program.code[pc], 0, warp.undefined
+    ins = worker.program.code[pc]
+    steps = 0
+    marks = warp.undefined
     is_whole = lanes == warp.live  # nothing reads the registers of the other lanes
-    is_single, may_be_undefined = count_ones(lanes) == 1, warp.has_held_undefined
+    is_single = count_ones(lanes) == 1
+    may_be_undefined = warp.has_held_undefined
     while True:
-        sources, result = ins.sources, row(warp, ins.results[0].row)
-        a, b = row(warp, sources[0].row), row(warp, sources[1].row)
-        c, d = row(warp, sources[2].row), row(warp, sources[3].row)
+        sources = ins.sources
+        result = row(warp, ins.results[0].row)
+        a = row(warp, sources[0].row)
+        b = row(warp, sources[1].row)
+        c = row(warp, sources[2].row)
+        d = row(warp, sources[3].row)
         if is_single or not switch_row(ins, result if is_whole else worker.result.bits, a, b, c, d):
             _compute_by_lane(warp, ins, lanes)
         elif not is_whole:
@@ -161,7 +176,8 @@ def settle_definedness(warp: Warp, ins: Instruction, pc: int, lanes: int) -> Non
     """Of the result of some arithmetic, before that is computed."""
     if not warp.has_held_undefined and ins.arithmetic.rule != DIVIDES:
         return
-    tainted, result = _tainted(warp, ins) & lanes, ins.results[0].row
+    tainted = _tainted(warp, ins) & lanes
+    result = ins.results[0].row
     undefined = _spread_undefined(warp, ins, tainted) if tainted else 0
     if ins.arithmetic.rule == DIVIDES:
         undefined |= _mark_quotients_by_zero(warp, ins, pc, lanes & ~undefined)

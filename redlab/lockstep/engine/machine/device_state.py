@@ -66,5 +66,6 @@ class DeviceState(Struct):
 @inlined
 def ask_host(device: DeviceState, question: int, argument: int, pc: int) -> int:
     """The answer may add regions and claims."""
-    device.question, device.asking_pc = question, pc
+    device.question = question
+    device.asking_pc = pc
     return call_function(device.host, argument)

@@ -19,7 +19,8 @@ _Row = Ptr[int]
 
 class _Emitter:
     def __init__(self, context: Any, builder: Any, instruction: Any) -> None:
-        self._context, self._builder = context, builder
+        self._context = context
+        self._builder = builder
 
         def field(start: Any, struct: type[Struct], name: str, skip: int = 0) -> Any:
             place = builder.gep(start, [INT64(skip + getattr(ctype(struct), name).offset)])
@@ -64,7 +65,8 @@ class _Emitter:
         return self._extend(_RESULT, value, has_signs)
 
     def _extend(self, operand: int, value: Any, has_signs: bool) -> Any:
-        builder, (mask, sign) = self._builder, self._extensions[operand]
+        builder = self._builder
+        (mask, sign) = self._extensions[operand]
         value = builder.and_(value, mask)
         return builder.sub(builder.xor(value, sign), sign) if has_signs else value
 

@@ -66,7 +66,8 @@ def report_in_full(
     Faults that agree in all that follows `lanes` are one. Only the first keeps its details: a
     repeat gets a spare, whose count is 0.
     """
-    heap, faults = launch.heap, launch.faults
+    heap = launch.heap
+    faults = launch.faults
     if not (reserve_entries(heap, launch.fault_index) and reserve(heap, faults, _FAULT_BYTES, 1)):
         return launch.spare_fault
     key = ((pc + 1) << 40) | (exemption << 32) | cause
@@ -82,9 +83,14 @@ def report_in_full(
     fault.serial = serial
     if not is_first:
         return launch.spare_fault
-    fault.cause, fault.exemption, fault.event = cause, exemption, launch.next_event
-    fault.pc, fault.other_pc, fault.region = pc, other_pc, region
-    fault.thread, fault.lanes = thread_number(warp, lowest_lane(lanes)), lanes
+    fault.cause = cause
+    fault.exemption = exemption
+    fault.event = launch.next_event
+    fault.pc = pc
+    fault.other_pc = other_pc
+    fault.region = region
+    fault.thread = thread_number(warp, lowest_lane(lanes))
+    fault.lanes = lanes
     return fault
 
 
@@ -109,7 +115,8 @@ def report_pair(
     launch: Launch, warp: Warp, lanes: int, cause: int, other: Warp, other_lane: int
 ) -> Fault:
     """A fault between lanes that wait and another thread, each at its pc."""
-    pc, other_pc = warp.pcs[lowest_lane(lanes)], other.pcs[other_lane]
+    pc = warp.pcs[lowest_lane(lanes)]
+    other_pc = other.pcs[other_lane]
     fault = report_in_full(launch, warp, lanes, cause, pc, other_pc, 0, NOT_EXEMPT, 0)
     fault.other_thread = thread_number(other, other_lane)
     return fault

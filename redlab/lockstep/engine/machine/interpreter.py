@@ -45,8 +45,10 @@ from redlab.lockstep.engine.machine.synchronization.collectives import (
     join_collective,
 )
 
-BAD_JUMP, TRAPPED = cause("bad jump"), cause("trap")
-OUT_OF_STEPS, NOT_IMPLEMENTED = cause("out of steps"), cause("not implemented")
+BAD_JUMP = cause("bad jump")
+TRAPPED = cause("trap")
+OUT_OF_STEPS = cause("out of steps")
+NOT_IMPLEMENTED = cause("not implemented")
 
 _NOBODY = (1 << 32) - 1  # is next in line: beyond any pc
 
@@ -113,7 +115,8 @@ def _act_asynchronously(worker: Worker, warp: Warp, pc: int, lanes: int) -> None
 @inlined
 def _transfer_control(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     """Instructions after which lanes may wait, end or go separate ways."""
-    ins, launch = worker.program.code[pc], worker.launch
+    ins = worker.program.code[pc]
+    launch = worker.launch
     family = ins.family
     if warp.block.is_aborted and family in (codes.BARRIER, codes.COLLECTIVE):
         end_lanes(warp, lanes)
@@ -156,7 +159,8 @@ def _transfer_control(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 @compiled
 def _maybe_stall(worker: Worker, warp: Warp) -> None:
     """Hold a warp back after it reads one value, so that a lost update has time to happen."""
-    access, lane = worker.access, lowest_lane(worker.access.issued)
+    access = worker.access
+    lane = lowest_lane(worker.access.issued)
     if worker.launch.is_reversed:
         if access.form.flags & codes.TESTS_BEFORE_SET:  # until the next block has tested too
             warp.stall = worker.turn_over = 1
@@ -169,7 +173,8 @@ def _maybe_stall(worker: Worker, warp: Warp) -> None:
         sharing_address(access, lane) == access.lanes
         and buffer_of(access, lane).space != codes.LOCAL
     ):
-        warp.stall, worker.turn_over = random_below(worker, 16 * warp.block.warp_count + 16), 1
+        warp.stall = random_below(worker, 16 * warp.block.warp_count + 16)
+        worker.turn_over = 1
         warp.stalls_left -= 1
 
 
@@ -219,7 +224,8 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 @inlined
 def _compute(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: int) -> int:
     """Run some arithmetic, and as much as follows it without ado. Returns the next pc."""
-    ins, launch = worker.program.code[pc], worker.launch
+    ins = worker.program.code[pc]
+    launch = worker.launch
     settle_definedness(warp, ins, pc, lanes)
     goes_on = ins.is_plain_arithmetic and not launch.issues_singly
     end = pc + min(next_in_line - pc, launch.max_steps - warp.steps) if goes_on else pc
@@ -233,9 +239,11 @@ def _compute(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: int)
 @inlined
 def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: int) -> None:
     """Run lanes that are at one pc, until they stop or pass the pc of the next lanes in line."""
-    code, launch = worker.program.code, worker.launch
+    code = worker.program.code
+    launch = worker.launch
     while pc < next_in_line:
-        ins, active = code[pc], lanes
+        ins = code[pc]
+        active = lanes
         family = ins.family
         warp.steps += ins.is_counted
         if warp.steps > launch.max_steps:
@@ -259,7 +267,8 @@ def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: in
                 pc = ins.target
                 continue
             fill(warp.pcs, ins.target, active)
-            lanes, next_in_line = lanes & ~active, min(next_in_line, ins.target)
+            lanes = lanes & ~active
+            next_in_line = min(next_in_line, ins.target)
         elif family < codes.BRANCH:
             _act(worker, warp, pc, active)
             if worker.turn_over or not is_running(launch):
@@ -281,14 +290,17 @@ def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: in
 @compiled
 def run_warp(worker: Worker, warp: Warp) -> None:
     """Run until the warp waits, ends or has had its turn."""
-    launch, worker.turn_over = worker.launch, 0
+    launch = worker.launch
+    worker.turn_over = 0
     launch.steps -= warp.steps
     while is_running(launch):
         ready = ready_lanes(warp)
         if ready:
             if worker.turn_over:
                 break
-            pc, lanes, next_in_line = warp.pcs[lowest_lane(ready)], ready, _NOBODY
+            pc = warp.pcs[lowest_lane(ready)]
+            lanes = ready
+            next_in_line = _NOBODY
             if ready & ~equal_to(warp.pcs, pc):
                 pc = least(warp.pcs, ready)
                 lanes = equal_to(warp.pcs, pc) & ready

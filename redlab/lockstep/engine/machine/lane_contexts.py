@@ -16,7 +16,8 @@ def context_row(warp: Warp, context: int) -> Ptr[int]:
 
 @compiled
 def enter_context(warp: Warp, context: int, outer: int, pc: int, lanes: int) -> None:
-    inner_row, outer_row = context_row(warp, context), context_row(warp, outer)
+    inner_row = context_row(warp, context)
+    outer_row = context_row(warp, outer)
     for lane in each(lanes):
         inner_row[lane] = (outer_row[lane] + pc + 1) * _SPREAD
 

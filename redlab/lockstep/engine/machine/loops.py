@@ -17,7 +17,9 @@ from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.residency import LONG_SLICE, SHORT_SLICE
 from redlab.lockstep.engine.machine.state import Access, Launch, Warp, Worker
 
-POLLED_IN_VAIN, TIMED_OUT = 1, 2  # flags in Worker.yields
+# flags in Worker.yields
+POLLED_IN_VAIN = 1
+TIMED_OUT = 2
 
 _PATIENCE = 16  # polls of unchanged memory
 _LONGEST_POLL = 1 << 12  # steps of one pass. A warp that takes more is doing other work
@@ -27,7 +29,8 @@ _SAMPLE_EVERY = 32  # passes of a loop that does not poll
 @inlined
 def note_polling(access: Access) -> None:
     """A strong read whose value is used, once that is loaded."""
-    warp, lane = access.warp, lowest_lane(access.lanes)
+    warp = access.warp
+    lane = lowest_lane(access.lanes)
     if not warp.polled:
         warp.polled = scramble(access.addresses[lane])
         warp.polled_value = scramble(warp.polled + access.loaded[0].bits[lane]) | 1
@@ -60,7 +63,8 @@ def _count_poll(launch: Launch, warp: Warp) -> None:
         launch.longest_poller = max(launch.longest_poller, warp.steps)
     elif warp.last_polled_value:
         note_progress(launch)
-    warp.last_polled_value, warp.polled_at = warp.polled_value, warp.steps
+    warp.last_polled_value = warp.polled_value
+    warp.polled_at = warp.steps
 
 
 @compiled
@@ -76,7 +80,8 @@ def _is_spinning(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bo
     # A shuffle or a vote can bring news from lanes that are not in this loop.
     changes = worker.launch.changes + warp.changes + (0 if lanes == warp.live else warp.collectives)
     if probe.lanes != lanes or probe.changes != changes:
-        probe.lanes, probe.changes = lanes, changes
+        probe.lanes = lanes
+        probe.changes = changes
         probe.passes = probe.carried_hash = probe.full_hash = 0
         return False
     probe.passes += 1
@@ -92,7 +97,8 @@ def _is_spinning(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bo
     full = 1
     for number in range(warp.row_count):
         full = _hash_row(warp, number, lanes, full)
-    is_same, probe.full_hash = full == probe.full_hash, full
+    is_same = full == probe.full_hash
+    probe.full_hash = full
     return is_same
 
 
@@ -118,22 +124,27 @@ def time_out(worker: Worker, warp: Warp, lanes: int) -> None:
 @inlined
 def park(launch: Launch, warp: Warp, lanes: int) -> None:
     if warp.parked_at != launch.changes:
-        warp.resting, warp.parked = warp.resting | warp.parked, 0
-    warp.parked, warp.parked_at = warp.parked | lanes, launch.changes
+        warp.resting = warp.resting | warp.parked
+        warp.parked = 0
+    warp.parked = warp.parked | lanes
+    warp.parked_at = launch.changes
 
 
 @compiled
 def makes_way(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bool:
-    is_spinning, has_polled = _is_spinning(worker, warp, ins, lanes), warp.polled != 0
+    is_spinning = _is_spinning(worker, warp, ins, lanes)
+    has_polled = warp.polled != 0
     if warp.polled:
         _count_poll(worker.launch, warp)
         poll = warp.polled + worker.launch.changes
         warp.futile_polls = warp.futile_polls + 1 if poll == warp.last_poll else 0
-        warp.last_poll, warp.polled = poll, 0
+        warp.last_poll = poll
+        warp.polled = 0
     if is_spinning:
         park(worker.launch, warp, lanes)
     elif has_polled and _must_rest(worker, warp):
-        warp.resting, warp.futile_polls = warp.resting | lanes, 0
+        warp.resting = warp.resting | lanes
+        warp.futile_polls = 0
         worker.yields |= POLLED_IN_VAIN
     elif warp.steps >= warp.deadline:
         time_out(worker, warp, lanes)

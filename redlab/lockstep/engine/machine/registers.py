@@ -43,7 +43,8 @@ def describe_undefined(warp: Warp, number: int, lane: int, bits: int, origin: in
 @inlined
 def mark_undefined(values: Values, lane: int, bits: int, origin: int) -> None:
     values.undefined |= 1 << lane
-    values.undefined_bits[lane], values.origins[lane] = bits, origin
+    values.undefined_bits[lane] = bits
+    values.origins[lane] = origin
 
 
 @compiled
@@ -82,7 +83,8 @@ def garbage(launch: Launch, salt: int) -> int:
 @compiled
 def forget(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     """Mark a register that may be read before it is written."""
-    register, result = worker.program.code[pc].results[0], worker.result
+    register = worker.program.code[pc].results[0]
+    result = worker.result
     for lane in each(lanes):
         result.bits[lane] = garbage(worker.launch, pc * WARP_LANES + lane) & register.mask
         mark_undefined(result, lane, register.mask, pc | (FROM_REGISTER << BIRTH_SHIFT))

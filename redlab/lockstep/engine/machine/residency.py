@@ -30,14 +30,20 @@ from redlab.lockstep.engine.machine.state import (
     Worker,
 )
 
-LONG_SLICE, SHORT_SLICE = 1 << 18, 1 << 8  # steps that a warp may take before it yields
+# steps that a warp may take before it yields
+LONG_SLICE = 1 << 18
+SHORT_SLICE = 1 << 8
 
 _ROW_BYTES = 8 * WARP_LANES
 _STALLS = 8  # of one warp, under a hostile schedule
 _LONGEST_WAVE = 1024  # blocks. If each waits for the one before, they all take memory at once
-_block_bytes, _warp_bytes = size_function(Block), size_function(Warp)
-_probe_bytes, _barrier_bytes = size_function(Probe), size_function(BarrierState)
-_as_block, _as_warp, _as_probe = pointer_to(Block), pointer_to(Warp), pointer_to(Probe)
+_block_bytes = size_function(Block)
+_warp_bytes = size_function(Warp)
+_probe_bytes = size_function(Probe)
+_barrier_bytes = size_function(BarrierState)
+_as_block = pointer_to(Block)
+_as_warp = pointer_to(Warp)
+_as_probe = pointer_to(Probe)
 
 
 @inlined
@@ -58,23 +64,32 @@ def resident_block(launch: Launch, slot: int) -> Block:
 @inlined
 def _place_buffer(buffer: Buffer, start: int, size: int, space: int) -> None:
     """It takes twice its size."""
-    buffer.data, buffer.undefined = as_bytes(start), as_bytes(start + size)
-    buffer.size, buffer.space = size, space
+    buffer.data = as_bytes(start)
+    buffer.undefined = as_bytes(start + size)
+    buffer.size = size
+    buffer.space = space
 
 
 @compiled
 def _build_warp(worker: Worker, block: Block, index: int) -> bool:
-    program, launch, rows = worker.program, worker.launch, worker.program.row_count
-    plane, local = _ROW_BYTES * rows, WARP_LANES * launch.local_bytes
+    program = worker.program
+    launch = worker.launch
+    rows = worker.program.row_count
+    plane = _ROW_BYTES * rows
+    local = WARP_LANES * launch.local_bytes
     lists = 8 * rows + _probe_bytes() * program.loop_count + _ROW_BYTES * program.context_count
     start = allocate(launch.heap, 3 * plane + lists + 2 * local)
     if start == 0:
         return False
     warp = block.warps[index]
-    warp.block, warp.index, warp.row_count = block, index, rows
+    warp.block = block
+    warp.index = index
+    warp.row_count = rows
     warp.present = lowest_bits(min(launch.block_threads - WARP_LANES * index, WARP_LANES))
-    warp.registers, warp.undefined_bits = as_integers(start), as_integers(start + plane)
-    warp.origins, warp.undefined = as_integers(start + 2 * plane), as_integers(start + 3 * plane)
+    warp.registers = as_integers(start)
+    warp.undefined_bits = as_integers(start + plane)
+    warp.origins = as_integers(start + 2 * plane)
+    warp.undefined = as_integers(start + 3 * plane)
     warp.probes = _as_probe(address(warp.undefined + rows))
     warp.contexts = as_integers(address(warp.probes + program.loop_count))
     _place_buffer(warp.local, start + 3 * plane + lists, local, codes.LOCAL)
@@ -83,7 +98,8 @@ def _build_warp(worker: Worker, block: Block, index: int) -> bool:
             fill(row(warp, number), launch.initial_rows[number], ALL_LANES)
     fill(row(warp, codes.ROW_WARP), index, ALL_LANES)
     for lane in range(WARP_LANES):
-        row(warp, codes.ROW_LANE)[lane], rest = lane, WARP_LANES * index + lane
+        row(warp, codes.ROW_LANE)[lane] = lane
+        rest = WARP_LANES * index + lane
         for axis in range(3):
             row(warp, codes.ROW_THREAD + axis)[lane] = rest % launch.block[axis]
             rest //= launch.block[axis]
@@ -98,7 +114,8 @@ def _build_block(worker: Worker) -> int:
     if start == 0:
         return 0
     block = _as_block(start)
-    block.warps, block.warp_count = _as_warp(start + _block_bytes()), launch.block_warps
+    block.warps = _as_warp(start + _block_bytes())
+    block.warp_count = launch.block_warps
     _place_buffer(block.shared, start + structs, launch.shared_bytes, codes.SHARED)
     block.shared.block = start
     for index in range(launch.block_warps):
@@ -109,8 +126,10 @@ def _build_block(worker: Worker) -> int:
 
 @inlined
 def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
-    launch, device = worker.launch, worker.device
-    warp.number, warp.live = block.number * block.warp_count + warp.index, warp.present
+    launch = worker.launch
+    device = worker.device
+    warp.number = block.number * block.warp_count + warp.index
+    warp.live = warp.present
     warp.at_barrier = warp.at_collective = warp.resting = warp.parked = 0
     warp.at_cluster = warp.cluster_arrived = warp.cluster_opened = 0
     warp.steps = warp.timeouts = warp.polled = warp.futile_polls = warp.stall = 0
@@ -155,16 +174,20 @@ def _place_block(launch: Launch, block: Block, slot: int) -> None:
     """Give it its index, and join it to its cluster."""
     size = launch.cluster_blocks
     number = block.number if is_null(launch.sample) else launch.sample[block.number]
-    rest, rank = number // size, number % size
+    rest = number // size
+    rank = number % size
     cluster = resident_block(launch, slot - slot % size).own_cluster
-    block.cluster, block.rank, cluster.blocks[rank] = cluster, rank, address(block)
+    block.cluster = cluster
+    block.rank = rank
+    cluster.blocks[rank] = address(block)
     block.cluster_phases_seen = block.has_ended = cluster.phase = cluster.has_arrivals = 0
     cluster.running = size
     for axis in range(3):
         blocks = launch.cluster[axis]
         clusters = launch.grid[axis] // blocks
         block.index[axis] = rest % clusters * blocks + rank % blocks
-        rest, rank = rest // clusters, rank // blocks
+        rest = rest // clusters
+        rank = rank // blocks
 
 
 @compiled
@@ -179,7 +202,8 @@ def admit(worker: Worker, wanted: int) -> bool:
         if launch.slots[slot] == 0:
             break
         block = resident_block(launch, slot)
-        block.number, block.live_warps = _next_block(worker), lowest_bits(block.warp_count)
+        block.number = _next_block(worker)
+        block.live_warps = lowest_bits(block.warp_count)
         block.waiting_warps = block.is_aborted = block.at_grid_barrier = 0
         _place_block(launch, block, slot)
         set_bytes(block.barriers, 0, (codes.GRID_BARRIER + 1) * _barrier_bytes())

@@ -51,11 +51,14 @@ def _run_until_it_stops(worker: Worker, warp: Warp) -> bool:
 @inlined
 def _take_turn(worker: Worker, block: Block) -> bool:
     """Returns whether any warp could run. A friendly turn lasts until none can, or one yields."""
-    launch, warps = worker.launch, block.warp_count
-    turns, index = 1 << 62, 0
+    launch = worker.launch
+    warps = block.warp_count
+    turns = 1 << 62
+    index = 0
     if launch.is_hostile:
         turns = random_below(worker, 3 if random_below(worker, 8) else 8 * warps)
-    yields, worker.yields = worker.yields, worker.yields & ~POLLED_IN_VAIN
+    yields = worker.yields
+    worker.yields = worker.yields & ~POLLED_IN_VAIN
     has_moved = has_yielded = False
     idle = 0
     while idle < warps and is_running(launch):
@@ -64,7 +67,9 @@ def _take_turn(worker: Worker, block: Block) -> bool:
         warp = block.warps[warps - 1 - index if launch.is_reversed else index]
         idle += 1
         if _wake(launch, warp):
-            has_moved, idle, turns = True, 0, turns - 1
+            has_moved = True
+            idle = 0
+            turns = turns - 1
             if turns < 0:
                 break
             if warp.stall:
@@ -96,7 +101,8 @@ def _end_block(worker: Worker, block: Block) -> None:
 @inlined
 def _take_turns(worker: Worker, slot: int) -> bool:
     """Give each block of a cluster a turn. Returns whether any warp could run."""
-    launch, has_moved = worker.launch, False
+    launch = worker.launch
+    has_moved = False
     for index in range(launch.cluster_blocks):
         block = resident_block(launch, slot + index)
         has_moved |= _take_turn(worker, block)

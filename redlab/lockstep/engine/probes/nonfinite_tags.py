@@ -68,7 +68,8 @@ class RegisterTags(Struct):
     warp_number: int  # plus 1. Blocks reuse their warps
 
 
-_following, _register_tags = attach(Launch, Following), attach(Warp, RegisterTags)
+_following = attach(Launch, Following)
+_register_tags = attach(Warp, RegisterTags)
 
 
 @compiled
@@ -89,17 +90,21 @@ def _class_of(bits: int, infinity: int) -> int:
 @compiled
 def _tag_of_result(following: Following, pc: int, count: int, result: int) -> int:
     """Of arithmetic on the first `count` of `following.values`."""
-    rule, place = following.rules[pc], pc + 1
+    rule = following.rules[pc]
+    place = pc + 1
     made = _class_of(result, rule.result_format)
-    tag, is_inherited = 0, False
+    tag = 0
+    is_inherited = False
     for index in range(count):
-        given, its = _class_of(following.values[index], rule.operand_format), following.tags[index]
+        given = _class_of(following.values[index], rule.operand_format)
+        its = following.tags[index]
         if made == _ZERO and given == _INFINITE and its != 0 and has_bit(rule.divisor, index):
             tag = _earlier(tag, its | IS_ZERO)
         elif made == _ZERO and given == _ZERO and its & IS_ZERO:
             tag = _earlier(tag, its)
         elif made >= _INFINITE and given == made:
-            tag, is_inherited = _earlier(tag, its), True
+            tag = _earlier(tag, its)
+            is_inherited = True
     if made < _INFINITE or is_inherited:
         return tag
     if made == _INFINITE:
@@ -143,8 +148,11 @@ def _store_tag(launch: Launch, start: int, size: int, tag: int) -> None:
 
 @compiled
 def _compute_tag(worker: Worker, warp: Warp, pc: int, lane: int) -> int:
-    following, ins = _following(worker.launch), worker.program.code[pc]
-    values, tags, passed = following.values, following.tags, 0
+    following = _following(worker.launch)
+    ins = worker.program.code[pc]
+    values = following.values
+    tags = following.tags
+    passed = 0
     for index in range(codes.ARITHMETIC_SOURCES):
         values[index] = row(warp, ins.sources[index].row)[lane]
         tags[index] = _source_tag(worker, warp, pc, index, lane)
@@ -159,7 +167,9 @@ def _compute_tag(worker: Worker, warp: Warp, pc: int, lane: int) -> int:
 
 @compiled
 def _follow_instruction(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    launch, ins, own = worker.launch, worker.program.code[pc], _register_tags(warp)
+    launch = worker.launch
+    ins = worker.program.code[pc]
+    own = _register_tags(warp)
     if own.items == 0:
         own.items = allocate(launch.heap, 8 * WARP_LANES * warp.row_count)
         if own.items == 0:
@@ -180,9 +190,14 @@ def _follow_instruction(worker: Worker, warp: Warp, pc: int, lanes: int) -> None
 
 @compiled
 def _follow_atomic(worker: Worker, access: Access, lane: int, start: int) -> None:
-    launch, warp, pc, form = worker.launch, access.warp, access.pc, access.form
-    following, ins = _following(launch), worker.program.code[pc]
-    old, new = access.loaded[0].bits[lane], access.stored[0].bits[lane]
+    launch = worker.launch
+    warp = access.warp
+    pc = access.pc
+    form = access.form
+    following = _following(launch)
+    ins = worker.program.code[pc]
+    old = access.loaded[0].bits[lane]
+    new = access.stored[0].bits[lane]
     given = _source_tag(worker, warp, pc, ins.source_count - 1, lane)
     _tags(warp, ins.results[0].row)[lane] = _load_tag(launch, start, form.size)
     if following.rules[pc].result_format == 0:
@@ -191,17 +206,18 @@ def _follow_atomic(worker: Worker, access: Access, lane: int, start: int) -> Non
         return
     size = ins.combines.arithmetic.bits // 8
     for skip in range(0, form.size, size):  # twice if packed
-        following.values[0], following.tags[0] = (
-            old >> (8 * skip),
-            _load_tag(launch, start + skip, size),
-        )
-        following.values[1], following.tags[1] = access.operands[lane] >> (8 * skip), given
+        following.values[0] = old >> (8 * skip)
+        following.tags[0] = _load_tag(launch, start + skip, size)
+        following.values[1] = access.operands[lane] >> (8 * skip)
+        following.tags[1] = given
         _store_tag(launch, start + skip, size, _tag_of_result(following, pc, 2, new >> (8 * skip)))
 
 
 @compiled
 def _follow_access(worker: Worker, access: Access) -> None:
-    launch, warp, form = worker.launch, access.warp, access.form
+    launch = worker.launch
+    warp = access.warp
+    form = access.form
     ins = worker.program.code[access.pc]
     if ins.family == codes.ATOMIC:
         for turn in each(turns(launch, access)):
@@ -224,7 +240,8 @@ def _follow_access(worker: Worker, access: Access) -> None:
 def _follow_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     if worker.program.code[pc].collective.kind > codes.REDUX:  # a barrier, or of matrices
         return
-    brought, any_tag = _following(worker.launch).tags, 0
+    brought = _following(worker.launch).tags
+    any_tag = 0
     for lane in each(lanes):
         brought[lane] = _source_tag(worker, warp, warp.pcs[lane], 0, lane)
         any_tag = _earlier(any_tag, brought[lane])

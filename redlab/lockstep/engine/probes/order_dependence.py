@@ -41,7 +41,8 @@ class Acquirers(Struct):
     warps: int  # a mask of those that may have acquired, themselves or through a barrier
 
 
-_dependence, _acquirers = attach(Launch, OrderDependence), attach(Block, Acquirers)
+_dependence = attach(Launch, OrderDependence)
+_acquirers = attach(Block, Acquirers)
 
 
 @inlined

@@ -26,7 +26,8 @@ from redlab.lockstep.engine.machine.buffers import read
 from redlab.lockstep.engine.machine.device_state import Region
 from redlab.lockstep.engine.machine.state import Access, Launch, Worker
 
-PAGE_BYTES, WORD_BYTES = 4096, 8
+PAGE_BYTES = 4096
+WORD_BYTES = 8
 _NO_LIMIT = 1 << 62
 
 
@@ -48,8 +49,10 @@ class PagesOfRegion(Struct):
     unsaved: int
 
 
-_originals, _pages_of = attach(Launch, Originals), attach(Region, PagesOfRegion)
-_SAVED_PAGE_BYTES, _as_saved_page = size_of(SavedPage), pointer_to(SavedPage)
+_originals = attach(Launch, Originals)
+_pages_of = attach(Region, PagesOfRegion)
+_SAVED_PAGE_BYTES = size_of(SavedPage)
+_as_saved_page = pointer_to(SavedPage)
 
 
 @inlined

@@ -79,7 +79,8 @@ class WarpProfile(Struct):
     lines: int  # that it has brought into L1
 
 
-_profile, _warp_profile = attach(Launch, Profile), attach(Warp, WarpProfile)
+_profile = attach(Launch, Profile)
+_warp_profile = attach(Warp, WarpProfile)
 
 
 @compiled
@@ -88,7 +89,8 @@ def _bank_passes(profile: Profile, access: Access, lanes: int, is_serial: bool) 
     words = ceil_div(access.form.size * access.form.count, BANK_BYTES)
     if access.step > 0:
         return ceil_div(count_ones(lanes) * access.step, BANKS * BANK_BYTES)
-    banks, passes = profile.bank_words, 0
+    banks = profile.bank_words
+    passes = 0
     fill(banks, 0, ALL_LANES)
     for lane in each(lanes):
         profile.lines[lane] = access.addresses[lane] // BANK_BYTES
@@ -106,7 +108,9 @@ def _bank_passes(profile: Profile, access: Access, lanes: int, is_serial: bool) 
 def _cached_line(profile: Profile, line: int, block: int) -> CachedLine:
     cached = profile.cache[(line + scramble(line // CACHED_LINES)) % CACHED_LINES]
     if cached.line != line or cached.block != block:
-        cached.line, cached.block, cached.warp = line, block, -1
+        cached.line = line
+        cached.block = block
+        cached.warp = -1
         cached.in_l1 = cached.in_l2 = cached.written = 0
     return cached
 
@@ -119,7 +123,8 @@ def _load(
     own = _warp_profile(access.warp)
     age = own.lines - cached.loaded_at
     if cached.warp != access.warp.index:
-        cached.warp, cached.seen = access.warp.index, 0
+        cached.warp = access.warp.index
+        cached.seen = 0
     elif age > profile.l1_lines or access.form.flags & STRONG:
         cached.seen = cached.in_l1 = 0
         if age > profile.l2_lines:
@@ -131,7 +136,8 @@ def _load(
     pairs = ((mask | (mask >> 1)) & _EVEN_SECTORS) * 0b11  # L2 fetches two sectors at a time
     traffic.l2_sectors += count_ones(mask & ~cached.in_l1)
     traffic.new_sectors += count_ones(pairs & ~cached.in_l2)
-    cached.seen, cached.in_l1 = cached.seen | mask, cached.in_l1 | mask
+    cached.seen = cached.seen | mask
+    cached.in_l1 = cached.in_l1 | mask
     cached.in_l2 |= pairs
     return awaited
 
@@ -143,7 +149,8 @@ def _queue_atomics(launch: Launch, access: Access, lanes: int, is_serial: bool) 
     for lane in each(lanes):
         profile.lines[lane] = access.addresses[lane] // SECTOR_BYTES
     while lanes and reserve_entries(launch.heap, profile.queues):
-        sector, turns = profile.lines[lowest_lane(lanes)], 1
+        sector = profile.lines[lowest_lane(lanes)]
+        turns = 1
         sharing = equal_to(profile.lines, sector) & lanes
         lanes &= ~sharing
         if is_serial:
@@ -156,7 +163,8 @@ def _queue_atomics(launch: Launch, access: Access, lanes: int, is_serial: bool) 
 @compiled
 def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, lanes: int) -> int:
     """Returns how many lines a global access touches."""
-    width, flags = access.form.size * access.form.count, access.form.flags
+    width = access.form.size * access.form.count
+    flags = access.form.flags
     for lane in each(lanes):
         start = access.addresses[lane]
         profile.lines[lane] = start // LINE_BYTES
@@ -164,9 +172,11 @@ def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, 
         traffic.end = max(traffic.end, start + width)
     count = awaited = 0
     while lanes:
-        line, mask = profile.lines[lowest_lane(lanes)], 0
+        line = profile.lines[lowest_lane(lanes)]
+        mask = 0
         sharing = equal_to(profile.lines, line) & lanes
-        lanes, count = lanes & ~sharing, count + 1
+        lanes = lanes & ~sharing
+        count = count + 1
         for lane in each(sharing):
             mask |= 1 << (access.addresses[lane] % LINE_BYTES // SECTOR_BYTES)
         cached = _cached_line(profile, line, access.warp.block.number)
@@ -184,7 +194,8 @@ def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, 
 @compiled
 def _record(worker: Worker, access: Access) -> None:
     """Lanes that are out of bounds count too, since a GPU would make their accesses."""
-    launch, lanes = worker.launch, access.issued
+    launch = worker.launch
+    lanes = access.issued
     profile = _profile(launch)
     group = group_of(launch, access.warp.block)
     traffic = profile.traffic[group * worker.program.code_count + access.pc]

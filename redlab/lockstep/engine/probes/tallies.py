@@ -41,7 +41,9 @@ from redlab.lockstep.engine.machine.state import (
 )
 from redlab.lockstep.engine.machine.synchronization.barriers import waiting_pc
 
-SECTOR_BYTES, BANKS, BANK_BYTES = 32, 32, 4
+SECTOR_BYTES = 32
+BANKS = 32
+BANK_BYTES = 4
 
 
 class Tally(Struct):
@@ -90,9 +92,11 @@ _COUNTED_BY_RUNS = {
     "more_run_lanes": ("lanes", "active_lanes"),
 }
 
-_tallies, _warp_tallies = attach(Launch, Tallies), attach(Warp, WarpTallies)
+_tallies = attach(Launch, Tallies)
+_warp_tallies = attach(Warp, WarpTallies)
 _costs = attach(Pattern, PatternCosts)
-_TALLY_BYTES, _as_tally = size_of(Tally), pointer_to(Tally)
+_TALLY_BYTES = size_of(Tally)
+_as_tally = pointer_to(Tally)
 
 
 @handles(events.launch_starts)
@@ -130,7 +134,8 @@ def count_instruction(worker: Worker, warp: Warp, pc: int, lanes: int, active: i
 @handles(events.computed)
 @inlined
 def count_run(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> None:
-    first, after = _warp_tallies(warp).by_pc[pc], _warp_tallies(warp).by_pc[end]
+    first = _warp_tallies(warp).by_pc[pc]
+    after = _warp_tallies(warp).by_pc[end]
     first.more_runs += 1
     after.more_runs -= 1
     first.more_run_lanes += count_ones(lanes)
@@ -166,20 +171,24 @@ def _first_of_each(values: Ptr[int], lanes: int) -> int:
 @compiled
 def _bank_conflicts(tallies: Tallies, lanes: int, width: int) -> int:
     """Of lanes that begin at different words, at `tallies.positions`."""
-    banks, words, passes = tallies.bank_words, 0, 0
+    banks = tallies.bank_words
+    words = 0
+    passes = 0
     fill(banks, 0, ALL_LANES)
     for lane in each(lanes):
         first = tallies.positions[lane] // BANK_BYTES
         for word in range(first, first + ceil_div(width, BANK_BYTES)):
             banks[word % BANKS] += 1
-            words, passes = words + 1, max(passes, banks[word % BANKS])
+            words = words + 1
+            passes = max(passes, banks[word % BANKS])
     return passes - ceil_div(words, BANKS)
 
 
 @compiled
 def _count_by_lane(tallies: Tallies, tally: Tally, access: Access) -> int:
     """Returns how many lanes repeat another's address."""
-    positions, width = tallies.positions, access.form.size * access.form.count
+    positions = tallies.positions
+    width = access.form.size * access.form.count
     repeats = count_ones(access.lanes)
     for space in (GLOBAL, SHARED):
         lanes = 0
@@ -203,7 +212,8 @@ def _count_by_lane(tallies: Tallies, tally: Tally, access: Access) -> int:
 @compiled
 def _cost_of(tallies: Tallies, pattern: Pattern, phase: int, space: int) -> int:
     """In sectors or in bank conflicts."""
-    lanes, unit = pattern.lanes & ~pattern.repeats, SECTOR_BYTES if space == GLOBAL else BANK_BYTES
+    lanes = pattern.lanes & ~pattern.repeats
+    unit = SECTOR_BYTES if space == GLOBAL else BANK_BYTES
     add_and_mask(tallies.positions, pattern.deltas, phase, -unit)
     if not is_aligned(pattern.bits, unit):
         gaps_to_equal(tallies.gaps, tallies.positions, lanes)
@@ -214,10 +224,12 @@ def _cost_of(tallies: Tallies, pattern: Pattern, phase: int, space: int) -> int:
 @inlined
 def _count_pattern(tallies: Tallies, tally: Tally, access: Access) -> int:
     """Moving a pattern by whole sectors changes nothing, so most costs are known already."""
-    pattern, space = access.pattern, buffer_of(access, 0).space
+    pattern = access.pattern
+    space = buffer_of(access, 0).space
     if space not in (GLOBAL, SHARED):
         return count_ones(access.lanes)
-    costs, phase = _costs(pattern), (access.start - pattern.low) % SECTOR_BYTES
+    costs = _costs(pattern)
+    phase = (access.start - pattern.low) % SECTOR_BYTES
     if costs.serial != pattern.serial:
         costs.serial = pattern.serial
         fill(costs.sectors, 0, ALL_LANES)
@@ -237,8 +249,10 @@ def _count_pattern(tallies: Tallies, tally: Tally, access: Access) -> int:
 @handles(events.accessed)
 @inlined
 def count_traffic(worker: Worker, access: Access) -> None:
-    tallies, form = _tallies(worker.launch), access.form
-    tally, lowest = _warp_tallies(access.warp).by_pc[access.pc], lowest_lane(access.lanes)
+    tallies = _tallies(worker.launch)
+    form = access.form
+    tally = _warp_tallies(access.warp).by_pc[access.pc]
+    lowest = lowest_lane(access.lanes)
     if access.step < 0 and access.is_simple and access.lanes == access.pattern.lanes:
         repeats = _count_pattern(tallies, tally, access)
     elif access.step < 0:
@@ -256,7 +270,8 @@ def count_traffic(worker: Worker, access: Access) -> None:
 @collects
 def tallies_by_pc(launch: Any, program: Any) -> NDArray[np.int64]:
     """A row for each pc of each table, and a column for each of TALLY_NAMES."""
-    tallies, columns = attached(launch, Tallies), len(TALLY_NAMES)
+    tallies = attached(launch, Tallies)
+    columns = len(TALLY_NAMES)
     table = copy_array(tallies.tables, tallies.count * columns, np.int64).reshape(-1, columns)
     for change, names in _COUNTED_BY_RUNS.items():
         totals = table[:, TALLY_NAMES.index(change)].cumsum()

@@ -25,7 +25,9 @@ from redlab.lockstep.engine.machine.collectors import collects, copy_array
 from redlab.lockstep.engine.machine.state import Access, Launch, Worker
 
 _PAGE_BYTES = 1024  # of a buffer. A page has a 32-bit mark for each: a pc plus 1, or 0
-_IS_WRITE, _IS_STRONG, _WAYS = 1, 2, 4
+_IS_WRITE = 1
+_IS_STRONG = 2
+_WAYS = 4
 
 
 class Footprint(Struct):
@@ -41,12 +43,14 @@ def _mark_range(launch: Launch, access: Access, lane: int, skip: int, size: int)
     """Mark `size` bytes, from `skip` bytes into one lane's access."""
     if buffer_of(access, lane).space != GLOBAL:
         return
-    flags, pages = access.form.flags, _footprint(launch).pages
+    flags = access.form.flags
+    pages = _footprint(launch).pages
     # Volatile excuses only polling, and no launch can wait for another.
     way = _IS_STRONG if (flags & (STRONG | VOLATILE | NARROW_SCOPES)) == STRONG else 0
     if flags & WRITES and not has_bit(access.failed, lane):
         way |= _IS_WRITE
-    start, mark = access.offsets[lane] + skip, access.pc + 1
+    start = access.offsets[lane] + skip
+    mark = access.pc + 1
     end = start + size
     while start < end and reserve_entries(launch.heap, pages):
         entry = insert(pages, access.buffers[lane], (start // _PAGE_BYTES) * _WAYS + way)
@@ -118,5 +122,6 @@ def _runs_by_pc(pages: list[tuple[int, int]]) -> list[tuple[int, NDArray[Any], N
     firsts = np.flatnonzero(is_first)
     page_starts = np.array([number * _PAGE_BYTES for number, _ in pages])
     starts = page_starts[firsts // _PAGE_BYTES] + firsts % _PAGE_BYTES
-    ends, marks = starts + np.diff(firsts, append=marks.size), marks.ravel()[firsts]
+    ends = starts + np.diff(firsts, append=marks.size)
+    marks = marks.ravel()[firsts]
     return [(int(m) - 1, starts[marks == m], ends[marks == m]) for m in np.unique(marks) if m]

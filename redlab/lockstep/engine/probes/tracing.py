@@ -37,7 +37,8 @@ class Tracing(Struct):
 
 
 _tracing = attach(Launch, Tracing)
-_EVENT_BYTES, _as_event = size_of(TracedEvent), pointer_to(TracedEvent)
+_EVENT_BYTES = size_of(TracedEvent)
+_as_event = pointer_to(TracedEvent)
 _EVENT_DTYPE = np.dtype(ctype(TracedEvent))[
     list(TracedEvent.__annotations__)
 ]  # without the padding
@@ -61,7 +62,10 @@ def _record(
         return
     launch.next_event = append(pool)  # the pool counts from 1, and the trace from 0
     event = _as_event(pool.items)[launch.next_event]
-    event.pc, event.warp, event.lanes, event.undefined = pc, warp.number, lanes, undefined
+    event.pc = pc
+    event.warp = warp.number
+    event.lanes = lanes
+    event.undefined = undefined
     blend(event.values, values, lanes)
     blend(event.places, places, lanes)
 
@@ -69,7 +73,8 @@ def _record(
 @compiled
 def _record_access(launch: Launch, access: Access) -> None:
     """Of a vector, the first element that is used."""
-    form, undefined = access.form, 0
+    form = access.form
+    undefined = 0
     if form.flags & UPDATES:
         values = access.operands
     elif form.flags & WRITES:
@@ -78,7 +83,8 @@ def _record_access(launch: Launch, access: Access) -> None:
             undefined |= access.stored[element].undefined
     else:
         loaded = access.loaded[trailing_zeros(form.used) // form.size]
-        values, undefined = loaded.bits, loaded.undefined
+        values = loaded.bits
+        undefined = loaded.undefined
     _record(launch, access.warp, access.pc, access.issued, values, access.addresses, undefined)
 
 

@@ -40,7 +40,9 @@ def _count_where_saturated(races: Detector, access: Access) -> int:
 
     Their words have had nothing but such atomics, from so many blocks that more add no news.
     """
-    kind, warp, counted = class_of(access.form) | codes.BYTES, warp_order(access.warp), 0
+    kind = class_of(access.form) | codes.BYTES
+    warp = warp_order(access.warp)
+    counted = 0
     if (
         not (access.is_simple and is_aligned(access.start, WORD_BYTES))
         or width_of(access.form) != WORD_BYTES
@@ -58,13 +60,15 @@ def _count_where_saturated(races: Detector, access: Access) -> int:
         if is_alone and is_saturated(races, history) and history.newest.time >= races.epoch:
             history.updates += 1
             races.atomic_peak = max(races.atomic_peak, history.updates)
-            warp.has_accessed, counted = 1, counted | (1 << lane)
+            warp.has_accessed = 1
+            counted = counted | (1 << lane)
     return counted
 
 
 @compiled
 def _track_atomic(races: Detector, access: Access) -> None:
-    kind, warp = class_of(access.form), warp_order(access.warp)
+    kind = class_of(access.form)
+    warp = warp_order(access.warp)
     if access.form.compares:
         note_swap(races, access)
     is_in_order = access.first_turn == 0 and not races.launch.is_reversed
@@ -102,7 +106,8 @@ def _track_store(races: Detector, access: Access) -> None:
 
 @compiled
 def _track_load(races: Detector, access: Access) -> None:
-    form, kind = access.form, class_of(access.form)
+    form = access.form
+    kind = class_of(access.form)
     if kind & codes.STRONG:
         for lane in each(access.lanes):
             access_strongly(races, access, lane, kind)
@@ -121,7 +126,8 @@ def _track_load(races: Detector, access: Access) -> None:
 @inlined
 def _track_runs(races: Detector, access: Access) -> bool:
     """Record a few runs of adjacent addresses, as the rows of a 2-D block make, if all can be."""
-    lanes, starts = access.lanes, access.run_starts
+    lanes = access.lanes
+    starts = access.run_starts
     while lanes:
         starts &= starts - 1
         run = lanes & ((starts & -starts) - 1)
@@ -135,7 +141,8 @@ def _track_runs(races: Detector, access: Access) -> bool:
 
 @inlined
 def _track_quickly(races: Detector, access: Access) -> bool:
-    form, width = access.form, width_of(access.form)
+    form = access.form
+    width = width_of(access.form)
     is_plain = not (
         form.flags & (codes.STRONG | codes.SEEDS) or access.overwritten or access.widened
     )

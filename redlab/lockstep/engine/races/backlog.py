@@ -33,7 +33,9 @@ from redlab.lockstep.engine.machine.state import Access, Block, Launch, Warp, Wo
 from redlab.lockstep.engine.races.accesses import track_access
 from redlab.lockstep.engine.races.detector import WORD_BYTES, Detector, block_order, warp_order
 
-_MOST_ENTRIES, _LEAST_CHUNK_SHIFT, _CHUNKS_SHIFT = 1 << 13, 7, 6
+_MOST_ENTRIES = 1 << 13
+_LEAST_CHUNK_SHIFT = 7
+_CHUNKS_SHIFT = 6
 
 
 class Postponed(Struct):
@@ -68,23 +70,28 @@ class Postponing(Struct):
     access: Annotated[Access, Inline()]  # the one that is being recorded late
 
 
-_backlog, _postponing = attach(Block, Backlog), attach(Launch, Postponing)
-_ENTRY_BYTES, _as_entry = size_of(Postponed), pointer_to(Postponed)
+_backlog = attach(Block, Backlog)
+_postponing = attach(Launch, Postponing)
+_ENTRY_BYTES = size_of(Postponed)
+_as_entry = pointer_to(Postponed)
 
 
 @compiled
 def start_postponing(launch: Launch, instructions: int) -> None:
-    postponing, bits = _postponing(launch), 64 - leading_zeros(launch.shared_bytes)
+    postponing = _postponing(launch)
+    bits = 64 - leading_zeros(launch.shared_bytes)
     postponing.chunk_shift = max(bits - _CHUNKS_SHIFT, _LEAST_CHUNK_SHIFT)
     postponing.was_recorded = as_bytes(allocate_sparse(launch.heap, instructions))
 
 
 @compiled
 def _begin_epoch(launch: Launch, block: Block) -> None:
-    backlog, words = _backlog(block), (1 << _postponing(launch).chunk_shift) // WORD_BYTES
+    backlog = _backlog(block)
+    words = (1 << _postponing(launch).chunk_shift) // WORD_BYTES
     for chunk in each(backlog.counted):
         set_bytes(backlog.counts + chunk * words, 0, WORD_BYTES * words)
-    backlog.epoch, backlog.entries.count = block_order(block).epoch, min(backlog.entries.count, 1)
+    backlog.epoch = block_order(block).epoch
+    backlog.entries.count = min(backlog.entries.count, 1)
     backlog.reads = backlog.updates = backlog.recorded = backlog.written = backlog.counted = 0
 
 
@@ -97,14 +104,21 @@ def _current(launch: Launch, block: Block) -> Backlog:
 
 @compiled
 def _record_all(races: Detector, block: Block) -> None:
-    backlog, postponing = _backlog(block), _postponing(races.launch)
+    backlog = _backlog(block)
+    postponing = _postponing(races.launch)
     access = postponing.access
     fill(access.buffers, address(block.shared), ALL_LANES)
     for index in range(1, backlog.entries.count):
         entry = _as_entry(backlog.entries.items)[index]
-        access.warp, access.pc, access.form = entry.warp, entry.pc, races.code[entry.pc].access
-        access.lanes, access.step, access.first_turn = entry.lanes, entry.step, entry.first_turn
-        access.is_simple, access.issued, access.run_starts = 1, entry.lanes, entry.run_starts
+        access.warp = entry.warp
+        access.pc = entry.pc
+        access.form = races.code[entry.pc].access
+        access.lanes = entry.lanes
+        access.step = entry.step
+        access.first_turn = entry.first_turn
+        access.is_simple = 1
+        access.issued = entry.lanes
+        access.run_starts = entry.run_starts
         if entry.step < 0:
             for lane in range(0, WARP_LANES, GROUP_LANES):
                 copy_eight(access.offsets + lane, entry.offsets + lane)
@@ -112,12 +126,18 @@ def _record_all(races: Detector, block: Block) -> None:
             start = entry.offsets[0] - lowest_lane(entry.lanes) * entry.step
             fill_ramp(access.offsets, start, entry.step)
         warp = warp_order(entry.warp)
-        now, has_accessed, warp.now = warp.now, warp.has_accessed, entry.time
+        now = warp.now
+        has_accessed = warp.has_accessed
+        warp.now = entry.time
         track_access(races, access)
-        warp.now, warp.has_accessed, postponing.was_recorded[entry.pc] = now, has_accessed, 1
+        warp.now = now
+        warp.has_accessed = has_accessed
+        postponing.was_recorded[entry.pc] = 1
     backlog.recorded |= backlog.reads | backlog.updates
     backlog.written |= backlog.updates
-    backlog.entries.count, backlog.reads, backlog.updates = 1, 0, 0
+    backlog.entries.count = 1
+    backlog.reads = 0
+    backlog.updates = 0
 
 
 @inlined
@@ -145,12 +165,14 @@ def _count_updates(races: Detector, backlog: Backlog, access: Access, chunks: in
         backlog.counts = as_words(allocate(races.heap, size))
         if is_null(backlog.counts):
             return False
-    counts, peak = backlog.counts, races.atomic_peak
+    counts = backlog.counts
+    peak = races.atomic_peak
     for lane in each(access.lanes):
         word = access.offsets[lane] // WORD_BYTES
         counts[word] += 1
         peak = max(peak, counts[word])
-    races.atomic_peak, backlog.update_flags = peak, access.form.flags
+    races.atomic_peak = peak
+    backlog.update_flags = access.form.flags
     backlog.counted |= chunks
     backlog.updates |= chunks
     return True
@@ -175,8 +197,10 @@ def _may_wait(races: Detector, backlog: Backlog, access: Access, chunks: int) ->
 @inlined
 def postpone(races: Detector, access: Access) -> bool:
     """For a simple access to shared memory. If this returns False, it must be recorded now."""
-    block, shift = access.warp.block, _postponing(races.launch).chunk_shift
-    backlog, flags = _current(races.launch, block), access.form.flags
+    block = access.warp.block
+    shift = _postponing(races.launch).chunk_shift
+    backlog = _current(races.launch, block)
+    flags = access.form.flags
     chunks = ((2 << ((access.end - 1) >> shift)) - 1) & -(1 << (access.start >> shift))
     entries = backlog.entries
     if (
@@ -185,9 +209,15 @@ def postpone(races: Detector, access: Access) -> bool:
         and reserve(races.heap, entries, _ENTRY_BYTES, 1)
         and (not flags & codes.UPDATES or _count_updates(races, backlog, access, chunks))
     ):
-        entry, warp = _as_entry(entries.items)[append(entries)], warp_order(access.warp)
-        entry.warp, entry.pc, entry.time, warp.has_accessed = access.warp, access.pc, warp.now, 1
-        entry.lanes, entry.step, entry.first_turn = access.lanes, access.step, access.first_turn
+        entry = _as_entry(entries.items)[append(entries)]
+        warp = warp_order(access.warp)
+        entry.warp = access.warp
+        entry.pc = access.pc
+        entry.time = warp.now
+        warp.has_accessed = 1
+        entry.lanes = access.lanes
+        entry.step = access.step
+        entry.first_turn = access.first_turn
         if access.step < 0:
             for lane in range(0, WARP_LANES, GROUP_LANES):
                 copy_eight(entry.offsets + lane, access.offsets + lane)

@@ -35,11 +35,15 @@ from redlab.lockstep.engine.dialect.primitives import (
 from redlab.lockstep.engine.dialect.structs import U8, U32, Inline, Ptr, Struct
 
 # A warp has a key for each lane, one for all of them, and one for its block if it is the first.
-WHOLE_WARP, WHOLE_BLOCK, KEYS_PER_WARP = WARP_LANES, WARP_LANES + 1, WARP_LANES + 2
+WHOLE_WARP = WARP_LANES
+WHOLE_BLOCK = WARP_LANES + 1
+KEYS_PER_WARP = WARP_LANES + 2
 MAX_SEQUENCES = 1 << 31
 ROOT_LEVELS = 2  # above the keys, for the parts that sequential.py describes
 
-_CHILDREN, _DIGIT_BITS, _NODE_BYTES = 4, 2, 16
+_CHILDREN = 4
+_DIGIT_BITS = 2
+_NODE_BYTES = 16
 _REMEMBERED_JOINS = 1 << 12
 _JOINS_BYTES = 16 * _REMEMBERED_JOINS
 
@@ -87,7 +91,10 @@ def _new_node(clocks: Clocks, first: int, second: int, third: int, fourth: int) 
     else:
         return 0
     node = _node(clocks, number)
-    node[0], node[1], node[2], node[3] = first, second, third, fourth
+    node[0] = first
+    node[1] = second
+    node[2] = third
+    node[3] = fourth
     clocks.in_use += 1
     return number
 
@@ -142,7 +149,8 @@ def _join(clocks: Clocks, a: int, b: int, level: int) -> int:
         joined = max(a, b)
     else:
         joined = _new_node(clocks, first, second, third, fourth)
-    memo[0], memo[1] = pair, joined
+    memo[0] = pair
+    memo[1] = joined
     return joined
 
 
@@ -163,7 +171,8 @@ def join(clocks: Clocks, a: int, b: int) -> int:
 def _raised(clocks: Clocks, clock: int, key: int, time: int, level: int) -> int:
     if level == 0:
         return time
-    copy, digit = _new_node(clocks, 0, 0, 0, 0), _digit(key, level)
+    copy = _new_node(clocks, 0, 0, 0, 0)
+    digit = _digit(key, level)
     raised = _raised(clocks, child(clocks, clock, digit), key, time, level - 1)
     if copy:
         for index in range(_CHILDREN):
@@ -205,7 +214,8 @@ def sweep(clocks: Clocks, marks: Ptr[U8]) -> None:
         if marks[number]:
             clocks.in_use += 1
         else:
-            _node(clocks, number)[0], pool.unused = pool.unused, number
+            _node(clocks, number)[0] = pool.unused
+            pool.unused = number
     release(clocks.heap, address(marks))
     clocks.allowed = max(clocks.allowed, 3 * clocks.in_use)
     if not is_null(clocks.joins):

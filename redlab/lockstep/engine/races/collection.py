@@ -51,7 +51,8 @@ _mark_phase, _mark_copy, _mark_lane = map(_marker, (PhaseOrder, CopyOrder, LaneC
 
 @compiled
 def _mark_all_of_warp(clocks: trees.Clocks, marks: Ptr[U8], warp: Warp) -> None:
-    order, copy = warp_order(warp), copies_of(warp).first
+    order = warp_order(warp)
+    copy = copies_of(warp).first
     _mark_warp(clocks, marks, address(order))
     for lane in range(0 if is_null(order.threads) else WARP_LANES):
         _mark_thread(clocks, marks, address(order.threads[lane]))
@@ -77,7 +78,8 @@ def _mark_all_of_block(clocks: trees.Clocks, marks: Ptr[U8], block: Block) -> No
 
 @compiled
 def _collect(races: Detector) -> None:
-    clocks, launch = races.clocks, races.launch
+    clocks = races.clocks
+    launch = races.launch
     marks = trees.new_marks(clocks)
     if is_null(marks):
         return

@@ -14,9 +14,14 @@ from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.state import Block, Cluster, Launch, Row, Values, Warp, WordRow
 from redlab.lockstep.engine.races.clocks import Clocks
 
-WORD_BYTES, LINE_WORDS, PAGE_LINES = 4, 32, 32  # the units of shadow memory
+# the units of shadow memory
+WORD_BYTES = 4
+LINE_WORDS = 32
+PAGE_LINES = 32
 LINE_STRIPES = 3
-POLLS_KEPT, SIGNALS_KEPT = 3, 4  # for each thread and each block; see hints.py
+# for each thread and each block; see hints.py
+POLLS_KEPT = 3
+SIGNALS_KEPT = 4
 KNOWN_HISTORIES = 256
 GROUPS_KEPT = 8  # apart, of a thread's cp.async; older ones count as part of a newer one
 SCOPES = 3  # at most; see `scope_of`
@@ -282,8 +287,12 @@ class Detector(Struct):
     joint_times: WordRow  # see `order_lanes`
 
 
-detector_of, shadow_of = attach(Launch, Detector), attach(Buffer, Shadow)
-block_order, warp_order = attach(Block, BlockOrder), attach(Warp, WarpOrder)
-cluster_order, phase_order = attach(Cluster, ClusterOrder), attach(Mbarrier, PhaseOrder)
+detector_of = attach(Launch, Detector)
+shadow_of = attach(Buffer, Shadow)
+block_order = attach(Block, BlockOrder)
+warp_order = attach(Warp, WarpOrder)
+cluster_order = attach(Cluster, ClusterOrder)
+phase_order = attach(Mbarrier, PhaseOrder)
 copy_order = attach(AsyncCopy, CopyOrder)
-flight_of, flights_of = attach(CopyEnd, Flight), attach(Buffer, Flights)
+flight_of = attach(CopyEnd, Flight)
+flights_of = attach(Buffer, Flights)

@@ -75,15 +75,17 @@ def _note_form(races: Detector, form: AccessForm) -> None:
 @handles(events.launch_starts)
 @compiled
 def start_detector(worker: Worker) -> None:
-    launch, program = worker.launch, worker.program
+    launch = worker.launch
+    program = worker.program
     races = detector_of(launch)
-    races.launch, races.heap, races.code = launch, launch.heap, program.code
-    races.block_warps, races.seed_count = launch.block_warps, program.seed_count
+    races.launch = launch
+    races.heap = launch.heap
+    races.code = program.code
+    races.block_warps = launch.block_warps
+    races.seed_count = program.seed_count
     has_clusters = int(launch.cluster_blocks > 1)
-    races.cluster_warps, races.widest_scope = (
-        launch.cluster_blocks * launch.block_warps,
-        1 + has_clusters,
-    )
+    races.cluster_warps = launch.cluster_blocks * launch.block_warps
+    races.widest_scope = 1 + has_clusters
     races.has_device_releases = races.keeps_shared_records = has_clusters
     for pc in range(program.code_count):
         _note_form(races, program.code[pc].access)
@@ -96,27 +98,38 @@ def start_detector(worker: Worker) -> None:
     races.swapped_seeds = as_integers(allocate_sparse(launch.heap, 8 * program.seed_count))
     if races.has_sequences:
         races.signals = _as_signal(allocate(launch.heap, signals_bytes(launch.block_count)))
-    clocks, warps = races.clocks, launch.block_count * launch.block_warps
+    clocks = races.clocks
+    warps = launch.block_count * launch.block_warps
     keys = max(trees.thread_key(warps, 0), trees.sequence_key(trees.MAX_SEQUENCES - 1))
-    clocks.heap, clocks.allowed = launch.heap, _NODES_BEFORE_COLLECTING
+    clocks.heap = launch.heap
+    clocks.allowed = _NODES_BEFORE_COLLECTING
     clocks.depth = (64 - leading_zeros(keys) + 1) // 2 + trees.ROOT_LEVELS
 
 
 @handles(events.block_starts)
 @compiled
 def start_block(worker: Worker, block: Block) -> None:
-    races, order = detector_of(worker.launch), block_order(block)
-    order.number, order.first_warp, order.clock = block.number, block.warps[0].number, 0
+    races = detector_of(worker.launch)
+    order = block_order(block)
+    order.number = block.number
+    order.first_warp = block.warps[0].number
+    order.clock = 0
     order.first_cluster_warp = order.first_warp - block.rank * block.warp_count
     cluster = cluster_order(block.cluster)
     if address(block.cluster) == address(block.own_cluster):
-        cluster.start, cluster.arrived, cluster.opened = races.time + 1, 0, 0
-    order.horizon, order.cluster_arrived, order.cluster_opened = cluster.start, 0, 0
+        cluster.start = races.time + 1
+        cluster.arrived = 0
+        cluster.opened = 0
+    order.horizon = cluster.start
+    order.cluster_arrived = 0
+    order.cluster_opened = 0
     set_bytes(order.arrived, 0, 8 * codes.GRID_BARRIER)
     seeds_bytes = 8 * codes.WARP_LANES * races.seed_count
     for index in range(block.warp_count):
         warp = warp_order(block.warps[index])
-        warp.block, warp.number, warp.unsettled = order, order.first_warp + index, 0
+        warp.block = order
+        warp.number = order.first_warp + index
+        warp.unsettled = 0
         warp.present = block.warps[index].present
         warp.init_sequence = warp.copied = 0
         if not is_null(warp.threads):
@@ -141,7 +154,8 @@ def _track_init(races: Detector, access: Access) -> None:
 @handles(events.accessed)
 @inlined
 def check_access(worker: Worker, access: Access) -> None:
-    races, flags = detector_of(worker.launch), access.form.flags
+    races = detector_of(worker.launch)
+    flags = access.form.flags
     if access.lanes == 0:
         return
     if worker.program.is_asynchronous:
@@ -186,7 +200,8 @@ def order_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 @inlined
 def order_arrival(worker: Worker, warp: Warp, number: int) -> None:
     if warp.block.barriers[number].expected:
-        races, arrived = detector_of(worker.launch), block_order(warp.block).arrived
+        races = detector_of(worker.launch)
+        arrived = block_order(warp.block).arrived
         catch_up(races, warp.block)
         past = past_of_warp(races, warp_order(warp))
         arrived[number] = trees.join(races.clocks, arrived[number], past)
@@ -195,7 +210,8 @@ def order_arrival(worker: Worker, warp: Warp, number: int) -> None:
 @handles(events.barrier_opens)
 @inlined
 def order_barrier(worker: Worker, block: Block, number: int) -> None:
-    races, barrier = detector_of(worker.launch), block.barriers[number]
+    races = detector_of(worker.launch)
+    barrier = block.barriers[number]
     if barrier.expected == 0:
         order_block(races, block)
         return

@@ -71,7 +71,8 @@ from redlab.lockstep.engine.races.word_checks import track
 def begin_strong_writes(races: Detector, warp: WarpOrder) -> None:
     """A sequence's writes are told apart by their times, so each instruction needs a new one."""
     if races.has_sequences:
-        warp.now, warp.has_accessed = advance(races), 0
+        warp.now = advance(races)
+        warp.has_accessed = 0
 
 
 @compiled
@@ -81,7 +82,8 @@ def _latest_write(
     """The history whose newest record is the latest write, if that is morally strong with this."""
     if not require_histories(races.heap, buffer, word // LINE_WORDS):
         return as_history(0)
-    history, extent = first_history(buffer, word), STRONG | SIZE | BYTES
+    history = first_history(buffer, word)
+    extent = STRONG | SIZE | BYTES
     while not (history.flags & LATEST and (history.kind & extent) == (kind & extent)):
         if history.sibling == 0:
             return as_history(0)
@@ -117,7 +119,8 @@ def _scalar_size(kind: int) -> int:
 @inlined
 def _source_of(races: Detector, warp: WarpOrder, buffer: Buffer, offset: int, kind: int) -> History:
     """As `_latest_write`, for a whole scalar."""
-    size, word = _scalar_size(kind), offset // WORD_BYTES
+    size = _scalar_size(kind)
+    word = offset // WORD_BYTES
     byte_mask = (lowest_bits(size) << (offset % WORD_BYTES)) & BYTES
     for upper in range(word + 1, word + size // WORD_BYTES):
         if is_null(_latest_write(races, warp, buffer, upper, kind | BYTES)):
@@ -127,17 +130,23 @@ def _source_of(races: Detector, warp: WarpOrder, buffer: Buffer, offset: int, ki
 
 @compiled
 def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: int) -> None:
-    form, warp, size = access.form, warp_order(access.warp), _scalar_size(kind)
-    buffer, offset = buffer_of(access, lane), access.offsets[lane] + skip
+    form = access.form
+    warp = warp_order(access.warp)
+    size = _scalar_size(kind)
+    buffer = buffer_of(access, lane)
+    offset = access.offsets[lane] + skip
     location = location_of(address(buffer.data) + offset, size)
-    is_global, writes = buffer.space == GLOBAL, (kind & WRITES) != 0
+    is_global = buffer.space == GLOBAL
+    writes = (kind & WRITES) != 0
 
     sequence = writer = written_at = offered = 0
     if kind & UPDATES or not writes:
         source = _source_of(races, warp, buffer, offset, kind)
         if not is_null(source):
             newest = source.newest
-            sequence, writer, written_at = newest.sequence, newest.warp, newest.time
+            sequence = newest.sequence
+            writer = newest.warp
+            written_at = newest.time
     observes = sequence != 0 and (form.order & (DECIDES | ACQUIRES)) != 0
     if races.has_releases and form.order & READS:
         offered = receive(races, warp, lane, form, location, sequence)
@@ -148,7 +157,8 @@ def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: 
 
     current = races.current
     current.buffer = buffer
-    current.sequence, current.observes = sequence if writes else 0, int(observes and writes)
+    current.sequence = sequence if writes else 0
+    current.observes = int(observes and writes)
     track(races, access, 1 << lane, kind, lowest_bits(size) << skip)
     current.sequence = current.observes = 0
 
@@ -156,7 +166,8 @@ def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: 
         races, warp, lane, first_history(buffer, offset // WORD_BYTES), sequence
     ):
         if require_threads(races, warp):
-            thread, time = warp.threads[lane], warp.now if writes else written_at + 1
+            thread = warp.threads[lane]
+            time = warp.now if writes else written_at + 1
             thread.clock = with_time(races.clocks, thread.clock, sequence_key(sequence), time)
     if races.has_releases:
         if form.order & RELEASES:
@@ -169,7 +180,9 @@ def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: 
     if form.order & DECIDES and written_at and not is_payload:
         poll = note_poll(races, warp, lane, form, location)
         if not is_null(poll):
-            poll.offered, poll.writer, poll.written_at = offered, writer, written_at
+            poll.offered = offered
+            poll.writer = writer
+            poll.written_at = written_at
 
 
 @inlined

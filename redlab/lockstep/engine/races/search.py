@@ -45,7 +45,9 @@ from redlab.lockstep.engine.races.volatile import outside_tail, reads_after_sign
 
 RACE = cause("race")
 # Flags in Fault.lacks, beside those of hints.py
-NARROW_ACCESS, OTHER_SIZE, READS_NONCOHERENTLY = 1 << 8, 1 << 9, 1 << 10
+NARROW_ACCESS = 1 << 8
+OTHER_SIZE = 1 << 9
+READS_NONCOHERENTLY = 1 << 10
 VALUE_KNOWN = 1 << 11  # memory still holds the earlier access's value
 IN_FLIGHT = 1 << 12  # the earlier access is a copy that no thread has seen complete
 LACKS_PROXY_FENCE = 1 << 13
@@ -80,8 +82,10 @@ def report_race(
     races: Detector, access: Access, earlier: Record, others: int, exemption: int, lacks: int
 ) -> None:
     """Between the current access and the lanes `others` of an earlier record."""
-    current, size = races.current, access.form.size
-    lane, variant = current.lane, 0
+    current = races.current
+    size = access.form.size
+    lane = current.lane
+    variant = 0
     if races.reports_each_word:
         variant = 16 * current.word
         if current.buffer.space == SHARED:
@@ -123,7 +127,8 @@ def _not_met(warp: WarpOrder, lane: int, earlier: Record, others: int) -> int:
 @compiled
 def _is_teardown(races: Detector, access: Access, earlier: Record, others: int) -> bool:
     """Whether an inval follows a use of its mbarrier, but for a shuffle or a vote in the user's warp."""
-    current, ins = races.current, races.code[access.pc]
+    current = races.current
+    ins = races.code[access.pc]
     is_inval = ins.family == MBARRIER and ins.signal.action == INVALIDATE
     if not (is_inval and races.code[earlier.pc].family == MBARRIER):
         return False
@@ -139,7 +144,9 @@ def _is_teardown(races: Detector, access: Access, earlier: Record, others: int) 
 
 @inlined
 def _describe(current: WordAccess, history: History) -> int:
-    kind, theirs, lacks = current.kind, history.kind, 0
+    kind = current.kind
+    theirs = history.kind
+    lacks = 0
     if kind & theirs & STRONG and not _are_atomic(kind, theirs):
         lacks = OTHER_SIZE
     elif (
@@ -158,8 +165,10 @@ def _describe(current: WordAccess, history: History) -> int:
 @inlined
 def _judge(races: Detector, access: Access, history: History, record: Record, others: int) -> int:
     """Report a record whose lanes `others` are unordered, and return the exemption that applied."""
-    current, theirs = races.current, history.kind
-    warp, is_shared = current.warp, current.buffer.space == SHARED
+    current = races.current
+    theirs = history.kind
+    warp = current.warp
+    is_shared = current.buffer.space == SHARED
     is_same_warp = record.warp == warp.number
     is_in_scope = scope_between(races, warp, record.warp) <= scope_of(races, current.kind | theirs)
     has_one_value = not history.flags & MIXED_VALUES
@@ -196,8 +205,12 @@ def _judge(races: Detector, access: Access, history: History, record: Record, ot
 @compiled
 def search(races: Detector, access: Access, history: History) -> None:
     """Report the history's records that are not ordered before the current access."""
-    current, record, theirs = races.current, history.newest, history.kind
-    warp, lane, kind = current.warp, current.lane, current.kind
+    current = races.current
+    record = history.newest
+    theirs = history.kind
+    warp = current.warp
+    lane = current.lane
+    kind = current.kind
     has_foreign = (history.flags & MANY_BLOCKS) != 0 or not is_own_block(races, warp, record.warp)
     if not can_race(races, kind, theirs, races.widest_scope if has_foreign else 0):
         return
@@ -208,7 +221,8 @@ def search(races: Detector, access: Access, history: History) -> None:
         return
     # A seed is excused against an atomic of narrow scope only within that scope.
     depends_on_block = has_foreign and ((kind | theirs) & NARROW_SCOPES) != 0
-    precedes_block, reports = True, 0
+    precedes_block = True
+    reports = 0
     while reports < _MOST_REPORTS:
         others = unordered_with_block(races, warp, record)
         precedes_block &= others == 0

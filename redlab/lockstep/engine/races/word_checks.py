@@ -80,7 +80,8 @@ def _retire(races: Detector, first: History, stores: History) -> bool:
 @inlined
 def _check_against(races: Detector, access: Access, history: History) -> bool:
     """For a history that conflicts. Returns whether it plainly races with no lane of the warp."""
-    current, newest = races.current, history.newest
+    current = races.current
+    newest = history.newest
     warp = current.warp
     if current.kind & NONCOHERENT:
         exemption = race_exemption(current.kind, history.kind, False, False)
@@ -105,11 +106,13 @@ def _track_word(races: Detector, access: Access) -> bool:
     same bytes: none of them can race here, and they are recorded or need not be.
     """
     current = races.current
-    warp, kind = current.warp, current.kind
+    warp = current.warp
+    kind = current.kind
     horizon = horizon_of(races, warp, current.buffer)
     first = history = first_history(current.buffer, current.word)
     home = spare = outdated = as_history(0)
-    other_values, is_safe_for_all = 0, True
+    other_values = 0
+    is_safe_for_all = True
     while True:
         has_mixed_values = (history.flags & MIXED_VALUES) != 0
         if not is_live(history, horizon):
@@ -166,8 +169,10 @@ def part_of_word(source: Ptr[U8], byte_mask: int) -> int:
 @inlined
 def _describe_store(races: Detector, access: Access, skip: int) -> None:
     """Give the current access its value. Its word starts `skip` bytes into the lane's store."""
-    current, size = races.current, access.form.size
-    lane, is_determinate = current.lane, not has_bit(races.conflicting, current.lane)
+    current = races.current
+    size = access.form.size
+    lane = current.lane
+    is_determinate = not has_bit(races.conflicting, current.lane)
     stored = access.stored if is_null(races.twin_values) else races.twin_values
     if size == WORD_BYTES and skip % WORD_BYTES == 0 and not has_bit(races.undefined, lane):
         current.key = stored[skip // WORD_BYTES].bits[lane] & lowest_bits(32)
@@ -179,7 +184,8 @@ def _describe_store(races: Detector, access: Access, skip: int) -> None:
             if has_bit(values.undefined, lane) and (values.undefined_bits[lane] >> shift) & 0xFF:
                 is_determinate = False
     if not is_determinate:
-        current.kind, current.key = current.kind | INDETERMINATE, 0
+        current.kind = current.kind | INDETERMINATE
+        current.key = 0
 
 
 @compiled
@@ -187,31 +193,38 @@ def track(races: Detector, access: Access, lanes: int, kind: int, used: int) -> 
     """Check and record some lanes of an access as of this class. `used` is a mask of its bytes."""
     if races.heap.is_exhausted or not reserve_for_access(races):
         return
-    current, warp = races.current, warp_order(access.warp)
+    current = races.current
+    warp = warp_order(access.warp)
     warp.has_accessed = 1
-    current.warp, current.pc = warp, access.pc
+    current.warp = warp
+    current.pc = access.pc
     current.co_readers = lanes if access.step == 0 and not kind & WRITES else 0
     for lane in each(lanes):
-        buffer, start = buffer_of(access, lane), access.offsets[lane]
+        buffer = buffer_of(access, lane)
+        start = access.offsets[lane]
         if not is_tracked(buffer):
             note_untracked(races.launch, access, lane)
             if not is_tracked(buffer):
                 continue
-        current.lane, current.buffer = lane, buffer
-        word, remaining = start // WORD_BYTES, used << (start % WORD_BYTES)
+        current.lane = lane
+        current.buffer = buffer
+        word = start // WORD_BYTES
+        remaining = used << (start % WORD_BYTES)
         serves_all = current.co_readers != 0
         while remaining:
             byte_mask = remaining & BYTES
             if byte_mask:
                 if not open_line(races, warp, buffer, word // LINE_WORDS):
                     return
-                current.word, current.kind = word, kind | byte_mask
+                current.word = word
+                current.kind = kind | byte_mask
                 current.old = part_of_word(buffer.data + WORD_BYTES * word, byte_mask)
                 # Each seed has a history of its own, because each may turn out not to be one.
                 current.key = access.pc if kind & SEEDS else 0
                 if is_store(kind):
                     _describe_store(races, access, WORD_BYTES * word - start)
                 serves_all &= _track_word(races, access)
-            word, remaining = word + 1, remaining >> WORD_BYTES
+            word = word + 1
+            remaining = remaining >> WORD_BYTES
         if serves_all:
             return

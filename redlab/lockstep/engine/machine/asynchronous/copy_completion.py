@@ -54,7 +54,8 @@ def _settle(worker: Worker, copy: AsyncCopy, lanes: int, observer: Warp, lane: i
     _settle_end(worker, copy.target, lanes, observer, lane)
     if copy.source.in_flight or copy.target.in_flight:
         return
-    copies, scratch = copies_of(copy.warp), scratch_of(worker)
+    copies = copies_of(copy.warp)
+    scratch = scratch_of(worker)
     if is_null(copy.previous):
         copies.first = copy.next
     else:
@@ -63,7 +64,8 @@ def _settle(worker: Worker, copy: AsyncCopy, lanes: int, observer: Warp, lane: i
         copies.last = copy.previous
     else:
         copy.next.previous = copy.previous
-    copy.next, scratch.unused = scratch.unused, copy
+    copy.next = scratch.unused
+    scratch.unused = copy
 
 
 @compiled
@@ -75,11 +77,13 @@ def commit_group(warp: Warp, is_bulk: bool, lanes: int) -> None:
 
 @compiled
 def wait_for_groups(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    form, copies = worker.program.code[pc].group, copies_of(warp)
+    form = worker.program.code[pc].group
+    copies = copies_of(warp)
     committed = copies.committed_bulk if form.kind == codes.BULK_GROUP else copies.committed
     copy = copies.first
     while not is_null(copy):
-        following, due = copy.next, 0
+        following = copy.next
+        due = 0
         if copy.kind == form.kind:
             for lane in each(lanes & copy.lanes):
                 due |= int(copy.groups[lane] < committed[lane] - form.pending) << lane
@@ -110,7 +114,8 @@ def _complete_earlier(worker: Worker, arrival: AsyncCopy, observer: Warp, lane: 
 def signal_next(worker: Worker, mbarrier: Mbarrier) -> None:
     """Let the oldest copy that has yet to signal this mbarrier do so."""
     copy = mbarrier.unsignalled
-    mbarrier.unsignalled, copy.signalled_at = copy.next_tracked, mbarrier.completions
+    mbarrier.unsignalled = copy.next_tracked
+    copy.signalled_at = mbarrier.completions
     move(worker, copy, ALL_LANES)
     if copy.kind == codes.ASYNC_ARRIVAL:
         _complete_earlier(worker, copy, copy.warp, ISSUER)

@@ -41,34 +41,44 @@ from redlab.lockstep.engine.machine.registers import get_row, require_defined, r
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Block, Warp, Worker
 
-BAD_COPY_SIZE, WRONG_COPY_SPACE = cause("bad size of copy"), cause("copy in the wrong space")
+BAD_COPY_SIZE = cause("bad size of copy")
+WRONG_COPY_SPACE = cause("copy in the wrong space")
 MBARRIER_ELSEWHERE = cause("mbarrier in another block")
 
 BULK_UNIT = 16  # bytes
 SIZE, MULTICAST_MASK, FIRST_VALUE = range(3)  # the sources of a copy's target; a source has a SIZE
 
-_as_copy, _copy_bytes = pointer_to(AsyncCopy), size_function(AsyncCopy)
+_as_copy = pointer_to(AsyncCopy)
+_copy_bytes = size_function(AsyncCopy)
 
 
 @compiled
 def _new_copy(worker: Worker, warp: Warp, pc: int, kind: int, lanes: int) -> AsyncCopy:
     """It has nothing at either end yet. Null if memory has run out."""
-    scratch, copies = scratch_of(worker), copies_of(warp)
+    scratch = scratch_of(worker)
+    copies = copies_of(warp)
     copy = scratch.unused
     if is_null(copy):
         copy = _as_copy(allocate(worker.launch.heap, _copy_bytes()))
         if is_null(copy):
             return copy
     scratch.unused = copy.next
-    copy.previous, copy.next, copy.next_tracked = copies.last, _as_copy(0), _as_copy(0)
+    copy.previous = copies.last
+    copy.next = _as_copy(0)
+    copy.next_tracked = _as_copy(0)
     if is_null(copies.last):
         copies.first = copy
     else:
         copies.last.next = copy
     copies.last = copy
-    copy.warp, copy.kind, copy.lanes, copy.unmoved, copy.bytes = warp, kind, lanes, 0, 0
+    copy.warp = warp
+    copy.kind = kind
+    copy.lanes = lanes
+    copy.unmoved = 0
+    copy.bytes = 0
     copy.source.copy = copy.target.copy = copy
-    copy.source.pc, copy.target.pc = pc - 1, pc
+    copy.source.pc = pc - 1
+    copy.target.pc = pc
     copy.source.size = copy.target.size = 0
     committed = copies.committed_bulk if kind == codes.BULK_GROUP else copies.committed
     blend(copy.groups, committed, ALL_LANES)
@@ -79,7 +89,8 @@ def _new_copy(worker: Worker, warp: Warp, pc: int, kind: int, lanes: int) -> Asy
 def _take_place(worker: Worker, end: CopyEnd, lanes: int, size: int) -> None:
     """From the worker's access."""
     access = worker.access
-    end.buffer, end.size = buffer_of(access, lowest_lane(lanes)), size
+    end.buffer = buffer_of(access, lowest_lane(lanes))
+    end.size = size
     blend(end.addresses, access.addresses, lanes)
     blend(end.offsets, access.offsets, lanes)
     blend(end.regions, access.regions, lanes)
@@ -104,7 +115,9 @@ def _address_of(worker: Worker, warp: Warp, pc: int, lane: int) -> int:
 @compiled
 def _locate_range(worker: Worker, lane: int, generic: int, size: int) -> int:
     """Place a lane of the worker's access. Returns how many of its bytes are in bounds."""
-    access, form, valid = worker.access, worker.access.form, 0
+    access = worker.access
+    form = worker.access.form
+    valid = 0
     if size and not is_aligned(generic, form.align):
         form.used = 1
         resolve_lane(worker, lane, generic)
@@ -129,7 +142,8 @@ def _locate_range(worker: Worker, lane: int, generic: int, size: int) -> int:
 @compiled
 def _issue_small(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     """`cp.async`. Lanes share a copy if they take as many bytes from one buffer."""
-    access, sizes = worker.access, scratch_of(worker).sizes
+    access = worker.access
+    sizes = scratch_of(worker).sizes
     width = worker.program.code[pc].access.size * worker.program.code[pc].access.count
     begin_with_own_form(worker, warp, pc - 1, lanes)
     for lane in each(lanes):
@@ -176,8 +190,11 @@ def _in_block(block: Block, generic: int, rank: int) -> int:
 @compiled
 def _issue_one(worker: Worker, warp: Warp, pc: int, lane: int, rank: int) -> None:
     """One lane's bulk copy or asynchronous store, to one block."""
-    ins, launch, lanes = worker.program.code[pc], worker.launch, 1 << lane
-    kind, size = ins.group.kind, operand_of(worker, warp, pc, SIZE, lane)
+    ins = worker.program.code[pc]
+    launch = worker.launch
+    lanes = 1 << lane
+    kind = ins.group.kind
+    size = operand_of(worker, warp, pc, SIZE, lane)
     copy = _new_copy(worker, warp, pc, kind, lanes)
     if is_null(copy):
         return

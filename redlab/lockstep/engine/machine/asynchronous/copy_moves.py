@@ -30,7 +30,8 @@ def _width_of(worker: Worker, end: CopyEnd) -> int:
 @compiled
 def begin_with_own_form(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
     """Begin the worker's access, with a form that is free to change."""
-    access, form = begin_resolving(worker, warp, pc, lanes), scratch_of(worker).form
+    access = begin_resolving(worker, warp, pc, lanes)
+    form = scratch_of(worker).form
     copy_bytes(form, access.form, _FORM_BYTES)
     access.form = form
     return access
@@ -46,7 +47,8 @@ def begin_access(worker: Worker, end: CopyEnd, lanes: int) -> Access:
 @compiled
 def _access_part(worker: Worker, end: CopyEnd, lanes: int, skip: int) -> Access:
     """A bulk copy is spread over all lanes, and takes several accesses."""
-    width, lane = _width_of(worker, end), lowest_lane(lanes)
+    width = _width_of(worker, end)
+    lane = lowest_lane(lanes)
     if end.size > width:
         access = begin_access(worker, end, lowest_bits(min((end.size - skip) // width, WARP_LANES)))
         access.step = width
@@ -76,7 +78,8 @@ def copy_values(target: Values, source: Values, lanes: int) -> None:
 @compiled
 def _load_tail(worker: Worker, access: Access, element: int, size: int) -> None:
     """An element of which only the first bytes, or none, come from the source. The rest is zero."""
-    values, byte = access.loaded[element], worker.result
+    values = access.loaded[element]
+    byte = worker.result
     values.undefined = 0
     for lane in each(access.lanes):
         values.bits[lane] = undefined = 0
@@ -92,7 +95,8 @@ def _load_tail(worker: Worker, access: Access, element: int, size: int) -> None:
 @compiled
 def _fetch(worker: Worker, copy: AsyncCopy, lanes: int, skip: int) -> None:
     """Leave what is to be written in the `stored` of the worker's access."""
-    access, form = worker.access, worker.program.code[copy.target.pc].access
+    access = worker.access
+    form = worker.program.code[copy.target.pc].access
     if copy.kind == codes.ASYNC_STORE:
         for element in range(form.count):
             copy_values(access.stored[element], copy.payload[element], lanes)
@@ -112,7 +116,9 @@ def _fetch(worker: Worker, copy: AsyncCopy, lanes: int, skip: int) -> None:
 
 @compiled
 def _reduce(worker: Worker, access: Access) -> None:
-    ins, old, new = worker.program.code[access.pc], access.loaded[0], access.stored[0]
+    ins = worker.program.code[access.pc]
+    old = access.loaded[0]
+    new = access.stored[0]
     issuer = lowest_lane(access.form.issuers)
     blend(access.operands, new.bits, access.lanes)
     load_element(worker, access, 0)

@@ -27,16 +27,20 @@ from redlab.lockstep.engine.machine.registers import extended, require_defined, 
 from redlab.lockstep.engine.machine.residency import abort, block_at
 from redlab.lockstep.engine.machine.state import Access, Block, Launch, Warp, Worker
 
-NOT_AN_MBARRIER, NEVER_INITIALIZED = cause("not an mbarrier"), cause("mbarrier never initialized")
-INITIALIZED_AGAIN, BAD_COUNT = cause("mbarrier initialized again"), cause("mbarrier count")
-TOO_MANY_ARRIVALS, PHASE_NOT_SEEN = cause("mbarrier overrun"), cause("mbarrier phase not seen")
+NOT_AN_MBARRIER = cause("not an mbarrier")
+NEVER_INITIALIZED = cause("mbarrier never initialized")
+INITIALIZED_AGAIN = cause("mbarrier initialized again")
+BAD_COUNT = cause("mbarrier count")
+TOO_MANY_ARRIVALS = cause("mbarrier overrun")
+PHASE_NOT_SEEN = cause("mbarrier phase not seen")
 COMPLETES_PHASE = cause("mbarrier must not complete")
 
 MAX_COUNT = (1 << 20) - 1  # of arrivals or bytes
 ARRIVALS, BYTES = range(2)  # an mbarrier instruction's sources
 
 _MARK = 0x6D62 << 48  # the count lies below it, so that inits which differ store different bits
-_as_mbarrier, _mbarrier_bytes = pointer_to(Mbarrier), size_function(Mbarrier)
+_as_mbarrier = pointer_to(Mbarrier)
+_mbarrier_bytes = size_function(Mbarrier)
 
 
 @inlined
@@ -55,7 +59,8 @@ def require_operands(worker: Worker, warp: Warp, pc: int, lanes: int, count: int
 @compiled
 def _slot_at(launch: Launch, access: Access, lane: int) -> Mbarrier:
     """Where the counts of one lane's mbarrier are kept, valid or not. Null if none can be there."""
-    buffer, offset = buffer_of(access, lane), access.offsets[lane]
+    buffer = buffer_of(access, lane)
+    offset = access.offsets[lane]
     is_placed = has_bit(access.lanes, lane) and is_aligned(offset, MBARRIER_BYTES)
     if not is_placed or buffer.space != codes.SHARED:
         return _as_mbarrier(0)
@@ -70,7 +75,9 @@ def _slot_at(launch: Launch, access: Access, lane: int) -> Mbarrier:
     if known.by_place[place] == 0:
         mbarrier = _as_mbarrier(allocate(launch.heap, _mbarrier_bytes()))
         if not is_null(mbarrier):
-            mbarrier.next, mbarrier.block, known.first = known.first, block, mbarrier
+            mbarrier.next = known.first
+            mbarrier.block = block
+            known.first = mbarrier
             known.by_place[place] = address(mbarrier)
     return _as_mbarrier(known.by_place[place])
 
@@ -84,7 +91,8 @@ def is_valid(mbarrier: Mbarrier, block: Block) -> bool:
 def _give_up(launch: Launch, access: Access, lane: int, problem: int) -> None:
     """A stray or misaligned address has been reported already."""
     if has_bit(access.lanes, lane) and is_aligned(access.addresses[lane], MBARRIER_BYTES):
-        region, generic = access.regions[lane], access.addresses[lane]
+        region = access.regions[lane]
+        generic = access.addresses[lane]
         report_address(launch, access.warp, 1 << lane, problem, access.pc, region, generic)
     abort(launch, access.warp, access.issued)
 
@@ -92,7 +100,8 @@ def _give_up(launch: Launch, access: Access, lane: int, problem: int) -> None:
 @compiled
 def mbarrier_at(worker: Worker, lane: int) -> Mbarrier:
     """The one that a lane of the worker's access has read. If there is none, its lanes end."""
-    access, loaded = worker.access, worker.access.loaded[0]
+    access = worker.access
+    loaded = worker.access.loaded[0]
     mbarrier = _slot_at(worker.launch, access, lane)
     if is_null(mbarrier):
         _give_up(worker.launch, access, lane, NOT_AN_MBARRIER)
@@ -117,13 +126,13 @@ def report_misuse(
     launch: Launch, warp: Warp, lanes: int, problem: int, pc: int, mbarrier: Mbarrier, count: int
 ) -> None:
     fault = report_address(launch, warp, lanes, problem, pc, mbarrier.region, mbarrier.address)
-    fault.other_pc, fault.phase, fault.missing_bytes = (
-        mbarrier.init_pc,
-        mbarrier.phase,
-        mbarrier.bytes,
-    )
-    fault.expected, fault.missing_arrivals = mbarrier.expected, mbarrier.pending
-    fault.values[0], fault.expect_pc = count, mbarrier.expect_pc
+    fault.other_pc = mbarrier.init_pc
+    fault.phase = mbarrier.phase
+    fault.missing_bytes = mbarrier.bytes
+    fault.expected = mbarrier.expected
+    fault.missing_arrivals = mbarrier.pending
+    fault.values[0] = count
+    fault.expect_pc = mbarrier.expect_pc
 
 
 @compiled
@@ -136,21 +145,22 @@ def _write_marks(worker: Worker, access: Access) -> None:
 @compiled
 def initialize(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     require_operands(worker, warp, pc, lanes, 1)
-    launch, access = worker.launch, resolve(worker, warp, pc, lanes)
+    launch = worker.launch
+    access = resolve(worker, warp, pc, lanes)
     load_element(worker, access, 0)
     for lane in each(lanes):
-        count, mbarrier = (
-            operand_of(worker, warp, pc, ARRIVALS, lane),
-            _slot_at(launch, access, lane),
-        )
+        count = operand_of(worker, warp, pc, ARRIVALS, lane)
+        mbarrier = _slot_at(launch, access, lane)
         access.stored[0].bits[lane] = _MARK | (count & MAX_COUNT)
         if is_null(mbarrier):
             _give_up(launch, access, lane, NOT_AN_MBARRIER)
             continue
         if is_valid(mbarrier, warp.block) and (access.loaded[0].bits[lane] & ~MAX_COUNT) == _MARK:
             report_misuse(launch, warp, 1 << lane, INITIALIZED_AGAIN, pc, mbarrier, count)
-        mbarrier.owner, mbarrier.init_pc = warp.block.number + 1, pc
-        mbarrier.address, mbarrier.region = access.addresses[lane], access.regions[lane]
+        mbarrier.owner = warp.block.number + 1
+        mbarrier.init_pc = pc
+        mbarrier.address = access.addresses[lane]
+        mbarrier.region = access.regions[lane]
         mbarrier.expected = mbarrier.pending = count
         mbarrier.phase = mbarrier.bytes = mbarrier.failed_warps = 0
         mbarrier.expect_pc = -1
@@ -182,8 +192,10 @@ def is_complete(mbarrier: Mbarrier) -> bool:
 
 @compiled
 def begin_next_phase(worker: Worker, mbarrier: Mbarrier) -> None:
-    mbarrier.phase, mbarrier.completions = mbarrier.phase + 1, mbarrier.completions + 1
-    mbarrier.pending, mbarrier.failed_warps = mbarrier.expected, 0
+    mbarrier.phase = mbarrier.phase + 1
+    mbarrier.completions = mbarrier.completions + 1
+    mbarrier.pending = mbarrier.expected
+    mbarrier.failed_warps = 0
     worker.launch.changes += 1
     events.phase_completes(worker, mbarrier)
 
@@ -191,11 +203,10 @@ def begin_next_phase(worker: Worker, mbarrier: Mbarrier) -> None:
 @compiled
 def _count_arrival(worker: Worker, warp: Warp, pc: int, lane: int, mbarrier: Mbarrier) -> bool:
     """Returns False if the mbarrier cannot take it."""
-    form, launch = worker.program.code[pc].signal, worker.launch
-    count, more = (
-        operand_of(worker, warp, pc, ARRIVALS, lane),
-        operand_of(worker, warp, pc, BYTES, lane),
-    )
+    form = worker.program.code[pc].signal
+    launch = worker.launch
+    count = operand_of(worker, warp, pc, ARRIVALS, lane)
+    more = operand_of(worker, warp, pc, BYTES, lane)
     arrives = form.action == codes.ARRIVE
     worker.result.bits[lane] = (mbarrier.phase & 1) | (
         mbarrier.pending << codes.TOKEN_PENDING_SHIFT
@@ -211,7 +222,8 @@ def _count_arrival(worker: Worker, warp: Warp, pc: int, lane: int, mbarrier: Mba
     is_unseen = mbarrier.phase > 0 and mbarrier.seen_completions < mbarrier.completions
     if arrives and is_unseen and not form.drops:
         report_misuse(launch, warp, 1 << lane, PHASE_NOT_SEEN, pc, mbarrier, count)
-    mbarrier.bytes, mbarrier.pending = mbarrier.bytes + more, mbarrier.pending - count
+    mbarrier.bytes = mbarrier.bytes + more
+    mbarrier.pending = mbarrier.pending - count
     if more > 0:
         mbarrier.expect_pc = pc
     if form.drops:
@@ -225,12 +237,14 @@ def _count_arrival(worker: Worker, warp: Warp, pc: int, lane: int, mbarrier: Mba
 def arrive(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     """An arrival, or only a change to the count of bytes."""
     require_operands(worker, warp, pc, lanes, 2)
-    access, pending = resolve(worker, warp, pc, lanes), lanes
+    access = resolve(worker, warp, pc, lanes)
+    pending = lanes
     read_marks(worker)
     while pending:
         together = equal_to(access.addresses, access.addresses[lowest_lane(pending)]) & pending
         pending &= ~together
-        mbarrier, in_phase = mbarrier_at(worker, lowest_lane(together)), 0
+        mbarrier = mbarrier_at(worker, lowest_lane(together))
+        in_phase = 0
         if is_null(mbarrier):
             return
         for lane in each(together):

@@ -50,7 +50,9 @@ def _succeed(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier
 
 @compiled
 def _fail(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
-    launch, waits, phase = worker.launch, waits_of(warp), mbarrier.phase
+    launch = worker.launch
+    waits = waits_of(warp)
+    phase = mbarrier.phase
     warp.changes += 1  # so that loops.py leaves this loop to us
     if not has_bit(mbarrier.failed_warps, warp.index):
         mbarrier.failed_warps |= 1 << warp.index
@@ -58,9 +60,12 @@ def _fail(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -
     while mbarrier.phase == phase and not is_null(mbarrier.unsignalled):
         signal_next(worker, mbarrier)
     if waits.changes != launch.changes:
-        waits.changes, waits.timeouts, waits.suspended = launch.changes, 0, 0
+        waits.changes = launch.changes
+        waits.timeouts = 0
+        waits.suspended = 0
     if mbarrier.phase == phase:
-        waits.mbarrier, waits.pc = mbarrier, pc
+        waits.mbarrier = mbarrier
+        waits.pc = pc
         waits.suspended |= lanes
         park(launch, warp, lanes)
 
@@ -74,7 +79,8 @@ def wait_for_phase(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         lane = lowest_lane(lanes)
         together = equal_to(access.addresses, access.addresses[lane]) & lanes
         lanes &= ~together
-        mbarrier, done = mbarrier_at(worker, lane), 0
+        mbarrier = mbarrier_at(worker, lane)
+        done = 0
         if is_null(mbarrier):
             return
         for lane in each(together):  # a token has its phase's parity in the lowest bit too
@@ -110,15 +116,18 @@ def suspended_lanes(launch: Launch, warp: Warp) -> int:
 @compiled
 def time_out_wait(launch: Launch, warp: Warp) -> bool:
     """Returns whether any lanes go on."""
-    waits, lanes = waits_of(warp), suspended_lanes(launch, warp)
+    waits = waits_of(warp)
+    lanes = suspended_lanes(launch, warp)
     if lanes == 0 or waits.timeouts >= MAX_TIMEOUTS:
         return False
     warp.parked &= ~lanes
-    waits.suspended, waits.timeouts = 0, waits.timeouts + 1
+    waits.suspended = 0
+    waits.timeouts = waits.timeouts + 1
     return True
 
 
 @compiled
 def report_stuck_phase(launch: Launch, warp: Warp) -> None:
-    waits, lanes = waits_of(warp), suspended_lanes(launch, warp)
+    waits = waits_of(warp)
+    lanes = suspended_lanes(launch, warp)
     report_misuse(launch, warp, lanes, PHASE_STUCK, waits.pc, waits.mbarrier, 0)

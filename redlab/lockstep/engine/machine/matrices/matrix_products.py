@@ -45,7 +45,8 @@ class Workbench(Struct):
 
 _workbench = attach(Worker, Workbench)
 _SLOTS_BYTES = MOST_SLOTS * size_of(MatrixElement)
-_as_element, _as_form = pointer_to(MatrixElement), pointer_to(MultiplyForm)
+_as_element = pointer_to(MatrixElement)
+_as_form = pointer_to(MultiplyForm)
 
 
 @compiled
@@ -58,17 +59,20 @@ def _unpack_fragment(
         number = sources[register].row
         undefined_lanes |= warp.undefined[number]
         for lane in range(WARP_LANES):
-            bits, undefined = row(warp, number)[lane], undefined_bits(warp, number, lane)
+            bits = row(warp, number)[lane]
+            undefined = undefined_bits(warp, number, lane)
             shift = fragment.shift
             while shift < fragment.end:
-                element, field = slots[fragment.slots[index]], (bits >> shift) & fragment.mask
+                element = slots[fragment.slots[index]]
+                field = (bits >> shift) & fragment.mask
                 if fragment.format == INTEGER:
                     element.value = f64_bits(float((field ^ fragment.sign) - fragment.sign))
                 else:
                     element.value = f64_bits(unpack(field, fragment.format, 0))
                 is_undefined = (undefined >> shift) & fragment.mask
                 element.origin = origin_of(warp, number, lane) if is_undefined else 0
-                index, shift = index + 1, shift + fragment.step
+                index = index + 1
+                shift = shift + fragment.step
     return undefined_lanes
 
 
@@ -80,7 +84,8 @@ def _dot(
     total = as_f64(start.value)
     if form.mode & ROUNDING:
         for k in range(form.depth):
-            x, y = as_f64(a[k].value), as_f64(b[k].value)
+            x = as_f64(a[k].value)
+            y = as_f64(b[k].value)
             total = as_f64(calculate(FUSED, x, y, total, F64, form.mode))
     else:
         for k in range(form.depth):
@@ -104,12 +109,15 @@ def _undefined_term(form: MultiplyForm, a: Ptr[MatrixElement], b: Ptr[MatrixElem
 
 @compiled
 def multiply(worker: Worker, warp: Warp, ins: Instruction) -> None:
-    form, bench, result = _as_form(ins.matrix), _workbench(worker), worker.result
+    form = _as_form(ins.matrix)
+    bench = _workbench(worker)
+    result = worker.result
     if is_null(bench.slots):
         bench.slots = _as_element(allocate(worker.launch.heap, _SLOTS_BYTES))
         if is_null(bench.slots):
             return
-    slots, d = bounded(bench.slots, MOST_SLOTS), form.d
+    slots = bounded(bench.slots, MOST_SLOTS)
+    d = form.d
     undefined = _unpack_fragment(warp, ins.sources, form.a, slots)
     undefined |= _unpack_fragment(warp, ins.sources + form.a.registers, form.b, slots)
     _unpack_fragment(warp, ins.sources + (form.a.registers + form.b.registers), form.c, slots)
@@ -119,13 +127,17 @@ def multiply(worker: Worker, warp: Warp, ins: Instruction) -> None:
         for lane in range(WARP_LANES):
             bits = unknown = shift = 0
             while shift < d.end:
-                a, b = slots + form.dots[index].a, slots + form.dots[index].b
+                a = slots + form.dots[index].a
+                b = slots + form.dots[index].b
                 start = slots[d.slots[index]]
                 bits |= (_dot(form, a, b, start) & d.mask) << shift
                 origin = start.origin or (_undefined_term(form, a, b) if undefined else 0)
                 if origin:
-                    unknown, result.origins[lane] = unknown | (d.mask << shift), origin | COMPUTED
-                index, shift = index + 1, shift + d.step
-            result.bits[lane], result.undefined_bits[lane] = bits, unknown
+                    unknown = unknown | (d.mask << shift)
+                    result.origins[lane] = origin | COMPUTED
+                index = index + 1
+                shift = shift + d.step
+            result.bits[lane] = bits
+            result.undefined_bits[lane] = unknown
             result.undefined |= int(unknown != 0) << lane
         set_row(warp, ins.results[register].row, result, ALL_LANES)

@@ -19,19 +19,25 @@ from redlab.lockstep.engine.machine.registers import get_row, require_defined, s
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Warp, Worker
 
-LANES_GONE, LANES_ELSEWHERE = cause("matrix lacks lanes"), cause("matrix lanes elsewhere")
-LANES_OUT_OF_STEP, OPERANDS_DIFFER = cause("matrix passes differ"), cause("matrix operands differ")
-ROW_MISALIGNED, WRONG_SPACE = cause("matrix misaligned"), cause("matrix in the wrong space")
-STRIDE_MISALIGNED, STRIDE_TOO_SHORT = cause("stride misaligned"), cause("stride too short")
+LANES_GONE = cause("matrix lacks lanes")
+LANES_ELSEWHERE = cause("matrix lanes elsewhere")
+LANES_OUT_OF_STEP = cause("matrix passes differ")
+OPERANDS_DIFFER = cause("matrix operands differ")
+ROW_MISALIGNED = cause("matrix misaligned")
+WRONG_SPACE = cause("matrix in the wrong space")
+STRIDE_MISALIGNED = cause("stride misaligned")
+STRIDE_TOO_SHORT = cause("stride too short")
 
-_HALF_BITS, _HALF = 16, 0xFFFF
+_HALF_BITS = 16
+_HALF = 0xFFFF
 _as_placement = pointer_to(PlacementForm)
 
 
 @compiled
 def _check_address(worker: Worker, warp: Warp, pc: int, lane: int, base: int) -> None:
     ins = worker.program.code[pc]
-    form, space = _as_placement(ins.matrix), ins.access.space
+    form = _as_placement(ins.matrix)
+    space = ins.access.space
     generic = (base + ins.access.displacement) & ins.sources[0].mask
     generic += 0 if space == codes.GLOBAL else space << codes.WINDOW_SHIFT
     window = generic >> codes.WINDOW_SHIFT
@@ -44,8 +50,11 @@ def _check_address(worker: Worker, warp: Warp, pc: int, lane: int, base: int) ->
 
 @compiled
 def _spread_addresses(worker: Worker, warp: Warp, pc: int, ins: Instruction) -> None:
-    form, launch, result = _as_placement(ins.matrix), worker.launch, worker.result
-    bases, strides = worker.access.loaded[0].bits, worker.access.loaded[1].bits
+    form = _as_placement(ins.matrix)
+    launch = worker.launch
+    result = worker.result
+    bases = worker.access.loaded[0].bits
+    strides = worker.access.loaded[1].bits
     givers = lowest_bits(form.row_lanes or WARP_LANES)
     for index in range(2):
         require_defined(worker, warp, pc, ins.sources[index].row, givers, codes.USED_AS_ADDRESS)
@@ -79,14 +88,17 @@ def _spread_addresses(worker: Worker, warp: Warp, pc: int, ins: Instruction) -> 
 
 @compiled
 def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
-    pattern, result = _as_placement(ins.matrix).places, worker.result
+    pattern = _as_placement(ins.matrix).places
+    result = worker.result
     for index in range(ins.result_count):
-        given, result.undefined = worker.access.loaded[index], 0
+        given = worker.access.loaded[index]
+        result.undefined = 0
         for lane in range(WARP_LANES):
             bits = unknown = 0
             for half in range(2):
                 giver = pattern[2 * lane + half].outer
-                down, up = _HALF_BITS * pattern[2 * lane + half].inner, _HALF_BITS * half
+                down = _HALF_BITS * pattern[2 * lane + half].inner
+                up = _HALF_BITS * half
                 bits |= ((given.bits[giver] >> down) & _HALF) << up
                 if (
                     has_bit(given.undefined, giver)
@@ -94,7 +106,8 @@ def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
                 ):
                     unknown |= ((given.undefined_bits[giver] >> down) & _HALF) << up
                     result.origins[lane] = given.origins[giver]
-            result.bits[lane], result.undefined_bits[lane] = bits, unknown
+            result.bits[lane] = bits
+            result.undefined_bits[lane] = unknown
             result.undefined |= int(unknown != 0) << lane
         set_row(warp, ins.results[index].row, result, ALL_LANES)
 
@@ -102,8 +115,10 @@ def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
 @compiled
 def _is_whole_warp(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
     """Reports the lanes that are missing."""
-    launch, passes = worker.launch, context_row(warp, worker.program.code[pc].context)
-    elsewhere, in_step = warp.live & ~group, equal_to(passes, passes[0])
+    launch = worker.launch
+    passes = context_row(warp, worker.program.code[pc].context)
+    elsewhere = warp.live & ~group
+    in_step = equal_to(passes, passes[0])
     if elsewhere:
         fault = report_pair(launch, warp, group, LANES_ELSEWHERE, warp, lowest_lane(elsewhere))
         fault.other_lanes = elsewhere

@@ -39,13 +39,15 @@ from redlab.lockstep.engine.machine.registers import require_defined, row
 from redlab.lockstep.engine.machine.residency import cluster_block
 from redlab.lockstep.engine.machine.state import Access, Warp, Worker
 
-OUT_OF_BOUNDS, READ_ONLY = cause("out of bounds"), cause("read only")
+OUT_OF_BOUNDS = cause("out of bounds")
+READ_ONLY = cause("read only")
 MISALIGNED = cause("misaligned")
 
 
 @compiled
 def _claimed_region(device: DeviceState, generic: int) -> int:
-    low, high = 0, device.claim_count
+    low = 0
+    high = device.claim_count
     while low < high:
         middle = (low + high) // 2
         if device.claims[middle].low <= generic:
@@ -80,15 +82,19 @@ def _are_members(region: Region, inside: int, byte_mask: int) -> bool:
 @inlined
 def locate(worker: Worker, lane: int, generic: int, byte_mask: int) -> bool:
     """Fill in where one lane of the worker's access goes. Returns whether it is in bounds."""
-    access, device = worker.access, worker.device
+    access = worker.access
+    device = worker.device
     is_remote = device.has_remote_addresses and (generic >> WINDOW_SHIFT) == SHARED
     rank_field = generic & RANK_FIELD if is_remote else 0
-    warp, number = access.warp, _region_number(device, generic - rank_field)
+    warp = access.warp
+    number = _region_number(device, generic - rank_field)
     region = device.regions[number]
     inside = generic - rank_field - region.start
-    offset, buffer = region.offset + inside, region.buffer
+    offset = region.offset + inside
+    buffer = region.buffer
     if rank_field:
-        rank, buffer = (rank_field >> RANK_SHIFT) - 1, warp.block.shared
+        rank = (rank_field >> RANK_SHIFT) - 1
+        buffer = warp.block.shared
         access.remote |= 1 << lane
         if rank < worker.launch.cluster_blocks and region.space == SHARED:
             buffer = cluster_block(warp.block.cluster, rank).shared
@@ -97,9 +103,12 @@ def locate(worker: Worker, lane: int, generic: int, byte_mask: int) -> bool:
     elif region.space == SHARED:
         buffer = warp.block.shared
     elif region.space == LOCAL:
-        offset, buffer = offset + lane * worker.launch.local_bytes, warp.local
-    access.addresses[lane], access.regions[lane] = generic, number
-    access.buffers[lane], access.offsets[lane] = address(buffer), offset
+        offset = offset + lane * worker.launch.local_bytes
+        buffer = warp.local
+    access.addresses[lane] = generic
+    access.regions[lane] = number
+    access.buffers[lane] = address(buffer)
+    access.offsets[lane] = offset
     size = warp.stack_tops[lane] if number == device.stack_region else region.size
     if not below(inside, size) or inside + (64 - leading_zeros(byte_mask)) > size:
         return False
@@ -125,20 +134,23 @@ def generic_address(ins: Instruction, base: int) -> int:
 @inlined
 def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
     """The usual case: any addresses at all, but valid ones, in one region."""
-    access, form, lanes = worker.access, ins.access, worker.access.issued
-    addresses, offsets, width = access.addresses, access.offsets, form.size * form.count
+    access = worker.access
+    form = ins.access
+    lanes = worker.access.issued
+    addresses = access.addresses
+    offsets = access.offsets
+    width = form.size * form.count
     bases = row(access.warp, ins.address.row)
     first = generic_address(ins, bases[lowest_lane(lanes)])
     add_and_mask(offsets, bases, form.displacement, ins.address.mask)
     add_and_mask(offsets, offsets, _window(form) - first, -1)
     if lanes != ALL_LANES:
         fill(offsets, 0, ALL_LANES & ~lanes)  # so that no step below needs a mask
-    pattern, number = (
-        pattern_of(worker, offsets, lanes, width),
-        _region_number(worker.device, first),
-    )
+    pattern = pattern_of(worker, offsets, lanes, width)
+    number = _region_number(worker.device, first)
     region = worker.device.regions[number]
-    low, span = first + pattern.low - region.start, pattern.high - pattern.low
+    low = first + pattern.low - region.start
+    span = pattern.high - pattern.low
     if (
         not (below(low, region.size) and below(span, FARTHEST))
         or low + span + width > region.size
@@ -149,19 +161,24 @@ def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
         or (region.space == LOCAL and form.flags & UPDATES)
     ):
         return False
-    access.is_simple, access.pattern, access.run_starts = 1, pattern, pattern.run_starts
-    access.start, access.end = region.offset + low, region.offset + low + span + width
+    access.is_simple = 1
+    access.pattern = pattern
+    access.run_starts = pattern.run_starts
+    access.start = region.offset + low
+    access.end = region.offset + low + span + width
     add_and_mask(addresses, pattern.deltas, first, -1)
     add_and_mask(offsets, pattern.deltas, first - region.start + region.offset, -1)
     buffer = access.warp.block.shared if region.space == SHARED else region.buffer
     if form.used != lowest_bits(width):
         access.widened = lanes
     if region.space == LOCAL:
-        buffer, each_lane = access.warp.local, worker.launch.local_bytes
+        buffer = access.warp.local
+        each_lane = worker.launch.local_bytes
         for lane in range(WARP_LANES):
             offsets[lane] += lane * each_lane
     elif not access.widened and is_aligned(first, width):
-        access.step, access.group_step = pattern.step, pattern.group_step
+        access.step = pattern.step
+        access.group_step = pattern.group_step
     fill(access.regions, number, ALL_LANES)
     fill(access.buffers, address(buffer), ALL_LANES)
     return True
@@ -169,9 +186,11 @@ def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
 
 @inlined
 def _resolve_lane(worker: Worker, lane: int, generic: int) -> None:
-    access, form = worker.access, worker.access.form
+    access = worker.access
+    form = worker.access.form
     is_in_bounds = locate(worker, lane, generic, form.used)
-    number, whole = access.regions[lane], lowest_bits(form.size * form.count)
+    number = access.regions[lane]
+    whole = lowest_bits(form.size * form.count)
     region = worker.device.regions[number]
     is_too_far = has_bit(access.remote, lane) and not form.reaches_cluster
     is_in_bounds = is_in_bounds and _is_in_space(region, form.space) and not is_too_far
@@ -199,7 +218,9 @@ def _resolve_by_lane(worker: Worker, ins: Instruction) -> None:
 @inlined
 def begin_resolving(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
     access = worker.access
-    access.warp, access.pc, access.form = warp, pc, worker.program.code[pc].access
+    access.warp = warp
+    access.pc = pc
+    access.form = worker.program.code[pc].access
     access.issued = access.lanes = lanes
     access.widened = access.unused = access.overwritten = access.failed = access.first_turn = 0
     access.remote = access.is_simple = 0

@@ -32,14 +32,16 @@ def lane_in_turn(launch: Launch, access: Access, turn: int) -> int:
 
 @inlined
 def _new_value(ins: Instruction, access: Access, lane: int) -> int:
-    old, operand = access.loaded[0].bits[lane], access.operands[lane]
+    old = access.loaded[0].bits[lane]
+    operand = access.operands[lane]
     if ins.access.adds_integers:  # by far the commonest, so it skips the table of meanings
         return (old + operand) & shift_right(-1, 64 - 8 * ins.access.size)
     other = row(access.warp, ins.sources[1].row)[lane] if ins.access.compares else 0
     if ins.access.compares and (old ^ operand) & ins.results[0].mask:
         access.failed |= 1 << lane
     is_global = buffer_of(access, lane).space == GLOBAL
-    combines, new = ins.combines if is_global else ins.combines_in_shared, 0
+    combines = ins.combines if is_global else ins.combines_in_shared
+    new = 0
     for shift in range(0, 8 * ins.access.size, combines.arithmetic.bits):  # twice if packed
         part = evaluate(combines, old >> shift, operand >> shift, other, 0)
         new |= (part & combines.results[0].mask) << shift
@@ -48,7 +50,9 @@ def _new_value(ins: Instruction, access: Access, lane: int) -> int:
 
 @compiled
 def _take_turns(worker: Worker, ins: Instruction, access: Access) -> None:
-    loaded, stored, places = access.loaded[0], access.stored[0], worker.result.bits
+    loaded = access.loaded[0]
+    stored = access.stored[0]
+    places = worker.result.bits
     stored.undefined = 0
     if access.is_simple:
         places = access.offsets
@@ -71,7 +75,9 @@ def _take_turns(worker: Worker, ins: Instruction, access: Access) -> None:
 @compiled
 def _take_turns_upwards(ins: Instruction, access: Access) -> None:
     """The same for a simple access of defined values, from lane 0, with no branch to mispredict."""
-    loaded, stored, gaps = access.loaded[0].bits, access.stored[0].bits, access.pattern.gaps
+    loaded = access.loaded[0].bits
+    stored = access.stored[0].bits
+    gaps = access.pattern.gaps
     access.stored[0].undefined = overwritten = 0
     blend(stored, loaded, ALL_LANES)
     for lane in each(access.lanes):
@@ -86,7 +92,8 @@ def atomic(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     ins = worker.program.code[pc]
     for index in range(ins.source_count):
         require_defined(worker, warp, pc, ins.sources[index].row, lanes, USED_IN_ATOMIC)
-    access, result = resolve(worker, warp, pc, lanes), ins.results[0]
+    access = resolve(worker, warp, pc, lanes)
+    result = ins.results[0]
     loaded = access.loaded[0]
     blend(access.operands, row(warp, ins.sources[0].row), ALL_LANES)
     load_element(worker, access, 0)

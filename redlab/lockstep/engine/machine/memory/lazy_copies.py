@@ -30,15 +30,18 @@ class Preset(Struct):
     value: int
 
 
-_lazy_copy, _preset = attach(Buffer, LazyCopy), attach(Launch, Preset)
+_lazy_copy = attach(Buffer, LazyCopy)
+_preset = attach(Launch, Preset)
 
 
 @compiled
 def _copy_range(buffer: Buffer, offset: int, size: int) -> None:
-    lazy, last = _lazy_copy(buffer), min(offset + size, buffer.size) - 1
+    lazy = _lazy_copy(buffer)
+    last = min(offset + size, buffer.size) - 1
     for page in range(offset // PAGE_BYTES, last // PAGE_BYTES + 1):
         if not lazy.is_copied[page]:
-            start, lazy.is_copied[page] = page * PAGE_BYTES, 1
+            start = page * PAGE_BYTES
+            lazy.is_copied[page] = 1
             count = min(PAGE_BYTES, buffer.size - start)
             copy_bytes(buffer.data + start, lazy.original + start, count)
 
@@ -48,7 +51,8 @@ def copy_pages(launch: Launch, access: Access) -> None:
     """Bring in the pages that an access is about to touch."""
     preset = _preset(launch)
     for lane in each(access.lanes):
-        buffer, offset = buffer_of(access, lane), access.offsets[lane]
+        buffer = buffer_of(access, lane)
+        offset = access.offsets[lane]
         if not is_null(_lazy_copy(buffer).original):
             _copy_range(buffer, offset, access.form.size * access.form.count)
         if access.addresses[lane] == preset.address:

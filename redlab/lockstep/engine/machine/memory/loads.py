@@ -56,9 +56,13 @@ def _read_row(
 @inlined
 def _load_regular(access: Access, skip: int, values: Values) -> bool:
     """Fails if any bit is undefined."""
-    first, count = lowest_lane(access.lanes), count_ones(access.lanes)
-    buffer, offset = buffer_of(access, first), access.offsets[first] + skip
-    bits, step, size = values.bits + first, access.step, access.form.size
+    first = lowest_lane(access.lanes)
+    count = count_ones(access.lanes)
+    buffer = buffer_of(access, first)
+    offset = access.offsets[first] + skip
+    bits = values.bits + first
+    step = access.step
+    size = access.form.size
     if not is_null(buffer.undefined):
         defined = defined_pattern(buffer, size)
         if _read_row(bits, buffer.undefined + offset, count, step, size, defined):
@@ -79,7 +83,9 @@ def _read_groups(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], step: int, 
 @inlined
 def _load_groups(access: Access, skip: int, values: Values) -> bool:
     """Fails if any bit is undefined."""
-    buffer, step, size = buffer_of(access, 0), access.group_step, access.form.size
+    buffer = buffer_of(access, 0)
+    step = access.group_step
+    size = access.form.size
     if not is_null(buffer.undefined):
         _read_groups(values.bits, buffer.undefined + skip, access.offsets, step, size)
         if equal_to(values.bits, defined_pattern(buffer, size)) != ALL_LANES:
@@ -108,7 +114,8 @@ def _gather(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], size: int, usual
 @inlined
 def _load_simple(access: Access, skip: int, values: Values) -> bool:
     """Fails if any bit is undefined."""
-    buffer, size = buffer_of(access, 0), access.form.size
+    buffer = buffer_of(access, 0)
+    size = access.form.size
     if not is_null(buffer.undefined):
         defined = defined_pattern(buffer, size)
         if _gather(values.bits, buffer.undefined + skip, access.offsets, size, defined):
@@ -128,7 +135,8 @@ def extend_signs(values: Values, result: Operand) -> None:
 @inlined
 def load_element(worker: Worker, access: Access, element: int) -> None:
     """Lanes that are out of bounds read 0."""
-    values, size = access.loaded[element], access.form.size
+    values = access.loaded[element]
+    size = access.form.size
     values.undefined = 0
     if access.group_step in (0, size):
         is_done = _load_groups(access, element * size, values)
@@ -145,7 +153,8 @@ def load_element(worker: Worker, access: Access, element: int) -> None:
 
 @inlined
 def load(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    ins, access = worker.program.code[pc], resolve(worker, warp, pc, lanes)
+    ins = worker.program.code[pc]
+    access = resolve(worker, warp, pc, lanes)
     form = ins.access
     if form.used_if != NO_ROW:
         access.unused = (

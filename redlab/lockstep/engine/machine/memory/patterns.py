@@ -28,13 +28,17 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 
 @compiled
 def _study(pattern: Pattern, deltas: Ptr[int], lanes: int, width: int) -> None:
-    pattern.lanes, pattern.width = lanes, width
+    pattern.lanes = lanes
+    pattern.width = width
     pattern.serial += 1
     blend(pattern.deltas, deltas, ALL_LANES)
-    pattern.low, pattern.high = signed_least(deltas), signed_greatest(deltas)
+    pattern.low = signed_least(deltas)
+    pattern.high = signed_greatest(deltas)
     pattern.bits = union(deltas)
-    pairs, followers = lanes & (lanes << 1), lanes & (lanes - 1)
-    adjacent, alike = follows_by(deltas, width) & pairs, follows_by(deltas, 0) & pairs
+    pairs = lanes & (lanes << 1)
+    followers = lanes & (lanes - 1)
+    adjacent = follows_by(deltas, width) & pairs
+    alike = follows_by(deltas, 0) & pairs
     pattern.step = width if adjacent == followers else 0 if alike == followers else -1
     pattern.group_step = -1
     if lanes == ALL_LANES and adjacent | _GROUP_STARTS == ALL_LANES:

@@ -46,7 +46,9 @@ def sharing_address(access: Access, lane: int) -> int:
 @compiled
 def differing_from_lowest(access: Access, stored: Ptr[Values], lanes: int) -> int:
     """Those that store another value than the lowest of them. Undefined ones differ from all."""
-    lowest, mask, differing = lowest_lane(lanes), _element_mask(access), 0
+    lowest = lowest_lane(lanes)
+    mask = _element_mask(access)
+    differing = 0
     for element in range(access.form.count):
         values = stored[element]
         differing |= lanes if has_bit(values.undefined, lowest) else values.undefined & lanes
@@ -86,11 +88,16 @@ def _write_all(values: Ptr[int], start: Ptr[U8], count: int, step: int, size: in
 
 @compiled
 def _write_regular(worker: Worker, access: Access) -> None:
-    first, count = lowest_lane(access.lanes), count_ones(access.lanes)
-    buffer, offset = buffer_of(access, first), access.offsets[first]
-    step, size, changed = access.step, access.form.size, 0
+    first = lowest_lane(access.lanes)
+    count = count_ones(access.lanes)
+    buffer = buffer_of(access, first)
+    offset = access.offsets[first]
+    step = access.step
+    size = access.form.size
+    changed = 0
     for element in range(access.form.count):
-        values, start = access.stored[element].bits + first, buffer.data + (offset + element * size)
+        values = access.stored[element].bits + first
+        start = buffer.data + (offset + element * size)
         if step == size == 4:  # constants let the commonest case vectorise
             changed |= _write_all(values, start, count, 4, 4)
         else:
@@ -101,7 +108,9 @@ def _write_regular(worker: Worker, access: Access) -> None:
 
 @compiled
 def _write_groups(worker: Worker, access: Access) -> None:
-    buffer, size, has_changed = buffer_of(access, 0), access.form.size, False
+    buffer = buffer_of(access, 0)
+    size = access.form.size
+    has_changed = False
     for lane in range(0, WARP_LANES, GROUP_LANES):
         has_changed |= write_eight(
             buffer.data + access.offsets[lane], size, access.stored[0].bits + lane
@@ -118,9 +127,14 @@ def _write_groups(worker: Worker, access: Access) -> None:
 @inlined
 def _scatter(access: Access, buffer: Buffer, element: int, size: int) -> int:
     """Write defined values. Returns how many lanes changed memory."""
-    values, offsets, skip = access.stored[element].bits, access.offsets, element * size
-    data, undefined, defined = buffer.data, buffer.undefined, defined_pattern(buffer, size)
-    mask, changes = shift_right(-1, 64 - 8 * size), 0
+    values = access.stored[element].bits
+    offsets = access.offsets
+    skip = element * size
+    data = buffer.data
+    undefined = buffer.undefined
+    defined = defined_pattern(buffer, size)
+    mask = shift_right(-1, 64 - 8 * size)
+    changes = 0
     for lane in each(access.lanes & ~access.overwritten):
         offset = offsets[lane] + skip
         changed = (read(data + offset, size) ^ values[lane]) & mask
@@ -134,7 +148,8 @@ def _scatter(access: Access, buffer: Buffer, element: int, size: int) -> int:
 
 @compiled
 def write_by_lane(worker: Worker, access: Access) -> None:
-    size, mask = access.form.size, _element_mask(access)
+    size = access.form.size
+    mask = _element_mask(access)
     for element in range(access.form.count):
         values = access.stored[element]
         if access.is_simple and values.undefined == 0:
@@ -148,14 +163,16 @@ def write_by_lane(worker: Worker, access: Access) -> None:
             worker.launch.changes += 0 if buffer.space == LOCAL else changes
             continue
         for lane in each(access.lanes & ~access.overwritten):
-            buffer, offset = buffer_of(access, lane), access.offsets[lane] + element * size
+            buffer = buffer_of(access, lane)
+            offset = access.offsets[lane] + element * size
             is_change = read(buffer.data + offset, size) != (values.bits[lane] & mask)
             write(buffer.data + offset, size, values.bits[lane])
             if undefined_at(buffer, offset, size):
                 is_change = True
                 write(buffer.undefined + offset, size, defined_pattern(buffer, size))
             if has_bit(values.undefined & ~values.reported, lane):
-                bits, origin = values.undefined_bits[lane], values.origins[lane]
+                bits = values.undefined_bits[lane]
+                origin = values.origins[lane]
                 store_undefined(worker.launch.heap, buffer, offset, size, bits, origin)
             if buffer.space == LOCAL:
                 access.warp.changes += int(is_change)
@@ -165,7 +182,8 @@ def write_by_lane(worker: Worker, access: Access) -> None:
 
 @inlined
 def store(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    ins, access = worker.program.code[pc], resolve(worker, warp, pc, lanes)
+    ins = worker.program.code[pc]
+    access = resolve(worker, warp, pc, lanes)
     undefined = 0
     for element in range(ins.access.count):
         get_row(warp, ins.sources[element], access.stored[element], lanes)

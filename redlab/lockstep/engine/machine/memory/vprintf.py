@@ -32,14 +32,18 @@ STRAY_PRINT = cause("stray printf")
 
 _LONGEST_STRING = 1 << 16
 _PERCENT, _STAR, _POINT, _ZERO, _STRING = b"%*.0s"
-_PASSED_OVER, _LONG = tuple(b"-+ #h"), tuple(b"lzjt")
-_INTEGERS, _EIGHT_BYTES = tuple(b"diuoxXc"), tuple(b"peEfFgGaA")
+_PASSED_OVER = tuple(b"-+ #h")
+_LONG = tuple(b"lzjt")
+_INTEGERS = tuple(b"diuoxXc")
+_EIGHT_BYTES = tuple(b"peEfFgGaA")
 
 
 @compiled
 def _read_checked(worker: Worker, lane: int, generic: int, size: int) -> int:
-    access, values = worker.access, worker.result
-    warp, pc = access.warp, access.pc
+    access = worker.access
+    values = worker.result
+    warp = access.warp
+    pc = access.pc
     if not locate(worker, lane, generic, lowest_bits(size)):
         report_address(
             worker.launch, warp, 1 << lane, STRAY_PRINT, pc, access.regions[lane], generic
@@ -88,7 +92,8 @@ def _sound_length(worker: Worker, lane: int, generic: int) -> int:
     """Of a string that lies in bounds and is all defined, as a literal does. Else -1."""
     if not locate(worker, lane, generic, 1):
         return -1
-    buffer, offset = buffer_of(worker.access, lane), worker.access.offsets[lane]
+    buffer = buffer_of(worker.access, lane)
+    offset = worker.access.offsets[lane]
     region = worker.device.regions[worker.access.regions[lane]]
     if buffer.space not in (GLOBAL, CONSTANT) or not is_null(region.members):
         return -1
@@ -103,7 +108,8 @@ def _sound_length(worker: Worker, lane: int, generic: int) -> int:
 @compiled
 def _log_format(worker: Worker, lane: int, generic: int) -> int:
     """As `_log_string`, and all at once where that finds nothing amiss."""
-    length, log = _sound_length(worker, lane, generic), worker.launch.printed
+    length = _sound_length(worker, lane, generic)
+    log = worker.launch.printed
     if length < 0 or not reserve(worker.launch.heap, log, 1, length + 1):
         return _log_string(worker, lane, generic, _LONGEST_STRING)
     text = buffer_of(worker.access, lane).data + worker.access.offsets[lane]
@@ -115,14 +121,17 @@ def _log_format(worker: Worker, lane: int, generic: int) -> int:
 @compiled
 def _print(worker: Worker, lane: int, text: int, argument: int) -> None:
     _log(worker.launch, 1, PRINTED_FORMAT)
-    log, start = worker.launch.printed, worker.launch.printed.count
+    log = worker.launch.printed
+    start = worker.launch.printed.count
     length = _log_format(worker, lane, text)
     is_open = is_long = False  # within a conversion such as %5.2lf
     precision = -1
     for position in range(start, min(start + length, log.count)):  # memory may have run out
         character = as_bytes(log.items)[position]
         if not is_open:
-            is_open, is_long, precision = character == _PERCENT, False, -1
+            is_open = character == _PERCENT
+            is_long = False
+            precision = -1
         elif character == _POINT:
             precision = 0
         elif _ZERO <= character < _ZERO + 10:
@@ -131,7 +140,8 @@ def _print(worker: Worker, lane: int, text: int, argument: int) -> None:
         elif character in _LONG:
             is_long = True
         elif character not in _PASSED_OVER:
-            is_open, size = character == _STAR, _argument_size(character, is_long)
+            is_open = character == _STAR
+            size = _argument_size(character, is_long)
             if size == 0:
                 continue
             argument = align_up(argument, size)
@@ -151,7 +161,8 @@ def _print(worker: Worker, lane: int, text: int, argument: int) -> None:
 @compiled
 def print_formatted(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     sources = worker.program.code[pc].sources
-    worker.access.warp, worker.access.pc = warp, pc
+    worker.access.warp = warp
+    worker.access.pc = pc
     for operand in range(2):
         require_defined(worker, warp, pc, sources[operand].row, lanes, USED_IN_PRINT)
     for lane in each(lanes):

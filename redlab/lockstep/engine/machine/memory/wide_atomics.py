@@ -18,12 +18,15 @@ from redlab.lockstep.engine.machine.randomness import random_below
 from redlab.lockstep.engine.machine.registers import require_defined, row, set_row
 from redlab.lockstep.engine.machine.state import Access, Warp, Worker
 
-_HALVES, _HALF_BYTES = 2, 8
+_HALVES = 2
+_HALF_BYTES = 8
 
 
 @compiled
 def _take_turns(worker: Worker, ins: Instruction, access: Access) -> None:
-    places, pending, per_half = worker.result.bits, access.lanes, ins.source_count // _HALVES
+    places = worker.result.bits
+    pending = access.lanes
+    per_half = ins.source_count // _HALVES
     for lane in each(access.lanes):  # by host address, since two arrays may be the same memory
         places[lane] = address(buffer_of(access, lane).data) + access.offsets[lane]
     for turn in each(turns(worker.launch, access)):

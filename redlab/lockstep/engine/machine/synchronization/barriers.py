@@ -17,7 +17,8 @@ from redlab.lockstep.engine.machine.registers import (
 from redlab.lockstep.engine.machine.residency import abort, resident_block
 from redlab.lockstep.engine.machine.state import BarrierState, Block, Warp, Worker
 
-BARRIER_STUCK, BARRIER_INVALID = cause("barrier stuck"), cause("barrier invalid")
+BARRIER_STUCK = cause("barrier stuck")
+BARRIER_INVALID = cause("barrier invalid")
 NUMBER, THREADS, _VOTE = range(3)  # a barrier instruction's sources
 
 _barrier_bytes = size_function(BarrierState)
@@ -45,7 +46,8 @@ def barrier_number(worker: Worker, warp: Warp, lane: int) -> int:
 
 @compiled
 def _give_tally(worker: Worker, warp: Warp, pc: int, lanes: int, barrier: BarrierState) -> None:
-    ins, result = worker.program.code[pc], worker.result
+    ins = worker.program.code[pc]
+    result = worker.result
     tally = barrier.true_votes
     if ins.barrier.kind != codes.BARRIER_COUNT:
         tally = int(tally == barrier.voters if ins.barrier.kind == codes.BARRIER_ALL else tally > 0)
@@ -60,12 +62,14 @@ def _give_tally(worker: Worker, warp: Warp, pc: int, lanes: int, barrier: Barrie
 @compiled
 def _resume(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
     waiting = warp.at_barrier
-    warp.at_barrier, warp.barrier = 0, -1
+    warp.at_barrier = 0
+    warp.barrier = -1
     warp.block.waiting_warps &= ~(1 << warp.index)
     warp.changes += 1
     while waiting:
         pc = warp.pcs[lowest_lane(waiting)]
-        ins, lanes = worker.program.code[pc], equal_to(warp.pcs, pc) & waiting
+        ins = worker.program.code[pc]
+        lanes = equal_to(warp.pcs, pc) & waiting
         if ins.barrier.kind >= codes.BARRIER_COUNT:
             _give_tally(worker, warp, pc, lanes, barrier)
         fill(warp.pcs, ins.next, lanes)
@@ -106,7 +110,8 @@ def review_barriers(worker: Worker, block: Block) -> None:
         fault = report_pair(
             worker.launch, warp, warp.live, BARRIER_STUCK, other, lowest_lane(other.live)
         )
-        fault.expected, fault.arrived = WARP_LANES * barrier.expected, WARP_LANES * barrier.arrivals
+        fault.expected = WARP_LANES * barrier.expected
+        fault.arrived = WARP_LANES * barrier.arrivals
         abort(worker.launch, warp, 0)
     elif warp.barrier == GRID_BARRIER:
         _reach_grid_barrier(worker, block)
@@ -127,17 +132,19 @@ def _count_votes(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
 @compiled
 def reach_barrier(worker: Worker, warp: Warp) -> None:
     """The lowest lane speaks for its warp."""
-    block, lowest, pc = warp.block, lowest_lane(warp.live), waiting_pc(warp)
-    ins, number = worker.program.code[pc], barrier_number(worker, warp, lowest)
+    block = warp.block
+    lowest = lowest_lane(warp.live)
+    pc = waiting_pc(warp)
+    ins = worker.program.code[pc]
+    number = barrier_number(worker, warp, lowest)
     for index in (NUMBER, THREADS):
         if warp.undefined[ins.sources[index].row]:
             here = equal_to(warp.pcs, pc) & warp.live
             require_defined(worker, warp, pc, ins.sources[index].row, here, codes.USED_AS_CONTROL)
-    threads, barrier = (
-        barrier_operand(worker, warp, lowest, THREADS),
-        block.barriers[max(number, 0)],
-    )
-    expected, whole_block = WARP_LANES * barrier.expected, WARP_LANES * block.warp_count
+    threads = barrier_operand(worker, warp, lowest, THREADS)
+    barrier = block.barriers[max(number, 0)]
+    expected = WARP_LANES * barrier.expected
+    whole_block = WARP_LANES * block.warp_count
     # Counting the whole block and naming no count mean the same.
     if barrier.arrivals and (expected or whole_block) == (threads or whole_block):
         threads = expected
@@ -145,7 +152,8 @@ def reach_barrier(worker: Worker, warp: Warp) -> None:
     is_uneven = threads % WARP_LANES != 0 or (threads == 0 and is_arrive)
     if number < 0 or is_uneven or (barrier.arrivals and expected != threads):
         fault = report(worker.launch, warp, warp.live, BARRIER_INVALID, pc)
-        fault.barrier, fault.expected = barrier_operand(worker, warp, lowest, NUMBER), threads
+        fault.barrier = barrier_operand(worker, warp, lowest, NUMBER)
+        fault.expected = threads
         abort(worker.launch, warp, 0)
         return
 

@@ -8,7 +8,8 @@ from redlab.lockstep.engine.machine.faults import cause, report, report_pair
 from redlab.lockstep.engine.machine.residency import cluster_block
 from redlab.lockstep.engine.machine.state import Block, Cluster, Launch, Warp, Worker
 
-CLUSTER_STUCK, ARRIVES_AGAIN = cause("cluster barrier stuck"), cause("cluster arrives twice")
+CLUSTER_STUCK = cause("cluster barrier stuck")
+ARRIVES_AGAIN = cause("cluster arrives twice")
 
 
 @compiled
@@ -35,7 +36,8 @@ def review_cluster(worker: Worker, cluster: Cluster) -> None:
         for index in each(block.live_warps):
             if block.warps[index].live & ~block.warps[index].cluster_arrived:
                 return
-    cluster.phase, cluster.has_arrivals = cluster.phase + 1, 0
+    cluster.phase = cluster.phase + 1
+    cluster.has_arrivals = 0
     events.cluster_opens(worker, cluster)
     for rank in range(size):
         block = cluster_block(cluster, rank)

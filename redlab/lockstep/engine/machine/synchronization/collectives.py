@@ -28,7 +28,8 @@ from redlab.lockstep.engine.machine.registers import (
 )
 from redlab.lockstep.engine.machine.state import Warp, Worker
 
-MASK_OMITS_CALLER, MASK_DEADLOCK = cause("mask omits caller"), cause("mask deadlock")
+MASK_OMITS_CALLER = cause("mask omits caller")
+MASK_DEADLOCK = cause("mask deadlock")
 
 _LANE_BITS = WARP_LANES - 1
 _ADD, _MIN, _MAX, _AND, _OR = (
@@ -67,11 +68,13 @@ def _source_lane(kind: int, lane: int, b: int, c: int) -> int:
 
 @inlined
 def _shuffle(worker: Worker, warp: Warp, group: int) -> None:
-    operand, result = worker.operand, worker.result
+    operand = worker.operand
+    result = worker.result
     for lane in each(group):
         pc = warp.pcs[lane]
         ins = worker.program.code[pc]
-        b, c = ins.sources[1].row, ins.sources[2].row
+        b = ins.sources[1].row
+        c = ins.sources[2].row
         source = _source_lane(
             ins.collective.kind, lane, row(warp, b)[lane] & _LANE_BITS, row(warp, c)[lane]
         )
@@ -94,15 +97,20 @@ def _shuffle(worker: Worker, warp: Warp, group: int) -> None:
 @compiled
 def _shuffle_at_once(worker: Worker, warp: Warp, ins: Instruction, group: int) -> bool:
     """For lanes at one pc, with defined operands. Gives up if one of them reads an absent lane."""
-    b, c = row(warp, ins.sources[1].row), row(warp, ins.sources[2].row)
-    kind, sources, in_range = ins.collective.kind, worker.source_lanes, worker.predicates
+    b = row(warp, ins.sources[1].row)
+    c = row(warp, ins.sources[2].row)
+    kind = ins.collective.kind
+    sources = worker.source_lanes
+    in_range = worker.predicates
     absent = 0
     for lane in range(WARP_LANES):
         source = _source_lane(kind, lane, b[lane] & _LANE_BITS, c[lane])
         in_range[lane] = int(source >= 0)
         source = sources[lane] = lane if source < 0 else source
         absent |= (group >> lane) & ~(group >> source)
-    values, results, mask = row(warp, ins.sources[0].row), worker.result.bits, ins.sources[0].mask
+    values = row(warp, ins.sources[0].row)
+    results = worker.result.bits
+    mask = ins.sources[0].mask
     for lane in range(WARP_LANES):
         results[lane] = values[sources[lane]] & mask
     return not absent & 1
@@ -111,7 +119,9 @@ def _shuffle_at_once(worker: Worker, warp: Warp, ins: Instruction, group: int) -
 @compiled
 def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int) -> int:
     """`ins` is the arithmetic of a redux."""
-    lowest, number, kind = lowest_lane(group), ins.arithmetic.meaning, ins.results[0]
+    lowest = lowest_lane(group)
+    number = ins.arithmetic.meaning
+    kind = ins.results[0]
     value = operands[lowest]
     if is_of_floats or ins.arithmetic.bits != 32:
         if is_of_floats:  # so that a lone NaN becomes the canonical one too
@@ -125,10 +135,16 @@ def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int)
     first = least = most = common = extended(kind, value)
     total = either = parity = 0
     for lane in range(WARP_LANES):
-        is_present, given = has_bit(group, lane), extended(kind, operands[lane])
-        term, member = given if is_present else 0, given if is_present else first
-        total, either, parity = total + term, either | term, parity ^ term
-        least, most, common = min(least, member), max(most, member), common & member
+        is_present = has_bit(group, lane)
+        given = extended(kind, operands[lane])
+        term = given if is_present else 0
+        member = given if is_present else first
+        total = total + term
+        either = either | term
+        parity = parity ^ term
+        least = min(least, member)
+        most = max(most, member)
+        common = common & member
     if number in (_MIN, _MAX):
         return least if number == _MIN else most
     if number in (_AND, _OR):
@@ -139,17 +155,25 @@ def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int)
 @compiled
 def _combine(worker: Worker, warp: Warp, group: int) -> None:
     """Votes, matches, elect and redux."""
-    lowest, operands, unknown = lowest_lane(group), worker.operand.bits, worker.operand.undefined
-    ins, result = worker.program.code[warp.pcs[lowest]], worker.result
-    kind, true_lanes = ins.collective.kind, group & ~equal_to(operands, 0)
+    lowest = lowest_lane(group)
+    operands = worker.operand.bits
+    unknown = worker.operand.undefined
+    ins = worker.program.code[warp.pcs[lowest]]
+    result = worker.result
+    kind = ins.collective.kind
+    true_lanes = group & ~equal_to(operands, 0)
     all_agree = (equal_to(operands, operands[lowest]) & group) == group
-    value, bits = int(all_agree), ins.results[0].mask if unknown else 0
+    value = int(all_agree)
+    bits = ins.results[0].mask if unknown else 0
     if kind == codes.VOTE_ALL:
-        value, bits = int(true_lanes == group), 0 if group & ~true_lanes & ~unknown else bits
+        value = int(true_lanes == group)
+        bits = 0 if group & ~true_lanes & ~unknown else bits
     elif kind == codes.VOTE_ANY:
-        value, bits = int(true_lanes != 0), 0 if true_lanes & ~unknown else bits
+        value = int(true_lanes != 0)
+        bits = 0 if true_lanes & ~unknown else bits
     elif kind == codes.VOTE_BALLOT:
-        value, bits = true_lanes, unknown
+        value = true_lanes
+        bits = unknown
     elif kind == codes.MATCH_ALL:
         value = group if all_agree else 0
     elif kind == codes.ELECT:
@@ -172,14 +196,17 @@ def _combine(worker: Worker, warp: Warp, group: int) -> None:
 @inlined
 def _exchange_at_once(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
     """The usual case: all lanes are at one pc, and nothing is undefined. Says whether it was so."""
-    ins, unusual = worker.program.code[pc], ~equal_to(warp.pcs, pc)
+    ins = worker.program.code[pc]
+    unusual = ~equal_to(warp.pcs, pc)
     for index in range(ins.source_count):
         unusual |= warp.undefined[ins.sources[index].row]
     if unusual & group:
         return False
     if ins.collective.kind <= codes.SHUFFLE_INDEX:
         return _shuffle_at_once(worker, warp, ins, group)
-    values, operands, mask = row(warp, ins.sources[0].row), worker.operand.bits, ins.sources[0].mask
+    values = row(warp, ins.sources[0].row)
+    operands = worker.operand.bits
+    mask = ins.sources[0].mask
     for lane in range(WARP_LANES):
         operands[lane] = values[lane] & mask
     worker.operand.undefined = 0
@@ -189,8 +216,10 @@ def _exchange_at_once(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
 
 @compiled
 def _complete(worker: Worker, warp: Warp, group: int) -> None:
-    first_pc, result = warp.pcs[lowest_lane(group)], worker.result
-    kind, result.undefined = worker.program.code[first_pc].collective.kind, 0
+    first_pc = warp.pcs[lowest_lane(group)]
+    result = worker.result
+    kind = worker.program.code[first_pc].collective.kind
+    result.undefined = 0
     if kind >= codes.MATRIX_MEETING:
         complete_matrix(worker, warp, first_pc, group)
         return
@@ -205,7 +234,8 @@ def _complete(worker: Worker, warp: Warp, group: int) -> None:
     warp.collectives += 1
     while group:
         pc = warp.pcs[lowest_lane(group)]
-        ins, lanes = worker.program.code[pc], equal_to(warp.pcs, pc) & group
+        ins = worker.program.code[pc]
+        lanes = equal_to(warp.pcs, pc) & group
         set_row(warp, ins.results[0].row, result, lanes)
         if kind != codes.MATCH_ALL:  # only its predicate depends on the operands
             result.undefined &= ~lanes
@@ -219,7 +249,8 @@ def _complete(worker: Worker, warp: Warp, group: int) -> None:
 @inlined
 def _partners(worker: Worker, warp: Warp, lane: int) -> int:
     """The waiting lanes that this one can complete with."""
-    code, pc = worker.program.code, warp.pcs[lane]
+    code = worker.program.code
+    pc = warp.pcs[lane]
     group = equal_to(warp.members, warp.members[lane]) & warp.at_collective
     for other in each(group & ~equal_to(warp.pcs, pc)):
         if code[warp.pcs[other]].collective.qualifiers != code[pc].collective.qualifiers:
@@ -240,7 +271,8 @@ def complete_ready(worker: Worker, warp: Warp) -> None:
 
 @compiled
 def join_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    number, omitted = worker.program.code[pc].collective.members, 0
+    number = worker.program.code[pc].collective.members
+    omitted = 0
     require_defined(worker, warp, pc, number, lanes, codes.USED_AS_CONTROL)
     masks = row(warp, number)
     mask = masks[lowest_lane(lanes)]
@@ -271,5 +303,6 @@ def force_collective(worker: Worker, warp: Warp) -> None:
     missing = warp.members[lane] & warp.live & ~group
     if worker.program.code[warp.pcs[lane]].collective.kind < codes.MATRIX_MEETING:
         fault = report_pair(worker.launch, warp, group, MASK_DEADLOCK, warp, lowest_lane(missing))
-        fault.mask, fault.other_lanes = warp.members[lane], missing
+        fault.mask = warp.members[lane]
+        fault.other_lanes = missing
     _complete(worker, warp, group)

@@ -15,10 +15,13 @@ from redlab.lockstep.engine.machine.synchronization.barriers import waiting_pc
 from redlab.lockstep.engine.machine.synchronization.cluster_barriers import report_stuck_cluster
 from redlab.lockstep.engine.machine.synchronization.collectives import force_collective
 
-SPINS_FOREVER, GRID_BARRIER_STUCK = cause("spins for ever"), cause("grid barrier stuck")
+SPINS_FOREVER = cause("spins for ever")
+GRID_BARRIER_STUCK = cause("grid barrier stuck")
 
 # What the resident warps wait for
-_SPINNING, _ON_MBARRIER, _AT_CLUSTER = 1, 2, 4
+_SPINNING = 1
+_ON_MBARRIER = 2
+_AT_CLUSTER = 4
 
 
 @compiled
@@ -79,5 +82,6 @@ def report_deadlock(worker: Worker) -> None:
                 report_stuck_cluster(launch, block, warp)
             elif kinds == 0:
                 fault = report(launch, warp, warp.live, GRID_BARRIER_STUCK, waiting_pc(warp))
-                fault.expected, fault.arrived = launch.block_count, launch.at_grid_barrier
+                fault.expected = launch.block_count
+                fault.arrived = launch.at_grid_barrier
     launch.status = codes.HALTED

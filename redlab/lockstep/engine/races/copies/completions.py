@@ -32,7 +32,8 @@ from redlab.lockstep.engine.races.order.snapshots import IN_BLOCK
 
 _ANY_TIME = (1 << 32) - 1  # a copy's records are made only later, when it settles
 _RUN = 1 << 12  # sequences that a warp takes at once
-_LANES_BYTES, _as_lanes = WARP_LANES * size_of(LaneCopies), pointer_to(LaneCopies)
+_LANES_BYTES = WARP_LANES * size_of(LaneCopies)
+_as_lanes = pointer_to(LaneCopies)
 
 
 @inlined
@@ -59,11 +60,13 @@ def _number_small_copy(races: Detector, warp: WarpOrder, copy: AsyncCopy) -> Non
         if is_null(warp.lane_copies):
             return
     for lane in each(copy.lanes):
-        own, group = warp.lane_copies[lane], copy.groups[lane]
+        own = warp.lane_copies[lane]
+        group = copy.groups[lane]
         slot = group % GROUPS_KEPT
         if own.sequence == 0 or own.group != group:
             own.since_arrival = _with(races, own.since_arrival, own.sequence)
-            own.sequence, own.group = _next_sequence(races, warp), group
+            own.sequence = _next_sequence(races, warp)
+            own.group = group
             if races.has_group_waits:
                 own.by_group[slot] = _with(races, own.by_group[slot], own.sequence)
                 own.latest_groups[slot] = group
@@ -72,7 +75,8 @@ def _number_small_copy(races: Detector, warp: WarpOrder, copy: AsyncCopy) -> Non
 
 @compiled
 def number_copy(races: Detector, copy: AsyncCopy) -> None:
-    warp, order = warp_order(copy.warp), copy_order(copy)
+    warp = warp_order(copy.warp)
+    order = copy_order(copy)
     sequence = order.signal = 0
     if copy.kind in (codes.BULK_TRACKED, codes.ASYNC_STORE):
         sequence = new_sequence(races)
@@ -92,18 +96,21 @@ def number_copy(races: Detector, copy: AsyncCopy) -> None:
 @handles(events.copy_signals)
 @compiled
 def release_copy(worker: Worker, copy: AsyncCopy) -> None:
-    clocks, arrived = detector_of(worker.launch).clocks, phase_order(copy.mbarrier).arrived
+    clocks = detector_of(worker.launch).clocks
+    arrived = phase_order(copy.mbarrier).arrived
     arrived[IN_BLOCK] = join(clocks, arrived[IN_BLOCK], copy_order(copy).signal)
 
 
 @handles(events.groups_awaited)
 @compiled
 def acquire_groups(worker: Worker, warp: Warp, lanes: int, pending: int) -> None:
-    races, order = detector_of(worker.launch), warp_order(warp)
+    races = detector_of(worker.launch)
+    order = warp_order(warp)
     if is_null(order.lane_copies) or not require_threads(races, order):
         return
     for lane in each(lanes):
-        own, thread = order.lane_copies[lane], order.threads[lane]
+        own = order.lane_copies[lane]
+        thread = order.threads[lane]
         for slot in range(GROUPS_KEPT):
             if own.latest_groups[slot] < copies_of(warp).committed[lane] - pending:
                 thread.clock = join(races.clocks, thread.clock, own.by_group[slot])

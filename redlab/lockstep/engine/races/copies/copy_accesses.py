@@ -74,10 +74,14 @@ def _bytes_from(size: int, skip: int) -> int:
 @compiled
 def _enter_word(races: Detector, warp: WarpOrder, end: CopyEnd, lane: int, skip: int) -> bool:
     """Make one word of a lane's end the current access. Returns False if memory has run out."""
-    current, byte_mask = races.current, _bytes_from(end.size, skip)
-    current.warp, current.pc, current.buffer = warp, end.pc, end.buffer
+    current = races.current
+    byte_mask = _bytes_from(end.size, skip)
+    current.warp = warp
+    current.pc = end.pc
+    current.buffer = end.buffer
     current.word = (end.offsets[lane] + skip) // WORD_BYTES
-    current.kind, current.key = flags_of(races, end) | byte_mask, 0
+    current.kind = flags_of(races, end) | byte_mask
+    current.key = 0
     if races.code[end.pc].access.proxy == codes.ASYNC_PROXY:
         current.kind |= codes.IN_ASYNC_PROXY
     current.old = part_of_word(end.buffer.data + WORD_BYTES * current.word, byte_mask)
@@ -89,7 +93,8 @@ def _enter_word(races: Detector, warp: WarpOrder, end: CopyEnd, lane: int, skip:
 @compiled
 def _value_at(races: Detector, copy: AsyncCopy, lane: int, skip: int) -> int:
     """The word that a copy is to write, as its source is now."""
-    source, size = copy.source, races.code[copy.target.pc].access.size
+    source = copy.source
+    size = races.code[copy.target.pc].access.size
     if copy.kind == codes.ASYNC_STORE:
         return (copy.payload[skip // size].bits[lane] >> (8 * (skip % size))) & lowest_bits(32)
     if skip >= source.size:
@@ -101,8 +106,10 @@ def _value_at(races: Detector, copy: AsyncCopy, lane: int, skip: int) -> int:
 @compiled
 def _require_proxy_fence(races: Detector, access: Access, history: History) -> None:
     """Report a record that is ordered before the current access, but not through a proxy fence."""
-    current, record = races.current, history.newest
-    warp, clock = current.warp, current.warp.block.clock
+    current = races.current
+    record = history.newest
+    warp = current.warp
+    clock = current.warp.block.clock
     if not is_null(warp.threads):
         clock = join(races.clocks, clock, warp.threads[current.lane].clock)
     fenced = fenced_for_proxy(races.clocks, clock, current.buffer.space == codes.GLOBAL)
@@ -121,7 +128,8 @@ def _require_proxy_fence(races: Detector, access: Access, history: History) -> N
 
 @compiled
 def _check_word(races: Detector, access: Access) -> None:
-    current, kind = races.current, races.current.kind
+    current = races.current
+    kind = races.current.kind
     horizon = horizon_of(races, current.warp, current.buffer)
     history = first_history(current.buffer, current.word)
     while True:
@@ -137,7 +145,9 @@ def _check_word(races: Detector, access: Access) -> None:
 
 @compiled
 def _start_end(worker: Worker, end: CopyEnd) -> None:
-    races, copy, lanes = detector_of(worker.launch), end.copy, end.in_flight
+    races = detector_of(worker.launch)
+    copy = end.copy
+    lanes = end.in_flight
     if lanes == 0:
         return
     take_off(races, end)
@@ -176,9 +186,12 @@ def _record_word(races: Detector) -> None:
 
     That matters: a thread that waits for the copy follows those too, though no clock says so.
     """
-    current, kind = races.current, races.current.kind
-    horizon, replaces = horizon_of(races, current.warp, current.buffer), exemptions.is_store(kind)
-    history, spare = first_history(current.buffer, current.word), as_history(0)
+    current = races.current
+    kind = races.current.kind
+    horizon = horizon_of(races, current.warp, current.buffer)
+    replaces = exemptions.is_store(kind)
+    history = first_history(current.buffer, current.word)
+    spare = as_history(0)
     while True:
         if kind & WRITES:
             history.flags &= ~LATEST
@@ -199,7 +212,8 @@ def _record_word(races: Detector) -> None:
 @handles(events.copy_settles)
 @compiled
 def record_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: int) -> None:
-    races, warp = detector_of(worker.launch), warp_order(observer)
+    races = detector_of(worker.launch)
+    warp = warp_order(observer)
     if end.in_flight == 0:
         touch_down(races, end)
     warp.has_accessed = 1

@@ -35,12 +35,14 @@ def flags_of(races: Detector, end: CopyEnd) -> int:
 
 @compiled
 def take_off(races: Detector, end: CopyEnd) -> None:
-    flight, flights = flight_of(end), flights_of(end.buffer)
+    flight = flight_of(end)
+    flights = flights_of(end.buffer)
     flight.low = flight.high = end.offsets[lowest_lane(end.in_flight)]
     for lane in each(end.in_flight):
         flight.low = min(flight.low, end.offsets[lane])
         flight.high = max(flight.high, end.offsets[lane] + end.size)
-    flight.previous, flight.next = _as_end(0), flights.first
+    flight.previous = _as_end(0)
+    flight.next = flights.first
     if not is_null(flights.first):
         flight_of(flights.first).previous = end
     flights.first = end
@@ -49,7 +51,8 @@ def take_off(races: Detector, end: CopyEnd) -> None:
 
 @compiled
 def touch_down(races: Detector, end: CopyEnd) -> None:
-    flight, flights = flight_of(end), flights_of(end.buffer)
+    flight = flight_of(end)
+    flights = flights_of(end.buffer)
     if is_null(flight.previous):
         flights.first = flight.next
     else:
@@ -62,7 +65,8 @@ def touch_down(races: Detector, end: CopyEnd) -> None:
 @inlined
 def _copy_the_same(one: CopyEnd, lane: int, other: CopyEnd, other_lane: int) -> bool:
     """Whether two targets that overlap get the same source's bytes there."""
-    ours, theirs = one.copy.source, other.copy.source
+    ours = one.copy.source
+    theirs = other.copy.source
     if one.copy.kind == codes.ASYNC_STORE or other.copy.kind == codes.ASYNC_STORE:
         return False
     if one.size - ours.size != other.size - theirs.size or ours.size == 0 or theirs.size == 0:
@@ -77,8 +81,10 @@ def _copy_the_same(one: CopyEnd, lane: int, other: CopyEnd, other_lane: int) -> 
 def _report(
     races: Detector, access: Access, lane: int, own: CopyEnd, end: CopyEnd, other_lane: int
 ) -> None:
-    flags, theirs = access.form.flags, flags_of(races, end)
-    exemption, lacks = NOT_EXEMPT, IN_FLIGHT
+    flags = access.form.flags
+    theirs = flags_of(races, end)
+    exemption = NOT_EXEMPT
+    lacks = IN_FLIGHT
     if flags & theirs & codes.STRONG:
         scope = scope_between(races, warp_order(access.warp), end.copy.warp.number)
         if not can_race(races, flags, theirs, scope):
@@ -98,7 +104,8 @@ def _report(
     fault = report_in_full(
         races.launch, access.warp, 1 << lane, RACE, access.pc, end.pc, region, exemption, variant
     )
-    fault.other_thread, fault.lacks = thread_number(end.copy.warp, other_lane), lacks
+    fault.other_thread = thread_number(end.copy.warp, other_lane)
+    fault.lacks = lacks
     fault.address = access.addresses[lane] + skip
 
 
@@ -107,13 +114,12 @@ def check_span(
     races: Detector, access: Access, lanes: int, own: CopyEnd, skip: int, size: int
 ) -> None:
     """For lanes that go to one buffer, `size` bytes from `skip` on. `own` is their copy, or null."""
-    buffer, writes = buffer_of(access, lowest_lane(lanes)), access.form.flags & codes.WRITES
+    buffer = buffer_of(access, lowest_lane(lanes))
+    writes = access.form.flags & codes.WRITES
     low = high = access.offsets[lowest_lane(lanes)] + skip
     for lane in each(lanes):
-        low, high = (
-            min(low, access.offsets[lane] + skip),
-            max(high, access.offsets[lane] + skip + size),
-        )
+        low = min(low, access.offsets[lane] + skip)
+        high = max(high, access.offsets[lane] + skip + size)
     end = flights_of(buffer).first
     while not is_null(end):
         flight = flight_of(end)
@@ -141,7 +147,8 @@ def has_conflicting_flights(buffer: Buffer, flags: int) -> bool:
 
 @compiled
 def check_against_flights(races: Detector, access: Access) -> None:
-    pending, used = access.lanes, access.form.used
+    pending = access.lanes
+    used = access.form.used
     while pending:
         lane = lowest_lane(pending)
         lanes = equal_to(access.buffers, access.buffers[lane]) & pending

@@ -48,7 +48,8 @@ from redlab.lockstep.engine.races.detector import (
 from redlab.lockstep.engine.races.order.happens_before import unknown_in
 from redlab.lockstep.engine.races.order.sequential import past_of, shared_past_of
 
-BEFORE_START, AFTER_EXIT = cause("block may not have started"), cause("block may have exited")
+BEFORE_START = cause("block may not have started")
+AFTER_EXIT = cause("block may have exited")
 EXITS_DURING_COPY = cause("block exits during a copy")
 
 
@@ -72,7 +73,9 @@ class Visits(Struct):
 
 
 _visits = attach(Block, Visits)
-_VISIT_BYTES, _as_visit, _as_mbarrier = size_of(Visit), pointer_to(Visit), pointer_to(Mbarrier)
+_VISIT_BYTES = size_of(Visit)
+_as_visit = pointer_to(Visit)
+_as_mbarrier = pointer_to(Mbarrier)
 
 
 @compiled
@@ -85,7 +88,8 @@ def _report(
     fault = report_in_full(
         launch, warp, 1 << lane, problem, visit.pc, exit_pc, visit.region, NOT_EXEMPT, 0
     )
-    fault.address, fault.other_thread = visit.address, owner.warps[0].number * WARP_LANES
+    fault.address = visit.address
+    fault.other_thread = owner.warps[0].number * WARP_LANES
 
 
 @compiled
@@ -107,8 +111,11 @@ def _note_visit(
 ) -> Visit:
     visit = _visit_of(launch, owner, warp, lane)
     if not is_null(visit):
-        visit.time, visit.pc, visit.mbarrier = warp_order(warp).now, pc, 0
-        visit.address, visit.region = generic, region
+        visit.time = warp_order(warp).now
+        visit.pc = pc
+        visit.mbarrier = 0
+        visit.address = generic
+        visit.region = region
         visit.phase = owner.cluster.phase + int(has_bit(warp.cluster_arrived, lane))
     return visit
 
@@ -134,12 +141,14 @@ def _knows_of(races: Detector, warp: Warp, lane: int, owner: Block) -> bool:
 
 @compiled
 def _check_remote_lanes(worker: Worker, access: Access) -> None:
-    launch, warp = worker.launch, access.warp
+    launch = worker.launch
+    warp = access.warp
     for lane in each(access.remote & access.lanes):
         owner = block_at(buffer_of(access, lane).block)
         if address(owner) == address(warp.block):
             continue
-        region, generic = access.regions[lane], access.addresses[lane]
+        region = access.regions[lane]
+        generic = access.addresses[lane]
         visit = _note_visit(launch, owner, warp, lane, access.pc, region, generic)
         if is_null(visit):
             return
@@ -161,7 +170,8 @@ def _note_mbarrier(launch: Launch, warp: Warp, lanes: int, mbarrier: Mbarrier) -
     for lane in each(lanes if address(mbarrier.block) != address(warp.block) else 0):
         visit = _visit_of(launch, mbarrier.block, warp, lane)
         if not is_null(visit):
-            visit.mbarrier, visit.completions = address(mbarrier), mbarrier.completions
+            visit.mbarrier = address(mbarrier)
+            visit.completions = mbarrier.completions
 
 
 @handles(events.mbarrier_arrives)
@@ -176,9 +186,12 @@ def note_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: in
     """The block that a copy came from has yet to learn that it is complete."""
     if end.buffer.space != codes.SHARED or lane < 0:
         return
-    owner, issuer, copy = block_at(end.buffer.block), lowest_lane(lanes), end.copy
+    owner = block_at(end.buffer.block)
+    issuer = lowest_lane(lanes)
+    copy = end.copy
     if address(owner) != address(observer.block):
-        region, generic = end.regions[issuer], end.addresses[issuer]
+        region = end.regions[issuer]
+        generic = end.addresses[issuer]
         _note_visit(worker.launch, owner, observer, lane, end.pc, region, generic)
     elif address(owner) != address(copy.warp.block):
         visit = _visit_of(worker.launch, owner, copy.warp, issuer)
@@ -199,17 +212,22 @@ def _known_at_exit(races: Detector, block: Block) -> int:
 
 @compiled
 def _check_visits(launch: Launch, block: Block) -> None:
-    races, visits = detector_of(launch), _visits(block)
-    known, record = _known_at_exit(races, block), visits.record
+    races = detector_of(launch)
+    visits = _visits(block)
+    known = _known_at_exit(races, block)
+    record = visits.record
     for thread in range(visits.thread_count):
-        visit, number, lane = visits.by_thread[thread], thread // WARP_LANES, thread % WARP_LANES
+        visit = visits.by_thread[thread]
+        number = thread // WARP_LANES
+        lane = thread % WARP_LANES
         if visit.time == 0 or visit.phase < block.cluster_phases_seen:
             continue
         if visit.mbarrier and visit.completions < _as_mbarrier(visit.mbarrier).seen_completions:
             continue
         visitor = cluster_block(block.cluster, number // launch.block_warps)
         warp = visitor.warps[number % launch.block_warps]
-        record.warp, record.time = warp.number, visit.time
+        record.warp = warp.number
+        record.time = visit.time
         if unknown_in(races, block.shared, known, record, 1 << lane):
             _report(launch, block, warp, lane, AFTER_EXIT, visit)
 
@@ -223,7 +241,8 @@ def check_exit(worker: Worker, block: Block) -> None:
     while not is_null(end):
         # A block's own cp.async ends with it, and compilers count on that.
         if end.copy.kind != codes.SMALL_GROUP and not block.is_aborted:
-            lane, exit_pc = lowest_lane(end.in_flight), max(block.warps[0].exit_pc, 0)
+            lane = lowest_lane(end.in_flight)
+            exit_pc = max(block.warps[0].exit_pc, 0)
             fault = report_in_full(
                 worker.launch,
                 end.copy.warp,

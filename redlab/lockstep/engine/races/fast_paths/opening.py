@@ -37,7 +37,9 @@ def _new_record(
     races: Detector, buffer: Buffer, start: int, size: int, pc: int, horizon: int
 ) -> Record:
     """The only one of a new history, for the access at `pc` to some bytes of one word."""
-    form, word, skip = races.code[pc].access, start // WORD_BYTES, start % WORD_BYTES
+    form = races.code[pc].access
+    word = start // WORD_BYTES
+    skip = start % WORD_BYTES
     history = first_history(buffer, word)
     while history.newest.lanes and history.newest.time >= horizon:
         sibling = history.sibling
@@ -46,7 +48,8 @@ def _new_record(
     # A store's value is still in memory, since a second store would have opened the line.
     stored = read(buffer.data + start, size) << (8 * skip) if form.flags & WRITES else 0
     begin(history, class_of(form) | ((lowest_bits(size) << skip) & BYTES), stored)
-    history.newest.pc, history.newest.sequence = pc, 0
+    history.newest.pc = pc
+    history.newest.sequence = 0
     return history.newest
 
 
@@ -55,17 +58,20 @@ def _write_out_stripe(
     races: Detector, buffer: Buffer, number: int, stripe: Stripe, horizon: int
 ) -> None:
     width = width_of(races.code[stripe.pc].access)
-    size, line_start = min(width, WORD_BYTES), WORD_BYTES * LINE_WORDS * number
+    size = min(width, WORD_BYTES)
+    line_start = WORD_BYTES * LINE_WORDS * number
     for inside in each(stripe.words):
         for byte in range(WORD_BYTES * inside, WORD_BYTES * (inside + 1), size):
             record = _new_record(races, buffer, line_start + byte, size, stripe.pc, horizon)
-            record.warp, record.time = stripe.warp, stripe.time
+            record.warp = stripe.warp
+            record.time = stripe.time
             record.lanes = 1 << lane_at(stripe, byte, width)
 
 
 @compiled
 def _write_out(races: Detector, buffer: Buffer, number: int, horizon: int) -> None:
-    line, singles = line_at(buffer, number), singles_at(buffer, number)
+    line = line_at(buffer, number)
+    singles = singles_at(buffer, number)
     for index in range(LINE_STRIPES):
         stripe = line.stripes[index]
         if stripe.words and stripe.time >= horizon:
@@ -75,12 +81,14 @@ def _write_out(races: Detector, buffer: Buffer, number: int, horizon: int) -> No
     if is_null(singles):
         return
     for inside in each(singles.words):
-        single, start = singles.items[inside], WORD_BYTES * (LINE_WORDS * number + inside)
+        single = singles.items[inside]
+        start = WORD_BYTES * (LINE_WORDS * number + inside)
         if single.time >= horizon:
             record = _new_record(
                 races, buffer, start, WORD_BYTES, single.place // WARP_LANES, horizon
             )
-            record.warp, record.time = single.warp, single.time
+            record.warp = single.warp
+            record.time = single.time
             record.lanes = 1 << (single.place % WARP_LANES)
             line.histories_time = max(line.histories_time, single.time)
     singles.words = 0
@@ -91,8 +99,10 @@ def open_line(races: Detector, warp: WarpOrder, buffer: Buffer, number: int) -> 
     """Make a line's histories whole, before an access is checked against them."""
     if not require_histories(races.heap, buffer, number):
         return False
-    line, singles = line_at(buffer, number), singles_at(buffer, number)
-    line.histories_time, stripes = max(line.histories_time, warp.now), line.stripes
+    line = line_at(buffer, number)
+    singles = singles_at(buffer, number)
+    line.histories_time = max(line.histories_time, warp.now)
+    stripes = line.stripes
     has_singles = not is_null(singles) and singles.words != 0
     if not (has_singles or stripes[0].words or stripes[1].words or stripes[2].words):
         return True

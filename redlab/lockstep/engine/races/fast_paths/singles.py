@@ -46,12 +46,17 @@ def _withdraw(access: Access, lanes: int, span: int) -> None:
 @compiled
 def track_singles(races: Detector, access: Access) -> bool:
     """Record a simple, plain store of whole words, if all are untouched. Else change nothing."""
-    buffer, warp = buffer_of(access, 0), warp_order(access.warp)
-    horizon, span = horizon_of(races, warp, buffer), access.pattern.width // WORD_BYTES
-    number, time, place = warp.number, warp.now, access.pc * WARP_LANES
+    buffer = buffer_of(access, 0)
+    warp = warp_order(access.warp)
+    horizon = horizon_of(races, warp, buffer)
+    span = access.pattern.width // WORD_BYTES
+    number = warp.number
+    time = warp.now
+    place = access.pc * WARP_LANES
     for lane in each(access.lanes):
         word = access.offsets[lane] // WORD_BYTES
-        line, first = word // LINE_WORDS, word % LINE_WORDS
+        line = word // LINE_WORDS
+        first = word % LINE_WORDS
         words = lowest_bits(span) << first
         if (
             first + span > LINE_WORDS
@@ -66,6 +71,8 @@ def track_singles(races: Detector, access: Access) -> bool:
         singles.time = max(singles.time, time)
         for inside in range(first, first + span):
             single = singles.items[inside]
-            single.warp, single.time, single.place = number, time, place + lane
+            single.warp = number
+            single.time = time
+            single.place = place + lane
     warp.has_accessed = 1
     return True

@@ -68,7 +68,8 @@ def _make_room(
     """The index of a stripe that the new one may replace, or -1 if the line must be opened."""
     if line.histories_time and line.histories_time >= horizon:
         return -1
-    vacancy, kind = -1, class_of(access.form)
+    vacancy = -1
+    kind = class_of(access.form)
     for index in range(LINE_STRIPES):
         stripe = line.stripes[index]
         if stripe.words == 0 or stripe.time < horizon:
@@ -101,25 +102,27 @@ def track_stripes(races: Detector, access: Access, lanes: int) -> bool:
 
     Else it changes nothing.
     """
-    lowest, warp, width = lowest_lane(lanes), warp_order(access.warp), width_of(access.form)
-    buffer, start, size = (
-        buffer_of(access, lowest),
-        access.offsets[lowest],
-        count_ones(lanes) * width,
-    )
+    lowest = lowest_lane(lanes)
+    warp = warp_order(access.warp)
+    width = width_of(access.form)
+    buffer = buffer_of(access, lowest)
+    start = access.offsets[lowest]
+    size = count_ones(lanes) * width
     if not is_aligned(start | size, WORD_BYTES):
         return False
-    first, end = start // WORD_BYTES, (start + size) // WORD_BYTES
-    first_line, end_line = first // LINE_WORDS, (end - 1) // LINE_WORDS + 1
-    horizon, skew = horizon_of(races, warp, buffer), lowest * width - start + _BIAS  # as for line 0
+    first = start // WORD_BYTES
+    end = (start + size) // WORD_BYTES
+    first_line = first // LINE_WORDS
+    end_line = (end - 1) // LINE_WORDS + 1
+    # as for line 0
+    horizon = horizon_of(races, warp, buffer)
+    skew = lowest * width - start + _BIAS
     for number in range(first_line, end_line):
         if not require_line(races.heap, buffer, number):
             return False
-        words, line, singles = (
-            _words_in(number, first, end),
-            line_at(buffer, number),
-            singles_at(buffer, number),
-        )
+        words = _words_in(number, first, end)
+        line = line_at(buffer, number)
+        singles = singles_at(buffer, number)
         vacancy = _make_room(races, access, line, horizon, words, skew + _LINE_BYTES * number)
         if vacancy < 0 or (
             not is_null(singles) and singles.words & words and singles.time >= horizon
@@ -128,8 +131,11 @@ def track_stripes(races: Detector, access: Access, lanes: int) -> bool:
         races.vacancies[number - first_line] = vacancy
     for number in range(first_line, end_line):
         stripe = line_at(buffer, number).stripes[races.vacancies[number - first_line]]
-        stripe.words, stripe.skew = _words_in(number, first, end), skew + _LINE_BYTES * number
-        stripe.warp, stripe.time, stripe.pc = warp.number, warp.now, access.pc
+        stripe.words = _words_in(number, first, end)
+        stripe.skew = skew + _LINE_BYTES * number
+        stripe.warp = warp.number
+        stripe.time = warp.now
+        stripe.pc = access.pc
     warp.has_accessed = 1
     return True
 

@@ -72,7 +72,8 @@ def new_sequence(races: Detector) -> int:
 def tick(races: Detector, warp: WarpOrder) -> int:
     """A time above the warp's past accesses, and not above its future ones."""
     if warp.has_accessed:
-        warp.now, warp.has_accessed = advance(races), 0
+        warp.now = advance(races)
+        warp.has_accessed = 0
     return warp.now
 
 
@@ -109,7 +110,8 @@ def order_lanes(races: Detector, warp: WarpOrder, lanes: int) -> None:
     """A warp barrier."""
     now = tick(races, warp)
     if lanes == warp.present:
-        warp.epoch, warp.partly_synced = now, 0
+        warp.epoch = now
+        warp.partly_synced = 0
     else:
         known = races.joint_times
         fill(known, 0, ALL_LANES)
@@ -135,7 +137,9 @@ def order_block(races: Detector, block: Block) -> None:
         order.horizon = order.epoch
     for index in each(block.live_warps):
         warp = warp_order(block.warps[index])
-        warp.now, warp.has_accessed, warp.partly_synced = order.epoch, 0, 0
+        warp.now = order.epoch
+        warp.has_accessed = 0
+        warp.partly_synced = 0
         if not is_null(warp.threads):
             order.clock = join(races.clocks, order.clock, _joint_clock(races, warp, warp.present))
             for lane in range(WARP_LANES):
@@ -152,7 +156,8 @@ def past_of_warp(races: Detector, warp: WarpOrder) -> int:
 @compiled
 def learn(races: Detector, warp: WarpOrder, clock: int) -> None:
     """Order a clock's past before all lanes of a warp."""
-    warp.epoch, warp.partly_synced = tick(races, warp), 0
+    warp.epoch = tick(races, warp)
+    warp.partly_synced = 0
     if require_threads(races, warp):
         for lane in each(warp.present):
             warp.threads[lane].clock = join(races.clocks, warp.threads[lane].clock, clock)

@@ -43,12 +43,18 @@ from redlab.lockstep.engine.races.order.snapshots import (
 )
 
 # Flags in Fault.lacks
-LACKS_RELEASE, NARROW_RELEASE, LACKS_BARRIER_BEFORE = 1, 2, 4
-LACKS_ACQUIRE, NARROW_ACQUIRE, LACKS_BARRIER_AFTER = 8, 16, 32
+LACKS_RELEASE = 1
+NARROW_RELEASE = 2
+LACKS_BARRIER_BEFORE = 4
+LACKS_ACQUIRE = 8
+NARROW_ACQUIRE = 16
+LACKS_BARRIER_AFTER = 32
 
 _NO_SIGNAL = -1
 _SIGNALLING_BLOCKS = 1 << 14  # blocks share the room for signals, modulo this
-_SIGNAL_BYTES, _as_signal, _as_poll = size_of(Signal), pointer_to(Signal), pointer_to(Poll)
+_SIGNAL_BYTES = size_of(Signal)
+_as_signal = pointer_to(Signal)
+_as_poll = pointer_to(Poll)
 
 
 @inlined
@@ -71,8 +77,12 @@ def note_signal(races: Detector, warp: WarpOrder, lane: int, location: int) -> N
             break
         if signals[index].time < signal.time:
             signal = signals[index]
-    signal.location, signal.time, signal.warp, signal.lane = location, warp.now, warp.number, lane
-    signal.block_epoch, signal.warp_epoch = warp.block.epoch, warp.epoch
+    signal.location = location
+    signal.time = warp.now
+    signal.warp = warp.number
+    signal.lane = lane
+    signal.block_epoch = warp.block.epoch
+    signal.warp_epoch = warp.epoch
 
 
 @compiled
@@ -88,7 +98,8 @@ def note_poll(races: Detector, warp: WarpOrder, lane: int, form: AccessForm, loc
             break
         if polls[index].time < poll.time:
             poll = polls[index]
-    poll.location, poll.time = location, races.time
+    poll.location = location
+    poll.time = races.time
     poll.fence_scopes = scope_of(races, form.flags) + 1 if form.order & ACQUIRES else 0
     return poll
 
@@ -135,7 +146,8 @@ def _releasing_side(races: Detector, poll: Poll, earlier: Record, lane: int) -> 
 @compiled
 def _acquiring_side(races: Detector, poller: WarpOrder, lane: int, poll: Poll, needed: int) -> int:
     """What lies missing between this lane's poll and the current access."""
-    current, scopes = races.current, poll.fence_scopes
+    current = races.current
+    scopes = poll.fence_scopes
     warp = current.warp
     is_after = poll.time < warp.block.epoch
     if poller.number == warp.number:
@@ -159,7 +171,8 @@ def missing_fences(races: Detector, block: Block, earlier: Record, earlier_lane:
     current = races.current
     needed = scope_between(races, current.warp, earlier.warp)
     racing = address(current.buffer.data) + WORD_BYTES * current.word
-    best, best_rank = 0, -1
+    best = 0
+    best_rank = -1
     for index in range(block.warp_count):
         poller = warp_order(block.warps[index])
         if is_null(poller.threads):
@@ -177,5 +190,6 @@ def missing_fences(races: Detector, block: Block, earlier: Record, earlier_lane:
                 is_own = poller.number == current.warp.number and lane == current.lane
                 rank = 4 * int(releasing == 0) + 2 * int(is_own) + int(acquiring == 0)
                 if rank > best_rank:
-                    best, best_rank = (releasing | acquiring) or LACKS_ACQUIRE, rank
+                    best = (releasing | acquiring) or LACKS_ACQUIRE
+                    best_rank = rank
     return best

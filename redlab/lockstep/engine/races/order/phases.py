@@ -77,8 +77,10 @@ def _take(
 @handles(events.cluster_arrives)
 @compiled
 def release_to_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    races, order = detector_of(worker.launch), cluster_order(warp.block.cluster)
-    own, form = warp_order(warp), worker.program.code[pc].access
+    races = detector_of(worker.launch)
+    order = cluster_order(warp.block.cluster)
+    own = warp_order(warp)
+    form = worker.program.code[pc].access
     clock = _released(races, own, lanes, form, scope_of(races, form.flags))
     # Even a relaxed arrival tells the others that this block has started.
     clock = with_time(races.clocks, clock, thread_key(own.block.first_warp, WHOLE_BLOCK), 1)
@@ -100,7 +102,8 @@ def open_cluster(worker: Worker, cluster: Cluster) -> None:
 @handles(events.cluster_passed)
 @compiled
 def acquire_from_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    races, own = detector_of(worker.launch), warp_order(warp)
+    races = detector_of(worker.launch)
+    own = warp_order(warp)
     opened = join(races.clocks, cluster_order(warp.block.cluster).opened, own.block.cluster_opened)
     _take(races, own, lanes, worker.program.code[pc].access, IN_BLOCK, opened)
 
@@ -125,7 +128,8 @@ def _excuse_scope(races: Detector, warp: Warp, pc: int, lanes: int, clock: int) 
 @handles(events.mbarrier_arrives)
 @compiled
 def release_to_phase(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
-    races, arrived = detector_of(worker.launch), phase_order(mbarrier).arrived
+    races = detector_of(worker.launch)
+    arrived = phase_order(mbarrier).arrived
     scope = IN_BLOCK if address(mbarrier.block) == address(warp.block) else IN_CLUSTER
     form = worker.program.code[pc].access
     clock = _released(races, warp_order(warp), lanes, form, scope)
@@ -146,7 +150,8 @@ def complete_phase(worker: Worker, mbarrier: Mbarrier) -> None:
 @handles(events.phase_seen)
 @compiled
 def acquire_from_phase(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
-    races, form = detector_of(worker.launch), worker.program.code[pc].access
+    races = detector_of(worker.launch)
+    form = worker.program.code[pc].access
     for scope in range(2):
         clock = phase_order(mbarrier).completed[scope]
         if scope > scope_of(races, form.flags):

@@ -122,16 +122,15 @@ def _acquire_by_fence(races: Detector, warp: WarpOrder, thread: Thread, form: Ac
 @compiled
 def _fence_in_part(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> None:
     """`fence.mbarrier_init` releases only inits, and `fence.proxy.async` only marks its past."""
-    clocks, now = races.clocks, tick(races, warp)
+    clocks = races.clocks
+    now = tick(races, warp)
     if form.order & RELEASES_INITS:
         inits = with_time(clocks, 0, sequence_key(warp.init_sequence), now)
         for lane in each(lanes if warp.init_sequence else 0):
             warp.threads[lane].released_inits = inits
         return
-    is_shared, is_global = (
-        (form.order & SHARED_PROXY_FENCE) != 0,
-        (form.order & GLOBAL_PROXY_FENCE) != 0,
-    )
+    is_shared = (form.order & SHARED_PROXY_FENCE) != 0
+    is_global = (form.order & GLOBAL_PROXY_FENCE) != 0
     gained = gained_by_proxy_fence(
         clocks, past_of_lanes(clocks, warp, lanes, now), is_shared, is_global
     )
@@ -164,7 +163,8 @@ def fence(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> Non
     if form.order & RESTRICTED:
         _fence_shared_memory(races, warp, form, lanes)
         return
-    widest, sc_scope = scope_of(races, form.flags), NOT_SEQUENTIAL
+    widest = scope_of(races, form.flags)
+    sc_scope = NOT_SEQUENTIAL
     if form.order & SEQUENTIAL:
         sc_scope = SEQUENTIAL_IN_DEVICE if widest == races.widest_scope else SEQUENTIAL_IN_BLOCK
     if sc_scope != SEQUENTIAL_IN_DEVICE:  # else this fence does all that an earlier one did
@@ -198,8 +198,10 @@ def receive(
     is_empty = is_null(near_entry) and is_null(middle_entry) and is_null(far_entry)
     if is_empty or not require_threads(races, warp):
         return 0
-    thread, acquires = warp.threads[lane], (form.order & ACQUIRES) != 0
-    near, far = _held(near_entry, sequence, RELEASED), _held(far_entry, sequence, RELEASED)
+    thread = warp.threads[lane]
+    acquires = (form.order & ACQUIRES) != 0
+    near = _held(near_entry, sequence, RELEASED)
+    far = _held(far_entry, sequence, RELEASED)
     awaited = join(
         races.clocks,
         _held(near_entry, sequence, _LEFT_BY_WRITES),
@@ -305,7 +307,8 @@ def publish(
         _follow_reads(races, warp, lane, location, _FAR)
     if sequence == 0:
         return
-    near, left = _released_by(races, warp, lane, location, IN_BLOCK), _left_by(races, warp, lane)
+    near = _released_by(races, warp, lane, location, IN_BLOCK)
+    left = _left_by(races, warp, lane)
     if (near == 0 and left == 0) or not reserve_entries(races.heap, races.locations):
         return
     _add_to(

@@ -14,15 +14,23 @@ from redlab.lockstep.engine.races.clocks import (
 from redlab.lockstep.engine.races.detector import Snapshot, WarpOrder
 from redlab.lockstep.engine.races.order.sequential import after_fence
 
-IN_BLOCK, IN_CLUSTER = 0, 1  # the narrow scopes, as indices; see `scope_of`
-NOT_SEQUENTIAL, SEQUENTIAL_IN_BLOCK, SEQUENTIAL_IN_DEVICE = -1, 0, 1
+# the narrow scopes, as indices; see `scope_of`
+IN_BLOCK = 0
+IN_CLUSTER = 1
+NOT_SEQUENTIAL = -1
+SEQUENTIAL_IN_BLOCK = 0
+SEQUENTIAL_IN_DEVICE = 1
 
 
 @inlined
 def take_snapshot(warp: WarpOrder, lane: int, snapshot: Snapshot, time: int, sc_scope: int) -> None:
-    snapshot.time, snapshot.sc_scope, snapshot.built = time, sc_scope, 0
-    snapshot.clock, snapshot.block_clock = warp.threads[lane].clock, warp.block.clock
-    snapshot.block_epoch, snapshot.warp_epoch = warp.block.epoch, warp.epoch
+    snapshot.time = time
+    snapshot.sc_scope = sc_scope
+    snapshot.built = 0
+    snapshot.clock = warp.threads[lane].clock
+    snapshot.block_clock = warp.block.clock
+    snapshot.block_epoch = warp.block.epoch
+    snapshot.warp_epoch = warp.epoch
     snapshot.has_lanes = warp.partly_synced
     if warp.partly_synced:
         blend(snapshot.lanes, warp.synced + WARP_LANES * lane, ALL_LANES)
@@ -86,7 +94,8 @@ def settle_for_barrier(clocks: Clocks, warp: WarpOrder, lanes: int) -> None:
 
     Usually the whole warp fenced at once, and then one clock serves for all its lanes.
     """
-    first, is_uniform = warp.threads[0], (warp.unsettled & lanes) == warp.present
+    first = warp.threads[0]
+    is_uniform = (warp.unsettled & lanes) == warp.present
     if is_uniform:
         for lane in each(lanes):
             is_uniform &= _are_alike(first.fences[IN_BLOCK], warp.threads[lane].fences[IN_BLOCK])
@@ -103,7 +112,8 @@ def settle_for_barrier(clocks: Clocks, warp: WarpOrder, lanes: int) -> None:
 def past_of_lanes(clocks: Clocks, warp: WarpOrder, lanes: int, time: int) -> int:
     """All that happened before some lanes that release together, as one clock."""
     settle_for_barrier(clocks, warp, lanes)
-    clock, block = warp.block.clock, warp.block
+    clock = warp.block.clock
+    block = warp.block
     for lane in each(lanes):
         clock = join(clocks, clock, warp.threads[lane].clock)
     clock = with_time(clocks, clock, thread_key(block.first_warp, WHOLE_BLOCK), block.epoch)

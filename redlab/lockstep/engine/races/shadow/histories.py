@@ -39,13 +39,16 @@ MIXED_VALUES = 1  # it holds stores of several values
 MANY_BLOCKS = 2  # it holds records of several blocks
 LATEST = 4  # its newest record is the latest write to its bytes
 
-_HISTORY_BYTES, _RECORD_BYTES = size_of(History), size_of(Record)
+_HISTORY_BYTES = size_of(History)
+_RECORD_BYTES = size_of(Record)
 # Two new items for each word of each lane, and one for each byte of a line's stripes
 _MOST_PER_ACCESS = 2 * WARP_LANES * (MAX_ACCESS_BYTES // WORD_BYTES + 1)
 _MOST_PER_ACCESS += LINE_STRIPES * LINE_WORDS * WORD_BYTES
-_LEAST_CREDIT, _PRUNING_REACH = 8, 4096
+_LEAST_CREDIT = 8
+_PRUNING_REACH = 4096
 
-as_history, _as_record = pointer_to(History), pointer_to(Record)
+as_history = pointer_to(History)
+_as_record = pointer_to(Record)
 
 
 @inlined
@@ -71,7 +74,8 @@ def _drop_older(races: Detector, record: Record) -> None:
     number = record.older
     dropped = record_at(races, number)
     record.older = dropped.older
-    dropped.older, races.records.unused = races.records.unused, number
+    dropped.older = races.records.unused
+    races.records.unused = number
 
 
 @inlined
@@ -84,7 +88,9 @@ def clear(races: Detector, history: History) -> None:
 @inlined
 def begin(history: History, kind: int, key: int) -> None:
     """Give an empty history its class. The caller fills in the newest record."""
-    history.kind, history.key, history.credit = kind, key, _LEAST_CREDIT
+    history.kind = kind
+    history.key = key
+    history.credit = _LEAST_CREDIT
     history.flags = history.updates = 0
 
 
@@ -121,7 +127,8 @@ def _prune_sequence(races: Detector, record: Record) -> None:
     With no release between blocks, a later access is ordered after one of those two only if it has
     observed it, and then it has observed the earlier ones too.
     """
-    sequence, block = record.sequence, record.warp // races.block_warps
+    sequence = record.sequence
+    block = record.warp // races.block_warps
     while record.older and record.warp // races.block_warps == block:
         record = record_at(races, record.older)
     if record.sequence == sequence and record.time >= races.epoch:
@@ -132,12 +139,15 @@ def _prune_sequence(races: Detector, record: Record) -> None:
 @compiled
 def prune(races: Detector, warp: WarpOrder, history: History) -> None:
     """Drop this block's records that a newer one, by the same lanes or after a barrier, covers."""
-    covered, newest, block = races.covered, history.newest, warp.block
+    covered = races.covered
+    newest = history.newest
+    block = warp.block
     fill(covered, 0, ALL_LANES)
     if newest.sequence and not races.has_device_releases:
         _prune_sequence(races, newest)
     follows_barrier = is_own_block(races, warp, newest.warp) and newest.time >= block.epoch
-    record, kept = newest, 0
+    record = newest
+    kept = 0
     while record.older and kept < _PRUNING_REACH:
         if is_own_block(races, warp, record.warp):
             covered[record.warp - block.first_warp] |= record.lanes
@@ -146,7 +156,8 @@ def prune(races: Detector, warp: WarpOrder, history: History) -> None:
             is_stale = follows_barrier and older.time < block.epoch
             older.lanes &= 0 if is_stale else ~covered[older.warp - block.first_warp]
         if older.lanes:
-            record, kept = older, kept + 1
+            record = older
+            kept = kept + 1
         else:
             _drop_older(races, record)
     history.credit = max(kept, _LEAST_CREDIT)
@@ -178,12 +189,11 @@ def add_sibling(races: Detector, last: History) -> History:
 
 @inlined
 def stamp(record: Record, current: WordAccess) -> None:
-    record.warp, record.lanes, record.time = (
-        current.warp.number,
-        1 << current.lane,
-        current.warp.now,
-    )
-    record.pc, record.sequence = current.pc, current.sequence
+    record.warp = current.warp.number
+    record.lanes = 1 << current.lane
+    record.time = current.warp.now
+    record.pc = current.pc
+    record.sequence = current.sequence
 
 
 @inlined
@@ -207,7 +217,8 @@ def _is_observed(races: Detector, current: WordAccess, record: Record) -> bool:
 @inlined
 def remember(races: Detector, current: WordAccess, history: History) -> None:
     """Add an access to a history of its own class."""
-    newest, warp = history.newest, current.warp
+    newest = history.newest
+    warp = current.warp
     if newest.time < races.epoch:
         clear(races, history)
     elif is_saturated(races, history):

@@ -24,9 +24,12 @@ from redlab.lockstep.engine.races.detector import (
 )
 
 _PAGE_COVERS = WORD_BYTES * LINE_WORDS * PAGE_LINES  # bytes of a buffer
-_PAGE_BYTES, _HISTORIES_BYTES = size_of(Page), LINE_WORDS * size_of(History)
-_SINGLES_BYTES, _as_singles = size_of(Singles), pointer_to(Singles)
-_as_page, _as_history = pointer_to(Page), pointer_to(History)
+_PAGE_BYTES = size_of(Page)
+_HISTORIES_BYTES = LINE_WORDS * size_of(History)
+_SINGLES_BYTES = size_of(Singles)
+_as_singles = pointer_to(Singles)
+_as_page = pointer_to(Page)
+_as_history = pointer_to(History)
 
 
 @inlined
