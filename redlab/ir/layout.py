@@ -12,7 +12,7 @@ from redlab.errors import PtxError
 
 MAX_SPACE_BYTES = 512 << 10  # of static local, shared, constant or parameter memory
 MAX_SMALL_REGIONS = 2047
-# each global range is 2**GLOBAL_SHIFT bytes long
+# Each global range is 2**GLOBAL_SHIFT bytes long.
 GLOBAL_START = 1 << 48
 GLOBAL_SHIFT = 40
 RANK_SHIFT = 27

@@ -25,7 +25,7 @@ Bytes = NDArray[np.uint8]
 MAX_BYTES = 8 << 30
 
 _PATTERN_ELEMENTS = 61  # it repeats after these
-# of its bytes: none is in text, or in a small number of either sign
+# The range of the pattern's bytes: none is in text, or in a small number of either sign.
 _LOWEST = 0x91
 _HIGHEST = 0xEE
 _SURE_BYTES = 4  # real data does not match this many bytes of the pattern by chance

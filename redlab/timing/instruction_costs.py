@@ -11,7 +11,7 @@ from redlab.ir import operations as ops
 from redlab.ir.matrix_operations import MatrixProduct, ProductForm
 from redlab.ir.source import Source
 
-# until a result can be used
+# The cycles until a result can be used
 ALU_CYCLES = 4.5
 FLOAT64_CYCLES = 8
 SPECIAL_CYCLES = 18

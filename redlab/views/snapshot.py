@@ -16,7 +16,7 @@ from redlab.views.step_contents import SYMBOLS, Panel, Step, describe_step, mark
 
 _MOST_ROWS = 8
 _MOST_ARRAYS = 3
-# inches
+# Lengths in inches
 _MARGIN = 0.05
 _CELL_HEIGHT = 0.38
 _CHARACTER = 0.64 / 72  # the width of a digit, in inches for each point of its size

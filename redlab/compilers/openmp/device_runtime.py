@@ -17,7 +17,7 @@ from redlab._support.files import write_whole
 from redlab.errors import CompileError
 
 WHEEL = "pyomp==0.6.0"
-# of the wheel's runtime
+# The release of LLVM that the wheel's runtime comes from
 MAJOR_VERSION = 22
 LLVM_VERSION = "22.1.8"
 VARIABLE = "REDLAB_OPENMP_RUNTIME"

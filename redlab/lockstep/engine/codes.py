@@ -2,7 +2,7 @@
 
 WARP_LANES = 32
 ALL_LANES = (1 << WARP_LANES) - 1
-# of one lane's access to memory
+# The limits of one lane's access to memory
 MAX_ELEMENTS = 8
 MAX_ACCESS_BYTES = 32
 ARITHMETIC_SOURCES = 4  # a meaning takes up to this many; the encoder supplies zeros for the rest
@@ -90,7 +90,7 @@ READS = 4  # a strong read, which `red` is not
 DECIDES = 8  # a strong read whose value decides something
 SEQUENTIAL = 16  # fence.sc
 RELEASES_INITS = 32  # fence.mbarrier_init
-# fence.proxy.async
+# The two forms of fence.proxy.async
 SHARED_PROXY_FENCE = 64
 GLOBAL_PROXY_FENCE = 128
 RESTRICTED = 256  # a fence with .sync_restrict, which orders only shared memory

@@ -15,7 +15,7 @@ from redlab.lockstep.explain.run_view import RunView, Target, lanes_of
 from redlab.model.arrays import member_bytes
 from redlab.model.tensors import is_float
 
-# of a statement
+# The limits of a statement that is read
 _LONGEST_LINE = 1000
 _MOST_LINES = 8
 

@@ -20,7 +20,7 @@ ELEMENT_BITS |= {"s4": 4, "u4": 4, "b1": 1}
 # The types that do not fill those bits: how many they use, and how many lie below
 _PADDED = {"tf32": (19, 13), "e3m2": (6, 0), "e2m3": (6, 0), "e2m1": (4, 2)}
 
-# of ldmatrix
+# The shape of a tile of ldmatrix
 _TILE_ROWS = 8
 _ROW_BYTES = 16
 _WORD_BYTES = 4

@@ -17,7 +17,7 @@ from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.residency import LONG_SLICE, SHORT_SLICE
 from redlab.lockstep.engine.machine.state import Access, Launch, Warp, Worker
 
-# flags in Worker.yields
+# The flags in Worker.yields
 POLLED_IN_VAIN = 1
 TIMED_OUT = 2
 

@@ -30,7 +30,7 @@ from redlab.lockstep.engine.machine.state import (
     Worker,
 )
 
-# steps that a warp may take before it yields
+# The steps that a warp may take before it yields
 LONG_SLICE = 1 << 18
 SHORT_SLICE = 1 << 8
 

@@ -14,12 +14,12 @@ from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.state import Block, Cluster, Launch, Row, Values, Warp, WordRow
 from redlab.lockstep.engine.races.clocks import Clocks
 
-# the units of shadow memory
+# The units of shadow memory
 WORD_BYTES = 4
 LINE_WORDS = 32
 PAGE_LINES = 32
 LINE_STRIPES = 3
-# for each thread and each block; see hints.py
+# How many polls each thread keeps, and how many signals each block (see order/hints.py)
 POLLS_KEPT = 3
 SIGNALS_KEPT = 4
 KNOWN_HISTORIES = 256

@@ -114,7 +114,7 @@ def track_stripes(races: Detector, access: Access, lanes: int) -> bool:
     end = (start + size) // WORD_BYTES
     first_line = first // LINE_WORDS
     end_line = (end - 1) // LINE_WORDS + 1
-    # as for line 0
+    # The skew is worked out as for line 0.
     horizon = horizon_of(races, warp, buffer)
     skew = lowest * width - start + _BIAS
     for number in range(first_line, end_line):

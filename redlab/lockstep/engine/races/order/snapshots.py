@@ -14,7 +14,7 @@ from redlab.lockstep.engine.races.clocks import (
 from redlab.lockstep.engine.races.detector import Snapshot, WarpOrder
 from redlab.lockstep.engine.races.order.sequential import after_fence
 
-# the narrow scopes, as indices; see `scope_of`
+# The narrow scopes, as indices (see `scope_of`)
 IN_BLOCK = 0
 IN_CLUSTER = 1
 NOT_SEQUENTIAL = -1
