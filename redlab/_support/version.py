@@ -1,3 +1,3 @@
 """The release's number, for `redlab.__version__` and the wheel's metadata."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

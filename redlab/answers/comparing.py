@@ -1,8 +1,7 @@
 """What each version of a reduction costs at each block shape."""
 
 import copy
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -15,38 +14,47 @@ from redlab.answers.host_functions import (
     listed,
     on_the_checker,
     require_function,
-    verdict_of,
 )
 from redlab.errors import RedlabError
-from redlab.findings import Report, counters
-from redlab.model.gpus import WARP_LANES
+from redlab.findings import counters
+from redlab.model.options import AMBIENT, Ambient, Ignore, takes_options
+from redlab.runtime.sessions import ambient_options
+from redlab.runtime.shape_table import ShapeRow, row_of, shape_table
 from redlab.runtime.watching import WatchedLaunch
 from redlab.timing.estimate import Estimate, combined
 from redlab.timing.estimating import estimate_launch
 
-COLUMNS = (
-    *("name", "block", "verdict", "kinds", "launches"),
-    *counters.NAMES,
-    *("estimated_seconds", "limited_by", "error"),
-)
-
-_PEAKS = ("hottest_atomic", "stack_bytes", "static_local_bytes")  # which no sum would describe
+_DETAILS = ("launches", *counters.NAMES, "estimated_seconds", "limited_by")
 
 
+@takes_options
 def compare(
     reductions: Mapping[str, Reduction],
     x: Any,
     *,
     blocks: Iterable[Any],
-    gpu: str = "h100",
-    **options: Any,
+    seed: int | None | Ambient = AMBIENT,
+    schedules: int | None | Ambient = AMBIENT,
+    strict: bool | Ambient = AMBIENT,
+    gpu: str | Ambient = AMBIENT,
+    stack_bytes: int | Ambient = AMBIENT,
+    ignore: Ignore | Ambient = AMBIENT,
+    max_steps: int | Ambient = AMBIENT,
+    max_memory: int | Ambient = AMBIENT,
 ) -> pd.DataFrame:
-    """Check each `reduction(x, block)` at each block, and return a row for each name and block.
+    """Check several versions of a reduction at each block shape, and estimate their times.
 
-    The functions are those that `verify` takes, and each call gets a copy of `x`. A row has the
-    verdict, and the counters and `estimated_seconds` of the function's launches together. A
-    function that raises has the verdict "failed", and the reason under `error`. The options are
-    those of `check`, for every launch.
+    The answers are not judged. The options are those of `check`, and apply to every launch.
+
+    Args:
+        reductions: Host functions, as `verify` takes them, by name.
+        x: The input. Each call gets a copy.
+        blocks: The block shapes to try.
+
+    Returns:
+        A table of block shapes with a row for each `name` and block. Its further columns are
+        `launches`, the counters and `estimated_seconds` of those launches together, and
+        `limited_by`. A function that raises has the verdict "failed", and the reason under `error`.
     """
     if not isinstance(reductions, Mapping) or not reductions:
         raise RedlabError(
@@ -55,37 +63,34 @@ def compare(
     for name, reduction in reductions.items():
         require_function(reduction, f"{name!r:.60}")
     shapes = listed(blocks, "blocks", "[64, 96, (32, 3)]")
-    options = options | {"gpu": gpu}
+    options = ambient_options(
+        seed=seed,
+        schedules=schedules,
+        strict=strict,
+        gpu=gpu,
+        stack_bytes=stack_bytes,
+        ignore=ignore,
+        max_steps=max_steps,
+        max_memory=max_memory,
+    )
     rows = []
     for name, reduction in reductions.items():
         for block in shapes:
             with on_the_checker(options):
-                row = _measure(HostFunction(reduction, block, options), x)
-            rows.append({"name": name, "block": block, **row})
-    table = pd.DataFrame(rows, columns=list(COLUMNS))
-    table["block"] = pd.Series([row["block"] for row in rows], dtype=object)
-    return table
+                rows.append(_measure(name, HostFunction(reduction, block), x))
+    return shape_table(rows, _DETAILS)
 
 
 def call_once(reduction: Reduction, x: Any, block: Any, **options: Any) -> HostCall:
-    with on_the_checker(options):
-        return HostFunction(reduction, block, options)(_copy_of(x))
-
-
-def hot_lines(reports: Sequence[Report]) -> pd.DataFrame:
-    """The source lines of several launches, with the most warp instructions first."""
-    lines = pd.concat(report.counters.by_line() for report in reports)
-    table = lines.groupby(["file", "line", "source"])[list(counters.ADDITIVE)].sum().reset_index()
-    table["share"] = table.warp_instructions / table.warp_instructions.sum()
-    table["lane_utilisation"] = table.lane_instructions / (WARP_LANES * table.warp_instructions)
-    return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
+    with on_the_checker(ambient_options(**options)):
+        return HostFunction(reduction, block)(_copy_of(x))
 
 
 def _copy_of(x: Any) -> Any:
     return x if hasattr(x, "__cuda_array_interface__") else copy.deepcopy(x)
 
 
-def _measure(function: HostFunction, x: Any) -> dict[str, Any]:
+def _measure(name: str, function: HostFunction, x: Any) -> ShapeRow:
     estimates: list[Estimate] = []
     problems: list[str] = []
 
@@ -104,24 +109,16 @@ def _measure(function: HostFunction, x: Any) -> dict[str, Any]:
         problems.insert(0, error_text(call.error))
     elif not call.reports:
         problems.append("no kernel was launched on the checker")
-    row = {
-        "verdict": verdict_of(call.all_reports, call.error is not None),
-        "kinds": tuple(sorted({finding.kind for finding in call.errors})),
-        "launches": len(call.reports),
-        "estimated_seconds": math.nan,
-        "limited_by": "",
-        "error": problems[0] if problems else "",
-    }
+    details: dict[str, Any] = {"launches": len(call.reports), "limited_by": ""}
     if call.is_complete and not problems:
-        row["estimated_seconds"], row["limited_by"] = combined(estimates)
-    return row | (_totals(call.reports) if call.error is None else {})
-
-
-def _totals(reports: Sequence[Report]) -> dict[str, float]:
-    totals = {
-        name: (max if name in _PEAKS else sum)([0, *(report.counters[name] for report in reports)])
-        for name in counters.NAMES
-    }
-    slots = WARP_LANES * totals["warp_instructions"]
-    totals["lane_utilisation"] = totals["lane_instructions"] / slots if slots else 0.0
-    return totals
+        details["estimated_seconds"], details["limited_by"] = combined(estimates)
+    if call.error is None:
+        details |= counters.totals_of([report.counters for report in call.reports])
+    return row_of(
+        function.block,
+        call.all_reports,
+        has_failed=call.error is not None,
+        error=problems[0] if problems else "",
+        name=name,
+        details=details,
+    )

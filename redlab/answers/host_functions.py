@@ -3,7 +3,7 @@
 import contextlib
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,22 +16,23 @@ from redlab.compilers.nvidia.packages import needing
 from redlab.errors import RedlabError
 from redlab.findings import Finding, Report
 from redlab.findings.render import place_text
-from redlab.hosts import blocks
+from redlab.hosts.checking import emulating
 from redlab.lockstep.explain.nonfinite import Follower
 from redlab.model.arrays import Array
-from redlab.model.launch import Schedule, parse_options
+from redlab.model.launch import Schedule
+from redlab.model.options import Options
 from redlab.model.tensors import as_array, is_float
-from redlab.runtime.watching import WatchedLaunch, watching
+from redlab.runtime import sessions
+from redlab.runtime.watching import WatchedLaunch, Watcher, watching
 
 Reduction = Callable[[Any, Any], Any]
 
 
 @dataclass(eq=False)
-class HostCall:
+class HostCall(Watcher):
     """One call of a host function. While it runs, this is the Watcher of its launches."""
 
-    block: blocks.CheckingBlock
-    defaults: Mapping[str, Any]
+    session: sessions.Session
     schedule: Schedule | None = None
     follower: Follower | None = None
     before_launch: Callable[[WatchedLaunch], object] | None = None
@@ -43,7 +44,7 @@ class HostCall:
     error: Exception | None = None
 
     def covers_this_thread(self) -> bool:
-        return self.block in blocks.covering()
+        return self.session in sessions.covering()
 
     def starts(self, launch: WatchedLaunch) -> None:
         self.launches.append(launch)
@@ -66,17 +67,16 @@ class HostCall:
 
 
 class HostFunction:
-    """Use it inside `on_the_checker`."""
+    """A user's `reduction(x, block)` at one block. Make and call it inside `on_the_checker`."""
 
-    def __init__(self, reduction: Reduction, block: Any, options: Mapping[str, Any]) -> None:
+    def __init__(self, reduction: Reduction, block: Any) -> None:
         self._reduction = reduction
         self.block = block
-        self._options = options
-        self._session = blocks.covering()[-1]
+        self._session = sessions.covering()[-1]
 
     def __call__(self, x: Any, **watch: Any) -> HostCall:
-        """The function may change `x`. What it raises becomes the call's `error`."""
-        call = HostCall(self._session, self._options, **watch)
+        """Call the function, which may change `x`. What it raises becomes the call's `error`."""
+        call = HostCall(self._session, **watch)
         with watching(call):
             try:
                 call.returned = _on_host(self._reduction(x, self.block))
@@ -88,15 +88,17 @@ class HostFunction:
 
 
 @contextlib.contextmanager
-def on_the_checker(options: Mapping[str, Any]) -> Iterator[None]:
-    settings = parse_options(dict(options))
+def on_the_checker(options: Options) -> Iterator[None]:
+    """Open the session in which a host function runs."""
     with needing("numba-cuda"):
         from numba.cuda.core.errors import NumbaPerformanceWarning
 
-        from redlab.hosts.numba.patches import session
-
     # The small grids and the overflows are of our making, so warnings of them would be noise.
-    with session(settings), warnings.catch_warnings(), np.errstate(all="ignore"):
+    with (
+        emulating(options, runs_host_function=True),
+        warnings.catch_warnings(),
+        np.errstate(all="ignore"),
+    ):
         warnings.simplefilter("ignore", NumbaPerformanceWarning)
         yield
 
@@ -117,18 +119,8 @@ def listed(given: Any, name: str, example: str) -> list[Any]:
     return items
 
 
-def verdict_of(reports: Sequence[Report], has_raised: bool) -> str:
-    """A function that launched nothing was not checked, so it is not clean."""
-    verdicts = {report.verdict for report in reports}
-    if "error" in verdicts:
-        return "error"
-    if has_raised:
-        return "failed"
-    return "clean" if verdicts == {"clean"} else "incomplete"
-
-
 def error_text(error: Exception) -> str:
-    """With the user's line that raised it, unless the error is ours and explains itself."""
+    """An exception in words, with the user's line that raised it. Our own explain themselves."""
     if isinstance(error, RedlabError):
         return str(error)
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users(Path(f.filename))]

@@ -13,24 +13,26 @@ from redlab.answers.extremes import Extreme
 from redlab.answers.host_functions import (
     HostFunction,
     Reduction,
+    error_text,
     listed,
     on_the_checker,
     require_function,
-    verdict_of,
 )
 from redlab.answers.logic import Bitwise, Truth
 from redlab.answers.operator import Operator
 from redlab.answers.reference import Reference
-from redlab.answers.size_search import Search
+from redlab.answers.size_search import Evidence, Search
 from redlab.answers.sizes import MAX_SIZE
 from redlab.answers.subject import Attempt, Subject
 from redlab.answers.sums import Product, Sum
 from redlab.errors import RedlabError
 from redlab.model.arrays import Array
+from redlab.model.options import AMBIENT, Ambient, Ignore, takes_options
 from redlab.model.tensors import as_dtype, is_float
 from redlab.model.typed_input import parse_integer, parse_name
+from redlab.runtime.sessions import ambient_options
+from redlab.runtime.shape_table import ShapeRow, row_of, shape_table
 
-COLUMNS = ("block", "verdict", "kinds", "correct", "repeats", "diagnosis")
 OPERATORS = ("sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "and", "or", "xor")
 DTYPES = (
     "bool",
@@ -43,6 +45,7 @@ _NUMPY_FUNCTIONS = [(getattr(np, name), name) for name in OPERATORS[:8]]
 _NUMPY_FUNCTIONS += [(np.amin, "min"), (np.amax, "max"), (sum, "sum"), (min, "min"), (max, "max")]
 
 
+@takes_options
 def verify(
     reduction: Reduction,
     op: str | Callable[[Array], Any] = "sum",
@@ -50,22 +53,46 @@ def verify(
     blocks: Iterable[Any],
     sizes: Iterable[int] | Callable[[Any], Iterable[int]] | None = None,
     dtype: Any = "float32",
-    **options: Any,
+    seed: int | None | Ambient = AMBIENT,
+    schedules: int | None | Ambient = AMBIENT,
+    strict: bool | Ambient = AMBIENT,
+    gpu: str | Ambient = AMBIENT,
+    stack_bytes: int | Ambient = AMBIENT,
+    ignore: Ignore | Ambient = AMBIENT,
+    max_steps: int | Ambient = AMBIENT,
+    max_memory: int | Ambient = AMBIENT,
 ) -> pd.DataFrame:
-    """Run `reduction(x, block)` on inputs chosen to break it, and return a row for each block.
+    """Find out whether a reduction gives the right answer, on inputs that are chosen to break it.
 
-    The function gets a 1-D NumPy array, and each block as it is written in `blocks`. It may launch
-    any kernels through `redlab.check`, Numba or Triton, and returns the result.
+    The options are those of `check`, and apply to every launch.
 
-    op: one of `redlab.reduce`'s names, or a function from the input to the right result.
-    sizes: the lengths to try, or a function from the block to them. The default has those around
-        the edges of warps, blocks and vectors.
-    options: those of `check`, for every launch.
+    Args:
+        reduction: A host function `reduction(x, block)`. It gets a 1-D NumPy array, and an item of
+            `blocks` as it is written there. It may launch any kernels through `check`, Numba or
+            Triton, and returns the result.
+        op: One of the operators that `reduce` takes, or a function from the input to the right
+            result.
+        blocks: The block shapes to try.
+        sizes: The lengths to try, or a function from the block to them. The default has those
+            around the edges of warps, blocks and vectors.
+        dtype: The type of the input's elements.
 
-    The columns are `block`, `verdict`, `kinds`, `correct`, `repeats` (whether the bits stay the same
-    under other schedules) and `diagnosis`. `redlab.views.answers.strips` draws the wrong answers.
+    Returns:
+        A table of block shapes with two further columns. `repeats` says whether the result has the
+        same bits under other schedules, and `diagnosis` what went wrong, at the smallest failing
+        size. `redlab.views.answers.strips` draws the wrong answers.
     """
     require_function(reduction)
+    options = ambient_options(
+        seed=seed,
+        schedules=schedules,
+        strict=strict,
+        gpu=gpu,
+        stack_bytes=stack_bytes,
+        ignore=ignore,
+        max_steps=max_steps,
+        max_memory=max_memory,
+    )
     element = parse_dtype(dtype)
     operator_for(op, element)
     rows = []
@@ -73,18 +100,17 @@ def verify(
     for index, block in enumerate(listed(blocks, "blocks", "[64, 96, (32, 3)]")):
         lengths = _parse_sizes(sizes(block) if callable(sizes) else sizes)
         with on_the_checker(options):
-            subject = Subject(HostFunction(reduction, block, options), operator_for(op, element))
-            row, counts = _verify_block(subject, lengths)
-        rows.append({"block": block, **row})
+            subject = Subject(HostFunction(reduction, block), operator_for(op, element))
+            row, counts = _verify_block(subject, block, lengths)
+        rows.append(row)
         strips += [_as_strip(index, each) for each in counts]
-    table = pd.DataFrame(rows, columns=list(COLUMNS))
-    table["block"] = pd.Series([row["block"] for row in rows], dtype=object)
+    table = shape_table(rows)
     table.attrs["strips"] = strips
     return table
 
 
 def _as_strip(row: int, counts: Array) -> dict[str, Any]:
-    """As plain data, since pandas copies, compares and stores a table's attributes."""
+    """The counts as plain data, since pandas copies, compares and stores a table's attributes."""
     runs = [[int(count), len(list(run))] for count, run in itertools.groupby(counts)]
     return {"row": row, "runs": runs}
 
@@ -106,7 +132,9 @@ def _count(subject: Subject, search: Search, wrong: Attempt) -> list[Array]:
     return [counts, count_elements(subject, wrong, larger)] if larger > counts.size else [counts]
 
 
-def _verify_block(subject: Subject, sizes: list[int] | None) -> tuple[dict[str, Any], list[Array]]:
+def _verify_block(
+    subject: Subject, block: Any, sizes: list[int] | None
+) -> tuple[ShapeRow, list[Array]]:
     search = Search(subject, sizes)
     evidence = search.run()
     if isinstance(subject.operator, Reference) and not subject.work:
@@ -114,16 +142,23 @@ def _verify_block(subject: Subject, sizes: list[int] | None) -> tuple[dict[str, 
     counts = _count(subject, search, evidence.wrong) if evidence.wrong else []
     reports = list(subject.reports.values())
     has_answers = bool(evidence.right_sizes)
-    row = {
-        "verdict": verdict_of(
-            reports, evidence.has_raised or bool(evidence.refused_sizes and not reports)
-        ),
-        "kinds": tuple(sorted({kind for report in reports for kind in report.kinds})),
-        "correct": has_answers and not (evidence.wrong or evidence.unjudged),
-        "repeats": evidence.repeats,
-        "diagnosis": describe(subject, evidence, counts),
-    }
+    refuses_all = bool(evidence.refused_sizes) and not reports
+    row = row_of(
+        block,
+        reports,
+        has_failed=evidence.has_raised or refuses_all,
+        correct=has_answers and not (evidence.wrong or evidence.unjudged),
+        error=_error_of(evidence, refuses_all),
+        details={"repeats": evidence.repeats, "diagnosis": describe(subject, evidence, counts)},
+    )
     return row, counts
+
+
+def _error_of(evidence: Evidence, refuses_all: bool) -> str:
+    """Why the function gave no answer to judge, or "" if it always gave one."""
+    if unjudged := evidence.unjudged:
+        return error_text(unjudged.call.error) if unjudged.call.error else unjudged.problem
+    return "the function refuses every size" if refuses_all else ""
 
 
 def parse_dtype(given: Any) -> np.dtype:

@@ -10,7 +10,8 @@ from redlab._support.source_text import SourceText
 from redlab.campaign.mutations import mutants_of
 from redlab.campaign.subjects import BLOCK, SUBJECTS
 from redlab.compilers.kernel import Kernel, make_kernel
-from redlab.model.launch import Options, parse_shape
+from redlab.model.launch import parse_shape
+from redlab.model.options import Options
 from redlab.ptx.syntax import PtxInstruction
 from redlab.runtime.launching import bind, launch
 from redlab.studies.shared.case import Case

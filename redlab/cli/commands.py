@@ -217,7 +217,7 @@ def _integer(text: str) -> int:
 
 
 def _options(given: argparse.Namespace) -> dict[str, Any]:
-    from redlab.model.launch import OPTION_NAMES
+    from redlab.model.options import OPTION_NAMES
 
     return {name: getattr(given, name) for name in OPTION_NAMES}
 

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import dataclasses
 import sys
 from typing import Any
 
@@ -14,6 +15,7 @@ from redlab.findings.baseline import Baseline, BaselineFile
 from redlab.findings.causes import Causes
 from redlab.findings.report import dump_run
 from redlab.findings.storage import FORMAT, RUN_FORMAT
+from redlab.model.options import parse_options
 
 
 def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
@@ -44,9 +46,9 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
                     require_replaceable(target, RUN_FORMAT, FORMAT)
                     write_whole(target, dump_run(reports) + "\n")
 
-    options = options | {"has_baseline": bool(baseline.path)}
+    parsed = dataclasses.replace(parse_options(options), has_baseline=bool(baseline.path))
     return run_script(
-        given.script, given.arguments, options, conclude, owns_process=given.owns_process
+        given.script, given.arguments, parsed, conclude, owns_process=given.owns_process
     )
 
 

@@ -19,10 +19,12 @@ from redlab._support.patching import replaced
 from redlab._support.signals import on_termination
 from redlab.errors import CompileError, RedlabError
 from redlab.findings import Report
-from redlab.hosts import checking, reporting
-from redlab.hosts.children.family import FAMILY
-from redlab.hosts.children.mailbox import is_lost
+from redlab.hosts import reporting
+from redlab.hosts.checking import emulating
 from redlab.inputs.kernel_files import compile_python, module_for
+from redlab.model.options import Options
+from redlab.runtime.children.family import FAMILY
+from redlab.runtime.children.mailbox import is_lost
 
 
 class ScriptError(Exception):
@@ -36,7 +38,7 @@ Conclude = Callable[[list[Report], BaseException | None], int]
 def run_script(
     script: str,
     arguments: Sequence[str],
-    options: dict[str, Any],
+    options: Options,
     conclude: Conclude,
     *,
     owns_process: bool,
@@ -55,7 +57,7 @@ def run_script(
     older_threads = set(threading.enumerate())
     process = os.getpid()
     with (
-        checking(**options) as reports,
+        emulating(options) as reports,
         _sudden_ends(reports, failures, conclude),
         _as_main([script, *arguments], failures),
         module_for(path, "__main__") as names,

@@ -38,10 +38,17 @@ Raise = tuple[type[BaseException] | None, tuple[object, ...] | None, tuple[str, 
 
 @dataclass(eq=False, repr=False)
 class Kernel:
-    """Pass it to `redlab.check` or `redlab.sweep`. It pickles, so it can go to other processes."""
+    """A compiled kernel, as the loaders return it. Pass it to `check`, `sweep` or `estimate`.
+
+    It pickles, so it can go to other processes. Fields that are not listed here are private.
+
+    Attributes:
+        name: The kernel's name, as its source writes it.
+        entry: Its symbol in the PTX.
+    """
 
     name: str
-    entry: str  # its symbol
+    entry: str
     sources: tuple[SourceText, ...]  # the PTX of each module
     context: SourceContext
     parameter_names: tuple[str, ...] = ()
@@ -56,7 +63,7 @@ class Kernel:
     max_registers: int | None = None  # a thread's, where an option of its compiler limits them
     required_symbols: tuple[str, ...] = ()  # the variables that its host sets before a launch
     is_fortran: bool = False  # whether the first axis of its arrays is the fastest
-    uses_assembler: bool = True  # if False, it is checked as on a machine with no nvJitLink
+    uses_assembler: bool = True  # if False, it is checked as on a machine with no assembler
     # Where the source can be compiled again: the architecture of this PTX, and how to get another.
     architecture: int | None = None
     compile_for: Callable[[int], Kernel] | None = None
@@ -77,6 +84,7 @@ class Kernel:
 
     @property
     def ptx(self) -> str:
+        """The PTX text that the checker runs."""
         return "\n".join(source.text for source in self.sources)
 
     @property
@@ -85,7 +93,7 @@ class Kernel:
 
     @functools.cached_property
     def spelled_types(self) -> dict[int, np.dtype]:
-        """Those of the parameters that need no debug build to be known, by position."""
+        """The types of the parameters that are known without a debug build, by position."""
         return _spelled_types(self.module.functions[self.entry], self)
 
     def __repr__(self) -> str:
@@ -117,7 +125,7 @@ def make_kernel(
     inputs: Sequence[SourceText] = (),
     libraries: tuple[str, ...] = (),
 ) -> Kernel:
-    """`inputs` are what the compiler read. Other files that the PTX names are read now."""
+    """Make a kernel from PTX. `inputs` are what its compiler read; other sources are read now."""
     module = parse_all(tuple(sources))
     symbol = choose_entry(module.entries, entry, (*inputs, *sources)[0].name)
     texts = {source.name: source.text.split("\n") for source in (*sources, *inputs)}
@@ -140,7 +148,7 @@ def make_kernel(
 
 
 def fields_of(kernel: Kernel) -> dict[str, Any]:
-    """From which a front end makes its own kind of kernel."""
+    """A kernel's fields, from which a front end makes its own kind of kernel."""
     return {each.name: getattr(kernel, each.name) for each in fields(Kernel)}
 
 

@@ -31,15 +31,17 @@ from redlab.ptx.syntax import Variable
 PASSES_STRIDES = False
 
 
-def load_ptx(path_or_text: PathOrText, entry: str | None = None) -> Kernel:
-    """Load a kernel from a PTX file, or from PTX text (a string with a newline or a brace).
+def load_ptx(source: PathOrText, entry: str | None = None) -> Kernel:
+    """Load a kernel from PTX.
 
-    `entry` may be left out when there is only one.
+    Args:
+        source: A path, or the text itself (a string with a newline or a brace).
+        entry: The kernel's name, if there are several.
     """
-    source = read_source(path_or_text, "<ptx>")
-    kernel = make_kernel([source], entry)
+    given = read_source(source, "<ptx>")
+    kernel = make_kernel([given], entry)
     kernel.context.describe_types = functools.partial(
-        _types, source, kernel.entry, kernel.context.texts
+        _types, given, kernel.entry, kernel.context.texts
     )
     return kernel
 

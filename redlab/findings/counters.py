@@ -36,12 +36,14 @@ NAMES = (
     "static_local_bytes",
     "matrix_products",
 )
+# Over several launches these have a largest value, which no sum would describe.
+_PEAKS = ("hottest_atomic", "stack_bytes", "static_local_bytes")
 
 Line = tuple[str, int, str]  # file, number, text
 
 
 class Counters(Mapping[str, float]):
-    """Totals by name. `by_line()` splits the additive ones over the source."""
+    """What a launch did, as a mapping from each counter's name to its total. None is a time."""
 
     def __init__(
         self, totals: Mapping[str, float], lines: Sequence[Line], counts: Sequence[Sequence[int]]
@@ -63,7 +65,7 @@ class Counters(Mapping[str, float]):
         return f"Counters({self._totals})"
 
     def rows(self) -> list[dict[str, str | int]]:
-        """One for each line that ran."""
+        """The counts of each source line that ran, as dictionaries."""
         names = ("file", "line", "source", *ADDITIVE)
         return [
             dict(zip(names, (*line, *map(int, counts)), strict=True))
@@ -72,9 +74,32 @@ class Counters(Mapping[str, float]):
         ]
 
     def by_line(self) -> pd.DataFrame:
+        """A table of the counters that add up, with a row for each source line that ran."""
         import pandas as pd
 
         table = pd.DataFrame(self.rows(), columns=["file", "line", "source", *ADDITIVE])
         table[["file", "source"]] = table[["file", "source"]].map(printable_line)
         table["lane_utilisation"] = table.lane_instructions / (WARP_LANES * table.warp_instructions)
         return table
+
+
+def totals_of(launches: Sequence[Counters]) -> dict[str, float]:
+    """The counters of several launches together."""
+    totals: dict[str, float] = {}
+    for name in NAMES:
+        values = [counters[name] for counters in launches]
+        totals[name] = max(values, default=0) if name in _PEAKS else sum(values)
+    slots = WARP_LANES * totals["warp_instructions"]
+    totals["lane_utilisation"] = totals["lane_instructions"] / slots if slots else 0.0
+    return totals
+
+
+def hot_lines(launches: Sequence[Counters]) -> pd.DataFrame:
+    """The source lines of several launches, with the most warp instructions first."""
+    import pandas as pd
+
+    lines = pd.concat(counters.by_line() for counters in launches)
+    table = lines.groupby(["file", "line", "source"])[list(ADDITIVE)].sum().reset_index()
+    table["share"] = table.warp_instructions / table.warp_instructions.sum()
+    table["lane_utilisation"] = table.lane_instructions / (WARP_LANES * table.warp_instructions)
+    return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)

@@ -11,28 +11,56 @@ HOST_CALL = "host call"  # the access of a site in host code that launches, copi
 
 @dataclass(frozen=True)
 class Site:
+    """One place in the source that a finding involves, and what a thread did there.
+
+    Attributes:
+        file: The source file.
+        line: The number of the line in it.
+        source: The text of that line.
+        thread: The thread's index in its block, where one thread is meant.
+        block: The block's index in the grid.
+        access: What was done: "read", "write", "atomic", "barrier", "shuffle" and so on.
+        value: The value that was written or read, where it is known.
+        note: The same in words.
+        warp: The warp's number in its block.
+    """
+
     file: str
     line: int
-    source: str = ""  # the text of that line
+    source: str = ""
     thread: Dim3 | None = None
     block: Dim3 | None = None
-    access: str = ""  # "read", "write", "atomic", "barrier", "shuffle" and so on
+    access: str = ""
     value: int | float | None = None
-    note: str = ""  # what the thread did there
+    note: str = ""
     warp: int | None = None
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One cause of trouble, however many threads met it.
+
+    Attributes:
+        kind: What sort of trouble it is, such as "race".
+        severity: "error" or "warning".
+        message: One sentence that says what happened.
+        sites: The places involved, such as the two accesses of a race.
+        help: What to do about it.
+        count: How many lanes met it.
+        variable: The name of the array concerned, if there is one.
+        event: The index of the event that shows it in the report's trace.
+        schedule: The schedule under which it showed, if that is not the report's own.
+    """
+
     kind: str
-    severity: str  # "error" or "warning"
+    severity: str
     message: str
     sites: tuple[Site, ...]
     help: str = ""
-    count: int = 1  # lanes that hit it
-    variable: str = ""  # the array concerned, if any
-    event: int | None = None  # the step that shows it in the report's trace
-    schedule: str = ""  # where it showed, if not under the report's own
+    count: int = 1
+    variable: str = ""
+    event: int | None = None
+    schedule: str = ""
 
     @property
     def lines(self) -> list[tuple[str, int]]:

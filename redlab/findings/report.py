@@ -32,33 +32,52 @@ _NO_THREADS = (0, 0, 0)
 
 @dataclass(eq=False, repr=False)
 class Report:
+    """What the checker found in one launch. Print it, or display it in a notebook.
+
+    Attributes:
+        kernel: The kernel's name.
+        grid: The launch's blocks.
+        block: The threads of each block.
+        seed: The seed of a hostile schedule, or None for the friendly one.
+        findings: The errors and warnings, one for each cause.
+        ignored: The findings that `ignore` or a baseline accepted. They leave the verdict as it is.
+        is_complete: Whether every thread ran to its end.
+        counters: What the launch did, in counts.
+        output: What the kernel printed.
+        trace: The recorded run, if `trace=True` was given.
+        excused: How often each exemption applied, by name.
+        schedules: How many schedules were tried.
+        cluster: The blocks of each cluster, or None if the launch had no clusters.
+        hidden: Findings that are left out as likely consequences of the others, or for lack of
+            room. A baseline still judges them, so that a known finding hides no new one.
+    """
+
     kernel: str
     grid: Dim3
     block: Dim3
     seed: int | None
     findings: list[Finding]
-    ignored: list[Finding]  # accepted by `ignore=`; they do not change the verdict
-    is_complete: bool  # whether every thread ran to its end
+    ignored: list[Finding]
+    is_complete: bool
     counters: Counters
-    output: str = ""  # what the kernel printed
+    output: str = ""
     trace: Trace | None = None
     _resources: Callable[[], Resources | None] | Resources | None = field(default=None)
-    excused: dict[str, int] = field(default_factory=dict)  # how often each exemption applied
-    schedules: int = 1  # how many were tried
-    cluster: Dim3 | None = None  # in blocks, if the launch was in clusters
-    # Likely consequences of the findings, and lines that those have no room for. A baseline needs
-    # them, since a finding that it knows must not hide one that it does not.
+    excused: dict[str, int] = field(default_factory=dict)
+    schedules: int = 1
+    cluster: Dim3 | None = None
     hidden: list[Finding] = field(default_factory=list)
 
     @property
     def verdict(self) -> str:
-        """ "error", else "incomplete", else "clean". Warnings alone leave it clean."""
+        """One of "error", "incomplete" and "clean". Warnings alone leave a report clean."""
         if self.kinds:
             return "error"
         return "clean" if self.is_complete else "incomplete"
 
     @property
     def is_launch(self) -> bool:
+        """False for a report that only holds findings about host code."""
         return self.grid != _NO_THREADS
 
     @property
@@ -68,7 +87,7 @@ class Report:
 
     @property
     def resources(self) -> Resources | None:
-        """Registers, spills and occupancy on the launch's GPU, or None if nvJitLink cannot say.
+        """Registers, spills and occupancy on the launch's GPU, or None if the assembler cannot say.
 
         The first use assembles the kernel.
         """
@@ -77,23 +96,26 @@ class Report:
         return self._resources
 
     def require_clean(self) -> None:
+        """Raise an AssertionError that shows the findings, unless the verdict is "clean"."""
         __tracebackhide__ = True
         if self.verdict != "clean":
             raise AssertionError(str(self))
 
     def to_json(self) -> str:
+        """All but the trace, in the format `redlab-report`."""
         return dump(_as_dict(self))
 
     @staticmethod
-    def from_json(text: str) -> Report:
+    def from_json(text: str | bytes) -> Report:
+        """Read what `to_json` or `redlab check --json` wrote, in any release."""
         reports = Report.list_from_json(text)
         if len(reports) != 1:
             raise RedlabError(f"this holds {len(reports)} reports; use Report.list_from_json")
         return reports[0]
 
     @staticmethod
-    def list_from_json(text: str) -> list[Report]:
-        """Reads what `redlab run --json` writes."""
+    def list_from_json(text: str | bytes) -> list[Report]:
+        """Read what `redlab run --json` wrote, in any release."""
         try:
             stored = json.loads(text)
             if not (isinstance(stored, dict) and stored.get("format") == RUN_FORMAT):
@@ -139,7 +161,7 @@ def shapes_of(report: Report) -> str:
 
 
 def host_report() -> Report:
-    """To hold findings about host code, where no launch came before them."""
+    """An empty report, to hold findings about host code that no launch came before."""
     counters = Counters(dict.fromkeys(NAMES, 0), [], [])
     return Report("host code", _NO_THREADS, _NO_THREADS, None, [], [], True, counters)
 
@@ -151,7 +173,6 @@ def dump_run(reports: Iterable[Report]) -> str:
 
 
 def _as_dict(report: Report) -> dict[str, Any]:
-    """All but the trace."""
     return {
         "format": FORMAT,
         "version": VERSION,

@@ -80,7 +80,16 @@ class Mark:
 
 @dataclass(frozen=True)
 class Trace:
+    """A recorded run, for the explorer and for pictures.
+
+    Attributes:
+        events: Each warp's accesses, collectives and barriers, in the order in which they ran.
+        dropped: How many more came after the limit.
+        marks: The events and lanes that each finding is about.
+        late: How many of the last events stand for findings that came after the limit.
+    """
+
     events: tuple[Event, ...]
-    dropped: int  # events after the limit
+    dropped: int
     marks: tuple[Mark, ...] = ()
-    late: int = 0  # how many of the last events are findings that came after the limit
+    late: int = 0

@@ -11,8 +11,8 @@ from types import FrameType
 from typing import Any
 
 from redlab._support.user_modules import is_users
-from redlab.hosts import blocks
 from redlab.hosts.emulated import DEVICE
+from redlab.runtime import sessions
 
 # Queues, semaphores, barriers and futures are built on these.
 _WAITS = (
@@ -33,7 +33,7 @@ def thread_replacements() -> list[tuple[Any, str, Any]]:
     submit = ThreadPoolExecutor.submit
 
     def start_from_here(thread: threading.Thread) -> None:
-        blocks.note_origin(thread)
+        sessions.note_origin(thread)
         if _runs_users_code(thread):
             DEVICE.host.keep_apart(thread, DEVICE.host.branch())
         start(thread)
@@ -41,13 +41,13 @@ def thread_replacements() -> list[tuple[Any, str, Any]]:
     def submit_from_here(
         pool: ThreadPoolExecutor, function: Callable[..., Any], /, *args: Any, **keywords: Any
     ) -> Future[Any]:
-        origin = blocks.origin_here()
+        origin = sessions.origin_here()
         known = DEVICE.host.branch()
 
         def task() -> Any:
             thread = threading.current_thread()
             DEVICE.host.keep_apart(thread, DEVICE.host.own_clock(thread) | known)
-            with blocks.working_for(origin):
+            with sessions.working_for(origin):
                 return function(*args, **keywords)
 
         return submit(pool, task)

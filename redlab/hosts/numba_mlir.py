@@ -19,12 +19,12 @@ from redlab._support.patching import SharedPatches
 from redlab.compilers.numba_mlir.driverless import driverless, twin_of
 from redlab.compilers.numba_mlir.front_end import bind
 from redlab.compilers.numba_mlir.overloads import carveout_of, kernel_of
-from redlab.hosts import blocks
 from redlab.hosts.numba.launches import ArgumentTransfer, launch_transferred
 from redlab.hosts.numba.loaded_functions import LoadedFunction
 from redlab.hosts.numba.patches import launching
 from redlab.hosts.numba.watched_arrays import host_array_replacements
 from redlab.model.launch import parse_shape
+from redlab.runtime import sessions
 
 _ask_dispatcher = descriptor.MLIRDispatcher._get_kernel_attr
 
@@ -49,7 +49,7 @@ class _Library:
 
     def get_cufunc(self) -> LoadedFunction:
         overload = self._overload
-        return LoadedFunction(kernel_of(overload), blocks.current_gpu(), carveout_of(overload))
+        return LoadedFunction(kernel_of(overload), sessions.current_gpu(), carveout_of(overload))
 
 
 def _note_resources(overload: Any) -> None:
@@ -68,7 +68,7 @@ def _kernel_attribute(dispatcher: Any, name: str, default: int, sig: Any = None)
     own = _ask_dispatcher(dispatcher, name, default, sig)
     if not isinstance(own, dict):
         return own
-    return _ask_dispatcher(twin_of(dispatcher, blocks.current_gpu()), name, default) | own
+    return _ask_dispatcher(twin_of(dispatcher, sessions.current_gpu()), name, default) | own
 
 
 def _replacements() -> list[tuple[Any, str, Any]]:

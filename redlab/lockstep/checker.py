@@ -37,7 +37,8 @@ from redlab.lockstep.lower.reach import Reach
 from redlab.model.arrays import Argument, Array, EmptyArray, address_of
 from redlab.model.footprints import Attachment, Touch
 from redlab.model.global_memory import HostLine
-from redlab.model.launch import Options, Schedule, Shape
+from redlab.model.launch import Schedule, Shape
+from redlab.model.options import Options
 from redlab.ptx import Module
 
 MAX_EVENTS = 20_000  # of a trace

@@ -27,7 +27,8 @@ from redlab.lockstep.explain.run_view import RunView
 from redlab.model.arrays import Argument, address_of
 from redlab.model.footprints import Attachment
 from redlab.model.global_memory import zeroed
-from redlab.model.launch import Options, Schedule, Shape
+from redlab.model.launch import Schedule, Shape
+from redlab.model.options import Options
 
 Counts = NDArray[np.int64]
 

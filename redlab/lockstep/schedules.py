@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from redlab.findings import Finding, Report
 from redlab.findings.causes import cause_key, in_report_order, left_out
-from redlab.model.launch import Options, Schedule
+from redlab.model.launch import Schedule
+from redlab.model.options import Options
 
 
 def extra_schedules(options: Options, given: Schedule, depends_on_order: bool) -> list[Schedule]:

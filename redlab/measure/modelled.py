@@ -12,13 +12,14 @@ from numba import cuda
 import redlab
 from redlab._support.bundle import DATA
 from redlab._support.patching import replaced
+from redlab.hosts.checking import emulating
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.numba import launches
-from redlab.hosts.numba.patches import session
 from redlab.kernels import classic, workspaces
 from redlab.model.global_memory import zeroed
 from redlab.model.gpus import Gpu
-from redlab.model.launch import Dim3, Options, parse_gpu
+from redlab.model.launch import Dim3
+from redlab.model.options import Options, parse_gpu
 from redlab.timing.estimate import Estimate, combined, time_text
 from redlab.timing.estimating import estimate_launch
 
@@ -37,7 +38,10 @@ def estimating(gpu: str | Gpu) -> Iterator[list[Estimate]]:
         with DEVICE.launching(kernel, arguments, transfer.stream) as attachment:
             estimates.append(estimate_launch(kernel, shape, arguments, options, attachment))
 
-    with session(options, is_private=True), replaced(launches, "launch_transferred", estimate_only):
+    with (
+        emulating(options, is_private=True),
+        replaced(launches, "launch_transferred", estimate_only),
+    ):
         workspaces.discard_all()  # they are sized for one GPU
         try:
             yield estimates
@@ -83,7 +87,7 @@ def of_cub(size_bytes: int, gpu: str | Gpu) -> list[Estimate]:
 
     def launch(count: int, blocks: int) -> Estimate:
         args = zeroed(4 * count).view(np.float32), np.int32(count), np.zeros(blocks, np.float32)
-        return redlab.estimate(_cub_sum(), blocks, _CUB_THREADS, args, gpu=gpu)
+        return redlab.estimate(_cub_sum(), blocks, _CUB_THREADS, args, gpu=parse_gpu(gpu).name)
 
     tiles = math.ceil(size_bytes / 4 / CUB_TILE)
     blocks = min(tiles, _CUB_BLOCKS_EACH * parse_gpu(gpu).multiprocessors)

@@ -18,7 +18,8 @@ from redlab._support.source_text import read_text
 from redlab.compilers.cpp.front_end import compile_cuda
 from redlab.errors import RedlabError
 from redlab.model.global_memory import zeroed
-from redlab.model.launch import Options, parse_gpu, parse_shape
+from redlab.model.launch import parse_shape
+from redlab.model.options import Options, parse_gpu
 from redlab.runtime.launching import bind
 from redlab.timing.estimating import measure_work
 from redlab.timing.queueing import predict

@@ -1,16 +1,16 @@
-"""The shape and the options of a launch, checked against a GPU's limits and the checker's own."""
+"""The shape and the schedule of a launch, checked against a GPU's limits and the checker's own."""
 
 import math
 import operator
-import re
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from redlab.errors import LaunchError, RedlabError
-from redlab.model.gpus import DEFAULT_GPU, GPUS, WARP_LANES, Gpu
-from redlab.model.ignoring import Rule, parse_rules
+from redlab.model.gpus import GPUS, WARP_LANES
 
 Dim3 = tuple[int, int, int]
+Dimensions = int | Sequence[int]  # a grid, a block or a cluster as users write it
 
 # What no GPU allows is refused as the shape is parsed, and the rest once the GPU is known.
 MAX_BLOCK = max(gpu.max_block for gpu in GPUS.values())
@@ -19,27 +19,7 @@ MAX_GRID = max(gpu.max_grid for gpu in GPUS.values())
 MAX_CLUSTER_BLOCKS = max(gpu.max_cluster_blocks for gpu in GPUS.values())
 MAX_SHARED_BYTES = max(gpu.max_shared_bytes for gpu in GPUS.values())
 
-# The checker's own limits
-MAX_THREADS = 2**32
-MAX_STACK_BYTES = 512 << 10
-MAX_SCHEDULES = 10_000
-
-
-@dataclass(frozen=True)
-class Options:
-    seed: int | None = None
-    stack_bytes: int = 1024
-    ignore: tuple[Rule, ...] = ()
-    max_steps: int = 20_000_000
-    max_memory: int = 8 << 30
-    strict: bool = False
-    schedules: int | None = None  # None adds the reverse where findings can depend on it
-    gpu: Gpu = DEFAULT_GPU
-    has_baseline: bool = False  # set by the commands: whether to look for what findings hide
-
-
-# Those that users set
-OPTION_NAMES = tuple(field.name for field in fields(Options) if field.name != "has_baseline")
+MAX_THREADS = 2**32  # the checker's own limit
 
 
 @dataclass(frozen=True)
@@ -77,43 +57,6 @@ class Shape:
     @property
     def block_warps(self) -> int:
         return math.ceil(self.block_threads / WARP_LANES)
-
-
-def parse_options(given: dict[str, Any]) -> Options:
-    for name in given:
-        if name not in (*OPTION_NAMES, "has_baseline"):
-            raise RedlabError(f"unknown option {name!r}; the options are {', '.join(OPTION_NAMES)}")
-    limits = {
-        "stack_bytes": (0, MAX_STACK_BYTES),
-        "max_steps": (1, 2**62),
-        "max_memory": (1, 2**46),
-        "schedules": (1, MAX_SCHEDULES),
-    }
-    parsed: dict[str, Any] = {
-        name: whole_number(given[name], name, *limit)
-        for name, limit in limits.items()
-        if given.get(name) is not None
-    }
-    if given.get("seed") is not None:
-        parsed["seed"] = whole_number(given["seed"], "seed", -(2**63), 2**64)
-    if given.get("strict") is not None:
-        if given["strict"] not in (True, False):
-            raise RedlabError(f"strict must be True or False, not {given['strict']!r:.60}")
-        parsed["strict"] = bool(given["strict"])
-    if given.get("gpu") is not None:
-        parsed["gpu"] = parse_gpu(given["gpu"])
-    parsed["has_baseline"] = bool(given.get("has_baseline"))
-    return Options(**parsed, ignore=parse_rules(given.get("ignore", ())))
-
-
-def parse_gpu(given: object) -> Gpu:
-    """By its name, in any letter case, and with `-`, `_` and space alike."""
-    if isinstance(given, Gpu):
-        return given
-    name = re.sub(r"[-_ ]+", "-", given.strip().lower()) if isinstance(given, str) else None
-    if name not in GPUS:
-        raise RedlabError(f"unknown gpu {given!r:.60}; choose from {', '.join(GPUS)}")
-    return GPUS[name]
 
 
 def parse_shape(grid: object, block: object, shared_bytes: object, cluster: object = None) -> Shape:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 from typing import Any
 
@@ -20,8 +21,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
             "fail",
             "run Numba and Triton launches on the checker; findings fail the test",
         ),
-        ("--redlab=fail", "fail", "the same"),
-        ("--redlab=warn", "warn", "likewise, but print findings without failing"),
+        ("--redlab=fail", "fail", "the same as --redlab"),
+        (
+            "--redlab=warn",
+            "warn",
+            "run launches on the checker, but print findings without failing",
+        ),
     ):
         group.addoption(flag, action="store_const", const=mode, dest="redlab", help=purpose)
     group.addoption("--redlab-seed", type=int, metavar="N", help="use hostile schedule N")
@@ -49,7 +54,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """This early, because a conftest may already compile kernels or ask for a GPU."""
+    """Start checking before any conftest, which may already compile kernels or ask for a GPU."""
     _activate(early_config, early_config.known_args_namespace)
 
 
@@ -62,6 +67,8 @@ def _activate(config: pytest.Config, given: Any) -> None:
         return
     from redlab._support.patching import replaced
     from redlab.findings.baseline import BaselineFile
+    from redlab.hosts.checking import emulating
+    from redlab.model.options import parse_options
     from redlab.pytest_plugin.judge import Judge
     from redlab.runtime.watching import watching
 
@@ -69,8 +76,9 @@ def _activate(config: pytest.Config, given: Any) -> None:
     try:
         baseline = BaselineFile(given.redlab_baseline, given.redlab_update_baseline)
         names = ("seed", "schedules", "strict", "gpu", "ignore")
-        options = {name: getattr(given, f"redlab_{name}") for name in names}
-        reports = stack.enter_context(redlab.checking(**options, has_baseline=bool(baseline.path)))
+        options = parse_options({name: getattr(given, f"redlab_{name}") for name in names})
+        options = dataclasses.replace(options, has_baseline=bool(baseline.path))
+        reports = stack.enter_context(emulating(options))
     except redlab.RedlabError as error:
         raise pytest.UsageError(f"--redlab: {error}") from None
     config.add_cleanup(stack.close)

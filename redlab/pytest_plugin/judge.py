@@ -13,20 +13,21 @@ from redlab.cli.scripts import awaited_threads
 from redlab.findings import Report
 from redlab.findings.baseline import Baseline, BaselineFile
 from redlab.findings.causes import Causes
-from redlab.hosts import blocks, reporting
-from redlab.hosts.children.family import FAMILY
-from redlab.hosts.children.waiting import wait_while_busy
+from redlab.hosts import reporting
 from redlab.hosts.emulated import DEVICE
-from redlab.hosts.observers import Observer
 from redlab.pytest_plugin.failures import FindingsError, expects_findings, fail_call
 from redlab.pytest_plugin.tally import NOTHING_CHECKED, RunTally, entry_of
+from redlab.runtime import sessions
+from redlab.runtime.children.family import FAMILY
+from redlab.runtime.children.waiting import wait_while_busy
+from redlab.runtime.watching import Watcher
 
 _SECTION = "redlab findings"
 # The tally's entries travel under this name: on a test's outcome, or in an xdist worker's output.
 _CARRIED = "redlab_entries"
 
 
-class LaunchCounter(Observer):
+class LaunchCounter(Watcher):
     """Sees the launches of `check` and `sweep` too, whose reports the test itself judges."""
 
     count = 0
@@ -59,7 +60,7 @@ class Judge:
     def pytest_runtest_setup(self) -> Generator[None, None, None]:
         if self._process != os.getpid():  # as under pytest-forked, which sends the outcomes home
             self._process = os.getpid()
-            blocks.take_over_from_parent(keeps_blocks=True)
+            sessions.take_over_from_parent(keeps_sessions=True)
         return (yield)
 
     @pytest.hookimpl(wrapper=True)
@@ -130,7 +131,7 @@ class Judge:
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         if _is_worker(session):
-            blocks.take_over_from_parent(keeps_blocks=False)
+            sessions.take_over_from_parent(keeps_sessions=False)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

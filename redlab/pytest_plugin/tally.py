@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from redlab.findings import Report
 from redlab.findings.causes import Causes
 from redlab.findings.report import launch_text
-from redlab.hosts.children.mailbox import is_lost
+from redlab.runtime.children.mailbox import is_lost
 
 NOTHING_CHECKED = "no launch was checked: the tests that ran launched no kernel"
 

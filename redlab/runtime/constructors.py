@@ -7,8 +7,9 @@ from redlab.compilers.kernel import CONSTRUCTOR_SWITCH
 from redlab.compilers.openmp.environments import DEVICE_ENVIRONMENT
 from redlab.lockstep.checker import Checker, Outcome
 from redlab.model.footprints import Attachment
-from redlab.model.launch import Options, Schedule, Shape
+from redlab.model.launch import Schedule, Shape
 from redlab.model.launch_arguments import Argument, StructArgument, Symbol
+from redlab.model.options import Options
 from redlab.ptx import Module
 
 

@@ -20,18 +20,19 @@ from redlab.model.arrays import Argument, EmptyArray
 from redlab.model.empty_arrays import allocations_of
 from redlab.model.footprints import Attachment
 from redlab.model.gpus import DEFAULT_GPU, Gpu
-from redlab.model.launch import Options, Schedule, Shape, parse_options, parse_shape
+from redlab.model.launch import Dimensions, Schedule, Shape, parse_shape
 from redlab.model.launch_arguments import pointed_arrays
+from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import checker_type
 from redlab.runtime.launch_limits import Needs
-from redlab.runtime.watching import WatchedLaunch, current_watcher, with_defaults
-
-Dimensions = int | Sequence[int]
+from redlab.runtime.sessions import ambient_options
+from redlab.runtime.watching import WatchedLaunch, current_watcher
 
 _prepared: weakref.WeakKeyDictionary[Kernel, dict[Gpu, tuple[Needs, Checker]]]
 _prepared = weakref.WeakKeyDictionary()
 
 
+@takes_options
 def check(
     kernel: Any,
     grid: Dimensions,
@@ -42,33 +43,67 @@ def check(
     cluster: Dimensions | None = None,
     symbols: Mapping[str, Any] | None = None,
     trace: bool = False,
-    **options: Any,
+    seed: int | None | Ambient = AMBIENT,
+    schedules: int | None | Ambient = AMBIENT,
+    strict: bool | Ambient = AMBIENT,
+    gpu: str | Ambient = AMBIENT,
+    stack_bytes: int | Ambient = AMBIENT,
+    ignore: Ignore | Ambient = AMBIENT,
+    max_steps: int | Ambient = AMBIENT,
+    max_memory: int | Ambient = AMBIENT,
 ) -> Report:
-    """Run a `@cuda.jit` function or a loaded kernel in the checker, and report what it found.
+    """Run one launch of a kernel in the checker, and report what it found.
 
-    NumPy arrays and CPU tensors stand for device arrays, and are updated in place. For a loaded
-    kernel, a tuple fills a struct and a list is a table of pointers. `symbols` sets `__constant__`
-    and `__device__` variables by name, and reads them back. `cluster` groups the blocks, for a
-    kernel that does not say how. `trace=True` records the run, for pictures. The options are:
+    The options are the parameters from `seed` on. One that is left out takes its value from the
+    open `checking()` block, or outside one the default that is given here.
 
-    seed: None for the friendly schedule, or an integer for a repeatable hostile one.
-    schedules: how many schedules to try. By default the reverse order follows the given one
-        where findings can depend on it. Findings are merged; arrays and counters are the first's.
-    strict: if True, nothing is excused, and warnings about races and barriers are errors.
-    gpu: "h100" (the default), "h100-pcie", "gh200" or "a100": the limits and the compile target.
-    stack_bytes: a thread's stack for `alloca` and recursion (1024).
-    ignore: known findings to accept, by kind, by line number or as "file.py:41".
-    max_steps: instructions that a warp may run (20 million).
-    max_memory: bytes that the checker may use for its own records (8 GiB).
+    Args:
+        kernel: A `@cuda.jit` or `@triton.jit` function, or a `Kernel` from one of the loaders.
+        grid: The number of blocks, as an integer or a tuple of up to three.
+        block: The number of threads in a block, in the same form.
+        args: The kernel's arguments. NumPy arrays and CPU tensors stand for device arrays, and are
+            updated in place. For a loaded kernel, a tuple fills a struct and a list is a table of
+            pointers.
+        shared_bytes: The dynamic shared memory of each block.
+        cluster: The number of blocks in a cluster, for a kernel that does not say.
+        symbols: Values for `__constant__` and `__device__` variables, by name. Arrays among them
+            are read back after the launch.
+        trace: Whether to record the run, for the explorer and for pictures.
+        seed: None (the default) for the friendly schedule, or an integer for a repeatable hostile
+            one.
+        schedules: How many schedules to try. With None (the default), the reverse order follows
+            the given one where findings can depend on it. Findings are merged; arrays and counters
+            come from the first.
+        strict: True excuses nothing, and makes every warning about a race or a barrier an error.
+            The default is False.
+        gpu: The GPU whose limits apply, and that kernels are compiled for: "h100" (the default),
+            "h100-pcie", "gh200" or "a100".
+        stack_bytes: A thread's stack for `alloca` and recursion. The default is 1024.
+        ignore: Known findings to accept, by kind, by line number or as "file.py:41".
+        max_steps: The instructions that a warp may run. The default is 20 million.
+        max_memory: The bytes that the checker may use for its own records. The default is 8 GiB.
 
-    A kernel or a launch that a GPU would refuse raises a RedlabError, and no array is touched.
+    Returns:
+        The launch's verdict, findings and counters.
+
+    Raises:
+        RedlabError: An argument is bad, or a GPU would refuse the kernel or the launch. No array
+            has been touched.
     """
-    options = with_defaults(options)
+    options = ambient_options(
+        seed=seed,
+        schedules=schedules,
+        strict=strict,
+        gpu=gpu,
+        stack_bytes=stack_bytes,
+        ignore=ignore,
+        max_steps=max_steps,
+        max_memory=max_memory,
+    )
     shape = parse_shape(grid, block, shared_bytes, cluster)
-    settings = parse_options(options)
-    compiled, arguments = bind(kernel, args, settings.gpu, shape=shape)
+    compiled, arguments = bind(kernel, args, options.gpu, shape=shape)
     arguments += bind_symbols(compiled, symbols)
-    return launch(compiled, shape, arguments, settings, trace=trace)[0]
+    return launch(compiled, shape, arguments, options, trace=trace)[0]
 
 
 def bind(
@@ -97,8 +132,9 @@ def launch(
     stop: threading.Event | None = None,
     on_copies: bool = False,
 ) -> tuple[Report, BaseException | None]:
-    """Also returns the exception that a kernel compiled with `debug=True` raised.
+    """Run a bound kernel under each schedule that its options ask for.
 
+    Returns the report, and the exception that a kernel compiled with `debug=True` raised, if any.
     A launch `on_copies` leaves the arrays as they are, and prints nothing.
     """
     needs, checker = prepare(kernel, options.gpu)
@@ -138,8 +174,9 @@ def launch(
     if others or (options.has_baseline and report.findings):
         with outcome.journal.undone():
             merge_into(report, [(schedule, run_again(schedule)) for schedule in others])
-            for schedule in (own, *others) if options.has_baseline and report.is_complete else ():
-                uncover_races(report, functools.partial(run_again, schedule))
+            if options.has_baseline and report.is_complete:
+                for schedule in (own, *others):
+                    uncover_races(report, functools.partial(run_again, schedule))
     if not on_copies:
         outcome.commit()
     _note_omissions(kernel, report, options)
@@ -192,7 +229,7 @@ def prepare(kernel: Kernel, gpu: Gpu) -> tuple[Needs, Checker]:
 
 
 def _raised(kernel: Kernel, variables: dict[str, bytes]) -> tuple[Finding, BaseException] | None:
-    """Numba leaves the first exception's code and thread in global variables."""
+    """The kernel's first exception, whose code and thread Numba leaves in global variables."""
 
     def read(name: str) -> int:
         return int.from_bytes(variables.get(f"{kernel.entry}__{name}__", b""), "little")

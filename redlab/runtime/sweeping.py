@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
-import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
@@ -22,10 +22,11 @@ from redlab.findings import counters
 from redlab.findings.finding import Dim3
 from redlab.model.argument_copies import Detached
 from redlab.model.arrays import Array
-from redlab.model.launch import Options, Shape, parse_block, parse_options, parse_shape
-from redlab.runtime.launching import Dimensions, bind, launch
-
-COLUMNS = ("block", "threads", "verdict", "kinds", "correct", "error", *counters.NAMES)
+from redlab.model.launch import Dimensions, Shape, parse_block, parse_shape
+from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
+from redlab.runtime.launching import bind, launch
+from redlab.runtime.sessions import ambient_options
+from redlab.runtime.shape_table import FAILED, ShapeRow, row_of, shape_table
 
 
 @dataclass
@@ -36,6 +37,7 @@ class _Job:
     options: Options
 
 
+@takes_options
 def sweep(
     kernel: Any,
     blocks: Iterable[Dimensions],
@@ -47,17 +49,49 @@ def sweep(
     symbols: Mapping[str, Any] | Callable[[Dim3, Dim3], Mapping[str, Any]] | None = None,
     expected: Callable[..., Any] | None = None,
     executor: Executor | None = None,
-    **options: Any,
+    seed: int | None | Ambient = AMBIENT,
+    schedules: int | None | Ambient = AMBIENT,
+    strict: bool | Ambient = AMBIENT,
+    gpu: str | Ambient = AMBIENT,
+    stack_bytes: int | Ambient = AMBIENT,
+    ignore: Ignore | Ambient = AMBIENT,
+    max_steps: int | Ambient = AMBIENT,
+    max_memory: int | Ambient = AMBIENT,
 ) -> pd.DataFrame:
-    """Launch a kernel once for each block shape, and return a table with a row for each.
+    """Check a kernel once at each block shape, on all cores.
 
-    `arguments(grid, block)` makes a launch's arguments, and `expected(*args)` judges them after
-    the run. Both are called here, in order; only the launches go to other cores or to `executor`.
-    A launch that cannot run has the verdict "failed", and the reason under `error`.
-    Each launch starts with `symbols` as they were given, or with `symbols(grid, block)`.
+    The kernel is compiled, and `arguments` and `expected` are called, in this process and in
+    order, so the table does not depend on the executor. The options are those of `check`.
+
+    Args:
+        kernel: Any kernel that `check` takes.
+        blocks: The block shapes, each an integer or a tuple of up to three.
+        arguments: A function `arguments(grid, block)` that makes one launch's arguments. It gets
+            both as tuples of three.
+        grid: The number of blocks, or a function from the block to it.
+        shared_bytes: The dynamic shared memory of each block, or a function from the block to it.
+        cluster: The number of blocks in a cluster, or a function from the block to it.
+        symbols: The module's variables at the start of each launch, or a function
+            `symbols(grid, block)` that makes them.
+        expected: A function `expected(*args)` that says whether a launch's answer is right.
+        executor: A `concurrent.futures.Executor` for the launches, in place of this machine's
+            cores.
+
+    Returns:
+        A table of block shapes, with a further column for each counter. A launch that cannot run
+        has the verdict "failed", and the reason under `error`.
     """
     require_front_end(kernel)
-    settings = parse_options(options)
+    options = ambient_options(
+        seed=seed,
+        schedules=schedules,
+        strict=strict,
+        gpu=gpu,
+        stack_bytes=stack_bytes,
+        ignore=ignore,
+        max_steps=max_steps,
+        max_memory=max_memory,
+    )
     if not isinstance(blocks, Iterable) or isinstance(blocks, str):
         raise RedlabError(f"blocks must be a list of block shapes, not {blocks!r:.60}")
     if not callable(arguments) or not (expected is None or callable(expected)):
@@ -69,15 +103,13 @@ def sweep(
         for given in shapes:
             try:
                 block = parse_block(given)
-                sizes = (
-                    value(block) if callable(value) else value
-                    for value in (grid, shared_bytes, cluster)
+                shape = parse_shape(
+                    _at(block, grid), block, _at(block, shared_bytes), _at(block, cluster)
                 )
-                shape = parse_shape(next(sizes), block, *sizes)
                 args = arguments(shape.grid, block)
-                compiled, parameters = bind(kernel, args, settings.gpu, shape=shape)
+                compiled, parameters = bind(kernel, args, options.gpu, shape=shape)
                 parameters += symbols_for(compiled, shape)
-                job = _Job(compiled, shape, Detached(parameters), settings)
+                job = _Job(compiled, shape, Detached(parameters), options)
             except CompileError:
                 raise
             except Exception as error:
@@ -90,44 +122,42 @@ def sweep(
     with contextlib.closing(results):
         for (block, args, parameters, detached), result in results:
             if isinstance(result, BaseException):
-                rows.append(_describe(block) | _failure(result))
+                rows.append(ShapeRow(block, FAILED, correct=False, error=_text_of(result)))
                 continue
-            detached.copy_back(result[1], parameters)
-            rows.append(_describe(block) | result[0] | _judge(expected, args))
-    return pd.DataFrame(rows, columns=list(COLUMNS))
+            row, arrays = result
+            detached.copy_back(arrays, parameters)
+            rows.append(row if expected is None else _judged(row, expected, args))
+    return shape_table(rows, counters.NAMES)
+
+
+def _at(block: Dim3, setting: Any) -> Any:
+    """The value at one block of a setting that may be a function of the block."""
+    return setting(block) if callable(setting) else setting
 
 
 @functools.lru_cache(maxsize=16)
 def _first_copy(kernel: Kernel) -> Kernel:
-    """A worker gets a new copy with each job. Keeping the first keeps its decoded form."""
+    """The first copy of a kernel that this worker got, which keeps its decoded form."""
     return kernel
 
 
-def _run(job: _Job, stop: threading.Event | None) -> tuple[dict[str, Any], list[Array]]:
+def _run(job: _Job, stop: threading.Event | None) -> tuple[ShapeRow, list[Array]]:
     kernel = _first_copy(job.kernel)
     arguments, allocations = job.arguments.attach()
     report, _ = launch(
         kernel, job.shape, arguments, job.options, allocations=allocations, stop=stop
     )
-    row = {"verdict": report.verdict, "kinds": tuple(report.kinds), **report.counters}
+    row = row_of(job.shape.block, [report], details=dict(report.counters))
     return row, job.arguments.spans
 
 
-def _describe(block: Any) -> dict[str, Any]:
-    sizes = (
-        (*block, 1, 1)[: max(len(block), 3)] if isinstance(block, tuple | list) else (block, 1, 1)
-    )
-    threads = math.prod(sizes) if all(isinstance(size, int) for size in sizes) else 0
-    return {"block": sizes, "threads": threads}
+def _text_of(error: BaseException) -> str:
+    return str(error) if isinstance(error, RedlabError) else f"{type(error).__name__}: {error}"
 
 
-def _failure(error: BaseException) -> dict[str, Any]:
-    reason = str(error) if isinstance(error, RedlabError) else f"{type(error).__name__}: {error}"
-    return {"verdict": "failed", "kinds": (), "correct": False, "error": reason}
-
-
-def _judge(expected: Callable[..., Any] | None, args: Sequence[Any]) -> dict[str, Any]:
+def _judged(row: ShapeRow, expected: Callable[..., Any], args: Sequence[Any]) -> ShapeRow:
     try:
-        return {"correct": None if expected is None else bool(expected(*args)), "error": ""}
+        return dataclasses.replace(row, correct=bool(expected(*args)))
     except Exception as error:
-        return {"correct": False, "error": f"expected() raised {type(error).__name__}: {error}"}
+        reason = f"expected() raised {type(error).__name__}: {error}"
+        return dataclasses.replace(row, correct=False, error=reason)

@@ -1,16 +1,16 @@
-"""Let `verify` and `compare` see each launch of a host function, however it is made."""
+"""Let other code see each launch as it starts and ends, however the launch is made."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
 
 from redlab.compilers.kernel import Kernel
 from redlab.findings import Report
 from redlab.lockstep.explain.nonfinite import Follower
 from redlab.model.arrays import Argument
 from redlab.model.footprints import Attachment
-from redlab.model.launch import Options, Schedule, Shape
+from redlab.model.launch import Schedule, Shape
+from redlab.model.options import Options
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,20 @@ class WatchedLaunch:
     attachment: Attachment | None
 
 
-class Watcher(Protocol):
-    defaults: Mapping[str, Any]  # for the options of `check`
-    schedule: Schedule | None  # takes the place of the launch's own
-    follower: Follower | None
+class Watcher:
+    """A watcher that does nothing. Only the newest one that covers a thread sees its launches."""
 
-    def covers_this_thread(self) -> bool: ...
+    schedule: Schedule | None = None  # takes the place of the launch's own
+    follower: Follower | None = None  # follows infinities and NaNs through the launch
+
+    def covers_this_thread(self) -> bool:
+        return True
 
     def starts(self, launch: WatchedLaunch) -> None:
-        """Not called for a launch on copies, whose results the host function never sees."""
+        """Called before each launch, except for one on copies, whose results nobody sees."""
 
-    def ends(self, report: Report, on_copies: bool) -> None: ...
+    def ends(self, report: Report, on_copies: bool) -> None:
+        """Called after each launch."""
 
 
 _watchers: list[Watcher] = []  # oldest first
@@ -49,9 +52,3 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 def current_watcher() -> Watcher | None:
     return next((each for each in _watchers[::-1] if each.covers_this_thread()), None)
-
-
-def with_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options of `check` or `checking`, over those that were given to `verify` or `compare`."""
-    watcher = current_watcher()
-    return {**(watcher.defaults if watcher else {}), **options}

@@ -1,13 +1,18 @@
 """What `redlab.estimate` returns."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 from redlab._support.terminal import printable_line
+from redlab.errors import RedlabError
 from redlab.findings.render import plural, shape_text
-from redlab.findings.storage import dump
+from redlab.findings.storage import dump, require_format
 from redlab.model.launch import Dim3
+
+_FORMAT = "redlab-estimate"
+_VERSION = 1
 
 # What may limit a launch, each with what to do about it
 LIMITS = {
@@ -28,26 +33,64 @@ LIMITS = {
 
 @dataclass(frozen=True, repr=False)
 class Estimate:
-    """A model's figure for one launch among many that run back to back. It is no measurement."""
+    """A model's figure for the time of one launch. It is no measurement.
+
+    Attributes:
+        kernel: The kernel's name.
+        grid: The launch's blocks.
+        block: The threads of each block.
+        gpu: The name of the GPU that was modelled.
+        seconds: The time of one of many launches that run back to back on the same data.
+        limited_by: The name of the largest of `limits`.
+        limits: For each limit that applies, the seconds that it would take alone.
+        occupancy: The share of a multiprocessor's warps that may be resident.
+        waves: How many times over the grid fills the GPU.
+        memory_bytes: The bytes that are read from memory or written to it, and not just to L2.
+        sampled_blocks: How many blocks ran in the checker.
+    """
 
     kernel: str
     grid: Dim3
     block: Dim3
     gpu: str
     seconds: float
-    limited_by: str  # the largest of `limits`
-    limits: Mapping[str, float]  # for some of LIMITS, the seconds that it would take alone
-    occupancy: float  # the share of a multiprocessor's warps that may be resident
-    waves: float  # how many times over the grid fills the GPU
-    memory_bytes: float  # that are read from memory or written to it, and not just to L2
+    limited_by: str
+    limits: Mapping[str, float]
+    occupancy: float
+    waves: float
+    memory_bytes: float
     sampled_blocks: int
 
     @property
     def reason(self) -> str:
+        """A sentence on what limits the launch, and what to do about it."""
         return f"limited by {self.limited_by}: {LIMITS[self.limited_by]}"
 
     def to_json(self) -> str:
-        return dump({"format": "redlab-estimate", "version": 1, **asdict(self)})
+        """The estimate in the format `redlab-estimate`."""
+        return dump({"format": _FORMAT, "version": _VERSION, **asdict(self)})
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Estimate":
+        """Read what `to_json` or `redlab estimate --json` wrote, in any release."""
+        try:
+            stored = json.loads(text)
+            require_format(stored, _FORMAT, _VERSION)
+            return Estimate(
+                kernel=str(stored["kernel"]),
+                grid=_sizes(stored["grid"]),
+                block=_sizes(stored["block"]),
+                gpu=str(stored["gpu"]),
+                seconds=float(stored["seconds"]),
+                limited_by=_limit(stored["limited_by"]),
+                limits={_limit(name): float(time) for name, time in stored["limits"].items()},
+                occupancy=float(stored["occupancy"]),
+                waves=float(stored["waves"]),
+                memory_bytes=float(stored["memory_bytes"]),
+                sampled_blocks=int(stored["sampled_blocks"]),
+            )
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
+            raise RedlabError(f"this is not a whole redlab estimate: {error!r:.200}") from None
 
     def __repr__(self) -> str:
         launch = f"grid {shape_text(self.grid)}, block {shape_text(self.block)}"
@@ -55,13 +98,24 @@ class Estimate:
         return "\n".join(
             [
                 f"estimate: {printable_line(self.kernel)} ({launch}) takes about"
-                f" {time_text(self.seconds)} on the {self.gpu}",
+                f" {time_text(self.seconds)} on the {printable_line(self.gpu)}",
                 f"  {self.reason}",
                 "  each alone: " + ", ".join(f"{name} {time_text(time)}" for name, time in largest),
                 f"  {self.occupancy:.0%} occupancy, {self.waves:,.2f} waves;"
                 f" modelled from {plural(self.sampled_blocks, 'block')}, not measured",
             ]
         )
+
+
+def _sizes(stored: Iterable[int]) -> Dim3:
+    x, y, z = map(int, stored)
+    return x, y, z
+
+
+def _limit(name: str) -> str:
+    if name not in LIMITS:
+        raise ValueError(f"unknown limit {name!r}")
+    return name
 
 
 def combined(estimates: Iterable[Estimate]) -> tuple[float, str]:
@@ -73,7 +127,7 @@ def combined(estimates: Iterable[Estimate]) -> tuple[float, str]:
 
 
 def time_text(seconds: float) -> str:
-    """To three digits, which is more than an estimate is good for."""
+    """A time to three digits, which is more than an estimate is good for."""
     for unit, size in (("µs", 1e-6), ("ms", 1e-3)):
         if seconds < 999.5 * size:
             return f"{seconds / size:.3g} {unit}"

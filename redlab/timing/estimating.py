@@ -14,11 +14,12 @@ from redlab.errors import RedlabError
 from redlab.lockstep.sampled_blocks import Sampler
 from redlab.model.arrays import Argument
 from redlab.model.footprints import Attachment
-from redlab.model.gpus import Gpu
-from redlab.model.launch import Options, Shape, parse_options, parse_shape
+from redlab.model.launch import Dimensions, Shape, parse_shape
 from redlab.model.occupancy import blocks_per_multiprocessor
+from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import ConstructingChecker
-from redlab.runtime.launching import Dimensions, bind, prepare
+from redlab.runtime.launching import bind, prepare
+from redlab.runtime.sessions import ambient_options
 from redlab.timing.estimate import Estimate
 from redlab.timing.instruction_costs import is_aggregated
 from redlab.timing.machine_code import MachineCode
@@ -31,6 +32,7 @@ _L1_ONLY_BYTES = 28 << 10  # L1 has these, and the shared memory that no block u
 _USUAL_REGISTERS = 32  # of a thread, where there is no assembler to ask
 
 
+@takes_options
 def estimate(
     kernel: Any,
     grid: Dimensions,
@@ -38,22 +40,42 @@ def estimate(
     args: Sequence[Any],
     *,
     shared_bytes: int = 0,
-    gpu: str | Gpu = "h100",
     symbols: Mapping[str, Any] | None = None,
     cluster: Dimensions | None = None,
-    **options: Any,
+    seed: int | None | Ambient = AMBIENT,
+    schedules: int | None | Ambient = AMBIENT,
+    strict: bool | Ambient = AMBIENT,
+    gpu: str | Ambient = AMBIENT,
+    stack_bytes: int | Ambient = AMBIENT,
+    ignore: Ignore | Ambient = AMBIENT,
+    max_steps: int | Ambient = AMBIENT,
+    max_memory: int | Ambient = AMBIENT,
 ) -> Estimate:
-    """Model a launch's time on a GPU. The result has `.seconds` and `.limited_by`.
+    """Model the time of one launch on a GPU. This is an estimate, and not a measurement.
 
-    It takes the kernels and arguments that `check` does, and its options. It runs a sample of the
-    blocks, leaves the arrays as they are, and gives no verdict. A launch that a GPU would refuse,
-    or whose blocks do not run to their end, raises a RedlabError.
+    The parameters are those of `check`. Of the options, `gpu`, `stack_bytes`, `max_steps` and
+    `max_memory` matter. A sample of the blocks runs on copies, so the arrays stay as they are.
+
+    Returns:
+        The time, and what limits it. There is no verdict.
+
+    Raises:
+        RedlabError: A GPU would refuse the launch, or its blocks do not run to their end.
     """
+    options = ambient_options(
+        seed=seed,
+        schedules=schedules,
+        strict=strict,
+        gpu=gpu,
+        stack_bytes=stack_bytes,
+        ignore=ignore,
+        max_steps=max_steps,
+        max_memory=max_memory,
+    )
     shape = parse_shape(grid, block, shared_bytes, cluster)
-    settings = parse_options(options | {"gpu": gpu})
-    compiled, arguments = bind(kernel, args, settings.gpu, shape=shape)
+    compiled, arguments = bind(kernel, args, options.gpu, shape=shape)
     arguments += bind_symbols(compiled, symbols)
-    return estimate_launch(compiled, shape, arguments, settings)
+    return estimate_launch(compiled, shape, arguments, options)
 
 
 def estimate_launch(
@@ -63,7 +85,7 @@ def estimate_launch(
     options: Options,
     attachment: Attachment | None = None,
 ) -> Estimate:
-    """For a launch that is about to be checked, as `runtime.launching.launch` takes it."""
+    """Estimate a launch whose arguments are bound, as `runtime.launching.launch` takes it."""
     work = measure_work(kernel, shape, arguments, options, attachment)
     gpu = options.gpu
     prediction = predict(work, SPEEDS[gpu.name])

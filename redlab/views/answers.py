@@ -1,6 +1,5 @@
-"""Pictures of what `verify` and `compare` return."""
+"""Pictures of the answers and the times in tables of block shapes."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from redlab.errors import RedlabError
-from redlab.findings.render import plural, shape_text
+from redlab.findings.render import plural
+from redlab.runtime.shape_table import Tables, block_text, in_shape_order, is_sound, stacked
 from redlab.timing.estimate import time_text
 from redlab.views import style
 from redlab.views.charts import Drawn
@@ -28,12 +28,7 @@ _MOST_CELLS = 130  # that are drawn apart
 _MOST_PIXELS = 600  # past this, an element is too thin to see
 
 
-def block_text(block: Any) -> str:
-    is_shape = isinstance(block, tuple | list) and all(isinstance(size, int) for size in block)
-    return shape_text(tuple(block)) if is_shape else str(block)
-
-
-def counted(tables: pd.DataFrame | Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def counted(tables: Tables) -> pd.DataFrame:
     """A row for each run of elements that count alike, in each wrong answer of `verify`'s tables.
 
     `times` is -1 where it was not found.
@@ -53,7 +48,7 @@ def counted(tables: pd.DataFrame | Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "block", "size", "first", "last", "times"])
 
 
-def strips(tables: pd.DataFrame | Mapping[str, pd.DataFrame], subject: str = "") -> Drawn:
+def strips(tables: Tables, subject: str = "") -> Drawn:
     """Each failing input as a strip, with its elements coloured by how often they counted."""
     runs = counted(tables)
     if runs.empty:
@@ -87,13 +82,18 @@ def strips(tables: pd.DataFrame | Mapping[str, pd.DataFrame], subject: str = "")
     return figure, runs
 
 
-def times(table: pd.DataFrame, subject: str) -> Drawn:
-    """`compare`'s estimates across blocks. A cross marks a launch that is wrong or not clean."""
-    is_sound = (table.verdict == "clean") & (table.get("correct", True) != False)  # noqa: E712
-    timed = table.assign(label=table.block.map(block_text), is_sound=is_sound)
-    labels = list(dict.fromkeys(timed.label))
-    timed = timed.dropna(subset="estimated_seconds")
-    sound = timed[timed.is_sound]
+def times(table: Tables, subject: str) -> Drawn:
+    """Draw the estimated time at each block. A cross marks a row that is wrong or not clean.
+
+    It takes any tables of block shapes. Of those that users make, `compare`'s have estimates.
+    """
+    every = stacked(table)
+    if "estimated_seconds" not in every:
+        every["estimated_seconds"] = np.nan
+    blocks = in_shape_order(every.block)
+    labels = [block_text(block) for block in blocks]
+    timed = every.dropna(subset="estimated_seconds")
+    sound = timed[is_sound(timed)]
     title = f"{subject}: no shape is clean, right and estimated"
     if len(sound):
         low, high = (time_text(t) for t in sound.estimated_seconds.agg(["min", "max"]))
@@ -102,18 +102,23 @@ def times(table: pd.DataFrame, subject: str) -> Drawn:
     handles = []
     for index, (name, rows) in enumerate(timed.groupby("name", sort=False)):
         colour = style.SERIES[index % 7]
-        places = rows.label.map(labels.index)
+        rows = rows.assign(place=[blocks.index(block) for block in rows.block]).sort_values("place")
         micros = rows.estimated_seconds * 1e6
-        is_sound = rows.is_sound
-        look = {"color": colour, "marker": style.MARKERS[index % 7], "label": plain(name)}
-        handles += axes.plot(places[is_sound], micros[is_sound], **look)
-        axes.plot(places[~is_sound], micros[~is_sound], "x", color=colour, markersize=9, mew=2)
-    if not timed.is_sound.all():
+        passes = is_sound(rows)
+        look = {
+            "color": colour,
+            "marker": style.MARKERS[index % 7],
+            "label": plain(name or subject),
+        }
+        handles += axes.plot(rows.place[passes], micros[passes], **look)
+        axes.plot(rows.place[~passes], micros[~passes], "x", color=colour, markersize=9, mew=2)
+    if len(sound) < len(timed):
         cross: dict[str, Any] = {"marker": "x", "linestyle": "none", "color": style.GREY, "mew": 2}
         handles.append(Line2D([], [], label="wrong, or not clean", **cross))
     axes.set_xticks(range(len(labels)), map(plain, labels), rotation=90 if len(labels) > 16 else 0)
     axes.set(xlabel="block", ylabel="estimated time (µs), not measured")
     axes.set_ylim(0, 1.1e6 * timed.estimated_seconds.max() if len(timed) else 1)
     axes.grid(alpha=0.25)
-    legend_below(figure, handles)
-    return figure, table
+    if handles:
+        legend_below(figure, handles)
+    return figure, every

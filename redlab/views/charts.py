@@ -1,7 +1,10 @@
-"""Charts of sweeps and tables. Each returns its figure and the table behind it."""
+"""Charts of tables. Each returns its figure and the table behind it.
+
+`shape_map`, `cost` and `lines` take any table of block shapes (see `runtime/shape_table.py`).
+"""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +14,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from redlab.findings.render import shape_text
 from redlab.model.launch import Dim3
+from redlab.runtime.shape_table import (
+    COLUMNS,
+    Tables,
+    block_label,
+    block_text,
+    by_name,
+    in_shape_order,
+    stacked,
+)
 from redlab.views import style
 from redlab.views.style import legend_below, new_figure, plain
 
@@ -27,87 +38,87 @@ OUTCOMES = {
     "incomplete": style.PURPLE,
     "refused": "#999999",
     "did not run": style.PALE,
+    "unchecked": "#EFE8D5",
 }
 _MOST_LABELS = 36
 
 
 def outcome_of(verdict: str, correct: bool | None) -> str:
+    """One of `OUTCOMES`, from a row's verdict and whether its answer was right."""
     if verdict not in ("clean", "error"):
-        return verdict if verdict in ("incomplete", "refused") else "did not run"
-    if correct is None or (verdict == "clean" and correct):
+        return verdict if verdict in OUTCOMES else "did not run"
+    if pd.isna(correct) or (verdict == "clean" and correct):
         return verdict
     return f"{verdict}, {'right' if correct else 'wrong'} answer"
 
 
-def outcomes_by_size(sweep: pd.DataFrame) -> list[tuple[int, str]]:
+def _outcomes(table: pd.DataFrame) -> list[str]:
+    return [outcome_of(*pair) for pair in zip(table.verdict, table.correct, strict=True)]
+
+
+def outcomes_by_size(table: pd.DataFrame) -> list[tuple[int, str]]:
     """The outcome at each 1-D block."""
-    rows = zip(sweep.block, sweep.verdict, sweep.correct, strict=True)
-    return [(int(block[0]), outcome_of(*result)) for block, *result in rows if block[1:] == (1, 1)]
+    rows = zip(map(block_label, table.block), _outcomes(table), strict=True)
+    return [(block, outcome) for block, outcome in rows if isinstance(block, int)]
 
 
-def all_hold(sweep: pd.DataFrame, correct: str = "correct") -> bool:
+def all_hold(table: pd.DataFrame, correct: str = "correct") -> bool:
     """Whether every launch is clean and gives the right answer."""
-    return bool(len(sweep) and ((sweep.verdict == "clean") & sweep[correct]).all())
+    return bool(len(table) and ((table.verdict == "clean") & table[correct]).all())
 
 
 def count_outcomes(table: pd.DataFrame) -> pd.DataFrame:
-    pairs = zip(table.verdict, table.correct, strict=True)
-    outcomes = pd.Series([outcome_of(*pair) for pair in pairs])
-    return outcomes.value_counts().rename_axis("outcome").reset_index(name="kernels")
+    counts = pd.Series(_outcomes(table)).value_counts()
+    return counts.rename_axis("outcome").reset_index(name="kernels")
 
 
 def as_sizes(shapes: Sequence[Dim3]) -> list[Dim3]:
-    """The 1-D blocks with as many threads."""
-    return in_shape_order([(math.prod(shape), 1, 1) for shape in shapes])
+    """The 1-D blocks with as many threads as these, in order of size."""
+    return sorted({(math.prod(shape), 1, 1) for shape in shapes})
 
 
-def in_shape_order(shapes: Sequence[Dim3]) -> list[Dim3]:
-    return sorted(set(shapes), key=lambda s: (s[2] > 1, s[1] > 1, math.prod(s), s))
-
-
-def _label_shapes(axes: Any, shapes: Sequence[Dim3], share_of_width: float = 1) -> None:
+def _label_shapes(axes: Any, shapes: Sequence[Hashable], share_of_width: float = 1) -> None:
     ticks: Sequence[int] = range(len(shapes))
     if len(shapes) > _MOST_LABELS:
         every = 1 << (len(shapes) // 16).bit_length()
         ticks = [0, *range(every - 1, len(shapes), every)]
-    labels = [shape_text(shapes[tick]) for tick in ticks]
+    labels = [plain(block_text(shapes[tick])) for tick in ticks]
     is_crowded = (max(map(len, labels)) + 1) * len(labels) > 95 * share_of_width
     axes.set_xticks(ticks, labels, rotation=90 if is_crowded else 0)
 
 
-def _shape_groups(blocks: Sequence[Dim3]) -> tuple[list[list[Dim3]], list[int]]:
+def _shape_groups(blocks: Iterable[Hashable]) -> tuple[list[list[Hashable]], list[int]]:
     """The shapes of each panel, and its width.
 
     A few shapes of more dimensions would vanish beside hundreds of sizes, so they get their own.
     """
     shapes = in_shape_order(blocks)
-    flat = [shape for shape in shapes if shape[1:] == (1, 1)]
-    groups = (
-        [shapes] if len(shapes) <= _MOST_LABELS else [g for g in (flat, shapes[len(flat) :]) if g]
-    )
+    flat: list[Hashable] = [shape for shape in shapes if isinstance(shape, int)]
+    others = [shape for shape in shapes if not isinstance(shape, int)]
+    is_split = len(shapes) > _MOST_LABELS and flat and others
+    groups = [flat, others] if is_split else [shapes]
     return groups, [min(len(group), _MOST_LABELS) + 1 for group in groups]
 
 
-def shape_map(sweeps: Mapping[str, pd.DataFrame], title: str) -> Drawn:
-    """A strip for each sweep, coloured by the outcome at each block shape."""
-    table = pd.concat(sweep.assign(run=label) for label, sweep in sweeps.items())
-    table["outcome"] = [
-        outcome_of(*pair) for pair in zip(table.verdict, table.correct, strict=True)
-    ]
-    groups, ratios = _shape_groups(list(table.block))
+def shape_map(sweeps: Tables, title: str) -> Drawn:
+    """Draw a strip for each table of block shapes, coloured by the outcome at each shape."""
+    table = stacked(sweeps)
+    table["outcome"] = _outcomes(table)
+    names = list(by_name(sweeps))
+    groups, ratios = _shape_groups(table.block)
     figure, panels = new_figure(
         title,
-        1.5 + 0.33 * len(sweeps),
+        1.5 + 0.33 * len(names),
         1,
         len(groups),
         sharey=True,
         squeeze=False,
         width_ratios=ratios,
     )
-    codes = {(row.run, row.block): list(OUTCOMES).index(row.outcome) for row in table.itertuples()}
+    codes = {(row.name, row.block): list(OUTCOMES).index(row.outcome) for row in table.itertuples()}
     colours = ListedColormap(list(OUTCOMES.values()))
     for axes, group in zip(panels[0], groups, strict=True):
-        cells = [[codes.get((label, shape), np.nan) for shape in group] for label in sweeps]
+        cells = [[codes.get((label, shape), np.nan) for shape in group] for label in names]
         axes.imshow(
             cells,
             cmap=colours,
@@ -116,11 +127,11 @@ def shape_map(sweeps: Mapping[str, pd.DataFrame], title: str) -> Drawn:
             aspect="auto",
             interpolation="nearest",
         )
-        for edge in range(1, len(sweeps)):
+        for edge in range(1, len(names)):
             axes.axhline(edge - 0.5, color="white", linewidth=3)
         for edge in range(1, len(group) if len(group) <= _MOST_LABELS else 0):
             axes.axvline(edge - 0.5, color="white", linewidth=1)
-        axes.set_yticks(range(len(sweeps)), [plain(label) for label in sweeps])
+        axes.set_yticks(range(len(names)), [plain(label) for label in names])
         axes.set_xlabel("block shape (threads)")
         _label_shapes(axes, group, ratios[groups.index(group)] / sum(ratios))
     seen = [
@@ -129,32 +140,40 @@ def shape_map(sweeps: Mapping[str, pd.DataFrame], title: str) -> Drawn:
         if name in set(table.outcome)
     ]
     legend_below(figure, seen)
-    return figure, table[["run", "block", "threads", "verdict", "kinds", "correct", "outcome"]]
+    return figure, table[["name", *COLUMNS, "outcome"]]
 
 
 def cost(
-    sweeps: Mapping[str, pd.DataFrame],
+    sweeps: Tables,
     subject: str,
     counters: Sequence[str] = ("warp_instructions",),
     *,
     finding: str = "",
 ) -> Drawn:
-    """Counts across block shapes, in a panel for each counter. Counts are not times.
+    """Draw counts across block shapes, in a panel for each counter. Counts are not times.
 
-    The first sweep is before the fix and the last is after it. The title begins with `subject`,
-    and ends with `finding` or with how the first counter changes. A launch that did not run has
-    no point.
+    Args:
+        sweeps: Tables of block shapes by name, or one such table. Of several, the first is taken
+            to be before a fix and the last after it. A row without counts has no point.
+        subject: How the title begins.
+        counters: The columns to draw.
+        finding: How the title ends. By default it says how the first counter changes.
     """
-    table = pd.concat(sweep.assign(run=label) for label, sweep in sweeps.items())
-    table = table.reindex(columns=["run", "block", "threads", "verdict", *counters])
-    groups, ratios = _shape_groups(list(table.block))
-    counts = {
-        (label, counter): dict(zip(rows.block, rows[counter].astype(float), strict=True))
-        for label, rows in table.groupby("run")
-        for counter in counters
-    }
-    first, *_, last = [counts[label, counters[0]] for label in sweeps]
-    finding = finding or _change_text(first, last, counters[0].replace("_", " "))
+    names = list(by_name(sweeps))
+    table = stacked(sweeps).reindex(columns=["name", "block", "threads", "verdict", *counters])
+    groups, ratios = _shape_groups(table.block)
+    counts = {}
+    for name in names:
+        rows = table[table["name"] == name]
+        for counter in counters:
+            counts[name, counter] = dict(zip(rows.block, rows[counter].astype(float), strict=True))
+    unit = counters[0].replace("_", " ")
+    if len(names) == 1:
+        finding = finding or _range_text(table[counters[0]], unit)
+    else:
+        before = counts[names[0], counters[0]]
+        after = counts[names[-1], counters[0]]
+        finding = finding or _change_text(before, after, unit)
     figure, grid = new_figure(
         f"{subject}: {finding}",
         1.3 + 1.6 * len(counters),
@@ -167,12 +186,13 @@ def cost(
     )
     for panels, counter in zip(grid, counters, strict=True):
         for axes, group in zip(panels, groups, strict=True):
-            for index, label in enumerate(sweeps):
+            for index, label in enumerate(names):
                 values = [counts[label, counter].get(shape, np.nan) for shape in group]
                 look = _series_look(index, is_dense=len(group) > _MOST_LABELS)
-                has_run = not np.isnan(list(counts[label, counters[0]].values())).all()
+                has_counts = table.loc[table["name"] == label, counters[0]].notna().any()
+                legend = label or subject
                 axes.plot(
-                    values, label=plain(label if has_run else f"{label} (did not run)"), **look
+                    values, label=plain(legend if has_counts else f"{legend} (no counts)"), **look
                 )
             axes.grid(alpha=0.25)
         highest = max(table[counter].astype(float).fillna(0).max(), 1)
@@ -187,7 +207,7 @@ def cost(
 
 
 def _series_look(index: int, is_dense: bool) -> dict[str, Any]:
-    """Series often coincide, so the first is drawn wide, and shows from under the others."""
+    """The style of one series. They often coincide, so the first is wide, to show from below."""
     colour = style.SERIES[index % 7]
     if is_dense:
         return {"color": colour, "linewidth": 1.4 if index else 4}
@@ -195,11 +215,18 @@ def _series_look(index: int, is_dense: bool) -> dict[str, Any]:
     return {"color": colour, "linestyle": "none", **marker}
 
 
-def _change_text(before: Mapping[Dim3, float], after: Mapping[Dim3, float], unit: str) -> str:
+def _range_text(counts: pd.Series, unit: str) -> str:
+    if counts.isna().all():
+        return f"no shape has a count of {unit}"
+    extent = " to ".join(dict.fromkeys(f"{count:,.0f}" for count in (counts.min(), counts.max())))
+    return f"{extent} {unit} a launch"
+
+
+def _change_text(before: Mapping[Any, float], after: Mapping[Any, float], unit: str) -> str:
     changes = [after.get(shape, np.nan) - count for shape, count in before.items()]
     changes = [change for change in changes if not math.isnan(change)]
     if not changes:
-        return "no shape ran both before and after the fix"
+        return "no shape has counts both before and after the fix"
     if not any(changes):
         return f"the fix leaves the number of {unit} as it was"
     extent = " to ".join(
@@ -229,14 +256,18 @@ def bars(table: pd.DataFrame, label: str, series: Sequence[str], unit: str, titl
 
 
 def lines(table: pd.DataFrame, x: str, series: str, panels: Mapping[str, str], title: str) -> Drawn:
-    """A panel for each column named in `panels`, with its axis label. `x` is "block" or a size."""
+    """Draw a line for each value of the column `series`, against `x`, which is "block" or a size.
+
+    `panels` names the columns to draw, each with the label of its axis.
+    """
     figure, grid = new_figure(
         title, 1.2 + 2.3 * len(panels), len(panels), sharex=True, squeeze=False
     )
-    shapes = in_shape_order(list(table.block)) if x == "block" else []
+    shapes = in_shape_order(table.block) if x == "block" else []
     for axes, (column, unit) in zip(grid[:, 0], panels.items(), strict=True):
-        for index, (name, rows) in enumerate(table.groupby(series, sort=False)):
-            places = [shapes.index(shape) for shape in rows.block] if shapes else list(rows[x])
+        groups = table.groupby(series, sort=False) if series in table else [(series, table)]
+        for index, (name, rows) in enumerate(groups):
+            places = [shapes.index(block_label(b)) for b in rows.block] if shapes else list(rows[x])
             points = sorted(zip(places, rows[column].astype(float), strict=True))
             look = {
                 "color": style.SERIES[index % 7],

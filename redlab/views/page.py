@@ -25,8 +25,8 @@ from pygments import formatters, highlight, lexers
 from redlab._support.terminal import printable
 from redlab.compilers.builds import Build
 from redlab.errors import RedlabError
-from redlab.findings.render import shape_text, shapes_text
-from redlab.model.launch import Dim3
+from redlab.findings.render import shape_text
+from redlab.runtime.shape_table import blocks_text
 from redlab.views import parameter_cells
 from redlab.views.charts import outcomes_by_size
 from redlab.views.style import GREEN, QUIET_TEXT, RED, CodeStyle
@@ -108,7 +108,7 @@ def schedules() -> None:
 
 
 def headline(text: str) -> None:
-    """A result worth a place in the report's index."""
+    """Show a result in bold, and give it a place in the report's index."""
     _show(f"<p {_VERBATIM}><b>{escape(text)}</b></p>", text, {"headline": text})
 
 
@@ -118,8 +118,8 @@ def affected(sweep: pd.DataFrame, after: pd.DataFrame | None = None, *, ran: str
     With the same sweep `after` the fix, the two also go into the picture that opens the index.
     `ran` is its caption, which says whose code they ran, as in "our model".
     """
-    shapes: list[Dim3] = list(sweep.block[sweep.verdict != "clean"])
-    listing = f": {shapes_text(shapes)}" if shapes else ""
+    shapes = list(sweep.block[sweep.verdict != "clean"])
+    listing = f": {blocks_text(shapes)}" if shapes else ""
     text = f"{len(shapes):,} of {len(sweep):,} block shapes affected{listing}"
     about: dict[str, Any] = {"headline": text}
     if after is not None:
@@ -134,10 +134,12 @@ def output_folder() -> Path:
 
 
 def note(text: str) -> None:
+    """Show a remark in quiet type."""
     _show(f'<p {_VERBATIM} style="color:{QUIET_TEXT}">{escape(text)}</p>', text)
 
 
 def table(frame: pd.DataFrame, name: str) -> None:
+    """Show a table. `redlab report` also saves it as a CSV file of this name."""
     shown = _readable(frame)
     html = shown.to_html(index=False, border=0, na_rep="", float_format="{:,.4g}".format)
     style = "<style>.redlab-table td,.redlab-table th{text-align:left!important}</style>"
@@ -148,7 +150,7 @@ def table(frame: pd.DataFrame, name: str) -> None:
 
 
 def chart(drawn: tuple[Figure, pd.DataFrame], name: str) -> None:
-    """Show a figure, and keep the table behind it."""
+    """Show a figure. `redlab report` also saves the table behind it as a CSV file of this name."""
     figure, frame = drawn
     picture = base64.b64encode(png_of(figure)).decode()
     about = {
@@ -165,10 +167,12 @@ def png_of(figure: Figure, dpi: int = 144) -> bytes:
 
 
 def code(*functions: Any) -> None:
+    """Show the source of Python functions or Numba kernels."""
     listing("\n\n".join(map(_source_of, functions)), "python")
 
 
 def listing(text: str, language: str = "text") -> None:
+    """Show text as code, in a language that Pygments knows."""
     look = formatters.HtmlFormatter(
         style=CodeStyle, noclasses=True, nobackground=True, prestyles="white-space:pre-wrap"
     )
@@ -179,7 +183,7 @@ def listing(text: str, language: str = "text") -> None:
 
 
 def fold(summary: str, text: str) -> None:
-    """Long text that opens on a click."""
+    """Show long text that opens on a click."""
     _show(
         f"<details {_VERBATIM}><summary>{escape(summary)}</summary><pre>{escape(text)}</pre></details>",
         text,
@@ -187,7 +191,7 @@ def fold(summary: str, text: str) -> None:
 
 
 def diff(before: Any, after: Any) -> None:
-    """The change from one function's body to another's."""
+    """Show the change from one function's body to another's."""
     bodies = []
     for function in (before, after):
         source = _source_of(function)
@@ -226,7 +230,7 @@ def _readable(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _as_csv(frame: pd.DataFrame, name: str) -> dict[str, str]:
     def as_text(value: Any) -> Any:
-        """A spreadsheet would run text that starts like a formula."""
+        """Quote text that starts like a formula, which a spreadsheet would run."""
         return (
             f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
         )

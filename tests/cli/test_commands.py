@@ -7,7 +7,7 @@ import pytest
 from redlab import Report
 from redlab._support.bundle import COMPILER_OUTPUT, DATA
 from redlab.cli import main
-from redlab.model.launch import Options
+from redlab.model.options import Options
 from tests.support import kernel_text
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(Grid size|Host array)")

@@ -10,8 +10,8 @@ import pytest
 
 import redlab
 from redlab import Report
-from redlab.hosts.children import waiting
-from redlab.hosts.children.family import FAMILY
+from redlab.runtime.children import waiting
+from redlab.runtime.children.family import FAMILY
 
 KERNELS = """\
 import multiprocessing, os, signal, subprocess, sys, time
@@ -27,7 +27,7 @@ def launch(threads):
     clash[1, threads](np.zeros(1))
 
 def die_in_a_launch():
-    from redlab.hosts import launches
+    from redlab.hosts.numba import launches
     launches.launch = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
     launch(1)
 """
@@ -151,7 +151,7 @@ def test_a_launch_that_stalls_past_the_block_is_incomplete(monkeypatch):
     monkeypatch.setattr(waiting, "IDLE_SECONDS", 0)
     code = """if True:
         import kernels
-        from redlab.hosts import launches
+        from redlab.hosts.numba import launches
         launches.launch = lambda *_, **__: input("launching\\n")
         kernels.launch(1)
     """

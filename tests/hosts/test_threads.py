@@ -10,7 +10,7 @@ from numba import cuda
 
 import redlab
 from redlab.hosts.numba.patches import is_checking, session
-from redlab.model.launch import Options
+from redlab.model.options import Options
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(Grid size|Host array)")
 

@@ -16,7 +16,8 @@ from redlab.lockstep.execution.launch_run import execute
 from redlab.lockstep.explain.listing import Listing
 from redlab.lockstep.explain.run_view import RunView
 from redlab.lockstep.lower import decode
-from redlab.model.launch import Options, Schedule, parse_shape
+from redlab.model.launch import Schedule, parse_shape
+from redlab.model.options import Options
 from tests.lockstep.async_oracle import ASYNCHRONOUS, BULK_BYTES, SOURCES, AsyncOracle
 from tests.lockstep.oracle import BLOCKS, WARPS, Oracle, memory_of
 from tests.lockstep.program_text import MOST_OPS, THREADS, program_text

@@ -7,7 +7,8 @@ from numba import cuda
 
 import redlab
 from redlab.model.gpus import DEFAULT_GPU
-from redlab.model.launch import Options, Schedule, parse_shape
+from redlab.model.launch import Schedule, parse_shape
+from redlab.model.options import Options
 from redlab.runtime.launching import bind, prepare
 from tests.support import found, run, run_cuda
 

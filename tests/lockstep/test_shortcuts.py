@@ -18,7 +18,8 @@ from redlab.lockstep.engine.races.detector import Detector
 from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.execution.launch_run import execute
 from redlab.lockstep.lower import decode
-from redlab.model.launch import Options, Schedule, parse_shape
+from redlab.model.launch import Schedule, parse_shape
+from redlab.model.options import Options
 from tests.benchmarks.everyday import LEAST_THREADS, WORKLOADS
 from tests.lockstep.program_text import program_text
 from tests.lockstep.random_programs import anything, hand_overs

@@ -10,7 +10,8 @@ import redlab
 from redlab.cli import main
 from redlab.errors import LaunchError, PtxError, RedlabError
 from redlab.model.gpus import GPUS
-from redlab.model.launch import parse_options, parse_shape
+from redlab.model.launch import parse_shape
+from redlab.model.options import parse_options
 from redlab.runtime.launching import bind
 from tests.runtime.test_launch_limits import KIB, WAIT_FOR_ALL_BLOCKS, check, text_of
 

@@ -16,7 +16,7 @@ from redlab.compilers.kernel import Kernel, make_kernel, types_from
 from redlab.errors import CompileError, EntryError, RedlabError
 from redlab.model.declared_types import DeclaredTypes
 from redlab.model.gpus import DEFAULT_GPU
-from redlab.model.launch import parse_gpu
+from redlab.model.options import parse_gpu
 from redlab.ptx.names import parse_signature
 
 # How nvcc and NVRTC place an error in the expression that names a template instance
@@ -26,7 +26,7 @@ _describing = threading.Lock()  # the threads of a sweep would all compile the s
 
 
 def compile_cuda(
-    path_or_text: PathOrText,
+    source: PathOrText,
     entry: str | None = None,
     *,
     options: Sequence[str] | str = (),
@@ -34,20 +34,23 @@ def compile_cuda(
 ) -> Kernel:
     """Compile CUDA C++: device code alone, or a project's whole file with its host code.
 
-    `entry` names a `__global__` function, or an instance of a template such as "sum<float, 256>".
-    `options` go to the compiler, as in ["-Iinclude", "-DTILE=16"]. `gpu` is the first GPU to
-    compile for; a launch on another one compiles again.
+    Args:
+        source: A path, or the text itself (a string with a newline or a brace).
+        entry: A `__global__` function, or an instance of a template such as "sum<float, 256>". It
+            may be left out if there is only one.
+        options: Flags for the compiler, as in ["-Iinclude", "-DTILE=16"].
+        gpu: The first GPU to compile for. A launch on another one compiles again.
     """
-    source = read_source(path_or_text, "kernel.cu")
+    given = read_source(source, "kernel.cu")
     folder = os.getcwd()
-    if source.path:
-        path = os.path.abspath(source.path.expanduser())
-        source = SourceText(path, source.text, source.path)
+    if given.path:
+        path = os.path.abspath(given.path.expanduser())
+        given = SourceText(path, given.text, given.path)
         folder = os.path.dirname(path)
     if not (entry is None or isinstance(entry, str)):
         raise RedlabError(f"entry must be a kernel's name, not {entry!r:.60}")
     architecture = parse_gpu(gpu or DEFAULT_GPU).architecture
-    return _kernel_for(Request(source, folder, parse_flags(options), architecture), entry)
+    return _kernel_for(Request(given, folder, parse_flags(options), architecture), entry)
 
 
 def _kernel_for(request: Request, entry: str | None) -> Kernel:

@@ -49,35 +49,41 @@ _ASSEMBLY = re.compile(r'assembly = "([^"]*)"')
 
 
 def compile_mlir(
-    path_or_text: PathOrText,
+    source: PathOrText,
     entry: str | None = None,
     *,
     pipeline: str | Sequence[str] | None = None,
     mlir_opt: str | os.PathLike[str] | None = None,
 ) -> Kernel:
-    """Lower a `gpu.module` or a `gpu.launch` to PTX. A pointer or a memref parameter takes one array.
+    """Lower an MLIR `gpu.module` or `gpu.launch` to a kernel, with your own `mlir-opt`.
 
-    A `gpu.launch` takes the values that its body uses, in the order in which they are defined.
-    `pipeline` runs first: mlir-opt's flags, or the text of a `--pass-pipeline`. Whatever lowering
-    it leaves undone is then done as usual.
+    A pointer or a memref parameter takes one array. A `gpu.launch` takes the values that its body
+    uses, in the order in which they are defined.
+
+    Args:
+        source: A path, or the text itself (a string with a newline or a brace).
+        entry: The kernel's name, if there are several.
+        pipeline: Passes to run first: mlir-opt's flags, or the text of a `--pass-pipeline`.
+            Whatever lowering they leave undone is then done as usual.
+        mlir_opt: The path of the program, in place of the one that is found.
     """
-    source = read_source(path_or_text, "<mlir>")
+    given = read_source(source, "<mlir>")
     tool = find_mlir_opt(mlir_opt)
     wanted = entry_as_text(entry, "kernel")
-    text = source.text
+    text = given.text
     outlined = ""
     if pipeline and _needs_kernels(pipeline) and has_launch(text):
-        text = outlined = _outline(tool, text, source.name)
+        text = outlined = _outline(tool, text, given.name)
     if pipeline:
-        text = run_pipeline(SourceText(source.name, text), pipeline, tool)
+        text = run_pipeline(SourceText(given.name, text), pipeline, tool)
     if has_launch(text):
-        text = outlined = _outline(tool, text, source.name)
+        text = outlined = _outline(tool, text, given.name)
     is_ours = bool(outlined)
-    if pipeline and not outlined and has_launch(source.text) and "gpu.func" not in text:
+    if pipeline and not outlined and has_launch(given.text) and "gpu.func" not in text:
         # The pipeline has outlined the kernel and lowered its types away, so do its first half again.
         sinks = _SINK in " ".join(_as_flags(pipeline))
-        outlined = run_pipeline(source, [_SINK, _OUTLINE] if sinks else [_OUTLINE], tool)
-    return finish_lowering(source, text, wanted, tool, outlined, sorts_arguments=is_ours)
+        outlined = run_pipeline(given, [_SINK, _OUTLINE] if sinks else [_OUTLINE], tool)
+    return finish_lowering(given, text, wanted, tool, outlined, sorts_arguments=is_ours)
 
 
 def run_pipeline(source: SourceText, pipeline: str | Sequence[str], tool: str) -> str:

@@ -38,9 +38,15 @@ def compile_openmp(
     """Compile an OpenMP `target` region in Fortran, C or C++, with LLVM's device runtime.
 
     Launch it with teams as the grid, a team's threads as the block, and the mapped variables as
-    the arguments. `entry` chooses among several regions: the name of the function around one, the
-    line of its directive, or both, as in "main:12". `options` go to flang or clang, as in
-    ["-Iinclude", "-DN=16", "-O0"]; the default is -O2. `compiler` is its path, or its LLVM's.
+    the arguments.
+
+    Args:
+        path: The source file, whose suffix gives its language.
+        entry: The region, if there are several: the name of the function around it, the line of
+            its directive, or both, as in "main:12".
+        options: Flags for flang or clang, as in ["-Iinclude", "-DN=16", "-O0"]. The default level
+            is -O2.
+        compiler: The path of the compiler, or of its build of LLVM.
     """
     source = _read(path)
     flags = parse_flags(options)

@@ -8,12 +8,12 @@ from numba.cuda.cudadrv import devices, driver
 
 from redlab.compilers.numba_cuda.callbacks import tear_down_all
 from redlab.errors import RedlabError
-from redlab.hosts import blocks
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.numba import stream_calls
 from redlab.hosts.numba.attributes import attributes_of
 from redlab.hosts.numba.memory_manager import MemoryManager
 from redlab.model.gpus import Gpu
+from redlab.runtime import sessions
 
 
 def _nothing(*args: Any) -> None:
@@ -99,7 +99,7 @@ def _managed_device(gpu: Gpu) -> Any:
 
 
 def _current() -> Any:
-    return _managed_device(blocks.current_gpu())
+    return _managed_device(sessions.current_gpu())
 
 
 def _get_device(number: int | None = 0) -> _Device:

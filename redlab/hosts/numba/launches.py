@@ -21,7 +21,8 @@ from redlab.hosts.numba.memory_manager import device_view
 from redlab.hosts.numba.stream_calls import stream_of
 from redlab.model.arrays import Argument, Array, address_of, bounds
 from redlab.model.global_memory import Allocation
-from redlab.model.launch import Options, Shape
+from redlab.model.launch import Shape
+from redlab.model.options import Options
 from redlab.runtime.launching import launch
 from redlab.runtime.work_clocks import LEGACY
 

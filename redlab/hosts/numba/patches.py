@@ -16,9 +16,6 @@ from redlab.compilers import target
 from redlab.compilers.numba_cuda import driverless
 from redlab.compilers.numba_cuda.front_end import kernel_of
 from redlab.errors import LaunchError, RedlabError
-from redlab.findings import Report
-from redlab.hosts import blocks, reporting
-from redlab.hosts.children.family import FAMILY
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.host_threads import thread_replacements
 from redlab.hosts.libraries import optional_libraries
@@ -28,46 +25,32 @@ from redlab.hosts.numba.loaded_functions import LoadedFunction
 from redlab.hosts.numba.memory_manager import memory_replacements
 from redlab.hosts.numba.stream_calls import stream_replacements
 from redlab.hosts.numba.watched_arrays import host_array_replacements
-from redlab.model.launch import Options, parse_shape
+from redlab.model.launch import parse_shape
+from redlab.model.options import Options
+from redlab.runtime import sessions
+from redlab.runtime.children.family import FAMILY
 
 
 class _InvalidLaunch(LaunchError, CUDAError):
-    """Unchanged programs may catch what the driver would raise."""
+    """A refused launch that is also the driver's error, which unchanged programs may catch."""
 
 
 def is_checking() -> bool:
-    """Whether a block covers this thread."""
-    return bool(blocks.covering())
-
-
-@contextlib.contextmanager
-def session(options: Options, *, is_private: bool = False) -> Iterator[list[Report]]:
-    """A private session is for a library's own launches: it covers no other thread."""
-    block = blocks.CheckingBlock(options, is_private)
-    with _in_the_gpus_place(), blocks.opened(block):
-        is_interrupted = False
-        try:
-            yield block.reports
-        except KeyboardInterrupt:
-            is_interrupted = True
-            raise
-        finally:
-            reporting.finish_children(block, waits=not is_interrupted)
-            if blocks.is_only(block):  # as at a program's end, which waits for all work
-                DEVICE.finish()
+    """Whether a session covers this thread."""
+    return bool(sessions.covering())
 
 
 def check_for_parents() -> None:
-    """In a child process: check every launch from now on, for the blocks of its parents."""
-    if blocks.receivers():
+    """In a child process: check every launch from now on, for the sessions of its parents."""
+    if sessions.receivers():
         for_good = contextlib.ExitStack()
-        for_good.enter_context(_in_the_gpus_place())
+        for_good.enter_context(in_the_gpus_place())
         for_good.callback(DEVICE.finish)
         atexit.register(for_good.close)
 
 
 @contextlib.contextmanager
-def _in_the_gpus_place() -> Iterator[None]:
+def in_the_gpus_place() -> Iterator[None]:
     if config.ENABLE_CUDASIM:
         raise RedlabError(
             "Numba's simulator is on, and compiles nothing; unset NUMBA_ENABLE_CUDASIM"
@@ -80,7 +63,7 @@ def _in_the_gpus_place() -> Iterator[None]:
 def launching() -> Iterator[Options]:
     """The options for this thread's launch."""
     try:
-        yield blocks.options_for(blocks.require_receivers())
+        yield sessions.options_for(sessions.require_receivers())
     except LaunchError as error:
         raise _InvalidLaunch(f"{error} (on a GPU: CUDA_ERROR_INVALID_VALUE)") from None
 
@@ -94,7 +77,7 @@ def _launch(
 
 def _function_of(library: Any) -> LoadedFunction:
     overload = library.redlab_overload()
-    gpu = blocks.current_gpu()
+    gpu = sessions.current_gpu()
     return LoadedFunction(kernel_of(overload, gpu), gpu, overload.shared_memory_carveout)
 
 
@@ -106,9 +89,9 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         *host_array_replacements(cuda, api, devicearray),
         *thread_replacements(),
         *FAMILY.replacements(),
-        # A thread that no block covers must not count on a GPU that may go at any moment.
+        # A thread that no session covers must not count on a GPU that may go at any moment.
         (driver.Driver, "is_available", property(lambda _: is_checking())),
-        (target, "ambient_gpu", blocks.current_gpu),
+        (target, "ambient_gpu", sessions.current_gpu),
         (dispatcher._Kernel, "launch", _launch),
         (codegen.CUDACodeLibrary, "get_cufunc", _function_of),
     ]

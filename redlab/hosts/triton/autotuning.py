@@ -14,8 +14,9 @@ from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.runtime.errors import OutOfResources, PTXASError
 
 from redlab.compilers.triton.arguments import array_of
-from redlab.hosts import blocks, reporting
+from redlab.hosts import reporting
 from redlab.hosts.triton.tuning_trials import SavedArrays, label_of, trying, unnoticed
+from redlab.runtime import sessions
 from redlab.runtime.host_findings import spoiled_by_tuning
 
 _SKIPPED = (OutOfResources, CompileTimeAssertionFailure, PTXASError)  # as by Triton's autotuner
@@ -69,7 +70,7 @@ class _Launch:
         values = [given[name] for name in tuner.keys if name in given]
         values = [id(value) if isinstance(value, np.ndarray) else value for value in values]
         dtypes = [str(value.dtype) for value in given.values() if hasattr(value, "dtype")]
-        return blocks.current_gpu(), *values, *dtypes
+        return sessions.current_gpu(), *values, *dtypes
 
     def those_that_fit(self, configs: Sequence[Any]) -> list[Any]:
         if len(configs) == 1:

@@ -21,23 +21,25 @@ from redlab.compilers.triton.front_end import kernel_of, specialise
 from redlab.compilers.triton.refusals import INTERPRETER_IS_ON
 from redlab.errors import LaunchError, RedlabError
 from redlab.findings import Report
-from redlab.hosts import blocks, reporting
+from redlab.hosts import reporting
 from redlab.hosts.triton import autotuning
 from redlab.hosts.triton.tuning_trials import current_trial
 from redlab.model.gpus import WARP_LANES
-from redlab.model.launch import Options, parse_shape
+from redlab.model.launch import parse_shape
+from redlab.model.options import Options
+from redlab.runtime import sessions
 from redlab.runtime.launching import launch
 
 
 def _run(function: Any, /, *args: Any, grid: Any, warmup: bool, **keywords: Any) -> Any:
-    compiled, bound = specialise(function, args, keywords, blocks.current_gpu())
+    compiled, bound = specialise(function, args, keywords, sessions.current_gpu())
     if compiled is not None and not warmup:
         _launch(compiled, grid(bound) if callable(grid) else grid, list(bound.values()))
     return compiled
 
 
 def _load(compiled: Any) -> None:
-    require_resources(compiled, blocks.current_gpu())
+    require_resources(compiled, sessions.current_gpu())
 
 
 def _run_compiled(compiled: Any, x: int, y: int, z: int, *args: Any) -> None:
@@ -46,7 +48,7 @@ def _run_compiled(compiled: Any, x: int, y: int, z: int, *args: Any) -> None:
 
 
 def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
-    require_resources(compiled, blocks.current_gpu())
+    require_resources(compiled, sessions.current_gpu())
     if not isinstance(grid, tuple | list) or not grid:
         raise LaunchError(f"a Triton grid is a tuple of one to three sizes, not {grid!r:.60}")
     if 0 in grid:  # Triton launches nothing
@@ -70,7 +72,7 @@ def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
     if trial is None or trial.is_reported:
         reporting.report_launch(run)
     else:  # only its results matter
-        options = blocks.options_for(blocks.require_receivers())
+        options = sessions.options_for(sessions.require_receivers())
         run(dataclasses.replace(options, schedules=1), on_copies=False)
 
 
@@ -83,7 +85,7 @@ def _untimed(benchmark: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(benchmark)
     def check_once(*args: Any, **keywords: Any) -> Any:
-        if not blocks.receivers():
+        if not sessions.receivers():
             return benchmark(*args, **keywords)
         given = inspect.signature(benchmark).bind(*args, **keywords).arguments
         given["fn"]()

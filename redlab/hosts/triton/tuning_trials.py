@@ -10,10 +10,9 @@ from typing import Any
 
 from redlab.compilers.triton.arguments import array_of, leaves
 from redlab.findings import Report
-from redlab.hosts.observers import Observer
 from redlab.model.arrays import Array
 from redlab.model.empty_arrays import undefined_bytes
-from redlab.runtime.watching import current_watcher, watching
+from redlab.runtime.watching import Watcher, current_watcher, watching
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def trying(
             outer.reports.extend(trial.reports)
 
 
-class _Screen(Observer):
+class _Screen(Watcher):
     def __init__(self) -> None:
         self._thread = threading.current_thread()
         self._hidden = current_watcher()

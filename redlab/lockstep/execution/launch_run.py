@@ -28,7 +28,8 @@ from redlab.lockstep.lower import LoweredKernel
 from redlab.lockstep.lower.specials import BLOCKS_TOGETHER
 from redlab.model.arrays import Argument, Array, EmptyArray, address_of
 from redlab.model.footprints import Attachment
-from redlab.model.launch import Options, Schedule, Shape
+from redlab.model.launch import Schedule, Shape
+from redlab.model.options import Options
 
 T = TypeVar("T")
 

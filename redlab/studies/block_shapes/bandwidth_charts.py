@@ -1,4 +1,4 @@
-"""Charts of the tables of `measure.bandwidths`. Each says on its face that it is an estimate."""
+"""Charts of the tables of `bandwidths.py`. Each says on its face that it is an estimate."""
 
 import textwrap
 from typing import Any
@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter
 
-from redlab.findings.render import shape_text
+from redlab.model.launch import parse_block
+from redlab.runtime.shape_table import block_text, shape_table
 from redlab.studies.block_shapes.bandwidths import CUB, Problem
 from redlab.timing import CAVEAT
 from redlab.timing.estimate import LIMITS
@@ -24,26 +25,28 @@ _MATTERS = 0.3  # a limit gets a column if alone it takes this share of some str
 
 
 def by_shape(table: pd.DataFrame, problem: Problem) -> Drawn:
-    speeds = table.groupby("strategy", sort=False)[_SPEED]
+    speeds = table.groupby("name", sort=False)[_SPEED]
     spreads = speeds.max() / speeds.min()
     best = table.loc[table[_SPEED].idxmax()]
-    title = f"Estimated {problem}: {best.strategy} reaches {best[_SPEED] / problem.peak:.0%} of the peak"
+    title = (
+        f"Estimated {problem}: {best['name']} reaches {best[_SPEED] / problem.peak:.0%} of the peak"
+    )
     if spreads.max() > 1 + TIE:
         title += f", and the shape changes the speed of {spreads.idxmax()} {spreads.max():.3g}-fold"
-    figure, _ = charts.lines(table, "block", "strategy", {_SPEED: _UNIT}, title)
-    cub = problem.cub()[_SPEED]
+    figure, _ = charts.lines(table, "block", "name", {_SPEED: _UNIT}, title)
+    cub = problem.cub().details[_SPEED]
     figure.axes[0].axhline(cub, color=style.GREY, linestyle=":", label=f"{CUB}, {cub:,.0f} GB/s")
     return _finish_lines(figure, table, problem), table
 
 
 def by_size(table: pd.DataFrame, problem: Problem) -> Drawn:
-    launched = table[table.limited_by == "launch"].groupby("strategy").elements.max()
+    launched = table[table.limited_by == "launch"].groupby("name").elements.max()
     title = f"Estimated {problem.dtype} {problem.op} on the {problem.gpu}, by size"
     if len(launched):
         title += f": up to {launched.max():,} elements the launch itself limits the fastest"
     if table[_SPEED].max() > problem.peak:
         title += ". Data that stays in L2 can pass the peak of memory"
-    figure, _ = charts.lines(table, "elements", "strategy", {_SPEED: _UNIT}, title)
+    figure, _ = charts.lines(table, "elements", "name", {_SPEED: _UNIT}, title)
     figure.axes[0].lines[-1].set(color=style.GREY, linestyle=":", marker="+")  # CUB's
     return _finish_lines(figure, table, problem), table
 
@@ -66,19 +69,19 @@ def steps(by_shape: pd.DataFrame, problem: Problem) -> Drawn:
     All are at one block: that with the best geometric mean.
     """
     block = np.log(by_shape[_SPEED]).groupby(by_shape.block, sort=False).mean().idxmax()
-    best = by_shape[by_shape.block == block]
-    table = pd.concat([best, pd.DataFrame([problem.cub()])], ignore_index=True)
+    best = by_shape[by_shape.block.isin([block])]
+    table = pd.concat([best, shape_table([problem.cub()])], ignore_index=True)
     shares = table[list(LIMITS)].div(table.estimated_seconds, axis=0)
     causes = [c for c in LIMITS if shares[c].max() >= _MATTERS or c in set(table.limited_by)]
     first = best.iloc[0]
     last = best.iloc[-1]
-    title = f"Estimated {problem}, at block {shape_text(block)}: {first.strategy} is limited by {first.limited_by}"
-    title += f", and {last.strategy} by {last.limited_by}" if len(best) > 1 else ""
+    title = f"Estimated {problem}, at block {block_text(block)}: {first['name']} is limited by {first.limited_by}"
+    title += f", and {last['name']} by {last.limited_by}" if len(best) > 1 else ""
     figure, (bars, grid) = new_figure(
         title, 1.7 + 0.36 * len(table), 1, 2, sharey=True, width_ratios=(3, max(len(causes), 3))
     )
     places = np.arange(len(table))
-    colours = [style.GREY if name == CUB else style.BLUE for name in table.strategy]
+    colours = [style.GREY if name == CUB else style.BLUE for name in table["name"]]
     bars.barh(places, table[_SPEED], 0.7, color=colours)
     for place, speed in enumerate(table[_SPEED]):
         side, colour = ("right", "white") if speed > problem.peak / 2 else ("left", "black")
@@ -86,7 +89,7 @@ def steps(by_shape: pd.DataFrame, problem: Problem) -> Drawn:
     bars.axvline(problem.peak, color="black", linestyle="--", linewidth=1)
     bars.set(xlabel=f"{_UNIT};\ndashed: memory's peak")
     bars.set_xlim(0, 1.05 * max(problem.peak, table[_SPEED].max()))
-    bars.set_yticks(places, table.strategy)
+    bars.set_yticks(places, table["name"])
 
     grid.imshow(shares[causes], cmap="Oranges", vmin=0, vmax=1.7, aspect="auto")
     for place, row in table.iterrows():
@@ -107,14 +110,14 @@ def tile_map(table: pd.DataFrame, problem: Problem) -> Drawn:
     fastest = f"{len(advice.ties) + 1} shapes tie for fastest"
     title = (
         f"Estimated {problem}, as a matrix in tiles:"
-        f" {fastest if advice.ties else f'{shape_text(advice.block)} is fastest'}, and"
-        f" {shape_text(worst.block)} takes {worst.estimated_seconds / advice.seconds:.3g} times as long"
+        f" {fastest if advice.ties else f'{block_text(advice.block)} is fastest'}, and"
+        f" {block_text(worst.block)} takes {worst.estimated_seconds / advice.seconds:.3g} times as long"
     )
     figure, axes = new_figure(title, 5)
-    sides = sorted({side for block in table.block for side in block[:2]})
+    sides = sorted({side for block in table.block for side in parse_block(block)[:2]})
     cells = np.full((len(sides), len(sides)), np.nan)
     for block, speed in zip(table.block, table[_SPEED], strict=True):
-        x, y = map(sides.index, block[:2])
+        x, y = map(sides.index, parse_block(block)[:2])
         cells[y, x] = speed
         _cell(axes, x, y, _figure(speed), is_marked=block in (advice.block, *advice.ties))
     top = max(problem.peak, table[_SPEED].max())
@@ -139,7 +142,7 @@ def _figure(value: float) -> str:
 
 
 def _with_caveat(figure: Figure) -> Figure:
-    """In a strip of its own, between the title and the axes."""
+    """Put the model's caveat in a strip of its own, between the title and the axes."""
     text = "\n".join(textwrap.wrap(CAVEAT, 175))
     figure.axes[0].set_title(" ", fontsize=7.5)  # makes room
     title = figure.texts[0]

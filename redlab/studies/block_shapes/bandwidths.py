@@ -10,14 +10,22 @@ import numpy as np
 import pandas as pd
 from numba import cuda
 
-from redlab.findings.render import shape_text
-from redlab.hosts import checking
+from redlab.findings import Report
+from redlab.hosts.checking import checking
 from redlab.kernels import classic
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.kernels.samples import telling_inputs
 from redlab.measure import modelled
 from redlab.model.gpus import DEFAULT_GPU, WARP_LANES
-from redlab.model.launch import Dim3
+from redlab.model.launch import Dim3, Dimensions, parse_block
+from redlab.runtime.shape_table import (
+    UNCHECKED,
+    ShapeRow,
+    block_text,
+    row_of,
+    shape_table,
+    with_columns_of,
+)
 from redlab.timing.estimate import LIMITS, Estimate, combined
 from redlab.timing.recommending import recommend
 from redlab.timing.speeds import SPEEDS
@@ -46,16 +54,16 @@ class Problem:
 
     def by_shape(self, strategies: Sequence[str], shapes: Sequence[Dim3]) -> pd.DataFrame:
         rows = [self._strategy(name, block, self.size) for name in strategies for block in shapes]
-        return pd.DataFrame(rows)
+        return shape_table(rows)
 
-    def by_size(self, blocks: Mapping[str, Dim3]) -> pd.DataFrame:
+    def by_size(self, blocks: Mapping[str, Dimensions]) -> pd.DataFrame:
         """Each strategy at its own block, and CUB's shape, from a few thousand elements up."""
         sizes = [size for power in range(14, -1, -2) if (size := self.size >> power) >= 4096]
         rows = [self._strategy(name, blocks[name], size) for name in blocks for size in sizes]
-        return pd.DataFrame([*rows, *map(self.cub, sizes)])
+        return shape_table([*rows, *map(self.cub, sizes)])
 
-    def cub(self, size: int | None = None) -> dict[str, Any]:
-        """The row of a float32 sum of as many bytes."""
+    def cub(self, size: int | None = None) -> ShapeRow:
+        """The row of a kernel of CUB's shape that sums as many bytes of float32."""
         size = size or self.size
         estimates = modelled.of_cub(size * np.dtype(self.dtype).itemsize, self.gpu)
         return self._row(CUB, estimates[0].block, size, estimates)
@@ -68,13 +76,15 @@ class Problem:
         for block in blocks:
             make = functools.partial(self._tiles, block)
             estimates = modelled.of_call(make, (side, side), self.dtype, self.gpu)
-            rows.append(self._row("tiles", block, side**2, estimates) | self._check_tiles(block))
-        return pd.DataFrame(rows)
+            details = self._row("tiles", block, side**2, estimates).details
+            reports, is_correct = self._check_tiles(block)
+            rows.append(row_of(block, reports, correct=is_correct, name="tiles", details=details))
+        return shape_table(rows)
 
     def _tiles(self, block: Dim3, matrix: Any) -> Any:
         return classic.prepare_tiles(matrix, self.op, block)[0]
 
-    def _check_tiles(self, block: Dim3) -> dict[str, Any]:
+    def _check_tiles(self, block: Dim3) -> tuple[list[Report], bool]:
         reference = NUMPY_REDUCTIONS[self.op]
         is_correct = True
         with checking(gpu=self.gpu) as reports:
@@ -82,37 +92,37 @@ class Problem:
                 start, out = classic.prepare_tiles(cuda.to_device(matrix), self.op, block)
                 start()
                 is_correct &= bool(reference(out.copy_to_host()) == reference(matrix))
-        verdicts = [report.verdict for report in reports if report.verdict != "clean"]
-        return {"verdict": min(verdicts, default="clean"), "correct": is_correct}
+        return reports, is_correct
 
-    def _strategy(self, name: str, block: Dim3, size: int) -> dict[str, Any]:
-        estimates = modelled.of_strategy(name, size, self.dtype, self.op, block, self.gpu)
+    def _strategy(self, name: str, block: Dimensions, size: int) -> ShapeRow:
+        estimates = modelled.of_strategy(
+            name, size, self.dtype, self.op, parse_block(block), self.gpu
+        )
         return self._row(name, block, size, estimates)
 
-    def _row(self, name: str, block: Dim3, size: int, estimates: list[Estimate]) -> dict[str, Any]:
-        """Under each limit's name are the seconds that it would take alone."""
+    def _row(self, name: str, block: Dimensions, size: int, estimates: list[Estimate]) -> ShapeRow:
+        """A row of estimates. Under each limit's name are the seconds that it would take alone."""
         seconds, limit = combined(estimates)
-        return {
-            "strategy": name,
-            "block": block,
+        details = {
             "elements": size,
             "estimated_seconds": seconds,
             "estimated_gb_per_s": size * np.dtype(self.dtype).itemsize / seconds / 1e9,
             "limited_by": limit,
             **{cause: sum(each.limits.get(cause, 0) for each in estimates) for cause in LIMITS},
         }
+        return ShapeRow(block, UNCHECKED, name=name, details=details)
 
 
-def recommendations(survey: pd.DataFrame, estimated: pd.DataFrame) -> pd.DataFrame:
+def recommendations(checked: pd.DataFrame, estimated: pd.DataFrame) -> pd.DataFrame:
     """Each strategy's row of `estimated` at its recommended shape, with `ties` and the `reason`.
 
-    Only shapes that are clean and right in the survey of `shapes.survey` count.
+    Only shapes count that are clean and right in `checked`, a table from `costs.by_shape`.
     """
-    table = estimated.merge(survey[["strategy", "block", "verdict", "correct"]])
+    table = with_columns_of(estimated, checked, ("verdict", "kinds", "correct"))
     rows = []
-    for _, group in table.groupby("strategy", sort=False):
+    for _, group in table.groupby("name", sort=False):
         if advice := recommend(group):
-            row = group[group.block == advice.block].iloc[0].to_dict()
-            ties = ", ".join(map(shape_text, advice.ties))
+            row = group[group.block.isin([advice.block])].iloc[0].to_dict()
+            ties = ", ".join(map(block_text, advice.ties))
             rows.append(row | {"ties": ties, "reason": advice.reason})
     return pd.DataFrame(rows)

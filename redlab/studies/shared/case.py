@@ -14,8 +14,8 @@ from redlab._support.bundle import COMPILER_OUTPUT
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.loaded import load_ptx
 from redlab.findings import Report
-from redlab.model.launch import Dim3, parse_block
-from redlab.runtime.launching import Dimensions, check
+from redlab.model.launch import Dim3, Dimensions, parse_block
+from redlab.runtime.launching import check
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,22 +11,29 @@ import pandas as pd
 from IPython.display import display
 
 from redlab._support.bundle import DATA
-from redlab.answers.comparing import call_once, hot_lines
+from redlab.answers.comparing import call_once
 from redlab.answers.counting import UNKNOWN
-from redlab.answers.surveying import as_written
 from redlab.errors import RedlabError
-from redlab.findings.render import plural, shapes_text
+from redlab.findings.counters import hot_lines
+from redlab.findings.render import plural
 from redlab.inputs.argument_descriptions import DescribedLaunch
 from redlab.model.arrays import Array
-from redlab.model.launch import Dim3, parse_block
+from redlab.model.launch import parse_block
 from redlab.model.typed_input import parse_shapes
+from redlab.runtime.shape_table import (
+    block_label,
+    block_text,
+    blocks_text,
+    in_shape_order,
+    with_columns_of,
+)
 from redlab.studies.your_kernel.versions import Version, VersionParameters, load_version
 from redlab.timing import CAVEAT
 from redlab.timing.recommending import TIE, Recommendation, recommend
 from redlab.views import answers as pictures
 from redlab.views import charts, page
 
-Tables = Mapping[str, pd.DataFrame]
+NamedTables = Mapping[str, pd.DataFrame]
 
 _MOST_CLOSER_SHAPES = 8
 _USUAL_SIZES = (32, 64, 96, 128, 256, 512, 1024)
@@ -38,7 +45,7 @@ _MOST_LINES = 6
 def load_versions(
     first: VersionParameters, second: Mapping[str, Any], operator: Any, dtype: Any, **options: Any
 ) -> dict[str, Version]:
-    """`second` has the fields in which the second version differs, and None for the others."""
+    """Load one or two versions. `second` has the fields that differ, and None for the others."""
     sources = [first.changed(file=Path(first.file or DATA / "examples" / "tree_sum.py"))]
     if any(value is not None for value in second.values()):
         file = Path(second["file"] or sources[0].file)
@@ -67,8 +74,8 @@ def _names_of(sources: Sequence[VersionParameters]) -> list[str]:
     return [f"{name} ({which})" for name, which in zip(names, ("first", "second"), strict=True)]
 
 
-def show_verdicts(sweeps: Tables, subject: str = "") -> None:
-    """A launch that could not run says nothing of the kernel, so it is explained and not counted."""
+def show_verdicts(sweeps: NamedTables, subject: str = "") -> None:
+    """Show the outcome at each shape. A launch that could not run is explained, and not counted."""
     for name, table in sweeps.items():
         if (table.verdict == "failed").all():
             raise RedlabError(f"{name}: {table.error.iloc[0]}")
@@ -86,26 +93,26 @@ def show_verdicts(sweeps: Tables, subject: str = "") -> None:
     )
     for name, table in sweeps.items():
         affected = list(ran[name].block[ran[name].verdict != "clean"])
-        listing = f": {shapes_text(affected)}" if affected else ""
+        listing = f": {blocks_text(affected)}" if affected else ""
         count = (
             f"{len(affected):,} of {len(ran[name]):,} block shapes affected by a finding{listing}"
         )
         if wrong := list(table.block[table.correct.eq(False)]):
-            count += f"; a wrong answer at {len(wrong):,}: {shapes_text(wrong)}"
+            count += f"; a wrong answer at {len(wrong):,}: {blocks_text(wrong)}"
         page.headline(_about(name, sweeps) + count)
         if len(failed := table[table.verdict == "failed"]):
             page.headline(
                 f"{_about(name, sweeps)}{plural(len(failed), 'more shape')} could not run, and"
-                f" {'is' if len(failed) == 1 else 'are'} not counted: {shapes_text(list(failed.block))}"
+                f" {'is' if len(failed) == 1 else 'are'} not counted: {blocks_text(list(failed.block))}"
             )
             # Reasons that differ only in their numbers are one.
             reasons = failed.groupby(
                 failed.error.str.replace(r"[\d,]+", "", regex=True), sort=False
             )
             for _, alike in list(reasons)[:_MOST_REASONS]:
-                others = f" (likewise {shapes_text(list(alike.block[1:]))})" * (len(alike) > 1)
+                others = f" (likewise {blocks_text(list(alike.block[1:]))})" * (len(alike) > 1)
                 page.note(
-                    f"Block {shapes_text([alike.block.iloc[0]])}: {alike.error.iloc[0]}{others}"
+                    f"Block {blocks_text([alike.block.iloc[0]])}: {alike.error.iloc[0]}{others}"
                 )
 
 
@@ -117,7 +124,7 @@ def _numbered(table: str, name: str, versions: Mapping[str, Any]) -> str:
     return table if name == next(iter(versions)) else f"{table}-second"
 
 
-def show_smallest_failures(versions: Mapping[str, Version], sweeps: Tables) -> None:
+def show_smallest_failures(versions: Mapping[str, Version], sweeps: NamedTables) -> None:
     for index, (name, version) in enumerate(versions.items()):
         if (report := version.smallest_failure(sweeps[name])) is None:
             page.headline(f"{name} launches no kernel")
@@ -128,24 +135,24 @@ def show_smallest_failures(versions: Mapping[str, Version], sweeps: Tables) -> N
         display(report)
 
 
-def closer_blocks(sweeps: Tables, given: Any = None) -> list[Any]:
+def closer_blocks(sweeps: NamedTables, given: Any = None) -> list[Any]:
     """The few shapes to verify and time: the usual ones, with at least one for each kind of fault."""
     if given is not None:
-        return list(map(as_written, parse_shapes(given)))
+        return list(map(block_label, parse_shapes(given)))
     table = pd.concat(sweeps.values()).sort_values("threads", kind="stable")
     table = table[table.verdict != "failed"]
-    shapes: list[Dim3] = list(dict.fromkeys(table.block))
+    shapes = list(dict.fromkeys(table.block))
     if len(shapes) > _MOST_CLOSER_SHAPES:
-        usual = [shape for shape in shapes if shape[0] in _USUAL_SIZES and shape[1:] == (1, 1)]
+        usual = [shape for shape in shapes if shape in _USUAL_SIZES]
         spread = shapes[:: -math.ceil(len(shapes) / 5)] if len(usual) < 3 else []
         shapes = [*usual, *spread]
         for at_fault in (table.correct.eq(False), table.verdict != "clean"):
             if not set(table.block[at_fault]) & set(shapes):
                 shapes += list(table.block[at_fault][:1])
-    return list(map(as_written, charts.in_shape_order(shapes)))
+    return in_shape_order(shapes)
 
 
-def show_answers(versions: Mapping[str, Version], answers: Tables) -> None:
+def show_answers(versions: Mapping[str, Version], answers: NamedTables) -> None:
     for name, version in versions.items():
         if name not in answers:
             page.note(
@@ -155,14 +162,14 @@ def show_answers(versions: Mapping[str, Version], answers: Tables) -> None:
             continue
         table = answers[name]
         ran = table[table.verdict != "failed"]
-        wrong = [parse_block(block) for block in ran.block[~ran.correct]]
+        wrong = list(ran.block[~ran.correct])
         outcome = (
-            f"wrong at block {shapes_text(wrong)}" if wrong else "right at each block verified"
+            f"wrong at block {blocks_text(wrong)}" if wrong else "right at each block verified"
         )
         outcome = outcome if len(ran) else "not verified, as the function fails"
         page.headline(f"{name}: the {_subject(version)} is {outcome}")
         page.table(
-            table.assign(block=table.block.map(pictures.block_text)),
+            table.drop(columns=["threads", "error"]),  # the diagnosis includes the error
             _numbered("answers", name, versions),
         )
     if set(pictures.counted(answers).times) - {1, UNKNOWN}:
@@ -170,7 +177,7 @@ def show_answers(versions: Mapping[str, Version], answers: Tables) -> None:
 
 
 def subject_of(versions: Mapping[str, Version]) -> str:
-    """Their type and operator, as in "float32 sum"."""
+    """The versions' type and operator, as in "float32 sum"."""
     return " and ".join(dict.fromkeys(map(_subject, versions.values())))
 
 
@@ -179,7 +186,7 @@ def _subject(version: Version) -> str:
 
 
 def timed_input(versions: Mapping[str, Version], blocks: Sequence[Any], size: int | None) -> Array:
-    """Small whole numbers. A description that fixes the input's length overrules `size`."""
+    """Make an input of small whole numbers. A description that fixes its length overrules `size`."""
     # The checker runs every block, so the default keeps their number down.
     size = size or _TIMED_BLOCKS * min(128, *(math.prod(parse_block(block)) for block in blocks))
     fixed = [v.fixed_size(parse_block(block)) for v in versions.values() for block in blocks]
@@ -190,14 +197,11 @@ def timed_input(versions: Mapping[str, Version], blocks: Sequence[Any], size: in
 
 
 def show_times(
-    versions: Mapping[str, Version], times: pd.DataFrame, answers: Tables, x: Array, gpu: str
+    versions: Mapping[str, Version], times: pd.DataFrame, answers: NamedTables, x: Array, gpu: str
 ) -> dict[str, Recommendation]:
-    """Returns the recommendation for each version that has one."""
+    """Chart the estimated times, and return the recommendation for each version that has one."""
     pairs = list(zip(times["name"], times.block, strict=True))
-    known = {
-        (n, b): ok for n, t in answers.items() for b, ok in zip(t.block, t.correct, strict=True)
-    }
-    times = times.assign(correct=pd.Series([known.get(pair) for pair in pairs], dtype=object))
+    times = with_columns_of(times, answers, ["correct"])
     lengths = {versions[name].fixed_size(parse_block(block)) or x.size for name, block in pairs}
     amount = f"of {x.size:,} elements" if lengths == {x.size} != {1} else "as described"
     subject = f"{_subject(next(iter(versions.values())))} {amount} on the {gpu}"
@@ -234,7 +238,7 @@ def show_hot_lines(
     x: Array,
     **options: Any,
 ) -> None:
-    """At the recommended shape, or else at the largest that ran."""
+    """Show each version's hottest lines at its recommended shape, or else the largest that ran."""
     for name, version in versions.items():
         ran = times.block[
             (times["name"] == name) & (times.verdict != "failed") & (times.launches > 0)
@@ -242,7 +246,8 @@ def show_hot_lines(
         if ran.empty:
             continue
         block = best[name].block if name in best else ran.iloc[-1]
-        lines = hot_lines(call_once(version.reduction, x, block, **options).reports)
+        reports = call_once(version.reduction, x, block, **options).reports
+        lines = hot_lines([report.counters for report in reports])
         lines = lines.head(_MOST_LINES)
         places = [f"{Path(f).name}:{n}" for f, n in zip(lines.file, lines.line, strict=True)]
         shown = pd.DataFrame({"line": places, "source": lines.source})
@@ -251,11 +256,11 @@ def show_hot_lines(
         for counter in ("global_sectors", "bank_conflicts", "barriers", "shuffles", "atomics"):
             if lines[counter].any():
                 shown[counter.replace("_", " ")] = lines[counter]
-        page.note(f"{name}, at block {pictures.block_text(block)}. These are counts, not times.")
+        page.note(f"{name}, at block {block_text(block)}. These are counts, not times.")
         page.table(shown, _numbered("hot-lines", name, versions))
 
 
-def are_right(sweeps: Tables, answers: Tables) -> bool:
-    """A version whose answers were not judged is not known to be."""
+def are_right(sweeps: NamedTables, answers: NamedTables) -> bool:
+    """Whether every version's answers were judged, and all were right."""
     is_verified = all(name in answers and answers[name].correct.all() for name in sweeps)
     return is_verified and not any(table.correct.eq(False).any() for table in sweeps.values())

@@ -36,6 +36,7 @@ from redlab.inputs.kernel_files import beside, kernel_among, load_kernel, run_py
 from redlab.model.arrays import Array
 from redlab.model.launch import Dim3, parse_block, parse_shape
 from redlab.model.typed_input import parse_dimensions, parse_name
+from redlab.runtime.shape_table import FAILED, ShapeRow, shape_table
 
 SURVEY_SIZE = 1031  # a prime, and more than a block has threads
 
@@ -55,7 +56,7 @@ class VersionParameters:
     cluster: Any = None
 
     def changed(self, **given: Any) -> "VersionParameters":
-        """What is None stays as it is."""
+        """A copy with the given fields, except for those that are given as None."""
         return dataclasses.replace(self, **{k: v for k, v in given.items() if v is not None})
 
 
@@ -81,7 +82,7 @@ class Version(abc.ABC):
 
 
 def load_version(source: VersionParameters, operator: Any, dtype: Any, **options: Any) -> Version:
-    """`dtype` is for a host function. The options are those of `check`."""
+    """Load one version. `dtype` is for a host function, and the options are those of `check`."""
     names = run_python(source.file) if source.file.suffix.lower() == ".py" else {}
     op = _parse_operator(operator, names)
     function = names.get(source.entry or "reduction")
@@ -116,8 +117,8 @@ class _HostVersion(Version):
             return self._function(x, block)
 
     def sweep(self, shapes: Sequence[Dim3]) -> pd.DataFrame:
-        def sizes(shape: Dim3) -> list[int]:
-            return [SURVEY_SIZE, 8 * math.prod(shape)]
+        def sizes(block: Any) -> list[int]:
+            return [SURVEY_SIZE, 8 * math.prod(parse_block(block))]
 
         table = survey(self.reduction, self.op or "sum", shapes, sizes, self.dtype, **self._options)
         return table if self.op else table.assign(correct=None)
@@ -269,7 +270,7 @@ class _KernelVersion(Version):
         return self._finish(x, args[roles.output].ravel())
 
     def _padded(self, x: Array, length: int) -> Array:
-        """Up to whole blocks, with a value that changes nothing."""
+        """Pad the input up to whole blocks, with a value that changes nothing."""
         if length < x.size:
             raise NotImplementedError
         if self.op in ("min", "argmin", "max", "argmax"):
@@ -279,7 +280,7 @@ class _KernelVersion(Version):
         return np.append(x, np.full(length - x.size, filler, x.dtype)).astype(self.dtype)
 
     def _finish(self, x: Array, out: Array) -> Any:
-        """The host combines the results of the blocks."""
+        """Combine the results of the blocks on the host."""
         if callable(self.op) or out.size == 1:
             return out
         if not self.op.startswith("arg"):
@@ -307,14 +308,13 @@ class _KernelVersion(Version):
         try:
             return self._launch(shapes[0]).sweep(shapes)
         except RedlabError as error:
-            failure = {"verdict": "failed", "kinds": (), "error": str(error)}
-            return pd.DataFrame([{"block": s, "threads": math.prod(s), **failure} for s in shapes])
+            return shape_table(ShapeRow(shape, FAILED, error=str(error)) for shape in shapes)
 
     def smallest_failure(self, table: pd.DataFrame) -> Report:
         ran = table[table.verdict != "failed"].sort_values("threads", kind="stable")
         failing = ran[ran.verdict != "clean"]
         row = ran.tail(1) if failing.empty else failing.head(1)
-        return self._launch(row.block.iloc[0]).smallest_failure(row)
+        return self._launch(parse_block(row.block.iloc[0])).smallest_failure(row)
 
 
 def _values(shape: Dim3, size: int) -> dict[str, int]:
@@ -331,7 +331,7 @@ def _substituted(text: str, values: dict[str, int]) -> str:
 
 
 def _filled_in(text: Any, values: dict[str, int]) -> Any:
-    """With each {expression} worked out."""
+    """The text, with each {expression} in it worked out."""
     if not isinstance(text, str):
         return tuple(_filled_in(str(item), values) for item in text)
     return re.sub(r"\{([^{}]+)\}", lambda part: str(evaluate(part[1], values)), text)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 import psutil
 
-from redlab.hosts.children.mailbox import live_process
+from redlab.runtime.children.mailbox import live_process
 
 IDLE_SECONDS = 5.0
 MOST_SECONDS = 120.0

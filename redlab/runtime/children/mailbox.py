@@ -2,11 +2,11 @@
 
 | File | Written by | Says |
 |---|---|---|
-| `blocks.json` | the owner | its open blocks: each one's key and options |
+| `sessions.json` | the owner | its open sessions: each one's key and options |
 | `PID.process` | a child | that it has started |
 | `PID.unchecked` | a child | why it cannot be checked, though it uses a GPU library |
-| `TIME-PID-KEY.running` | a child | that it is in a launch for this block |
-| `TIME-PID-KEY.report` | a child | a report for this block |
+| `TIME-PID-KEY.running` | a child | that it is in a launch for this session |
+| `TIME-PID-KEY.report` | a child | a report for this session |
 """
 
 import contextlib
@@ -20,13 +20,14 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from redlab.findings import Finding, Report
 from redlab.findings.report import host_report
 from redlab.model.ignoring import Rule
-from redlab.model.launch import Options, parse_options
+from redlab.model.options import Options, parse_gpu
 
 
 class Mailbox:
@@ -48,15 +49,15 @@ class Mailbox:
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def publish(self, blocks: Mapping[str, Options]) -> None:
+    def publish(self, sessions: Mapping[str, Options]) -> None:
         stored = {
             key: dataclasses.asdict(options) | {"gpu": options.gpu.name}
-            for key, options in blocks.items()
+            for key, options in sessions.items()
         }
-        self._write("blocks.json", json.dumps(stored))
+        self._write("sessions.json", json.dumps(stored))
 
     def collect(self) -> list[tuple[str | None, Report]]:
-        """The new reports, each with its block's key, or None if it concerns every block."""
+        """The new reports, each with its session's key, or None if it concerns every session."""
         mail: list[tuple[str | None, Report]] = []
         for path in self._files("running"):
             if live_process(_pid_of(path)) is None:
@@ -71,7 +72,7 @@ class Mailbox:
         return mail
 
     def give_up_on(self, key: str) -> list[Report]:
-        """A report for each launch that is still running for this block."""
+        """A report for each launch that is still running for this session."""
         return [lost for path in self._files(f"{key}.running") for lost in self._give_up(path)]
 
     def launching_pids(self, key: str) -> list[int]:
@@ -92,9 +93,9 @@ class Mailbox:
 
     # A child's side
 
-    def open_blocks(self) -> dict[str, Options]:
+    def open_sessions(self) -> dict[str, Options]:
         try:
-            return _parse_blocks((self.folder / "blocks.json").read_text())
+            return _parse_sessions((self.folder / "sessions.json").read_text())
         except FileNotFoundError:
             return {}
 
@@ -116,7 +117,7 @@ class Mailbox:
     def _write(self, name: str, text: str) -> None:
         """A reader sees all of the file or none."""
         draft = self.folder / f"{name}.{os.getpid()}"
-        with contextlib.suppress(FileNotFoundError):  # the owner's last block has ended
+        with contextlib.suppress(FileNotFoundError):  # the owner's last session has ended
             draft.write_text(text)
             draft.replace(self.folder / name)
 
@@ -154,8 +155,11 @@ def _key_of(path: Path) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _parse_blocks(text: str) -> dict[str, Options]:
-    return {
-        key: parse_options(stored | {"ignore": [Rule(**rule) for rule in stored["ignore"]]})
-        for key, stored in json.loads(text).items()
-    }
+def _parse_sessions(text: str) -> dict[str, Options]:
+    return {key: _options_from(stored) for key, stored in json.loads(text).items()}
+
+
+def _options_from(stored: dict[str, Any]) -> Options:
+    rules = tuple(Rule(**rule) for rule in stored["ignore"])
+    fields: dict[str, Any] = stored | {"ignore": rules, "gpu": parse_gpu(stored["gpu"])}
+    return Options(**fields)

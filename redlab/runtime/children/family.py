@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from redlab.hosts.children.mailbox import Mailbox
-from redlab.model.launch import Options
+from redlab.model.options import Options
+from redlab.runtime.children.mailbox import Mailbox
 
 _PARENTS = "REDLAB_PARENTS"
 _STARTUP = str(Path(__file__).with_name("startup"))
@@ -26,14 +26,14 @@ class Family:
     def __init__(self) -> None:
         # The nearest comes last.
         self.parents = [Mailbox(Path(folder)) for folder in _entries(os.environ, _PARENTS)]
-        self.own: Mailbox | None = None  # while this process has a block open
+        self.own: Mailbox | None = None  # while this process has a session open
         self._earlier: Mailbox | None = None
 
-    def publish(self, blocks: Mapping[str, Options]) -> None:
-        """Have children check their launches for these blocks."""
-        if blocks:
+    def publish(self, sessions: Mapping[str, Options]) -> None:
+        """Have children check their launches for these sessions."""
+        if sessions:
             self.own = self._earlier = self.own or Mailbox.create(self._earlier)
-            self.own.publish(blocks)
+            self.own.publish(sessions)
         elif self.own:
             self.own.remove()
             self.own = None
