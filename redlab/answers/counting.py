@@ -14,7 +14,10 @@ _WORK = 1500  # in the units of Subject.work
 
 
 def count_elements(subject: Subject, wrong: Attempt, size: int = 0) -> Array:
-    """Halve the input until each part's elements count alike. What the work leaves is UNKNOWN."""
+    """Find how often each element counts, by halving the input until each part counts alike.
+
+    Elements that are left when the budget of work is spent get UNKNOWN.
+    """
     n = size or wrong.size
     operator = subject.operator
     limit = subject.work + _WORK
@@ -25,7 +28,8 @@ def count_elements(subject: Subject, wrong: Attempt, size: int = 0) -> Array:
         return counts
     standing_out = np.flatnonzero(wrong.trial.x != background if n == wrong.size else [])
     suspects = {n - 1, 0, wrong.trial.position or 0}
-    suspects |= set(map(int, standing_out)) if len(standing_out) <= _MOST_SUSPECTS < n else set()
+    if len(standing_out) <= _MOST_SUSPECTS < n:
+        suspects |= set(map(int, standing_out))
     pending = [range(n), *(range(at, at + 1) for at in suspects if n > 1)]
     while pending and subject.work < limit:
         span = pending.pop()

@@ -25,7 +25,10 @@ _MEANINGS = {
 
 
 def describe(subject: Subject, evidence: Evidence, counts: list[Array]) -> str:
-    """Empty where there is nothing to say. `counts` starts with those at the smallest size."""
+    """Put the evidence in words, or give "" if there is nothing to say.
+
+    `counts` starts with how often each element counts at the smallest failing size.
+    """
     sentences = []
     if evidence.wrong is not None:
         sentences += _wrong_answer(subject, evidence, evidence.wrong, counts)
@@ -123,7 +126,7 @@ def _miscounts(operator: Operator, counts: Array) -> list[str]:
 
 
 def _other_cause(operator: Operator, wrong: Attempt, counts: Array, has_origin: bool) -> list[str]:
-    """Where no element is miscounted, the kind of input that failed points to the cause."""
+    """Name the cause from the kind of input that failed, where no element is miscounted."""
     tests = wrong.trial.tests
     position = wrong.trial.position
     if operator.noun.startswith("arg"):
@@ -168,7 +171,7 @@ def _origin(subject: Subject, wrong: Attempt) -> str:
 
 
 def _special_values(subject: Subject, sizes: list[int]) -> list[str]:
-    """Where GPUs and NumPy commonly differ. Neither answer is wrong."""
+    """Remark on NaN, where GPUs and NumPy commonly differ and neither is wrong."""
     operator = subject.operator
     if not operator.is_float:
         return []

@@ -35,7 +35,7 @@ class Extreme(Operator):
             self._usual = self._ladder([0, 1])
 
     def _ladder(self, values: Any) -> Array:
-        """Ascending values, put in order from the worst to the best."""
+        """Put ascending values in order from the worst to the best, for this operator."""
         return np.array(list(values), self.dtype)[:: self._sign]
 
     def _ladders(self) -> Iterator[tuple[str, Array, str]]:
@@ -122,14 +122,14 @@ class Extreme(Operator):
         return f"{number_text(result[0])} is not in the input"
 
     def _is_cut_down(self, trial: Trial, found: float) -> bool:
-        """Whether it is what some element becomes in a narrower type."""
+        """Whether `found` is what some element becomes in a narrower type."""
         if trial.tests not in ("width", "fractions"):
             return False
         casts = (widened(trial.x).astype(name) for name in _NARROWER_TYPES)
         return any(found in cast.tolist() for cast in casts)
 
     def _stray_index(self, trial: Trial, probe: Probe) -> str | None:
-        """The winner may lose to the identity. If so, it is found once it has a usual value."""
+        """Say so if the winner loses to the identity, but is found once it has a usual value."""
         if trial.position is None or trial.tests not in ("signs", "width"):
             return None
         winner = trial.x[trial.position]

@@ -137,7 +137,7 @@ def _on_host(returned: Any) -> Any:
 
 
 def as_numbers(value: Any) -> Array | None:
-    """A number, an array, a tensor or several of these as one flat array, if it is such."""
+    """Flatten a number, an array, a tensor or several of these. Anything else gives None."""
     value = _on_host(value)
     if isinstance(value, tuple | list) and value:
         parts = [part for item in value if (part := as_numbers(item)) is not None]

@@ -10,7 +10,7 @@ from redlab.model.arrays import Array
 
 class _Logic(Operator):
     def marked(self, n: int, positions: Sequence[int]) -> Array:
-        """The background, but for elements that each change the result."""
+        """The background input, with elements at `positions` that each change the result."""
         raise NotImplementedError
 
     def count_range(self, probe: Probe, base: Array, n: int, span: range) -> int | None:
@@ -75,7 +75,7 @@ class Bitwise(_Logic):
         return np.array([getattr(np, f"bitwise_{self._name}").reduce(x)])
 
     def matches(self, result: Array, expected: Array) -> bool:
-        """The same bits will do, read with or without a sign."""
+        """Whether the bits are the same, be they read with or without a sign."""
         if result.dtype.kind not in "iu" or self._bits == 1:
             return super().matches(result, expected)
         return (int(result[0]) - int(expected[0])) % 2**self._bits == 0

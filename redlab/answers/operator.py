@@ -21,7 +21,7 @@ class Trial:
     name: str  # it completes "the sum of ..."
     x: Array
     expected: Array  # flat
-    slack: Any = 0  # how far a result may be from that, by rounding alone
+    slack: Any = 0  # how far a result may be from the expected one, by rounding alone
     is_optional: bool = False  # it runs only while the size's share of the work lasts
     may_overflow: bool = False
     tests: str = ""  # what else a failure may mean: a key of diagnosis._MEANINGS
@@ -42,11 +42,14 @@ class Operator(abc.ABC):
 
     @abc.abstractmethod
     def trials(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
-        """The most telling come first. `positions` has every index, the likeliest to fail first."""
+        """The inputs of length n to try, with those that show most first.
+
+        `positions` has every index, with the likeliest to fail first.
+        """
 
     @abc.abstractmethod
     def expected(self, x: Array) -> Array | None:
-        """None where there is no answer."""
+        """The right result for an input, or None if it has none."""
 
     @abc.abstractmethod
     def background(self, n: int) -> Array:

@@ -12,7 +12,7 @@ _MOST_TRIED = 16  # of one launch's origins
 
 
 def find_origin(subject: Subject, wrong: Attempt, index: int) -> Origin | None:
-    """Of one element of the result. None if nothing that a kernel made is to blame."""
+    """Find what spoils one element of the result, or None if no kernel made the cause."""
     assert wrong.result is not None
     spoilt = wrong.result[index]
     if np.isfinite(spoilt) and spoilt != 0:  # a zero may come of dividing by an infinity
@@ -36,7 +36,7 @@ def find_origin(subject: Subject, wrong: Attempt, index: int) -> Origin | None:
 def _to_blame(
     origins: list[Origin], is_cured_by: Callable[[Callable[[Origin], bool]], bool]
 ) -> Origin | None:
-    """In the first launch whose values the fault needs, the first origin that is enough for it."""
+    """Find the first launch whose values the fault needs, and its first origin that is enough."""
     for launch in dict.fromkeys(origin.launch for origin in origins):
         so_far = {origin for origin in origins if origin.launch <= launch}
         if is_cured_by(so_far.__contains__):

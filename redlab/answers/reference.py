@@ -90,7 +90,7 @@ class Reference(Operator):
         return bool(size <= max(largest(self.stored), 2**31 * (not is_float(self.stored))))
 
     def _spread(self, n: int, low: float, high: float, seed: int) -> Array:
-        """From all over the range, with few bits each, so that 16-bit types hold them."""
+        """Values from all over the range, with few bits each, so that 16-bit types hold them."""
         if self.dtype.kind == "b":
             return random_for(n, seed).integers(0, 2, n)
         step = 1 / 16 if self.is_float and max(-low, high) <= 8 else 1
@@ -132,7 +132,7 @@ class Reference(Operator):
             yield from self._known(name, x, position=at, is_optional=is_optional)
 
     def _hard_floats(self, n: int) -> Iterator[Trial]:
-        """Large enough to overflow an exponential, though no square of them overflows."""
+        """Floats that overflow an exponential, although none of their squares overflows."""
         scale = 5 if self.dtype.itemsize == 8 else 1
         large = self._spread(n, 110, 200, 4) * scale + (300 if scale > 1 else 0)
         more: dict[str, Any] = {"may_overflow": True, "is_optional": True}
@@ -157,7 +157,7 @@ class Reference(Operator):
         return result is not None and bool(np.isnan(result).any())
 
     def stray_value(self, trial: Trial, result: Array, probe: Probe) -> str | None:
-        """Lanes past the end of the input often hold zeros, which few functions can ignore."""
+        """Look for zeros that take part, as lanes past the end of the input often hold them."""
         n = trial.x.size
         for padding in sorted({-n % (1 << shift) for shift in range(5, 15)} - {0}):
             padded = self.expected(np.append(trial.x, np.zeros(padding, self.dtype)))
@@ -168,7 +168,10 @@ class Reference(Operator):
         return None
 
     def count_range(self, probe: Probe, base: Array, n: int, span: range) -> int | None:
-        """Where there is a result for each element, those of the others must show that it counts."""
+        """Count a span's elements.
+
+        If each element has a result of its own, the span must show in the results of the others.
+        """
         if 1 < len(span) < 16:
             return None
         x = self._spiked(n, span)

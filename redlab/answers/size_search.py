@@ -66,7 +66,10 @@ class Search:
         middling = max((n for n in self.sizes if n <= 2 * FIRST_SIZE + 1), default=0)
         for n in self.sizes:
             work = _WORK_FOR_SIZES / len(self.sizes)
-            work += _WORK_FOR_EVERY_POSITION * (n == thorough) + _WORK_FOR_GROUPS * (n == middling)
+            if n == thorough:
+                work += _WORK_FOR_EVERY_POSITION
+            if n == middling:
+                work += _WORK_FOR_GROUPS
             if not self._try_size(n, work):
                 return evidence
         self._try_schedules()
@@ -75,7 +78,7 @@ class Search:
         return evidence
 
     def _try_size(self, n: int, work: float) -> bool:
-        """Returns whether it is worth going on."""
+        """Run the trials of one size, and return whether it is worth going on to the next."""
         evidence = self.evidence
         limit = self._subject.work + work
         trials = self._trials(n)
@@ -115,7 +118,10 @@ class Search:
         return attempt
 
     def is_wrong_at(self, n: int, schedule: Schedule | None = None) -> bool:
-        """By the kind of input that failed so far. A wrong answer becomes the evidence."""
+        """Whether the kind of input that has failed so far also fails at size n.
+
+        A wrong answer becomes the evidence.
+        """
         known = self.evidence.wrong
         assert known is not None
         trials = itertools.islice(self._trials(n), 32)
@@ -137,11 +143,16 @@ class Search:
             right = n
         while self.may_shrink and failing - right > 1:
             middle = (right + failing) // 2
-            is_wrong = self.is_wrong_at(middle, schedule)
-            right, failing = (right, middle) if is_wrong else (middle, failing)
+            if self.is_wrong_at(middle, schedule):
+                failing = middle
+            else:
+                right = middle
 
     def _try_schedules(self) -> None:
-        """Orders differ most where there are many blocks, and a race may need only a few."""
+        """Run some inputs under other schedules, at a small size and at the largest.
+
+        Orders differ most where there are many blocks, but a race may need only a few.
+        """
         evidence = self.evidence
         failed = {*evidence.refused_sizes, evidence.unjudged and evidence.unjudged.size}
         usable = [n for n in self.sizes if n not in failed]
@@ -152,13 +163,14 @@ class Search:
         for seed, n in enumerate(itertools.islice(itertools.cycle(chosen), 8)):
             if seed >= len(chosen) and self._subject.work > limit:
                 break
-            exact = itertools.islice(self._trials(n), 2 * (seed < len(chosen)))
+            is_first_round = seed < len(chosen)
+            exact = itertools.islice(self._trials(n), 2 if is_first_round else 0)
             for trial in (*exact, self._operator.rounding_trial(n, seed)):
                 if trial is not None and not self._compare_schedules(trial):
                     return
 
     def _compare_schedules(self, trial: Trial) -> bool:
-        """Returns whether it is worth going on."""
+        """Run one trial under each schedule, and return whether it is worth going on."""
         results = set()
         for schedule in (None, *_OTHER_SCHEDULES):
             attempt = self._subject.attempt(trial, schedule)

@@ -25,12 +25,12 @@ class Tiling:
     """How a host function divides its input among blocks."""
 
     threads: int  # of a block
-    tile: int  # the elements that a block takes. The same, where the grid does not grow
+    tile: int  # the elements that a block takes, or `threads` if the grid does not grow
     has_many_blocks: bool
 
     @staticmethod
     def observe(n: int, blocks: int, threads: int, block: Any) -> "Tiling":
-        """From a first launch of this many blocks and threads."""
+        """Work the tiling out from a launch of this many blocks and threads on n elements."""
         # For Triton, the user's block is often the tile.
         fitting = (t for t in _candidates(threads, block) if math.ceil(n / t) == blocks)
         tile = next(fitting, None) if blocks > 1 else None

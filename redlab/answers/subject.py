@@ -24,8 +24,8 @@ class Attempt:
     trial: Trial
     call: HostCall
     result: Array | None  # flat. None if the call gave none that can be judged
-    problem: str  # why not
-    wrong: Array  # the indices of the result that are
+    problem: str  # why there is no result, if there is none
+    wrong: Array  # the indices at which the result is wrong
 
     @property
     def size(self) -> int:
@@ -62,7 +62,7 @@ class Subject:
         return Attempt(trial, call, result, "", self.operator.wrong_elements(trial, result))
 
     def probe(self, x: Array, schedule: Schedule | None = None, **watch: Any) -> Array | None:
-        """The result alone. What the checker finds on the way does not count."""
+        """Run the function for its result alone. What the checker finds on the way does not count."""
         call = self._call(x, schedule=schedule, **watch)
         result = as_numbers(call.returned)
         size = 1 if self.operator.has_one_result or result is None else result.size

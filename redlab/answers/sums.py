@@ -78,7 +78,7 @@ class Sum(_Arithmetic):
             yield self.trial("a large number and then ones", x, tests="width", is_optional=True)
 
     def _piecewise(self, n: int, positions: Sequence[int]) -> Generator[Trial, None, Array]:
-        """Where the type cannot count to n, each element is tested among zeros."""
+        """Trials that test each element among zeros, for a type that cannot count to n."""
         for number, group in enumerate(in_groups(positions, self.capacity // 2)):
             x = np.zeros(n, np.int64)
             x[group] = random_for(n, number).integers(1, 3, len(group))

@@ -34,7 +34,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Without `argv` this is the whole program, and the process ends with it."""
+    """Run a command, and return its exit status.
+
+    Without `argv` this is the whole program, and the process ends with it.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
         sys.stdout.reconfigure(errors="backslashreplace")  # findings quote source lines
     try:

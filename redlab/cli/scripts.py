@@ -43,7 +43,9 @@ def run_script(
     *,
     owns_process: bool,
 ) -> int:
-    """However the script ends, short of SIGKILL or a crash, `conclude` gets its reports.
+    """Run a script in a session, and return the exit status that `conclude` gives.
+
+    However the script ends, short of SIGKILL or a crash, `conclude` gets its reports.
 
     Only a caller that `owns_process` lets the script's end shut down thread pools and run `atexit`
     handlers, since neither can be undone.
@@ -112,7 +114,7 @@ def _as_main(argv: list[str], failures: list[BaseException]) -> Iterator[None]:
 def _sudden_ends(
     reports: list[Report], failures: list[BaseException], conclude: Conclude
 ) -> Iterator[None]:
-    """`os._exit` and signals end a process without unwinding it, so conclude on the spot."""
+    """Conclude on the spot at `os._exit` or a signal, which end a process without unwinding it."""
     process = os.getpid()
     exit_now = os._exit
 
@@ -144,7 +146,10 @@ def _sudden_ends(
 
 @contextlib.contextmanager
 def _noting_failure(failures: list[BaseException], process: int) -> Iterator[None]:
-    """A forked child ends as it would under Python, since its parent may look at its status."""
+    """Add what the script raises to `failures`.
+
+    A forked child ends as it would under Python, since its parent may look at its status.
+    """
     try:
         yield
     except BaseException as error:
@@ -174,7 +179,7 @@ def _without_our_frames(frames: types.TracebackType | None) -> types.TracebackTy
 
 
 def _shut_down(failures: list[BaseException]) -> None:
-    """The interpreter's own first steps on its way out. They must come while launches are checked."""
+    """Take the interpreter's first steps on its way out now, while launches are still checked."""
     threading._shutdown()  # type: ignore[attr-defined]
     print_exception = sys.unraisablehook
 

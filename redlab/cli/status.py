@@ -29,7 +29,7 @@ def tell(message: str) -> None:
 
 @contextlib.contextmanager
 def telling_warnings() -> Iterator[None]:
-    """Show redlab's own as plain messages. Python would quote a line of redlab with each."""
+    """Show redlab's warnings as plain messages, without the line of redlab that Python quotes."""
     show = warnings.showwarning
 
     def show_plainly(message: Warning | str, category: type[Warning], *place: Any) -> None:

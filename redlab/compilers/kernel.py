@@ -157,7 +157,7 @@ def types_from(debug_ptx: str, sources: tuple[SourceText, ...], entry: str) -> D
 
 
 def _spelled_types(entry: PtxFunction, kernel: Kernel) -> dict[int, np.dtype]:
-    """A mangled name has them all. For `extern "C"`, only the declaration has."""
+    """The parameters' types from a mangled name, or for `extern "C"` from the declaration."""
     spellings = signature_of(kernel.entry).parameters
     if spellings is None and (declaration := kernel.declaration):
         text = "\n".join(line for lines in kernel.context.texts.values() for line in lines)
@@ -177,7 +177,7 @@ def _spelled_types(entry: PtxFunction, kernel: Kernel) -> dict[int, np.dtype]:
 
 
 def _declaration_of(entry: PtxFunction, kernel: Kernel) -> Declaration | None:
-    """Read from the C++ source, where that is at hand and declares the kernel plainly."""
+    """Read a kernel's declaration from its C++ source, if that is at hand and plain enough."""
     name = kernel.name.rpartition("::")[2]
     count = len(entry.parameters)
     candidates = [
@@ -219,7 +219,9 @@ def _lines_of(file: str) -> list[str]:
 
 
 def _lines_beside(ptx_source: SourceText, file: str) -> list[str]:
-    """PTX from another machine names files by their paths there. They may have come along."""
+    """Read a source file that lies beside PTX from another machine, which names it by its path
+    there.
+    """
     if ptx_source.path is None:
         return []
     parts = PureWindowsPath(file).parts[1:] or (file,)  # it splits at both kinds of slash

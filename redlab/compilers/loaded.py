@@ -47,7 +47,7 @@ def load_ptx(source: PathOrText, entry: str | None = None) -> Kernel:
 
 
 def _types(source: SourceText, entry: str, texts: dict[str, list[str]]) -> DeclaredTypes:
-    """A debug build describes them. Otherwise, its C++ source may still give arrays' shapes."""
+    """The types that a debug build describes, or else the arrays' shapes from the C++ source."""
     types = types_from(source.text, (source,), entry)
     module = parse_all((source,))
     files = (
@@ -101,7 +101,7 @@ def parameters_of(kernel: Kernel) -> list[Variable]:
 def _declared_type(
     kernel: Kernel, position: int, parameter: Variable, value: Any
 ) -> np.dtype | None:
-    """`context.types` may take a compilation, so it is asked only where its answer can matter."""
+    """A parameter's declared type, looked up only where it can matter, as that may compile."""
     spelled = kernel.spelled_types.get(position)
     if spelled is not None and not isinstance(value, tuple) and _is_complete(spelled):
         return spelled
@@ -123,7 +123,7 @@ def _is_complete(dtype: np.dtype) -> bool:
 
 
 def pack_value(name: str, parameter: Variable, value: Any, declared: np.dtype | None) -> Argument:
-    """`declared` is the parameter's type in the source, where that is known."""
+    """Turn a value into a parameter. `declared` is its type in the source, where that is known."""
     if parameter.is_array:
         return _struct(name, parameter, value, declared)
     if declared is None or declared.type is np.void:
@@ -158,7 +158,9 @@ def _pointer(name: str, value: Any, declared: np.dtype) -> Argument:
 
 
 def _untyped(name: str, parameter: Variable, value: Any) -> Argument:
-    """PTX alone tells neither a pointer from an integer, nor whether an integer has a sign."""
+    """Pack a value for bare PTX, which tells neither pointers from integers nor signed from
+    unsigned.
+    """
     kind = parameter.type
     size = parameter.size
     takes_bits = size == 8 and kind[0] != "f"
@@ -179,7 +181,9 @@ def _untyped(name: str, parameter: Variable, value: Any) -> Argument:
 
 
 def _struct(name: str, parameter: Variable, value: Any, declared: np.dtype | None) -> Argument:
-    """One that is passed by value. CUDA's narrow floats are such structs, and take any real number."""
+    """Pack a struct that is passed by value. CUDA's narrow floats are such, and take any real
+    number.
+    """
     if isinstance(value, tuple):
         return struct_of(name, value, parameter.size, parameter.align, declared)
     is_narrow_float = declared is not None and is_float(declared)
@@ -206,7 +210,7 @@ def _float(value: Any, dtype: np.dtype | None) -> bytes:
 
 
 def _is_narrow_float(value: Any) -> bool:
-    """NumPy's own floats count as real numbers, and those of ml_dtypes do not."""
+    """Whether it is one of the floats of ml_dtypes, which Python does not count as real numbers."""
     is_scalar = isinstance(value, np.generic) and not isinstance(value, numbers.Real)
     return is_scalar and is_float(value.dtype)
 

@@ -133,7 +133,7 @@ class Baseline:
         return baseline
 
     def write(self, path: Path) -> None:
-        """Sorted, so that the same findings always give the same file."""
+        """Write the baseline in sorted order, so that the same findings always give the same file."""
         findings = [
             {**key._asdict(), "copies": entry.copies, "lines": sorted(entry.lines)}
             for key, entry in sorted(self._entries.items())
@@ -148,7 +148,7 @@ def _parse_entry(item: Any) -> tuple[_Key, _Entry]:
 
 
 class BaselineFile:
-    """What the flags ask for: to judge a run by a file, or to write the file from the run.
+    """The baseline that a command was given, either to judge a run by or to write anew.
 
     It is made before the run, so that a bad path costs no time.
     """
@@ -165,7 +165,7 @@ class BaselineFile:
             self.known = Baseline.read(self.path)
 
     def update(self, found: Baseline, is_whole_run: bool) -> str:
-        """Returns what to tell the user."""
+        """Write a run's findings to the file, and return what to tell the user."""
         assert self.path
         if not is_whole_run:
             return f"{self.path} is left as it was, since the run did not get to its end"

@@ -47,7 +47,7 @@ def _as_further(site: Site) -> Site:
 
 
 def left_out(findings: Iterable[Finding], shown: Iterable[Finding]) -> list[Finding]:
-    """Those with a cause or a line that none of the findings that are shown has, each once."""
+    """The findings with a cause or a line that none of the shown findings has, each once."""
     lines_by_cause = {cause_key(finding): set(finding.lines) for finding in shown}
     missing: dict[Hashable, Finding] = {}
     for finding in findings:

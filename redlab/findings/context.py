@@ -27,7 +27,7 @@ class SourceContext:
 
     @functools.cached_property
     def types(self) -> DeclaredTypes:
-        """Those of C++ variables and parameters. Finding them out may take a compilation."""
+        """The types of C++ variables and parameters. Finding them out may take a compilation."""
         return self.describe_types()
 
     def text_of(self, file: str, line: int, longest: int = 200) -> str:

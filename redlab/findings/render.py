@@ -17,19 +17,19 @@ def plural(count: int, noun: str) -> str:
 
 
 def shape_text(shape: tuple[int, ...]) -> str:
-    """(32, 3, 1) is "32x3"."""
+    """A shape without its trailing ones, as in "32x3" for (32, 3, 1)."""
     while len(shape) > 1 and shape[-1] == 1:
         shape = shape[:-1]
     return "x".join(map(str, shape))
 
 
 def place_text(file: str, line: int) -> str:
-    """As in "sum.py:41", or the notebook cell that a kernel is in."""
+    """A place in the source, as in "sum.py:41", or the notebook cell that a kernel is in."""
     return cell_place(file, line) if is_cell(file) else f"{os.path.basename(file)}:{line}"
 
 
 def runs_of(numbers: Iterable[int]) -> list[str]:
-    """0, 2, 3, 4 is ["0", "2-4"]."""
+    """Ascending numbers as ranges, as in ["0", "2-4"] for 0, 2, 3, 4."""
     parts: list[str] = []
     for _, pairs in itertools.groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
         run = [number for _, number in pairs]
@@ -48,7 +48,7 @@ def escape(text: str) -> str:
 
 
 def box(state: str, content: str) -> str:
-    """HTML, marked with the colour of a severity or a verdict."""
+    """Wrap HTML in a box that is marked with the colour of a severity or a verdict."""
     colour = _COLOURS[state]
     style = f"border-left:4px solid {colour};padding:4px 10px;margin:6px 0;overflow-wrap:anywhere"
     # The classes keep MathJax from reading a source line's dollar signs as mathematics.

@@ -28,7 +28,7 @@ _OURS = {"redlab", "numba", "numba_cuda", "numba_cuda_mlir"}
 
 
 def thread_replacements() -> list[tuple[Any, str, Any]]:
-    """Python does not record who started a thread, who submitted a task, or who waited."""
+    """Patches that record who started a thread, who submitted a task, and who waited."""
     start = threading.Thread.start
     submit = ThreadPoolExecutor.submit
 
@@ -60,7 +60,7 @@ def thread_replacements() -> list[tuple[Any, str, Any]]:
 
 
 def _runs_users_code(thread: threading.Thread) -> bool:
-    """A library's thread gets its work in ways that cannot be seen."""
+    """Whether a thread is the user's. A library's thread gets its work in ways that cannot be seen."""
     target = getattr(thread, "_target", None) or type(thread).run
     while isinstance(target, functools.partial):
         target = target.func
@@ -80,7 +80,10 @@ def _noting_wait(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _is_asked_by_program(frame: FrameType | None) -> bool:
-    """Starting a thread, or compiling a kernel, also waits, but for nothing that orders launches."""
+    """Whether the program itself asked for this wait.
+
+    Starting a thread, or compiling a kernel, also waits, but for nothing that orders launches.
+    """
     while frame:
         package = frame.f_globals.get("__name__", "").partition(".")[0]
         if package not in _PLUMBING:

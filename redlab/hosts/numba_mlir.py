@@ -42,7 +42,7 @@ def _launch(marshaller: Any, *args: Any) -> None:
 
 
 class _Library:
-    """Stands in for an overload's code library, which would load it on a GPU."""
+    """A stand-in for an overload's code library, which would load the kernel on a GPU."""
 
     def __init__(self, overload: Any) -> None:
         self._overload = overload
@@ -64,7 +64,7 @@ def _note_resources(overload: Any) -> None:
 
 
 def _kernel_attribute(dispatcher: Any, name: str, default: int, sig: Any = None) -> Any:
-    """What launches have compiled belongs to the dispatcher's twin."""
+    """Read an attribute of the kernels that launches have compiled, from the dispatcher's twin."""
     own = _ask_dispatcher(dispatcher, name, default, sig)
     if not isinstance(own, dict):
         return own

@@ -66,7 +66,10 @@ def report_finding(finding: Finding) -> None:
 
 
 def _deliver(report: Report, session: Session) -> None:
-    """Findings about host code join the session's latest report, so that there is one a launch."""
+    """Add a report to a session's.
+
+    Findings about host code join the latest report, so that there is one report a launch.
+    """
     if session.parent:
         session.parent.send(session.key, report)
     if report.is_launch or is_lost(report) or not session.reports:

@@ -52,7 +52,7 @@ def estimating(gpu: str | Gpu) -> Iterator[list[Estimate]]:
 def of_call(
     make: Callable[[Any], Callable[[], object]], shape: Any, dtype: str, gpu: str | Gpu
 ) -> list[Estimate]:
-    """One for each launch. `make` takes a device array, and returns the call that reduces it."""
+    """Estimate each launch of a call. `make` takes a device array, and returns the call to make."""
     with estimating(gpu) as estimates:
         make(cuda.device_array(shape, dtype))()
     return estimates
@@ -83,7 +83,7 @@ def _cub_sum() -> Any:
 
 
 def of_cub(size_bytes: int, gpu: str | Gpu) -> list[Estimate]:
-    """A float32 sum of at least a tile, in two launches as CUB's own is."""
+    """Estimate a float32 sum of at least a tile, in two launches as CUB makes them."""
 
     def launch(count: int, blocks: int) -> Estimate:
         args = zeroed(4 * count).view(np.float32), np.int32(count), np.zeros(blocks, np.float32)

@@ -8,7 +8,7 @@ from _pytest.skipping import xfailed_key
 
 
 class FindingsError(Failed, AssertionError):
-    """`xfail(raises=...)` may name either base."""
+    """The failure of a test that has findings. `xfail(raises=...)` may name either base."""
 
 
 def expects_findings(item: pytest.Item) -> bool:
@@ -17,7 +17,7 @@ def expects_findings(item: pytest.Item) -> bool:
 
 
 def fail_call(item: pytest.Item, call: pytest.CallInfo[None], text: str) -> None:
-    """Take the place of a pass, a skip, or a failure that is expected for another reason."""
+    """Fail a test's phase in place of its pass, its skip, or a failure expected for another reason."""
     error: BaseException = FindingsError(text, pytrace=False)
     if _expects_failure_by_unittest(item):
         error = pytest.xfail.Exception(text, pytrace=False)

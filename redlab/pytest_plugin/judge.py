@@ -28,7 +28,7 @@ _CARRIED = "redlab_entries"
 
 
 class LaunchCounter(Watcher):
-    """Sees the launches of `check` and `sweep` too, whose reports the test itself judges."""
+    """Counts every launch, including those of `check` and `sweep`, which the test itself judges."""
 
     count = 0
 
@@ -78,7 +78,7 @@ class Judge:
     def pytest_runtest_makereport_of_call(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> None:
-        """Before the outcome is made, so that `xfail` sees the failure."""
+        """Fail a phase that has findings before its outcome is made, so that `xfail` sees that."""
         self._own += self._take()
         reports = self._own + self._shared
         is_expected = self._fails_tests and expects_findings(item) and _has_fault(self._own)
@@ -143,7 +143,7 @@ class Judge:
         self._is_whole_run &= not report.failed
 
     def pytest_keyboard_interrupt(self) -> None:
-        """Also called for `pytest.exit`, which may give any status."""
+        """Note that the run was cut short, by Ctrl-C or by `pytest.exit` with any status."""
         self._is_whole_run = False
 
     def pytest_internalerror(self) -> None:
@@ -160,7 +160,9 @@ class Judge:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
-        """After the last fixtures are torn down, and before xdist and the terminal report."""
+        """Judge the run, after the last fixtures are torn down and before xdist and the terminal
+        report.
+        """
         yield
         waits = session.exitstatus != pytest.ExitCode.INTERRUPTED
         if waits:
@@ -188,7 +190,10 @@ class Judge:
             terminalreporter.line("\n\n".join(parts))
 
     def status_at_sudden_exit(self, status: int) -> int:
-        """`os._exit` ends a process with no further hooks. A forked child's status is its own."""
+        """The status for a call of `os._exit`, which ends a process with no further hooks.
+
+        A forked child's status is its own.
+        """
         if os.getpid() != self._first_process:
             FAMILY.publish({})
             return status
@@ -215,7 +220,7 @@ class Judge:
     # Reports
 
     def _take(self) -> list[Report]:
-        """Those that are new, without the findings that the baseline knows."""
+        """Take the new reports, without the findings that the baseline knows."""
         reporting.collect_from_children()
         reports = list(map(self._baseline.known.apply, self._reports))
         del self._reports[: len(reports)]  # a thread may have added one since

@@ -19,7 +19,7 @@ def entry_of(
     has_launch: bool,
     is_failure: bool,
 ) -> str:
-    """As text, since it may have to travel from the process that ran a test.
+    """The tally's entry for some reports. It is text, since it may have to leave the process.
 
     What a test's `xfail` has `expected` stays out of a baseline, or that test would then pass.
     """

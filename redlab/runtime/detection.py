@@ -2,7 +2,7 @@
 
 
 def has_gpu() -> bool:
-    """Inside `checking()` the emulated one counts."""
+    """Whether Numba sees a GPU. Inside `checking()` the emulated one counts."""
     from numba import cuda
 
     return bool(cuda.is_available() and len(cuda.gpus))

@@ -49,13 +49,14 @@ def counted(tables: Tables) -> pd.DataFrame:
 
 
 def strips(tables: Tables, subject: str = "") -> Drawn:
-    """Each failing input as a strip, with its elements coloured by how often they counted."""
+    """Draw each failing input as a strip, with its elements coloured by how often they counted."""
     runs = counted(tables)
     if runs.empty:
         raise RedlabError("there is no wrong answer to draw in this table from redlab.verify")
     groups = runs.groupby(["name", "block", "size"], sort=False)
     kinds = runs.times.clip(upper=3)
-    faults = ["dropped"] * (0 in set(kinds)) + ["repeated"] * int(kinds.max() >= 2)
+    is_seen = {"dropped": (kinds == 0).any(), "repeated": (kinds >= 2).any()}
+    faults = [fault for fault in is_seen if is_seen[fault]]
     title = (
         f"Elements are {' and '.join(faults)} on their way to the result"
         if faults

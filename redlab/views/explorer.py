@@ -31,7 +31,7 @@ _NO_CONTROLS = "(run this cell in JupyterLab for the controls)"
 
 
 class Explorer:
-    """Display it in a notebook.
+    """A widget that steps through a recorded run. Display it in a notebook.
 
     `kernels` is a report made with `trace=True`, a function from `(block, seed)` to one, or a
     dictionary of either, by the names in the menu. `block` and `seed` are for the functions.
@@ -45,7 +45,8 @@ class Explorer:
     ) -> None:
         self._kernels = _by_name(kernels)
         self._name = f"redlab-{uuid.uuid4().hex}"
-        self._is_shown = self._is_loading = False
+        self._is_shown = False
+        self._is_loading = False
         self._make_controls(block, None if seed is None else parse_integer(seed, "seed"))
         self._launch()
         self.step.observe(lambda _: None if self._is_loading else self._draw(), "value")
@@ -104,7 +105,7 @@ class Explorer:
         self._go_to(next((n for n in range(here + 1, len(warps)) if warps[n] == warps[here]), here))
 
     def go_to_finding(self) -> None:
-        """From a finding's step, the next such; from any other, the first finding's."""
+        """Go to the next step that has a finding, or to the first if this step has none."""
         stops = self._stops()
         here = self.step.value - 1
         if stops:
@@ -180,7 +181,7 @@ class Explorer:
             update_display(self._repr_mimebundle_(), display_id=self._name, raw=True)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """The still copy."""
+        """A still picture of the present step, for where widgets cannot run."""
         picture = base64.b64encode(self._picture.value).decode()
         size = f"width:{_WIDTH};max-width:100%"
         image = (

@@ -193,7 +193,7 @@ def test_a_nan_is_followed_out_of_a_call_and_through_a_shuffle():
     assert "first made at kernel.cu:18 " in diagnosis
 
 
-def test_triton():
+def test_a_triton_reduction_is_verified():
     triton = pytest.importorskip("triton")
     tl = triton.language
 
@@ -227,7 +227,7 @@ def test_triton():
         ({"sed": 1}, "unknown option"),
     ],
 )
-def test_bad_input(changes, message):
+def test_bad_input_is_refused_with_its_cause(changes, message):
     with pytest.raises(RedlabError, match=message):
         redlab.verify(**{"reduction": tree, "blocks": [32], **changes})
 

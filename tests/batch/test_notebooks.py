@@ -50,7 +50,7 @@ def execute(name, folder, **parameters):
 
 
 @pytest.mark.parametrize("path", bundled_notebooks(), ids=lambda path: path.stem)
-def test_notebook(path, tmp_path):
+def test_each_notebook_runs_and_gives_a_headline(path, tmp_path):
     stored = nbformat.read(path, as_version=4)
     assert not any(cell.get("outputs") for cell in stored.cells)
     outputs = execute(path.stem, tmp_path, **SMALL.get(path.stem, {}))

@@ -78,7 +78,7 @@ def test_bad_input_is_one_message_and_status_2(arguments, problem, capsys):
     assert problem in message
 
 
-def test_run(tmp_path):
+def test_run_gives_the_exit_status_and_saves_the_reports(tmp_path):
     script = tmp_path / "script.py"
     stored = tmp_path / "reports.json"
     script.write_text(SCRIPT)
@@ -148,7 +148,7 @@ def test_init_keeps_edited_notebooks(tmp_path):
     ).exists()
 
 
-def test_doctor(capsys, monkeypatch):
+def test_doctor_says_what_is_found_and_what_is_missing(capsys, monkeypatch):
     monkeypatch.setenv("REDLAB_MLIR_OPT", "nowhere")
     assert main(["doctor"]) == 0
     parts = {line.split()[0]: line for line in capsys.readouterr().out.splitlines()}

@@ -65,7 +65,7 @@ def saved(file="r.json"):
     ],
 )
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
-def test_endings(body, status, said, capsys):
+def test_each_way_for_a_script_to_end_has_its_status(body, status, said, capsys):
     assert run(body) == status
     assert said in capsys.readouterr().err
     assert len(saved()) == (1 if body else 0)
@@ -75,7 +75,7 @@ def test_endings(body, status, said, capsys):
     ("ending", "status"),
     [("sys.stderr.close(); os._exit(0)", 1), ("signal.raise_signal(15)", -signal.SIGTERM)],
 )
-def test_sudden_endings(ending, status):
+def test_findings_are_shown_and_saved_after_a_sudden_end(ending, status):
     process = run_apart(f"launch(); {ending}")
     assert (process.returncode, saved()) == (status, ["error"])
     assert "store-conflict" in process.stderr

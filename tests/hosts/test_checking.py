@@ -114,7 +114,9 @@ def test_racing():
 
 
 @pytest.mark.parametrize(("flag", "failed"), [("--redlab", 1), ("--redlab=warn", 0)])
-def test_pytest_plugin(pytester, monkeypatch, engine_cache, flag, failed):
+def test_the_pytest_plugin_fails_or_warns_of_a_race(
+    pytester, monkeypatch, engine_cache, flag, failed
+):
     monkeypatch.setenv("REDLAB_CACHE_DIR", engine_cache)  # pytester moves the home folder
     result = pytester.runpytest_subprocess(flag, pytester.makepyfile(TESTS))
     result.assert_outcomes(passed=2 - failed, failed=failed)
@@ -122,10 +124,10 @@ def test_pytest_plugin(pytester, monkeypatch, engine_cache, flag, failed):
 
 
 OPTIONS = """
-from redlab.hosts import blocks
+from redlab.runtime import sessions
 
 def test_options(request):
-    options = blocks.options_for(blocks.covering())
+    options = sessions.options_for(sessions.covering())
     assert (options.strict, options.schedules) == (True, 3)
 
 def test_no_fixture_of_ours(initialize_from_pytest_config):

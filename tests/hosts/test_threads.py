@@ -9,7 +9,8 @@ import pytest
 from numba import cuda
 
 import redlab
-from redlab.hosts.numba.patches import is_checking, session
+from redlab.hosts.checking import emulating
+from redlab.hosts.numba.patches import is_checking
 from redlab.model.options import Options
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(Grid size|Host array)")
@@ -117,7 +118,7 @@ def test_a_launch_that_no_block_covers_is_not_lost():
 
 
 def test_a_private_session_covers_no_other_thread():
-    with session(Options(), is_private=True) as reports, ThreadPoolExecutor(1) as pool:
+    with emulating(Options(), is_private=True) as reports, ThreadPoolExecutor(1) as pool:
         assert is_checking() and not pool.submit(is_checking).result()
         assert not pool.submit(cuda.is_available).result()
         with pytest.raises(redlab.RedlabError, match="another thread"):

@@ -50,7 +50,7 @@ def test_a_report_keeps_its_cluster():
     assert redlab.Report.from_json(report.to_json()).cluster == (2, 1, 1)
 
 
-def test_the_command_line(file, capsys):
+def test_the_command_line_takes_a_cluster(file, capsys):
     command = [
         "check",
         str(file),

@@ -37,7 +37,7 @@ def test_an_unknown_gpu_lists_the_known_ones(typed):
 @pytest.mark.parametrize(
     ("gpu", "resident"), [("h100", 264), ("h100-pcie", 228), ("gh200", 264), ("a100", 108)]
 )
-def test_residency(gpu, resident):
+def test_only_as_many_blocks_as_fit_can_wait_for_each_other(gpu, resident):
     text = text_of(WAIT_FOR_ALL_BLOCKS, target="sm_80")
     check(text, resident, shared_bytes=100 * KIB, gpu=gpu).require_clean()
     assert check(text, resident + 1, shared_bytes=100 * KIB, gpu=gpu).kinds == ["hang"]

@@ -113,7 +113,7 @@ def test_static_shared_memory_of_numba():
         redlab.check(kernel, 1, 1, (np.zeros(1, np.float32),))
 
 
-def test_registers_times_threads():
+def test_a_block_whose_registers_do_not_fit_is_refused():
     text = text_of(f"{FIRST_THREAD_ONLY} @q ret; {HUNGRY}")
     check(text, block=512).require_clean()
     with pytest.raises(LaunchError, match=r"uses 12\d registers a thread.*at most 512 threads"):
@@ -140,7 +140,7 @@ def test_a_callee_counts_as_in_a_whole_program(linkage):
         check(text_of(body, "", callee), block=1024)
 
 
-def test_numbas_max_registers():
+def test_numbas_register_limit_lets_a_larger_block_launch():
     def hungry(x, rounds):
         a = cuda.local.array(48, float64)
         for i in range(48):
@@ -158,7 +158,7 @@ def test_numbas_max_registers():
     redlab.check(cuda.jit(hungry, max_registers=64), 1, 1024, (x, 1)).require_clean()
 
 
-def test_nvrtcs_max_registers():
+def test_nvrtcs_register_limit_lets_a_larger_block_launch():
     source = """__global__ void k(volatile double *x) {
         if (threadIdx.x) return;
         double d[60];
@@ -175,7 +175,7 @@ def test_nvrtcs_max_registers():
     ("directives", "block", "problem"),
     [(".reqntid 8, 4", 32, r"needs block \(8, 4, 1\)"), (".maxntid 8, 4", 33, "launch bound")],
 )
-def test_launch_bounds(directives, block, problem):
+def test_a_block_outside_the_launch_bounds_is_refused(directives, block, problem):
     check(text_of("", directives), block=(8, 4), assemble=False).require_clean()
     with pytest.raises(LaunchError, match=problem):
         check(text_of("", directives), block=block, assemble=False)

@@ -58,9 +58,8 @@ def test_each_table_has_the_same_columns_with_the_same_values(tables, kind):
     assert list(table.threads) == [64, 96, 64, 2048]
     assert list(table.verdict) == ["clean", "clean", "clean", "failed"]
     assert list(table.correct) == ([None] * 4 if kind == "compare" else [True, False, True, False])
-    assert list(table.error) == ["", "", "", "block must be from 1 to 1024, not 2048"] or (
-        list(table.error) == ["", "", "", "block.x must be from 1 to 1024, not 2048"]
-    )
+    assert list(table.error[:3]) == ["", "", ""]
+    assert table.error[3].endswith("must be from 1 to 1024, not 2048")
 
 
 @pytest.mark.parametrize(("left", "right"), list(itertools.permutations(KINDS, 2)))

@@ -11,7 +11,7 @@ STREAMS = [LEGACY, *(Stream(name) for name in "abc")]
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_a_random_program(seed):
+def test_stream_clocks_agree_with_plain_sets_on_a_random_program(seed):
     rng = random.Random(seed)
     streams = Streams()
     done = {stream: set() for stream in STREAMS}  # when each stream gets to its present end

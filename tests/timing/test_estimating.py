@@ -75,7 +75,7 @@ def test_a_kernel_with_errors_is_still_estimated():
 
 
 @pytest.mark.filterwarnings("ignore:TRITON_DEFAULT_FP_FUSION")
-def test_triton():
+def test_a_triton_kernel_is_estimated():
     pytest.importorskip("triton")
     add = runpy.run_path(str(Path(__file__).parents[1] / "data" / "triton" / "kernels.py"))["add"]
     args = *(floats(ELEMENTS) for _ in range(3)), ELEMENTS, 1024
@@ -101,7 +101,7 @@ def test_a_trap_gives_no_time(first_trapping):
         estimate("traps", 100_000, 32, first_trapping)
 
 
-def test_what_is_refused():
+def test_a_launch_that_cannot_run_gets_no_estimate():
     with pytest.raises(RedlabError, match="unknown gpu 'v100'"):
         estimate("traps", 1, 32, 1, gpu="v100")
     with pytest.raises(LaunchError, match="shared memory"):
@@ -112,7 +112,7 @@ def test_what_is_refused():
         redlab.estimate(kernel("traps"), 1, 32, floats(1))
 
 
-def test_the_command(capsys):
+def test_the_command_prints_the_estimate_as_text_or_json(capsys):
     command = ["estimate", str(DATA / "examples" / "tree_sum.py"), "--block", "64", "--grid", "2"]
     command += ["-a", "f32[n]", "-a", "f32[blocks]=0", "--gpu", " H100_PCIe"]
     assert main(command) == 0

@@ -124,7 +124,7 @@ def _instance(request: Request, entry: str) -> str:
 
 
 def _types(request: Request, sources: tuple[SourceText, ...], entry: str) -> DeclaredTypes:
-    """Optimised PTX has no types, so they come from a debug build of the same source."""
+    """The source's types, from a debug build of it, since optimised PTX has none."""
     with _describing:
         try:
             debug_build = compile_to_ptx(dataclasses.replace(request, describes_types=True))

@@ -87,7 +87,7 @@ def compile_mlir(
 
 
 def run_pipeline(source: SourceText, pipeline: str | Sequence[str], tool: str) -> str:
-    """The result still names the source's lines."""
+    """Run passes on a source. The result still names the source's lines."""
     return _run(tool, ["--mlir-print-debuginfo", *_as_flags(pipeline)], source.text, source.name)
 
 
@@ -100,7 +100,9 @@ def finish_lowering(
     *,
     sorts_arguments: bool = False,
 ) -> Kernel:
-    """`text` is what has become of `source` so far. `outlined` is the stage that shows its launches.
+    """Lower `text`, which is what has become of `source` so far, the rest of the way to a kernel.
+
+    `outlined` is the stage that shows its launches.
 
     With `sorts_arguments`, a launch's values are taken in the order of their definitions.
     """
@@ -124,14 +126,14 @@ def finish_lowering(
 
 
 def _needs_kernels(pipeline: str | Sequence[str]) -> bool:
-    """Whether it has passes that would find nothing to work on before outlining."""
+    """Whether a pipeline has passes that would find nothing to work on before outlining."""
     passes = " ".join(_as_flags(pipeline))
     is_for_kernels = re.search(r"gpu\.(module|func)\(|convert-gpu-to-|all-reduce", passes)
     return bool(is_for_kernels) and _OUTLINE not in passes
 
 
 def _outline(tool: str, text: str, name: str) -> str:
-    """Constants move into the kernel, and the sizes of the launch are left for the caller to give."""
+    """Outline each launch. Constants move into the kernel, and the caller gives the sizes."""
     outlined = run_pipeline(SourceText(name, text), [_SINK, _OUTLINE], tool)
 
     def without_sizes(header: re.Match[str]) -> str:
@@ -143,7 +145,7 @@ def _outline(tool: str, text: str, name: str) -> str:
 
 
 def _kernels_in(lowered: str, source: SourceText) -> list[Candidate]:
-    """Each module is a binary of its own, so the names in one may recur in another."""
+    """List the kernels of every module. Each module is a binary of its own, so names may recur."""
     named = f'"{file_directive_text(source.name)}"'
     kernels = []
     binaries = re.split(r'gpu\.binary @"?([^"\s]+)', lowered)
@@ -162,7 +164,7 @@ def _kernels_in(lowered: str, source: SourceText) -> list[Candidate]:
 def _describe(
     kernel: MlirKernel, module: str, texts: Sequence[str], launch: OutlinedLaunch | None
 ) -> None:
-    """From the first of the texts whose header agrees with the PTX."""
+    """Describe a kernel's parameters from the first of the texts whose header agrees with the PTX."""
     count = len(kernel.module.functions[kernel.entry].parameters)
     headers = filter(None, (header_of(text, module, kernel.entry) for text in texts))
     header = next((header for header in headers if lowers_to(header.parameters, count)), None)
@@ -177,7 +179,7 @@ def _describe(
 
 
 def find_mlir_opt(named: str | os.PathLike[str] | None = None) -> str:
-    """The one named here or by REDLAB_MLIR_OPT; else the one on PATH; else the newest versioned."""
+    """Find mlir-opt: as named here or by REDLAB_MLIR_OPT, else on PATH, else the newest version."""
     if named := named or os.environ.get("REDLAB_MLIR_OPT"):
         places = (Path(named), Path(named, "mlir-opt"), Path(named, "bin", "mlir-opt"))
         if found := next(filter(None, map(shutil.which, places)), None):

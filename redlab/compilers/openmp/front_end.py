@@ -145,18 +145,18 @@ def _kernel(
 
 
 def _execution_mode(ptx: str, symbol: str) -> int:
-    """The third byte of the kernel environment. Optimisation may have changed it."""
+    """Read the third byte of the kernel environment, which optimisation may have changed."""
     (first_word,) = re.findall(rf"{re.escape(symbol)}_kernel_environment\[\d+\] = \{{(\d+)", ptx)
     return int(first_word).to_bytes(8, "little")[2]
 
 
 def _system_folders(ptx: str) -> tuple[str, ...]:
-    """What is inlined from the compiler's headers is shown at the line that calls it."""
+    """The folders of the compiler's headers. Code from them is shown at the line that calls it."""
     return ("/usr/include/", *re.findall(r'\.file\s+\d+\s+"(.*/lib/clang/)', ptx))
 
 
 def _with_user_lines(ptx: str, region: TargetRegion, source: SourceText) -> str:
-    """The runtime and the compiler's helpers have no lines, and work for the region's directive."""
+    """Give the region's directive as the line of the runtime and of helpers, which have none."""
     name = file_directive_text(source.name)
     ptx = re.sub(r'\\"(?=.*"$)', r"\\042", ptx, flags=re.M)  # ptxas knows no escaped quote
     base = re.escape(file_directive_text(toolchain.quotable(os.path.basename(source.name))))

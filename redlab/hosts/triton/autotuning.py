@@ -23,7 +23,7 @@ _SKIPPED = (OutOfResources, CompileTimeAssertionFailure, PTXASError)  # as by Tr
 
 
 class _Cache(dict[Any, Any]):
-    """The tuner's cache holds only what a GPU has timed. Clearing it must clear ours too."""
+    """A tuner's cache, which holds only what a GPU has timed. Clearing it clears ours too."""
 
     def __init__(self, *timed: Any) -> None:
         super().__init__(*timed)
@@ -64,7 +64,9 @@ class _Launch:
         self._named = tuner.nargs | keywords
 
     def key(self) -> Hashable:
-        """As Triton's. It hashes a tensor by its identity, which NumPy refuses to do."""
+        """The tuning key, as Triton makes it. Triton hashes a tensor by identity, which NumPy
+        refuses.
+        """
         tuner = self._tuner
         given = {name: value for name, value in self._named.items() if name in tuner.arg_names}
         values = [given[name] for name in tuner.keys if name in given]
@@ -91,7 +93,10 @@ class _Launch:
         return fitting
 
     def tune(self, configs: Sequence[Any]) -> Any:
-        """A GPU runs each configuration many times, on the very arrays, before the real launch."""
+        """Check every configuration.
+
+        A GPU runs each one many times, on the very arrays, before the real launch.
+        """
         winner = configs[-1]
         given = SavedArrays(self._named)
         spoiled = {}

@@ -43,7 +43,10 @@ def _load(compiled: Any) -> None:
 
 
 def _run_compiled(compiled: Any, x: int, y: int, z: int, *args: Any) -> None:
-    """After the grid come a stream, a function, two kinds of metadata and two hooks."""
+    """Stand in for a compiled kernel's launcher.
+
+    After the grid come a stream, a function, two kinds of metadata and two hooks.
+    """
     _launch(compiled, (x, y, z), args[6:])
 
 

@@ -73,7 +73,7 @@ class _Screen(Watcher):
 
 @contextlib.contextmanager
 def unnoticed() -> Iterator[None]:
-    """Launches in here change the arrays, but otherwise count as launches on copies."""
+    """Hide launches from watchers and from the output, although they do change the arrays."""
     with watching(_Screen()), contextlib.redirect_stdout(io.StringIO()):
         yield
 

@@ -32,7 +32,8 @@ class Family:
     def publish(self, sessions: Mapping[str, Options]) -> None:
         """Have children check their launches for these sessions."""
         if sessions:
-            self.own = self._earlier = self.own or Mailbox.create(self._earlier)
+            self.own = self.own or Mailbox.create(self._earlier)
+            self._earlier = self.own
             self.own.publish(sessions)
         elif self.own:
             self.own.remove()
@@ -46,13 +47,14 @@ class Family:
                 del os.environ[name]
 
     def become_child(self) -> None:
-        """After a fork."""
+        """Take this process's place as a child, after a fork."""
         self.parents = self._mailboxes()
-        self.own = self._earlier = None
+        self.own = None
+        self._earlier = None
         self._note_process(os.getpid())
 
     def replacements(self) -> list[tuple[Any, str, Any]]:
-        """A program may give a child an environment of its own making."""
+        """Patch `Popen`, since a program may give a child an environment of its own making."""
         start = subprocess.Popen.__init__
 
         def start_checked(process: Any, args: Any, *more: Any, **keywords: Any) -> None:

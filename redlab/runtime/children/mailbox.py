@@ -39,7 +39,7 @@ class Mailbox:
 
     @classmethod
     def create(cls, earlier: "Mailbox | None") -> "Mailbox":
-        """In the place of an earlier one if it can, since a pool or a fork server still looks there."""
+        """Make a mailbox, in an earlier one's place if possible, since a pool may still look there."""
         if earlier:
             with contextlib.suppress(OSError):
                 earlier.folder.mkdir(mode=0o700)
@@ -115,7 +115,7 @@ class Mailbox:
             (self.folder / name).unlink(missing_ok=True)
 
     def _write(self, name: str, text: str) -> None:
-        """A reader sees all of the file or none."""
+        """Write a file so that a reader sees all of it or none."""
         draft = self.folder / f"{name}.{os.getpid()}"
         with contextlib.suppress(FileNotFoundError):  # the owner's last session has ended
             draft.write_text(text)
@@ -131,7 +131,7 @@ def live_process(pid: int) -> psutil.Process | None:
 
 
 def is_lost(report: Report) -> bool:
-    """Whether it stands for launches of a child that were not checked."""
+    """Whether a report stands for launches of a child that were not checked."""
     return not (report.is_launch or report.is_complete)
 
 

@@ -20,7 +20,7 @@ from redlab.runtime.shape_table import ShapeRow, row_of, shape_table
 
 
 def sample(size: int, dtype: str, seed: int) -> np.ndarray:
-    """Random values. Sums of the floats round, which can hide a lost element."""
+    """Make an input of random values. Sums of the floats round, which can hide a lost element."""
     rng = np.random.default_rng(seed)
     values = rng.random(size) if dtype.startswith("float") else rng.integers(1, 1000, size)
     return values.astype(dtype)
