@@ -113,11 +113,11 @@ class DescribedLaunch:
         ran = table[table.verdict != "failed"].sort_values("threads", kind="stable")
         failing = ran[ran.verdict != "clean"]
         if failing.empty:
-            return self.check(ran.block.iloc[-1])
+            return self.check(parse_block(ran.block.iloc[-1]))
         x, y, z = cluster_of(self._kernel, self._options.get("cluster"))
         fewer = ((n * x, y, z) for n in range(1, min(self._grid[0] // x, 4) + 1))
         grids = dict.fromkeys([*fewer, self._grid])
-        reports = (self.check(failing.block.iloc[0], grid) for grid in grids)
+        reports = (self.check(parse_block(failing.block.iloc[0]), grid) for grid in grids)
         return next(report for report in reports if report.verdict != "clean")
 
     @staticmethod

@@ -27,6 +27,24 @@ UNCHECKED = "unchecked"  # the row holds only an estimate
 Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 
 
+class _SortableShape(tuple[int, ...]):
+    """A tuple that sorts among integers, as pandas needs for an outer join or for `groupby`."""
+
+    __slots__ = ()
+
+    def __lt__(self, other: object) -> bool:
+        return _place(self) < _place(other)
+
+    def __le__(self, other: object) -> bool:
+        return _place(self) <= _place(other)
+
+    def __gt__(self, other: object) -> bool:
+        return _place(self) > _place(other)
+
+    def __ge__(self, other: object) -> bool:
+        return _place(self) >= _place(other)
+
+
 @dataclass(frozen=True)
 class ShapeRow:
     block: Any  # in any spelling
@@ -101,9 +119,9 @@ def block_label(block: Any) -> Hashable:
         case (x, 1, 1):
             return x
         case (x, y, 1):
-            return x, y
+            return _SortableShape((x, y))
         case (x, y, z):
-            return x, y, z
+            return _SortableShape((x, y, z))
     try:
         hash(block)
     except TypeError:  # such as a dictionary of settings, on which nothing could join
@@ -133,13 +151,13 @@ def blocks_text(blocks: Iterable[Any]) -> str:
 
 def in_shape_order(blocks: Iterable[Any]) -> list[Hashable]:
     """The distinct blocks: those of fewer dimensions first, then by size, and other labels last."""
+    return sorted(dict.fromkeys(map(block_label, blocks)), key=_place)
 
-    def place(block: Any) -> tuple[Any, ...]:
-        if (shape := shape_of(block)) is None:
-            return (True,)
-        return False, shape[2] > 1, shape[1] > 1, math.prod(shape), shape
 
-    return sorted(dict.fromkeys(map(block_label, blocks)), key=place)
+def _place(block: Any) -> tuple[Any, ...]:
+    if (shape := shape_of(block)) is None:
+        return (True,)
+    return False, shape[2] > 1, shape[1] > 1, math.prod(shape), shape
 
 
 def by_name(tables: Tables) -> dict[str, pd.DataFrame]:

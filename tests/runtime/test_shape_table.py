@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import redlab
@@ -68,6 +69,15 @@ def test_any_two_tables_join_on_block(tables, left, right, how):
     joined = tables[left].merge(tables[right], on="block", how=how)
     assert len(joined) == 4
     assert list(joined.threads_x) == list(joined.threads_y)
+
+
+def test_sizes_and_shapes_sort_and_group_together(tables):
+    table = tables["sweep"]
+    assert list(table.sort_values("block").block) == [64, 96, 2048, (32, 2)]
+    assert list(table.groupby("block").threads.sum()) == [64, 96, 2048, 64]
+    assert list(table.threads[table.block == (32, 2)]) == [64]
+    own = pd.DataFrame({"block": [(32, 2), 96], "note": ["square", "odd"]})
+    assert list(table.merge(own, on="block").note) == ["odd", "square"]
 
 
 def test_a_table_of_sizes_joins_one_of_shapes(tables):

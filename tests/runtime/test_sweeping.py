@@ -31,7 +31,7 @@ def test_a_launch_that_fails_is_a_row():
     )
     assert list(table.verdict) == ["clean", "failed", "failed", "error"]
     assert "ZeroDivisionError" in table.error[1] and "block must be" in table.error[2]
-    assert list(table.block) == [(3, 1, 1), (2, 1, 1), (2048, 1, 1), (32, 1, 1)]
+    assert list(table.block) == [3, 2, 2048, 32]
 
 
 def test_launches_may_share_arrays_and_keep_their_overlap():

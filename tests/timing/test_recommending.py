@@ -1,13 +1,13 @@
 import math
 
-import pandas as pd
-
+from redlab.runtime.shape_table import ShapeRow, shape_table
 from redlab.timing.recommending import recommend
 
 
 def table(times, **columns):
     seconds = [time * 1e-6 for time in times.values()]
-    return pd.DataFrame({"block": list(times), "estimated_seconds": seconds, **columns})
+    rows = shape_table(ShapeRow(block, "clean") for block in times)
+    return rows.assign(estimated_seconds=seconds, **columns)
 
 
 def test_the_fastest_with_its_reason():
@@ -20,7 +20,7 @@ def test_the_fastest_with_its_reason():
 
 def test_ties_are_named():
     advice = recommend(table({(16, 16, 1): 10.4, (64, 1, 1): 10.6, (512, 1, 1): 10}))
-    assert (advice.block, advice.ties) == ((512, 1, 1), ((16, 16, 1),))
+    assert (advice.block, advice.ties) == (512, ((16, 16),))
     assert "it ties with 16x16, within 5%" in advice.reason
     advice = recommend(table({100: 10, 128: 10.1}))
     assert advice.block == 128 and "all 2 shapes tie" in advice.reason
