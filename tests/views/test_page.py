@@ -41,13 +41,13 @@ def test_a_claim_shows_what_it_rests_on(shown):
         ({32: 10, 64: 20}, "the fix leaves the number of warp instructions as it was"),
         ({32: 12, 64: 22}, "the fix changes a launch's warp instructions by +2"),
         ({32: 9, 64: 2020}, "the fix changes a launch's warp instructions by -1 to +2,000"),
-        ({32: None, 96: 5}, "no shape ran both before and after the fix"),
+        ({32: None, 96: 5}, "no shape has counts both before and after the fix"),
     ],
 )
 def test_the_cost_chart_states_the_change(after, finding):
     figure, table = charts.cost({"before": sweep({32: 10, 64: 20}), "after": sweep(after)}, "sum")
     assert figure.get_suptitle() == f"sum: {finding}"
-    assert list(table.run) == ["before", "before", "after", "after"]
+    assert list(table["name"]) == ["before", "before", "after", "after"]
 
 
 def test_the_answer_about_a_readers_compiler(shown, tmp_path):

@@ -19,7 +19,7 @@ from redlab.errors import LaunchError, RedlabError
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.host_threads import thread_replacements
 from redlab.hosts.libraries import optional_libraries
-from redlab.hosts.numba.context import device_replacements
+from redlab.hosts.numba.gpu_context import device_replacements
 from redlab.hosts.numba.launches import launch_overload
 from redlab.hosts.numba.loaded_functions import LoadedFunction
 from redlab.hosts.numba.memory_manager import memory_replacements
