@@ -18,7 +18,7 @@ from redlab.findings import Report
 from redlab.findings.finding import Dim3
 from redlab.findings.report import shapes_of
 from redlab.model.empty_arrays import empty
-from redlab.model.launch import parse_shape
+from redlab.model.launch import parse_block, parse_shape
 from redlab.model.tensors import as_dtype
 from redlab.model.typed_input import (
     POINTED_THOUSANDS,
