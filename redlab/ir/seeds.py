@@ -164,7 +164,8 @@ class _Walk:
         self._steered: set[BasicBlock] = set()  # by a test of the fresh value
         self._at_start: dict[BasicBlock, _Stages] = {facts.block_of[seed]: {}}
         self._pending = [facts.block_of[seed]]
-        self.reaches_swap = self.is_tested = False
+        self.reaches_swap = False
+        self.is_tested = False
 
     def follow(self) -> None:
         """Goes on past a reuse, to learn whether the value reaches a compare-and-swap at all."""

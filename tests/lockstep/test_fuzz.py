@@ -94,7 +94,7 @@ def require_coherent(report, text):
 def test_mutants_without_the_assembler(number, monkeypatch):
     """Most are invalid, and would otherwise never reach the decoder or the engine."""
     monkeypatch.setattr(assembler_process, "is_installed", lambda: False)
-    (text, entry) = SEEDS[number]
+    text, entry = SEEDS[number]
     rng = random.Random(number)
     reports = []
     for turn in range(ROUNDS):

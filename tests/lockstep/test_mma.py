@@ -91,13 +91,13 @@ LAYOUTS = {
 @pytest.mark.parametrize("form", LAYOUTS)
 def test_fragments(form):
     shape, *words = form.split(".")
-    (m, k) = map(int, shape[1:].split("n8k"))
+    m, k = map(int, shape[1:].split("n8k"))
     kinds = [w for w in words if "::" not in w]
     a = random(kinds[1], m, k)
     b = random(kinds[2], k, 8)
     c = random("", m, 8)
     wanted = c + ((a[:, :, None] ^ b).sum(axis=1) if "xor" in form else a @ b)
-    (in_a, in_b) = LAYOUTS[form]
+    in_a, in_b = LAYOUTS[form]
     i = np.arange(m // 4)
     in_c = G + 8 * (i >= 2), 2 * T + i % 2
     fragments = a[in_a(np.arange(m * k // 32))], b[in_b(np.arange(k // 4)), G], c[in_c]

@@ -67,8 +67,8 @@ def test_clocks_act_as_dictionaries_across_collections(clocks):
     rng = random.Random(1)
     live = [(0, {})]
     for step in range(1, 400):
-        (a, first) = rng.choice(live)
-        (b, second) = rng.choice(live)
+        a, first = rng.choice(live)
+        b, second = rng.choice(live)
         key = rng.randrange(256)
         time = rng.randrange(1, 99)
         live.append(
@@ -135,7 +135,9 @@ class Word:
         histories.remember(self.races, current, self.history)
 
     def barrier(self, time):
-        self.blocks[0].epoch = self.warps[0].now = self.warps[1].now = time
+        self.blocks[0].epoch = time
+        self.warps[0].now = time
+        self.warps[1].now = time
 
     def records(self):
         found = [self.history.newest]

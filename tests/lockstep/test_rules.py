@@ -164,8 +164,8 @@ def test_schedules():
     body = f"st.global.u32 [%a], %t; {UNWRITTEN} st.global.u32 [%c], %r1;"
     _, a, c = run(body)
     assert (a[0], c[0]) == (0, 0)
-    (_, a, c) = run(body, seed=4)
-    (_, again, _) = run(body, seed=4)
+    _, a, c = run(body, seed=4)
+    _, again, _ = run(body, seed=4)
     assert a[0] == again[0] != 0 and c[0] != 0
 
 

@@ -150,7 +150,8 @@ def _attempt(
     # The engine points into these, so they must outlive it.
     code = program.encoding.code_with(codes.ACCEPTED, accepted)
     rows = _initial_rows(program, _launch_values(program, shape, options, schedule), memory)
-    launch.avoids_shortcuts = launch.issues_singly = avoids_shortcuts
+    launch.avoids_shortcuts = avoids_shortcuts
+    launch.issues_singly = avoids_shortcuts
     if guesses_read_only:
         mark_read_only_arrays(program, memory, rows)
     slots = np.zeros(min(shape.blocks, worker.device.max_resident), np.int64)

@@ -311,8 +311,8 @@ class MemoryMap:
         starts: dict[object, int] = {}  # the same array twice gets one address, as on a GPU
         pointers = []
         for index, (name, array) in enumerate(named):
-            (low, high) = bounds(array)
-            (buffer, base) = homes[index]
+            low, high = bounds(array)
+            buffer, base = homes[index]
             identity = (low, array.shape, array.strides, array.dtype, array.flags.writeable)
             if identity not in starts:
                 starts[identity] = global_address(first_window + len(starts)) + low - base

@@ -71,7 +71,7 @@ def _operands_differ(view: RunView, fault: Fault) -> Finding:
 
 @explains(matrix_steps.ROW_MISALIGNED)
 def _misaligned(view: RunView, fault: Fault) -> Finding:
-    (place, variable) = _place(view, fault)
+    place, variable = _place(view, fault)
     align = _placement(view, fault).align
     return Finding(
         "misaligned",

@@ -132,7 +132,7 @@ def _sizes(conversion: _Conversion, arguments: Iterator[Argument]) -> tuple[str,
 
 
 def _expand(conversion: _Conversion, arguments: Iterator[Argument]) -> str:
-    (padding, form) = _sizes(conversion, arguments)
+    padding, form = _sizes(conversion, arguments)
     kind = conversion.kind
     if kind == "s":
         string = next(arguments, "")

@@ -204,8 +204,8 @@ def _set(e: Emitter) -> None:
 def _select_by_sign(e: Emitter) -> None:
     if len(e.types) != 2:
         raise UnsupportedError()
-    (result, a, b, c) = e.operands(4)
-    (kind, sign_kind) = e.types
+    result, a, b, c = e.operands(4)
+    kind, sign_kind = e.types
     is_positive = e.compute(_mnemonic(e, "setp.ge", sign_kind), [e.value(c, sign_kind), ZERO])
     e.compute(f"selp.{kind}", [e.value(a, kind), e.value(b, kind), is_positive], e.result(result))
 

@@ -63,7 +63,7 @@ def _mbarrier(e: Emitter) -> None:
         (place,) = e.operands(1)
     else:
         action = MbarrierAction.TRANSACT
-        (place, given) = e.operands(2)
+        place, given = e.operands(2)
         if e.take("init"):
             action = MbarrierAction.INITIALIZE
             value = e.value(given)
@@ -205,7 +205,7 @@ def store_asynchronously(e: Emitter) -> None:
         word for word in e.modifiers if word not in ("async", "weak", "relaxed", "cluster")
     ]
     e.require_all_taken()
-    (target, vector, mbarrier) = e.operands(3)
+    target, vector, mbarrier = e.operands(3)
     element = e.only_type()
     if element == "b128":
         element = "b64"

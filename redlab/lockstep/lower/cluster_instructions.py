@@ -34,7 +34,7 @@ def _map_address(e: Emitter) -> None:
     e.take("shared::cluster")
     e.require_all_taken()
     e.layout.require_remote_addresses()
-    (result, given, wanted) = e.operands(3)
+    result, given, wanted = e.operands(3)
     constant = e.rows.constant
     rank = e.compute("min.u32", [e.value(wanted), constant(_LAST_FIELD - 1)])
     is_own = e.compute("setp.eq.u32", [rank, rank_in_cluster(e)])

@@ -440,7 +440,7 @@ class _Encoder:
         self, words: _Words, sources: Sequence[Operand], results: Sequence[Operand], kind: Type
     ) -> None:
         lists = self._lists
-        (mask, sign) = _extension(kind.name, kind.bits)
+        mask, sign = _extension(kind.name, kind.bits)
         words[_SOURCES[0]] = len(lists)
         words[_SOURCES[1]] = len(sources)
         for operand in sources:

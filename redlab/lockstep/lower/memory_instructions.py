@@ -260,7 +260,7 @@ def _wide_atomic(
         raise UnsupportedError()
     result, place, *inputs = operands[: 4 if name == "cas" else 3]
     lower, upper = map(list, zip(*map(e.halves, inputs), strict=True))
-    (old, upper_old) = e.halves(result)
+    old, upper_old = e.halves(result)
     form = arithmetic(f"{name}.b64")
     where = addressing(e, space, place, "b64", 2)
     atomic = Atomic(e.source, _ATOMICS[name], old, lower, form, form, **where)

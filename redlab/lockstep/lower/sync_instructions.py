@@ -81,7 +81,7 @@ def _elect(e: Emitter) -> None:
 @TRANSLATORS.of("redux")
 def _redux(e: Emitter) -> None:
     name = e.take("add", "min", "max", "and", "or", "xor")
-    (result, operand, mask) = e.operands(3)
+    result, operand, mask = e.operands(3)
     kind = e.only_type()
     value = e.value(operand, kind)
     if e.take("abs"):
@@ -106,7 +106,8 @@ def _barrier(e: Emitter) -> None:
         return
     e.take("cta")
     is_aligned = bool(e.take("aligned")) or e.instruction.opcode == "bar"
-    result = predicate = None
+    result = None
+    predicate = None
     if e.take("red"):
         kind = e.choose(BarrierKind.COUNT, BarrierKind.ALL, BarrierKind.ANY)
         first, *operands, last = e.operands(3, 4)

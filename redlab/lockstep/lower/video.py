@@ -95,7 +95,7 @@ def _primary(e: Emitter, opcode: str, variant: str, a: Value, b: Value) -> Value
 @TRANSLATORS.of(*_SCALAR)
 def _scalar(e: Emitter) -> None:
     opcode = e.instruction.opcode
-    (kind, a_kind, b_kind) = _types(e)
+    kind, a_kind, b_kind = _types(e)
     variant = _take_variant(e, opcode)
     saturates = e.take("sat")
     secondary = e.take("add", "min", "max")
@@ -116,7 +116,7 @@ def _scalar(e: Emitter) -> None:
 def _simd(e: Emitter) -> None:
     opcode = e.instruction.opcode[:-1]
     count = int(e.instruction.opcode[-1])
-    (kind, a_kind, b_kind) = _types(e)
+    kind, a_kind, b_kind = _types(e)
     bits = 32 // count
     letter = "h" if count == 2 else "b"
     variant = _take_variant(e, opcode)

@@ -66,7 +66,7 @@ class _Emitter:
 
     def _extend(self, operand: int, value: Any, has_signs: bool) -> Any:
         builder = self._builder
-        (mask, sign) = self._extensions[operand]
+        mask, sign = self._extensions[operand]
         value = builder.and_(value, mask)
         return builder.sub(builder.xor(value, sign), sign) if has_signs else value
 

@@ -163,7 +163,8 @@ def _maybe_stall(worker: Worker, warp: Warp) -> None:
     lane = lowest_lane(worker.access.issued)
     if worker.launch.is_reversed:
         if access.form.flags & codes.TESTS_BEFORE_SET:  # until the next block has tested too
-            warp.stall = worker.turn_over = 1
+            warp.stall = 1
+            worker.turn_over = 1
             warp.stalls_left = 0
             worker.yields |= POLLED_IN_VAIN
         return
@@ -267,7 +268,7 @@ def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: in
                 pc = ins.target
                 continue
             fill(warp.pcs, ins.target, active)
-            lanes = lanes & ~active
+            lanes &= ~active
             next_in_line = min(next_in_line, ins.target)
         elif family < codes.BRANCH:
             _act(worker, warp, pc, active)

@@ -43,7 +43,9 @@ def is_impatient(launch: Launch) -> bool:
 
 @inlined
 def note_progress(launch: Launch) -> None:
-    launch.futile_steps = launch.longest_poller = launch.favours_poller = 0
+    launch.futile_steps = 0
+    launch.longest_poller = 0
+    launch.favours_poller = 0
 
 
 @inlined
@@ -82,7 +84,9 @@ def _is_spinning(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bo
     if probe.lanes != lanes or probe.changes != changes:
         probe.lanes = lanes
         probe.changes = changes
-        probe.passes = probe.carried_hash = probe.full_hash = 0
+        probe.passes = 0
+        probe.carried_hash = 0
+        probe.full_hash = 0
         return False
     probe.passes += 1
     if not warp.polled and probe.passes % _SAMPLE_EVERY:
@@ -124,9 +128,9 @@ def time_out(worker: Worker, warp: Warp, lanes: int) -> None:
 @inlined
 def park(launch: Launch, warp: Warp, lanes: int) -> None:
     if warp.parked_at != launch.changes:
-        warp.resting = warp.resting | warp.parked
+        warp.resting |= warp.parked
         warp.parked = 0
-    warp.parked = warp.parked | lanes
+    warp.parked |= lanes
     warp.parked_at = launch.changes
 
 
@@ -143,7 +147,7 @@ def makes_way(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bool:
     if is_spinning:
         park(worker.launch, warp, lanes)
     elif has_polled and _must_rest(worker, warp):
-        warp.resting = warp.resting | lanes
+        warp.resting |= lanes
         warp.futile_polls = 0
         worker.yields |= POLLED_IN_VAIN
     elif warp.steps >= warp.deadline:

@@ -65,7 +65,8 @@ def set_row(warp: Warp, number: int, values: Values, lanes: int) -> None:
 def get_row(warp: Warp, operand: Operand, values: Values, lanes: int) -> None:
     """The bits keep whatever lies above the operand's mask."""
     blend(values.bits, row(warp, operand.row), ALL_LANES)
-    values.undefined = values.reported = 0
+    values.undefined = 0
+    values.reported = 0
     for lane in each(warp.undefined[operand.row] & lanes):
         bits = undefined_bits(warp, operand.row, lane) & operand.mask
         if bits:

@@ -130,11 +130,21 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     device = worker.device
     warp.number = block.number * block.warp_count + warp.index
     warp.live = warp.present
-    warp.at_barrier = warp.at_collective = warp.resting = warp.parked = 0
-    warp.at_cluster = warp.cluster_arrived = warp.cluster_opened = 0
-    warp.steps = warp.timeouts = warp.polled = warp.futile_polls = warp.stall = 0
+    warp.at_barrier = 0
+    warp.at_collective = 0
+    warp.resting = 0
+    warp.parked = 0
+    warp.at_cluster = 0
+    warp.cluster_arrived = 0
+    warp.cluster_opened = 0
+    warp.steps = 0
+    warp.timeouts = 0
+    warp.polled = 0
+    warp.futile_polls = 0
+    warp.stall = 0
     warp.last_polled_value = 0
-    warp.barrier = warp.exit_pc = -1
+    warp.barrier = -1
+    warp.exit_pc = -1
     warp.deadline = LONG_SLICE if launch.resident < 8 or launch.is_reversed else SHORT_SLICE
     warp.stalls_left = _STALLS if launch.is_hostile else launch.is_reversed
     warp.changes += 1
@@ -180,14 +190,17 @@ def _place_block(launch: Launch, block: Block, slot: int) -> None:
     block.cluster = cluster
     block.rank = rank
     cluster.blocks[rank] = address(block)
-    block.cluster_phases_seen = block.has_ended = cluster.phase = cluster.has_arrivals = 0
+    block.cluster_phases_seen = 0
+    block.has_ended = 0
+    cluster.phase = 0
+    cluster.has_arrivals = 0
     cluster.running = size
     for axis in range(3):
         blocks = launch.cluster[axis]
         clusters = launch.grid[axis] // blocks
         block.index[axis] = rest % clusters * blocks + rank % blocks
-        rest = rest // clusters
-        rank = rank // blocks
+        rest //= clusters
+        rank //= blocks
 
 
 @compiled
@@ -204,7 +217,9 @@ def admit(worker: Worker, wanted: int) -> bool:
         block = resident_block(launch, slot)
         block.number = _next_block(worker)
         block.live_warps = lowest_bits(block.warp_count)
-        block.waiting_warps = block.is_aborted = block.at_grid_barrier = 0
+        block.waiting_warps = 0
+        block.is_aborted = 0
+        block.at_grid_barrier = 0
         _place_block(launch, block, slot)
         set_bytes(block.barriers, 0, (codes.GRID_BARRIER + 1) * _barrier_bytes())
         mark_unwritten(block.shared, 0, launch.shared_bytes)
@@ -237,10 +252,13 @@ def end_lanes(warp: Warp, lanes: int) -> None:
 def abort(launch: Launch, warp: Warp, lanes: int) -> None:
     """End lanes that cannot go on. Their block's other threads end when they next wait."""
     block = warp.block
-    block.is_aborted = launch.lost_threads = 1
+    block.is_aborted = 1
+    launch.lost_threads = 1
     block.waiting_warps = 0
     end_lanes(warp, lanes)
     for index in range(block.warp_count):
         other = block.warps[index]
         end_lanes(other, other.at_barrier | other.at_collective | other.at_cluster)
-        other.at_barrier = other.at_collective = other.at_cluster = 0
+        other.at_barrier = 0
+        other.at_collective = 0
+        other.at_cluster = 0

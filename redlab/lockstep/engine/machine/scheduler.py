@@ -58,8 +58,9 @@ def _take_turn(worker: Worker, block: Block) -> bool:
     if launch.is_hostile:
         turns = random_below(worker, 3 if random_below(worker, 8) else 8 * warps)
     yields = worker.yields
-    worker.yields = worker.yields & ~POLLED_IN_VAIN
-    has_moved = has_yielded = False
+    worker.yields &= ~POLLED_IN_VAIN
+    has_moved = False
+    has_yielded = False
     idle = 0
     while idle < warps and is_running(launch):
         if launch.is_hostile and idle == 0:
@@ -69,7 +70,7 @@ def _take_turn(worker: Worker, block: Block) -> bool:
         if _wake(launch, warp):
             has_moved = True
             idle = 0
-            turns = turns - 1
+            turns -= 1
             if turns < 0:
                 break
             if warp.stall:
@@ -137,7 +138,8 @@ def play_round(worker: Worker) -> None:
     first_slot = 0
     if launch.is_reversed and not worker.plays_all:
         first_slot = max(residents - _NEWEST_CLUSTERS * launch.cluster_blocks, 0)
-    worker.yields = worker.plays_all = 0
+    worker.yields = 0
+    worker.plays_all = 0
     slot = first_slot
     has_moved = False
     while slot < launch.resident and is_running(launch):

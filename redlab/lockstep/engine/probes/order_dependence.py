@@ -55,7 +55,8 @@ def _note_dependence(launch: Launch) -> None:
 @compiled
 def survey_kernel(worker: Worker) -> None:
     dependence = _dependence(worker.launch)
-    flags = order = 0
+    flags = 0
+    order = 0
     for pc in range(worker.program.code_count):
         ins = worker.program.code[pc]
         flags |= ins.access.flags

@@ -111,7 +111,9 @@ def _cached_line(profile: Profile, line: int, block: int) -> CachedLine:
         cached.line = line
         cached.block = block
         cached.warp = -1
-        cached.in_l1 = cached.in_l2 = cached.written = 0
+        cached.in_l1 = 0
+        cached.in_l2 = 0
+        cached.written = 0
     return cached
 
 
@@ -126,7 +128,8 @@ def _load(
         cached.warp = access.warp.index
         cached.seen = 0
     elif age > profile.l1_lines or access.form.flags & STRONG:
-        cached.seen = cached.in_l1 = 0
+        cached.seen = 0
+        cached.in_l1 = 0
         if age > profile.l2_lines:
             cached.in_l2 = 0
     if cached.seen == 0:
@@ -136,8 +139,8 @@ def _load(
     pairs = ((mask | (mask >> 1)) & _EVEN_SECTORS) * 0b11  # L2 fetches two sectors at a time
     traffic.l2_sectors += count_ones(mask & ~cached.in_l1)
     traffic.new_sectors += count_ones(pairs & ~cached.in_l2)
-    cached.seen = cached.seen | mask
-    cached.in_l1 = cached.in_l1 | mask
+    cached.seen |= mask
+    cached.in_l1 |= mask
     cached.in_l2 |= pairs
     return awaited
 
@@ -170,13 +173,14 @@ def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, 
         profile.lines[lane] = start // LINE_BYTES
         traffic.lowest = min(traffic.lowest, start) if traffic.end else start
         traffic.end = max(traffic.end, start + width)
-    count = awaited = 0
+    count = 0
+    awaited = 0
     while lanes:
         line = profile.lines[lowest_lane(lanes)]
         mask = 0
         sharing = equal_to(profile.lines, line) & lanes
-        lanes = lanes & ~sharing
-        count = count + 1
+        lanes &= ~sharing
+        count += 1
         for lane in each(sharing):
             mask |= 1 << (access.addresses[lane] % LINE_BYTES // SECTOR_BYTES)
         cached = _cached_line(profile, line, access.warp.block.number)

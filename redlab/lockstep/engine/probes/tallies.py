@@ -179,7 +179,7 @@ def _bank_conflicts(tallies: Tallies, lanes: int, width: int) -> int:
         first = tallies.positions[lane] // BANK_BYTES
         for word in range(first, first + ceil_div(width, BANK_BYTES)):
             banks[word % BANKS] += 1
-            words = words + 1
+            words += 1
             passes = max(passes, banks[word % BANKS])
     return passes - ceil_div(words, BANKS)
 

@@ -76,10 +76,12 @@ def _new_copy(worker: Worker, warp: Warp, pc: int, kind: int, lanes: int) -> Asy
     copy.lanes = lanes
     copy.unmoved = 0
     copy.bytes = 0
-    copy.source.copy = copy.target.copy = copy
+    copy.source.copy = copy
+    copy.target.copy = copy
     copy.source.pc = pc - 1
     copy.target.pc = pc
-    copy.source.size = copy.target.size = 0
+    copy.source.size = 0
+    copy.target.size = 0
     committed = copies.committed_bulk if kind == codes.BULK_GROUP else copies.committed
     blend(copy.groups, committed, ALL_LANES)
     return copy

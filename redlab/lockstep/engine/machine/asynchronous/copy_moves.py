@@ -70,7 +70,8 @@ def _access_part(worker: Worker, end: CopyEnd, lanes: int, skip: int) -> Access:
 @compiled
 def copy_values(target: Values, source: Values, lanes: int) -> None:
     blend(target.bits, source.bits, lanes)
-    target.undefined = target.reported = 0
+    target.undefined = 0
+    target.reported = 0
     for lane in each(source.undefined & lanes):
         mark_undefined(target, lane, source.undefined_bits[lane], source.origins[lane])
 
@@ -82,7 +83,8 @@ def _load_tail(worker: Worker, access: Access, element: int, size: int) -> None:
     byte = worker.result
     values.undefined = 0
     for lane in each(access.lanes):
-        values.bits[lane] = undefined = 0
+        values.bits[lane] = 0
+        undefined = 0
         for index in range(size):
             byte.undefined = 0
             load_lane(worker, lane, element * access.form.size + index, 1, byte)
@@ -125,7 +127,8 @@ def _reduce(worker: Worker, access: Access) -> None:
     for lane in each((old.undefined | new.undefined) & access.lanes):
         origin = new.origins[lane] if (new.undefined >> lane) & 1 else old.origins[lane]
         events.undefined_used(worker, access.warp, access.pc, issuer, origin, codes.USED_IN_ATOMIC)
-    old.undefined = new.undefined = 0
+    old.undefined = 0
+    new.undefined = 0
     for lane in each(access.lanes):
         new.bits[lane] = evaluate(ins.combines, old.bits[lane], new.bits[lane], 0, 0)
 

@@ -161,8 +161,11 @@ def initialize(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         mbarrier.init_pc = pc
         mbarrier.address = access.addresses[lane]
         mbarrier.region = access.regions[lane]
-        mbarrier.expected = mbarrier.pending = count
-        mbarrier.phase = mbarrier.bytes = mbarrier.failed_warps = 0
+        mbarrier.expected = count
+        mbarrier.pending = count
+        mbarrier.phase = 0
+        mbarrier.bytes = 0
+        mbarrier.failed_warps = 0
         mbarrier.expect_pc = -1
         fill(mbarrier.relaxed_lanes, 0, codes.ALL_LANES)
         events.mbarrier_starts(worker, mbarrier)
@@ -192,8 +195,8 @@ def is_complete(mbarrier: Mbarrier) -> bool:
 
 @compiled
 def begin_next_phase(worker: Worker, mbarrier: Mbarrier) -> None:
-    mbarrier.phase = mbarrier.phase + 1
-    mbarrier.completions = mbarrier.completions + 1
+    mbarrier.phase += 1
+    mbarrier.completions += 1
     mbarrier.pending = mbarrier.expected
     mbarrier.failed_warps = 0
     worker.launch.changes += 1
@@ -222,8 +225,8 @@ def _count_arrival(worker: Worker, warp: Warp, pc: int, lane: int, mbarrier: Mba
     is_unseen = mbarrier.phase > 0 and mbarrier.seen_completions < mbarrier.completions
     if arrives and is_unseen and not form.drops:
         report_misuse(launch, warp, 1 << lane, PHASE_NOT_SEEN, pc, mbarrier, count)
-    mbarrier.bytes = mbarrier.bytes + more
-    mbarrier.pending = mbarrier.pending - count
+    mbarrier.bytes += more
+    mbarrier.pending -= count
     if more > 0:
         mbarrier.expect_pc = pc
     if form.drops:

@@ -122,7 +122,7 @@ def time_out_wait(launch: Launch, warp: Warp) -> bool:
         return False
     warp.parked &= ~lanes
     waits.suspended = 0
-    waits.timeouts = waits.timeouts + 1
+    waits.timeouts += 1
     return True
 
 

@@ -54,7 +54,8 @@ def _unpack_fragment(
     warp: Warp, sources: Ptr[Operand], fragment: FragmentForm, slots: Ptr[MatrixElement]
 ) -> int:
     """Returns the lanes that have undefined bits."""
-    index = undefined_lanes = 0
+    index = 0
+    undefined_lanes = 0
     for register in range(fragment.registers):
         number = sources[register].row
         undefined_lanes |= warp.undefined[number]
@@ -71,8 +72,8 @@ def _unpack_fragment(
                     element.value = f64_bits(unpack(field, fragment.format, 0))
                 is_undefined = (undefined >> shift) & fragment.mask
                 element.origin = origin_of(warp, number, lane) if is_undefined else 0
-                index = index + 1
-                shift = shift + fragment.step
+                index += 1
+                shift += fragment.step
     return undefined_lanes
 
 
@@ -125,7 +126,9 @@ def multiply(worker: Worker, warp: Warp, ins: Instruction) -> None:
     for register in range(d.registers):
         result.undefined = 0
         for lane in range(WARP_LANES):
-            bits = unknown = shift = 0
+            bits = 0
+            unknown = 0
+            shift = 0
             while shift < d.end:
                 a = slots + form.dots[index].a
                 b = slots + form.dots[index].b
@@ -133,10 +136,10 @@ def multiply(worker: Worker, warp: Warp, ins: Instruction) -> None:
                 bits |= (_dot(form, a, b, start) & d.mask) << shift
                 origin = start.origin or (_undefined_term(form, a, b) if undefined else 0)
                 if origin:
-                    unknown = unknown | (d.mask << shift)
+                    unknown |= d.mask << shift
                     result.origins[lane] = origin | COMPUTED
-                index = index + 1
-                shift = shift + d.step
+                index += 1
+                shift += d.step
             result.bits[lane] = bits
             result.undefined_bits[lane] = unknown
             result.undefined |= int(unknown != 0) << lane

@@ -94,7 +94,8 @@ def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
         given = worker.access.loaded[index]
         result.undefined = 0
         for lane in range(WARP_LANES):
-            bits = unknown = 0
+            bits = 0
+            unknown = 0
             for half in range(2):
                 giver = pattern[2 * lane + half].outer
                 down = _HALF_BITS * pattern[2 * lane + half].inner

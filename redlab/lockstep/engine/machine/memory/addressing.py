@@ -103,7 +103,7 @@ def locate(worker: Worker, lane: int, generic: int, byte_mask: int) -> bool:
     elif region.space == SHARED:
         buffer = warp.block.shared
     elif region.space == LOCAL:
-        offset = offset + lane * worker.launch.local_bytes
+        offset += lane * worker.launch.local_bytes
         buffer = warp.local
     access.addresses[lane] = generic
     access.regions[lane] = number
@@ -221,10 +221,17 @@ def begin_resolving(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
     access.warp = warp
     access.pc = pc
     access.form = worker.program.code[pc].access
-    access.issued = access.lanes = lanes
-    access.widened = access.unused = access.overwritten = access.failed = access.first_turn = 0
-    access.remote = access.is_simple = 0
-    access.step = access.group_step = -1
+    access.issued = lanes
+    access.lanes = lanes
+    access.widened = 0
+    access.unused = 0
+    access.overwritten = 0
+    access.failed = 0
+    access.first_turn = 0
+    access.remote = 0
+    access.is_simple = 0
+    access.step = -1
+    access.group_step = -1
     return access
 
 

@@ -78,7 +78,8 @@ def _take_turns_upwards(ins: Instruction, access: Access) -> None:
     loaded = access.loaded[0].bits
     stored = access.stored[0].bits
     gaps = access.pattern.gaps
-    access.stored[0].undefined = overwritten = 0
+    access.stored[0].undefined = 0
+    overwritten = 0
     blend(stored, loaded, ALL_LANES)
     for lane in each(access.lanes):
         loaded[lane] = stored[lane - gaps[lane]]

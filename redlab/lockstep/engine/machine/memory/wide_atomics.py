@@ -54,7 +54,8 @@ def wide_atomic(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     access = resolve(worker, warp, pc, lanes)
     blend(access.operands, row(warp, ins.sources[0].row), ALL_LANES)
     for half in range(_HALVES):
-        access.loaded[half].undefined = access.stored[half].undefined = 0
+        access.loaded[half].undefined = 0
+        access.stored[half].undefined = 0
         fill(access.loaded[half].bits, 0, ALL_LANES)
         for lane in each(access.lanes):
             load_lane(worker, lane, _HALF_BYTES * half, _HALF_BYTES, access.loaded[half])

@@ -36,7 +36,7 @@ def review_cluster(worker: Worker, cluster: Cluster) -> None:
         for index in each(block.live_warps):
             if block.warps[index].live & ~block.warps[index].cluster_arrived:
                 return
-    cluster.phase = cluster.phase + 1
+    cluster.phase += 1
     cluster.has_arrivals = 0
     events.cluster_opens(worker, cluster)
     for rank in range(size):

@@ -133,18 +133,20 @@ def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int)
         return value
     # Each of these is a few vector instructions, so it is cheapest to work them all out.
     first = least = most = common = extended(kind, value)
-    total = either = parity = 0
+    total = 0
+    either = 0
+    parity = 0
     for lane in range(WARP_LANES):
         is_present = has_bit(group, lane)
         given = extended(kind, operands[lane])
         term = given if is_present else 0
         member = given if is_present else first
-        total = total + term
-        either = either | term
-        parity = parity ^ term
+        total += term
+        either |= term
+        parity ^= term
         least = min(least, member)
         most = max(most, member)
-        common = common & member
+        common &= member
     if number in (_MIN, _MAX):
         return least if number == _MIN else most
     if number in (_AND, _OR):
