@@ -15,8 +15,7 @@ from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
 from redlab.lockstep.engine.checks.exemptions import PADDING
 from redlab.lockstep.engine.dialect.structs import Struct
 from redlab.lockstep.engine.probes.nonfinite_tags import Following
-from redlab.lockstep.engine.probes.order_dependence import depends_on_order
-from redlab.lockstep.engine.probes.touched_bytes import Footprint, touched_runs
+from redlab.lockstep.engine.probes.touched_bytes import Footprint
 from redlab.lockstep.engine.probes.tracing import Tracing
 from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
 from redlab.lockstep.engine.races.detector import Detector
@@ -24,6 +23,7 @@ from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.execution.elements import element_types_of
 from redlab.lockstep.execution.journal import Journal
 from redlab.lockstep.execution.launch_run import Run, execute
+from redlab.lockstep.execution.probe_results import depends_on_order, touched_runs
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.line_counters import Counting
 from redlab.lockstep.explain.listing import Listing

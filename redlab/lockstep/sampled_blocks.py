@@ -17,10 +17,10 @@ from redlab.lockstep.engine.probes.profile import (
     CachedLine,
     InstructionTraffic,
     Profile,
-    atomic_queues,
 )
-from redlab.lockstep.engine.probes.tallies import TALLY_NAMES, Tallies, tallies_by_pc
+from redlab.lockstep.engine.probes.tallies import Tallies
 from redlab.lockstep.execution.launch_run import Run, execute
+from redlab.lockstep.execution.probe_results import TALLY_NAMES, atomic_queues, tallies_by_pc
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.listing import Listing
 from redlab.lockstep.explain.run_view import RunView

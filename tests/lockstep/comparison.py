@@ -8,11 +8,12 @@ import numpy as np
 from redlab import ptx
 from redlab.findings.context import SourceContext
 from redlab.lockstep.engine import codes
-from redlab.lockstep.engine.probes.tracing import Tracing, recorded_events
+from redlab.lockstep.engine.probes.tracing import Tracing
 from redlab.lockstep.engine.races.copies.lifetimes import AFTER_EXIT, EXITS_DURING_COPY
 from redlab.lockstep.engine.races.detector import Detector
 from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.execution.launch_run import execute
+from redlab.lockstep.execution.probe_results import recorded_events
 from redlab.lockstep.explain.listing import Listing
 from redlab.lockstep.explain.run_view import RunView
 from redlab.lockstep.lower import decode

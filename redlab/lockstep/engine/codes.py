@@ -7,7 +7,9 @@ MAX_ELEMENTS = 8
 MAX_ACCESS_BYTES = 32
 ARITHMETIC_SOURCES = 4  # a meaning takes up to this many; the encoder supplies zeros for the rest
 
-# Instruction families. Those before BRANCH leave the active lanes together and running.
+# Instruction families. The interpreter relies on their order: LOAD to ATOMIC access memory, those
+# before BRANCH leave the active lanes together and running, and those from MBARRIER on are
+# asynchronous.
 (
     COMPUTE, LOAD, STORE, ATOMIC, FENCE, COPY, FORGET, READ_CLOCK, READ_ACTIVE_LANES, ENTER, PRINT,
     MALLOC, FREE, COPY_OPERANDS,
@@ -16,7 +18,8 @@ ARITHMETIC_SOURCES = 4  # a meaning takes up to this many; the encoder supplies 
     MBARRIER, ASYNC_COPY, COMMIT_GROUP, WAIT_GROUP, CLUSTER_ARRIVE, CLUSTER_WAIT,
 ) = range(33)  # fmt: skip
 
-# Kinds of barrier and of collective
+# Kinds of barrier and of collective. The engine relies on their order: the barriers that reduce come
+# last, the shuffles come first, and the matrix operations follow all other collectives.
 BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_COUNT, BARRIER_ALL, BARRIER_ANY = range(5)
 (
     SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX, VOTE_ALL, VOTE_ANY, VOTE_UNIFORM,
@@ -34,7 +37,8 @@ SMALL_GROUP, BULK_GROUP, BULK_TRACKED, ASYNC_STORE, ASYNC_ARRIVAL = range(5)
 # How definedness passes through a computation
 MIXES, ADDS, MULTIPLIES, BITWISE, ANDS, ORS, SELECTS, MOVES_FIRST, MOVES_TWO, DIVIDES = range(10)
 
-# State spaces. A generic address of the four small ones is (space << WINDOW_SHIFT) + address.
+# State spaces. The four between GENERIC and GLOBAL are *small*: 32 bits address them, and a generic
+# address in one of them is (space << WINDOW_SHIFT) + address.
 GENERIC, SHARED, LOCAL, CONSTANT, PARAMETER, GLOBAL = range(6)
 WINDOW_SHIFT = 32
 GLOBAL_START = 1 << 48
@@ -45,7 +49,7 @@ RANK_FIELD = 31 << RANK_SHIFT
 MAX_CLUSTER_BLOCKS = 16
 TOKEN_PENDING_SHIFT = 32  # an mbarrier's token holds the parity of its phase, and the pending count
 
-# What the engine may ask the host (see host_calls.py), and the answers to a free
+# What the engine may ask the host (see execution/host_calls.py), and the answers to a free
 ASK_REGION, ASK_MALLOC, ASK_FREE, ASK_TO_GO_ON = range(4)
 FREED, ALREADY_FREED, NOT_FROM_MALLOC = range(3)
 
@@ -64,11 +68,9 @@ ACCEPTED = 1 << 15  # on a line that `ignore=` names
 CLUSTER_SCOPE = 1 << 19
 COPIES = 1 << 20  # one end of an asynchronous copy
 STARTS_MBARRIER = 1 << 21
-POLLS_OTHER_BLOCKS = 1 << 23  # as POLLS, but the loop has a barrier, so it waits for another block
+POLLS_OTHER_BLOCKS = 1 << 23  # a poll in a loop with a barrier, so it waits for another block
 TRUSTS = 1 << 24  # a volatile load whose value is stored as a result, and never looked at
-TESTS_BEFORE_SET = (
-    1 << 26
-)  # a poll that a store to its place may follow, as in a lock with no atomic
+TESTS_BEFORE_SET = 1 << 26  # a poll of a place that is then stored to, as in a lock with no atomic
 ANY_POLL = POLLS | POLLS_OTHER_BLOCKS
 NARROW_SCOPES = BLOCK_SCOPE | CLUSTER_SCOPE
 
@@ -105,14 +107,14 @@ ROW_BLOCK = 7
 FIXED_ROWS = 10
 NO_ROW = -1
 
-# An origin says where an undefined value was born. From its low bits up, it holds a pc, one of
-# these births, the flag COMPUTED, a region, and a position: a byte offset or a lane.
+# An *origin* says where an undefined value was born. From its low bits up, it holds a pc, a *birth*
+# (one of the FROM_ numbers), the flag COMPUTED, a region, and a position: a byte offset or a lane.
 FROM_MEMORY = 1
 FROM_SHUFFLE = 2
 FROM_REGISTER = 3
 FROM_DIVISION = 4
 BIRTH_SHIFT = 22
-COMPUTED = 1 << 25
+COMPUTED = 1 << 25  # arithmetic has changed the value since, so it is no plain copy
 REGION_SHIFT = 26
 POSITION_SHIFT = 39
 PC_MASK = (1 << BIRTH_SHIFT) - 1
@@ -127,7 +129,7 @@ USED_AS_GUARD, USED_AS_ADDRESS, USED_IN_ATOMIC, USED_IN_STORE, USED_AS_CONTROL, 
 
 # Why the engine stopped
 RUNNING, FINISHED, HALTED, OUT_OF_MEMORY, OUT_OF_TIMESTAMPS = range(5)
-UNFORESEEN_WRITE = 5  # to an array whose reads went unrecorded; see read_only.py
+UNFORESEEN_WRITE = 5  # to an array whose reads went unrecorded; see execution/read_only.py
 
 # The tags in printf's log
 PRINTED_FORMAT, PRINTED_STRING, PRINTED_NUMBER = range(3)

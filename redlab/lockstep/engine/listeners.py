@@ -22,8 +22,12 @@ from redlab.lockstep.engine.races import collection, handlers
 from redlab.lockstep.engine.races.copies import completions, copy_accesses, lifetimes
 from redlab.lockstep.engine.races.order import phases
 
-# Faults are listed in the order in which they are found, so this is also the order of the findings
-# of one instruction.
+# The code relies on two facts about this order:
+# - `lifetimes` follows `handlers`. It reads a warp's clocks as an access has left them, and
+#   `handlers` applies what that access acquires and releases.
+# - `tracing` is last. A fault keeps the number of the next event of the trace, so a check's fault
+#   must be reported before its own event is recorded.
+# Otherwise the order decides only which of one instruction's faults is recorded first.
 LISTENERS = (
     addresses,
     butterflies,
@@ -43,7 +47,7 @@ LISTENERS = (
     remote_operations,
     shuffle_widths,
     order_dependence,
-    tracing,  # last, so that an event is marked with the faults that the checks found in it
+    tracing,
 )
 
 call_handlers_of(*LISTENERS)

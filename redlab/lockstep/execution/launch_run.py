@@ -17,12 +17,12 @@ from redlab.lockstep.engine.dialect.extensions import attached
 from redlab.lockstep.engine.dialect.structs import Struct, ctype, new, size_of
 from redlab.lockstep.engine.machine.collectors import COLLECTORS
 from redlab.lockstep.engine.machine.state import Fault, Launch, Worker
-from redlab.lockstep.engine.probes.order_dependence import depends_on_order
 from redlab.lockstep.engine.probes.originals import Originals
 from redlab.lockstep.execution.host_calls import HostCalls
 from redlab.lockstep.execution.journal import Journal
 from redlab.lockstep.execution.loader import load_engine
 from redlab.lockstep.execution.memory_map import MemoryMap
+from redlab.lockstep.execution.probe_results import depends_on_order
 from redlab.lockstep.execution.read_only import mark_read_only_arrays
 from redlab.lockstep.lower import LoweredKernel
 from redlab.lockstep.lower.specials import BLOCKS_TOGETHER

@@ -12,10 +12,10 @@ from redlab.lockstep.engine.checks import exemptions
 from redlab.lockstep.engine.checks.convergence import BARRIER_AFTER_EXIT, BARRIERS_DIFFER
 from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
 from redlab.lockstep.engine.machine.state import Fault
-from redlab.lockstep.engine.probes import tallies
 from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
 from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.engine.races.seed_counts import swapped_seeds
+from redlab.lockstep.execution.probe_results import TALLY_NAMES, tallies_by_pc
 from redlab.lockstep.explain.async_faults import with_callers
 from redlab.lockstep.explain.control_faults import exhaustion
 from redlab.lockstep.explain.explainers import explain
@@ -23,7 +23,7 @@ from redlab.lockstep.explain.race_advice import missing_synchronization
 from redlab.lockstep.explain.run_view import RunView
 
 _MOST_SITES = 4
-_ACTIVE_LANES = tallies.TALLY_NAMES.index("active_lanes")
+_ACTIVE_LANES = TALLY_NAMES.index("active_lanes")
 
 Explained = tuple[Fault, Finding]
 
@@ -87,7 +87,7 @@ def _settle_seed(view: RunView, fault: Fault) -> int:
     run = view.run
     seeds = view.listing.seed_numbers
     pc = fault.pc if fault.pc in seeds else fault.other_pc
-    loaded = run.result_of(tallies.tallies_by_pc)[pc, _ACTIVE_LANES]
+    loaded = run.result_of(tallies_by_pc)[pc, _ACTIVE_LANES]
     swapped = run.result_of(swapped_seeds)[seeds[pc]]
     return exemptions.seed_exemption(loaded, swapped, view.listing.is_tested_seed(pc))
 

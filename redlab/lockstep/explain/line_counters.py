@@ -7,9 +7,9 @@ from redlab.findings.counters import ADDITIVE, Counters
 from redlab.ir import operations as ops
 from redlab.ir.matrix_operations import MatrixProduct
 from redlab.ir.source import Source
-from redlab.lockstep.engine.probes.tallies import TALLY_NAMES, tallies_by_pc
 from redlab.lockstep.engine.races.handlers import hottest_atomic
 from redlab.lockstep.execution.launch_run import Run
+from redlab.lockstep.execution.probe_results import TALLY_NAMES, tallies_by_pc
 from redlab.lockstep.explain.listing import Listing
 from redlab.model.gpus import WARP_LANES
 

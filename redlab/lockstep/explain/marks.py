@@ -16,8 +16,8 @@ from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
 from redlab.lockstep.engine.machine.memory.addressing import OUT_OF_BOUNDS, READ_ONLY
 from redlab.lockstep.engine.machine.state import Fault
-from redlab.lockstep.engine.probes.tracing import recorded_events
 from redlab.lockstep.engine.races.search import RACE
+from redlab.lockstep.execution.probe_results import recorded_events
 from redlab.lockstep.explain.explainers import explain
 from redlab.lockstep.explain.run_view import RunView, lanes_of
 from redlab.lockstep.explain.trace_events import EventReader

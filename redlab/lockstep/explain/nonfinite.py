@@ -19,9 +19,9 @@ from redlab.lockstep.engine.probes.nonfinite_tags import (
     IS_ZERO,
     PLACE_BITS,
     UNIT_BYTES,
-    tagged_memory,
 )
 from redlab.lockstep.execution.launch_run import Run
+from redlab.lockstep.execution.probe_results import tagged_memory
 from redlab.lockstep.explain.listing import Listing
 from redlab.model.arrays import Array, address_of
 from redlab.model.tensors import is_float

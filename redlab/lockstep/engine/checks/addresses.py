@@ -33,7 +33,8 @@ def _check_lanes(launch: Launch, access: Access) -> None:
             fault.address = generic
         if form.flags & UPDATES:
             space = buffer_of(access, lane).space
-            if space != GLOBAL and (space != SHARED or form.is_global_only):
+            is_allowed = space == GLOBAL or (space == SHARED and not form.is_global_only)
+            if not is_allowed:
                 report_address(launch, warp, 1 << lane, ATOMIC_SPACE, pc, region, generic)
 
 

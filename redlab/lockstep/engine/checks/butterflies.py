@@ -10,7 +10,7 @@ exact results agree all get the twin of the lowest. If the twins that reach a st
 values differ by rounding alone. Two exact values agree by chance once in as many times as the prime.
 
 An error lies in the same bits as its float, so whatever moves the one moves the other.
-lockstep/butterflies.py chooses the operations and writes the rules.
+lockstep/followed_rounding.py chooses the operations and writes the rules.
 """
 
 from __future__ import annotations
@@ -45,6 +45,7 @@ from redlab.lockstep.engine.machine.compute import evaluate
 from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.registers import get_row, row
 from redlab.lockstep.engine.machine.state import Access, Block, Launch, Row, Values, Warp, Worker
+from redlab.lockstep.engine.machine.synchronization.collectives import is_shuffle
 
 # What an operation does to twins. From NEGATES on, it is float arithmetic that is followed exactly.
 DROPS, REPEATS, STORES, NEGATES, ADDS, SUBTRACTS, MULTIPLIES, FUSES, DIVIDES, INVERTS = range(10)
@@ -73,7 +74,7 @@ class Twinning(Struct):
 
 
 class Twins(Struct):
-    """Of one warp's registers. A lane without a twin is its own, and has no error."""
+    """The twins of one warp's registers. A lane without a twin is its own, and has no error."""
 
     lanes: Ptr[int]  # a mask for each row; null until the first twin
     bits: Ptr[int]
@@ -142,7 +143,7 @@ def _exact_source(twinning: Twinning, rule: TwinRule, index: int, lane: int) -> 
 
 @compiled
 def _inverse(value: int, prime: int) -> int:
-    """By Fermat's little theorem."""
+    """The inverse of a value modulo a prime, by Fermat's little theorem."""
     inverse = 1
     exponent = prime - 2
     while exponent:
@@ -180,7 +181,8 @@ def _round_alike(twinning: Twinning, rule: TwinRule, lanes: int) -> None:
     errors = twinning.errors + _RESULT
     finite = 0
     for lane in each(lanes):
-        exact = twinning.exact[lane] = _exact_result(twinning, rule, lane)
+        exact = _exact_result(twinning, rule, lane)
+        twinning.exact[lane] = exact
         own = _residue(rule, bits[lane])
         errors[lane] = 0
         if min(exact, own) != _NOT_A_NUMBER:
@@ -197,7 +199,7 @@ def _round_alike(twinning: Twinning, rule: TwinRule, lanes: int) -> None:
 
 @compiled
 def _moved_error(twinning: Twinning, ins: Instruction, lane: int) -> int:
-    """Of an operation that is no float arithmetic. Unless it moves bits, its result is taken as exact."""
+    """The error of a result that is not float arithmetic: 0, unless the operation only moves bits."""
     rule = ins.arithmetic.rule
     first = twinning.errors[lane]
     second = twinning.errors[WARP_LANES + lane]
@@ -221,9 +223,10 @@ def _follow(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     rule = twinning.rules[pc]
     ins = worker.program.code[pc]
     if rule.action == DROPS or ins.family != codes.COMPUTE:
-        is_shuffle = rule.action == REPEATS  # it has yet to read its source
-        for index in range(0 if is_shuffle or is_null(_twins(warp).lanes) else ins.result_count):
-            _twins(warp).lanes[ins.results[index].row] &= ~lanes
+        keeps_twins = rule.action == REPEATS  # a shuffle, which has yet to read its source
+        if not (keeps_twins or is_null(_twins(warp).lanes)):
+            for index in range(ins.result_count):
+                _twins(warp).lanes[ins.results[index].row] &= ~lanes
         return
     for index in range(ARITHMETIC_SOURCES):
         _fetch(twinning, warp, ins.sources[index].row, index)
@@ -242,10 +245,11 @@ def _follow(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @compiled
 def _follow_shuffle(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """Lanes that meet from different instructions lose their twins."""
+    """Shuffle the twins as their values were. Lanes that meet from different pcs lose theirs."""
     twinning = _twinning(worker.launch)
     ins = worker.program.code[pc]
-    is_followed = twinning.rules[pc].action == REPEATS and not lanes & ~equal_to(warp.pcs, pc)
+    elsewhere = lanes & ~equal_to(warp.pcs, pc)
+    is_followed = twinning.rules[pc].action == REPEATS and not elsewhere
     followed = 0
     if is_followed:
         _fetch(twinning, warp, ins.sources[0].row, 0)
@@ -311,6 +315,5 @@ def follow_instruction(worker: Worker, warp: Warp, pc: int, lanes: int, active: 
 @handles(events.collective_completes)
 @inlined
 def follow_shuffle(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    is_shuffle = worker.program.code[pc].collective.kind <= codes.SHUFFLE_INDEX
-    if _twinning(worker.launch).rule_count and is_shuffle:
+    if _twinning(worker.launch).rule_count and is_shuffle(worker.program.code[pc]):
         _follow_shuffle(worker, warp, pc, lanes)

@@ -27,6 +27,7 @@ from redlab.lockstep.engine.machine.synchronization.barriers import (
     THREADS,
     barrier_number,
     barrier_operand,
+    is_reduction,
     waiting_pc,
 )
 
@@ -41,7 +42,7 @@ ABOUT_PLACE, ABOUT_CONTEXT, ABOUT_OPERANDS, ABOUT_GUARD, ABOUT_TARGET, ABOUT_ADD
 
 
 class Arrivals(Struct):
-    """Since a barrier last opened."""
+    """The warps that have arrived at a barrier since it last opened."""
 
     warps: int  # a mask
     with_exits: int  # those of them in which some lanes had exited
@@ -92,7 +93,10 @@ def _waiting_at(worker: Worker, warp: Warp, lane: int) -> Instruction:
 
 @inlined
 def _require_same_way(worker: Worker, warp: Warp, lanes: int, other: Warp, other_lane: int) -> None:
-    """Threads that meet at an aligned barrier. The lowest of `lanes` stands for them all."""
+    """Report threads that reach an aligned barrier by different ways.
+
+    The lowest of `lanes` stands for them all.
+    """
     lane = lowest_lane(lanes)
     context = _waiting_at(worker, warp, lane).context
     is_same_place = warp.pcs[lane] == other.pcs[other_lane]
@@ -133,11 +137,6 @@ def _check_lanes(worker: Worker, warp: Warp) -> None:
         _check_lane(worker, warp, lane, lowest_lane(warp.live))
 
 
-@inlined
-def _is_reduction(worker: Worker, pc: int) -> bool:
-    return worker.program.code[pc].barrier.kind >= codes.BARRIER_COUNT
-
-
 @handles(events.warp_arrives)
 @inlined
 def check_arrival(worker: Worker, warp: Warp, number: int) -> None:
@@ -150,7 +149,9 @@ def check_arrival(worker: Worker, warp: Warp, number: int) -> None:
         arrivals.first_thread = thread_number(warp, lowest_lane(warp.live))
     elif has_bit(arrivals.warps, warp.index):
         misuse = ARRIVES_TWICE
-    elif _is_reduction(worker, pc) != _is_reduction(worker, arrivals.first_pc):
+    elif is_reduction(worker.program.code[pc]) != is_reduction(
+        worker.program.code[arrivals.first_pc]
+    ):
         misuse = MIXES_REDUCTION
     if misuse:
         fault = report_in_full(
@@ -165,10 +166,10 @@ def check_arrival(worker: Worker, warp: Warp, number: int) -> None:
 @compiled
 def _report_exits(launch: Launch, warp: Warp, waiting: Warp) -> None:
     exited = warp.present & ~warp.live
-    pcs = (warp.exit_pc, waiting_pc(waiting))
+    barrier_pc = waiting_pc(waiting)
     if warp.exit_pc >= 0:
         fault = report_in_full(
-            launch, warp, exited, BARRIER_AFTER_EXIT, pcs[0], pcs[1], 0, EARLY_EXIT, 0
+            launch, warp, exited, BARRIER_AFTER_EXIT, warp.exit_pc, barrier_pc, 0, EARLY_EXIT, 0
         )
         fault.other_thread = thread_number(waiting, lowest_lane(waiting.live))
 

@@ -129,24 +129,33 @@ def is_store(access: int) -> bool:
 
 @inlined
 def stores_same_bits(access: int, value: int, other: int, other_value: int) -> bool:
-    """Two accesses to one word. An undefined value equals nothing, not even itself."""
-    if not (is_store(access) and is_store(other)) or (access | other) & INDETERMINATE:
+    """Whether two accesses to one word store the same bits. An undefined value equals nothing."""
+    is_indeterminate = ((access | other) & INDETERMINATE) != 0
+    if not (is_store(access) and is_store(other)) or is_indeterminate:
         return False
-    low_bit_of_each_byte = ((access & other & BYTES) * 0x204081) & 0x01010101
-    return ((value ^ other_value) & (low_bit_of_each_byte * 0xFF)) == 0
+    common_bytes = access & other & BYTES
+    # The first product moves bit n of the mask to the lowest bit of byte n.
+    common_bits = ((common_bytes * 0x204081) & 0x01010101) * 0xFF
+    return ((value ^ other_value) & common_bits) == 0
 
 
 @inlined
 def _is_seed_of(load: int, write: int) -> bool:
-    """A wide compare-and-swap may be seeded in parts, since a torn guess only fails."""
-    return (load & SEEDS) != 0 and (write & STRONG) != 0 and (load & SIZE) <= (write & SIZE)
+    """Whether a load may be the first guess of a compare-and-swap that makes this write.
+
+    A wide compare-and-swap may be seeded in parts, since a torn guess only fails.
+    """
+    is_no_wider = (load & SIZE) <= (write & SIZE)
+    return (load & SEEDS) != 0 and (write & STRONG) != 0 and is_no_wider
 
 
 @inlined
 def is_volatile_hand_over(access: int, other: int) -> bool:
-    """Whether they are a volatile read and a volatile write of one scalar."""
-    are_volatile = (access & other & VOLATILE) != 0 and (access & SIZE) == (other & SIZE)
-    return are_volatile and not access & other & WRITES
+    """Whether the two accesses of a race are a volatile read and a volatile write of one scalar."""
+    are_volatile = (access & other & VOLATILE) != 0
+    have_same_size = (access & SIZE) == (other & SIZE)
+    both_write = (access & other & WRITES) != 0
+    return are_volatile and have_same_size and not both_write
 
 
 @compiled
@@ -157,13 +166,14 @@ def race_exemption(access: int, other: int, is_same_block: bool, is_in_scope: bo
         return WIDENED_LOAD
     if is_in_scope and (_is_seed_of(access, other) or _is_seed_of(other, access)):
         return CAS_SEED
-    if is_volatile_hand_over(access, other) and either & (POLLS if is_same_block else ANY_POLL):
+    is_polled = (either & (POLLS if is_same_block else ANY_POLL)) != 0
+    if is_polled and is_volatile_hand_over(access, other):
         return POLLED_FLAG
     return UNUSED_LOAD if either & UNUSED else NOT_EXEMPT
 
 
 def seed_exemption(loaded: int, swapped: int, is_tested: bool) -> int:
-    """CAS_SEED is granted on trust. This settles it once the launch is over.
+    """The final exemption of a race that the engine excused as CAS_SEED, once the launch is over.
 
     `loaded` counts the lanes that ran the load, and `swapped` those that went on to a
     compare-and-swap of the same address. `is_tested` says that the value may skip that.
@@ -188,7 +198,7 @@ def _is_padding(region: Region, inside: int, bits: int) -> bool:
 def undefined_store_exemption(
     device: DeviceState, region: Region, inside: int, size: int, bits: int, origin: int
 ) -> int:
-    """For undefined `bits` of a scalar of this size, stored `inside` bytes into a global region.
+    """What excuses undefined `bits` in a scalar that is stored `inside` bytes into a global region.
 
     Plain bytes may hold a struct, and then the type that the value was loaded from decides.
     """

@@ -41,7 +41,7 @@ REMOTE_TOKEN = cause(
 @handles(events.copy_starts)
 @compiled
 def check_asynchronous_store(worker: Worker, copy: AsyncCopy) -> None:
-    """PTX ISA 9.7.9.12 and 9.7.13.7"""
+    """Report an `st.async` or a `red.async` that PTX ISA 9.7.9.12 or 9.7.13.7 leaves undefined."""
     target = copy.target
     if copy.kind != codes.ASYNC_STORE:
         return
@@ -55,7 +55,7 @@ def check_asynchronous_store(worker: Worker, copy: AsyncCopy) -> None:
 @handles(events.mbarrier_arrives)
 @compiled
 def check_token(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
-    """PTX ISA 9.7.13.15.13"""
+    """Report an arrival at another block's mbarrier that asks for a token (PTX ISA 9.7.13.15.13)."""
     is_remote = address(mbarrier.block) != address(warp.block)
     if is_remote and worker.program.code[pc].signal.asks_for_token:
         report(worker.launch, warp, lanes, REMOTE_TOKEN, pc)

@@ -4,7 +4,7 @@ CUDA turns it into the segment mask `32 - width`. The ISA gives every mask a mea
 those of the form 1..10..0 split the warp into runs of neighbours, so any other is a warning.
 """
 
-from redlab.lockstep.engine.codes import SHUFFLE_INDEX, WARP_LANES
+from redlab.lockstep.engine.codes import WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import handles
 from redlab.lockstep.engine.dialect.jit import compiled
 from redlab.lockstep.engine.dialect.lanes import each, equal_to, lowest_lane
@@ -13,6 +13,7 @@ from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.faults import Wording, cause, report
 from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.state import Warp, Worker
+from redlab.lockstep.engine.machine.synchronization.collectives import is_shuffle
 
 ODD_WIDTH = cause(
     "shuffle width",
@@ -29,14 +30,15 @@ ODD_WIDTH = cause(
 @compiled
 def check_width(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     ins = worker.program.code[pc]
-    if ins.collective.kind > SHUFFLE_INDEX:
+    if not is_shuffle(ins):
         return
     controls = row(warp, ins.sources[2].row)
     here = lanes & equal_to(warp.pcs, pc)
     # Nearly always they all agree, and then the lowest lane stands for them.
     others = here & ~equal_to(controls, controls[lowest_lane(here)])
     for lane in each(others | (1 << lowest_lane(here))):
-        width = WARP_LANES - ((controls[lane] >> 8) & (WARP_LANES - 1))
+        segment_mask = (controls[lane] >> 8) & (WARP_LANES - 1)
+        width = WARP_LANES - segment_mask
         if count_ones(width) != 1:
             report(worker.launch, warp, here & equal_to(controls, controls[lane]), ODD_WIDTH, pc)
             return

@@ -23,6 +23,7 @@ _LISTENERS: list[str] = []  # the names of the modules that have handlers, in ca
 
 
 def event(declaration: F) -> F:
+    """Turn a function with no body into one that calls each of its handlers."""
     signature = signature_of(declaration)
 
     @generated(None, *signature.args, keeps_bounds=True)
@@ -49,7 +50,7 @@ def handles(announced: F) -> Callable[[F], F]:
 
 
 def call_handlers_of(*modules: ModuleType) -> None:
-    """Each event calls the handlers of these modules in this order, and a module's own in theirs."""
+    """Set the order of calls: module by module as given here, and within a module as defined."""
     _LISTENERS.extend(module.__name__ for module in modules)
 
 
@@ -62,7 +63,7 @@ def handlers_of(announced: Any) -> list[Any]:
 
 
 def attach(owner: type[Owner], part: type[Part]) -> Callable[[Owner], Part]:
-    """Give each `owner` a `part`, zeroed when the owner is made. Returns the function that finds it."""
+    """Give each `owner` a `part`, zeroed when the owner is made, and return the part's getter."""
     embed(owner, part)
 
     @generated(part, owner, keeps_bounds=True)
@@ -73,5 +74,5 @@ def attach(owner: type[Owner], part: type[Part]) -> Callable[[Owner], Part]:
 
 
 def attached(owner: Any, part: type[Struct]) -> Any:
-    """The same from Python, for an owner's ctypes twin."""
+    """The `part` that is attached to an owner's ctypes twin, for Python to read or set."""
     return getattr(owner, part.__name__)

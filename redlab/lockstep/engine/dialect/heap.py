@@ -29,12 +29,12 @@ from redlab.lockstep.engine.dialect.structs import (
 
 
 class Header(Struct):
-    """It lies before each block, and links it into the heap's list."""
+    """What lies before each allocated block, and links it into the heap's list."""
 
     previous: Header
     next: Header
     charged: int  # bytes
-    start: int  # of what the C heap gave
+    start: int  # the address that calloc returned
 
 
 class Heap(Struct):
@@ -54,6 +54,8 @@ class Pool(Struct):
 
 
 class Entry(Struct):
+    """An item of a Table. Its owner decides what `stamp` and `clocks` mean."""
+
     key: int  # never 0
     subkey: int
     number: int
@@ -104,14 +106,16 @@ def _allocate(heap: Heap, size: int, charged: int) -> int:
 
 @inlined
 def allocate(heap: Heap, size: int) -> int:
-    """Zeroed memory, at the start of a cache line. Or 0, and the heap is marked exhausted."""
+    """Zeroed memory at the start of a cache line, or else 0, which marks the heap exhausted."""
     return _allocate(heap, size, size)
 
 
 @inlined
 def allocate_sparse(heap: Heap, size: int) -> int:
-    """As `allocate`, for a twin of an array. The system maps only the pages that get written, and
-    those are no more than the array's own, so it does not count towards the limit."""
+    """Zeroed memory that does not count towards the limit, for data kept beside a user's array.
+
+    The system maps only the pages that get written, and those are no more than the array's own.
+    """
     return _allocate(heap, size, 0)
 
 
@@ -168,6 +172,7 @@ def append(pool: Pool) -> int:
 
 @compiled
 def _probe(table: Table, key: int, subkey: int) -> Entry:
+    """The entry with this key and subkey, or else the free one where it belongs."""
     index = scramble(key + scramble(subkey))
     while True:
         entry = table.entries[index & (table.capacity - 1)]
@@ -178,7 +183,7 @@ def _probe(table: Table, key: int, subkey: int) -> Entry:
 
 @compiled
 def find(table: Table, key: int, subkey: int) -> Entry:
-    """Null when absent."""
+    """The entry with this key and subkey, or null."""
     if table.count:
         entry = _probe(table, key, subkey)
         if entry.key:

@@ -28,9 +28,10 @@ def signature_of(function: Callable[..., Any]) -> Any:
 
 
 def _leave_results_unset(function: Any) -> None:
-    """Numba zeroes two slots for each call that a function may make, whenever it is entered.
+    """Remove the stores by which Numba, on entering a function, zeroes two slots for each call.
 
-    The callee fills whichever is read, so that is wasted, and it adds up in a long switch.
+    The callee fills whichever slot is read, so the stores are wasted, and they add up in a long
+    switch.
     """
     slots = {
         id(slot)
@@ -85,7 +86,7 @@ class _PartCompiler(compiler.Compiler):
 
 
 class _Declared(registry.CPUDispatcher):
-    """Compiles when a caller first needs it, so that a cached engine compiles nothing."""
+    """A function that compiles when a caller first needs it, so a cached engine compiles nothing."""
 
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         function.__globals__.setdefault("print", show)
@@ -102,7 +103,10 @@ class _Declared(registry.CPUDispatcher):
         return super().get_call_template(args, keywords)
 
     def __call__(self, *args: Any) -> Any:
-        """For tests. A pointer goes in as a ctypes object or an address, and comes out as an address."""
+        """Call the function from a test.
+
+        A pointer goes in as a ctypes object or an address, and comes out as an address.
+        """
         is_object = (ctypes.Structure, ctypes.Array)
         return self._wrapper(
             *(ctypes.addressof(a) if isinstance(a, is_object) else a for a in args)
@@ -128,10 +132,10 @@ class _Declared(registry.CPUDispatcher):
 
 
 def compiled(function: F) -> F:
-    """A function of the engine."""
+    """Make a function part of the engine. It is compiled once, for the types that it declares."""
     return cast(F, _Declared(function, forceinline=False))
 
 
 def inlined(function: F) -> F:
-    """As `compiled`, for small functions on the hot path."""
+    """Make a small function part of the engine, and copy its code into each caller."""
     return cast(F, _Declared(function, forceinline=not IS_DEBUG))

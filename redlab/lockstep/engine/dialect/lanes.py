@@ -48,21 +48,21 @@ def _write(builder: Any, row: Any, values: Any, mask: Any) -> None:
 
 @generated(None, Pointer, int, int, touches=_one_row)
 def fill(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    """fill(row, value, mask)"""
+    """fill(row, value, mask) gives the value to each lane of the mask"""
     row = _row(builder, signature.args[0], args[0])
     _write(builder, row, _splat(builder, args[1], builder.load(row, align=4)), args[2])
 
 
 @generated(None, Pointer, Pointer, int, touches=_one_row)
 def blend(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    """blend(row, source_row, mask)"""
+    """blend(row, source_row, mask) copies the lanes of the mask from the source"""
     source = builder.load(_row(builder, signature.args[1], args[1]), align=4)
     _write(builder, _row(builder, signature.args[0], args[0]), source, args[2])
 
 
 @generated(int, Pointer, int, touches=_one_row)
 def equal_to(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """equal_to(row, value) -> mask"""
+    """equal_to(row, value) -> the mask of the lanes that hold the value"""
     row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
     flags = builder.icmp_unsigned("==", row, _splat(builder, args[1], row))
     return builder.zext(builder.bitcast(flags, _INT32), INT64)
@@ -79,14 +79,14 @@ def least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @generated(int, Pointer, touches=_one_row)
 def signed_least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """signed_least(row) -> value"""
+    """signed_least(row) -> the smallest value of any lane"""
     row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
     return call(builder, "llvm.vector.reduce.smin.v32i64", INT64, row)
 
 
 @generated(int, Pointer, touches=_one_row)
 def signed_greatest(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """signed_greatest(row) -> value"""
+    """signed_greatest(row) -> the largest value of any lane"""
     row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
     return call(builder, "llvm.vector.reduce.smax.v32i64", INT64, row)
 
@@ -108,7 +108,7 @@ def add_and_mask(context: Any, builder: Any, signature: Any, args: Any) -> None:
 
 
 def _ramp(builder: Any, start: Any, step: Any, row: Any) -> Any:
-    """Lanes and steps are small, which allows the cheap 32-bit multiplication."""
+    """The row start + lane * step. Steps are small, which allows a cheap 32-bit multiplication."""
     numbers = ir.Constant(row.type, list(range(32)))
     steps = builder.mul(_splat(builder, builder.and_(step, INT64(0xFFFFFFFF)), row), numbers)
     return builder.add(_splat(builder, start, row), steps)
@@ -123,7 +123,7 @@ def fill_ramp(context: Any, builder: Any, signature: Any, args: Any) -> None:
 
 @generated(int, Pointer, Pointer, touches=_one_row)
 def equal_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """equal_lanes(row, other_row) -> mask"""
+    """equal_lanes(row, other_row) -> the mask of the lanes in which the two rows agree"""
     rows = (
         builder.load(_row(builder, *pair), align=4)
         for pair in zip(signature.args, args, strict=True)
@@ -184,7 +184,7 @@ def copy_eight(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @generated(None, Pointer, int, touches=_eight_items)
 def fill_eight(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    """fill_eight(target, value)"""
+    """fill_eight(target, value) gives the value to eight consecutive items"""
     target = _eight(builder, signature.args[0], args[0])
     builder.store(_splat(builder, args[1], builder.load(target, align=1)), target, 1)
 

@@ -85,7 +85,7 @@ def fail_unless(context: Any, builder: Any, holds: Any, error: type, problem: st
 
 
 def checked(context: Any, builder: Any, pointer: Any, size: Any, what: str) -> Any:
-    """The bare pointer, for the use of `size` bytes."""
+    """The bare pointer, which a debug build first checks for a use of `size` bytes."""
     if IS_DEBUG:
         # Hidden from LLVM, which would predict a loop's failing pass with a 128-bit division
         # that the JIT cannot link.
@@ -164,7 +164,7 @@ def _set_member(context: Any, builder: Any, signature: Any, args: Any, name: str
 
 @templates.infer_global(operator.getitem)
 class _GetItem(templates.AbstractTemplate):
-    """An array of scalars gives the value, and one of structs a pointer to the item."""
+    """Indexing: an array of scalars gives the value, and one of structs a pointer to the item."""
 
     def generic(self, args: Any, keywords: Any) -> Any:
         if not isinstance(args[0], Pointer):

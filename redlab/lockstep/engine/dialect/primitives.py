@@ -78,7 +78,7 @@ def generated(
 def primitive(
     result: Any, *parameters: Any, touches: Extent | None = None
 ) -> Callable[[Callable[..., Any]], Any]:
-    """As `generated`, for an `emit(builder, *args)` that needs no more."""
+    """Make a function for compiled code out of the simpler `emit(builder, *args)`."""
     return lambda emit: generated(result, *parameters, touches=touches)(
         lambda _, b, __, args: emit(b, *args)
     )
@@ -123,7 +123,7 @@ calloc = primitive(int, int)(
 free = primitive(None, int)(
     lambda b, block: call(b, "free", ir.VoidType(), b.inttoptr(block, BYTE_POINTER))
 )
-# It writes a C `timeval`: the seconds, and then the microseconds.
+# read_wall_clock(pointer) writes a C `timeval`: the seconds, and then the microseconds.
 read_wall_clock = primitive(None, Pointer)(
     lambda b, time: call(b, "gettimeofday", _INT32, time, BYTE_POINTER(None))
 )
@@ -184,7 +184,7 @@ set_rounding = primitive(None, int)(
 
 @primitive(float, float)
 def pinned(builder: Any, value: Any) -> Any:
-    """The same value, through a step that LLVM may not move across `set_rounding`."""
+    """A value, passed through a step that LLVM may not move across `set_rounding`."""
     step = ir.FunctionType(INT64, [INT64])
     bits = builder.asm(step, "", "=r,0", [builder.bitcast(value, INT64)], side_effect=True)
     return builder.bitcast(bits, DOUBLE)

@@ -39,7 +39,7 @@ class Struct:
 
 
 class Ptr(Generic[T]):
-    """For annotations only: compiled code can index a pointer and add to it."""
+    """The annotation of a pointer to an array, which compiled code can index and add to."""
 
     def __getitem__(self, index: int) -> T:
         raise TypeError("pointers exist only in compiled code")
@@ -58,7 +58,7 @@ class Inline:
 
 @dataclass(frozen=True)
 class Counted:
-    """Names the field that holds an array's length, for the debug build's bounds checks."""
+    """An annotation that names the field with an array's length, for the debug build's checks."""
 
     field: str
     times: int = 1
@@ -102,7 +102,10 @@ def fields_of(name: str) -> dict[str, Field]:
 
 
 def _is_line_aligned(field: Field) -> bool:
-    """Rows are, since a vector that straddles two cache lines is slow to store and to read back."""
+    """Whether a field starts at a cache line, as rows and the structs that hold rows do.
+
+    A vector that straddles two cache lines is slow to store and to read back.
+    """
     if not field.inline:
         return False
     if field.target in SCALARS:
@@ -111,7 +114,7 @@ def _is_line_aligned(field: Field) -> bool:
 
 
 def _padding(members: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
-    """What takes a struct with these members to the start of a cache line."""
+    """The filler that extends a struct with these members to the start of a cache line."""
     last = getattr(type("Start", (ctypes.Structure,), {"_fields_": members}), members[-1][0])
     return [
         (

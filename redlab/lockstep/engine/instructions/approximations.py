@@ -25,7 +25,7 @@ _logarithm_series = polynomial([2 / (n * _LN2) for n in range(1, 22, 2)])
 
 @meaning("div.approx", "f32", options="ftz")
 def divide_fast(a: int, b: int, mode: int) -> int:
-    """A GPU multiplies by 1 / b, and flushes that to zero where it is subnormal."""
+    """Divide as a GPU does, which multiplies by 1 / b and flushes that to zero if it is subnormal."""
     x = operand(a, mode)
     y = operand(b, mode)
     return nearest(x / (y * math.inf if abs(y) > 2.0**126 else y), mode)
@@ -92,7 +92,7 @@ def logarithm(a: int, mode: int) -> int:
 
 @meaning("sin.approx", NARROW_FLOATS, options="ftz")
 def sine(a: int, mode: int) -> int:
-    """This and the next still call the C library for each lane, which reduces any argument well."""
+    """The sine by the C library, lane by lane, because that reduces any argument well."""
     return nearest(math.sin(operand(a, mode)), mode)
 
 

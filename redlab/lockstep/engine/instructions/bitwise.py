@@ -46,6 +46,7 @@ def _pick(selector: int, where_set: int, where_clear: int) -> int:
 
 @inlined
 def _of_two(b: int, c: int, table: int) -> int:
+    """A function of b and c, bit by bit, whose truth table is the low four bits of `table`."""
     high = _pick(c, -bit_at(table, 3), -bit_at(table, 2))
     return _pick(b, high, _pick(c, -bit_at(table, 1), -bit_at(table, 0)))
 
@@ -178,7 +179,7 @@ def extend(a: int, b: int, mode: int) -> int:
 
 @inlined
 def _byte(source: int, selector: int) -> int:
-    """Bit 3 of the selector fills the byte with its sign."""
+    """The byte of `source` that a selector picks. If its bit 3 is set, that byte's sign instead."""
     byte = shift_right(source, 8 * (selector & 7))
     return (-bit_at(byte, 7) if selector & 8 else byte) & 255
 
@@ -192,7 +193,7 @@ def permute(a: int, b: int, c: int) -> int:
 
 @inlined
 def _permute_by_table(a: int, b: int, c: int, selectors: int) -> int:
-    """The low two bits of c choose one of four selectors, of which the first is the lowest."""
+    """Permute by one of four 16-bit selectors. The low two bits of c pick it, 0 the lowest."""
     return permute(a, b, selectors >> (16 * (c & 3)))
 
 

@@ -77,7 +77,7 @@ def convert_from_integer(a: int, mode: int) -> int:
 
 @in_software("cvt", INTEGERS, FLOATS, options=_CONVERSION, operands="s")
 def convert_to_integer(a: int, mode: int) -> int:
-    """Always saturates. NaN gives 0, or the sign bit alone when either type has 64 bits."""
+    """Convert with saturation. NaN gives 0, or the sign bit alone when either type has 64 bits."""
     value = _conversion_input(a, mode)
     width = mode >> RESULT_SHIFT
     if value != value:

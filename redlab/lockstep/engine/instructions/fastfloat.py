@@ -48,17 +48,19 @@ def _bias(form: int) -> int:
 
 @inlined
 def least_normal(form: int) -> int:
-    """This and the next two give bits, and work for float64 too."""
+    """The bits of the smallest normal value of a format, which may be float64."""
     return 1 << _fraction_bits(form)
 
 
 @inlined
 def infinity(form: int) -> int:
+    """The bits of the positive infinity of a format, which may be float64."""
     return (2 * _bias(form) + 1) << _fraction_bits(form)
 
 
 @inlined
 def sign_of(form: int) -> int:
+    """The sign bit of a format, which may be float64."""
     return (2 * _bias(form) + 2) << _fraction_bits(form)
 
 
@@ -71,6 +73,7 @@ def magnitude_of(bits: int, form: int, mode: int) -> int:
 
 @inlined
 def widen(bits: int, form: int, mode: int) -> float:
+    """The value of a float32, a float16 or a bfloat16, flushed if the mode says so."""
     magnitude = magnitude_of(bits, form, mode)
     scale = power_of_two(1023 - _bias(form))
     wide = f64_bits(as_f64(magnitude << (52 - _fraction_bits(form))) * scale)
@@ -120,7 +123,7 @@ def result(value: float, mode: int) -> int:
 
 @inlined
 def nearest(value: float, mode: int) -> int:
-    """As `result`, for instructions whose only option is to flush. It makes less code."""
+    """The bits of a result rounded to nearest. It heeds only FLUSH, and so makes little code."""
     return narrow(value, format_of(mode), mode & FLUSH)
 
 
@@ -140,5 +143,5 @@ def odd_sum(x: float, y: float, mode: int) -> float:
 
 @inlined
 def value_in(bits: int, form: int, mode: int) -> float:
-    """As `widen`, but the format may be float64, which is never flushed."""
+    """The value of a float of any of the four formats. A float64 is never flushed."""
     return as_f64(bits) if form == F64 else widen(bits, form, mode)

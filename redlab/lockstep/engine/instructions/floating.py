@@ -62,7 +62,7 @@ def fuse(a: int, b: int, c: int, mode: int) -> int:
 
 @in_software("div.approx", "f32", options="ftz")
 def divide_fast(a: int, b: int, mode: int) -> int:
-    """A GPU multiplies by 1 / b, and flushes that to zero where it is subnormal."""
+    """Divide as a GPU does, which multiplies by 1 / b and flushes that to zero if it is subnormal."""
     x = value_of(a, mode)
     y = value_of(b, mode)
     if abs(y) > 2.0**126:
@@ -87,12 +87,13 @@ def _rough_result(value: float, mode: int) -> int:
 
 @in_software("rcp.approx.ftz", "f64")
 def rough_reciprocal(a: int, mode: int) -> int:
-    """This and the next look only at the upper word, and give only an upper word."""
+    """The reciprocal of a float64's upper word, of which again only the upper word is kept."""
     return _rough_result(1.0 / value_of(_upper_word(a), mode), mode)
 
 
 @in_software("rsqrt.approx.ftz", "f64")
 def rough_reciprocal_root(a: int, mode: int) -> int:
+    """1 / sqrt of a float64's upper word, of which again only the upper word is kept."""
     return _rough_result(1.0 / square_root(value_of(_upper_word(a), mode)), mode)
 
 
@@ -138,7 +139,7 @@ def exponential(a: int, mode: int) -> int:
 
 @compiled
 def _extreme(a: int, b: int, wants_larger: bool, mode: int) -> int:
-    """A NaN loses unless asked for, and -0 is less than +0."""
+    """The smaller or the larger operand. A NaN loses unless asked for, and -0 is less than +0."""
     x = value_of(a, mode)
     y = value_of(b, mode)
     if mode & XOR_SIGN:
@@ -150,7 +151,8 @@ def _extreme(a: int, b: int, wants_larger: bool, mode: int) -> int:
     else:
         is_less = x < y or (x == y and f64_bits(x) < 0)
         chosen = y if is_less == wants_larger else x
-    if (mode & XOR_SIGN) and ((a ^ b) & sign_bit(format_of(mode))):
+    signs_differ = ((a ^ b) & sign_bit(format_of(mode))) != 0
+    if mode & XOR_SIGN and signs_differ:
         chosen = -chosen
     return finish(chosen, format_of(mode), mode)
 

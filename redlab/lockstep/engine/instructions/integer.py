@@ -50,7 +50,7 @@ def bit_at(value: int, position: int) -> int:
 
 @inlined
 def _saturated(value: int, bits: int, mode: int) -> int:
-    """For types of up to 32 bits."""
+    """A value clamped to the range of an integer type of up to 32 bits."""
     highest = low_bits(bits - 1 if mode & SIGNED else bits)
     return min(max(value, -highest - 1 if mode & SIGNED else 0), highest)
 
@@ -187,19 +187,19 @@ def carryless_multiply_add_high(a: int, b: int, c: int) -> int:
 
 @inlined
 def small_float(value: int) -> float:
-    """For integers of up to 51 bits. Few processors can convert a vector of int64."""
+    """An integer of up to 51 bits as a float. Few processors can convert a vector of int64."""
     return as_f64(value + f64_bits(_SHIFTER)) - _SHIFTER
 
 
 @inlined
 def small_integer(value: float) -> int:
-    """The reverse. It rounds to nearest."""
+    """The integer nearest to a float of less than 2**51, in code that vectorises."""
     return f64_bits(value + _SHIFTER) - f64_bits(_SHIFTER)
 
 
 @meaning("div", _UP_TO_32_BITS, rule=DIVIDES)
 def divide_words(a: int, b: int) -> int:
-    """A float64 has enough digits that no quotient is rounded across an integer."""
+    """Divide by way of float64, which has so many digits that no quotient rounds across an integer."""
     return -1 if b == 0 else small_integer(round_to_zero(small_float(a) / small_float(b)))
 
 

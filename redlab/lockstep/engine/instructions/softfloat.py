@@ -42,7 +42,7 @@ SUM, PRODUCT, FUSED, QUOTIENT, ROOT = range(5)
 # By format, in the order of table.FORMATS
 _FRACTION_BITS = (52, 23, 10, 7, 10, 3, 2, 3, 2, 1)
 _EXPONENT_BITS = (11, 8, 5, 8, 8, 4, 5, 2, 3, 2)
-_CPU_ROUNDING = (1, 0, 3, 2, 1)
+_CPU_ROUNDING = (1, 0, 3, 2, 1)  # C's FLT_ROUNDS for each rounding of table.py
 _F64_FRACTION_BITS = 52
 _F64_BIAS = 1023
 _F64_EXPONENT_MASK = 0x7FF
@@ -66,7 +66,7 @@ def _bias(form: int) -> int:
 
 @compiled
 def _infinity(form: int) -> int:
-    """One past the largest finite value. In E4M3 that is NaN; the smallest formats have neither."""
+    """The bits one past the largest finite value: infinity, or NaN in E4M3, or neither if smaller."""
     if form in (E2M3, E3M2, E2M1):
         return sign_bit(form)
     return 0x7F if form == E4M3 else sign_bit(form) - (1 << _FRACTION_BITS[form])

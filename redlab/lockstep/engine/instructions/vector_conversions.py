@@ -62,7 +62,7 @@ def narrow_f32(a: int, mode: int) -> int:
 
 @meaning("cvt", "tf32", "f32", options="rn rna", operands="s")
 def round_to_tf32(a: int, mode: int) -> int:
-    """Ties go away from zero with .rna, and else to even."""
+    """Round a float32 to tf32. Ties go away from zero with .rna, and else to even."""
     bits = canonical(a)
     half = (_TF32_PADDING + 1) >> 1
     is_up = (mode & ROUNDING) != NEAREST or (bits & (half << 1)) != 0
@@ -76,7 +76,7 @@ def word_to_f32(a: int) -> int:
 
 @inlined
 def _mode_for(form: int, mode: int) -> int:
-    """A conversion flushes only float32."""
+    """The mode for one side of a conversion, which flushes only float32."""
     return mode if form == F32 else mode & ~FLUSH
 
 
@@ -127,7 +127,7 @@ def integer_to_narrow(a: int, mode: int) -> int:
 
 @meaning("cvt", INTEGERS, FLOATS, options=f"{_TO_WHOLE} ftz sat", operands="s")
 def to_integer(a: int, mode: int) -> int:
-    """Always saturates. NaN gives 0, or the sign bit alone when either type has 64 bits."""
+    """Convert with saturation. NaN gives 0, or the sign bit alone when either type has 64 bits."""
     value = round_to_zero(_source(a, mode))
     width = mode >> RESULT_SHIFT
     digits = width - 1 if mode & SIGNED_RESULT else width

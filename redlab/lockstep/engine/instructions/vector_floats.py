@@ -53,7 +53,7 @@ _F32_NAN = 0x7FFFFFFF
 
 @inlined
 def canonical(bits: int) -> int:
-    """A GPU's float32 arithmetic has only one NaN."""
+    """The bits of a float32, with any NaN replaced by the only one that a GPU's arithmetic gives."""
     return _F32_NAN if (bits & (_F32_SIGN - 1)) > _F32_EXPONENT else bits
 
 
@@ -160,7 +160,7 @@ def fuse_f32_flushing(a: int, b: int, c: int) -> int:
 
 @inlined
 def _half(bits: int, mode: int) -> float:
-    """With no options to heed, half of the work of the general forms further down falls away."""
+    """The value of a float16 or a bfloat16. Heeding no options saves half the work of `operand`."""
     return widen(bits, format_of(mode), 0)
 
 
@@ -237,7 +237,7 @@ def copy_sign(a: int, b: int, bits: int) -> int:
 
 @inlined
 def _extreme(a: int, b: int, wants_larger: bool, mode: int) -> int:
-    """A NaN loses unless asked for, and -0 is less than +0."""
+    """The smaller or the larger operand. A NaN loses unless asked for, and -0 is less than +0."""
     sign = sign_of(format_of(mode))
     limit = infinity(format_of(mode))
     x = absolute(a, mode)
@@ -299,5 +299,5 @@ def is_subnormal(a: int, mode: int) -> int:
 
 @meaning("testp.normal", FLOATS, result="p", cheap=False)
 def is_normal(a: int, mode: int) -> int:
-    """The ISA counts zero as normal."""
+    """Whether a float is normal, which for the ISA includes zero."""
     return is_finite(a, mode) - is_subnormal(a, mode)

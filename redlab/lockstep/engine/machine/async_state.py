@@ -15,7 +15,7 @@ PAYLOAD_ELEMENTS = 4
 
 
 class Mbarrier(Struct):
-    """What its eight bytes of shared memory stand for (PTX ISA 9.7.13.15.2)."""
+    """The state that an mbarrier's eight bytes of shared memory stand for (PTX ISA 9.7.13.15.2)."""
 
     next: Mbarrier  # of the same block
     block: Block
@@ -27,10 +27,10 @@ class Mbarrier(Struct):
     phase: int
     expected: int  # arrivals in each phase
     pending: int  # arrivals that this phase still lacks
-    bytes: int  # likewise
+    bytes: int  # bytes that this phase still lacks
     completions: int  # of phases, counted on through each new initialisation
     seen_completions: int  # that count, as the latest wait that succeeded found it
-    failed_warps: int  # a mask of those that have tested this phase in vain
+    failed_warps: int  # a mask of the warps that have tested this phase in vain
     # For each warp, the lanes that have not fenced since a .relaxed wait succeeded, and what it found
     relaxed_lanes: Row
     relaxed_completions: Row
@@ -72,7 +72,7 @@ class AsyncCopy(Struct):
     # If an mbarrier tracks it
     mbarrier: Mbarrier
     next_tracked: AsyncCopy
-    bytes: int  # that it signals
+    bytes: int  # how many it counts on the mbarrier
     signalled_at: int  # the mbarrier's completions at that time
 
 
@@ -88,7 +88,7 @@ class WarpWaits(Struct):
 
     changes: int  # Launch.changes at that time
     timeouts: int
-    suspended: int  # the lanes that the latest has parked
+    suspended: int  # the lanes that the latest failed wait has parked
     mbarrier: Mbarrier
     pc: int
 

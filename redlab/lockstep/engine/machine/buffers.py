@@ -40,6 +40,12 @@ def buffer_of(access: Access, lane: int) -> Buffer:
 
 
 @inlined
+def scalar_mask(size: int) -> int:
+    """The bits of a scalar of 1, 2, 4 or 8 bytes."""
+    return shift_right(-1, 64 - 8 * size)
+
+
+@inlined
 def read(source: Ptr[U8], size: int) -> int:
     start = address(bounded(source, size))
     if size == 4:
@@ -77,7 +83,7 @@ def read_eight(values: Ptr[int], source: Ptr[U8], size: int) -> None:
 
 @inlined
 def write_eight(target: Ptr[U8], size: int, values: Ptr[int]) -> bool:
-    """Returns whether memory changed."""
+    """Write eight scalars of this size, and return whether memory changed."""
     start = address(bounded(target, 8 * size))
     if size == 4:
         return copy_eight(as_words(start), values)
@@ -147,7 +153,10 @@ def load_lane(worker: Worker, lane: int, skip: int, size: int, values: Values) -
 def store_undefined(
     heap: Heap, buffer: Buffer, offset: int, size: int, bits: int, origin: int
 ) -> None:
-    """Global memory keeps no origins: all it can hold undefined is padding."""
+    """Note that some bits of a stored scalar are undefined, and where they came from.
+
+    Global memory keeps no origins, because the only undefined bits that it can hold are padding.
+    """
     if is_null(buffer.undefined):
         buffer.undefined = as_bytes(allocate_sparse(heap, buffer.size))
         buffer.owns_undefined = 1

@@ -40,7 +40,7 @@ CALL_BYTES = 16
 
 # A saved frame is a link to the one before, then the rows, and then the memory.
 _SAVED_WORDS = 3  # for each row: its value, its undefined bits and their origin
-_SAVED_BYTES = 10  # for each byte of memory: likewise
+_SAVED_BYTES = 10  # for each byte of memory: itself, its undefined bits and their 8-byte origin
 
 
 @inlined
@@ -63,7 +63,7 @@ def copy_local(launch: Launch, warp: Warp, copy: LocalCopy, lanes: int) -> None:
 
 @inlined
 def _stack_bottom(worker: Worker) -> int:
-    """As an address in the local space."""
+    """The address in the local space at which a thread's stack starts."""
     stack = worker.device.regions[worker.device.stack_region]
     return stack.start - (codes.LOCAL << codes.WINDOW_SHIFT)
 
@@ -147,9 +147,8 @@ def call(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         target = row(warp, ins.address.row)[lane]
         number = target - codes.FUNCTION_START
         is_indirect = ins.routine < 0
-        if not below(number, program.routine_count) or (
-            is_indirect and not program.routines[number].is_taken
-        ):
+        is_function = below(number, program.routine_count)
+        if not is_function or (is_indirect and not program.routines[number].is_taken):
             report(launch, warp, 1 << lane, BAD_CALL, pc).address = target
             abort(launch, warp, 1 << lane)
             continue
@@ -184,7 +183,7 @@ def return_to_caller(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @compiled
 def use_stack(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """alloca, stacksave and stackrestore"""
+    """Run an `alloca`, a `stacksave` or a `stackrestore`."""
     ins = worker.program.code[pc]
     bottom = _stack_bottom(worker)
     if ins.family == codes.SAVE_STACK:

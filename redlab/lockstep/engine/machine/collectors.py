@@ -13,16 +13,17 @@ COLLECTORS: list[Callable[[Any, Any], Any]] = []
 
 
 def collects(collector: F) -> F:
-    """It gets the ctypes twins of the Launch and the Program, before the engine's memory is freed.
+    """Register a function that reads a launch's results, before the engine's memory is freed.
 
-    What it returns is then `run.result_of(collector)`.
+    The function gets the ctypes twins of the Launch and the Program. What it returns is then
+    `run.result_of(collector)`.
     """
     COLLECTORS.append(collector)
     return collector
 
 
 def copy_array(start: int, count: int, dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros if `start` is null, as it is after memory has run out."""
+    """Copy an array out of the engine. A null `start`, as after memory has run out, gives zeros."""
     array = np.zeros(count, dtype)
     if start:
         ctypes.memmove(array.ctypes.data, start, array.nbytes)

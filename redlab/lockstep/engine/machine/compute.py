@@ -46,6 +46,7 @@ def _undefined(warp: Warp, ins: Instruction, index: int, lane: int) -> int:
 
 @compiled
 def _undefined_result(warp: Warp, ins: Instruction, lane: int) -> int:
+    """Which bits of one lane's result are undefined, by the rule of the instruction's meaning."""
     a = _value(warp, ins, 0, lane)
     b = _value(warp, ins, 1, lane)
     c = _value(warp, ins, 2, lane)
@@ -54,16 +55,17 @@ def _undefined_result(warp: Warp, ins: Instruction, lane: int) -> int:
     in_rest = _undefined(warp, ins, 2, lane) | _undefined(warp, ins, 3, lane)
     rule = ins.arithmetic.rule
     anywhere = in_a | in_b | in_rest
-    if rule == MULTIPLIES and ((a | in_a) == 0 or (b | in_b) == 0):
+    has_defined_zero = (a | in_a) == 0 or (b | in_b) == 0
+    if rule == MULTIPLIES and has_defined_zero:
         anywhere = in_rest  # a defined zero discards the other factor
     if rule in (ADDS, MULTIPLIES):
         return anywhere | -anywhere  # carries only travel upwards
     if rule == BITWISE:
         return anywhere
     if rule == ANDS:
-        return anywhere & (a | in_a) & (b | in_b)
+        return anywhere & (a | in_a) & (b | in_b)  # a defined 0 decides its bit
     if rule == ORS:
-        return anywhere & (~a | in_a) & (~b | in_b)
+        return anywhere & (~a | in_a) & (~b | in_b)  # a defined 1 decides its bit
     if rule == SELECTS and in_rest == 0:
         return in_a if c else in_b
     if rule == MOVES_FIRST and (in_b | in_rest) == 0:
@@ -75,7 +77,7 @@ def _undefined_result(warp: Warp, ins: Instruction, lane: int) -> int:
 
 @compiled
 def _spread_undefined(warp: Warp, ins: Instruction, lanes: int) -> int:
-    """Returns the lanes whose result has undefined bits."""
+    """Describe the undefined bits of these lanes' results, and return the lanes that have any."""
     undefined = 0
     rule = ins.arithmetic.rule
     for lane in each(lanes):
@@ -98,7 +100,7 @@ def _spread_undefined(warp: Warp, ins: Instruction, lanes: int) -> int:
 
 @compiled
 def _mark_quotients_by_zero(warp: Warp, ins: Instruction, pc: int, lanes: int) -> int:
-    """The ISA leaves them unspecified. Returns the lanes that have one."""
+    """Mark each quotient by zero as undefined, as the ISA does, and return the lanes with one."""
     undefined = 0
     result = ins.results[0]
     for lane in each(lanes):
@@ -173,7 +175,7 @@ def compute_run(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> in
 
 @inlined
 def settle_definedness(warp: Warp, ins: Instruction, pc: int, lanes: int) -> None:
-    """Of the result of some arithmetic, before that is computed."""
+    """Work out which bits of an arithmetic result are undefined. Call it before computing."""
     if not warp.has_held_undefined and ins.arithmetic.rule != DIVIDES:
         return
     tainted = _tainted(warp, ins) & lanes

@@ -65,7 +65,7 @@ class DeviceState(Struct):
 
 @inlined
 def ask_host(device: DeviceState, question: int, argument: int, pc: int) -> int:
-    """The answer may add regions and claims."""
+    """Put a question to Python, and return its answer. Python may add regions and claims."""
     device.question = question
     device.asking_pc = pc
     return call_function(device.host, argument)

@@ -13,7 +13,7 @@ from redlab.lockstep.engine.dialect.structs import Ptr, Struct, ctype, size_of
 from redlab.lockstep.engine.instructions import MEANINGS, Meaning
 from redlab.lockstep.engine.machine.program import ArithmeticForm, Instruction, Operand
 
-_RESULT = ARITHMETIC_SOURCES  # its place among the extensions
+_RESULT = ARITHMETIC_SOURCES  # the result's place in `_Emitter._extensions`, after the sources
 _Row = Ptr[int]
 
 

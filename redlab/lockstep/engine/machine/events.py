@@ -11,17 +11,17 @@ from redlab.lockstep.engine.machine.state import Access, Block, Cluster, Warp, W
 
 @event
 def launch_starts(worker: Worker) -> None:
-    """Before anything else."""
+    """A launch begins. No other event comes before this one."""
 
 
 @event
 def block_starts(worker: Worker, block: Block) -> None:
-    """Blocks reuse slots, so what is attached to this one, and to its warps, is a former block's."""
+    """A block is admitted. Slots are reused, so its attachments still hold a former block's state."""
 
 
 @event
 def block_ends(worker: Worker, block: Block) -> None:
-    """Its last thread has exited. Only a kernel with clusters or asynchronous work says so."""
+    """A block's last thread has exited. Only kernels with clusters or asynchronous work say so."""
 
 
 @event
@@ -31,14 +31,14 @@ def turn_ends(worker: Worker) -> None:
 
 @event
 def issued(worker: Worker, warp: Warp, pc: int, lanes: int, active: int) -> None:
-    """Before each instruction. `active` are those of the lanes that pass its guard, maybe none."""
+    """An instruction is about to run. `active` has those `lanes` that pass its guard, maybe none."""
 
 
 @event
 def computed(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> None:
     """These lanes ran the plain arithmetic from `pc` up to `end`, on defined values.
 
-    It stands for the `issued` of each. A check that needs those sets `launch.issues_singly`.
+    This event replaces their `issued` events. A check that needs those sets `launch.issues_singly`.
     """
 
 
@@ -46,7 +46,7 @@ def computed(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> None:
 def accessed(worker: Worker, access: Access) -> None:
     """A load, a store or an atomic is worked out, but memory and registers are still as before.
 
-    One with the flag COPIES is a part of an asynchronous copy, which lands now.
+    An access with the flag COPIES is a part of an asynchronous copy, which lands now.
     """
 
 
@@ -57,22 +57,22 @@ def fenced(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @event
 def collective_completes(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """A shuffle, vote, match, redux or warp barrier. What it gives is in `worker.result`."""
+    """A shuffle, vote, match, redux or warp barrier completes. `worker.result` has its results."""
 
 
 @event
 def warp_arrives(worker: Worker, warp: Warp, number: int) -> None:
-    """All live lanes of a warp are at a barrier, each at its pc. It is not yet counted."""
+    """All live lanes of a warp are at a barrier, each at its pc. The arrival is not yet counted."""
 
 
 @event
 def barrier_opens(worker: Worker, block: Block, number: int) -> None:
-    """Before the warps that wait there go on."""
+    """A block's barrier opens. The warps that wait there have yet to go on."""
 
 
 @event
 def grid_barrier_opens(worker: Worker) -> None:
-    """Before `barrier_opens` for each block."""
+    """The grid's barrier opens. A `barrier_opens` follows for each block."""
 
 
 @event
@@ -82,37 +82,37 @@ def undefined_used(worker: Worker, warp: Warp, pc: int, lane: int, origin: int, 
 
 @event
 def cluster_arrives(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """At the barrier of their cluster."""
+    """These lanes arrive at the barrier of their cluster."""
 
 
 @event
 def cluster_opens(worker: Worker, cluster: Cluster) -> None:
-    """All its threads have arrived or exited."""
+    """A cluster's barrier opens, because all its threads have arrived or exited."""
 
 
 @event
 def cluster_passed(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """Their wait at the barrier of their cluster is over."""
+    """These lanes have ended their wait at the barrier of their cluster."""
 
 
 @event
 def mbarrier_starts(worker: Worker, mbarrier: Mbarrier) -> None:
-    """It is initialised. What is attached to it is a former mbarrier's."""
+    """An mbarrier is initialised. Its attachments still hold a former mbarrier's state."""
 
 
 @event
 def mbarrier_arrives(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
-    """These lanes have changed its counts, all in the current phase."""
+    """These lanes have changed an mbarrier's counts, all in its current phase."""
 
 
 @event
 def phase_completes(worker: Worker, mbarrier: Mbarrier) -> None:
-    """It has begun the next."""
+    """An mbarrier has completed a phase, and begun the next."""
 
 
 @event
 def phase_seen(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
-    """These lanes' wait has found its last phase complete."""
+    """These lanes have waited at an mbarrier, and found its last phase complete."""
 
 
 @event
@@ -122,14 +122,17 @@ def groups_awaited(worker: Worker, warp: Warp, lanes: int, pending: int) -> None
 
 @event
 def copy_starts(worker: Worker, copy: AsyncCopy) -> None:
-    """It is issued, and nothing has moved yet. See copy_completion.py for the next two."""
+    """A copy is issued, and nothing has moved yet. copy_completion.py describes what follows."""
 
 
 @event
 def copy_signals(worker: Worker, copy: AsyncCopy) -> None:
-    """It counts towards the current phase of its mbarrier."""
+    """A copy counts towards the current phase of its mbarrier."""
 
 
 @event
 def copy_settles(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: int) -> None:
-    """One lane of a warp is the first to see these lanes' part complete. -1 means each its own."""
+    """A thread is the first to see that these lanes' part of a copy is complete.
+
+    The thread is `lane` of `observer`. A `lane` of -1 means that each lane sees its own part.
+    """

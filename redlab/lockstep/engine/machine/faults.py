@@ -31,7 +31,7 @@ WORDINGS: dict[int, Wording | None] = {}
 
 
 def cause(name: str, wording: Wording | None = None) -> int:
-    """Name a cause of faults. One with no wording needs a function in explain/."""
+    """Name a cause of faults, and return its number. Without a wording, explain/ must word it."""
     number = zlib.crc32(name.encode())  # the same in every process, whatever was imported first
     if number in WORDINGS:
         raise ValueError(f"there is a cause named {name!r} already")
@@ -63,15 +63,16 @@ def report_in_full(
 ) -> Fault:
     """Count a fault of these lanes, and return it for the caller to add details.
 
-    Faults that agree in all that follows `lanes` are one. Only the first keeps its details: a
-    repeat gets a spare, whose count is 0.
+    Faults that agree in all the arguments after `lanes` are one. Only the first keeps its details:
+    for a repeat, the caller gets a spare fault, whose count is 0.
     """
     heap = launch.heap
     faults = launch.faults
     if not (reserve_entries(heap, launch.fault_index) and reserve(heap, faults, _FAULT_BYTES, 1)):
         return launch.spare_fault
     key = ((pc + 1) << 40) | (exemption << 32) | cause
-    number = insert(launch.fault_index, key, (variant << 44) ^ (region << 22) ^ other_pc).number
+    subkey = (variant << 44) ^ (region << 22) ^ other_pc
+    number = insert(launch.fault_index, key, subkey).number
     is_first = number == faults.count
     if is_first:
         append(faults)
@@ -96,7 +97,7 @@ def report_in_full(
 
 @compiled
 def report(launch: Launch, warp: Warp, lanes: int, cause: int, pc: int) -> Fault:
-    """A fault at one instruction."""
+    """Count a fault at one instruction, and return it for the caller to add details."""
     return report_in_full(launch, warp, lanes, cause, pc, 0, 0, NOT_EXEMPT, 0)
 
 
@@ -104,7 +105,7 @@ def report(launch: Launch, warp: Warp, lanes: int, cause: int, pc: int) -> Fault
 def report_address(
     launch: Launch, warp: Warp, lanes: int, cause: int, pc: int, region: int, generic: int
 ) -> Fault:
-    """A fault at one instruction and an address."""
+    """Count a fault at one instruction and a generic address, and return it."""
     fault = report_in_full(launch, warp, lanes, cause, pc, 0, region, NOT_EXEMPT, 0)
     fault.address = generic
     return fault
@@ -114,7 +115,7 @@ def report_address(
 def report_pair(
     launch: Launch, warp: Warp, lanes: int, cause: int, other: Warp, other_lane: int
 ) -> Fault:
-    """A fault between lanes that wait and another thread, each at its pc."""
+    """Count a fault between waiting lanes and another thread, each at its pc, and return it."""
     pc = warp.pcs[lowest_lane(lanes)]
     other_pc = other.pcs[other_lane]
     fault = report_in_full(launch, warp, lanes, cause, pc, other_pc, 0, NOT_EXEMPT, 0)

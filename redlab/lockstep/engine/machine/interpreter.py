@@ -50,13 +50,18 @@ TRAPPED = cause("trap")
 OUT_OF_STEPS = cause("out of steps")
 NOT_IMPLEMENTED = cause("not implemented")
 
-_NOBODY = (1 << 32) - 1  # is next in line: beyond any pc
+_BEYOND_ANY_PC = (1 << 32) - 1  # the pc of the next lanes in line, when there are none
 
 
 @inlined
 def ready_lanes(warp: Warp) -> int:
     waiting = warp.at_barrier | warp.at_collective | warp.at_cluster
     return warp.live & ~(waiting | warp.resting | warp.parked)
+
+
+@inlined
+def _waits_for_other_warps(warp: Warp) -> bool:
+    return warp.resting != 0 or warp.parked != 0 or warp.at_cluster != 0 or warp.barrier >= 0
 
 
 @compiled
@@ -89,7 +94,7 @@ def _use_mbarrier(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @compiled
 def _act_asynchronously(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """Instructions that start work or a barrier's phase, or wait for its end."""
+    """Run an instruction that starts a copy or a barrier's phase, or waits for the end of one."""
     ins = worker.program.code[pc]
     family = ins.family
     if family == codes.ASYNC_COPY:
@@ -114,7 +119,7 @@ def _act_asynchronously(worker: Worker, warp: Warp, pc: int, lanes: int) -> None
 
 @inlined
 def _transfer_control(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """Instructions after which lanes may wait, end or go separate ways."""
+    """Run an instruction after which lanes may wait, end or go separate ways."""
     ins = worker.program.code[pc]
     launch = worker.launch
     family = ins.family
@@ -168,12 +173,11 @@ def _maybe_stall(worker: Worker, warp: Warp) -> None:
             warp.stalls_left = 0
             worker.yields |= POLLED_IN_VAIN
         return
-    if access.lanes != access.issued or access.widened or access.form.flags & codes.STRONG:
+    is_in_bounds = access.lanes == access.issued and not access.widened
+    if not is_in_bounds or access.form.flags & codes.STRONG:
         return
-    if (
-        sharing_address(access, lane) == access.lanes
-        and buffer_of(access, lane).space != codes.LOCAL
-    ):
+    reads_one_value = sharing_address(access, lane) == access.lanes
+    if reads_one_value and buffer_of(access, lane).space != codes.LOCAL:
         warp.stall = random_below(worker, 16 * warp.block.warp_count + 16)
         worker.turn_over = 1
         warp.stalls_left -= 1
@@ -181,10 +185,11 @@ def _maybe_stall(worker: Worker, warp: Warp) -> None:
 
 @inlined
 def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """Instructions, other than arithmetic, after which the lanes go on together."""
+    """Run an instruction, other than arithmetic, after which the lanes go on together."""
     ins = worker.program.code[pc]
     family = ins.family
-    if family <= codes.ATOMIC:
+    is_access = family <= codes.ATOMIC
+    if is_access:
         if family == codes.LOAD:
             load(worker, warp, pc, lanes)
             if warp.stalls_left:
@@ -224,7 +229,7 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @inlined
 def _compute(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: int) -> int:
-    """Run some arithmetic, and as much as follows it without ado. Returns the next pc."""
+    """Run the arithmetic at `pc` and the plain arithmetic that follows it. Returns the next pc."""
     ins = worker.program.code[pc]
     launch = worker.launch
     settle_definedness(warp, ins, pc, lanes)
@@ -301,13 +306,14 @@ def run_warp(worker: Worker, warp: Warp) -> None:
                 break
             pc = warp.pcs[lowest_lane(ready)]
             lanes = ready
-            next_in_line = _NOBODY
-            if ready & ~equal_to(warp.pcs, pc):
+            next_in_line = _BEYOND_ANY_PC
+            elsewhere = ready & ~equal_to(warp.pcs, pc)
+            if elsewhere:
                 pc = least(warp.pcs, ready)
                 lanes = equal_to(warp.pcs, pc) & ready
                 next_in_line = least(warp.pcs, ready & ~lanes)
             _run_lanes(worker, warp, pc, lanes, next_in_line)
-        elif warp.live == 0 or warp.resting or warp.parked or warp.at_cluster or warp.barrier >= 0:
+        elif warp.live == 0 or _waits_for_other_warps(warp):
             break
         elif warp.at_collective:
             force_collective(worker, warp)

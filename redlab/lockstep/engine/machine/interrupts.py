@@ -1,6 +1,6 @@
 """Let Python run now and then, since compiled code does not see Ctrl-C.
 
-It goes by the wall clock, because one step of a kernel can take nanoseconds or milliseconds.
+The pauses go by the wall clock, because one step of a kernel can take nanoseconds or milliseconds.
 """
 
 from redlab.lockstep.engine.codes import ASK_TO_GO_ON, HALTED
@@ -26,7 +26,7 @@ def _look_at_clock(worker: Worker) -> None:
 
 @inlined
 def allow_interrupt(worker: Worker) -> None:
-    """Whatever can repeat without bound calls this: loops, calls and turns."""
+    """Let Python run if it is time. Loops, calls and turns do so, since they may never end."""
     worker.calls_until_look -= 1
     if worker.calls_until_look < 0:
         _look_at_clock(worker)

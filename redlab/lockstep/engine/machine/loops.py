@@ -23,12 +23,13 @@ TIMED_OUT = 2
 
 _PATIENCE = 16  # polls of unchanged memory
 _LONGEST_POLL = 1 << 12  # steps of one pass. A warp that takes more is doing other work
-_SAMPLE_EVERY = 32  # passes of a loop that does not poll
+_SAMPLE_EVERY = 32  # passes, for a loop that does not poll
+_TIMEOUTS_PER_REST = 4
 
 
 @inlined
 def note_polling(access: Access) -> None:
-    """A strong read whose value is used, once that is loaded."""
+    """Note a strong read whose value is used, as a possible poll. Call it after loading."""
     warp = access.warp
     lane = lowest_lane(access.lanes)
     if not warp.polled:
@@ -50,10 +51,10 @@ def note_progress(launch: Launch) -> None:
 
 @inlined
 def _must_rest(worker: Worker, warp: Warp) -> bool:
-    """For one that has just polled."""
+    """Whether a warp that has just polled must give up its turn."""
     launch = worker.launch
     if launch.favours_poller and warp.steps >= launch.longest_poller:
-        worker.accesses_left = -1  # nor does a hostile schedule interrupt it
+        worker.accesses_left = -1  # so that a hostile schedule does not interrupt it either
         return False
     return warp.futile_polls >= _PATIENCE or is_impatient(launch)
 
@@ -78,6 +79,7 @@ def _hash_row(warp: Warp, number: int, lanes: int, seed: int) -> int:
 
 @compiled
 def _is_spinning(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bool:
+    """Whether these lanes have come round their loop with the same registers and the same memory."""
     probe = warp.probes[ins.probe]
     # A shuffle or a vote can bring news from lanes that are not in this loop.
     changes = worker.launch.changes + warp.changes + (0 if lanes == warp.live else warp.collectives)
@@ -91,7 +93,7 @@ def _is_spinning(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bo
     probe.passes += 1
     if not warp.polled and probe.passes % _SAMPLE_EVERY:
         return False
-    # The few registers that the loop carries, its sources, rule out most loops. All of them confirm it.
+    # Hashing the few registers that the loop carries rules out most loops. Only then are all hashed.
     carried = 1
     for index in range(ins.source_count):
         carried = _hash_row(warp, ins.sources[index].row, lanes, carried)
@@ -108,8 +110,11 @@ def _is_spinning(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bo
 
 @compiled
 def time_out(worker: Worker, warp: Warp, lanes: int) -> None:
-    """The first warp to time out in a round gets the longest slice, so that an endless loop
-    exhausts one step budget and not one for each warp."""
+    """End the time slice of a warp that has run for long, and set its next deadline.
+
+    The first warp to time out in a round gets the longest slice, so that an endless loop exhausts
+    one step budget and not one for each warp.
+    """
     shared_slice = max(
         2 * LONG_SLICE // (worker.launch.resident * warp.block.warp_count), SHORT_SLICE
     )
@@ -119,7 +124,7 @@ def time_out(worker: Worker, warp: Warp, lanes: int) -> None:
     if not warp.last_polled_value or warp.steps - warp.polled_at > _LONGEST_POLL:
         note_progress(worker.launch)  # the others may be waiting for this one
     # Letting the warp's other lanes run ahead costs convergence, so it is done only now and then.
-    if warp.timeouts % 4 == 0:
+    if warp.timeouts % _TIMEOUTS_PER_REST == 0:
         warp.resting |= lanes
     else:
         worker.turn_over = 1
@@ -127,6 +132,7 @@ def time_out(worker: Worker, warp: Warp, lanes: int) -> None:
 
 @inlined
 def park(launch: Launch, warp: Warp, lanes: int) -> None:
+    """Stop these lanes until memory changes."""
     if warp.parked_at != launch.changes:
         warp.resting |= warp.parked
         warp.parked = 0
@@ -136,6 +142,7 @@ def park(launch: Launch, warp: Warp, lanes: int) -> None:
 
 @compiled
 def makes_way(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bool:
+    """At the end of a loop, park these lanes or make them rest if need be. Returns whether it did."""
     is_spinning = _is_spinning(worker, warp, ins, lanes)
     has_polled = warp.polled != 0
     if warp.polled:

@@ -54,7 +54,7 @@ class CollectiveForm(Struct):
 
 
 class BarrierForm(Struct):
-    """Its sources are the barrier's number, a count of threads or 0, and a vote."""
+    """What is fixed about a barrier. Its sources are its number, a thread count or 0, and a vote."""
 
     kind: int
     is_aligned: int
@@ -62,7 +62,7 @@ class BarrierForm(Struct):
 
 
 class SignalForm(Struct):
-    """Of an mbarrier instruction."""
+    """What is fixed about an mbarrier instruction."""
 
     action: int
     drops: int
@@ -71,7 +71,7 @@ class SignalForm(Struct):
 
 
 class GroupForm(Struct):
-    """Of an asynchronous copy, or of the commit or the wait for a group of them."""
+    """What is fixed about an asynchronous copy, or about the commit or the wait for a group."""
 
     kind: int
     is_multicast: int
@@ -103,7 +103,7 @@ class Instruction(Struct):
     source_count: int
     result_count: int
     target: int  # the pc that a branch goes to
-    targets: Annotated[Ptr[int], Counted("target_count")]  # likewise for a branch table
+    targets: Annotated[Ptr[int], Counted("target_count")]  # the pcs of a branch table
     target_count: int
     address: Annotated[Operand, Inline()]  # of an access, or of the function that is called
     access: Annotated[AccessForm, Inline()]
@@ -130,13 +130,13 @@ class Routine(Struct):
     stack_row: int  # the caller's stack top
     frame_row: int  # the address of a recursive function's locals
     is_recursive: int
-    is_taken: int  # whether its address is, so that an indirect call may reach it
+    is_taken: int  # whether its address is taken, so that an indirect call may reach it
     context: int
     frame_bytes: int
     frame_align: int
     static_offset: int
     static_bytes: int
-    saved_rows: Annotated[Ptr[int], Counted("saved_row_count")]  # by recursion
+    saved_rows: Annotated[Ptr[int], Counted("saved_row_count")]  # those that a recursive call saves
     saved_row_count: int
 
 

@@ -10,6 +10,10 @@ from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.program import Operand
 from redlab.lockstep.engine.machine.state import Launch, Values, Warp, Worker
 
+# The bits of each byte that are fixed in garbage. They keep every exponent high, but not all ones.
+_GARBAGE_ZEROS = 0x3030303030303030
+_GARBAGE_ONES = 0x4444444444444444
+
 
 @inlined
 def row(warp: Warp, number: int) -> Ptr[int]:
@@ -34,7 +38,7 @@ def origin_of(warp: Warp, number: int, lane: int) -> int:
 
 @inlined
 def describe_undefined(warp: Warp, number: int, lane: int, bits: int, origin: int) -> None:
-    """The caller sets the lane in `warp.undefined`."""
+    """Record a lane's undefined bits and their origin. The caller sets it in `warp.undefined`."""
     warp.has_held_undefined = 1
     warp.undefined_bits[number * WARP_LANES + lane] = bits
     warp.origins[number * WARP_LANES + lane] = origin
@@ -63,7 +67,7 @@ def set_row(warp: Warp, number: int, values: Values, lanes: int) -> None:
 
 @compiled
 def get_row(warp: Warp, operand: Operand, values: Values, lanes: int) -> None:
-    """The bits keep whatever lies above the operand's mask."""
+    """Copy an operand's row into `values`, without clearing the bits above the operand's mask."""
     blend(values.bits, row(warp, operand.row), ALL_LANES)
     values.undefined = 0
     values.reported = 0
@@ -78,7 +82,7 @@ def garbage(launch: Launch, salt: int) -> int:
     """What undefined bits read as. Hostile garbage is a large finite number in any float format."""
     if not launch.is_hostile:
         return 0
-    return (scramble(launch.seed + scramble(salt + 1)) & ~0x3030303030303030) | 0x4444444444444444
+    return (scramble(launch.seed + scramble(salt + 1)) & ~_GARBAGE_ZEROS) | _GARBAGE_ONES
 
 
 @compiled
@@ -94,5 +98,6 @@ def forget(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @compiled
 def require_defined(worker: Worker, warp: Warp, pc: int, number: int, lanes: int, use: int) -> None:
+    """Announce a use of each undefined value that these lanes have in the row `number`."""
     for lane in each(warp.undefined[number] & lanes):
         events.undefined_used(worker, warp, pc, lane, origin_of(warp, number, lane), use)

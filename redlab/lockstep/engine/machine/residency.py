@@ -36,6 +36,7 @@ SHORT_SLICE = 1 << 8
 
 _ROW_BYTES = 8 * WARP_LANES
 _STALLS = 8  # of one warp, under a hostile schedule
+_FEW_RESIDENTS = 8  # blocks. With more, each warp starts with a short slice
 _LONGEST_WAVE = 1024  # blocks. If each waits for the one before, they all take memory at once
 _block_bytes = size_function(Block)
 _warp_bytes = size_function(Warp)
@@ -63,7 +64,7 @@ def resident_block(launch: Launch, slot: int) -> Block:
 
 @inlined
 def _place_buffer(buffer: Buffer, start: int, size: int, space: int) -> None:
-    """It takes twice its size."""
+    """Put a buffer's data at `start`, and then its undefined bits, which take as much again."""
     buffer.data = as_bytes(start)
     buffer.undefined = as_bytes(start + size)
     buffer.size = size
@@ -145,7 +146,8 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     warp.last_polled_value = 0
     warp.barrier = -1
     warp.exit_pc = -1
-    warp.deadline = LONG_SLICE if launch.resident < 8 or launch.is_reversed else SHORT_SLICE
+    has_few_rivals = launch.resident < _FEW_RESIDENTS or launch.is_reversed
+    warp.deadline = LONG_SLICE if has_few_rivals else SHORT_SLICE
     warp.stalls_left = _STALLS if launch.is_hostile else launch.is_reversed
     warp.changes += 1
     fill(warp.pcs, worker.program.entry, ALL_LANES)
@@ -162,9 +164,11 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
 
 @inlined
 def _next_block(worker: Worker) -> int:
-    """Reversal stays within waves that fit, so a block may still wait for the one before it.
+    """The number of the block to admit next.
 
-    The waves are of even length, so that neither the first block nor the last is alone in one.
+    The reverse schedule reverses only within waves that fit, so a block may still wait for the one
+    before it. The waves are about equally long, so that neither the first block nor the last is
+    alone in one.
     """
     launch = worker.launch
     if not launch.is_reversed:
@@ -181,7 +185,7 @@ def _next_block(worker: Worker) -> int:
 
 @inlined
 def _place_block(launch: Launch, block: Block, slot: int) -> None:
-    """Give it its index, and join it to its cluster."""
+    """Give a block its index in the grid, and join it to its cluster."""
     size = launch.cluster_blocks
     number = block.number if is_null(launch.sample) else launch.sample[block.number]
     rest = number // size

@@ -25,12 +25,14 @@ from redlab.lockstep.engine.machine.synchronization.deadlock import (
 
 _HOSTILE_RESIDENTS = 8
 _HOSTILE_TURNS = (1, 1, 1, 2, 4, 16, 256, 256)  # memory accesses before a switch
+_NO_LIMIT = 1 << 62
 _NEWEST_CLUSTERS = 3  # enough for a block to find its predecessors half done
 _IDLE_ROUNDS = 16  # before more blocks are admitted, in case the yielding ones wait for them
 
 
 @inlined
 def _wake(launch: Launch, warp: Warp) -> bool:
+    """Wake the lanes that rest, or were parked before memory changed. Returns whether any can run."""
     warp.resting = 0
     if warp.parked_at != launch.changes:
         warp.parked = 0
@@ -39,7 +41,7 @@ def _wake(launch: Launch, warp: Warp) -> bool:
 
 @inlined
 def _run_until_it_stops(worker: Worker, warp: Warp) -> bool:
-    """Returns whether it yielded."""
+    """Run a warp, and return whether it stopped to make way for others."""
     is_interleaved = worker.launch.is_hostile and warp.timeouts == 0
     worker.accesses_left = _HOSTILE_TURNS[random_below(worker, 8)] if is_interleaved else -1
     timeouts = warp.timeouts
@@ -50,10 +52,13 @@ def _run_until_it_stops(worker: Worker, warp: Warp) -> bool:
 
 @inlined
 def _take_turn(worker: Worker, block: Block) -> bool:
-    """Returns whether any warp could run. A friendly turn lasts until none can, or one yields."""
+    """Give a block its turn, and return whether any warp could run.
+
+    Under the friendly schedule, a turn lasts until no warp can run, or one yields.
+    """
     launch = worker.launch
     warps = block.warp_count
-    turns = 1 << 62
+    turns = _NO_LIMIT
     index = 0
     if launch.is_hostile:
         turns = random_below(worker, 3 if random_below(worker, 8) else 8 * warps)

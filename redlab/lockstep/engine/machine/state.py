@@ -45,7 +45,7 @@ class Warp(Struct):
     undefined_bits: Annotated[Ptr[int], Counted("row_count", WARP_LANES)]
     origins: Annotated[Ptr[int], Counted("row_count", WARP_LANES)]
     row_count: int
-    has_held_undefined: int  # until it has, `undefined` is all zero
+    has_held_undefined: int  # while this is 0, `undefined` is all zero
     local: Annotated[Buffer, Inline()]
     # Masks of lanes
     present: int
@@ -69,10 +69,10 @@ class Warp(Struct):
     changes: int  # progress that other warps cannot see
     collectives: int
     polled: int  # a hash of the first address that it polled since it last went round a loop
-    last_poll: int  # that and the count of memory changes, a round earlier
+    last_poll: int  # `polled` plus the count of memory changes, one pass earlier
     futile_polls: int
     polled_value: int  # a hash of what that poll read, and where
-    last_polled_value: int  # the same a round earlier, or 0
+    last_polled_value: int  # `polled_value` one pass earlier, or 0
     polled_at: int  # its steps at that time
     probes: Ptr[Probe]
     # Each lane's own
@@ -93,12 +93,12 @@ class BarrierState(Struct):
 
 
 class Cluster(Struct):
-    """Its blocks start together and leave the machine together. Usually it has just one."""
+    """Blocks that start together and leave the machine together. Usually there is just one."""
 
     blocks: Annotated[Ptr[int], Inline(MAX_CLUSTER_BLOCKS)]  # their addresses, by rank
     running: int  # blocks that have not ended
     phase: int  # how often its barrier has opened
-    has_arrivals: int  # since then
+    has_arrivals: int  # whether a thread has arrived since it last opened
 
 
 class Block(Struct):
@@ -129,7 +129,7 @@ class Pattern(Struct):
     serial: int  # it changes when another pattern takes this one's place
     low: int  # the least delta
     high: int
-    bits: int  # that any delta has
+    bits: int  # all deltas, or-ed together
     step: int  # as in Access
     group_step: int
     run_starts: int
@@ -139,8 +139,8 @@ class Pattern(Struct):
 class Access(Struct):
     """One access to memory by the lanes of a warp: all that a check needs to know of it.
 
-    It stands alone. Nothing in it refers to registers or to where the lanes are now, so it can
-    describe work that was issued earlier.
+    Nothing in it refers to registers or to where the lanes are now, so it can describe work that
+    was issued earlier.
     """
 
     # Who
@@ -153,9 +153,9 @@ class Access(Struct):
     # Where
     step: int  # bytes from one lane's address to the next, or -1 if they follow no such rule
     is_simple: int  # all lanes are aligned and in bounds, in one region. One with a step is too
-    start: int  # if so, they lie between these two offsets
+    start: int  # the lanes of a simple access lie between these two offsets
     end: int
-    pattern: Pattern  # and follow this, which lasts until the next access
+    pattern: Pattern  # of a simple access; valid until the next access
     run_starts: int  # the lanes that do not go just past the lane before
     group_step: int  # like `step`, within each eight lanes of a whole warp
     addresses: Row  # generic ones
@@ -243,8 +243,8 @@ class Launch(Struct):
     at_grid_barrier: int
     lost_threads: int
     futile_steps: int  # that warps have spent polling, since any exited or saw a value change
-    longest_poller: int  # the most steps that any of those has taken
-    favours_poller: int  # whether that one may poll on without resting
+    longest_poller: int  # the most steps that any of the polling warps has taken
+    favours_poller: int  # whether the longest poller may poll on without resting
     heap: Annotated[Heap, Inline()]
     # Its results
     faults: Annotated[Pool, Inline()]

@@ -1,23 +1,19 @@
 """Follow each infinity and NaN from the instruction that made it. It is off unless given rules.
 
 Every register and every two bytes of memory have a *tag*, which names that instruction, or is 0.
-Float arithmetic passes a tag on only while its result is not finite, so an infinity that loses a
+Float arithmetic passes a tag on only while given_tag result is not finite, so an infinity that loses a
 comparison or becomes exp(-inf) is forgotten. Other instructions may be moving a float's bits, and
-pass on whatever tags they get. lockstep/nonfinite.py writes the rules and reads the tags.
+pass on whatever tags they get. explain/nonfinite.py writes the rules and reads the tags.
 """
 
 from __future__ import annotations
 
-from typing import Annotated, Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated
 
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.codes import WARP_LANES
-from redlab.lockstep.engine.dialect.extensions import attach, attached, handles
+from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import (
-    Entry,
     Table,
     allocate,
     find,
@@ -27,16 +23,16 @@ from redlab.lockstep.engine.dialect.heap import (
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each
 from redlab.lockstep.engine.dialect.primitives import address, as_integers, has_bit, is_null
-from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct, ctype
+from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of
-from redlab.lockstep.engine.machine.collectors import collects, copy_array
 from redlab.lockstep.engine.machine.compute import evaluate
 from redlab.lockstep.engine.machine.memory.atomics import lane_in_turn, turns
 from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.state import Access, Launch, Row, Warp, Worker
+from redlab.lockstep.engine.machine.synchronization.collectives import is_shuffle
 
-# From its low bits up, a tag holds the place that made the infinity, the place that made the NaN,
+# From given_tag low bits up, a tag holds the place that made the infinity, the place that made the NaN,
 # and two flags. A place is a pc plus 1, or 0 for none.
 PLACE_BITS = 28
 IS_CONSTANT = 1 << (2 * PLACE_BITS)  # the first place only used a constant
@@ -47,7 +43,7 @@ _FINITE, _ZERO, _INFINITE, _NAN = range(4)
 
 
 class FloatRule(Struct):
-    """What an instruction does to floats. A format is given by the bits of its infinity."""
+    """What an instruction does to floats. A format is given by the bits of given_tag infinity."""
 
     operand_format: int  # 0 unless it computes with floats
     result_format: int
@@ -60,7 +56,7 @@ class Following(Struct):
     rule_count: int
     memory: Annotated[Table, Inline()]  # by host address over UNIT_BYTES. `stamp` is the tag
     values: Row  # the operands of one lane's arithmetic
-    tags: Row  # and their tags, or those that the lanes bring to a collective
+    tags: Row  # those operands' tags, or the tags that the lanes bring to a collective
 
 
 class RegisterTags(Struct):
@@ -89,7 +85,7 @@ def _class_of(bits: int, infinity: int) -> int:
 
 @compiled
 def _tag_of_result(following: Following, pc: int, count: int, result: int) -> int:
-    """Of arithmetic on the first `count` of `following.values`."""
+    """The tag of the result of arithmetic on the first `count` of `following.values`."""
     rule = following.rules[pc]
     place = pc + 1
     made = _class_of(result, rule.result_format)
@@ -97,13 +93,13 @@ def _tag_of_result(following: Following, pc: int, count: int, result: int) -> in
     is_inherited = False
     for index in range(count):
         given = _class_of(following.values[index], rule.operand_format)
-        its = following.tags[index]
-        if made == _ZERO and given == _INFINITE and its != 0 and has_bit(rule.divisor, index):
-            tag = _earlier(tag, its | IS_ZERO)
-        elif made == _ZERO and given == _ZERO and its & IS_ZERO:
-            tag = _earlier(tag, its)
+        given_tag = following.tags[index]
+        if made == _ZERO and given == _INFINITE and given_tag != 0 and has_bit(rule.divisor, index):
+            tag = _earlier(tag, given_tag | IS_ZERO)
+        elif made == _ZERO and given == _ZERO and given_tag & IS_ZERO:
+            tag = _earlier(tag, given_tag)
         elif made >= _INFINITE and given == made:
-            tag = _earlier(tag, its)
+            tag = _earlier(tag, given_tag)
             is_inherited = True
     if made < _INFINITE or is_inherited:
         return tag
@@ -201,7 +197,8 @@ def _follow_atomic(worker: Worker, access: Access, lane: int, start: int) -> Non
     given = _source_tag(worker, warp, pc, ins.source_count - 1, lane)
     _tags(warp, ins.results[0].row)[lane] = _load_tag(launch, start, form.size)
     if following.rules[pc].result_format == 0:
-        if (old ^ new) & ins.results[0].mask:
+        has_changed = ((old ^ new) & ins.results[0].mask) != 0
+        if has_changed:
             _store_tag(launch, start, form.size, given)
         return
     size = ins.combines.arithmetic.bits // 8
@@ -248,7 +245,7 @@ def _follow_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     for lane in each(lanes):
         ins = worker.program.code[warp.pcs[lane]]
         tag = any_tag if ins.collective.kind == codes.REDUX else 0
-        if ins.collective.kind <= codes.SHUFFLE_INDEX and has_bit(lanes, worker.source_lanes[lane]):
+        if is_shuffle(ins) and has_bit(lanes, worker.source_lanes[lane]):
             tag = brought[worker.source_lanes[lane]]
         _tags(warp, ins.results[0].row)[lane] = tag
 
@@ -279,14 +276,3 @@ def follow_access(worker: Worker, access: Access) -> None:
 def follow_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     if _following(worker.launch).rule_count and _register_tags(warp).items:
         _follow_collective(worker, warp, pc, lanes)
-
-
-@collects
-def tagged_memory(launch: Any, program: Any) -> NDArray[np.int64] | None:
-    """Rows of a host address and its tag, by address."""
-    table = attached(launch, Following).memory
-    if not table.count:
-        return None
-    entries = copy_array(table.entries, table.capacity, ctype(Entry))
-    entries = np.sort(entries[entries["stamp"] != 0], order="key")
-    return np.stack([entries["key"] * UNIT_BYTES, entries["stamp"]], axis=1)

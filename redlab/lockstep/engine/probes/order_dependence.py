@@ -10,17 +10,15 @@ the schedule is a race already. That leaves the things which legally depend on w
 - whether memory is freed before an access
 """
 
-from typing import Any
-
 from redlab.lockstep.engine import codes
-from redlab.lockstep.engine.dialect.extensions import attach, attached, handles
+from redlab.lockstep.engine.checks.exemptions import is_store
+from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import has_bit
 from redlab.lockstep.engine.dialect.structs import Struct
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of, undefined_at
-from redlab.lockstep.engine.machine.collectors import collects
 from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.state import Access, Block, Launch, Warp, Worker
 from redlab.lockstep.engine.races.shadow.lines import is_tracked
@@ -82,16 +80,18 @@ def _note_strong_access(worker: Worker, access: Access, lane: int) -> None:
     flags = access.form.flags
     buffer = buffer_of(access, lane)
     space = 1 << buffer.space
+    is_volatile = (flags & codes.VOLATILE) != 0
+    is_poll = (flags & codes.ANY_POLL) != 0
     if access.form.order & codes.READS:
         _acquirers(access.warp.block).warps |= dependence.can_hand_over << access.warp.index
         if not _is_result_used(ins):
             pass
-        elif flags & codes.VOLATILE and not flags & codes.ANY_POLL:
+        elif is_volatile and not is_poll:
             dependence.volatile_reads |= space  # against a volatile write, it is a race
         else:
             _note_dependence(worker.launch)
     if flags & codes.WRITES:
-        if not flags & codes.VOLATILE:
+        if not is_volatile:
             dependence.other_strong_writes |= space
         if flags & codes.UPDATES and not access.form.exchanges:
             dependence.updates |= space
@@ -103,9 +103,7 @@ def _note_strong_access(worker: Worker, access: Access, lane: int) -> None:
 def _watch(worker: Worker, access: Access) -> None:
     flags = access.form.flags
     is_strong = (flags & codes.STRONG) != 0
-    overwrites = (
-        access.form.exchanges != 0 or (flags & (codes.WRITES | codes.UPDATES)) == codes.WRITES
-    )
+    overwrites = access.form.exchanges != 0 or is_store(flags)
     # One lane stands for a simple access, unless any of them may initialise its word.
     are_alike = access.is_simple != 0 and not (is_strong and overwrites)
     for lane in each(1 << lowest_lane(access.lanes) if are_alike else access.lanes):
@@ -148,11 +146,3 @@ def watch_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     dependence = _dependence(worker.launch)
     if dependence.other_strong_writes and dependence.can_hand_over:
         _note_dependence(worker.launch)  # it may pass on what another block has acquired
-
-
-@collects
-def depends_on_order(launch: Any, program: Any) -> bool:
-    seen = attached(launch, OrderDependence)
-    reads_strong_writes = seen.volatile_reads & seen.other_strong_writes
-    updates_fresh_memory = seen.strong_initialisations & seen.updates
-    return bool(seen.is_found or reads_strong_writes or updates_fresh_memory)

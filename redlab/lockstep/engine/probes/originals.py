@@ -1,6 +1,6 @@
 """Save each page of global memory before a launch first writes to it, so that it can be undone.
 
-lockstep/journal.py puts the pages back. One that repeats a single word, as most outputs do at
+execution/journal.py puts the pages back. A page that repeats a single word, as most outputs do at
 first, takes no room.
 """
 
@@ -124,7 +124,7 @@ def _save_for_lanes(worker: Worker, access: Access) -> None:
 
 @inlined
 def _needs_no_saving(worker: Worker, access: Access) -> bool:
-    """A quick answer for a simple access."""
+    """Whether a quick look shows that a simple access writes to no unsaved page of global memory."""
     region = worker.device.regions[access.regions[0]]
     pages = _pages_of(region)
     if region.space != codes.GLOBAL or is_null(pages.is_saved):

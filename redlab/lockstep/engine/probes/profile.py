@@ -8,19 +8,16 @@ for, and a line grows old only by the loads of the warp that last used it.
 
 from __future__ import annotations
 
-from typing import Annotated, Any
-
-from numpy.typing import NDArray
+from typing import Annotated
 
 from redlab.lockstep.engine.codes import ALL_LANES, GLOBAL, LOCAL, SHARED, STRONG, UPDATES, WRITES
-from redlab.lockstep.engine.dialect.extensions import attach, attached, handles
-from redlab.lockstep.engine.dialect.heap import Entry, Table, insert, reserve_entries, scramble
+from redlab.lockstep.engine.dialect.extensions import attach, handles
+from redlab.lockstep.engine.dialect.heap import Table, insert, reserve_entries, scramble
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, equal_to, fill, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import count_ones, is_null
-from redlab.lockstep.engine.dialect.structs import U8, Inline, Ptr, Struct, ctype
+from redlab.lockstep.engine.dialect.structs import U8, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.collectors import collects, copy_array
 from redlab.lockstep.engine.machine.state import Access, Launch, Row, Warp, Worker
 from redlab.lockstep.engine.probes.tallies import (
     BANK_BYTES,
@@ -63,7 +60,7 @@ class CachedLine(Struct):
 
 
 class Profile(Struct):
-    """Python sets the first five, and owns their memory."""
+    """The state of a profile. Python sets the first five fields, and owns their memory."""
 
     traffic: Ptr[InstructionTraffic]  # by group and pc; null if no profile is wanted
     cache: Ptr[CachedLine]
@@ -85,7 +82,7 @@ _warp_profile = attach(Warp, WarpProfile)
 
 @compiled
 def _bank_passes(profile: Profile, access: Access, lanes: int, is_serial: bool) -> int:
-    """Lanes with one address share a pass, unless they must take turns."""
+    """How many passes the banks need. Lanes with one address share one, unless `is_serial`."""
     words = ceil_div(access.form.size * access.form.count, BANK_BYTES)
     if access.step > 0:
         return ceil_div(count_ones(lanes) * access.step, BANKS * BANK_BYTES)
@@ -147,7 +144,7 @@ def _load(
 
 @compiled
 def _queue_atomics(launch: Launch, access: Access, lanes: int, is_serial: bool) -> None:
-    """A sector takes as many turns as the most lanes that go to one address in it."""
+    """Count each sector's turns of atomics: as many as the most lanes that go to one address in it."""
     profile = _profile(launch)
     for lane in each(lanes):
         profile.lines[lane] = access.addresses[lane] // SECTOR_BYTES
@@ -165,7 +162,7 @@ def _queue_atomics(launch: Launch, access: Access, lanes: int, is_serial: bool) 
 
 @compiled
 def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, lanes: int) -> int:
-    """Returns how many lines a global access touches."""
+    """Take a global access through the block's cache, and return how many lines it touches."""
     width = access.form.size * access.form.count
     flags = access.form.flags
     for lane in each(lanes):
@@ -197,7 +194,7 @@ def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, 
 
 @compiled
 def _record(worker: Worker, access: Access) -> None:
-    """Lanes that are out of bounds count too, since a GPU would make their accesses."""
+    """Add an access to the profile, with its lanes that are out of bounds, as a GPU would run them."""
     launch = worker.launch
     lanes = access.issued
     profile = _profile(launch)
@@ -224,13 +221,3 @@ def _record(worker: Worker, access: Access) -> None:
 def profile_access(worker: Worker, access: Access) -> None:
     if not is_null(_profile(worker.launch).traffic):
         _record(worker, access)
-
-
-@collects
-def atomic_queues(launch: Any, program: Any) -> NDArray[Any] | None:
-    """For each sector (`key`) and block (`subkey`), its turns (`stamp`). None if there are none."""
-    table = attached(launch, Profile).queues
-    if not table.count:
-        return None
-    entries = copy_array(table.entries, table.capacity, ctype(Entry))
-    return entries[["key", "subkey", "stamp"]][entries["key"] != 0]

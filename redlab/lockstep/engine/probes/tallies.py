@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated
 
 from redlab.lockstep.engine.codes import ALL_LANES, GLOBAL, SHARED, UPDATES
-from redlab.lockstep.engine.dialect.extensions import attach, attached, handles
+from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import allocate_sparse
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import (
@@ -25,10 +22,9 @@ from redlab.lockstep.engine.dialect.primitives import (
     lowest_bits,
     pointer_to,
 )
-from redlab.lockstep.engine.dialect.structs import U8, Counted, Inline, Ptr, Struct, ctype, size_of
+from redlab.lockstep.engine.dialect.structs import U8, Counted, Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of
-from redlab.lockstep.engine.machine.collectors import collects, copy_array
 from redlab.lockstep.engine.machine.state import (
     Access,
     Block,
@@ -64,7 +60,10 @@ class Tally(Struct):
 
 
 class PatternCosts(Struct):
-    """By where in a sector its lowest lane goes. Each is 1 more than the cost, or 0 if not known."""
+    """A pattern's costs, by where in a sector its lowest lane goes.
+
+    Each entry is 1 more than the cost, or 0 if that is not known yet.
+    """
 
     serial: int
     sectors: Annotated[Ptr[U8], Inline(SECTOR_BYTES)]
@@ -72,7 +71,7 @@ class PatternCosts(Struct):
 
 
 class Tallies(Struct):
-    """All warps count in one table. For an estimate, each warp of each group has its own."""
+    """The tables of tallies: one for all warps, or for an estimate one for each warp of each group."""
 
     tables: Annotated[Ptr[Tally], Counted("count")]
     count: int
@@ -85,12 +84,6 @@ class Tallies(Struct):
 class WarpTallies(Struct):
     by_pc: Ptr[Tally]
 
-
-TALLY_NAMES = [name for name, _ in ctype(Tally)._fields_]
-_COUNTED_BY_RUNS = {
-    "more_runs": ("issued", "executed"),
-    "more_run_lanes": ("lanes", "active_lanes"),
-}
 
 _tallies = attach(Launch, Tallies)
 _warp_tallies = attach(Warp, WarpTallies)
@@ -164,13 +157,14 @@ def _first_of_each(values: Ptr[int], lanes: int) -> int:
     """The lanes whose value no lower one has."""
     firsts = 0
     for lane in each(lanes):
-        firsts |= int((equal_to(values, values[lane]) & lanes & lowest_bits(lane)) == 0) << lane
+        equal_below = equal_to(values, values[lane]) & lanes & lowest_bits(lane)
+        firsts |= int(equal_below == 0) << lane
     return firsts
 
 
 @compiled
 def _bank_conflicts(tallies: Tallies, lanes: int, width: int) -> int:
-    """Of lanes that begin at different words, at `tallies.positions`."""
+    """The bank conflicts of lanes that begin at different words, which `tallies.positions` has."""
     banks = tallies.bank_words
     words = 0
     passes = 0
@@ -186,7 +180,7 @@ def _bank_conflicts(tallies: Tallies, lanes: int, width: int) -> int:
 
 @compiled
 def _count_by_lane(tallies: Tallies, tally: Tally, access: Access) -> int:
-    """Returns how many lanes repeat another's address."""
+    """Count the cost of any access, and return how many lanes repeat another's address."""
     positions = tallies.positions
     width = access.form.size * access.form.count
     repeats = count_ones(access.lanes)
@@ -211,7 +205,7 @@ def _count_by_lane(tallies: Tallies, tally: Tally, access: Access) -> int:
 
 @compiled
 def _cost_of(tallies: Tallies, pattern: Pattern, phase: int, space: int) -> int:
-    """In sectors or in bank conflicts."""
+    """A pattern's cost at `phase` bytes into a sector: sectors if global, else bank conflicts."""
     lanes = pattern.lanes & ~pattern.repeats
     unit = SECTOR_BYTES if space == GLOBAL else BANK_BYTES
     add_and_mask(tallies.positions, pattern.deltas, phase, -unit)
@@ -223,7 +217,10 @@ def _cost_of(tallies: Tallies, pattern: Pattern, phase: int, space: int) -> int:
 
 @inlined
 def _count_pattern(tallies: Tallies, tally: Tally, access: Access) -> int:
-    """Moving a pattern by whole sectors changes nothing, so most costs are known already."""
+    """Count the cost of a simple access, and return how many lanes repeat another's address.
+
+    Moving a pattern by whole sectors changes nothing, so most costs are known already.
+    """
     pattern = access.pattern
     space = buffer_of(access, 0).space
     if space not in (GLOBAL, SHARED):
@@ -265,16 +262,3 @@ def count_traffic(worker: Worker, access: Access) -> None:
             tally.least_sectors += ceil_div(size, SECTOR_BYTES)
     if form.flags & UPDATES:
         tally.atomic_conflicts += repeats
-
-
-@collects
-def tallies_by_pc(launch: Any, program: Any) -> NDArray[np.int64]:
-    """A row for each pc of each table, and a column for each of TALLY_NAMES."""
-    tallies = attached(launch, Tallies)
-    columns = len(TALLY_NAMES)
-    table = copy_array(tallies.tables, tallies.count * columns, np.int64).reshape(-1, columns)
-    for change, names in _COUNTED_BY_RUNS.items():
-        totals = table[:, TALLY_NAMES.index(change)].cumsum()
-        for name in names:
-            table[:, TALLY_NAMES.index(name)] += totals
-    return table

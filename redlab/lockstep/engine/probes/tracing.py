@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated
 
 from redlab.lockstep.engine.codes import ROW_ZERO, UPDATES, WRITES
-from redlab.lockstep.engine.dialect.extensions import attach, attached, handles
+from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import Pool, append, reserve
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend
 from redlab.lockstep.engine.dialect.primitives import pointer_to, trailing_zeros
-from redlab.lockstep.engine.dialect.structs import Inline, Ptr, Struct, ctype, size_of
+from redlab.lockstep.engine.dialect.structs import Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.collectors import collects, copy_array
 from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.state import Access, Launch, Row, Warp, Worker
 from redlab.lockstep.engine.machine.synchronization.barriers import waiting_pc
@@ -39,9 +35,6 @@ class Tracing(Struct):
 _tracing = attach(Launch, Tracing)
 _EVENT_BYTES = size_of(TracedEvent)
 _as_event = pointer_to(TracedEvent)
-_EVENT_DTYPE = np.dtype(ctype(TracedEvent))[
-    list(TracedEvent.__annotations__)
-]  # without the padding
 
 
 @compiled
@@ -72,7 +65,7 @@ def _record(
 
 @compiled
 def _record_access(launch: Launch, access: Access) -> None:
-    """Of a vector, the first element that is used."""
+    """Record an access. For a vector, the values are those of the first element that is used."""
     form = access.form
     undefined = 0
     if form.flags & UPDATES:
@@ -114,14 +107,7 @@ def trace_arrival(worker: Worker, warp: Warp, number: int) -> None:
 @handles(events.cluster_passed)
 @inlined
 def trace_cluster_barrier(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """Where the wait ends, since that is what keeps a block alive."""
+    """Record a cluster's barrier where the wait ends, since that is what keeps a block alive."""
     if _tracing(worker.launch).limit:
         zeros = row(warp, ROW_ZERO)
         _record(worker.launch, warp, pc, lanes, zeros, zeros, 0)
-
-
-@collects
-def recorded_events(launch: Any, program: Any) -> tuple[NDArray[Any], int]:
-    """The events, and how many more were dropped."""
-    tracing = attached(launch, Tracing)
-    return copy_array(tracing.events.items, tracing.events.count, _EVENT_DTYPE)[1:], tracing.dropped

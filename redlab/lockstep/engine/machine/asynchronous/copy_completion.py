@@ -48,7 +48,7 @@ def _settle_end(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: 
 
 @compiled
 def _settle(worker: Worker, copy: AsyncCopy, lanes: int, observer: Warp, lane: int) -> None:
-    """Frees the copy once nothing is left of it."""
+    """Land these lanes' part of a copy and settle it. The copy is freed once no part is left."""
     move(worker, copy, lanes)
     _settle_end(worker, copy.source, lanes, observer, lane)
     _settle_end(worker, copy.target, lanes, observer, lane)
@@ -99,7 +99,7 @@ def wait_for_groups(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @compiled
 def _complete_earlier(worker: Worker, arrival: AsyncCopy, observer: Warp, lane: int) -> None:
-    """The copies that an arrival waits for: land them and, given a lane, let it see them."""
+    """Land the copies that an arrival waits for. Unless `lane` is ISSUER, that lane sees them."""
     copy = copies_of(arrival.warp).first
     while address(copy) != address(arrival):
         following = copy.next
@@ -136,7 +136,10 @@ def signal_next(worker: Worker, mbarrier: Mbarrier) -> None:
 
 @compiled
 def track(worker: Worker, mbarrier: Mbarrier, copy: AsyncCopy) -> None:
-    """The reverse schedule tries the other extreme, and signals at once."""
+    """Add a copy to those that will signal an mbarrier.
+
+    Signals are usually put off for as long as can be. The reverse schedule signals at once.
+    """
     copy.mbarrier = mbarrier
     if is_null(mbarrier.first):
         mbarrier.first = copy
@@ -154,7 +157,7 @@ def track(worker: Worker, mbarrier: Mbarrier, copy: AsyncCopy) -> None:
 def settle_tracked(
     worker: Worker, mbarrier: Mbarrier, completions: int, observer: Warp, lane: int
 ) -> None:
-    """A thread has seen this many phases complete, and so the copies that signalled in them."""
+    """Settle the copies that signalled in the first `completions` phases, which a thread has seen."""
     while address(mbarrier.first) != address(mbarrier.unsignalled):
         copy = mbarrier.first
         if copy.signalled_at >= completions:
@@ -176,12 +179,13 @@ def _finish_warp(worker: Worker, warp: Warp) -> None:
 
 @compiled
 def finish_copies(worker: Worker, cluster: Cluster) -> None:
-    """Once its threads are gone, a cluster's copies land though nothing has waited for them."""
+    """Land the copies that nothing has waited for, once all of a cluster's threads are gone."""
     for rank in range(worker.launch.cluster_blocks):
         block = cluster_block(cluster, rank)
         for index in range(block.warp_count):
             _finish_warp(worker, block.warps[index])
         mbarrier = mbarriers_of(block).first
         while not is_null(mbarrier):
-            mbarrier.first = mbarrier.unsignalled = _as_copy(0)
+            mbarrier.first = _as_copy(0)
+            mbarrier.unsignalled = _as_copy(0)
             mbarrier = mbarrier.next

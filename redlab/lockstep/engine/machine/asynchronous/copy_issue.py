@@ -54,7 +54,7 @@ _copy_bytes = size_function(AsyncCopy)
 
 @compiled
 def _new_copy(worker: Worker, warp: Warp, pc: int, kind: int, lanes: int) -> AsyncCopy:
-    """It has nothing at either end yet. Null if memory has run out."""
+    """A copy of this warp with nothing at either end yet, or null if memory has run out."""
     scratch = scratch_of(worker)
     copies = copies_of(warp)
     copy = scratch.unused
@@ -89,7 +89,7 @@ def _new_copy(worker: Worker, warp: Warp, pc: int, kind: int, lanes: int) -> Asy
 
 @compiled
 def _take_place(worker: Worker, end: CopyEnd, lanes: int, size: int) -> None:
-    """From the worker's access."""
+    """Set one end of a copy to where the worker's access has been resolved to go."""
     access = worker.access
     end.buffer = buffer_of(access, lowest_lane(lanes))
     end.size = size
@@ -101,7 +101,8 @@ def _take_place(worker: Worker, end: CopyEnd, lanes: int, size: int) -> None:
 @compiled
 def _start(worker: Worker, copy: AsyncCopy) -> None:
     copy.source.in_flight = copy.lanes if copy.source.size else 0
-    copy.target.in_flight = copy.unmoved = copy.lanes if copy.target.size else 0
+    copy.target.in_flight = copy.lanes if copy.target.size else 0
+    copy.unmoved = copy.target.in_flight
     events.copy_starts(worker, copy)
     if not worker.launch.is_hostile:
         move(worker, copy, copy.lanes)
@@ -135,7 +136,8 @@ def _locate_range(worker: Worker, lane: int, generic: int, size: int) -> int:
         if not has_bit(access.lanes, lane):
             break
         valid = min(valid + BULK_UNIT, size)
-    if valid > BULK_UNIT or 0 < valid < size:
+    has_left_start = valid > BULK_UNIT or 0 < valid < size
+    if has_left_start:  # the lane must point at the start of its range again
         access.lanes |= 1 << lane
         resolve_lane(worker, lane, generic)
     return valid
@@ -143,7 +145,7 @@ def _locate_range(worker: Worker, lane: int, generic: int, size: int) -> int:
 
 @compiled
 def _issue_small(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """`cp.async`. Lanes share a copy if they take as many bytes from one buffer."""
+    """Issue a `cp.async`. Lanes share one copy if they take equally many bytes from one buffer."""
     access = worker.access
     sizes = scratch_of(worker).sizes
     width = worker.program.code[pc].access.size * worker.program.code[pc].access.count
@@ -191,7 +193,7 @@ def _in_block(block: Block, generic: int, rank: int) -> int:
 
 @compiled
 def _issue_one(worker: Worker, warp: Warp, pc: int, lane: int, rank: int) -> None:
-    """One lane's bulk copy or asynchronous store, to one block."""
+    """Issue one lane's bulk copy or asynchronous store, to one block."""
     ins = worker.program.code[pc]
     launch = worker.launch
     lanes = 1 << lane
@@ -254,13 +256,14 @@ def issue_copy(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         if not form.is_multicast:
             _issue_one(worker, warp, pc, lane, -1)
             continue
-        for rank in each(operand_of(worker, warp, pc, MULTICAST_MASK, lane) & lowest_bits(16)):
+        ranks = operand_of(worker, warp, pc, MULTICAST_MASK, lane)
+        for rank in each(ranks & lowest_bits(codes.MAX_CLUSTER_BLOCKS)):
             _issue_one(worker, warp, pc, lane, rank)
 
 
 @compiled
 def arrive_after_copies(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """`cp.async.mbarrier.arrive`. Its count of arrivals is what it adds to the pending ones."""
+    """Run a `cp.async.mbarrier.arrive`. Its operand is what it adds to the pending arrivals."""
     while lanes:
         access = resolve(worker, warp, pc, lanes)
         read_marks(worker)

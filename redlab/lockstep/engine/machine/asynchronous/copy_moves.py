@@ -4,7 +4,13 @@ from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.codes import WARP_LANES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each, fill, fill_ramp, lowest_lane
-from redlab.lockstep.engine.dialect.primitives import address, copy_bytes, is_null, lowest_bits
+from redlab.lockstep.engine.dialect.primitives import (
+    address,
+    copy_bytes,
+    has_bit,
+    is_null,
+    lowest_bits,
+)
 from redlab.lockstep.engine.dialect.structs import size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, scratch_of
@@ -46,7 +52,10 @@ def begin_access(worker: Worker, end: CopyEnd, lanes: int) -> Access:
 
 @compiled
 def _access_part(worker: Worker, end: CopyEnd, lanes: int, skip: int) -> Access:
-    """A bulk copy is spread over all lanes, and takes several accesses."""
+    """Make the worker's access the part of a copy that starts `skip` bytes into one end.
+
+    A bulk copy is spread over all lanes of the warp, and takes several such accesses.
+    """
     width = _width_of(worker, end)
     lane = lowest_lane(lanes)
     if end.size > width:
@@ -78,7 +87,7 @@ def copy_values(target: Values, source: Values, lanes: int) -> None:
 
 @compiled
 def _load_tail(worker: Worker, access: Access, element: int, size: int) -> None:
-    """An element of which only the first bytes, or none, come from the source. The rest is zero."""
+    """Load an element of which only the first `size` bytes come from the source. The rest is 0."""
     values = access.loaded[element]
     byte = worker.result
     values.undefined = 0
@@ -125,7 +134,7 @@ def _reduce(worker: Worker, access: Access) -> None:
     blend(access.operands, new.bits, access.lanes)
     load_element(worker, access, 0)
     for lane in each((old.undefined | new.undefined) & access.lanes):
-        origin = new.origins[lane] if (new.undefined >> lane) & 1 else old.origins[lane]
+        origin = new.origins[lane] if has_bit(new.undefined, lane) else old.origins[lane]
         events.undefined_used(worker, access.warp, access.pc, issuer, origin, codes.USED_IN_ATOMIC)
     old.undefined = 0
     new.undefined = 0
@@ -135,7 +144,7 @@ def _reduce(worker: Worker, access: Access) -> None:
 
 @compiled
 def move(worker: Worker, copy: AsyncCopy, lanes: int) -> None:
-    """Let those of these lanes' copies land that have not yet."""
+    """Land these lanes' part of a copy, as far as it has not landed yet."""
     lanes &= copy.unmoved
     if lanes == 0:
         return

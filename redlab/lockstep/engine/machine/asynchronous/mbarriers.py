@@ -83,13 +83,21 @@ def _slot_at(launch: Launch, access: Access, lane: int) -> Mbarrier:
 
 
 @inlined
+def _is_mark(bits: int) -> bool:
+    return (bits & ~MAX_COUNT) == _MARK
+
+
+@inlined
 def is_valid(mbarrier: Mbarrier, block: Block) -> bool:
     return mbarrier.owner == block.number + 1
 
 
 @compiled
 def _give_up(launch: Launch, access: Access, lane: int, problem: int) -> None:
-    """A stray or misaligned address has been reported already."""
+    """End the lanes of an access that finds no mbarrier, and report the problem.
+
+    A stray or misaligned address has been reported already, and is not reported again.
+    """
     if has_bit(access.lanes, lane) and is_aligned(access.addresses[lane], MBARRIER_BYTES):
         region = access.regions[lane]
         generic = access.addresses[lane]
@@ -99,7 +107,7 @@ def _give_up(launch: Launch, access: Access, lane: int, problem: int) -> None:
 
 @compiled
 def mbarrier_at(worker: Worker, lane: int) -> Mbarrier:
-    """The one that a lane of the worker's access has read. If there is none, its lanes end."""
+    """The mbarrier that a lane of the worker's access has read, or null, which ends its lanes."""
     access = worker.access
     loaded = worker.access.loaded[0]
     mbarrier = _slot_at(worker.launch, access, lane)
@@ -107,7 +115,7 @@ def mbarrier_at(worker: Worker, lane: int) -> Mbarrier:
         _give_up(worker.launch, access, lane, NOT_AN_MBARRIER)
     elif has_bit(loaded.undefined, lane):
         _give_up(worker.launch, access, lane, NEVER_INITIALIZED)
-    elif not is_valid(mbarrier, mbarrier.block) or (loaded.bits[lane] & ~MAX_COUNT) != _MARK:
+    elif not is_valid(mbarrier, mbarrier.block) or not _is_mark(loaded.bits[lane]):
         _give_up(worker.launch, access, lane, NOT_AN_MBARRIER)
     else:
         return mbarrier
@@ -116,7 +124,7 @@ def mbarrier_at(worker: Worker, lane: int) -> Mbarrier:
 
 @compiled
 def read_marks(worker: Worker) -> None:
-    """To the checks, every operation but init and inval reads the mbarrier."""
+    """Announce the worker's access as a read: every operation but init and inval is one."""
     load_element(worker, worker.access, 0)
     events.accessed(worker, worker.access)
 
@@ -155,7 +163,7 @@ def initialize(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         if is_null(mbarrier):
             _give_up(launch, access, lane, NOT_AN_MBARRIER)
             continue
-        if is_valid(mbarrier, warp.block) and (access.loaded[0].bits[lane] & ~MAX_COUNT) == _MARK:
+        if is_valid(mbarrier, warp.block) and _is_mark(access.loaded[0].bits[lane]):
             report_misuse(launch, warp, 1 << lane, INITIALIZED_AGAIN, pc, mbarrier, count)
         mbarrier.owner = warp.block.number + 1
         mbarrier.init_pc = pc
@@ -205,16 +213,16 @@ def begin_next_phase(worker: Worker, mbarrier: Mbarrier) -> None:
 
 @compiled
 def _count_arrival(worker: Worker, warp: Warp, pc: int, lane: int, mbarrier: Mbarrier) -> bool:
-    """Returns False if the mbarrier cannot take it."""
+    """Count one lane's arrivals and bytes. Returns False if the mbarrier cannot take them."""
     form = worker.program.code[pc].signal
     launch = worker.launch
     count = operand_of(worker, warp, pc, ARRIVALS, lane)
     more = operand_of(worker, warp, pc, BYTES, lane)
     arrives = form.action == codes.ARRIVE
-    worker.result.bits[lane] = (mbarrier.phase & 1) | (
-        mbarrier.pending << codes.TOKEN_PENDING_SHIFT
-    )
-    if abs(mbarrier.bytes + more) > MAX_COUNT or (arrives and not 1 <= count <= MAX_COUNT):
+    token = (mbarrier.phase & 1) | (mbarrier.pending << codes.TOKEN_PENDING_SHIFT)
+    worker.result.bits[lane] = token
+    has_bad_count = arrives and not 1 <= count <= MAX_COUNT
+    if has_bad_count or abs(mbarrier.bytes + more) > MAX_COUNT:
         wrong = count if more == 0 else mbarrier.bytes + more
         report_misuse(launch, warp, 1 << lane, BAD_COUNT, pc, mbarrier, wrong)
         return False
@@ -238,7 +246,7 @@ def _count_arrival(worker: Worker, warp: Warp, pc: int, lane: int, mbarrier: Mba
 
 @compiled
 def arrive(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    """An arrival, or only a change to the count of bytes."""
+    """Run an arrival on an mbarrier, or an operation that only changes its count of bytes."""
     require_operands(worker, warp, pc, lanes, 2)
     access = resolve(worker, warp, pc, lanes)
     pending = lanes
@@ -255,7 +263,8 @@ def arrive(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
                 abort(worker.launch, warp, lanes)
                 return
             in_phase |= 1 << lane
-            if is_complete(mbarrier) or together >> (lane + 1) == 0:
+            is_last = together >> (lane + 1) == 0
+            if is_complete(mbarrier) or is_last:
                 events.mbarrier_arrives(worker, warp, pc, in_phase, mbarrier)
                 in_phase = 0
             if is_complete(mbarrier):

@@ -33,7 +33,7 @@ MAX_TIMEOUTS = 1024  # of one warp, with no change to memory
 
 @compiled
 def _succeed(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
-    """A thread that never looks at the answer has not waited."""
+    """End a wait that found its phase complete. It orders nothing unless its answer is used."""
     order = worker.program.code[pc].access.order
     if not order & codes.DECIDES:
         return
@@ -50,6 +50,11 @@ def _succeed(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier
 
 @compiled
 def _fail(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
+    """Handle a wait that found its phase incomplete.
+
+    The warp's first such wait just fails. A later one lets the tracked copies signal, and parks the
+    lanes if the phase is still incomplete.
+    """
     launch = worker.launch
     waits = waits_of(warp)
     phase = mbarrier.phase
@@ -84,7 +89,8 @@ def wait_for_phase(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         if is_null(mbarrier):
             return
         for lane in each(together):  # a token has its phase's parity in the lowest bit too
-            done |= ((operand_of(worker, warp, pc, 0, lane) ^ mbarrier.phase) & 1) << lane
+            is_other_phase = (operand_of(worker, warp, pc, 0, lane) ^ mbarrier.phase) & 1
+            done |= is_other_phase << lane
         result = worker.program.code[pc].results[0].row
         set_uniform(warp, result, 1, done)
         set_uniform(warp, result, 0, together & ~done)
@@ -96,7 +102,7 @@ def wait_for_phase(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 @compiled
 def acquire_relaxed_waits(worker: Worker, warp: Warp, lanes: int) -> None:
-    """At a fence, which completes what the warp's `.relaxed` waits began."""
+    """At an acquiring fence, settle the copies that the warp's `.relaxed` waits found complete."""
     mbarrier = mbarriers_of(warp.block).first
     while not is_null(mbarrier):
         waiters = mbarrier.relaxed_lanes[warp.index] & lanes
@@ -115,7 +121,7 @@ def suspended_lanes(launch: Launch, warp: Warp) -> int:
 
 @compiled
 def time_out_wait(launch: Launch, warp: Warp) -> bool:
-    """Returns whether any lanes go on."""
+    """Let a warp's lanes that are parked at an mbarrier go on. Returns whether there were any."""
     waits = waits_of(warp)
     lanes = suspended_lanes(launch, warp)
     if lanes == 0 or waits.timeouts >= MAX_TIMEOUTS:

@@ -1,4 +1,4 @@
-"""What is fixed about each kind of matrix operation. ir/matrices.py says what they mean."""
+"""What is fixed about each kind of matrix operation. ir/matrix_operations.py has the meanings."""
 
 from __future__ import annotations
 

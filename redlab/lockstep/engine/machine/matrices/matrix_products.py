@@ -53,7 +53,7 @@ _as_form = pointer_to(MultiplyForm)
 def _unpack_fragment(
     warp: Warp, sources: Ptr[Operand], fragment: FragmentForm, slots: Ptr[MatrixElement]
 ) -> int:
-    """Returns the lanes that have undefined bits."""
+    """Put a fragment's elements in their slots, and return the lanes that have undefined bits."""
     index = 0
     undefined_lanes = 0
     for register in range(fragment.registers):
@@ -100,10 +100,15 @@ def _dot(
 
 @compiled
 def _undefined_term(form: MultiplyForm, a: Ptr[MatrixElement], b: Ptr[MatrixElement]) -> int:
-    """Its origin, or 0. An integer zero discards the other factor, but a float might be NaN."""
+    """The origin of an undefined term of a dot product, or 0 if all are defined.
+
+    An integer zero discards the other factor. A float zero does not, since the other might be NaN.
+    """
     for k in range(form.depth):
         has_zero = (a[k].value | a[k].origin) == 0 or (b[k].value | b[k].origin) == 0
-        if a[k].origin | b[k].origin and not (has_zero and form.d.format == INTEGER):
+        is_undefined = (a[k].origin | b[k].origin) != 0
+        is_discarded = has_zero and form.d.format == INTEGER
+        if is_undefined and not is_discarded:
             return a[k].origin or b[k].origin
     return 0
 

@@ -41,8 +41,9 @@ def _check_address(worker: Worker, warp: Warp, pc: int, lane: int, base: int) ->
     generic = (base + ins.access.displacement) & ins.sources[0].mask
     generic += 0 if space == codes.GLOBAL else space << codes.WINDOW_SHIFT
     window = generic >> codes.WINDOW_SHIFT
-    is_allowed = not (form.row_lanes or codes.SHARED < window <= codes.PARAMETER)
-    if space == codes.GENERIC and window != codes.SHARED and not is_allowed:
+    is_other_small_space = codes.SHARED < window <= codes.PARAMETER
+    is_global_refused = form.row_lanes != 0 and window != codes.SHARED
+    if space == codes.GENERIC and (is_other_small_space or is_global_refused):
         report(worker.launch, warp, 1 << lane, WRONG_SPACE, pc).address = generic
     elif not is_aligned(generic, form.align):
         report(worker.launch, warp, 1 << lane, ROW_MISALIGNED, pc).address = generic
@@ -101,11 +102,9 @@ def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
                 down = _HALF_BITS * pattern[2 * lane + half].inner
                 up = _HALF_BITS * half
                 bits |= ((given.bits[giver] >> down) & _HALF) << up
-                if (
-                    has_bit(given.undefined, giver)
-                    and (given.undefined_bits[giver] >> down) & _HALF
-                ):
-                    unknown |= ((given.undefined_bits[giver] >> down) & _HALF) << up
+                undefined_half = (given.undefined_bits[giver] >> down) & _HALF
+                if has_bit(given.undefined, giver) and undefined_half:
+                    unknown |= undefined_half << up
                     result.origins[lane] = given.origins[giver]
             result.bits[lane] = bits
             result.undefined_bits[lane] = unknown
@@ -115,7 +114,7 @@ def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
 
 @compiled
 def _is_whole_warp(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
-    """Reports the lanes that are missing."""
+    """Whether all 32 lanes have come by the same way. If they have not, this reports it."""
     launch = worker.launch
     passes = context_row(warp, worker.program.code[pc].context)
     elsewhere = warp.live & ~group

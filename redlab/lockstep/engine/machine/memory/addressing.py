@@ -65,7 +65,8 @@ def _region_number(device: DeviceState, generic: int) -> int:
     number = device.small_regions + shift_right(generic - GLOBAL_START, GLOBAL_SHIFT)
     if number < device.windowed_regions:
         return number
-    if SHARED <= (generic >> WINDOW_SHIFT) <= PARAMETER:
+    is_in_small_space = SHARED <= (generic >> WINDOW_SHIFT) <= PARAMETER
+    if is_in_small_space:
         number = (generic & lowest_bits(WINDOW_SHIFT)) >> device.small_shift
         return number if number < device.small_regions else 0
     return _claimed_region(device, generic)
@@ -110,14 +111,18 @@ def locate(worker: Worker, lane: int, generic: int, byte_mask: int) -> bool:
     access.buffers[lane] = address(buffer)
     access.offsets[lane] = offset
     size = warp.stack_tops[lane] if number == device.stack_region else region.size
-    if not below(inside, size) or inside + (64 - leading_zeros(byte_mask)) > size:
+    width = 64 - leading_zeros(byte_mask)
+    if not below(inside, size) or inside + width > size:
         return False
     return is_null(region.members) or _are_members(region, inside, byte_mask)
 
 
 @inlined
 def _is_in_space(region: Region, space: int) -> bool:
-    """The window of kernel parameters lies within the global one (PTX ISA 6.4.1.1)."""
+    """Whether an access to this space can reach a region.
+
+    The window of kernel parameters lies within the global one (PTX ISA 6.4.1.1).
+    """
     return space in (GENERIC, region.space) or (space == GLOBAL and region.space == PARAMETER)
 
 
@@ -133,7 +138,7 @@ def generic_address(ins: Instruction, base: int) -> int:
 
 @inlined
 def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
-    """The usual case: any addresses at all, but valid ones, in one region."""
+    """Resolve all lanes at once. Returns False unless their addresses are valid, in one region."""
     access = worker.access
     form = ins.access
     lanes = worker.access.issued
@@ -151,15 +156,18 @@ def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
     region = worker.device.regions[number]
     low = first + pattern.low - region.start
     span = pattern.high - pattern.low
-    if (
-        not (below(low, region.size) and below(span, FARTHEST))
-        or low + span + width > region.size
-        or (form.space != region.space and form.space != GENERIC)
-        or not is_null(region.members)
-        or (form.flags & WRITES and not region.is_writable)
-        or not is_aligned(first | pattern.bits, form.align)
-        or (region.space == LOCAL and form.flags & UPDATES)
-    ):
+    is_near = below(low, region.size) and below(span, FARTHEST)
+    if not is_near or low + span + width > region.size:
+        return False
+    if form.space != region.space and form.space != GENERIC:
+        return False
+    if not is_null(region.members):  # a strided view has gaps
+        return False
+    if form.flags & WRITES and not region.is_writable:
+        return False
+    if not is_aligned(first | pattern.bits, form.align):
+        return False
+    if region.space == LOCAL and form.flags & UPDATES:  # checks/addresses.py reports it
         return False
     access.is_simple = 1
     access.pattern = pattern
@@ -194,7 +202,8 @@ def _resolve_lane(worker: Worker, lane: int, generic: int) -> None:
     region = worker.device.regions[number]
     is_too_far = has_bit(access.remote, lane) and not form.reaches_cluster
     is_in_bounds = is_in_bounds and _is_in_space(region, form.space) and not is_too_far
-    if not is_in_bounds or (form.flags & WRITES and not region.is_writable):
+    writes_read_only = (form.flags & WRITES) != 0 and not region.is_writable
+    if not is_in_bounds or writes_read_only:
         problem = READ_ONLY if is_in_bounds else OUT_OF_BOUNDS
         report_address(worker.launch, access.warp, 1 << lane, problem, access.pc, number, generic)
         access.lanes &= ~(1 << lane)
@@ -204,7 +213,7 @@ def _resolve_lane(worker: Worker, lane: int, generic: int) -> None:
 
 @compiled
 def resolve_lane(worker: Worker, lane: int, generic: int) -> None:
-    """For an access that `begin_resolving` began. A lane that is out of bounds drops out of it."""
+    """Resolve one lane of an access that `begin_resolving` began. Out of bounds, it drops out."""
     _resolve_lane(worker, lane, generic)
 
 
@@ -237,7 +246,7 @@ def begin_resolving(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
 
 @compiled
 def resolve(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
-    """Begin the worker's access. One whose step is not -1 is aligned, and not to local memory."""
+    """Make the worker's access that of an instruction. One with a step is aligned, and not local."""
     ins = worker.program.code[pc]
     if warp.undefined[ins.address.row] & lanes:
         require_defined(worker, warp, pc, ins.address.row, lanes, USED_AS_ADDRESS)

@@ -5,7 +5,7 @@ from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to
 from redlab.lockstep.engine.dialect.primitives import address, reverse_bits, shift_right
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.buffers import buffer_of, scalar_mask
 from redlab.lockstep.engine.machine.compute import evaluate
 from redlab.lockstep.engine.machine.loops import note_polling
 from redlab.lockstep.engine.machine.memory.addressing import resolve
@@ -35,9 +35,10 @@ def _new_value(ins: Instruction, access: Access, lane: int) -> int:
     old = access.loaded[0].bits[lane]
     operand = access.operands[lane]
     if ins.access.adds_integers:  # by far the commonest, so it skips the table of meanings
-        return (old + operand) & shift_right(-1, 64 - 8 * ins.access.size)
+        return (old + operand) & scalar_mask(ins.access.size)
     other = row(access.warp, ins.sources[1].row)[lane] if ins.access.compares else 0
-    if ins.access.compares and (old ^ operand) & ins.results[0].mask:
+    is_unexpected = ((old ^ operand) & ins.results[0].mask) != 0
+    if ins.access.compares and is_unexpected:
         access.failed |= 1 << lane
     is_global = buffer_of(access, lane).space == GLOBAL
     combines = ins.combines if is_global else ins.combines_in_shared
@@ -50,6 +51,7 @@ def _new_value(ins: Instruction, access: Access, lane: int) -> int:
 
 @compiled
 def _take_turns(worker: Worker, ins: Instruction, access: Access) -> None:
+    """Work out what each lane loads and stores, in the order of the lanes' turns."""
     loaded = access.loaded[0]
     stored = access.stored[0]
     places = worker.result.bits
@@ -74,7 +76,7 @@ def _take_turns(worker: Worker, ins: Instruction, access: Access) -> None:
 
 @compiled
 def _take_turns_upwards(ins: Instruction, access: Access) -> None:
-    """The same for a simple access of defined values, from lane 0, with no branch to mispredict."""
+    """Take turns from lane 0 up, with no branch to mispredict. For a simple, defined access only."""
     loaded = access.loaded[0].bits
     stored = access.stored[0].bits
     gaps = access.pattern.gaps

@@ -33,7 +33,8 @@ def _read_all(
 ) -> int:
     differences = 0
     for index in range(count):
-        values[index] = value = read(start + index * step, size)
+        value = read(start + index * step, size)
+        values[index] = value
         differences |= value ^ usual
     return differences
 
@@ -42,9 +43,9 @@ def _read_all(
 def _read_row(
     values: Ptr[int], start: Ptr[U8], count: int, step: int, size: int, usual: int
 ) -> int:
-    """Returns the bits in which any of the values differs from `usual`."""
+    """Read scalars that lie `step` bytes apart. Returns the bits in which any differs from `usual`."""
     if step == 0:
-        values[0] = value = read(start, size)
+        value = read(start, size)
         for index in range(count):
             values[index] = value
         return value ^ usual
@@ -55,7 +56,7 @@ def _read_row(
 
 @inlined
 def _load_regular(access: Access, skip: int, values: Values) -> bool:
-    """Fails if any bit is undefined."""
+    """Load an element of an access that has a step. Returns False if any bit is undefined."""
     first = lowest_lane(access.lanes)
     count = count_ones(access.lanes)
     buffer = buffer_of(access, first)
@@ -82,7 +83,7 @@ def _read_groups(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], step: int, 
 
 @inlined
 def _load_groups(access: Access, skip: int, values: Values) -> bool:
-    """Fails if any bit is undefined."""
+    """Load an element eight lanes at a time. Returns False if any bit is undefined."""
     buffer = buffer_of(access, 0)
     step = access.group_step
     size = access.form.size
@@ -98,14 +99,18 @@ def _load_groups(access: Access, skip: int, values: Values) -> bool:
 def _gather_all(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], size: int, usual: int) -> int:
     differences = 0
     for lane in range(WARP_LANES):
-        values[lane] = value = read(data + offsets[lane], size)
+        value = read(data + offsets[lane], size)
+        values[lane] = value
         differences |= value ^ usual
     return differences
 
 
 @compiled
 def _gather(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], size: int, usual: int) -> int:
-    """As `_read_row`. In a simple access, the lanes that take no part have valid offsets too."""
+    """Read a scalar at each lane's offset. Returns the bits in which any differs from `usual`.
+
+    In a simple access, the lanes that take no part have valid offsets too.
+    """
     if size == 4:
         return _gather_all(values, data, offsets, 4, usual)
     return _gather_all(values, data, offsets, size, usual)
@@ -113,7 +118,7 @@ def _gather(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], size: int, usual
 
 @inlined
 def _load_simple(access: Access, skip: int, values: Values) -> bool:
-    """Fails if any bit is undefined."""
+    """Load an element of any simple access. Returns False if any bit is undefined."""
     buffer = buffer_of(access, 0)
     size = access.form.size
     if not is_null(buffer.undefined):
@@ -134,7 +139,7 @@ def extend_signs(values: Values, result: Operand) -> None:
 
 @inlined
 def load_element(worker: Worker, access: Access, element: int) -> None:
-    """Lanes that are out of bounds read 0."""
+    """Fill in one element of `access.loaded`. Lanes that are out of bounds read 0."""
     values = access.loaded[element]
     size = access.form.size
     values.undefined = 0
@@ -160,14 +165,16 @@ def load(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         access.unused = (
             equal_to(row(warp, form.used_if), form.unused_when) & ~warp.undefined[form.used_if]
         )
-        if form.is_used_by_warp and warp.present & ~access.unused:
+        using_lanes = warp.present & ~access.unused
+        if form.is_used_by_warp and using_lanes:
             access.unused = 0
     for element in range(form.count):
         if has_bit(form.used, element * form.size):
             load_element(worker, access, element)
             if ins.results[element].sign:
                 extend_signs(access.loaded[element], ins.results[element])
-    if form.flags & STRONG and access.lanes and ins.results[0].row != ROW_SINK:
+    may_poll = (form.flags & STRONG) != 0 and ins.results[0].row != ROW_SINK
+    if may_poll and access.lanes:
         note_polling(access)
     events.accessed(worker, access)
     for element in range(form.count):

@@ -22,7 +22,7 @@ from redlab.lockstep.engine.machine.state import PATTERNS, Pattern, Worker
 
 FARTHEST = 1 << 30  # bytes from one lane to another; beyond this, 32 bits cannot tell them apart
 GROUP_LANES = 8
-_GROUP_STARTS = 0x01010101
+_GROUP_STARTS = 0x01010101  # the first lane of each group of eight
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
 
@@ -35,8 +35,8 @@ def _study(pattern: Pattern, deltas: Ptr[int], lanes: int, width: int) -> None:
     pattern.low = signed_least(deltas)
     pattern.high = signed_greatest(deltas)
     pattern.bits = union(deltas)
-    pairs = lanes & (lanes << 1)
-    followers = lanes & (lanes - 1)
+    pairs = lanes & (lanes << 1)  # the lanes whose lower neighbour takes part too
+    followers = lanes & (lanes - 1)  # all but the lowest
     adjacent = follows_by(deltas, width) & pairs
     alike = follows_by(deltas, 0) & pairs
     pattern.step = width if adjacent == followers else 0 if alike == followers else -1
@@ -52,11 +52,10 @@ def _study(pattern: Pattern, deltas: Ptr[int], lanes: int, width: int) -> None:
 
 @inlined
 def pattern_of(worker: Worker, deltas: Ptr[int], lanes: int, width: int) -> Pattern:
-    """`deltas` are relative to the lowest of these lanes, and 0 in all other lanes."""
+    """The pattern of these `deltas`: each lane's distance from the lowest, or 0 if it is absent."""
     sample = deltas[1] + (deltas[WARP_LANES // 2] << 16) + (deltas[WARP_LANES - 1] << 32)
-    pattern = worker.patterns[
-        shift_right((sample + lanes + (width << 48)) * _MULTIPLIER, 48) % PATTERNS
-    ]
+    digest = shift_right((sample + lanes + (width << 48)) * _MULTIPLIER, 48)
+    pattern = worker.patterns[digest % PATTERNS]
     is_known = pattern.lanes == lanes and pattern.width == width
     if not (is_known and equal_lanes(pattern.deltas, deltas) == ALL_LANES):
         _study(pattern, deltas, lanes, width)

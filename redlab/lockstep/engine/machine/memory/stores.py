@@ -9,7 +9,7 @@ from redlab.lockstep.engine.dialect.lanes import (
     highest_lane,
     lowest_lane,
 )
-from redlab.lockstep.engine.dialect.primitives import count_ones, has_bit, is_null, shift_right
+from redlab.lockstep.engine.dialect.primitives import count_ones, has_bit, is_null
 from redlab.lockstep.engine.dialect.structs import U8, Ptr
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import (
@@ -17,6 +17,7 @@ from redlab.lockstep.engine.machine.buffers import (
     defined_pattern,
     mark_written,
     read,
+    scalar_mask,
     store_undefined,
     undefined_at,
     write,
@@ -31,11 +32,6 @@ from redlab.lockstep.engine.machine.state import Access, Values, Warp, Worker
 
 
 @inlined
-def _element_mask(access: Access) -> int:
-    return shift_right(-1, 64 - 8 * access.form.size)
-
-
-@inlined
 def sharing_address(access: Access, lane: int) -> int:
     """The lanes that go where this one does. Each thread has its own local memory."""
     if buffer_of(access, lane).space == LOCAL:
@@ -45,9 +41,9 @@ def sharing_address(access: Access, lane: int) -> int:
 
 @compiled
 def differing_from_lowest(access: Access, stored: Ptr[Values], lanes: int) -> int:
-    """Those that store another value than the lowest of them. Undefined ones differ from all."""
+    """The lanes that store another value than the lowest does. An undefined one differs from all."""
     lowest = lowest_lane(lanes)
-    mask = _element_mask(access)
+    mask = scalar_mask(access.form.size)
     differing = 0
     for element in range(access.form.count):
         values = stored[element]
@@ -71,14 +67,14 @@ def _pick_winners(worker: Worker, access: Access) -> None:
             differing = differing_from_lowest(access, access.stored, rivals)
         if differing:
             for _ in range(random_below(worker, count_ones(differing))):
-                differing &= differing - 1
+                differing &= differing - 1  # drop the lowest
             winner = lowest_lane(differing)
         access.overwritten |= rivals & ~(1 << winner)
 
 
 @inlined
 def _write_all(values: Ptr[int], start: Ptr[U8], count: int, step: int, size: int) -> int:
-    """Returns the bits that changed, or-ed together, with junk above the size."""
+    """Write scalars `step` bytes apart. Returns the bits that changed, with junk above the size."""
     changed = 0
     for index in range(count):
         changed |= read(start + index * step, size) ^ values[index]
@@ -103,7 +99,7 @@ def _write_regular(worker: Worker, access: Access) -> None:
         else:
             changed |= _write_all(values, start, count, step, size)
     mark_written(buffer, offset, count * step)
-    worker.launch.changes += int((changed & _element_mask(access)) != 0)
+    worker.launch.changes += int((changed & scalar_mask(access.form.size)) != 0)
 
 
 @compiled
@@ -133,7 +129,7 @@ def _scatter(access: Access, buffer: Buffer, element: int, size: int) -> int:
     data = buffer.data
     undefined = buffer.undefined
     defined = defined_pattern(buffer, size)
-    mask = shift_right(-1, 64 - 8 * size)
+    mask = scalar_mask(size)
     changes = 0
     for lane in each(access.lanes & ~access.overwritten):
         offset = offsets[lane] + skip
@@ -149,7 +145,7 @@ def _scatter(access: Access, buffer: Buffer, element: int, size: int) -> int:
 @compiled
 def write_by_lane(worker: Worker, access: Access) -> None:
     size = access.form.size
-    mask = _element_mask(access)
+    mask = scalar_mask(access.form.size)
     for element in range(access.form.count):
         values = access.stored[element]
         if access.is_simple and values.undefined == 0:
@@ -191,7 +187,8 @@ def store(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     if not access.is_simple or access.pattern.repeats:
         _pick_winners(worker, access)
     events.accessed(worker, access)
-    if access.group_step == ins.access.size and (undefined | access.overwritten) == 0:
+    has_special_lanes = (undefined | access.overwritten) != 0
+    if access.group_step == ins.access.size and not has_special_lanes:
         _write_groups(worker, access)
     elif access.step > 0 and undefined == 0:
         _write_regular(worker, access)

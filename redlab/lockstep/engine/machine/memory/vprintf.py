@@ -66,7 +66,7 @@ def _log(launch: Launch, size: int, value: int) -> None:
 
 @compiled
 def _log_string(worker: Worker, lane: int, generic: int, longest: int) -> int:
-    """Returns its length."""
+    """Append a string of the kernel's to the log, checking each byte. Returns its length."""
     length = 0
     while length < longest:
         character = _read_checked(worker, lane, generic + length, 1)
@@ -89,7 +89,7 @@ def _argument_size(character: int, is_long: bool) -> int:
 
 @inlined
 def _sound_length(worker: Worker, lane: int, generic: int) -> int:
-    """Of a string that lies in bounds and is all defined, as a literal does. Else -1."""
+    """The length of a string that is in bounds and all defined, as a literal is. Otherwise -1."""
     if not locate(worker, lane, generic, 1):
         return -1
     buffer = buffer_of(worker.access, lane)
@@ -107,7 +107,7 @@ def _sound_length(worker: Worker, lane: int, generic: int) -> int:
 
 @compiled
 def _log_format(worker: Worker, lane: int, generic: int) -> int:
-    """As `_log_string`, and all at once where that finds nothing amiss."""
+    """Append a format to the log, all at once if nothing is amiss with it. Returns its length."""
     length = _sound_length(worker, lane, generic)
     log = worker.launch.printed
     if length < 0 or not reserve(worker.launch.heap, log, 1, length + 1):
@@ -124,7 +124,8 @@ def _print(worker: Worker, lane: int, text: int, argument: int) -> None:
     log = worker.launch.printed
     start = worker.launch.printed.count
     length = _log_format(worker, lane, text)
-    is_open = is_long = False  # within a conversion such as %5.2lf
+    is_open = False  # within a conversion such as %5.2lf
+    is_long = False
     precision = -1
     for position in range(start, min(start + length, log.count)):  # memory may have run out
         character = as_bytes(log.items)[position]

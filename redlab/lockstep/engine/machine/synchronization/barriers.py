@@ -7,6 +7,7 @@ from redlab.lockstep.engine.dialect.lanes import each, equal_to, fill, lowest_la
 from redlab.lockstep.engine.dialect.primitives import has_bit, lowest_bits, set_bytes, size_function
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.faults import cause, report, report_pair
+from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.registers import (
     mark_undefined,
     origin_of,
@@ -27,6 +28,12 @@ _barrier_bytes = size_function(BarrierState)
 @inlined
 def waiting_pc(warp: Warp) -> int:
     return warp.pcs[lowest_lane(warp.live)]
+
+
+@inlined
+def is_reduction(ins: Instruction) -> bool:
+    """Whether a barrier instruction also counts or combines its threads' votes."""
+    return ins.barrier.kind >= codes.BARRIER_COUNT
 
 
 @inlined
@@ -70,7 +77,7 @@ def _resume(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
         pc = warp.pcs[lowest_lane(waiting)]
         ins = worker.program.code[pc]
         lanes = equal_to(warp.pcs, pc) & waiting
-        if ins.barrier.kind >= codes.BARRIER_COUNT:
+        if is_reduction(ins):
             _give_tally(worker, warp, pc, lanes, barrier)
         fill(warp.pcs, ins.next, lanes)
         waiting &= ~lanes
@@ -106,7 +113,8 @@ def review_barriers(worker: Worker, block: Block) -> None:
     warp = block.warps[lowest_lane(block.live_warps)]
     barrier = block.barriers[warp.barrier]
     if barrier.expected or barrier.waiting != block.live_warps:
-        other = block.warps[lowest_lane((block.live_warps & ~barrier.waiting) or barrier.waiting)]
+        elsewhere = block.live_warps & ~barrier.waiting
+        other = block.warps[lowest_lane(elsewhere or barrier.waiting)]
         fault = report_pair(
             worker.launch, warp, warp.live, BARRIER_STUCK, other, lowest_lane(other.live)
         )
@@ -131,7 +139,7 @@ def _count_votes(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
 
 @compiled
 def reach_barrier(worker: Worker, warp: Warp) -> None:
-    """The lowest lane speaks for its warp."""
+    """Let a warp arrive whose live lanes all wait at a barrier. The lowest lane speaks for it."""
     block = warp.block
     lowest = lowest_lane(warp.live)
     pc = waiting_pc(warp)
@@ -150,7 +158,8 @@ def reach_barrier(worker: Worker, warp: Warp) -> None:
         threads = expected
     is_arrive = ins.barrier.kind == codes.BARRIER_ARRIVE
     is_uneven = threads % WARP_LANES != 0 or (threads == 0 and is_arrive)
-    if number < 0 or is_uneven or (barrier.arrivals and expected != threads):
+    counts_differ = barrier.arrivals != 0 and expected != threads
+    if number < 0 or is_uneven or counts_differ:
         fault = report(worker.launch, warp, warp.live, BARRIER_INVALID, pc)
         fault.barrier = barrier_operand(worker, warp, lowest, NUMBER)
         fault.expected = threads
@@ -160,7 +169,7 @@ def reach_barrier(worker: Worker, warp: Warp) -> None:
     barrier.expected = threads // WARP_LANES
     events.warp_arrives(worker, warp, number)
     barrier.arrivals += 1
-    if ins.barrier.kind >= codes.BARRIER_COUNT:
+    if is_reduction(ins):
         _count_votes(worker, warp, barrier)
     if is_arrive:
         _resume(worker, warp, barrier)

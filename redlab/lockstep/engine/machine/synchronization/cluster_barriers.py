@@ -14,7 +14,7 @@ ARRIVES_AGAIN = cause("cluster arrives twice")
 
 @compiled
 def _pass(worker: Worker, warp: Warp, lanes: int) -> None:
-    """These lanes are at their waits, and the barrier has opened since they arrived."""
+    """Let waiting lanes go on, for which the barrier has opened since they arrived."""
     warp.at_cluster &= ~lanes
     warp.cluster_opened &= ~lanes
     warp.changes += 1
@@ -34,7 +34,8 @@ def review_cluster(worker: Worker, cluster: Cluster) -> None:
     for rank in range(size):
         block = cluster_block(cluster, rank)
         for index in each(block.live_warps):
-            if block.warps[index].live & ~block.warps[index].cluster_arrived:
+            missing = block.warps[index].live & ~block.warps[index].cluster_arrived
+            if missing:
                 return
     cluster.phase += 1
     cluster.has_arrivals = 0
@@ -51,8 +52,9 @@ def review_cluster(worker: Worker, cluster: Cluster) -> None:
 
 @compiled
 def arrive_at_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    if lanes & warp.cluster_arrived:
-        report(worker.launch, warp, lanes & warp.cluster_arrived, ARRIVES_AGAIN, pc)
+    again = lanes & warp.cluster_arrived
+    if again:
+        report(worker.launch, warp, again, ARRIVES_AGAIN, pc)
     events.cluster_arrives(worker, warp, pc, lanes)
     warp.cluster_arrived |= lanes
     warp.block.cluster.has_arrivals = 1
@@ -63,13 +65,14 @@ def arrive_at_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 def wait_for_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     fill(warp.pcs, pc, lanes)
     warp.at_cluster |= lanes
-    if lanes & warp.cluster_opened & ~warp.cluster_arrived:
-        _pass(worker, warp, lanes & warp.cluster_opened & ~warp.cluster_arrived)
+    free_to_go = lanes & warp.cluster_opened & ~warp.cluster_arrived
+    if free_to_go:
+        _pass(worker, warp, free_to_go)
 
 
 @compiled
 def report_stuck_cluster(launch: Launch, block: Block, warp: Warp) -> None:
-    """For a warp that waits at the barrier. It names the first thread that has not arrived."""
+    """Report a warp that waits at the barrier in vain, with the first thread that has not arrived."""
     for rank in range(launch.cluster_blocks):
         peer = cluster_block(block.cluster, rank)
         for index in each(peer.live_warps):

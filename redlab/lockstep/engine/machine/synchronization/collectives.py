@@ -39,6 +39,12 @@ _ADD, _MIN, _MAX, _AND, _OR = (
 
 
 @inlined
+def is_shuffle(ins: Instruction) -> bool:
+    """Whether an instruction of the family COLLECTIVE is a shuffle."""
+    return ins.collective.kind <= codes.SHUFFLE_INDEX
+
+
+@inlined
 def _gather(worker: Worker, warp: Warp, group: int) -> None:
     operand = worker.operand
     operand.undefined = 0
@@ -79,7 +85,8 @@ def _shuffle(worker: Worker, warp: Warp, group: int) -> None:
             ins.collective.kind, lane, row(warp, b)[lane] & _LANE_BITS, row(warp, c)[lane]
         )
         worker.predicates[lane] = int(source >= 0)
-        source = worker.source_lanes[lane] = lane if source < 0 else source
+        source = lane if source < 0 else source
+        worker.source_lanes[lane] = source
         result.bits[lane] = operand.bits[source]
         if not has_bit(group, source):
             result.bits[lane] = garbage(worker.launch, pc * WARP_LANES + source) & ALL_LANES
@@ -96,7 +103,7 @@ def _shuffle(worker: Worker, warp: Warp, group: int) -> None:
 
 @compiled
 def _shuffle_at_once(worker: Worker, warp: Warp, ins: Instruction, group: int) -> bool:
-    """For lanes at one pc, with defined operands. Gives up if one of them reads an absent lane."""
+    """Shuffle defined values among lanes at one pc. Returns False if one reads an absent lane."""
     b = row(warp, ins.sources[1].row)
     c = row(warp, ins.sources[2].row)
     kind = ins.collective.kind
@@ -106,8 +113,9 @@ def _shuffle_at_once(worker: Worker, warp: Warp, ins: Instruction, group: int) -
     for lane in range(WARP_LANES):
         source = _source_lane(kind, lane, b[lane] & _LANE_BITS, c[lane])
         in_range[lane] = int(source >= 0)
-        source = sources[lane] = lane if source < 0 else source
-        absent |= (group >> lane) & ~(group >> source)
+        source = lane if source < 0 else source
+        sources[lane] = source
+        absent |= (group >> lane) & ~(group >> source)  # only bit 0 counts
     values = row(warp, ins.sources[0].row)
     results = worker.result.bits
     mask = ins.sources[0].mask
@@ -118,7 +126,7 @@ def _shuffle_at_once(worker: Worker, warp: Warp, ins: Instruction, group: int) -
 
 @compiled
 def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int) -> int:
-    """`ins` is the arithmetic of a redux."""
+    """The result of a redux over a group of lanes. `ins` is its arithmetic."""
     lowest = lowest_lane(group)
     number = ins.arithmetic.meaning
     kind = ins.results[0]
@@ -132,7 +140,10 @@ def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int)
     if group == 1 << lowest:
         return value
     # Each of these is a few vector instructions, so it is cheapest to work them all out.
-    first = least = most = common = extended(kind, value)
+    first = extended(kind, value)
+    least = first
+    most = first
+    common = first
     total = 0
     either = 0
     parity = 0
@@ -156,7 +167,7 @@ def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int)
 
 @compiled
 def _combine(worker: Worker, warp: Warp, group: int) -> None:
-    """Votes, matches, elect and redux."""
+    """Work out the results of a vote, a match, an elect or a redux."""
     lowest = lowest_lane(group)
     operands = worker.operand.bits
     unknown = worker.operand.undefined
@@ -169,10 +180,12 @@ def _combine(worker: Worker, warp: Warp, group: int) -> None:
     bits = ins.results[0].mask if unknown else 0
     if kind == codes.VOTE_ALL:
         value = int(true_lanes == group)
-        bits = 0 if group & ~true_lanes & ~unknown else bits
+        surely_false = group & ~true_lanes & ~unknown
+        bits = 0 if surely_false else bits
     elif kind == codes.VOTE_ANY:
         value = int(true_lanes != 0)
-        bits = 0 if true_lanes & ~unknown else bits
+        surely_true = true_lanes & ~unknown
+        bits = 0 if surely_true else bits
     elif kind == codes.VOTE_BALLOT:
         value = true_lanes
         bits = unknown
@@ -197,14 +210,14 @@ def _combine(worker: Worker, warp: Warp, group: int) -> None:
 
 @inlined
 def _exchange_at_once(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
-    """The usual case: all lanes are at one pc, and nothing is undefined. Says whether it was so."""
+    """Work out a collective quickly. Returns False unless its lanes are at one pc and all defined."""
     ins = worker.program.code[pc]
     unusual = ~equal_to(warp.pcs, pc)
     for index in range(ins.source_count):
         unusual |= warp.undefined[ins.sources[index].row]
     if unusual & group:
         return False
-    if ins.collective.kind <= codes.SHUFFLE_INDEX:
+    if is_shuffle(ins):
         return _shuffle_at_once(worker, warp, ins, group)
     values = row(warp, ins.sources[0].row)
     operands = worker.operand.bits
@@ -227,7 +240,7 @@ def _complete(worker: Worker, warp: Warp, group: int) -> None:
         return
     if kind != codes.WARP_BARRIER and not _exchange_at_once(worker, warp, first_pc, group):
         _gather(worker, warp, group)
-        if kind <= codes.SHUFFLE_INDEX:
+        if is_shuffle(worker.program.code[first_pc]):
             _shuffle(worker, warp, group)
         else:
             _combine(worker, warp, group)
@@ -267,7 +280,8 @@ def complete_ready(worker: Worker, warp: Warp) -> None:
         lane = lowest_lane(pending)
         group = _partners(worker, warp, lane)
         pending &= ~group
-        if (warp.members[lane] & warp.live & ~group) == 0:
+        missing = warp.members[lane] & warp.live & ~group
+        if missing == 0:
             _complete(worker, warp, group)
 
 

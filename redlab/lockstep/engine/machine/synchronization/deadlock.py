@@ -40,7 +40,7 @@ def _kinds_of_wait(launch: Launch) -> int:
 
 @compiled
 def time_out_waits(launch: Launch) -> bool:
-    """Returns whether any lanes can run again."""
+    """Let all lanes that are parked at an mbarrier go on. Returns whether there were any."""
     has_woken = False
     for slot in range(launch.resident):
         block = resident_block(launch, slot)
@@ -51,14 +51,17 @@ def time_out_waits(launch: Launch) -> bool:
 
 @compiled
 def can_more_blocks_help(launch: Launch) -> bool:
-    """They cannot reach the mbarriers or the barrier of a cluster that is resident already."""
+    """Whether a block that has yet to start could end some wait.
+
+    It cannot reach the mbarriers or the barrier of a cluster that is resident already.
+    """
     kinds = _kinds_of_wait(launch)
     return kinds == 0 or (kinds & _SPINNING) != 0
 
 
 @compiled
 def report_deadlock(worker: Worker) -> None:
-    """A warp that waits for its own lanes goes on. Anything else ends the launch."""
+    """Report why nothing can run, and halt. Only a warp that waits for its own lanes goes on."""
     launch = worker.launch
     kinds = _kinds_of_wait(launch)
     for slot in range(0 if kinds & _ON_MBARRIER else launch.resident):
