@@ -34,7 +34,7 @@ class MbarrierOperation(MemoryOperation):
     drops: bool = False  # later phases expect that many arrivals fewer
     must_not_complete: bool = False
     asks_for_token: bool = False  # an arrival names a result, used or not
-    decides: bool = False  # as for a load
+    decides: bool = False  # its result may steer the thread
 
     @property
     def is_write(self) -> bool:
@@ -50,7 +50,7 @@ class CopyKind(Enum):
 
 @dataclass(eq=False, slots=True)
 class CopyOperand(MemoryOperation):
-    """A bulk copy takes many accesses of this shape, one after another."""
+    """One end of a copy. A bulk copy takes many accesses of this shape, one after another."""
 
     SOURCES: ClassVar[Fields] = ("size",)
 
@@ -69,12 +69,12 @@ class CopyOperand(MemoryOperation):
 
 @dataclass(eq=False, slots=True)
 class CopySource(CopyOperand):
-    """Only says where the copy reads."""
+    """The source of a copy. It does nothing but say where the copy reads."""
 
 
 @dataclass(eq=False, slots=True)
 class CopyTarget(CopyOperand):
-    """Starts the copy."""
+    """The target of a copy, and the operation that starts the copy."""
 
     SOURCES = ("size", "multicast", "values")
 
@@ -104,4 +104,4 @@ class ClusterArrive(Operation):
 
 @dataclass(eq=False, slots=True)
 class ClusterWait(Operation):
-    """It acquires."""
+    """The wait at the barrier of a cluster, which always acquires."""

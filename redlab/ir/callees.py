@@ -13,20 +13,20 @@ _WITHOUT_EFFECT = (ops.Compute, ops.Branch, ops.Latch, ops.CopyLocal)
 
 @dataclass
 class Callees:
-    """Each field goes by the numbers of the functions."""
+    """What is known of each device function, by its number."""
 
     swapping: set[int] = field(default_factory=set)  # they run a compare-and-swap
     pure: set[int] = field(default_factory=set)  # they only work out a result, each lane alone
     returned_loads: dict[int, list[ops.Load]] = field(default_factory=dict)  # volatile ones
 
     def swaps(self, operation: ops.Operation) -> bool:
-        """Whether it is a compare-and-swap, or calls a function that runs one."""
+        """Whether an operation is a compare-and-swap, or calls a function that runs one."""
         if isinstance(operation, ops.Atomic):
             return operation.kind is ops.AtomicKind.COMPARE_AND_SWAP
         return isinstance(operation, ops.Call) and operation.callee in self.swapping
 
     def is_pure(self, operation: ops.Operation) -> bool:
-        """Whether it changes nothing but the thread's registers, local memory and next block."""
+        """Whether an operation changes only the thread's registers, local memory and next block."""
         if isinstance(operation, ops.Store):
             return operation.space == Space.LOCAL
         if isinstance(operation, ops.Load):
@@ -41,7 +41,7 @@ class Callees:
         return []
 
     def add(self, function: Function) -> None:
-        """Call it while the function still has its virtual registers."""
+        """Note what a function does. Call this while it still has its virtual registers."""
         if function.number is None:
             return
         operations = operations_of(function.blocks)

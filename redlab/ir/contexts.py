@@ -6,9 +6,7 @@ loop's entry derives it from the context outside, and each pass of the loop adds
 operations are aligned too, among the lanes of a warp.
 """
 
-from collections import defaultdict
-
-from redlab.ir.functions import BasicBlock, Function
+from redlab.ir.functions import BasicBlock, Function, predecessors_of, reachable
 from redlab.ir.matrix_operations import MatrixOperation
 from redlab.ir.operations import NO_CONTEXT, Barrier, Call, EnterContext, Latch, Operation
 
@@ -42,7 +40,7 @@ class Contexts:
         return self.count - 1
 
     def _waits(self, operation: Operation) -> bool:
-        """Whether it is an aligned barrier, or a call that may reach one."""
+        """Whether an operation is an aligned barrier or of matrices, or a call that may reach one."""
         if isinstance(operation, Call):
             is_indirect = operation.callee is None
             return bool(self._waiting) if is_indirect else operation.callee in self._waiting
@@ -53,10 +51,7 @@ class Contexts:
     def _track_loops(self, function: Function, waiting: set[BasicBlock]) -> dict[BasicBlock, int]:
         """Give a context to each loop that has a waiting block. Returns each block's innermost."""
         contexts = dict.fromkeys(function.blocks, function.context)
-        predecessors: dict[BasicBlock, list[BasicBlock]] = defaultdict(list)
-        for block in function.blocks:
-            for successor in block.successors:
-                predecessors[successor].append(block)
+        predecessors = predecessors_of(function.blocks)
 
         new_before: dict[BasicBlock, BasicBlock] = {}
         for latch in reversed(function.blocks):  # outer loops first
@@ -93,12 +88,9 @@ def _latch_for_shortcuts(latch: BasicBlock, waiting: set[BasicBlock]) -> BasicBl
     inside = set(latch.loop)
     # Warps that meet at a barrier may have gone round a matrix operation unequally often.
     with_barriers = {b for b in inside & waiting if any(map(_is_barrier, b.operations))}
-    after_barrier = with_barriers or inside & waiting
-    pending = list(after_barrier)
-    while pending:
-        new = inside.intersection(pending.pop().successors) - after_barrier
-        after_barrier |= new
-        pending += new
+    after_barrier = reachable(
+        with_barriers or inside & waiting, lambda block: inside.intersection(block.successors)
+    )
     shortcuts = [b for b in latch.loop if latch in b.successors and b not in after_barrier]
     if not shortcuts:
         return None

@@ -15,7 +15,8 @@ def controlling_blocks(blocks: Sequence[BasicBlock]) -> dict[BasicBlock, list[Ba
         decided = 0
         for successor in block.successors:
             decided |= following[successor]
-        decided &= ~following[block] | (1 << place)
+        unavoidable = following[block] & ~(1 << place)  # a loop's branch may decide on itself
+        decided &= ~unavoidable
         while decided:
             last = decided.bit_length() - 1
             controlling[blocks[last]].append(block)

@@ -14,7 +14,7 @@ _SHOWN_IN_ADDRESS = {"space", "type", "base", "offset"}
 
 
 def dump(function: Function, first_pc: int | None = None) -> str:
-    """With `first_pc`, each operation is shown after its pc."""
+    """A function as text. With `first_pc`, each operation is shown after its pc."""
     names = {block: f"b{place}" for place, block in enumerate(function.blocks)}
     lines = [_heading(function)]
     count = 0

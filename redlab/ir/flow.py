@@ -18,7 +18,7 @@ _Ranks = Mapping[BasicBlock, int]  # some blocks, each with its place in the tex
 def ordered_blocks(
     body: Sequence[Operation | Label], destinations: Mapping[Operation, Sequence[Label]]
 ) -> list[BasicBlock]:
-    """The blocks that can be reached, the first one first. `destinations` has each branch's."""
+    """The blocks of a body that can be reached, in order. `destinations` has each branch's labels."""
     blocks = _split(body, destinations)
     return _order(blocks[0], {block: rank for rank, block in enumerate(blocks)}, 0)
 

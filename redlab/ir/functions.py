@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from redlab.ir.layout import Frame
@@ -35,6 +36,28 @@ class BasicBlock:
 
 def operations_of(blocks: Iterable[BasicBlock]) -> list[Operation]:
     return list(itertools.chain.from_iterable(block.operations for block in blocks))
+
+
+def predecessors_of(blocks: Iterable[BasicBlock]) -> Mapping[BasicBlock, list[BasicBlock]]:
+    """For any block, those of these blocks that have an edge to it."""
+    predecessors = defaultdict(list)
+    for block in blocks:
+        for successor in block.successors:
+            predecessors[successor].append(block)
+    return predecessors
+
+
+def reachable(
+    starts: Iterable[BasicBlock], neighbours: Callable[[BasicBlock], Iterable[BasicBlock]]
+) -> set[BasicBlock]:
+    """These blocks, and all that going from neighbour to neighbour leads to."""
+    reached = set(starts)
+    pending = list(reached)
+    while pending:
+        new = set(neighbours(pending.pop())) - reached
+        reached |= new
+        pending += new
+    return reached
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ def mark_idioms(function: Function) -> None:
 
 
 def mark_dead_loads(function: Function) -> None:
-    """Assigning rows finds more unused loads: those whose registers are written again unread."""
+    """Mark as unused the loads whose results have all become the sink in assigning rows."""
     for operation in operations_of(function.blocks):
         if isinstance(operation, Load) and operation.results.count(SINK) == operation.count:
             operation.is_unused = True
@@ -53,7 +53,7 @@ def _mark_unused(operations: Sequence[Operation], flow: DataFlow) -> None:
 
 
 def _mark_deciding(operations: Sequence[Operation], flow: DataFlow) -> None:
-    """A value decides something if it is compared, or handed to code that may compare it."""
+    """Mark the strong reads whose value is compared, or handed to code that may compare it."""
     strong_reads = [
         o
         for o in operations
@@ -82,7 +82,7 @@ def _stores_output(operation: Operation) -> bool:
 
 
 def _mark_trusted(operations: Sequence[Operation], flow: DataFlow) -> None:
-    """A value that nothing ever looks at cannot be one that its reader waits for."""
+    """Mark the volatile loads whose value is only stored, so that no thread can be waiting for it."""
     loads = list(filter(is_volatile_load, operations))
     if not loads:
         return

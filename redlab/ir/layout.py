@@ -55,7 +55,7 @@ class Extent(Generic[Declaration]):
 
     @property
     def start(self) -> int:
-        """Its generic address."""
+        """The generic address of its first byte."""
         return self.address + window(self.space)
 
 
@@ -105,8 +105,8 @@ class AddressSpace(Generic[Declaration]):
         self.small: list[Extent[Declaration]] = [Extent("nothing", Space.GENERIC, 0, 0)]
         self.globals: list[Extent[Declaration]] = []
         self.shift = 0  # an address in a small space, shifted by this, is an index into `small`
-        # If so, the bits of a shared address from RANK_SHIFT up are 0 for the block's own memory,
-        # and else one more than the rank of the block whose memory it is.
+        # With remote addresses, the bits of a shared address from RANK_SHIFT up are 0 for the block's
+        # own memory, and else one more than the rank of the block whose memory it is.
         self.has_remote_addresses = False
 
     def reserve(self, space: Space, size: int, align: int) -> int:
@@ -133,9 +133,8 @@ class AddressSpace(Generic[Declaration]):
         if len(self.small) > MAX_SMALL_REGIONS:
             raise PtxError(f"the kernel uses more than the limit of {MAX_SMALL_REGIONS} variables")
         self.has_remote_addresses = wants_ranks and len(self.small) <= MAX_REGIONS_WITH_RANKS
-        self.shift = (RANK_SHIFT if self.has_remote_addresses else 31) - len(
-            self.small
-        ).bit_length()
+        address_bits = RANK_SHIFT if self.has_remote_addresses else 31
+        self.shift = address_bits - len(self.small).bit_length()
         quarter = 1 << (self.shift - 2)
         for index, extent in enumerate(self.small[1:], start=1):
             # The offset's low bits keep the variable's alignment and its shared-memory banks.

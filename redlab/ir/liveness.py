@@ -13,6 +13,11 @@ from redlab.ir.operations import Latch, Undefine
 RegisterSet = int  # bit n stands for the register whose number is n
 
 
+def contains(registers: RegisterSet, register: Register) -> bool:
+    """Whether a set has a register. One that stands for memory has a negative number, and is in none."""
+    return register.number >= 0 and (registers >> register.number) & 1 == 1
+
+
 def live_in(blocks: Sequence[BasicBlock]) -> dict[BasicBlock, RegisterSet]:
     """For each block, the registers that may be read from its start on before they are written."""
     reads: dict[BasicBlock, set[Register]] = {}
@@ -91,7 +96,10 @@ def _undefine(function: Function, registers: Sequence[Register]) -> None:
 
 
 class _Rewriter:
-    """Walks backwards: a scratch row is taken at a last use, and freed at the write before it."""
+    """Gives a block's registers their rows, walking backwards.
+
+    A scratch row is taken at a register's last use, and freed at the write before that.
+    """
 
     def __init__(self, own: dict[Register, Row], rows: Rows) -> None:
         self._own = own

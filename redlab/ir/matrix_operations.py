@@ -74,7 +74,7 @@ class MatrixAddresses(MatrixOperation):
     """Checks an address and a stride, and gives each lane the bases of its own accesses."""
 
     placement: Placement
-    # As in those accesses
+    # These three are the same as in the lanes' own accesses.
     space: Space
     offset: int
     address_bits: int

@@ -20,7 +20,7 @@ class Type:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The type's width in bytes."""
         return self.bits // 8
 
     @property
@@ -52,12 +52,12 @@ class Row:
 
 @dataclass(eq=False, slots=True)
 class ScratchRow(Row):
-    """It holds nothing from one basic block to the next, and so serves every function."""
+    """A row that holds nothing from one basic block to the next, and so serves every function."""
 
 
 @dataclass(eq=False, slots=True)
 class FixedRow(Row):
-    """It is filled before the warp starts, and never written."""
+    """A row that is filled before the warp starts, and never written."""
 
 
 @dataclass(eq=False, slots=True)

@@ -193,7 +193,7 @@ class MemoryOperation(Operation):
 
     @property
     def used_bytes(self) -> int:
-        """A bit for each of those bytes that matters."""
+        """A mask with a bit for each byte of one lane's access that matters."""
         return (1 << self.width) - 1
 
 
@@ -211,15 +211,15 @@ class Load(MemoryOperation):
     is_trusted: bool = False  # it is volatile, and only ever stored as a result
     # From polls.py
     is_poll: bool = False  # a loop waits for it to change
-    polls_other_blocks: bool = False  # likewise, but with a barrier in the loop
+    polls_other_blocks: bool = False  # a loop with a barrier waits for it to change
     is_test_before_set: bool = False  # a poll of a place that its function also stores to
     # From seeds.py
     is_seed: bool = False  # it is the first guess of a compare-and-swap loop, and nothing else
-    is_tested_seed: bool = False  # but a test that the loop repeats may skip the loop
+    is_tested_seed: bool = False  # a seed whose test, which the loop repeats, may skip the loop
     is_reused_seed: bool = False  # it would be a seed, if nothing else used its value
-    # From usage.py or replicas.py. Lanes where it is false load a value that nothing uses.
+    # From usage.py or replicas.py: a predicate that is false in lanes whose value nothing uses
     used_if: Operand | None = None
-    is_used_if_negated: bool = False  # if so, those where it is true
+    is_used_if_negated: bool = False  # if so, it is true in those lanes instead
     is_used_by_warp: bool = False  # if so, all lanes' values are used if any lane's is
 
     def reads(self) -> list[Register]:
@@ -238,7 +238,7 @@ class Load(MemoryOperation):
 
     @property
     def is_plain(self) -> bool:
-        """The others have rules of their own."""
+        """Whether it is a weak load that is used and seeds nothing. Others have rules of their own."""
         return not (self.order.is_strong or self.is_seed or self.is_unused)
 
     @property
@@ -247,7 +247,10 @@ class Load(MemoryOperation):
 
     @property
     def used_bytes(self) -> int:
-        """Compilers widen loads to whole vectors, even past an array's end, and drop the extra."""
+        """A mask of the bytes whose values are kept.
+
+        Compilers widen loads to whole vectors, even past an array's end, and drop the extra.
+        """
         size = self.type.size
         if SINK not in self.results:
             return (1 << (size * len(self.results))) - 1
@@ -299,7 +302,7 @@ class Atomic(MemoryOperation):
     shared_arithmetic: Arithmetic  # differs only in how subnormals are treated
     is_read: bool = True  # false for `red`, which the memory model does not count as a read
     is_global_only: bool = False  # as the vector forms are
-    decides: bool = False  # as for a load
+    decides: bool = False  # the old value may steer the thread
     # An exchange or a compare-and-swap of 128 bits has a second element, its upper half.
     upper_result: Operand | None = None
     upper_operands: list[Operand] = field(default_factory=list)
@@ -497,7 +500,7 @@ class WarpBarrier(Collective):
 
 @dataclass(eq=False, slots=True)
 class Transfer(Operation):
-    """It ends its basic block. Only lanes that skip it, or return from a call, fall through."""
+    """An operation that ends its block. Only lanes that skip it, or return from it, fall through."""
 
     _: KW_ONLY
     is_uniform: bool = False  # it promises that all active lanes go the same way
@@ -519,7 +522,7 @@ class BranchTable(Transfer):
 
 @dataclass(eq=False, slots=True)
 class Call(Transfer):
-    """Arguments and results pass through local memory, by operations around this one."""
+    """A call of a device function. Operations around it pass values through local memory."""
 
     SELECTORS = ("address",)
 
@@ -534,7 +537,7 @@ class Call(Transfer):
 @dataclass(eq=False, slots=True)
 class Return(Transfer):
     function: int  # the number of the function that it leaves
-    results: tuple[range, ...] = field(default=(), repr=False)  # as for a call
+    results: tuple[range, ...] = field(default=(), repr=False)  # their local addresses
 
 
 @dataclass(eq=False, slots=True)
@@ -551,7 +554,7 @@ class Trap(Transfer):
 
 @dataclass(eq=False, slots=True)
 class Latch(Operation):
-    """Every way round a loop passes here, so this is where the engine can see that it spins."""
+    """The end of a loop. Every way round passes it, so here the engine can see that a loop spins."""
 
     number: int = 0  # among the kernel's loops
     context: int = NO_CONTEXT  # the barrier context whose passes it counts
@@ -563,7 +566,7 @@ class Latch(Operation):
 
 @dataclass(eq=False, slots=True)
 class Print(Operation):
-    """vprintf, of two generic addresses."""
+    """A call of vprintf, whose two operands are generic addresses."""
 
     SOURCES = ("format", "arguments")
 
@@ -573,7 +576,7 @@ class Print(Operation):
 
 @dataclass(eq=False, slots=True)
 class Malloc(Operation):
-    """The result is a generic address on the device's heap, or 0."""
+    """A call of malloc, whose result is a generic address on the device's heap, or 0."""
 
     RESULTS = ("result",)
     SOURCES = ("size",)

@@ -15,7 +15,7 @@ from redlab.ir.usage import mark_partly_used_loads
 
 
 class Passes:
-    """Give it callees before their callers, and the entry last.
+    """Runs the passes on one kernel. Give it callees before their callers, and the entry last.
 
     The passes learn from a callee what its callers need to know. Callees also get the lower pcs
     that way, so that lanes inside a call finish it before the other lanes go on.

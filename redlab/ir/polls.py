@@ -5,17 +5,16 @@ only for other blocks, since within its own it could have used the barrier.
 """
 
 import bisect
-import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from redlab.ir import operations as ops
 from redlab.ir.callees import Callees, is_volatile_load
 from redlab.ir.dataflow import LOCAL_MEMORY, DataFlow, passes_values_on
-from redlab.ir.functions import BasicBlock, Function, operations_of
+from redlab.ir.functions import BasicBlock, Function, operations_of, predecessors_of, reachable
 from redlab.ir.idioms import exit_guards, racing_loads
 from redlab.ir.layout import Space
-from redlab.ir.liveness import RegisterSet, live_in
+from redlab.ir.liveness import RegisterSet, contains, live_in
 from redlab.ir.operands import Operand, Register
 
 _SHARED_MEMORY = Register(-2, "shared memory", 64)
@@ -50,7 +49,7 @@ def mark_polls(function: Function, callees: Callees) -> None:
 
 
 def _mark_unrolled(operations: Sequence[ops.Operation]) -> None:
-    """A loop of few attempts may be unrolled whole: one line then makes one test again and again."""
+    """Mark the polls of a loop that was unrolled whole, so that one line repeats one test."""
     if sum(map(is_volatile_load, operations)) < _LEAST_UNROLLED:
         return
     attempts = defaultdict(list)
@@ -82,7 +81,7 @@ def _place(access: ops.MemoryOperation) -> tuple[object, ...]:
 
 
 class _BlockFlow(DataFlow):
-    """One thread may poll for its block, and tell the rest by shared memory or a barrier's vote."""
+    """Data flow through shared memory and barriers' votes too, as when one thread polls for a block."""
 
     def inputs(self, operation: ops.Operation) -> list[Register]:
         if isinstance(operation, ops.Barrier):
@@ -100,7 +99,7 @@ class _BlockFlow(DataFlow):
 
 
 class _Facts:
-    """About a whole function."""
+    """What the search for polls needs to know about a whole function."""
 
     def __init__(self, function: Function) -> None:
         operations = operations_of(function.blocks)
@@ -110,7 +109,10 @@ class _Facts:
         self.live: dict[BasicBlock, RegisterSet] = live_in(function.blocks)
 
     def first_look(self, poll: ops.Load, loop_start: ops.Operation) -> ops.Load | None:
-        """Compilers turn `while (!flag)` into a test, and then a loop with another."""
+        """The load that makes a poll's first test, if the compiler has put that before the loop.
+
+        Compilers turn `while (!flag)` into a test, and then a loop with another.
+        """
         line = poll.source.location
         for load in self._volatile_loads_before(loop_start):
             is_same_line = line is not None and load.source.location == line
@@ -119,7 +121,7 @@ class _Facts:
         return None
 
     def _volatile_loads_before(self, operation: ops.Operation) -> Iterator[ops.Load]:
-        """From the nearest back to the last barrier."""
+        """The volatile loads between the last barrier and an operation, the nearest first."""
         end = bisect.bisect_left(
             self._landmarks, self._places[operation], key=self._places.__getitem__
         )
@@ -138,25 +140,12 @@ class _Loop:
         self.has_barrier = any(map(_is_barrier, self.body))
         self._flow = _BlockFlow(self.body) if self.has_barrier else DataFlow(self.body)
         self._inside = {latch, *latch.loop}
+        self._predecessors = predecessors_of(latch.loop)  # within one pass, so without the latch
         self.deciding = self._flow.feeding(self._guards_on_way_out())
-
-    @functools.cached_property
-    def _predecessors(self) -> dict[BasicBlock, list[BasicBlock]]:
-        """Within one pass."""
-        predecessors = defaultdict(list)
-        for block in self._latch.loop:
-            for successor in block.successors if block is not self._latch else ():
-                predecessors[successor].append(block)
-        return predecessors
 
     def _branches_before(self, block: BasicBlock) -> list[BasicBlock]:
         """The blocks from which a pass may go on to this one, or go round again without it."""
-        leading = {block}
-        pending = [block]
-        while pending:
-            new = set(self._predecessors[pending.pop()]) - leading
-            leading |= new
-            pending += new
+        leading = reachable([block], self._predecessors.__getitem__)
         return [
             other
             for other in leading - {block}
@@ -165,7 +154,7 @@ class _Loop:
         ]
 
     def _guards_on_way_out(self) -> list[Operand]:
-        """Those of the exits, and of the branches that lead to an exit or set a flag for one.
+        """The guards of the loop's exits, and of the branches that lead to an exit or set a flag for one.
 
         In `while (*lock || atomicCAS(...))` the load decides only whether the exit is reached.
         """
@@ -189,14 +178,14 @@ class _Loop:
         return not self._flow.feeding(operands).isdisjoint(load.writes())
 
     def _writes_back(self, load: ops.Load) -> bool:
-        """A loop that updates the place itself does not wait for it."""
+        """Whether the loop stores to a load's place what it made of the load, and so is not waiting."""
         stores = (o for o in self.body if isinstance(o, ops.Store) and _place(o) == _place(load))
         return any(self._is_fed_by(load, store.values) for store in stores)
 
     def _advances(self, register: Register) -> bool:
-        """Whether each pass computes it from what the pass before left in it."""
+        """Whether each pass computes a register from what the pass before left in it."""
         live = self._facts.live[self._latch.loop[0]]
-        if register.number < 0 or not (live >> register.number) & 1:
+        if not contains(live, register):
             return False
         writers = self._flow.writers(self._flow.feeding([register]))
         computing = (writer for writer in writers if not _is_move(writer))
@@ -227,7 +216,7 @@ class _Loop:
         )
 
     def _holds_itself_back(self, load: ops.Load) -> bool:
-        """Whether a comparison of its value decides if the next pass moves on to another address."""
+        """Whether a comparison of a load's value decides if the next pass moves to another address."""
         writers = self._flow.writers(self._flow.feeding([load.base]))
         comparisons = [o for o in writers if o.source.opcode == "setp"]
         for block in self._latch.loop:

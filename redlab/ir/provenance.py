@@ -23,7 +23,10 @@ _POINTER_OPERANDS = {
 
 
 def written_roots(function: Function) -> set[FixedRow] | None:
-    """The parameters and constants that those addresses are made of, or None if it cannot tell."""
+    """The parameters and constants that a function's global writes take their addresses from.
+
+    None means that the analysis cannot tell.
+    """
     operations = operations_of(function.blocks)
     bases = [write.base for write in operations if _may_write_global(write)]
     if not bases:
@@ -61,7 +64,7 @@ def _are_derived_from_roots(flow: DataFlow, bases: list[Operand]) -> bool:
 
 
 def _pointers_among_operands(writer: ops.Operation) -> list[Operand] | None:
-    """None if its result may be a pointer that is none of its operands."""
+    """The operands that an operation's result may be a pointer into, or None if it may be any."""
     if not isinstance(writer, ops.Compute):
         return [] if isinstance(writer, ops.Load) and writer.type.bits < 64 else None
     form = writer.arithmetic

@@ -25,14 +25,15 @@ from redlab.ir.operands import LANE, PREDICATE, THREAD, WARP, Constant, Operand,
 
 MAX_BLOCKS = 2048  # post-dominators take quadratic space
 _MAX_WAYS = 4
-_MAX_DEPTH = 32
+_MAX_NESTING = 4  # of the `and` and `or` in a guard
+_MAX_DEPTH = 32  # of the arithmetic that a test of the index is made of
 
 _Test = tuple[Register, bool]  # a predicate of the thread's index, and whether it is negated
 _Node = Register | BasicBlock  # a value, or the fact that a block runs
 
 
 class _Use(NamedTuple):
-    """A thread uses a value if it passes all the tests of one of these ways."""
+    """The threads that use a value: those that pass all the tests of one of these ways."""
 
     ways: frozenset[frozenset[_Test]]
     is_warp_wide: bool = False
@@ -93,7 +94,7 @@ class _IndexTests:
 
     def _implied_by(self, predicate: Operand, is_negated: bool, depth: int) -> frozenset[_Test]:
         writer = self.only_writer(predicate)
-        if writer is None or depth > _MAX_WAYS:
+        if writer is None or depth > _MAX_NESTING:
             return frozenset()
         if self._depends_only_on_index(predicate, 0):
             assert isinstance(predicate, Register)
@@ -161,7 +162,7 @@ def _may_write_local_memory(operation: ops.Operation) -> bool:
 
 
 def _has_effect(operation: ops.Operation, callees: Callees) -> bool:
-    """Whether it does more than to give results and pick the next block."""
+    """Whether an operation does more than give results and pick the next block."""
     shares_values = isinstance(operation, (ops.Shuffle, ops.Vote, ops.Redux))
     return not (callees.is_pure(operation) or shares_values or isinstance(operation, ops.Exit))
 

@@ -16,15 +16,16 @@ from redlab.ir import operations as ops
 from redlab.ir.callees import Callees
 from redlab.ir.control_dependence import controlling_blocks
 from redlab.ir.dataflow import LOCAL_MEMORY, DataFlow
-from redlab.ir.functions import BasicBlock, Function, operations_of
+from redlab.ir.functions import BasicBlock, Function, operations_of, predecessors_of, reachable
 from redlab.ir.idioms import exit_guards, racing_loads
 from redlab.ir.layout import Space
-from redlab.ir.liveness import RegisterSet, live_in
+from redlab.ir.liveness import RegisterSet, contains, live_in
 from redlab.ir.operands import ZERO, Operand, Register
 
 _FRESH = 1
 _TRIED = 2
 _STALE = 4
+_PAST_SWAP = _TRIED | _STALE
 
 _Cell = Register | int  # or the local address of a byte of a call's arguments or results
 _Stages = dict[_Cell, int]  # flags, since paths meet. What owes nothing to the seed is left out
@@ -87,7 +88,7 @@ def _retry_loops(function: Function, callees: Callees) -> list[_RetryLoop]:
 
 
 class _Facts:
-    """About a whole function."""
+    """What the search for seeds needs to know about a whole function."""
 
     def __init__(self, function: Function, callees: Callees) -> None:
         self.callees = callees
@@ -95,10 +96,7 @@ class _Facts:
         self.flow = DataFlow(operations_of(function.blocks))
         self.live: dict[BasicBlock, RegisterSet] = live_in(function.blocks)
         self.block_of = {o: block for block in function.blocks for o in block.operations}
-        self.predecessors: dict[BasicBlock, list[BasicBlock]] = {b: [] for b in function.blocks}
-        for block in function.blocks:
-            for successor in block.successors:
-                self.predecessors[successor].append(block)
+        self.predecessors = predecessors_of(function.blocks)
 
     @functools.cached_property
     def _controlling(self) -> dict[BasicBlock, list[BasicBlock]]:
@@ -118,7 +116,7 @@ def _bytes_of(places: Iterable[range]) -> list[_Cell]:
 
 
 def _own_bytes(operation: ops.Operation) -> list[_Cell]:
-    """Those of an access to a fixed place in local memory."""
+    """The local addresses that an operation accesses, if they are fixed."""
     if isinstance(operation, ops.MemoryOperation) and operation.space == Space.LOCAL:
         if operation.base is ZERO:
             return list(range(operation.offset, operation.offset + operation.width))
@@ -149,6 +147,7 @@ def _stage_of(stages: _Stages, cells: Iterable[object]) -> int:
 
 
 def _changed(stages: _Stages, old: int, new: int) -> _Stages:
+    """The stages, with the flag `old` replaced by `new` wherever it is set."""
     changed = {c: (stage & ~old) | new if stage & old else stage for c, stage in stages.items()}
     return {cell: stage for cell, stage in changed.items() if stage}
 
@@ -168,7 +167,10 @@ class _Walk:
         self.is_tested = False
 
     def follow(self) -> None:
-        """Goes on past a reuse, to learn whether the value reaches a compare-and-swap at all."""
+        """Follow the value, and raise _ReusedError if it has an effect that is not checked.
+
+        The walk goes on past a reuse, to learn whether the value reaches a compare-and-swap at all.
+        """
         reuse = None
         while self._pending:
             block = self._pending.pop()
@@ -190,7 +192,7 @@ class _Walk:
             stage = _FRESH
         elif self._tries_seed(operation, stages):
             self.reaches_swap = True
-            if stage & ~_FRESH:
+            if stage & _PAST_SWAP:
                 raise _ReusedError  # a retry offers what it made of the first guess
             stages = _changed(stages, _FRESH, _TRIED)
             stage = 0
@@ -225,8 +227,11 @@ class _Walk:
         return not self._found.isdisjoint(self._facts.flow.feeding([operand]))
 
     def _without_outcome(self, operation: ops.Operation, block: BasicBlock, stage: int) -> int:
-        """Comparing the guess with what was found, and choosing by that, is how a loop retries."""
-        if not (stage & ~_FRESH and isinstance(operation, ops.Compute)):
+        """The stage of a result, less what only stands for the compare-and-swap's outcome.
+
+        Comparing the guess with what was found, and choosing by that, is how a loop retries.
+        """
+        if not (stage & _PAST_SWAP and isinstance(operation, ops.Compute)):
             return stage
         opcode = operation.source.opcode
         is_in_loop = any(block in loop.blocks for loop in self._loops)
@@ -252,14 +257,11 @@ class _Walk:
     @functools.cached_property
     def _before_swap(self) -> set[BasicBlock]:
         """The blocks from whose start a lane may get to a swap without loading the seed again."""
-        reached: set[BasicBlock] = set()
-        pending = [self._facts.block_of[loop.swap] for loop in self._loops]
-        while pending:
-            block = pending.pop()
-            if block not in reached and block is not self._facts.block_of[self._seed]:
-                reached.add(block)
-                pending += self._facts.predecessors[block]
-        return reached
+        loading = {self._facts.block_of[self._seed]}
+        swapping = {self._facts.block_of[loop.swap] for loop in self._loops}
+        return reachable(
+            swapping - loading, lambda block: set(self._facts.predecessors[block]) - loading
+        )
 
     def _branch(self, branch: ops.Operation, block: BasicBlock, stages: _Stages) -> None:
         decider = _stage_of(stages, [branch.guard])
@@ -293,7 +295,7 @@ class _Walk:
         known = self._at_start.setdefault(to, {})
         before = dict(known)
         for cell, stage in stages.items():
-            if stage and (isinstance(cell, int) or (live >> cell.number) & 1):
+            if stage and (isinstance(cell, int) or contains(live, cell)):
                 known[cell] = known.get(cell, 0) | stage
         if known != before:
             self._pending.append(to)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from redlab.ir.functions import BasicBlock, Function
 from redlab.ir.idioms import racing_loads
-from redlab.ir.liveness import RegisterSet, live_in
+from redlab.ir.liveness import RegisterSet, contains, live_in
 from redlab.ir.operands import Register
 from redlab.ir.operations import Branch, Compute, Exit, Load, MemoryOperation, Operation, Return
 
@@ -100,7 +100,7 @@ def _uses_of_loads(block: BasicBlock, live: dict[BasicBlock, RegisterSet]) -> di
         if register not in uses:
             uses[register] = None
             for registers, lanes in ways_out:
-                if (registers >> register.number) & 1:
+                if contains(registers, register):
                     uses[register] = _either(uses[register], lanes)
         return uses[register]
 

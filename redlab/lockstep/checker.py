@@ -45,11 +45,13 @@ MAX_EVENTS = 20_000  # of a trace
 
 @dataclass
 class Outcome:
+    """What one run of a launch under one schedule came to."""
+
     report: Report
     variables: dict[str, bytes]  # the first bytes of each global one, as the launch left them
     depends_on_order: bool  # whether another schedule could have other findings
     journal: Journal
-    commit: Callable[[], None]  # see `Run`
+    commit: Callable[[], None]  # makes the run's calls of malloc and free last
 
 
 class Checker:
@@ -84,9 +86,10 @@ class Checker:
         follower: Follower | None = None,
         known_races: Collection[tuple[str, int]] = (),
     ) -> Outcome:
-        """An extra schedule's writes are undone before this returns.
+        """Run the kernel under one schedule, and explain what that found.
 
-        Accesses on the lines of `known_races` stand in for none on other lines.
+        An extra schedule's writes are undone before this returns. The race detector keeps accesses
+        on the lines of `known_races` apart, so that they hide no races on other lines.
         """
         wants_footprint = bool(attachment and attachment.wants_footprint) and not schedule.is_extra
         settings: dict[type[Struct], Mapping[str, int]] = {
@@ -139,7 +142,8 @@ class Checker:
                 stores.append(fault.pc)
             elif fault.cause == RACE and not fault.exemption:
                 pcs = fault.pc, fault.other_pc
-                stores += pcs if {self.listing.access_of(pc) for pc in pcs} == {"write"} else ()
+                if all(self.listing.access_of(pc) == "write" for pc in pcs):
+                    stores += pcs
             elif fault.cause == UNDEFINED_USE and fault.use == codes.USED_IN_STORE:
                 stores_undefined |= fault.exemption != PADDING
         if not (stores or stores_undefined):
@@ -188,7 +192,7 @@ class Checker:
         ]
 
     def _accepted(self, options: Options, known_races: Collection[tuple[str, int]]) -> list[int]:
-        """The accesses on those lines, and on the lines where `ignore=` accepts races.
+        """The pcs of the accesses on the lines of `known_races`, or where `ignore=` accepts races.
 
         The detector keeps them apart, as they would otherwise stand in for accesses on other lines.
         """

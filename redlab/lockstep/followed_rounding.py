@@ -42,7 +42,7 @@ _FUSED_DEPTH = 2  # of float operations before a butterfly: a product, and a sum
 
 
 class Butterflies:
-    """Of one kernel. It follows nothing until a store is added."""
+    """The rules by which the engine follows one kernel's rounding. They are empty until `add`."""
 
     def __init__(self, program: LoweredKernel, module: Module, reach: Reach | None) -> None:
         self._program = program
@@ -53,7 +53,7 @@ class Butterflies:
         self.rules: Array | None = None  # a TwinRule for each pc
 
     def add(self, pcs: Iterable[int]) -> None:
-        """Follow the values of those of these stores that come out of shuffles and float arithmetic."""
+        """Follow the values of these stores, where they come out of shuffles and float arithmetic."""
         stores = {pc for pc in pcs if isinstance(self._operations[pc], ops.Store)} - self._stores
         if not stores or not self._has_shuffles:
             return
@@ -92,6 +92,7 @@ class Butterflies:
         return {pcs[taker]: [pcs[maker] for maker in made] for taker, made in makers.items()}
 
     def _between_shuffles_and(self, store: int) -> set[int]:
+        """The pcs that pass a value on from some shuffle to this store, the shuffles among them."""
         takers = defaultdict(list)
         pending = [store]
         while pending:
@@ -110,6 +111,7 @@ class Butterflies:
         return core
 
     def _fused_into(self, core: set[int]) -> set[int]:
+        """The pcs of `core`, and of the float arithmetic just before it, which may have been fused."""
         depths = dict.fromkeys(core, 0)
         pending = list(core)
         while pending:
@@ -167,6 +169,7 @@ def _makers_in(function: Function) -> dict[ops.Operation, list[ops.Operation]]:
 
 @functools.cache
 def _scales(name: str) -> Array:
+    """For each exponent field of a float type, the value of the last place, modulo its prime."""
     fraction_bits, exponent_bits, prime = _FORMATS[name]
     least = 2 - (1 << (exponent_bits - 1)) - fraction_bits  # the exponent of the smallest float
     exponents = (least + max(field - 1, 0) for field in range(1 << exponent_bits))

@@ -37,11 +37,11 @@ _STOPPING_KINDS = ("stack-overflow", "trap", "hang", "unsupported")
 
 @dataclass(frozen=True)
 class Sampled:
-    """The blocks are dealt in turn into groups. A group's counts are the sum of its blocks'."""
+    """What a sample of blocks did. They are dealt in turn into groups, whose counts are summed."""
 
     issued: Counts  # by group, warp and pc
-    executed: Counts  # likewise, with at least one lane passing its guard
-    lanes: Counts  # by group and pc: those that passed it
+    executed: Counts  # by group, warp and pc: the issues in which some lane passed the guard
+    lanes: Counts  # by group and pc: the lanes that passed the guard
     traffic: NDArray[Any]  # by group and pc, with the fields of `InstructionTraffic`
     queues: NDArray[Any] | None  # see `atomic_queues`
     global_bytes: int  # of all that the kernel can reach
@@ -62,7 +62,7 @@ class Sampler:
     l2_bytes: int
 
     def run(self, blocks: Counts, groups: int, preset: tuple[int, int] = (0, 0)) -> Sampled:
-        """`preset` is the address of a word, and the value that it starts with."""
+        """Run these blocks. `preset` is the address of a word, and the value that it starts with."""
         program = self.listing.program
         traffic = np.zeros((groups, len(program.operations)), ctype(InstructionTraffic))
         cache = zeroed(CACHED_LINES * size_of(CachedLine))

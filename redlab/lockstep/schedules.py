@@ -10,7 +10,7 @@ from redlab.model.launch import Options, Schedule
 
 
 def extra_schedules(options: Options, given: Schedule, depends_on_order: bool) -> list[Schedule]:
-    """Those that follow the given one. The reverse order differs most, so it comes first."""
+    """The schedules to run after the given one. The reverse one differs most, so it is first."""
     reverse = Schedule(is_reversed=True, is_extra=True)
     if options.schedules is None:
         return [reverse] if depends_on_order and not given.is_reversed else []

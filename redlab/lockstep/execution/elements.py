@@ -34,7 +34,7 @@ def element_types_of(context: SourceContext, entry: PtxFunction) -> dict[str, np
 def element_of(
     variable: Variable | None, array: Array | None, declared: np.dtype | None
 ) -> Element:
-    """`declared` is what the source says of it, if that has been looked up."""
+    """What an array or a variable holds. `declared` is its type in the source, if that is known."""
     if declared is not None and declared.base.type is np.void and declared.itemsize:  # a struct
         if array is None or (array.flags.forc and array.dtype.fields is None):
             return Element(False, declared.base.itemsize, _spare_bytes(declared.base))
@@ -52,7 +52,7 @@ def element_of(
 
 
 def _spare_bytes(declared: np.dtype) -> NDArray[np.uint8]:
-    """Its padding and its unions, any byte of which a small member may leave unwritten."""
+    """A flag for each byte of a struct that may stay unwritten: its padding, and its unions."""
     if declared.subdtype is not None:
         return np.tile(_spare_bytes(declared.base), math.prod(declared.shape))
     spare = np.full(declared.itemsize, declared.type is np.void, np.uint8)

@@ -29,7 +29,7 @@ class HostCalls:
         gpu: Gpu,
         stop: threading.Event | None,
     ) -> None:
-        """`device` is the engine's. It may call as long as this object lives."""
+        """Start answering for the engine's `device`, which may ask as long as this object lives."""
         self._device = device
         self._map = memory_map
         self._memory = memory
@@ -59,8 +59,11 @@ class HostCalls:
         self._server.close()
 
     def _serve(self) -> Generator[int, int, None]:
-        """ctypes drops a callback's exception. A generator resumes within its `try`, so it catches
-        even the KeyboardInterrupt that has been waiting for Python to run again."""
+        """Answer each question that is sent, and keep the first exception for `raise_failure`.
+
+        ctypes drops a callback's exception. A generator resumes within its `try`, so it catches
+        even the KeyboardInterrupt that has been waiting for Python to run again.
+        """
         handlers = {
             codes.ASK_REGION: self._locate,
             codes.ASK_MALLOC: self._malloc,

@@ -17,7 +17,7 @@ from redlab.model.global_memory import host_bytes
 class _Page(NamedTuple):
     start: int
     size: int
-    members: int  # as in SavedPage
+    members: int  # for a strided view, the address of a flag for each byte; else 0
     content: bytes  # or the one word that it repeats
 
     def current(self) -> "_Page":
@@ -37,7 +37,7 @@ class _Page(NamedTuple):
 
 class Journal:
     def __init__(self, launch: Any = None, owner: object = None) -> None:
-        """Copies the pages out of the engine's Launch. `owner` keeps their memory alive."""
+        """Copy the saved pages out of the engine's Launch. `owner` keeps the arrays' memory alive."""
         self._owner = owner
         self._pages = [] if launch is None else _saved_pages(launch)
 
@@ -61,9 +61,8 @@ class Journal:
 def _saved_pages(launch: Any) -> list[_Page]:
     pool = attached(launch, Originals).pages
     pages = []
-    for start, size, members, copy, word in copy_array(pool.items, pool.count, ctype(SavedPage))[
-        1:
-    ].tolist():
+    saved = copy_array(pool.items, pool.count, ctype(SavedPage))[1:]  # a pool's item 0 is unused
+    for start, size, members, copy, word in saved.tolist():
         content = (
             ctypes.string_at(copy, size)
             if copy

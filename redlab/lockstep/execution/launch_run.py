@@ -31,6 +31,7 @@ from redlab.model.footprints import Attachment
 from redlab.model.launch import Options, Schedule, Shape
 
 T = TypeVar("T")
+_SEED_SPREAD = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, which sets nearby seeds far apart
 
 # For each struct that a check attaches to the Launch: the fields to set before it starts
 CheckSettings = Mapping[type[Struct], Mapping[str, int]]
@@ -74,10 +75,12 @@ def execute(
     sample: Array | None = None,
     avoids_shortcuts: bool = False,
 ) -> Run:
-    """`accepted` has the pcs whose races `ignore=` accepts. See MemoryMap for `element_types`.
+    """Run a launch once, or twice if the guess at its read-only arrays proves wrong.
 
-    `sample` has the int64 numbers of the only blocks to run, which then run on copies.
-    `avoids_shortcuts` runs each instruction alone, and records each access at once by lane, for tests.
+    `accepted` has the pcs whose races `ignore=` accepts. `element_types` has what the source
+    declares each array or variable to hold. `sample` has the int64 numbers of the only blocks to
+    run, which then run on copies. `avoids_shortcuts` is for tests: it runs each instruction alone,
+    and records each access at once, lane by lane.
     """
     attempt = functools.partial(
         _attempt,
@@ -170,9 +173,8 @@ def _attempt(
         host.raise_failure()
         results = {collector: collector(launch, worker.program) for collector in COLLECTORS}
         faults = _faults(launch.faults)
-        results[depends_on_order] |= (
-            shape.blocks > 1 and BLOCKS_TOGETHER in program.rows.launch_values
-        )
+        reads_place_on_gpu = BLOCKS_TOGETHER in program.rows.launch_values  # %smid or %warpid
+        results[depends_on_order] |= shape.blocks > 1 and reads_place_on_gpu
         is_final = launch.status == codes.FINISHED and not (faults or results[depends_on_order])
         is_only_run = not schedule.is_extra and options.schedules in (None, 1)
         return Run(
@@ -199,7 +201,7 @@ def _attempt(
 
 
 def _resident_blocks(shape: Shape, options: Options) -> int:
-    """A launch that needs more at once would hang on the GPU too."""
+    """How many blocks the GPU holds at once. A launch that needs more would hang there too."""
     gpu = options.gpu
     each = min(gpu.max_resident_warps // shape.block_warps, gpu.max_resident_blocks)
     blocks = shape.resident_blocks or gpu.multiprocessors * each
@@ -222,7 +224,7 @@ def _launch(program: LoweredKernel, shape: Shape, options: Options, schedule: Sc
     launch.local_bytes = round_up(layout.stack.offset + stack_bytes, 16)
     launch.is_hostile = schedule.seed is not None
     launch.is_reversed = schedule.is_reversed
-    launch.seed = as_int64((schedule.seed or 0) * 0x9E3779B97F4A7C15)
+    launch.seed = as_int64((schedule.seed or 0) * _SEED_SPREAD)
     launch.max_steps = options.max_steps
     launch.heap.limit = options.max_memory
     return launch
@@ -239,9 +241,9 @@ def _describe_device(device: Any, program: LoweredKernel) -> None:
 def _launch_values(
     program: LoweredKernel, shape: Shape, options: Options, schedule: Schedule
 ) -> dict[LaunchValue, int]:
-    """All but the parameters."""
+    """The values of the special registers that are fixed for a launch."""
     gpu = options.gpu
-    # A GPU may spread blocks over its multiprocessors or fill one at a time. The reverse does that.
+    # A GPU may spread blocks over its multiprocessors. The reverse schedule fills one at a time.
     that_fit = max(_resident_blocks(shape, options) // gpu.multiprocessors, 1)
     values: dict[LaunchValue, int] = {
         BLOCKS_TOGETHER: that_fit if schedule.is_reversed else 1,

@@ -33,6 +33,7 @@ from redlab.ptx.names import readable_name
 from redlab.ptx.syntax import PtxFunction, Variable
 
 MAX_ARRAY_BYTES = 1 << 36
+_LONGEST_STRING = 1 << 16
 
 
 @dataclass(eq=False)
@@ -89,12 +90,11 @@ class MemoryMap:
         element_types: Mapping[str, np.dtype],
         is_lazy: bool = False,
     ) -> None:
-        """`sizes` gives those of the stack and the dynamic shared memory, by name.
+        """Lay memory out for the engine's `device`, which is kept pointing at the growing tables.
 
-        If it `is_lazy`, the engine works on copies of the pages that it touches, and the gaps of
-        a strided view count as its own.
-        `element_types` has what the source declares an array or a variable to hold, by name.
-        `device` is the engine's, and is kept pointing at the tables as they grow.
+        `sizes` has the sizes of the stack and the dynamic shared memory, by name. `element_types`
+        has what the source declares an array or a variable to hold, by name. With `is_lazy`, the
+        engine works on copies of the pages that it touches, and a strided view includes its gaps.
         """
         self._attachment = attachment
         self._device = device
@@ -136,12 +136,12 @@ class MemoryMap:
         return self._claim(view.address - view.address % WINDOW_BYTES, WINDOW_BYTES)
 
     def add_freed(self, address: int, pc: int | None = None) -> int:
-        """From now on every access to this address's window is out of bounds."""
+        """Make every later access to this address's window out of bounds. Returns the region."""
         self._add(Area("", codes.GLOBAL, address, 0, is_freed=True, freed_at=pc), 0, 0, False)
         return self._claim(address - address % WINDOW_BYTES, WINDOW_BYTES)
 
     def _claim(self, start: int, size: int) -> int:
-        """These addresses lead to the newest region."""
+        """Let these addresses lead to the newest region, and return its number."""
         region = len(self.areas) - 1
         index = bisect.bisect_left(self._claimed, start)
         if self._claimed[index : index + 1] == [start]:
@@ -171,7 +171,7 @@ class MemoryMap:
         return self._buffers[allocation]
 
     def _set_symbol(self, symbol: Symbol, content: bytes) -> None:
-        """A variable that the kernel cannot reach has no area, and is left alone."""
+        """Set a variable's first bytes. One that the kernel cannot reach has no area, and is skipped."""
         for area in self.areas:
             if area.variable and area.variable.name == symbol.variable and area.content is not None:
                 area.content[: len(content)] = np.frombuffer(content, np.uint8)
@@ -192,7 +192,9 @@ class MemoryMap:
         content = area.content if area.array is None else area.array
         if content is None or not content.flags.c_contiguous:
             return None
-        text = content.reshape(-1).view(np.uint8)[generic - area.start :][: 1 << 16].tobytes()
+        text = (
+            content.reshape(-1).view(np.uint8)[generic - area.start :][:_LONGEST_STRING].tobytes()
+        )
         return text.partition(b"\0")[0].decode(errors="replace")
 
     def _buffer(self, data: int, size: int, space: int, undefined: int = 0) -> int:
@@ -201,7 +203,7 @@ class MemoryMap:
         return ctypes.addressof(buffer)
 
     def _lazy_buffer(self, original: int, size: int) -> int:
-        """All its bytes count as written."""
+        """The address of a new Buffer that copies its pages on demand. All its bytes count as written."""
         data = zeroed(size)
         flags = zeroed(size // PAGE_BYTES + 1)
         buffer = ctype(Buffer)(address_of(data), size, space=codes.GLOBAL)
@@ -250,7 +252,7 @@ class MemoryMap:
             self._add(area, buffer, extent.offset, extent.space not in stores)
 
     def _global_variable(self, extent: Extent, size: int, layout: Layout) -> Allocation:
-        """As the kernel's last launch on this device left it."""
+        """A global variable's memory, as the kernel's last launch on this device left it."""
         variables = {} if self._is_lazy else self._attachment.variables
         earlier = self._attachment.variables.get(extent.name)
         if earlier is None or self._is_lazy:
@@ -267,7 +269,7 @@ class MemoryMap:
     def _add_arrays(
         self, named: Sequence[tuple[str, Array]], allocations: Sequence[EmptyArray]
     ) -> list[int]:
-        """Returns the address of each array's first element."""
+        """Add a region for each array, and return the address of each one's first element."""
         views = [self._attachment.memory.view_for(array) for _, array in named]
         on_host = [pair for pair, view in zip(named, views, strict=True) if view is None]
         in_windows = iter(self._add_host_arrays(on_host, allocations))
@@ -285,7 +287,7 @@ class MemoryMap:
     def _add_host_arrays(
         self, named: Sequence[tuple[str, Array]], allocations: Sequence[EmptyArray]
     ) -> list[int]:
-        """Arrays that stand for device memory in this launch only."""
+        """Add the arrays that stand for device memory in this launch only. Returns their addresses."""
         allocations = sorted(allocations, key=lambda allocation: address_of(allocation.data))
         arrays = [array for _, array in named] + [allocation.data for allocation in allocations]
         homes: dict[int, tuple[int, int]] = {}

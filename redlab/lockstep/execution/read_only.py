@@ -1,6 +1,7 @@
 """Tell the race detector which of a launch's arrays nothing will write to.
 
-It is a guess. If a write does reach one after a read, the launch is undone and runs again without it.
+This is a guess. If a write reaches such an array after a read, the launch is undone, and runs again
+with every read recorded.
 """
 
 from redlab.lockstep.engine.dialect.extensions import attached
@@ -13,7 +14,10 @@ from redlab.model.arrays import Array
 
 
 def mark_read_only_arrays(program: LoweredKernel, memory: MemoryMap, rows: Array) -> None:
-    """`rows` has the launch's values. Arrays that overlap share a buffer, and so their fate."""
+    """Mark each buffer that no write's address is derived from. `rows` has the launch's values.
+
+    Arrays that overlap share a buffer, so a write to one of them counts for all.
+    """
     if program.kernel.written_roots is None:
         return
     roots = [int(rows[root.number]) for root in program.kernel.written_roots]

@@ -17,7 +17,10 @@ _INIT_FIRST = "let one thread initialise it, and put a barrier before any other 
 
 
 def with_callers(view: RunView, fault: Fault, finding: Finding) -> Finding:
-    """These instructions mostly lie in small helpers, whose own lines do not tell uses apart."""
+    """Add to a finding the lines that call its mbarrier and copy instructions.
+
+    Such instructions mostly lie in small helpers, whose own lines do not tell their uses apart.
+    """
     listing = view.listing
     sites = list(finding.sites)
     pcs = [fault.other_pc, fault.pc]
@@ -41,7 +44,7 @@ def _here(view: RunView, fault: Fault, stem: str, ending: str = "here") -> Site:
 def _about(
     view: RunView, fault: Fault, kind: str, message: str, sites: tuple[Site, ...], advice: str
 ) -> Finding:
-    """`message` has {} for the place of the fault's address."""
+    """A finding about the fault's address, whose place in words replaces the {} in `message`."""
     target = view.target(fault.region, fault.pc)
     message = message.replace("{}", target.describe(fault.address))
     severity = "warning" if fault.cause == mbarriers.INITIALIZED_AGAIN else "error"

@@ -20,7 +20,7 @@ class DeclaredArray(NamedTuple):
 
 
 def declaration_of(context: SourceContext, area: Area, accessed: np.dtype) -> DeclaredArray:
-    """Where the source says nothing, the variable is a row of values of the `accessed` type."""
+    """How the source declares a variable. By default it is a row of the `accessed` type."""
     declared, shape = _declared(context, area.variable)
     name = _name(context, area)
     has_same_size = declared is not None and declared.itemsize == accessed.itemsize
@@ -72,11 +72,8 @@ def member_at(dtype: np.dtype, offset: int) -> str:
         return index + member_at(dtype.base, rest)
     for name, (inner, start, *_) in (dtype.fields or {}).items():
         if start <= offset < start + inner.itemsize and name.isidentifier():
-            if (
-                name.startswith("__")
-                and inner.itemsize == dtype.itemsize
-                and inner.subdtype is None
-            ):
+            is_whole = inner.itemsize == dtype.itemsize and inner.subdtype is None
+            if name.startswith("__") and is_whole:
                 return member_at(inner, offset)  # a library's wrapping, as in cuda::barrier
             return f".{name}{member_at(inner, offset - start)}"
     return f" + {offset} bytes" if offset else ""

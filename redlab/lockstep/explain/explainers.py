@@ -25,7 +25,7 @@ def unexplained_causes() -> list[int]:
 
 
 def explain(view: RunView, fault: Fault) -> Finding:
-    """A cause that brings its own wording needs no function."""
+    """Put a fault into words, by its cause's own wording or else by its `@explains` function."""
     wording = WORDINGS[fault.cause]
     if wording is None:
         return _EXPLAINERS[fault.cause](view, fault)

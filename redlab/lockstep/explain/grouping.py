@@ -36,7 +36,10 @@ class Explanation(NamedTuple):
 
 
 def explain_faults(view: RunView) -> Explanation:
-    """A finding can hide another only after `ignore=` has been applied, so an accepted one hides none."""
+    """Turn a run's faults into findings.
+
+    `ignore=` is applied before one finding may hide another, so an accepted finding hides none.
+    """
     options = view.run.options
     kept: list[Explained] = []
     ignored: list[Explained] = []
@@ -67,7 +70,10 @@ def _conflicting_stores(view: RunView) -> set[int]:
 
 
 def _by_source_line(view: RunView) -> Iterable[Fault]:
-    """Unrolling and inlining spread one line over many instructions."""
+    """Merge the faults that differ only in which instruction of a source line they are at.
+
+    Unrolling and inlining spread one line over many instructions.
+    """
     faults: dict[Hashable, Fault] = {}
     conflicts = _conflicting_stores(view)
     for fault in view.run.faults:
@@ -114,6 +120,7 @@ def _consequences(fault: Fault, error: Finding) -> Iterator[Hashable]:
 
 
 def _symptoms(fault: Fault, finding: Finding, conflicts: set[int]) -> Iterator[Hashable]:
+    """The keys by which a finding may match the `_consequences` of an error."""
     lines = [_line(site) for site in finding.sites]
     if finding.kind == "race":
         if not conflicts.isdisjoint((fault.pc, fault.other_pc)):
@@ -129,6 +136,7 @@ def _symptoms(fault: Fault, finding: Finding, conflicts: set[int]) -> Iterator[H
 
 
 def _without_echoes(view: RunView, explained: list[Explained]) -> Iterator[Explained]:
+    """Leave out the findings that only show another error again."""
     echoes = {
         key
         for fault, finding in explained

@@ -94,9 +94,8 @@ class Listing:
                 return name
             case ops.Unsupported(what=what):
                 return what
-        return (
-            f"the instruction {self.mnemonic_of(pc)}"  # an access that is too wide for the engine
-        )
+        # What remains is an access that is too wide for the engine.
+        return f"the instruction {self.mnemonic_of(pc)}"
 
     def space_of(self, pc: int) -> int:
         return self._access_at(pc).space
@@ -107,7 +106,7 @@ class Listing:
 
     @functools.cached_property
     def seed_numbers(self) -> dict[int, int]:
-        """By pc."""
+        """By pc, the number of each load that may seed a compare-and-swap."""
         return {pc: number for number, pc in enumerate(self.program.seeds)}
 
     def is_tested_seed(self, pc: int) -> bool:
@@ -120,15 +119,17 @@ class Listing:
         return [pc for pc, operation in operations if isinstance(operation, ops.MemoryOperation)]
 
     def dtype_of(self, pc: int) -> np.dtype:
-        """PTX often moves floats as plain bits, so this looks at how their register is used."""
+        """The type of the values that an operation handles.
+
+        PTX often moves floats as plain bits, so this also looks at how their register is used.
+        """
         operation = self.program.operations[pc]
         kind = _type_of(operation)
         size = max(kind.size, 1)
         data = _data_operands(self.program.instructions[operation.source])
+        may_hide_float = kind.name[0] == "b" and size >= 2
         is_float = kind.name in _FLOATS or (
-            kind.name[0] == "b"
-            and size >= 2
-            and any(operand in self._float_registers for operand in data)
+            may_hide_float and not self._float_registers.isdisjoint(data)
         )
         return np.dtype(f"{'f' if is_float else 'i'}{size}")
 
@@ -158,7 +159,7 @@ class Listing:
 
 
 def _type_of(operation: ops.Operation) -> Type:
-    """Of the first value that it works on."""
+    """The type of the first value that an operation works on."""
     if isinstance(operation, ops.Compute):
         return operation.arithmetic.operand_types[0]
     if isinstance(operation, (ops.MemoryOperation, ops.Collective, ops.Allocate, ops.RestoreStack)):
@@ -167,5 +168,5 @@ def _type_of(operation: ops.Operation) -> Type:
 
 
 def _data_operands(instruction: PtxInstruction) -> list[Operand]:
-    """All but its addresses."""
+    """An instruction's operands, other than its addresses."""
     return leaves(operand for operand in instruction.operands if not isinstance(operand, Offset))

@@ -25,7 +25,7 @@ from redlab.lockstep.explain.trace_events import EventReader
 
 @dataclass(frozen=True)
 class _Spot:
-    """Recorded event n sorts as (n, _RECORDED), after those that were added before it."""
+    """Some lanes of an event. Recorded event n has the order (n, _RECORDED), after added ones."""
 
     order: tuple[int, int]
     lanes: Sequence[int]
@@ -35,7 +35,7 @@ _RECORDED = 1 << 62
 
 
 def read_trace(view: RunView, findings: list[Finding]) -> tuple[Trace, list[Finding]]:
-    """Also returns the findings, each with its `event`."""
+    """A run's trace, and a copy of the findings in which each names its `event`."""
     recorded, dropped = view.run.result_of(recorded_events)
     reader = EventReader(view)
     read = [reader.event(number, record) for number, record in enumerate(recorded.tolist())]
@@ -61,7 +61,8 @@ def read_trace(view: RunView, findings: list[Finding]) -> tuple[Trace, list[Find
     findings = list(findings)
     marks = []
     for index, found in sorted(spots.items()):
-        findings[index] = finding = replace(findings[index], event=numbers[found[0].order])
+        finding = replace(findings[index], event=numbers[found[0].order])
+        findings[index] = finding
         for spot in found:
             event = events[spot.order]
             note = _note(finding, event, is_last=spot.order == max(s.order for s in found))
@@ -70,7 +71,7 @@ def read_trace(view: RunView, findings: list[Finding]) -> tuple[Trace, list[Find
 
 
 def _note(finding: Finding, event: Event, is_last: bool) -> str:
-    """Both ends of a finding may be on one line. Its sites are then in the order of the run."""
+    """The finding's note for an event's line. Of two on one line, the later event gets the last."""
     sites = [site for site in finding.sites if (site.file, site.line) == (event.file, event.line)]
     notes = [site.note for site in sites if not site.note.startswith("also: ")] or [""]
     return notes[-1] if is_last else notes[0]
@@ -98,7 +99,10 @@ class _Search:
         self._warps = recorded["warp"]
 
     def own(self, fault: Fault) -> _Spot | None:
-        """A check runs just before its event is recorded, and the machine's own just after."""
+        """The recorded event in which a fault happened, if there is one.
+
+        A check reports just before its event is recorded, and the machine itself just after.
+        """
         warp = fault.thread // codes.WARP_LANES
         is_use = fault.cause == UNDEFINED_USE
         for number in [fault.event] if is_use else [fault.event, fault.event - 1]:

@@ -11,7 +11,7 @@ from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text, verb
 
 
 def _name(view: RunView, fault: Fault) -> str:
-    """As in "ldmatrix" and "wmma.load"."""
+    """The short name of the fault's instruction, such as "ldmatrix" or "wmma.load"."""
     source = view.listing.program.operations[fault.pc].source
     return ".".join(
         [source.opcode, *(w for w in source.modifiers if w in ("load", "store", "mma"))]

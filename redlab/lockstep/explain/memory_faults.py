@@ -36,12 +36,11 @@ def _store_conflict(view: RunView, fault: Fault) -> Finding:
     target = view.target(fault.region, fault.pc)
     lanes = lanes_of(fault.lanes)
     values = view.typed(fault.values, fault.pc, target)
+    undefined = lanes_of(fault.other_lanes)
     groups: dict[str, list[int]] = {}
     for lane in lanes:
-        is_undefined = (fault.other_lanes >> lane) & 1
-        groups.setdefault("an undefined value" if is_undefined else str(values[lane]), []).append(
-            lane
-        )
+        value = "an undefined value" if lane in undefined else str(values[lane])
+        groups.setdefault(value, []).append(lane)
     parts = [f"{verb(group, 'store')} {value}" for value, group in groups.items()]
     note = "; ".join(
         parts if len(parts) <= 4 else [*parts[:3], f"and {len(parts) - 3} more values"]
@@ -72,16 +71,14 @@ def _race(view: RunView, fault: Fault) -> Finding:
         (fault.pc, fault.thread, second, value),
     )
     operations = [view.listing.program.operations[pc] for pc in (fault.other_pc, fault.pc)]
-    has_values = not (
-        fault.lacks & search.IN_FLIGHT
-        or any(isinstance(o, (CopyOperand, MbarrierOperation)) for o in operations)
-    )
+    is_in_flight = bool(fault.lacks & search.IN_FLIGHT)
+    is_asynchronous = any(isinstance(o, (CopyOperand, MbarrierOperation)) for o in operations)
+    has_values = not (is_in_flight or is_asynchronous)
+    knows_earlier_value = bool(fault.lacks & search.VALUE_KNOWN) and has_same_type
     sites = []
     nouns = [_NOUNS[first], _NOUNS[second]]
     for number, (pc, thread, access, shown) in enumerate(ends, start=1):
-        is_known = has_values and (
-            number == 2 or (fault.lacks & search.VALUE_KNOWN and has_same_type)
-        )
+        is_known = has_values and (number == 2 or knows_earlier_value)
         ending = f" {'it to ' if access == 'atomic' else ''}{shown!s}" if is_known else " it"
         note = f"({number}) {view.who(thread)} {_VERBS[access]}{ending}"
         operation = operations[number - 1]
@@ -91,7 +88,7 @@ def _race(view: RunView, fault: Fault) -> Finding:
         elif isinstance(operation, CopyOperand):
             # Once it is complete, its record names the thread that saw so, and not its issuer.
             is_own = operation.kind == CopyKind.BULK_IN_GROUP
-            is_issuer = number == 2 or is_own or fault.lacks & search.IN_FLIGHT
+            is_issuer = number == 2 or is_own or is_in_flight
             whose = f"of {view.who(thread)}" if is_issuer else f"that {view.who(thread)} waits for"
             note = f"({number}) an asynchronous copy {whose} {_VERBS[access]} it"
         sites.append(view.site(pc, thread, note, shown if is_known else None))
@@ -127,10 +124,11 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
     kind = "out-of-bounds"
     element = target.element(fault.address)
     name = target.name
+    rank = target.rank_of(fault.address)
+    inside = view.without_rank(fault.address) - area.start
     if fault.cause == addressing.MISALIGNED:
         kind = "misaligned"
-        message = f"{what} {width} bytes at {target.describe(fault.address)}"
-        message += " is misaligned"
+        message = f"{what} {width} bytes at {target.describe(fault.address)} is misaligned"
         advice = f"an access of {width} bytes needs an address that is a multiple of {width}"
         operation = view.listing.program.operations[fault.pc]
         if isinstance(operation, CopyOperand) and operation.is_bulk:
@@ -144,15 +142,11 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
         name = ""
         message = f"{what} {element}, which is in no array or variable"
         advice = "check the pointer, and the index that was added to it"
-    elif (
-        rank := target.rank_of(fault.address)
-    ) is not None and rank >= view.run.shape.cluster_blocks:
+    elif rank is not None and rank >= view.run.shape.cluster_blocks:
         blocks = plural(view.run.shape.cluster_blocks, "block")
         message = f"{what} {target.space} {element} in a block that the cluster of {blocks} lacks"
         advice = "check the rank that is mapped, and the launch's cluster"
-    elif (
-        rank is not None and 0 <= view.without_rank(fault.address) - area.start <= area.size - width
-    ):
+    elif rank is not None and 0 <= inside <= area.size - width:
         message = f"{what} {target.describe(fault.address)}, by an instruction that stays in its own block"
         advice = (
             "only a generic or .shared::cluster access, or an arrival on an mbarrier, can go there"
@@ -172,7 +166,6 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
             else f"shape {target.shape}"
         )
         # A vector may start inside the array. Name its first element that does not.
-        inside = view.without_rank(fault.address) - area.start
         is_cut = 0 <= inside < area.size < inside + width
         beyond = target.describe(fault.address + (area.size - inside if is_cut else 0))
         message = f"{what} {beyond} lies outside its {size}"

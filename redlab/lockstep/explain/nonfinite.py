@@ -1,7 +1,8 @@
 """Find the infinities and NaNs that each launch makes and leaves in memory, with their lines.
 
-checks/nonfinite.py follows them within a launch. What the host then does with them cannot be
-followed, but it can be tested: heal some after their launch, and see whether the result changes.
+probes/nonfinite_tags.py follows them within a launch. What the host then does with them cannot be
+followed, but it can be tested: *heal* some, which sets them to 1 after their launch, and see whether
+the result changes.
 """
 
 from collections.abc import Callable
@@ -41,7 +42,7 @@ _OVERFLOWS = ("add", "mul", "fma")  # a library's exp() overflows by one of thes
 
 @dataclass(frozen=True)
 class Origin:
-    """A NaN may have both lines: where an infinity was made, and where that became the NaN."""
+    """Where an infinity or a NaN was made. A NaN that came of an infinity has both lines."""
 
     launch: int  # its number, from 1
     infinity: Line | None
@@ -50,10 +51,10 @@ class Origin:
 
 
 class Follower:
-    """Give it to each launch of a host function in turn."""
+    """Collects the origins of infinities and NaNs. Give it to each launch of a host function."""
 
     def __init__(self, heals: Callable[[Origin], bool] = lambda origin: False) -> None:
-        """The values that it `heals` become 1 as their launch ends."""
+        """Values whose origin satisfies `heals` become 1 as their launch ends."""
         self.origins: list[Origin] = []  # by launch, and then in the order of the code
         self._heals = heals
         self._launches = 0
@@ -76,7 +77,8 @@ class Follower:
                 continue
             floats = _as_floats(array)
             tags = _tags_of(floats, units)
-            tags[np.isfinite(floats) & ~((floats == 0) & (tags & IS_ZERO != 0))] = 0
+            is_vanished_quotient = (floats == 0) & (tags & IS_ZERO != 0)
+            tags[np.isfinite(floats) & ~is_vanished_quotient] = 0
             for tag in np.unique(tags[tags != 0]).tolist():
                 found[tag] = self._origin(listing, tag)
                 if self._heals(found[tag]):
@@ -93,7 +95,7 @@ class Follower:
 
 
 def _as_floats(array: Array) -> Array:
-    """Memory of another type may hold floats too. The top half of any reads as float16 does."""
+    """An array as floats. Another type may hold floats too, whose top halves read as float16 does."""
     if is_float(array.dtype):
         return np.atleast_1d(array)
     if not array.flags.c_contiguous or array.nbytes % UNIT_BYTES:
@@ -102,7 +104,7 @@ def _as_floats(array: Array) -> Array:
 
 
 def _tags_of(floats: Array, units: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Those of the bytes that hold each element's exponent."""
+    """Each element's tag, which is that of the two bytes that hold its exponent."""
     offsets = np.tensordot(np.array(floats.strides), np.indices(floats.shape), 1)
     addresses = address_of(floats) + offsets + max(floats.itemsize - UNIT_BYTES, 0)
     nearest = np.searchsorted(units[:, 0], addresses).clip(max=len(units) - 1)

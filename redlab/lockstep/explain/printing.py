@@ -1,4 +1,4 @@
-"""Format what a kernel passed to printf. machine/printing.py describes the log."""
+"""Format what a kernel passed to printf. machine/memory/vprintf.py describes the log."""
 
 import functools
 import re
@@ -14,6 +14,7 @@ _CONVERSION = re.compile(
 )
 _INTEGER_CODES = {"hh": "b", "h": "h", "": "i"}  # as `struct` has them
 _WIDEST = 999
+_NUMBER_BYTES = 8
 
 Argument = int | str
 
@@ -50,7 +51,7 @@ def printed_text(log: bytes) -> str:
 
 
 def _string_at(log: bytes, start: int) -> tuple[bytes, int]:
-    """Also returns where the next item starts."""
+    """The zero-terminated string at a position of the log, and where the next item starts."""
     end = log.find(b"\0", start) + 1 or len(log) + 1  # memory may have run out
     return log[start : end - 1], end
 
@@ -59,8 +60,9 @@ def _arguments_at(log: bytes, position: int) -> tuple[list[Argument], int]:
     arguments: list[Argument] = []
     while position < len(log) and log[position] != codes.PRINTED_FORMAT:
         if log[position] == codes.PRINTED_NUMBER:
-            position += 9
-            arguments.append(int.from_bytes(log[position - 8 : position], "little"))
+            start = position + 1  # after the tag
+            position = start + _NUMBER_BYTES
+            arguments.append(int.from_bytes(log[start:position], "little"))
         else:
             string, position = _string_at(log, position + 1)
             arguments.append(string.decode(errors="replace"))
@@ -82,7 +84,7 @@ def _plain(text: bytes) -> _Plain | None:
         code = "d" if part.kind in "eEfFgG" else _INTEGER_CODES.get(part.length, "q")
         code = code.upper() if part.kind in "uoxX" else code
         layout = f"{layout}x{code}{8 - struct.calcsize(code)}x"
-        count = count + 1
+        count += 1
     call = rb"\x%02x%b\0(?:\x%02x.{8}){%d}" % (
         codes.PRINTED_FORMAT,
         re.escape(text),

@@ -28,7 +28,7 @@ _WAITS = {
 
 
 def missing_synchronization(view: RunView, fault: Fault) -> str:
-    """What a race lacks whose threads did signal each other, or nothing."""
+    """What a race lacks although its threads did signal each other, or an empty string."""
     advice = ", and ".join(advice for flag, advice in _FENCES.items() if fault.lacks & flag)
     if view.run.shape.cluster_blocks > 1:
         return advice.replace("only block scope", "too narrow a scope")
@@ -71,13 +71,14 @@ def race_advice(view: RunView, fault: Fault) -> str:
         )
     # With no fence on either side, a signal within a block may well be a coincidence.
     releasing = hints.LACKS_RELEASE | hints.LACKS_BARRIER_BEFORE
-    if fault.lacks & releasing and fault.lacks & hints.LACKS_ACQUIRE:
+    lacks_both_sides = fault.lacks & releasing and fault.lacks & hints.LACKS_ACQUIRE
+    if lacks_both_sides:
         return f"{advice}; or else {lacks}"
     return lacks or advice
 
 
 def _asynchronous_advice(view: RunView, fault: Fault, is_one_block: bool) -> str:
-    """For a race that has a copy or an mbarrier at one end, else nothing."""
+    """The advice for a race that has a copy or an mbarrier at one end, or an empty string."""
     first, second = (view.listing.program.operations[pc] for pc in (fault.other_pc, fault.pc))
     barrier = "a barrier" if is_one_block else "a cluster barrier"
     is_bulk_store = isinstance(first, CopyTarget) and first.kind == CopyKind.BULK_IN_GROUP
@@ -89,10 +90,8 @@ def _asynchronous_advice(view: RunView, fault: Fault, is_one_block: bool) -> str
     if isinstance(first, CopyOperand) and fault.lacks & search.IN_FLIGHT:
         advice = f"(1) may still be under way; before (2), {_WAITS[first.kind]}"
         advice += " without .read" if is_bulk_store else ""
-        if (
-            first.kind in (CopyKind.SMALL, CopyKind.BULK_IN_GROUP)
-            and fault.thread != fault.other_thread
-        ):
+        is_in_group = first.kind in (CopyKind.SMALL, CopyKind.BULK_IN_GROUP)
+        if is_in_group and fault.thread != fault.other_thread:
             advice += f", and put {barrier} after that wait"
         return advice
     if not (is_one_block or view.are_in_one_cluster(fault.thread, fault.other_thread)):

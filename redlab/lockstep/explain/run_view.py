@@ -38,7 +38,9 @@ class Target:
         return field - 1 if field else None
 
     def index(self, address: int) -> tuple[int, ...]:
-        """An address outside the array gets an index outside it, on its slowest axis."""
+        """The index of an address. One outside the array gets an index outside it, on the slowest
+        axis.
+        """
         offset = (address & ~self.rank_field) - self.origin
         index = [0] * len(self.shape)
         axes = [axis for axis, stride in enumerate(self.strides) if stride]
@@ -70,7 +72,7 @@ class RunView:
         self.run = run
 
     def block_of(self, warp_number: int) -> Dim3:
-        """The blocks of a cluster have consecutive numbers."""
+        """The index of a warp's block in the grid. The blocks of a cluster have consecutive numbers."""
         shape = self.run.shape
         cluster = shape.cluster or (1, 1, 1)
         number, rank = divmod(warp_number // shape.block_warps, shape.cluster_blocks)
@@ -139,14 +141,14 @@ def lanes_of(mask: int) -> list[int]:
 
 
 def lanes_text(lanes: list[int]) -> str:
-    """As in "lanes 0, 2, 4-31"."""
+    """Some lanes in words, as in "lanes 0, 2, 4-31"."""
     parts = runs_of(lanes)
     shown = parts if len(parts) <= 6 else [*parts[:4], "...", parts[-1]]
     return f"lane{'s' if len(lanes) > 1 else ''} {', '.join(shown)}"
 
 
 def verb(lanes: list[int], stem: str) -> str:
-    """As in "lanes 0, 2 store" and "lane 1 stores"."""
+    """Some lanes and a verb that agrees with them, as in "lanes 0, 2 store" and "lane 1 stores"."""
     ending = "" if len(lanes) > 1 else "es" if stem.endswith("ch") else "s"
     return f"{lanes_text(lanes)} {stem}{ending}"
 

@@ -37,7 +37,7 @@ class EventReader:
         self._access = functools.cache(self._access_of)
 
     def _bare_event(self, pc: int, warp: int, mask: int, kind: str = FINDING) -> Event:
-        """Who was where, with no values."""
+        """An event that says who was where, and has no values."""
         view = self._view
         lanes = tuple(lanes_of(mask))
         line, *callers = self._lines(pc)
@@ -76,7 +76,7 @@ class EventReader:
     def _access_of(
         self, pc: int, warp: int, lanes: tuple[int, ...], addresses: tuple[int, ...], so_far: int
     ) -> tuple[dict[str, Any], Target | None]:
-        """The fields that say where it goes, and its first lane's target.
+        """The fields of an event that say where an access goes, and its first lane's target.
 
         `so_far` counts the refusals at this pc that have happened by then.
         """
@@ -84,7 +84,7 @@ class EventReader:
         operation = self._view.listing.program.operations[pc]
         assert isinstance(operation, ops.MemoryOperation)
         used = operation.used_bytes
-        skip = (used & -used).bit_length() - 1
+        skip = (used & -used).bit_length() - 1  # the first byte that is used
         width = used.bit_length() - skip
         has_ranks = view.run.program.layout.has_remote_addresses
         own = tuple(map(view.without_rank, addresses)) if has_ranks else addresses
@@ -197,13 +197,12 @@ class EventReader:
 
 
 def _as_elements(values: Any, target: Target | None, event: Event) -> Any:
-    """A word that packs several elements is no number. Take its first, or failing that its bits."""
+    """Split words that pack several elements, and keep the first. Failing that, keep the bits."""
     if target is None:
         return values
     dtype = target.dtype
-    if dtype.itemsize < values.itemsize and (
-        is_float(dtype) or (dtype.kind in "iu" and dtype.itemsize > 1)
-    ):
+    is_number = is_float(dtype) or (dtype.kind in "iu" and dtype.itemsize > 1)
+    if is_number and dtype.itemsize < values.itemsize:
         return values.view(dtype)[:: values.itemsize // dtype.itemsize]
     is_packed = event.instruction.startswith(("ldmatrix", "stmatrix"))
     return values.view(f"u{values.itemsize}") if is_packed else values

@@ -12,7 +12,7 @@ from redlab.lockstep.lower import decode
 
 
 def dump_entry(module: ptx.Module, entry: str, *, before_passes: bool = False) -> str:
-    """The entry, after the functions that it can reach."""
+    """The IR of a kernel as text, after that of the functions that it can reach."""
     if before_passes:
         texts: list[str] = []
         decode(module, entry, on_lowered=lambda function: texts.append(dump(function)))

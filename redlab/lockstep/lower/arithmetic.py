@@ -16,7 +16,7 @@ _TRUE = {"f32": 0x3F800000, "f16": 0x3C00, "bf16": 0x3F80}  # what `set` gives; 
 
 
 def _element(e: Emitter, packed: Value, index: int, bits: int) -> Value:
-    """The later elements still lie above it. An operation reads only the bits of its type."""
+    """A value whose low bits are one element of a packed one. Operations ignore the bits above."""
     return e.compute("shr.u64", [packed, e.rows.constant(index * bits)]) if index else packed
 
 
@@ -107,7 +107,7 @@ def _move(e: Emitter) -> None:
 
 
 def _move_wide(e: Emitter, result: Operand, source: Operand) -> None:
-    """Each half of a 128-bit register is a register of its own, and takes half of a vector."""
+    """Translate a `mov.b128`. Each half is a register of its own, and takes half of a vector."""
     e.require_all_taken()
     vector = result if isinstance(result, Group) else source
     items = vector.items if isinstance(vector, Group) else ()
@@ -163,7 +163,11 @@ def _convert(e: Emitter) -> None:
 
 
 def _compare(e: Emitter, kind: str) -> tuple[Operand, list[Value], str | None, Value]:
-    """Returns the result operand, one predicate for each half, and how to combine them with what."""
+    """Emit the comparison of a `set` or a `setp`.
+
+    Returns the result operand, a predicate for each half, the logic that combines those with a
+    further predicate, and that predicate.
+    """
     logic = e.take("and", "or", "xor")
     result, a, b, *rest = e.operands(4 if logic else 3)
     mnemonic = _mnemonic(e, "setp", kind.removesuffix("x2"))
@@ -212,7 +216,7 @@ def _select_by_sign(e: Emitter) -> None:
 
 @TRANSLATORS.of("min", "max")
 def _extreme(e: Emitter) -> None:
-    """With three inputs, it is two instructions in a row."""
+    """Translate a `min` or a `max`. One with three inputs becomes two operations in a row."""
     if len(e.instruction.operands) != 4 or e.types != ["f32"]:
         translate_arithmetic(e)
         return
@@ -251,7 +255,7 @@ def _sum(e: Emitter) -> None:
 
 
 def _sum_of_mixed_precision(e: Emitter) -> None:
-    """All inputs but the last are narrow, and widen exactly."""
+    """Translate a float32 sum whose inputs, but for the last, are narrow floats that widen exactly."""
     mnemonic = _mnemonic(e, e.instruction.opcode, "f32")
     narrow = e.types[1]
     result, *operands, last = e.operands(1 + len(operand_types(mnemonic)))
@@ -260,9 +264,10 @@ def _sum_of_mixed_precision(e: Emitter) -> None:
 
 
 def _sum_with_carry(e: Emitter) -> None:
-    """A GPU computes a - b as a + ~b + 1, so the flag is set when a subtraction does not borrow.
+    """Translate a sum or a difference that reads or sets the carry flag.
 
-    The ISA calls the flag a borrow there, but an `addc` that follows sees this carry.
+    A GPU computes a - b as a + ~b + 1, so the flag is set when a subtraction does not borrow. The
+    ISA calls the flag a borrow there, but an `addc` that follows sees this carry.
     """
     opcode = e.instruction.opcode
     kind = e.only_type()

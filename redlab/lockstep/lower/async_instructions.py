@@ -21,7 +21,7 @@ _BULK_BYTES = 16
 
 
 def _place(e: Emitter, word: str | None, place: Operand, kind: str, count: int = 1) -> Addressing:
-    """`word` is the modifier that names its state space."""
+    """Where an access goes, in the state space that the modifier `word` names."""
     space = Space.GENERIC if word is None else SPACES[word.partition("::")[0]]
     return addressing(e, space, place, kind, count) | {"is_in_cluster": word == "shared::cluster"}
 
@@ -195,7 +195,7 @@ def _reducing(e: Emitter, target: ops.CopyTarget, reduction: str | None) -> ops.
 
 
 def store_asynchronously(e: Emitter) -> None:
-    """`st.async` and `red.async`, in the forms that an mbarrier tracks."""
+    """Translate `st.async` and `red.async`, in the forms that an mbarrier tracks."""
     if not e.take(_ON_MBARRIER):
         raise UnsupportedError()
     space = e.take(*_SPACE_WORDS)

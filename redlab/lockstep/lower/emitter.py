@@ -70,7 +70,7 @@ class Emitter(Builder):
         self.function = function
         self.layout = layout
         self.instructions: dict[Source, PtxInstruction] = {}
-        self.access_forms: dict[object, Any] = {}  # see memory.py
+        self.access_forms: dict[object, Any] = {}  # a cache for memory_instructions.py
         self._registers: dict[tuple[str, int, int], Value] = {}
 
     def begin(self, instruction: PtxInstruction) -> None:
@@ -84,7 +84,7 @@ class Emitter(Builder):
         self.modifiers = [*modifiers]
 
     def error(self, problem: str) -> PtxError | UnsupportedError:
-        """If the assembler accepted the instruction, the fault is the lowering's own."""
+        """The error for a malformed instruction. If the assembler accepted it, it is unsupported."""
         if self.layout.module.is_valid:
             return UnsupportedError(f"this form of {self.instruction.mnemonic}")
         return syntax.malformed(self.instruction.position, f"{self.instruction.mnemonic} {problem}")
@@ -204,5 +204,6 @@ class Emitter(Builder):
         key = register.name, register.bits, register.scope  # quicker to hash than the register
         known = self._registers.get(key)
         if known is None:
-            known = self._registers[key] = self.register(register.name, register.bits)
+            known = self.register(register.name, register.bits)
+            self._registers[key] = known
         return known

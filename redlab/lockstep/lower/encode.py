@@ -28,7 +28,7 @@ from redlab.model.arrays import address_of
 
 
 def _columns(struct: Any, prefix: str = "", start: int = 0) -> Iterator[tuple[str, int]]:
-    """Each field's place, in words. One of an embedded struct is named like `access_size`."""
+    """Each field's name and place, in words. An embedded struct's are named like `access_size`."""
     for name, kind in struct._fields_:
         column = start + getattr(struct, name).offset // 8
         if issubclass(kind, ctypes.Structure):
@@ -99,7 +99,7 @@ def encode(kernel: IrKernel) -> Encoding:
 
 
 class _Encoder:
-    """Pointers are written as indices at first, and turned into addresses at the end."""
+    """Encodes one kernel. Pointers are indices at first, and become addresses at the end."""
 
     def __init__(self, kernel: IrKernel) -> None:
         self._kernel = kernel
@@ -181,7 +181,7 @@ class _Encoder:
         self._code[_NEXT - len(_COLUMNS)] = (block.fallthrough or block).pc
 
     def _instruction(self, op: ops.Operation, block: BasicBlock) -> _Words:
-        """All but the guard and the next pc, which are the same for every operation."""
+        """An operation's words, but for the guard and the next pc, which `_add_block` fills in."""
         emit = self._words
         match op:
             case ops.Compute():
@@ -317,12 +317,13 @@ class _Encoder:
         return words
 
     def _load_or_store(self, op: ops.Load | ops.Store) -> _Words:
-        """Most of its words depend only on its form, and are worked out once for each."""
+        """A load's or a store's words. Most depend only on its form, and are worked out once."""
         fields = _LOAD_FORM(op) if isinstance(op, ops.Load) else _STORE_FORM(op)
         if (form := self._forms.get(fields)) is None:
             if _is_too_wide(op):
                 return self._words(codes.UNSUPPORTED)
-            form = self._forms[fields] = _access_words(op)
+            form = _access_words(op)
+            self._forms[fields] = form
         words = form[:]
         words[_COLUMNS["address_row"]] = op.base.number
         words[_COLUMNS["access_displacement"]] = op.offset
@@ -341,7 +342,8 @@ class _Encoder:
         words[_COLUMNS["copy_source"]] = op.from_offset
         words[_COLUMNS["copy_destination"]] = op.to_offset
         words[_COLUMNS["copy_size"]] = op.size
-        words[_SOURCES[0]] = words[_RESULTS[0]] = len(self._lists)
+        words[_SOURCES[0]] = len(self._lists)
+        words[_RESULTS[0]] = len(self._lists)
         return words
 
     def _atomic(self, atomic: ops.Atomic) -> _Words:
@@ -363,7 +365,7 @@ class _Encoder:
         )
 
     def _mbarrier(self, op: async_operations.MbarrierOperation) -> _Words:
-        """To the race detector it is a plain access, so that it races with the mbarrier's init."""
+        """An mbarrier operation's words. It counts as a plain access, so that it races with init."""
         action = async_operations.MbarrierAction
         flags = _flag(codes.WRITES, op.is_write) | _scope(op.scope)
         flags |= _flag(codes.STARTS_MBARRIER, op.action is action.INITIALIZE)
@@ -416,7 +418,7 @@ class _Encoder:
         return words
 
     def _add_combiner(self, arithmetic: ops.Arithmetic) -> int:
-        """Returns where it will be in the code."""
+        """Add the arithmetic of an atomic or a redux after the code, and return its place there."""
         self._combiners.append(
             self._arithmetic(arithmetic, [ZERO] * len(arithmetic.operand_types), SINK)
         )
@@ -481,10 +483,9 @@ def _order(order: ops.Order) -> int:
 
 
 def _scope(scope: ops.Scope) -> int:
-    """There is one device, so the system's scope is no wider than its own."""
-    return {ops.Scope.BLOCK: codes.BLOCK_SCOPE, ops.Scope.CLUSTER: codes.CLUSTER_SCOPE}.get(
-        scope, 0
-    )
+    """The flag of a scope. There is one device, so the system's scope is the same as the device's."""
+    narrow = {ops.Scope.BLOCK: codes.BLOCK_SCOPE, ops.Scope.CLUSTER: codes.CLUSTER_SCOPE}
+    return narrow.get(scope, 0)
 
 
 def _fence_order(fence: ops.Fence) -> int:
@@ -526,7 +527,10 @@ def _is_too_wide(op: ops.MemoryOperation) -> bool:
 def _form_of(
     kind: type[ops.MemoryOperation], *varying: str
 ) -> Callable[[ops.MemoryOperation], object]:
-    """Reads all fields of an access but these, so that one added later cannot be forgotten."""
+    """A function that gives the form of an access: all its fields but the `varying` ones.
+
+    Fields are left out by name, so that one which is added later cannot be forgotten.
+    """
     left_out = {*varying, "base", "offset", *(f.name for f in dataclasses.fields(ops.Operation))}
     names = [field.name for field in dataclasses.fields(kind) if field.name not in left_out]
     return operator.attrgetter(*names, "type.name", "count", "used_bytes")
@@ -557,7 +561,7 @@ def _access_words(op: ops.Load | ops.Store) -> _Words:
 
 @functools.lru_cache(maxsize=4096)
 def _arithmetic_form(mnemonic: str) -> tuple[_Words, list[int]]:
-    """Its instruction, and its Operands without their rows."""
+    """The words of an arithmetic instruction, and those of its Operands, with their rows still 0."""
     form = look_up(mnemonic)
     fields = {"arithmetic_meaning": form.meaning.number, "arithmetic_rule": form.meaning.rule}
     fields |= {"arithmetic_bits": form.bits, "arithmetic_mode": form.mode}

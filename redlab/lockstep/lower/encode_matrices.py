@@ -22,7 +22,7 @@ _Kept = tuple[Any, ...]  # a struct, and the arrays that it points into
 
 
 def matrix_fields(op: ops.MatrixOperation, pc: int) -> dict[str, int]:
-    """The fields of its Instruction, other than its operands."""
+    """The fields of a matrix operation's Instruction, other than its operands."""
     fields = {
         "collective_qualifiers": -1 - pc,  # no other instruction can complete with it
         "collective_members": op.mask.number,
@@ -73,7 +73,7 @@ def _fragment(fragment: ops.Fragment, slots: NDArray[np.int64]) -> Any:
 
 @once
 def _product(form: ops.ProductForm) -> _Kept:
-    """The slots hold A by rows, then B by columns, then C as it comes."""
+    """A product's MultiplyForm. Its slots hold A by rows, then B by columns, then C as it comes."""
     a, b, d = (np.array(fragment.coordinates, np.int64) for fragment in (form.a, form.b, form.d))
     depth = int(a[:, 1].max()) + 1
     of_c = {pair: slot for slot, pair in enumerate(form.c.coordinates, start=len(a) + len(b))}

@@ -34,7 +34,7 @@ TRADE: Pairs = tuple((4 * (g - g % 2 + h) + t, g % 2) for g, t in _QUARTERS for 
 
 @functools.cache
 def rows_by_lane(matrices: int, is_transposed: bool) -> Placement:
-    """For ldmatrix and stmatrix."""
+    """The placement of ldmatrix and stmatrix, in which each of the lowest lanes gives one row."""
     words = [(2 * t + g % 2, g // 2) for g, t in _QUARTERS] if is_transposed else _QUARTERS
     places = tuple(
         (_TILE_ROWS * matrix + row, _WORD_BYTES * word)
@@ -61,7 +61,7 @@ class MatrixTiling:
 
     @property
     def corners(self) -> list[tuple[int, int]]:
-        """Of the tiles, in the order of the registers."""
+        """The first row and column of each tile, in the order of the registers."""
         return [
             (row, column)
             for top in range(0, self.rows, self.band)
@@ -79,7 +79,7 @@ def _per_register(kind: str) -> int:
 
 
 def tiling(matrix: str, shape: Shape, kind: str) -> MatrixTiling:
-    """`matrix` is "a", "b", "c" or "d"."""
+    """How the matrix "a", "b", "c" or "d" of a product is cut into tiles."""
     m, n, k = shape
     is_wide = n > 16  # the hardware computes the transposed product
     if matrix == "a":
@@ -92,7 +92,7 @@ def tiling(matrix: str, shape: Shape, kind: str) -> MatrixTiling:
 
 @functools.cache
 def rows_by_stride(tiles: MatrixTiling, is_crossed: bool, registers: int) -> Placement:
-    """For wmma. A tile `is_crossed` if its rows are not rows of memory.
+    """The placement of a wmma load or store. A tile `is_crossed` if its rows are not rows of memory.
 
     A crossed tile of 16-bit elements is accessed as it lies, and transposed in registers. Other
     crossed ones take an access for each element, and the rest one for each tile.
@@ -118,7 +118,7 @@ def rows_by_stride(tiles: MatrixTiling, is_crossed: bool, registers: int) -> Pla
 
 
 def _fragment(kind: str, by_lane: list[list[tuple[int, int]]]) -> Fragment:
-    """From the coordinates of each lane's elements."""
+    """The fragment in which each lane has the elements at these coordinates."""
     step = ELEMENT_BITS[kind]
     count = _per_register(kind)
     bits, shift = _PADDED.get(kind, (step, 0))
@@ -139,7 +139,7 @@ def tiled_fragment(matrix: str, shape: Shape, kind: str) -> Fragment:
 
 
 def quad_pair_fragment(matrix: str, kind: str, layout: str) -> Fragment:
-    """For mma.m8n8k4 of float16, in which each two quads of lanes have a product of their own.
+    """A fragment of mma.m8n8k4 in float16, where each two quads of lanes have their own product.
 
     The four products are laid along the diagonal of one of 32 by 32.
     """

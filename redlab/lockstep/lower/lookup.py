@@ -40,12 +40,7 @@ def look_up(mnemonic: str) -> Form:
     types = [word for word in words if word in _WIDTHS]
     modifiers = {word for word in words if word not in _WIDTHS}
     for meaning in _BY_PREFERENCE:
-        if (
-            meaning.opcode == opcode
-            and meaning.required <= modifiers <= (meaning.required | meaning.optional)
-            and len(types) == len(meaning.types)
-            and all(kind in allowed for kind, allowed in zip(types, meaning.types, strict=True))
-        ):
+        if meaning.opcode == opcode and _fits(meaning, modifiers, types):
             first = types[0]
             last = types[-1]
             wide = f"{first[0]}{2 * _WIDTHS[first]}"
@@ -55,6 +50,14 @@ def look_up(mnemonic: str) -> Form:
             mode = _mode(modifiers & (meaning.optional | _FLAGS), first, last)
             return Form(meaning, _WIDTHS[last], mode, signature)
     raise UnsupportedError()
+
+
+def _fits(meaning: Meaning, modifiers: set[str], types: list[str]) -> bool:
+    return (
+        meaning.required <= modifiers <= (meaning.required | meaning.optional)
+        and len(types) == len(meaning.types)
+        and all(kind in allowed for kind, allowed in zip(types, meaning.types, strict=True))
+    )
 
 
 def _mode(options: set[str], first: str, last: str) -> int:

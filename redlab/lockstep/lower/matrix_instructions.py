@@ -63,7 +63,7 @@ def _take_shape(e: Emitter) -> Shape:
 
 
 def _take_types(e: Emitter) -> list[str]:
-    """The emitter knows only the types that a register can have."""
+    """Take the types of the matrices' elements, some of which the emitter took for modifiers."""
     e.modifiers = [word for word in e.modifiers if word not in ELEMENT_BITS]
     return [word for word in e.instruction.modifiers if word in ELEMENT_BITS]
 
@@ -128,7 +128,7 @@ def _load(
     count: int,
     pattern: Pairs | None,
 ) -> None:
-    """Each access has `count` of the registers."""
+    """Emit the loads of a fragment, each of which fills `count` of its registers."""
     loaded = _temporaries(e, len(results)) if pattern else results
     for index, where in enumerate(accesses):
         e.emit(Load(e.source, loaded[index * count :][:count], **where))
@@ -177,7 +177,7 @@ def _tiling(matrix: str, shape: Shape, kind: str) -> MatrixTiling:
 
 
 def _written_registers(e: Emitter, matrix: str, kind: str, needed: int) -> int:
-    """How many the instruction names."""
+    """How many registers the instruction names for a fragment that has `needed` of them."""
     is_filled_up = e.instruction.opcode == "wmma" and matrix in "ab" and kind == "f16"
     return _HALF_FRAGMENT if is_filled_up else needed
 

@@ -40,7 +40,7 @@ class Addressing(TypedDict):
 
 
 def addressing(e: Emitter, space: Space, place: Operand, kind: str, count: int = 1) -> Addressing:
-    """For `count` elements of the type `kind`, at an operand in brackets."""
+    """Where an access to `count` elements of the type `kind` goes, from an operand in brackets."""
     element = TYPES[kind]
     if not 1 <= (size := element.size) <= 8:
         raise UnsupportedError()
@@ -83,7 +83,7 @@ def _take_count(e: Emitter) -> int:
 
 
 def drop_cache_hints(e: Emitter) -> int:
-    """Returns how many operands the hints bring."""
+    """Take the modifiers that are cache hints, and return how many operands those bring."""
     has_policy = "L2::cache_hint" in e.modifiers
     e.modifiers = [
         w for w in e.modifiers if w not in _CACHE_HINTS and w[:4] not in ("L1::", "L2::")
@@ -92,7 +92,7 @@ def drop_cache_hints(e: Emitter) -> int:
 
 
 def _take_strength(e: Emitter) -> tuple[Order, Scope]:
-    """Of a load or a store."""
+    """Take the memory order and the scope of a load or a store."""
     if e.take("volatile"):
         return Order.VOLATILE, Scope.DEVICE
     e.take("mmio")
@@ -101,7 +101,7 @@ def _take_strength(e: Emitter) -> tuple[Order, Scope]:
 
 
 def _read_kernel_parameter(e: Emitter, place: Operand, kind: str, results: list[Value]) -> bool:
-    """A parameter read at a fixed place is a constant of the launch. Returns whether this is one."""
+    """Translate a read of a parameter at a fixed place as a constant. Returns False for any other."""
     if not (isinstance(place, Offset) and isinstance(place.base, Variable)):
         return False
     home = e.layout.place_of(place.base)
@@ -127,7 +127,10 @@ class _Form(NamedTuple):
 
 
 def _take_form(e: Emitter) -> _Form:
-    """Unoptimised code is mostly loads and stores, of a few forms, so each is read only once."""
+    """Take the modifiers of a load or a store.
+
+    Unoptimised code is mostly loads and stores, of a few forms, so each form is read only once.
+    """
     key = e.instruction.opcode, e.instruction.modifiers
     if (form := e.access_forms.get(key)) is None:
         extra = drop_cache_hints(e)
@@ -136,7 +139,8 @@ def _take_form(e: Emitter) -> _Form:
         order, scope = _take_strength(e)
         is_noncoherent = e.instruction.opcode != "st" and bool(e.take("nc"))
         e.require_all_taken()
-        form = e.access_forms[key] = _Form(2 + extra, space, count, order, scope, is_noncoherent)
+        form = _Form(2 + extra, space, count, order, scope, is_noncoherent)
+        e.access_forms[key] = form
     return form
 
 

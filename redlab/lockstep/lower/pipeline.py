@@ -30,7 +30,7 @@ class LoweredKernel:
 
     @property
     def operations(self) -> list[Operation]:
-        """By pc."""
+        """The operations of all its functions, by pc."""
         return self.kernel.operations
 
     @property
@@ -52,9 +52,10 @@ def decode(
     on_lowered: Callable[[Function], object] | None = None,
     reach: Reach | None = None,
 ) -> LoweredKernel:
-    """`on_lowered` sees each function before the passes change it. Give `reach` if it is at hand.
+    """Lower one kernel of a module, and encode it for the engine.
 
-    With REDLAB_DEBUG=1 in the environment, each is verified before and after them.
+    `on_lowered` sees each function before the passes change it. Give `reach` if it is at hand. With
+    REDLAB_DEBUG=1 in the environment, each function is verified before and after the passes.
     """
     reach = reach or find_reach(module, module.functions[entry])
     layout = Layout(module, reach)

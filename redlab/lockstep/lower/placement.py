@@ -137,7 +137,7 @@ class Layout(AddressSpace[Variable]):
         self._homes[variable] = extent, 0
 
     def _place_parameter(self, parameter: Variable, common: Extent[Variable], offset: int) -> None:
-        """Address ranges are too few for every parameter, so only one that can be overrun gets its own."""
+        """Place a parameter. Address ranges are few, so only one that can be overrun gets its own."""
         self._homes[parameter] = common, offset
         if parameter in self._indexed:
             self.small.append(
@@ -150,7 +150,8 @@ class Layout(AddressSpace[Variable]):
         # One region spans the call area and every function's .param variables.
         self.call_area = self.add("call arguments", Space.LOCAL, _call_area_bytes(functions))
         for function in functions:
-            frame = self.frames[function.name] = Frame(self.sizes[Space.LOCAL])
+            frame = Frame(self.sizes[Space.LOCAL])
+            self.frames[function.name] = frame
             for variable in [*function.parameters, *function.results, *function.variables]:
                 if not isinstance(variable, Variable) or variable in self._homes:
                     continue

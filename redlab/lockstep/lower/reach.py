@@ -46,7 +46,7 @@ def leaves(operands: Iterable[Operand]) -> list[Operand]:
 
 
 def _is_local(operand: Operand) -> bool:
-    """Whether it plainly names nothing outside its function."""
+    """Whether an operand plainly names nothing outside its function."""
     base = operand.base if isinstance(operand, Offset) else operand
     if isinstance(base, Variable):
         return base.space == "param" and not (base.initial or base.external)
@@ -70,7 +70,7 @@ def find_reach(module: Module, entry: PtxFunction) -> Reach:
     size = 0
 
     def visit(operands: Iterable[Operand], names: set[str]) -> None:
-        """`names` gets the functions among them."""
+        """Note what some operands name, and add the functions among them to `names`."""
         stack = leaves(operands)
         own = len(stack)  # those above are from the variables' initial values
         while stack:

@@ -33,7 +33,7 @@ def rank_in_cluster(builder: Builder) -> Operand:
 
 
 def _place_on_gpu(builder: Builder, name: str) -> Operand:
-    """`%smid` or `%warpid`. Consecutive blocks share a multiprocessor as the schedule says."""
+    """Compute `%smid` or `%warpid`. Consecutive blocks share a multiprocessor as the schedule says."""
     rows = builder.rows
     cluster: Operand = ZERO
     for axis in (2, 1, 0):

@@ -24,7 +24,7 @@ class _Meeting(TypedDict):
 
 
 def _meeting(e: Emitter, result: Operand | None, mask: Operand) -> _Meeting:
-    """Call it once the collective's own modifiers are taken."""
+    """The fields that every collective has. Call this once its own modifiers are taken."""
     _require_sync(e)
     e.take("sync")
     e.require_all_taken()

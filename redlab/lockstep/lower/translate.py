@@ -40,12 +40,15 @@ TRANSLATORS = {
     **video.TRANSLATORS,
 }
 
-# These do their instruction's real work, though operations that pass results may follow them.
+# These operations do their instruction's real work, though operations that pass results may follow them.
 _PRINCIPAL = (ops.Call, ops.Barrier, ops.GridBarrier, ops.Print, ops.Malloc, ops.Free, ops.Trap)
 
 
 def translate_function(e: Emitter, earlier: int) -> int:
-    """Returns how many operations it made. `earlier` is that number for the functions before."""
+    """Translate the emitter's function, and return how many operations that made.
+
+    `earlier` counts those of the functions before it, for the limit on a kernel's size.
+    """
     function = e.function
     count = 0
     e.begin(PtxInstruction("func", (), (), None, function.position))
@@ -68,7 +71,7 @@ def _receive_arguments(e: Emitter) -> None:
 
 
 def _size_float_arguments(e: Emitter, call: PtxInstruction) -> PtxInstruction:
-    """A float literal takes the width of the parameter that it is passed to."""
+    """Give each float literal of a call the width of the parameter that it is passed to."""
     match call.operands:
         case (*start, FunctionName(name) as callee, Group("(", arguments)):
             function = e.layout.module.functions.get(name)
@@ -103,7 +106,7 @@ def _translate(e: Emitter, instruction: PtxInstruction) -> int:
 
 
 def _translate_with(e: Emitter, translator: Translator) -> list[ops.Operation]:
-    """Returns what it emitted. What cannot be translated matters only if the run reaches it."""
+    """Run a translator, and return what it emitted: one Unsupported operation if it gave up."""
     start = len(e.body)
     try:
         translator(e)

@@ -2,4 +2,4 @@
 
 
 class UnsupportedError(Exception):
-    """It may be valid PTX, but the IR lacks it. The message, if any, says what is lacking."""
+    """An instruction may be valid PTX, but the IR lacks it. The message, if any, names it."""

@@ -40,7 +40,7 @@ def _scalar_part(e: Emitter, operand: Operand) -> tuple[Operand, int, int]:
 
 
 def _field(e: Emitter, value: Value, start: int, bits: int, kind: str) -> Value:
-    """Extended as `kind`, which is "u32" or "s32", says."""
+    """Some bits of a value, extended with zeros if `kind` is "u32", and with the sign if "s32"."""
     return e.compute(f"bfe.{kind[0]}64", [value, e.rows.constant(start), e.rows.constant(bits)])
 
 
@@ -58,7 +58,7 @@ def _saturated(e: Emitter, value: Value, bits: int, kind: str) -> Value:
 
 
 def _types(e: Emitter) -> Sequence[str]:
-    """Of the result and the two inputs. A comparison's result is unsigned."""
+    """The types of the result and the two inputs. A comparison's result is unsigned."""
     types = ["u32", *e.types] if e.instruction.opcode.startswith("vset") else e.types
     if len(types) != 3 or not {*types} <= {"u32", "s32"}:
         raise UnsupportedError()
