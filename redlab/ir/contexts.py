@@ -40,7 +40,7 @@ class Contexts:
         return self.count - 1
 
     def _waits(self, operation: Operation) -> bool:
-        """Whether an operation is an aligned barrier or of matrices, or a call that may reach one."""
+        """Whether an operation is aligned (a barrier or a matrix one), or a call that may reach one."""
         if isinstance(operation, Call):
             is_indirect = operation.callee is None
             return bool(self._waiting) if is_indirect else operation.callee in self._waiting

@@ -154,7 +154,7 @@ class _Loop:
         ]
 
     def _guards_on_way_out(self) -> list[Operand]:
-        """The guards of the loop's exits, and of the branches that lead to an exit or set a flag for one.
+        """The guards of the exits, and of the branches that lead to one or set a flag for one.
 
         In `while (*lock || atomicCAS(...))` the load decides only whether the exit is reached.
         """

@@ -100,9 +100,7 @@ class _Verifier:
                 self._counted.add(operation.source)
 
     def _check_operands(self, operation: ops.Operation, filled: set[Operand]) -> None:
-        """Check an operation's operands. `filled` has what its block has written so far, for all
-        lanes.
-        """
+        """Check an operation's operands. `filled` has what the block has written for all lanes."""
         results = operation.operands_in(operation.RESULTS)
         for operand in operation.operands_in(operation.input_fields):
             self._check_exists(operand)

@@ -14,7 +14,7 @@ KERNEL = str(HERE / "snapshot.ptx")
     ("arguments", "snapshot"),
     [(["k"], "snapshot.final.txt"), (["--lowered"], "snapshot.lowered.txt")],
 )
-def test_snapshot(arguments, snapshot, capsys):
+def test_the_dump_matches_its_snapshot(arguments, snapshot, capsys):
     main([KERNEL, *arguments])
     assert capsys.readouterr().out == (HERE / snapshot).read_text()
 
@@ -23,7 +23,7 @@ def test_snapshot(arguments, snapshot, capsys):
     ("arguments", "message"),
     [([KERNEL, "other"], "no kernel is named other; it has k"), (["absent.ptx"], "no such file")],
 )
-def test_bad_arguments(arguments, message, capsys):
+def test_a_bad_argument_ends_the_command_with_a_message(arguments, message, capsys):
     with pytest.raises(SystemExit):
         main(arguments)
     assert message in capsys.readouterr().err

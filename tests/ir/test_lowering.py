@@ -1,11 +1,13 @@
 """What instructions become, and what the encoder makes of that."""
 
 import copy
+import dataclasses
 import inspect
+import re
 
 import pytest
 
-from redlab.ir import layout, operands
+from redlab.ir import async_operations, layout, matrix_operations, operands
 from redlab.ir import operations as ops
 from redlab.ir.verify import verify
 from redlab.lockstep.engine import codes
@@ -18,21 +20,26 @@ EIGHT = "{" + ", ".join(f"%r{number}" for number in range(8)) + "}"
 def test_the_ir_and_the_engine_agree_on_their_numbers():
     for space in layout.Space:
         assert space == getattr(codes, space.name)
-    for name in ("GLOBAL_START", "GLOBAL_SHIFT", "FUNCTION_START"):
+    for name in ("GLOBAL_START", "GLOBAL_SHIFT", "FUNCTION_START", "RANK_SHIFT"):
         assert getattr(layout, name) == getattr(codes, name)
     for name in ("ZERO", "SINK", "LANE", "WARP"):
         assert getattr(operands, name).number == getattr(codes, f"ROW_{name}")
     assert operands.THREAD[0].number == codes.ROW_THREAD
     assert operands.BLOCK[0].number == codes.ROW_BLOCK
-    assert [row.number for row in operands.STANDARD_ROWS] == list(range(codes.FIXED_ROWS))
+    assert [row.number for row in operands.STANDARD_ROWS] == list(
+        range(len(operands.STANDARD_ROWS))
+    )
 
 
-def test_every_operand_field_is_in_a_table():
-    """The passes would overlook one that is not."""
-    for _, kind in inspect.getmembers(ops, inspect.isclass):
+@pytest.mark.parametrize("module", [ops, async_operations, matrix_operations])
+def test_every_operand_field_is_in_a_table(module):
+    """The passes would overlook a field that is in none."""
+    for _, kind in inspect.getmembers(module, inspect.isclass):
         if issubclass(kind, ops.Operation):
-            fields = kind.__dataclass_fields__.values()
-            holding = {field.name for field in fields if "Operand" in field.type}
+            fields = dataclasses.fields(kind)
+            holding = {
+                field.name for field in fields if re.search("Operand|Register", str(field.type))
+            }
             assert holding == {*kind.RESULTS, *kind.SOURCES, *kind.SELECTORS, "guard"}
 
 
@@ -59,7 +66,7 @@ def test_a_vector_may_have_more_than_four_elements():
         ("fence.cta", ops.Order.ACQUIRE_RELEASE, ops.Scope.BLOCK),
     ],
 )
-def test_orders_and_scopes(instruction, order, scope):
+def test_an_instruction_keeps_its_order_and_scope(instruction, order, scope):
     (operation,) = every(
         (ops.MemoryOperation, ops.Fence), program_of(f"{instruction};").kernel.entry
     )
@@ -77,7 +84,7 @@ def test_orders_and_scopes(instruction, order, scope):
         ("bra C; B: bar.sync 0; @%p2 ret; C: @%p1 bra B;", 1, 1),
     ],
 )
-def test_loops_and_their_barrier_contexts(body, loops, contexts):
+def test_a_loop_with_a_barrier_and_one_way_in_gets_a_context(body, loops, contexts):
     kernel = program_of(body).kernel
     verify(kernel.entry, kernel.rows, 0)
     assert (kernel.loop_count, len(every(ops.EnterContext, kernel.entry))) == (loops, contexts)

@@ -57,15 +57,13 @@ def test_an_unused_replica_is_a_warning(body, monkeypatch):
     monkeypatch.setattr(passes, "mark_replicated_loads", lambda *_: None)
     plain, plain_a, plain_c = launch(body)
     assert plain.verdict == "error"
-    assert (dict(plain.counters), list(plain_a), list(plain_c)) == (
-        dict(report.counters),
-        list(a),
-        list(c),
-    )
+    assert dict(plain.counters) == dict(report.counters)
+    assert list(plain_a) == list(a)
+    assert list(plain_c) == list(c)
 
 
 @pytest.mark.parametrize("body", USED.values(), ids=USED)
-def test_one_that_may_be_used_is_an_error(body):
+def test_a_replica_that_may_be_used_is_an_error(body):
     assert ("race", "error") in found(launch(body)[0])
 
 

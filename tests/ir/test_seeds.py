@@ -72,12 +72,12 @@ def test_a_first_guess_is_excused(body):
 
 
 @pytest.mark.parametrize("body", SKIPS_A_LOST_CAUSE.values(), ids=SKIPS_A_LOST_CAUSE)
-def test_a_test_that_each_retry_repeats_only_warns(body):
+def test_a_guess_that_may_skip_the_swap_only_warns_if_retries_test_it_too(body):
     assert found(launch(body)) == [("race", "warning")]
 
 
 @pytest.mark.parametrize("body", REUSED.values(), ids=REUSED)
-def test_any_other_use_is_a_race(body):
+def test_a_load_that_is_more_than_a_first_guess_is_a_race(body):
     (finding,) = launch(body).findings
     assert (finding.kind, finding.severity) == ("race", "error")
     assert "first guess" in finding.help

@@ -63,7 +63,7 @@ def this_pass_alone(monkeypatch):
 
 
 @pytest.mark.parametrize(("body", "is_negated"), PARTLY_USED.values(), ids=PARTLY_USED)
-def test_partly_used(body, is_negated):
+def test_a_partly_used_load_gets_the_predicate_of_its_uses(body, is_negated):
     load, operations = first_load(body)
     before = operations[: operations.index(load)]
     writers = [op for op in before if load.used_if in op.operands_in(op.RESULTS)]
@@ -72,12 +72,12 @@ def test_partly_used(body, is_negated):
 
 
 @pytest.mark.parametrize("body", NEAR_MISSES.values(), ids=NEAR_MISSES)
-def test_near_misses(body):
+def test_a_load_that_any_lane_may_use_gets_no_predicate(body):
     assert first_load(body)[0].used_if is None
 
 
 @pytest.mark.parametrize("body", [body for body, _ in PARTLY_USED.values()], ids=PARTLY_USED)
-def test_results_and_counters_stay_the_same(body, monkeypatch):
+def test_moving_a_predicate_changes_no_result_or_counter(body, monkeypatch):
     def outcome():
         report, a, c = run(body, block=128, a=np.arange(1024, dtype=np.int32))
         return a.tolist(), c.tolist(), dict(report.counters)

@@ -142,7 +142,7 @@ BREACHES = [
 
 
 @pytest.mark.parametrize(("problem", "damage"), BREACHES, ids=[problem for problem, _ in BREACHES])
-def test_a_breach_after_the_passes(problem, damage):
+def test_the_verifier_names_a_breach_after_the_passes(problem, damage):
     kernel = program_of(BODY, CALLEE).kernel
     verify(kernel.entry, kernel.rows, 1)
     damage(kernel.entry)
@@ -157,7 +157,7 @@ def test_a_breach_after_the_passes(problem, damage):
         ("belongs to another function", lambda function: Register(0, "%p", 1)),
     ],
 )
-def test_a_breach_before_the_passes(problem, operand):
+def test_the_verifier_names_a_breach_before_the_passes(problem, operand):
     rows = Rows()
     rows.count = 100
 

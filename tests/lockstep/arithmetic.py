@@ -43,7 +43,7 @@ def apply(mnemonic, result, *columns):
 
 @contextlib.contextmanager
 def software_floats():
-    """Kernels that are loaded meanwhile use software floats wherever those can do the work."""
+    """Make the kernels that are loaded within use software floats, wherever those can do the work."""
 
     def forget():
         for function in (*vars(lookup).values(), *vars(encode).values()):
@@ -60,6 +60,7 @@ def software_floats():
 
 
 def edges(kind):
+    """The values of a type at which arithmetic most often goes wrong."""
     dtype = dtype_of(kind)
     if kind not in FLOATS:
         low = np.iinfo(dtype).min
@@ -72,6 +73,7 @@ def edges(kind):
 
 
 def crossed(*axes):
+    """Columns whose rows are all combinations of one value from each axis."""
     return [column.ravel() for column in np.meshgrid(*axes, indexing="ij")]
 
 

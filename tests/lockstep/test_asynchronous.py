@@ -122,7 +122,7 @@ LEGAL = {
     "refill": (REFILL.replace("SYNC", SYNC), SAME),
     "bulk store": (f"{FILL} {PROXY} {SYNC} {bulk_store()}", COUNTING),
     "the issuer fences": (f"{FILL} {SYNC} @%p1 {PROXY} {bulk_store()}", COUNTING),
-    "only its source is awaited": (f"{FILL} {PROXY} {SYNC} {bulk_store('cp.async.bulk.wait_group.read 0;')} {SYNC} {FILL}", COUNTING),
+    "only a bulk store's source is awaited": (f"{FILL} {PROXY} {SYNC} {bulk_store('cp.async.bulk.wait_group.read 0;')} {SYNC} {FILL}", COUNTING),
     "bulk reductions": (f"{FILL} {PROXY} {SYNC} {bulk_store('', *ADD)} {bulk_store('cp.async.bulk.wait_group 0;', *ADD)}", 2 * COUNTING),
 }  # fmt: skip
 
@@ -176,7 +176,7 @@ FAULTY = {
     "a count too low": (f"{init(32)} {ARRIVE}", "barrier-divergence", "before any thread has seen"),
     "a count of zero": (init(0), "barrier-divergence", "count of 0"),
     "too many bytes to count": (f"{init(1)} {expect(1 << 20)}", "barrier-divergence", "1,048,576"),
-    "it must not complete": (f"{init(2)} @%p1 mbarrier.arrive.noComplete.shared.b64 %rd1, [%m], 2;", "barrier-divergence", "noComplete"),
+    "a noComplete arrival completes": (f"{init(2)} @%p1 mbarrier.arrive.noComplete.shared.b64 %rd1, [%m], 2;", "barrier-divergence", "noComplete"),
     "no init": (ARRIVE, "uninitialized", "before it is initialised"),
     "no barrier after the init": (f"{init(64, '')} {ARRIVE}", "race", "initialises the mbarrier"),
     "invalidated": (f"{init(64)} @%p1 mbarrier.inval.shared.b64 [%m]; {SYNC} {ARRIVE}", "uninitialized", "not a valid mbarrier"),
@@ -188,11 +188,11 @@ FAULTY = {
     "one fences, before the barrier": (f"{FILL} @%p1 {PROXY} {SYNC} {bulk_store()}", "race", "proxy fence"),
     "the wrong space is fenced": (f"{FILL} fence.proxy.async.global; {SYNC} {bulk_store()}", "race", "proxy fence"),
     "a proxy fence is no barrier": (f"{FILL} {PROXY} {bulk_store()}", "race", "barrier"),
-    "global memory needs one too": (f"st.global.u32 [%at], 1; fence.proxy.async.shared::cta; {init(1)} {expect(256)} {bulk_load()} {wait()}", "race", "fence.proxy.async.global"),
+    "global memory needs a proxy fence": (f"st.global.u32 [%at], 1; fence.proxy.async.shared::cta; {init(1)} {expect(256)} {bulk_load()} {wait()}", "race", "fence.proxy.async.global"),
     "zeroed, then loaded": (f"{FILL} {init(1)} {expect(256)} {bulk_load()} {wait()}", "race", "proxy fence"),
     "cp.async is generic": (f"{COPY} {WAIT_ALL} {SYNC} {bulk_store()}", "race", "proxy fence"),
     "refilled early": (REFILL.replace("SYNC", ""), "race", "tile"),
-    "its target is read early": (f"{FILL} {PROXY} {SYNC} {bulk_store('cp.async.bulk.wait_group.read 0;')} {SYNC} ld.global.u32 %r1, [%ct]; st.global.u32 [%at], %r1;", "race", "bulk group"),
+    "a bulk store's target is read early": (f"{FILL} {PROXY} {SYNC} {bulk_store('cp.async.bulk.wait_group.read 0;')} {SYNC} ld.global.u32 %r1, [%ct]; st.global.u32 [%at], %r1;", "race", "bulk group"),
     "exit during a store": (f"{FILL} {PROXY} {SYNC} {bulk_store('')}", "race", "exits while"),
     "an odd size": (f"{init(1)} mov.u32 %r1, 24; {expect(24)} {bulk_load('%r1')} {wait()}", "misaligned", "24 bytes"),
     "an odd address": (f"{init(1)} {expect(16)} {bulk_load(16, 4)} {wait()}", "misaligned", "bulk copy"),
@@ -214,7 +214,7 @@ FAULTY_IN_CLUSTERS = {
     "sent with no proxy fence": (f"{send('')} {CLUSTER}", "race", "proxy fence"),
     "st.async is not awaited": (f"{init(1, CLUSTER)} {expect(256)} {STORE_PEER} {CLUSTER} {OWN} {wait()}", "race", "under way"),
     "the init is not released": (f"{init(1)} {RELAXED} {expect(256)} {STORE_PEER} {wait()}", "race", "fence.mbarrier_init"),
-    "that fence releases no data": (f"{FILL} {init(1, 'fence.mbarrier_init.release.cluster;')} {RELAXED} {READ_PEER} {CLUSTER}", "race", "tile"),
+    "fence.mbarrier_init releases no data": (f"{FILL} {init(1, 'fence.mbarrier_init.release.cluster;')} {RELAXED} {READ_PEER} {CLUSTER}", "race", "tile"),
     "a narrow arrival": (through_global(arrive=""), "race", ".cluster scope"),
     "a narrow wait": (through_global(waits=""), "race", ".cluster scope"),
     "a token from another block": (f"{init(64, CLUSTER)} {MAP} cvt.u64.u32 %rd1, %r5; cvta.shared::cluster.u64 %rd1, %rd1; mbarrier.arrive.release.cluster.b64 %rd2, [%rd1]; {CLUSTER}", "out-of-bounds", "token"),
@@ -252,7 +252,7 @@ def cases(alone, in_clusters):
 
 
 @pytest.mark.parametrize(("body", "expected", "cluster"), cases(LEGAL, LEGAL_IN_CLUSTERS))
-def test_legal(body, expected, cluster):
+def test_a_legal_kernel_is_clean_and_right_under_every_schedule(body, expected, cluster):
     blocks = cluster or 3
     for options in ({"schedules": 3, "assemble": True}, {"seed": 1}, {"seed": 2}):
         report, out = launch(body, blocks, cluster, **options)
@@ -261,7 +261,7 @@ def test_legal(body, expected, cluster):
 
 
 @pytest.mark.parametrize(("body", "kind", "words", "cluster"), cases(FAULTY, FAULTY_IN_CLUSTERS))
-def test_faulty(body, kind, words, cluster):
+def test_a_faulty_kernel_gets_an_error_that_names_its_fault(body, kind, words, cluster):
     report, _ = launch(body, cluster or 1, cluster)
     errors = [str(f) for f in report.findings if (f.kind, f.severity) == (kind, "error")]
     assert any(words in error for error in errors), str(report)
@@ -294,7 +294,7 @@ def test_a_store_that_nobody_waits_for_races_with_a_later_block():
     assert launch(body, 2, None)[0].kinds == ["race"]
 
 
-def test_special_registers_in_three_dimensions():
+def test_the_special_registers_of_a_cluster_hold_in_three_dimensions():
     names = [f"%{stem}.{axis}" for stem in ("clusterid", "nclusterid", "cluster_ctaid", "cluster_nctaid") for axis in "xyz"]  # fmt: skip
     names += ["%cluster_ctarank", "%cluster_nctarank"]
     body = """mad.lo.u32 %r1, %ctaid.z, %nctaid.y, %ctaid.y; mad.lo.u32 %r1, %r1, %nctaid.x, %b;

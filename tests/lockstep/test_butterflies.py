@@ -70,12 +70,13 @@ def test_a_finished_butterfly_is_excused_and_counted(body):
     assert "store-conflict" in strict.kinds
     report, y = launch(body)
     assert (found(report), "finished-butterfly" in report.excused) == ([], True)
-    assert y.tobytes() == unexcused.tobytes() and report.counters == strict.counters
+    assert y.tobytes() == unexcused.tobytes()
+    assert report.counters == strict.counters
     assert found(launch(body, seed=1)[0]) == []
 
 
 @pytest.mark.parametrize("body", UNFINISHED.values(), ids=UNFINISHED)
-def test_any_other_difference_is_an_error_however_small(body):
+def test_a_difference_beyond_rounding_is_an_error_however_small(body):
     assert launch(body)[0].verdict == "error"
 
 

@@ -24,7 +24,7 @@ REDUCTIONS |= {"min.u32": np.minimum, "max.u32": np.maximum}
 
 
 def run(collective, *columns, is_split=False):
-    """The columns are %r2, %r3, %r4 and the mask. Lanes outside their mask give 0."""
+    """Run a collective on columns for %r2, %r3, %r4 and the mask. Lanes outside their mask give 0."""
     twice = f"@%p4 bra ODD; {collective} bra END; ODD: {collective}"
     code = f"""cvt.u32.u64 %r2, %rd1; cvt.u32.u64 %r3, %rd2; cvt.u32.u64 %r4, %rd3;
         cvt.u32.u64 %r6, %rd4; mov.b32 %r5, 0; setp.ne.u32 %p3, 0, 0; setp.ne.u32 %p2, %r3, 0;
@@ -44,7 +44,7 @@ def some_masks(rng):
 
 
 @pytest.mark.parametrize("collective", COLLECTIVES)
-def test_one_instruction_and_two_agree(collective):
+def test_lanes_that_meet_from_two_instructions_get_what_they_would_at_one(collective):
     rng = np.random.default_rng(1)
     warps = COUNT // 32
     values = rng.integers(0, 2**32, COUNT)

@@ -1,3 +1,5 @@
+"""The counters of a launch, on kernels small enough to count by hand."""
+
 import numpy as np
 import pytest
 
@@ -9,18 +11,15 @@ from tests.support import run
     ("stride", "start", "sectors", "least"),
     [(4, 0, 4, 4), (4, 4, 5, 4), (8, 0, 8, 4), (32, 0, 32, 4), (0, 0, 1, 1), (-4, 124, 4, 4)],
 )
-def test_global_sectors(stride, start, sectors, least):
-    counters = run(f"mad.wide.s32 %rd1, %t, {stride}, %a; ld.global.u32 %r1, [%rd1+{start}];")[
-        0
-    ].counters
+def test_a_global_load_counts_the_sectors_that_it_touches_and_needs(stride, start, sectors, least):
+    body = f"mad.wide.s32 %rd1, %t, {stride}, %a; ld.global.u32 %r1, [%rd1+{start}];"
+    counters = run(body)[0].counters
     assert (counters["global_sectors"], counters["least_sectors"]) == (sectors, least)
 
 
 def test_a_view_keeps_its_offset():
-    assert (
-        run("ld.global.u32 %r1, [%at];", a=np.zeros(40, np.int32)[1:])[0].counters["global_sectors"]
-        == 5
-    )
+    report, *_ = run("ld.global.u32 %r1, [%at];", a=np.zeros(40, np.int32)[1:])
+    assert report.counters["global_sectors"] == 5
 
 
 @pytest.mark.parametrize(
@@ -36,12 +35,12 @@ def test_a_view_keeps_its_offset():
         (1, "u8", 0),
     ],
 )
-def test_bank_conflicts(stride, kind, conflicts):
+def test_a_shared_load_counts_its_bank_conflicts(stride, kind, conflicts):
     body = f"mad.wide.u32 %rd1, %t, {stride}, tile; ld.shared.{kind} %rd2, [%rd1];"
     assert run(body)[0].counters["bank_conflicts"] == conflicts
 
 
-def test_counts_by_warp_by_lane_and_by_line():
+def test_instructions_are_counted_by_warp_by_lane_and_by_line():
     report = run(
         """bar.sync 0;
         shfl.sync.bfly.b32 %r1, %t, 1, 31, -1; redux.sync.add.u32 %r1, %t, -1;
@@ -62,5 +61,7 @@ def test_counts_by_warp_by_lane_and_by_line():
     ("registers", "threads", "shared", "blocks"),
     [(32, 256, 0, 8), (64, 256, 0, 4), (33, 1024, 0, 1), (16, 32, 0, 32), (16, 128, 48 << 10, 4)],
 )
-def test_occupancy(registers, threads, shared, blocks):
+def test_registers_threads_and_shared_memory_limit_the_resident_blocks(
+    registers, threads, shared, blocks
+):
     assert blocks_per_multiprocessor(registers, threads, shared) == blocks

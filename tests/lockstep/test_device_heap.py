@@ -25,7 +25,7 @@ def test_each_thread_gets_its_own_aligned_memory():
     assert out.tolist() == list(range(32))
 
 
-def test_new_and_delete_of_a_list():
+def test_a_list_can_be_built_with_new_and_freed_with_delete():
     report, out = check("""struct Node { Node *next; int value; } *head = nullptr;
         for (int i = 0; i <= t; ++i) head = new Node{head, i};
         while (head) { Node *old = head; out[t] += old->value; head = old->next; delete old; }""")
@@ -47,9 +47,11 @@ def test_new_and_delete_of_a_list():
         (SHARED + "q[t] = t; out[t] = q[t ^ 1];", "race", "heap["),
     ],
 )
-def test_misuse(body, kind, words):
+def test_a_misuse_of_the_heap_is_one_finding(body, kind, words):
     report, _ = check(body)
-    assert report.kinds == [kind] and len(report.findings) == 1 and words in str(report)
+    assert len(report.findings) == 1
+    assert report.kinds == [kind]
+    assert words in str(report)
 
 
 def test_a_full_heap_gives_null_until_something_is_freed():

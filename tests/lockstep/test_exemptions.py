@@ -38,7 +38,6 @@ THEN_READS = "setp.eq.u32 %p1, %t, 40; @%p1 ld.global.u32 %r1, [%a]; @%p1 st.glo
 ALL_LOAD = "ld.global.u32 %r1, [%a]; add.u32 %r1, %r1, 1;"
 RESERVED = "mov.u32 %r1, %reserved_smem_offset_1;"
 
-# The exemption, the kind that it excuses, and a launch
 GATE = "setp.eq.u32 %p1, %t, 0; @%p1 mbarrier.init.shared.b64 [tile+64], 1; bar.sync 0;"
 TEST = "mbarrier.test_wait.parity.shared.b64 %p2, [tile+64], 1;"
 INVAL = "@%p1 mbarrier.inval.shared.b64 [tile+64];"
@@ -54,6 +53,7 @@ BUTTERFLY = """float mine = __int_as_float(x[t]);
     mine = fmaf(mine, mine, __shfl_xor_sync(-1, __fmul_rn(mine, mine), 1));
     y[t / 2] = __float_as_int(mine);"""
 
+# The exemption, the kind that it excuses, and a launch
 IDIOMS = [
     ("same-bits", "race", check, ("x[0] = 7;", 64, 3)),
     ("same-bits", "race", check, ("if (t % 32 == 0) v[0] = 7;",)),

@@ -91,8 +91,8 @@ def require_coherent(report, text):
 
 
 @pytest.mark.parametrize("number", range(len(SEEDS)))
-def test_mutants_without_the_assembler(number, monkeypatch):
-    """Most are invalid, and would otherwise never reach the decoder or the engine."""
+def test_a_mutant_ends_in_a_coherent_report_or_a_refusal(number, monkeypatch):
+    """The assembler is off, since most mutants are invalid and would never reach the engine."""
     monkeypatch.setattr(assembler_process, "is_installed", lambda: False)
     text, entry = SEEDS[number]
     rng = random.Random(number)

@@ -71,7 +71,9 @@ def operands(words, count):
     elif opcode == "slct":
         bits[1:3] = [widths[0]] * 2
     elif "wide" in words:
-        bits[0] = bits[-1 if count == 3 else 0] = min(2 * widths[0], 64)
+        bits[0] = min(2 * widths[0], 64)
+        if count == 3:  # the addend is wide too
+            bits[-1] = bits[0]
     elif len(widths) == 2 and opcode in ("add", "sub", "fma"):
         bits[-1] = 32
     names = [f"r{width}" for width in bits]
@@ -79,7 +81,7 @@ def operands(words, count):
 
 
 def valid_among(lines):
-    """A module that is wrong at some lines is judged at all of them."""
+    """The lines that the assembler accepts. It reports every wrong line of a module in one run."""
     text = HEADER + "\n".join(lines) + "\n}"
     _, errors = assembler_process.link([text], ["-arch=sm_120a", "-Xptxas=-arch=compute_120a"])
     assert "; fatal" not in errors

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
 @pytest.mark.parametrize("kind", [*INTEGERS, *FLOATS])
-def test_comparisons(kind):
+def test_comparisons_agree_with_numpy(kind):
     a, b = crossed(edges(kind), edges(kind))
     is_unordered = (a != a) | (b != b)
     for name in ("eq", "ne", "lt", "le", "gt", "ge"):
@@ -60,7 +60,7 @@ def test_carries_chain_into_wide_arithmetic(name):
     assert_same(execute(code, "u64", a, b), getattr(operator, name)(a, b))
 
 
-def test_multiply_add_with_carry():
+def test_multiply_adds_with_carry_make_a_wide_product():
     a, b, c = crossed(edges("u32"), edges("u32"), edges("u32"))
     code = """mad.lo.cc.u32 %r2, %rd1, %rd2, %rd3; madc.hi.u32 %r3, %rd1, %rd2, 0;
         mov.b64 %rd0, {%r2, %r3};"""
@@ -70,7 +70,7 @@ def test_multiply_add_with_carry():
 @pytest.mark.parametrize(
     ("target", "origin"), list(itertools.product(["s8", "u8", "s32", "u64"], INTEGERS))
 )
-def test_integer_conversions(target, origin):
+def test_integer_conversions_wrap_or_saturate(target, origin):
     a = edges(origin)
     limits = np.iinfo(dtype_of(target))
     assert_same(apply(f"cvt.{target}.{origin}", target, a), a)
@@ -108,7 +108,7 @@ def test_integer_conversions(target, origin):
         ("cvt.rzi.s32.f32", (0x7FC00000,), 0),
     ],
 )
-def test_known_values(mnemonic, operands, wanted):
+def test_an_instruction_gives_its_known_value(mnemonic, operands, wanted):
     assert (
         apply(mnemonic, "u32", *(np.full(2, x, np.uint32) for x in operands)).tolist()
         == [wanted] * 2
@@ -116,7 +116,7 @@ def test_known_values(mnemonic, operands, wanted):
 
 
 @pytest.mark.parametrize("kind", FLOATS)
-def test_float_arithmetic_to_nearest(kind):
+def test_float_arithmetic_to_nearest_agrees_with_numpy(kind):
     a, b = crossed(edges(kind), edges(kind))
     for name, meaning in {
         "add": np.add,
@@ -130,7 +130,7 @@ def test_float_arithmetic_to_nearest(kind):
 
 @pytest.mark.parametrize("kind", FLOATS)
 @pytest.mark.parametrize("mode", ["rn", "rz", "rm", "rp"])
-def test_rounding_modes(kind, mode):
+def test_float_arithmetic_is_correctly_rounded_in_each_mode(kind, mode):
     finite = edges(kind)[np.isfinite(edges(kind)) & (edges(kind) != 0)]
     columns = crossed(finite, finite, finite[::3])
     rows = [[Fraction(float(x)) for x in row] for row in zip(*columns, strict=True)]
@@ -144,7 +144,7 @@ def test_rounding_modes(kind, mode):
 
 @pytest.mark.parametrize("kind", FLOATS)
 @pytest.mark.parametrize("mode", ["rn", "rz", "rm", "rp"])
-def test_float_conversions(kind, mode):
+def test_float_conversions_are_correctly_rounded_in_each_mode(kind, mode):
     for origin in ("s64", "u64", "f64"):
         a = edges(origin)[np.isfinite(edges(origin)) & (edges(origin) != 0)]
         wanted = [rounded(Fraction(x), kind, mode) for x in a.tolist()]
@@ -159,7 +159,7 @@ def test_float_conversions(kind, mode):
         assert_same(apply(f"cvt.{mode}i.{target}.{kind}", target, a), wrapped(clamped, target))
 
 
-def test_flushing_and_saturation():
+def test_ftz_flushes_subnormals_and_sat_clamps_to_one():
     def flushed(x):
         return np.where(
             np.abs(x) < np.finfo(np.float32).smallest_normal, np.copysign(0, x), x
@@ -199,7 +199,7 @@ def test_a_borrow_passes_through_three_words():
 
 @pytest.mark.parametrize("name", ["min", "max"])
 @pytest.mark.parametrize("modifiers", ["", ".abs", ".NaN", ".NaN.abs"])
-def test_extremes_of_three(name, modifiers):
+def test_min_and_max_take_three_inputs(name, modifiers):
     columns = crossed(*[np.float32([-3, -1, 2, np.inf, np.nan])] * 3)
     extreme = getattr(np, f"{name}imum" if "NaN" in modifiers else f"f{name}")
     wanted = extreme.reduce(np.abs(columns) if "abs" in modifiers else columns)
@@ -208,7 +208,7 @@ def test_extremes_of_three(name, modifiers):
 
 @pytest.mark.parametrize("logic", ["and", "or"])
 @pytest.mark.parametrize("word", ["%r2", "_"])
-def test_a_truth_table_with_a_predicate(logic, word):
+def test_lop3_can_also_give_a_predicate(logic, word):
     a, b, q = crossed(edges("u32"), edges("u32"), np.uint32([0, 1]))
     code = f"""mov.u32 %r2, 0; setp.ne.u32 %p1, %rd3, 0;
         lop3.{logic}.b32 {word}|%p1, %rd1, %rd2, 0, 0xC0, %p1;
@@ -219,10 +219,10 @@ def test_a_truth_table_with_a_predicate(logic, word):
 
 
 @pytest.mark.parametrize("kind", ["f16", "bf16"])
-def test_mixed_precision(kind):
+def test_a_sum_of_mixed_precision_widens_its_narrow_inputs(kind):
     narrow = np.array([0, 1 / 3, -2.5, 1000, np.inf], dtype_of(kind))
     a, b, c = crossed(narrow, narrow, edges("f32"))
-    # their product is exact
+    # In float32, the product of x and y is exact.
     x = a.astype(np.float32)
     y = b.astype(np.float32)
     assert_same(apply(f"add.f32.{kind}", "f32", a, c), x + c)
@@ -231,7 +231,7 @@ def test_mixed_precision(kind):
 
 
 @pytest.mark.parametrize("kind", ["s8x4", "u8x4", "s16x2", "u16x2"])
-def test_packed_integers(kind):
+def test_packed_integers_are_computed_element_by_element(kind):
     words = np.random.default_rng(0).integers(0, 2**32, (2, 64), np.uint32)
     dtype = dtype_of(kind[:-2])
     a, b = words.view(dtype).astype(np.int64)
@@ -256,7 +256,7 @@ def test_packed_integers(kind):
         ("e2m1", ml_dtypes.float4_e2m1fn),
     ],
 )
-def test_pairs_of_small_floats(kind, dtype):
+def test_pairs_of_small_floats_convert_as_ml_dtypes_does(kind, dtype):
     info = ml_dtypes.finfo(dtype)
     shift = 4 if kind == "e2m1" else 8
     every = np.arange(2**info.bits, dtype=np.uint8)
@@ -272,7 +272,7 @@ def test_pairs_of_small_floats(kind, dtype):
     assert_same(got, (wanted << shift) | wanted[::-1])
 
 
-def test_set_and_select_by_sign():
+def test_set_and_slct_agree_with_numpy():
     a, b = crossed(edges("f32"), edges("f32"))
     assert_same(apply("set.lt.s32.f32", "s32", a, b), np.where(a < b, -1, 0))
     assert_same(apply("set.geu.f16.f32", "f16", a, b), ~(a < b))

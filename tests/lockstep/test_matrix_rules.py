@@ -67,9 +67,9 @@ RULES = {
     "a row is 8 bytes off": (FILL + ldmatrix("%r3+8"), MISALIGNED),
     "a stored row is 4 bytes off": (stmatrix("%r3+4"), MISALIGNED),
     "a row lies past the end": (FILL + ldmatrix("%r3+3984"), OUTSIDE),
-    "only unused lanes point past it": (FILL + ldmatrix("%r3+3968"), []),
+    "only unused lanes point past the end": (FILL + ldmatrix("%r3+3968"), []),
     "an unused lane's address is undefined": (f"{FILL} @%p1 mov.u32 %r4, %r3; {ldmatrix('%r4')}", []),
-    "a used one's is": (f"{FILL} and.b32 %r4, %r5, 16; add.u32 %r4, %r4, %r3; {ldmatrix('%r4')}", UNWRITTEN),
+    "undefined used address": (f"{FILL} and.b32 %r4, %r5, 16; add.u32 %r4, %r4, %r3; {ldmatrix('%r4')}", UNWRITTEN),
     "a generic address of shared memory": (FILL + GENERIC_ROW + ldmatrix("%rd1", "x4"), []),
     "a generic address of global memory": (ldmatrix("%a", "x1"), OUTSIDE),
     "wmma on global memory": (wmma_load("%a", form="a.row.f16"), []),
@@ -90,7 +90,7 @@ RULES = {
     "its warp overwrites a loaded tile": (FILL + ldmatrix() + "st.shared.u32 [%r3], 1;" + SHOW, WARNED),
     "two rows are stored to one place": ("and.b32 %r4, %r3, -32;" + stmatrix("%r4"), [("store-conflict", "error")]),
     "an accumulator is updated in place": (FILL + LOAD_C + wmma_store(), []),
-    "it is stored, and loaded transposed": (FILL + LOAD_C + SYNC + wmma_store(layout="col") + LOAD_C + SHOW, RACE),
+    "stored, and loaded transposed": (FILL + LOAD_C + SYNC + wmma_store(layout="col") + LOAD_C + SHOW, RACE),
 
     "an unwritten tile is shown": (ldmatrix() + SHOW, UNWRITTEN),
     "an unwritten tile is dropped": (ldmatrix(), []),
@@ -99,7 +99,7 @@ RULES = {
 
 
 @pytest.mark.parametrize("name", RULES)
-def test_rule(name):
+def test_a_kernel_gets_exactly_the_findings_of_its_rule(name):
     body, wanted = RULES[name]
     for seed in (None, 1):
         assert found(check(body, seed=seed)) == wanted
@@ -129,7 +129,7 @@ def test_an_offset_taken_for_a_generic_address_is_explained():
 
 
 def undefined_lanes(body, register):
-    """By the trace of a store."""
+    """The lanes in which a register is undefined after `body`, as the trace of a store shows."""
     report = check(f"{body} st.shared.u32 [%r2+2048], {register};", trace=True)
     return [lane for lane, value in enumerate(report.trace.events[-1].values) if value is None]
 

@@ -47,7 +47,7 @@ CASES = []
 
 
 def case(mnemonic, reference, *axes, result=None, code=""):
-    """An axis is an array, or a type that stands for its edge values."""
+    """Add a case. Each axis is an array of operands, or a type that stands for its edge values."""
     axes = [edges(axis) if isinstance(axis, str) else axis for axis in axes]
     kind = next(word for word in mnemonic.split(".") if word[-1].isdigit() and word[0] in "subf")
     if result == "pred":
@@ -58,7 +58,7 @@ def case(mnemonic, reference, *axes, result=None, code=""):
 
 
 def binary(value, bits):
-    """Its bits as text, from the lowest up."""
+    """A value's bits as text, from the lowest up."""
     return f"{value % 2**bits:0{bits}b}"[::-1]
 
 
@@ -283,7 +283,7 @@ def in_doubles(function):
 
 
 def extreme(choose, a, b):
-    """-0 is less than +0, and NaN loses."""
+    """The smaller or the larger of two columns, where -0 is less than +0."""
     a = a.astype(np.float64)
     b = b.astype(np.float64)
     signs = choose(np.copysign(1, a), np.copysign(1, b))
@@ -393,7 +393,7 @@ other_float_cases()
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.mnemonic)
-def test_against_the_reference(case):
+def test_a_meaning_agrees_with_its_reference(case):
     columns = crossed(*case.axes)
     run, what = (execute, case.code) if case.code else (apply, case.mnemonic)
     if FLOATS.keys() & set(case.mnemonic.split(".")):

@@ -26,9 +26,8 @@ T = LANE % 4
 def to_registers(elements, kind):
     """A row of 64-bit registers for each lane."""
     if kind in DTYPES:
-        packed = np.ascontiguousarray(elements.astype(DTYPES[kind])).view("u1") << 2 * (
-            kind == "e2m1"
-        )
+        shift = 2 if kind == "e2m1" else 0  # it lies in the middle of its byte
+        packed = np.ascontiguousarray(elements.astype(DTYPES[kind])).view("u1") << shift
     else:
         bits = (elements[:, :, None] >> np.arange(int(kind[1]))) & 1
         packed = np.packbits(bits.reshape(32, -1), axis=1, bitorder="little")
@@ -36,7 +35,7 @@ def to_registers(elements, kind):
 
 
 def execute(mnemonic, count, *fragments):
-    """Returns the `count` registers of the result."""
+    """Run a matrix instruction on these fragments, and return the `count` registers of its result."""
     table = np.hstack(fragments)
     out = np.zeros((32, count), "u8")
     bits = 64 if "f64" in mnemonic else 32
@@ -54,7 +53,7 @@ def execute(mnemonic, count, *fragments):
 
 
 def multiply(form, a, b, c):
-    """The arguments and the result are each lane's elements."""
+    """Run an mma. The arguments and the result have a row of elements for each lane."""
     d_kind, *kinds = (word for word in form.split(".") if word in (*DTYPES, "s4", "u4", "b1"))
     count = to_registers(c, d_kind).shape[1]
     out = execute(f"mma.sync.aligned.{form}", count, *map(to_registers, (a, b, c), kinds))
@@ -89,7 +88,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("form", LAYOUTS)
-def test_fragments(form):
+def test_a_product_takes_its_fragments_as_the_isa_lays_them_out(form):
     shape, *words = form.split(".")
     m, k = map(int, shape[1:].split("n8k"))
     kinds = [w for w in words if "::" not in w]
@@ -106,7 +105,7 @@ def test_fragments(form):
 
 
 @pytest.mark.parametrize("form", ["row.col.f32.f16.f16.f16", "col.row.f16.f16.f16.f16"])
-def test_four_products_of_float16(form):
+def test_m8n8k4_of_float16_computes_four_products(form):
     a = random("", 4, 8, 4)
     b = random("", 4, 4, 8)
     c = random("", 4, 8, 8)
@@ -138,7 +137,7 @@ def test_four_products_of_float16(form):
         ("m16n8k8.row.col.f32.f16.f16.f32", (4, 2, 4), (np.inf, 0, 0), np.nan),
     ],
 )
-def test_overflow_and_rounding(form, counts, values, wanted):
+def test_a_product_overflows_and_rounds_as_its_modifiers_say(form, counts, values, wanted):
     got = multiply(form, *map(np.full, [(32, count) for count in counts], values))
     np.testing.assert_array_equal(got, np.full_like(got, wanted))
 
@@ -197,6 +196,6 @@ def test_every_dense_product_that_the_assembler_takes_is_supported():
         "ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%r1, %r2}, [%a]",
     ],
 )
-def test_other_forms_are_unsupported(instruction):
+def test_a_matrix_form_that_the_checker_lacks_is_unsupported(instruction):
     report = redlab.check(load(kernel_text(instruction + ";")), 1, 32, (np.zeros(8), np.zeros(8)))
     assert (report.verdict, found(report)) == ("incomplete", [("unsupported", "warning")])

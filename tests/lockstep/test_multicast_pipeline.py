@@ -56,7 +56,7 @@ def test_the_pipeline_is_clean_and_right(seed):
     assert not report.findings and is_right and "remote-arrival" in report.excused
 
 
-def test_it_is_a_race_by_the_letter_of_the_isa():
+def test_the_pipeline_is_a_race_by_the_letter_of_the_isa():
     assert check(strict=True)[0].kinds == ["race"]
 
 

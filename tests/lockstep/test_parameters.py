@@ -20,7 +20,7 @@ def call(place):
 @pytest.mark.parametrize(
     "load", ["ld.param.u32 r0, [x+{}];", "mov.u64 at, x; ld.local.u32 r0, [at+{}];"]
 )
-def test_a_function_s_parameter(load):
+def test_a_read_past_a_functions_parameter_is_out_of_bounds(load):
     report, _, c = call(load.format(4))
     assert (found(report), c[:32].tolist()) == ([], [50 - t for t in range(32)])
     assert report.counters["static_local_bytes"] == 0

@@ -25,12 +25,12 @@ def logs(draw):
 
 
 @given(logs())
-def test_both_ways_print_the_same(log):
+def test_printing_a_run_at_once_gives_the_same_text_as_call_by_call(log):
     text = printing.printed_text(log)
     with mock.patch.object(printing, "_plain", return_value=None):
         assert printing.printed_text(log) == text
 
 
-def test_a_run_of_calls():
+def test_each_call_of_a_run_is_printed():
     call = b"\0%d of %u%%\n\0\2" + b"\xff" * 8 + b"\2\7" + bytes(7)
     assert printing.printed_text(2 * call) == 2 * "-1 of 7%\n"

@@ -1,5 +1,7 @@
 """Each rule of docs/findings.md, on the smallest PTX that shows it."""
 
+import importlib
+
 import numpy as np
 import pytest
 
@@ -55,7 +57,7 @@ RULES = {
 
 @pytest.mark.parametrize("seed", [None, 1])
 @pytest.mark.parametrize("rule", RULES)
-def test_rule(rule, seed):
+def test_a_kernel_gets_exactly_the_findings_of_its_rule(rule, seed):
     body, block, grid, findings = RULES[rule]
     assert found(run(body, block, grid, seed=seed)[0]) == findings
 
@@ -154,13 +156,13 @@ LANES = np.arange(32)
         (f"{LOW_HALF} @%p1 bra X; B: activemask.b32 %r1; bra E; X: bra B; E:", -1),
     ],
 )
-def test_collectives(code, wanted):
+def test_a_collective_gives_each_lane_its_result(code, wanted):
     report, _, c = run(f"{code} st.global.u32 [%ct], %r1;")
     assert found(report) == []
     np.testing.assert_array_equal(c[:32], wanted)
 
 
-def test_schedules():
+def test_a_seed_repeatably_picks_another_winning_store_and_other_garbage():
     body = f"st.global.u32 [%a], %t; {UNWRITTEN} st.global.u32 [%c], %r1;"
     _, a, c = run(body)
     assert (a[0], c[0]) == (0, 0)
@@ -184,5 +186,5 @@ def test_a_large_array_costs_only_the_pages_that_are_touched(stride):
 
 
 def test_every_cause_has_words():
-    run("")  # loads the checks and their explainers
+    importlib.import_module("redlab.lockstep.engine.entry")  # which names every cause
     assert unexplained_causes() == []

@@ -1,3 +1,5 @@
+"""When a launch is run again in another order, and what those runs add to its report."""
+
 import _thread
 import threading
 
@@ -81,7 +83,7 @@ def test_an_exception_under_another_schedule_is_a_finding():
 
 
 @pytest.mark.parametrize("option", [{"schedules": 0}, {"schedules": 1.5}, {"strict": "yes"}])
-def test_bad_values(option):
+def test_a_bad_value_of_an_option_is_refused_by_name(option):
     with pytest.raises(redlab.RedlabError, match=next(iter(option))):
         run("", **option)
 

@@ -63,7 +63,7 @@ CASES = {
 
 @pytest.mark.parametrize("seed", [None, 1])
 @pytest.mark.parametrize("name", CASES)
-def test_case(name, seed):
+def test_undefined_behaviour_is_one_error_and_legal_code_is_none(name, seed):
     body, block, kind = CASES[name]
     report = run(body, block, outside=WAITS, seed=seed)[0]
     assert found(report) == ([(kind, "error")] if kind else [])
@@ -84,7 +84,7 @@ def test_a_vector_atomic_reads_its_operands_before_it_writes_results():
         ("max.abs", 2, 0xC0000000, 0x40000000),
     ],
 )
-def test_redux_of_floats(modifiers, lanes, bits, wanted):
+def test_a_redux_of_floats_treats_nan_as_its_modifiers_say(modifiers, lanes, bits, wanted):
     body = f"""setp.eq.u32 %p1, %t, 0; selp.b32 %r1, {bits}, 0x3F800000, %p1;
         redux.sync.{modifiers}.f32 %r1, %r1, {2**lanes - 1}; st.global.u32 [%ct], %r1;"""
     assert run(body, lanes)[2].view("u4")[0] == wanted
@@ -107,7 +107,7 @@ def printed(statement):
         ('"%s %.3s %.*s %s", own, x, 4, x, (char *)0', "b abc abcd (null)"),
     ],
 )  # fmt: skip
-def test_printf(arguments, text):
+def test_printf_formats_as_c_does(arguments, text):
     report = printed(f"printf({arguments})")
     assert (report.output, report.findings) == (text, [])
 
@@ -124,5 +124,5 @@ def test_printf(arguments, text):
         ('"%d"', "out-of-bounds"),
     ],
 )
-def test_printf_of_undefined_or_stray_data(arguments, kind):
+def test_printf_of_undefined_or_stray_data_is_an_error(arguments, kind):
     assert printed(f"printf({arguments})").kinds == [kind]

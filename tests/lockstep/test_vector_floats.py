@@ -53,7 +53,7 @@ PASS_NANS_ON = {*forms("add|sub|mul|fma|div rn f64"), "cvt.f64.f32"}
 
 
 def random_bits(rng, kind, count):
-    """Many end in 10..0, or next to it, which makes ties when they are rounded."""
+    """Random values of a type. Many end in 10..0, or next to it, which makes ties in rounding."""
     size = dtype_of(kind).itemsize
     bits = rng.integers(0, 2**64, count, np.uint64)
     if kind not in FLOATS:
@@ -83,7 +83,7 @@ def operands(kind, arity, count=COUNT):
 
 
 @pytest.mark.parametrize("mnemonic", MNEMONICS)
-def test_against_software_floats(mnemonic):
+def test_a_vector_form_gives_the_bits_that_software_floats_give(mnemonic):
     form = look_up(mnemonic)
     assert form.meaning.is_cheap
     kinds = form.arithmetic.operand_types

@@ -72,7 +72,7 @@ def mnemonic(name, signs, count=""):
         ("vshr.clamp", "ssu", "", ("", "", "")),
     ],
 )
-def test_scalar(name, signs, ending, selectors):
+def test_a_scalar_instruction_follows_the_pseudocode(name, signs, ending, selectors):
     (start, bits), of_a, of_b = (PARTS[selector] for selector in selectors)
     secondary = {"add": operator.add, "min": min, "max": max}.get(ending[-3:])
 
@@ -100,7 +100,7 @@ def test_scalar(name, signs, ending, selectors):
         ("vset.ne", "uuu", ".add", "h10", "h10", "h32"),
     ],
 )
-def test_simd(name, signs, ending, mask, of_a, of_b):
+def test_a_simd_instruction_follows_the_pseudocode(name, signs, ending, mask, of_a, of_b):
     count = len(of_a) - 1
     bits = 32 // count
 
@@ -124,7 +124,7 @@ def test_simd(name, signs, ending, mask, of_a, of_b):
     ("signs", "change"),
     [("uu", ""), ("uu", "po"), ("uu", "a"), ("uu", "c"), ("uu", "ab"), ("us", "b"), ("ss", "c")],
 )
-def test_multiply_add(signs, change, ending):
+def test_vmad_follows_the_pseudocode(signs, change, ending):
     def reference(a, b, c):
         is_negated = change in ("a", "b")
         sign = "s" if "s" in signs or is_negated or change == "c" else "u"
@@ -140,7 +140,7 @@ def test_multiply_add(signs, change, ending):
 
 
 @pytest.mark.parametrize("kind", ["u4", "s4", "u2", "s2"])
-def test_packing_below_a_byte(kind):
+def test_cvt_pack_saturates_and_packs_fields_below_a_byte(kind):
     bits = int(kind[1])
 
     def reference(a, b, c):
@@ -158,7 +158,7 @@ def test_a_wrong_selector_is_refused(instruction):
         require(instruction, None)
 
 
-def test_cuda_s_sum_of_absolute_differences():
+def test_cudas_vsadu4_sums_absolute_differences():
     source = "__global__ void k(unsigned *x) { x[2] = __vsadu4(x[0], x[1]); }"
     kernel = redlab.compile_cuda(source)
     x = np.array([[9, 0, 255, 7], [2, 5, 1, 7], [0] * 4], "u1")

@@ -85,7 +85,7 @@ def test_an_idiom_only_warns(name):
 
 
 @pytest.mark.parametrize("name", RACES)
-def test_anything_else_is_an_error(name):
+def test_a_volatile_race_that_is_no_idiom_is_an_error(name):
     assert launch(*RACES[name]).kinds == ["race"]
 
 
@@ -94,6 +94,6 @@ def test_a_volatile_read_may_watch_atomics(body):
     assert launch(body, 1, 3).findings == []
 
 
-def test_a_debug_build_tests_before_each_swap_through_a_flag():
+def test_a_poll_before_each_swap_only_warns_in_unoptimised_code():
     report = launch(*EXCUSED["a test before each swap"][1:], flags=["-G"])
     assert set(found(report)) == {("race", "warning")}

@@ -10,7 +10,7 @@ WIDE = ".reg .b128 %q<4>; mad.wide.u32 %rd1, %t, 32, %a; mad.wide.u32 %rd2, %t, 
 
 
 def run(body, block=32, grid=1, outside="", **options):
-    """%rd1 and %rd2 are a thread's own 32 bytes of each array. The assembler vouches for it."""
+    """Run a body that the assembler accepts, with a thread's own 32 bytes at %rd1 and at %rd2."""
     text = kernel_text(WIDE + body, outside).replace("8.5", "8.8").replace("sm_90", "sm_100")
     a = np.arange(256, dtype=np.uint32).reshape(32, 8)
     c = np.zeros((32, 8), np.uint32)
@@ -68,7 +68,7 @@ def test_values_move_whole(body, columns):
         (f"{LOAD} atom.global.exch.b128 %q1, [%c], %q0; st.global.u32 [%c+12], 1;", "race"),
     ],
 )
-def test_faults(body, kind):
+def test_a_fault_in_a_wide_access_is_an_error(body, kind):
     assert found(run(body)[0]) == [(kind, "error")]
 
 

@@ -31,7 +31,7 @@ def kernel():
 
 
 def in_memory(matrix, kind, by_columns):
-    """Its rows or columns, STRIDE elements apart."""
+    """A matrix as it lies in memory, with its rows or columns STRIDE elements apart."""
     lines = matrix.T if by_columns else matrix
     padded = np.zeros((len(lines), STRIDE), np.int64)
     padded[:, : lines.shape[1]] = lines
@@ -44,7 +44,7 @@ def in_memory(matrix, kind, by_columns):
 
 @pytest.mark.parametrize("variant", [0, 1])
 @pytest.mark.parametrize("form", FORMS, ids=str)
-def test_a_product_is_numpy_s(kernel, form, variant):
+def test_a_product_agrees_with_numpy(kernel, form, variant):
     (m, n, k), kind, total = form
     rng = np.random.default_rng(FORMS.index(form))
     a, b = (rng.integers(*RANGES.get(kind, (-5, 6)), shape) for shape in ((m, k), (k, n)))

@@ -10,8 +10,8 @@ from redlab.lockstep.engine.machine.asynchronous import copy_issue, mbarriers, p
 from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.engine.machine.synchronization import cluster_barriers
 from redlab.lockstep.engine.races.copies import lifetimes
-from redlab.lockstep.explain.explainers import explains
-from redlab.lockstep.explain.run_view import RunView, lanes_of, verb
+from redlab.lockstep.explain.explainers import explains, lanes_site
+from redlab.lockstep.explain.run_view import RunView
 
 _INIT_FIRST = "let one thread initialise it, and put a barrier before any other use"
 
@@ -37,10 +37,6 @@ def with_callers(view: RunView, fault: Fault, finding: Finding) -> Finding:
     return replace(finding, sites=tuple(sites))
 
 
-def _here(view: RunView, fault: Fault, stem: str, ending: str = "here") -> Site:
-    return view.site(fault.pc, fault.thread, f"{verb(lanes_of(fault.lanes), stem)} {ending}")
-
-
 def _about(
     view: RunView, fault: Fault, kind: str, message: str, sites: tuple[Site, ...], advice: str
 ) -> Finding:
@@ -59,13 +55,13 @@ def _init(view: RunView, fault: Fault) -> Site:
 def _never_initialized(view: RunView, fault: Fault) -> Finding:
     message = "the mbarrier {} is used before it is initialised"
     return _about(
-        view, fault, "uninitialized", message, (_here(view, fault, "use", "it"),), _INIT_FIRST
+        view, fault, "uninitialized", message, (lanes_site(view, fault, "use", "it"),), _INIT_FIRST
     )
 
 
 @explains(mbarriers.NOT_AN_MBARRIER)
 def _not_an_mbarrier(view: RunView, fault: Fault) -> Finding:
-    sites = (_here(view, fault, "use", "it as one"),)
+    sites = (lanes_site(view, fault, "use", "it as one"),)
     if view.run.memory.areas[fault.region].space != codes.SHARED:
         message = "{} cannot be an mbarrier"
         return _about(view, fault, "out-of-bounds", message, sites, "one must lie in shared memory")
@@ -84,7 +80,7 @@ def _phase_stuck(view: RunView, fault: Fault) -> Finding:
     else:
         message += plural(missing, "byte")
     advice = "make its count match the threads that arrive"
-    sites = [_here(view, fault, "wait"), _init(view, fault)]
+    sites = [lanes_site(view, fault, "wait"), _init(view, fault)]
     if missing:
         advice = "make expect_tx match the bytes that this phase's copies bring"
         if fault.expect_pc >= 0:
@@ -108,7 +104,7 @@ def _bad_arrival(view: RunView, fault: Fault) -> Finding:
     else:
         problem = "completes a phase through a .noComplete arrival"
         advice = "use a plain arrival"
-    sites = _init(view, fault), _here(view, fault, "arrive")
+    sites = _init(view, fault), lanes_site(view, fault, "arrive")
     return _about(view, fault, "barrier-divergence", f"the mbarrier {{}} {problem}", sites, advice)
 
 
@@ -117,13 +113,13 @@ def _bad_count(view: RunView, fault: Fault) -> Finding:
     message = f"the mbarrier {{}} is given a count of {fault.values[0]:,}"
     advice = f"it counts from 1 to {mbarriers.MAX_COUNT:,} arrivals, and as many bytes at most"
     return _about(
-        view, fault, "barrier-divergence", message, (_here(view, fault, "give", "it"),), advice
+        view, fault, "barrier-divergence", message, (lanes_site(view, fault, "give", "it"),), advice
     )
 
 
 @explains(mbarriers.INITIALIZED_AGAIN)
 def _initialized_again(view: RunView, fault: Fault) -> Finding:
-    sites = _init(view, fault), _here(view, fault, "initialise", "it again")
+    sites = _init(view, fault), lanes_site(view, fault, "initialise", "it again")
     advice = "let one thread initialise it, and invalidate it before it is initialised again"
     message = "the mbarrier {} is initialised while it is still valid"
     return _about(view, fault, "barrier-divergence", message, sites, advice)
@@ -134,7 +130,7 @@ def _bad_copy_size(view: RunView, fault: Fault) -> Finding:
     operation = view.listing.program.operations[fault.pc]
     size = fault.values[0]
     assert isinstance(operation, CopyOperand)
-    sites = (_here(view, fault, "issue", "it"),)
+    sites = (lanes_site(view, fault, "issue", "it"),)
     if operation.is_bulk:
         advice = f"its size must be a multiple of {copy_issue.BULK_UNIT}; copy the rest another way"
         return Finding(
@@ -153,7 +149,7 @@ def _bad_target(view: RunView, fault: Fault) -> Finding:
         message = "the mbarrier {} is in another block than the target of the copy that it tracks"
         advice = "map both addresses to the same rank"
     return _about(
-        view, fault, "out-of-bounds", message, (_here(view, fault, "issue", "it"),), advice
+        view, fault, "out-of-bounds", message, (lanes_site(view, fault, "issue", "it"),), advice
     )
 
 
@@ -181,7 +177,7 @@ def _outside_lifetime(view: RunView, fault: Fault) -> Finding:
 @explains(lifetimes.EXITS_DURING_COPY)
 def _exits_during_copy(view: RunView, fault: Fault) -> Finding:
     access = "read" if view.listing.access_of(fault.pc) == "read" else "write"
-    sites = _here(view, fault, "issue", "the copy"), _exit(view, fault)
+    sites = lanes_site(view, fault, "issue", "the copy"), _exit(view, fault)
     message = f"a block exits while an asynchronous copy may still {access} {{}}"
     advice = (
         "wait for the copy first; if another block waits for it, add a cluster barrier after that"
@@ -196,7 +192,7 @@ def _cluster_stuck(view: RunView, fault: Fault) -> Finding:
         "barrier-divergence",
         "error",
         "the barrier of a cluster can never complete",
-        (view.site(fault.other_pc, fault.other_thread, note), _here(view, fault, "wait")),
+        (view.site(fault.other_pc, fault.other_thread, note), lanes_site(view, fault, "wait")),
         "every thread of the cluster must arrive before it waits for anything that follows",
     )
 
@@ -204,5 +200,5 @@ def _cluster_stuck(view: RunView, fault: Fault) -> Finding:
 @explains(cluster_barriers.ARRIVES_AGAIN)
 def _arrives_again(view: RunView, fault: Fault) -> Finding:
     message = "a thread arrives at the barrier of its cluster again before it has opened"
-    sites = (_here(view, fault, "arrive"),)
+    sites = (lanes_site(view, fault, "arrive"),)
     return Finding("barrier-divergence", "error", message, sites, "wait after each arrival")

@@ -7,8 +7,8 @@ from redlab.lockstep.engine.checks import convergence
 from redlab.lockstep.engine.machine import calls, interpreter
 from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.engine.machine.synchronization import barriers, collectives, deadlock
-from redlab.lockstep.explain.explainers import explains
-from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text, verb
+from redlab.lockstep.explain.explainers import explains, lanes_site
+from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text
 
 _DIFFERENCES = {
     convergence.ABOUT_PLACE: "wait at different barriers",
@@ -30,10 +30,6 @@ _PROMISES = {
     convergence.ABOUT_TARGET: "target",
     convergence.ABOUT_ADDRESS: "address",
 }
-
-
-def _here(view: RunView, fault: Fault, stem: str, ending: str = "here") -> Site:
-    return view.site(fault.pc, fault.thread, f"{verb(lanes_of(fault.lanes), stem)} {ending}")
 
 
 def _other_waits(view: RunView, fault: Fault) -> Site:
@@ -65,7 +61,7 @@ def _barrier_misused(view: RunView, fault: Fault) -> Finding:
         fault.other_pc, fault.other_thread, f"{view.who(fault.other_thread)} arrives here first"
     )
     return Finding(
-        "barrier-divergence", "error", message, (first, _here(view, fault, "arrive")), advice
+        "barrier-divergence", "error", message, (first, lanes_site(view, fault, "arrive")), advice
     )
 
 
@@ -76,14 +72,14 @@ def _not_uniform(view: RunView, fault: Fault) -> Finding:
         "non-uniform",
         "error",
         f"the lanes of a {mnemonic} differ in their {_PROMISES[fault.about]}",
-        (_here(view, fault, "differ", f"from lane {fault.other_thread % codes.WARP_LANES}"),),
+        (lanes_site(view, fault, "differ", f"from lane {fault.other_thread % codes.WARP_LANES}"),),
         "it promises that all active lanes agree; use the plain instruction",
     )
 
 
 @explains(barriers.BARRIER_STUCK)
 def _barrier_stuck(view: RunView, fault: Fault) -> Finding:
-    sites = [_here(view, fault, "wait")]
+    sites = [lanes_site(view, fault, "wait")]
     message = "a barrier can never complete"
     advice = "the block's other warps wait elsewhere"
     if fault.expected:
@@ -101,7 +97,7 @@ def _grid_barrier_stuck(view: RunView, fault: Fault) -> Finding:
         "barrier-divergence",
         "error",
         f"a barrier can never complete: {arrivals}",
-        (_here(view, fault, "wait"),),
+        (lanes_site(view, fault, "wait"),),
         "every block must reach it, and all must fit on the GPU at once",
     )
 
@@ -112,7 +108,7 @@ def _barrier_invalid(view: RunView, fault: Fault) -> Finding:
         "barrier-divergence",
         "error",
         f"barrier {fault.barrier} with a count of {fault.expected} can never complete",
-        (_here(view, fault, "arrive"),),
+        (lanes_site(view, fault, "arrive"),),
         "barriers are numbered 0 to 15, and all warps must give one count, a multiple of 32",
     )
 
@@ -123,7 +119,7 @@ def _barrier_after_exit(view: RunView, fault: Fault) -> Finding:
         "barrier-divergence",
         "error",
         "threads exit while others wait at a barrier",
-        (_other_waits(view, fault), _here(view, fault, "exit")),
+        (_other_waits(view, fault), lanes_site(view, fault, "exit")),
         "let every thread reach the barrier, and guard its work instead",
     )
 
@@ -134,7 +130,7 @@ def _mask_omits_caller(view: RunView, fault: Fault) -> Finding:
         "bad-mask",
         "error",
         f"the mask {fault.mask:#010x} of a {view.listing.access_of(fault.pc)} omits its caller",
-        (_here(view, fault, "call", "it from outside the mask"),),
+        (lanes_site(view, fault, "call", "it from outside the mask"),),
         "name every lane that calls it, or keep the other lanes from calling",
     )
 
@@ -148,7 +144,7 @@ def _mask_deadlock(view: RunView, fault: Fault) -> Finding:
         "bad-mask",
         "error",
         f"a {access} with mask {fault.mask:#010x} waits in vain for {missing}",
-        (_here(view, fault, "wait"), view.site(fault.other_pc, fault.other_thread, elsewhere)),
+        (lanes_site(view, fault, "wait"), view.site(fault.other_pc, fault.other_thread, elsewhere)),
         "name only the lanes that get here, all with the same mask",
     )
 
@@ -172,7 +168,7 @@ def _dynamic_stack(view: RunView, fault: Fault) -> Finding:
         "stack-overflow",
         "warning",
         "an alloca makes the stack dynamic",
-        (_here(view, fault, "allocate"),),
+        (lanes_site(view, fault, "allocate"),),
         "a launch reserves only the static frame for sure; hoist it to the entry block",
     )
 
@@ -182,7 +178,7 @@ def _trap(view: RunView, fault: Fault) -> Finding:
     assertion = view.run.memory.string_at(fault.address)
     message = "a trap was reached" if assertion is None else f"assertion failed: {assertion}"
     return Finding(
-        "trap", "error", message, (_here(view, fault, "stop"),), "a GPU aborts the launch"
+        "trap", "error", message, (lanes_site(view, fault, "stop"),), "a GPU aborts the launch"
     )
 
 
@@ -191,7 +187,7 @@ def _bad_jump(view: RunView, fault: Fault) -> Finding:
     is_call = fault.cause == calls.BAD_CALL
     message = f"a call to {fault.address % 2**64:#x}, which is no function"
     message = message if is_call else f"index {fault.index} lies outside a branch table"
-    site = _here(view, fault, "jump")
+    site = lanes_site(view, fault, "jump")
     return Finding("out-of-bounds", "error", message, (site,), "check where the target comes from")
 
 
@@ -200,7 +196,7 @@ def _spins(view: RunView, fault: Fault) -> Finding:
     advice = "nothing in the loop changes, and no thread is left that could change what it reads"
     if fault.unstarted_blocks:
         advice += f" ({plural(fault.unstarted_blocks, 'block')} cannot start until these end)"
-    site = _here(view, fault, "loop", "here for ever")
+    site = lanes_site(view, fault, "loop", "here for ever")
     return Finding("hang", "error", "no thread can make progress", (site,), advice)
 
 
@@ -210,7 +206,7 @@ def _out_of_steps(view: RunView, fault: Fault) -> Finding:
         "hang",
         "warning",
         f"a warp did not finish within {view.run.options.max_steps:,} instructions",
-        (_here(view, fault, "run", "on here"),),
+        (lanes_site(view, fault, "run", "on here"),),
         "if the loop does end, raise max_steps",
     )
 

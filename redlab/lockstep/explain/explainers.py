@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from redlab.findings import Finding
+from redlab.findings import Finding, Site
 from redlab.lockstep.engine.machine.faults import WORDINGS
 from redlab.lockstep.engine.machine.state import Fault
-from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text
+from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text, verb
 
 Explainer = Callable[[RunView, Fault], Finding]
 
@@ -18,6 +18,11 @@ def explains(*causes: int) -> Callable[[Explainer], Explainer]:
         return explainer
 
     return register
+
+
+def lanes_site(view: RunView, fault: Fault, stem: str, ending: str = "here") -> Site:
+    """The fault's own site, with a note such as "lanes 0, 2 wait here"."""
+    return view.site(fault.pc, fault.thread, f"{verb(lanes_of(fault.lanes), stem)} {ending}")
 
 
 def unexplained_causes() -> list[int]:

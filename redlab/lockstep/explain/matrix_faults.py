@@ -6,7 +6,7 @@ from redlab.ir.matrix_operations import MatrixAddresses, Placement
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.machine.matrices import matrix_steps
 from redlab.lockstep.engine.machine.state import Fault
-from redlab.lockstep.explain.explainers import explains
+from redlab.lockstep.explain.explainers import explains, lanes_site
 from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text, verb
 
 
@@ -24,10 +24,6 @@ def _placement(view: RunView, fault: Fault) -> Placement:
     return operation.placement
 
 
-def _here(view: RunView, fault: Fault, stem: str, ending: str) -> tuple[Site, ...]:
-    return (view.site(fault.pc, fault.thread, f"{verb(lanes_of(fault.lanes), stem)} {ending}"),)
-
-
 def _place(view: RunView, fault: Fault) -> tuple[str, str]:
     """The fault's address in words, and its variable."""
     area = view.run.memory.area_of(fault.address)
@@ -39,7 +35,7 @@ def _place(view: RunView, fault: Fault) -> tuple[str, str]:
 
 @explains(matrix_steps.LANES_GONE, matrix_steps.LANES_ELSEWHERE, matrix_steps.LANES_OUT_OF_STEP)
 def _lacks_lanes(view: RunView, fault: Fault) -> Finding:
-    sites = _here(view, fault, "wait", "here")
+    sites: tuple[Site, ...] = (lanes_site(view, fault, "wait"),)
     advice = "move it out of the branch"
     missing = lanes_of(fault.other_lanes)
     if fault.cause == matrix_steps.LANES_OUT_OF_STEP:
@@ -64,7 +60,7 @@ def _operands_differ(view: RunView, fault: Fault) -> Finding:
         "non-uniform",
         "error",
         f"the lanes of a {_name(view, fault)} differ in their address or stride",
-        _here(view, fault, "differ", "from the lowest lane"),
+        (lanes_site(view, fault, "differ", "from the lowest lane"),),
         "the warp moves one matrix; compute its address from the warp's number, not the thread's",
     )
 
@@ -77,7 +73,11 @@ def _misaligned(view: RunView, fault: Fault) -> Finding:
         "misaligned",
         "error",
         f"{_name(view, fault)} is given a misaligned row, at {place}",
-        _here(view, fault, "give", f"an address {fault.address % align} bytes past a multiple"),
+        (
+            lanes_site(
+                view, fault, "give", f"an address {fault.address % align} bytes past a multiple"
+            ),
+        ),
         f"it needs an address that is a multiple of {align}; align the array, and its rows",
         variable=variable,
     )
@@ -94,7 +94,7 @@ def _bad_stride(view: RunView, fault: Fault) -> Finding:
         problem = f"is less than the {placement.row_length} elements of a row"
         advice = "give the distance from one row or column to the next, in elements"
     message = f"a {_name(view, fault)} has a stride of {stride}, which {problem}"
-    return Finding("misaligned", "error", message, _here(view, fault, "give", "it"), advice)
+    return Finding("misaligned", "error", message, (lanes_site(view, fault, "give", "it"),), advice)
 
 
 @explains(matrix_steps.WRONG_SPACE)
@@ -108,7 +108,7 @@ def _wrong_space(view: RunView, fault: Fault) -> Finding:
         "out-of-bounds",
         "error",
         f"{_name(view, fault)} is given {place}, which is not in {spaces} memory",
-        _here(view, fault, "give", "it"),
+        (lanes_site(view, fault, "give", "it"),),
         advice,
         variable=variable,
     )

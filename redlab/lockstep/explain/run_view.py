@@ -38,9 +38,7 @@ class Target:
         return field - 1 if field else None
 
     def index(self, address: int) -> tuple[int, ...]:
-        """The index of an address. One outside the array gets an index outside it, on the slowest
-        axis.
-        """
+        """The index of an address. Outside the array, it is the slowest axis that overflows."""
         offset = (address & ~self.rank_field) - self.origin
         index = [0] * len(self.shape)
         axes = [axis for axis, stride in enumerate(self.strides) if stride]

@@ -4,8 +4,8 @@ from redlab.findings import Finding
 from redlab.ir.operations import Unsupported
 from redlab.lockstep.engine.machine import interpreter
 from redlab.lockstep.engine.machine.state import Fault
-from redlab.lockstep.explain.explainers import explains
-from redlab.lockstep.explain.run_view import RunView, lanes_of, verb
+from redlab.lockstep.explain.explainers import explains, lanes_site
+from redlab.lockstep.explain.run_view import RunView
 
 _MOST_SITES = 4
 _INSTRUCTION = "the instruction "
@@ -28,7 +28,7 @@ def _not_implemented(view: RunView, fault: Fault) -> Finding:
     if others:
         names = ", ".join(what.removeprefix(_INSTRUCTION) for what, _ in others)
         message += f", nor these elsewhere in the kernel: {names}"
-    sites = [view.site(fault.pc, fault.thread, f"{verb(lanes_of(fault.lanes), 'reach')} it")]
+    sites = [lanes_site(view, fault, "reach", "it")]
     for what, pc in others:
         if len(sites) == _MOST_SITES:
             break
