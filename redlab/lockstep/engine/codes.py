@@ -104,7 +104,6 @@ ROW_LANE = 2
 ROW_WARP = 3
 ROW_THREAD = 4
 ROW_BLOCK = 7
-FIXED_ROWS = 10
 NO_ROW = -1
 
 # An *origin* says where an undefined value was born. From its low bits up, it holds a pc, a *birth*
