@@ -15,8 +15,7 @@ from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
 from redlab.lockstep.engine.checks.exemptions import PADDING
 from redlab.lockstep.engine.dialect.structs import Struct
 from redlab.lockstep.engine.probes.nonfinite_tags import Following
-from redlab.lockstep.engine.probes.order_dependence import depends_on_order
-from redlab.lockstep.engine.probes.touched_bytes import Footprint, touched_runs
+from redlab.lockstep.engine.probes.touched_bytes import Footprint
 from redlab.lockstep.engine.probes.tracing import Tracing
 from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
 from redlab.lockstep.engine.races.detector import Detector
@@ -24,6 +23,7 @@ from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.execution.elements import element_types_of
 from redlab.lockstep.execution.journal import Journal
 from redlab.lockstep.execution.launch_run import Run, execute
+from redlab.lockstep.execution.probe_results import depends_on_order, touched_runs
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.line_counters import Counting
 from redlab.lockstep.explain.listing import Listing
@@ -46,11 +46,13 @@ MAX_EVENTS = 20_000  # of a trace
 
 @dataclass
 class Outcome:
+    """What one run of a launch under one schedule came to."""
+
     report: Report
     variables: dict[str, bytes]  # the first bytes of each global one, as the launch left them
     depends_on_order: bool  # whether another schedule could have other findings
     journal: Journal
-    commit: Callable[[], None]  # see `Run`
+    commit: Callable[[], None]  # makes the run's calls of malloc and free last
 
 
 class Checker:
@@ -85,9 +87,10 @@ class Checker:
         follower: Follower | None = None,
         known_races: Collection[tuple[str, int]] = (),
     ) -> Outcome:
-        """An extra schedule's writes are undone before this returns.
+        """Run the kernel under one schedule, and explain what that found.
 
-        Accesses on the lines of `known_races` stand in for none on other lines.
+        An extra schedule's writes are undone before this returns. The race detector keeps accesses
+        on the lines of `known_races` apart, so that they hide no races on other lines.
         """
         wants_footprint = bool(attachment and attachment.wants_footprint) and not schedule.is_extra
         settings: dict[type[Struct], Mapping[str, int]] = {
@@ -140,7 +143,8 @@ class Checker:
                 stores.append(fault.pc)
             elif fault.cause == RACE and not fault.exemption:
                 pcs = fault.pc, fault.other_pc
-                stores += pcs if {self.listing.access_of(pc) for pc in pcs} == {"write"} else ()
+                if all(self.listing.access_of(pc) == "write" for pc in pcs):
+                    stores += pcs
             elif fault.cause == UNDEFINED_USE and fault.use == codes.USED_IN_STORE:
                 stores_undefined |= fault.exemption != PADDING
         if not (stores or stores_undefined):
@@ -189,7 +193,7 @@ class Checker:
         ]
 
     def _accepted(self, options: Options, known_races: Collection[tuple[str, int]]) -> list[int]:
-        """The accesses on those lines, and on the lines where `ignore=` accepts races.
+        """The pcs of the accesses on the lines of `known_races`, or where `ignore=` accepts races.
 
         The detector keeps them apart, as they would otherwise stand in for accesses on other lines.
         """

@@ -12,10 +12,10 @@ from redlab.lockstep.engine.checks import exemptions
 from redlab.lockstep.engine.checks.convergence import BARRIER_AFTER_EXIT, BARRIERS_DIFFER
 from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
 from redlab.lockstep.engine.machine.state import Fault
-from redlab.lockstep.engine.probes import tallies
 from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
 from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.engine.races.seed_counts import swapped_seeds
+from redlab.lockstep.execution.probe_results import TALLY_NAMES, tallies_by_pc
 from redlab.lockstep.explain.async_faults import with_callers
 from redlab.lockstep.explain.control_faults import exhaustion
 from redlab.lockstep.explain.explainers import explain
@@ -23,7 +23,7 @@ from redlab.lockstep.explain.race_advice import missing_synchronization
 from redlab.lockstep.explain.run_view import RunView
 
 _MOST_SITES = 4
-_ACTIVE_LANES = tallies.TALLY_NAMES.index("active_lanes")
+_ACTIVE_LANES = TALLY_NAMES.index("active_lanes")
 
 Explained = tuple[Fault, Finding]
 
@@ -36,7 +36,10 @@ class Explanation(NamedTuple):
 
 
 def explain_faults(view: RunView) -> Explanation:
-    """A finding can hide another only after `ignore=` has been applied, so an accepted one hides none."""
+    """Turn a run's faults into findings.
+
+    `ignore=` is applied before one finding may hide another, so an accepted finding hides none.
+    """
     options = view.run.options
     kept: list[Explained] = []
     ignored: list[Explained] = []
@@ -67,7 +70,10 @@ def _conflicting_stores(view: RunView) -> set[int]:
 
 
 def _by_source_line(view: RunView) -> Iterable[Fault]:
-    """Unrolling and inlining spread one line over many instructions."""
+    """Merge the faults that differ only in which instruction of a source line they are at.
+
+    Unrolling and inlining spread one line over many instructions.
+    """
     faults: dict[Hashable, Fault] = {}
     conflicts = _conflicting_stores(view)
     for fault in view.run.faults:
@@ -87,7 +93,7 @@ def _settle_seed(view: RunView, fault: Fault) -> int:
     run = view.run
     seeds = view.listing.seed_numbers
     pc = fault.pc if fault.pc in seeds else fault.other_pc
-    loaded = run.result_of(tallies.tallies_by_pc)[pc, _ACTIVE_LANES]
+    loaded = run.result_of(tallies_by_pc)[pc, _ACTIVE_LANES]
     swapped = run.result_of(swapped_seeds)[seeds[pc]]
     return exemptions.seed_exemption(loaded, swapped, view.listing.is_tested_seed(pc))
 
@@ -114,6 +120,7 @@ def _consequences(fault: Fault, error: Finding) -> Iterator[Hashable]:
 
 
 def _symptoms(fault: Fault, finding: Finding, conflicts: set[int]) -> Iterator[Hashable]:
+    """The keys by which a finding may match the `_consequences` of an error."""
     lines = [_line(site) for site in finding.sites]
     if finding.kind == "race":
         if not conflicts.isdisjoint((fault.pc, fault.other_pc)):
@@ -129,6 +136,7 @@ def _symptoms(fault: Fault, finding: Finding, conflicts: set[int]) -> Iterator[H
 
 
 def _without_echoes(view: RunView, explained: list[Explained]) -> Iterator[Explained]:
+    """Leave out the findings that only show another error again."""
     echoes = {
         key
         for fault, finding in explained

@@ -21,7 +21,7 @@ _BULK_BYTES = 16
 
 
 def _place(e: Emitter, word: str | None, place: Operand, kind: str, count: int = 1) -> Addressing:
-    """`word` is the modifier that names its state space."""
+    """Where an access goes, in the state space that the modifier `word` names."""
     space = Space.GENERIC if word is None else SPACES[word.partition("::")[0]]
     return addressing(e, space, place, kind, count) | {"is_in_cluster": word == "shared::cluster"}
 
@@ -63,7 +63,7 @@ def _mbarrier(e: Emitter) -> None:
         (place,) = e.operands(1)
     else:
         action = MbarrierAction.TRANSACT
-        (place, given) = e.operands(2)
+        place, given = e.operands(2)
         if e.take("init"):
             action = MbarrierAction.INITIALIZE
             value = e.value(given)
@@ -195,7 +195,7 @@ def _reducing(e: Emitter, target: ops.CopyTarget, reduction: str | None) -> ops.
 
 
 def store_asynchronously(e: Emitter) -> None:
-    """`st.async` and `red.async`, in the forms that an mbarrier tracks."""
+    """Translate `st.async` and `red.async`, in the forms that an mbarrier tracks."""
     if not e.take(_ON_MBARRIER):
         raise UnsupportedError()
     space = e.take(*_SPACE_WORDS)
@@ -205,7 +205,7 @@ def store_asynchronously(e: Emitter) -> None:
         word for word in e.modifiers if word not in ("async", "weak", "relaxed", "cluster")
     ]
     e.require_all_taken()
-    (target, vector, mbarrier) = e.operands(3)
+    target, vector, mbarrier = e.operands(3)
     element = e.only_type()
     if element == "b128":
         element = "b64"

@@ -13,7 +13,7 @@ from redlab.lockstep.engine.dialect.structs import Ptr, Struct, ctype, size_of
 from redlab.lockstep.engine.instructions import MEANINGS, Meaning
 from redlab.lockstep.engine.machine.program import ArithmeticForm, Instruction, Operand
 
-_RESULT = ARITHMETIC_SOURCES  # its place among the extensions
+_RESULT = ARITHMETIC_SOURCES  # the result's place in `_Emitter._extensions`, after the sources
 _Row = Ptr[int]
 
 
@@ -66,7 +66,7 @@ class _Emitter:
 
     def _extend(self, operand: int, value: Any, has_signs: bool) -> Any:
         builder = self._builder
-        (mask, sign) = self._extensions[operand]
+        mask, sign = self._extensions[operand]
         value = builder.and_(value, mask)
         return builder.sub(builder.xor(value, sign), sign) if has_signs else value
 
