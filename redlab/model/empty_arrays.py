@@ -18,13 +18,13 @@ from numpy.typing import NDArray
 
 from redlab.errors import RedlabError
 from redlab.model.arrays import ALIGNMENT, Array, EmptyArray, address_of, bounds, owner_of
+from redlab.model.declared_types import scalars_of
+from redlab.model.global_memory import Bytes
 from redlab.model.tensors import as_dtype, is_float
-
-Bytes = NDArray[np.uint8]
 
 MAX_BYTES = 8 << 30
 
-_PATTERN_ELEMENTS = 61  # it repeats after these
+_PATTERN_ELEMENTS = 61  # the pattern repeats after this many elements
 # The range of the pattern's bytes: none is in text, or in a small number of either sign.
 _LOWEST = 0x91
 _HIGHEST = 0xEE
@@ -97,7 +97,8 @@ def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
     allocations: list[EmptyArray] = []
     for array in arrays:
         if isinstance(array, _Unwritten) and array.allocation:
-            allocations += [array.allocation] * (array.allocation not in allocations)
+            if array.allocation not in allocations:
+                allocations.append(array.allocation)
         elif array.size and (copy := _as_copy(array)):
             allocations.append(copy)
         elif _records and array.size:
@@ -124,8 +125,9 @@ def _as_copy(array: Array) -> EmptyArray | None:
     data = owner.reshape(-1).view(np.uint8)
     period = _period(owner.dtype).tobytes()
     last = (data.size - _SURE_BYTES) % len(period)
-    ends = period[:_SURE_BYTES], (period * 2)[last : last + _SURE_BYTES]
-    if data[:_SURE_BYTES].tobytes() != ends[0] and data[-_SURE_BYTES:].tobytes() != ends[1]:
+    starts_with_pattern = data[:_SURE_BYTES].tobytes() == period[:_SURE_BYTES]
+    ends_with_pattern = data[-_SURE_BYTES:].tobytes() == (period * 2)[last : last + _SURE_BYTES]
+    if not (starts_with_pattern or ends_with_pattern):
         return None
     undefined = np.full(data.size, 0xFF, np.uint8)
     _note_host_writes(owner.dtype, data, undefined)
@@ -157,22 +159,11 @@ def _period(dtype: np.dtype) -> Bytes:
     """Floats of two bytes or more are NaNs, so that the host's arithmetic on them shows too."""
     shape = _PATTERN_ELEMENTS, dtype.itemsize
     elements = np.random.default_rng(0).integers(_LOWEST, _HIGHEST, shape, np.uint8, endpoint=True)
-    for offset, field in _fields(dtype):
+    for _, field, offset in scalars_of(dtype):
         if is_float(field) and field.itemsize > 1:
             nan = np.frombuffer(np.array(np.nan, field).tobytes(), np.uint8)
             elements[:, offset : offset + field.itemsize] |= nan
     return elements.ravel()
-
-
-def _fields(dtype: np.dtype, start: int = 0) -> list[tuple[int, np.dtype]]:
-    """The scalars in an element, each with its offset."""
-    if dtype.subdtype is not None:
-        offsets = range(start, start + dtype.itemsize, dtype.base.itemsize or 1)
-        return [field for offset in offsets for field in _fields(dtype.base, offset)]
-    if dtype.fields is not None:
-        members = dtype.fields.values()
-        return [field for inner, offset, *_ in members for field in _fields(inner, start + offset)]
-    return [(start, dtype)]
 
 
 def _note_host_writes(dtype: np.dtype, data: Bytes, record: Bytes) -> None:
@@ -181,8 +172,9 @@ def _note_host_writes(dtype: np.dtype, data: Bytes, record: Bytes) -> None:
     is_changed = (data != _pattern(dtype, data.size)) & (record == 0xFF)
     if not is_changed.any():
         return
-    changed, undefined = (a.reshape(-1, dtype.itemsize) for a in (is_changed, record))
-    for offset, field in _fields(dtype):
+    changed = is_changed.reshape(-1, dtype.itemsize)
+    undefined = record.reshape(-1, dtype.itemsize)
+    for _, field, offset in scalars_of(dtype):
         columns = slice(offset, offset + field.itemsize)
         is_written = np.asarray(changed[:, columns].any(axis=1))
         written = data.reshape(changed.shape)[is_written, columns]

@@ -12,16 +12,26 @@ from typing import Any
 import numpy as np
 
 from redlab.model.declared_types import DeclaredTypes, Pointee, pointer_type, signless_type
+from redlab.model.dwarf_types import (
+    ALIAS_TAGS,
+    INTEGER_SIZES,
+    MEMBER_TAGS,
+    POINTER_TAGS,
+    STRUCT_TAGS,
+    StructMember,
+    array_type,
+    opaque_type,
+    struct_type,
+)
 from redlab.model.tensors import narrow_float
 from redlab.ptx.names import demangle
 from redlab.ptx.syntax import Module, Offset, Variable
 
 _DATA = re.compile(r"\.b(8|16|32|64)\s+([^\n/]+)")
+_ADDRESS_BYTES = 8
 _DW_OP_ADDR = 0x03
 _DW_OP_PLUS_UCONST = 0x23
-_KINDS = {2: "b", 4: "f", 5: "i", 6: "i", 7: "u", 8: "u"}  # by DW_ATE encoding
-_ALIASES = {"typedef", "const_type", "volatile_type", "restrict_type"}
-_POINTERS = {"pointer_type", "reference_type", "rvalue_reference_type"}
+_KINDS = {2: "b", 4: "f", 5: "i", 6: "i", 7: "u", 8: "u"}  # NumPy's, by DW_ATE encoding
 
 # CUDA's narrow floats are structs around an integer.
 _NARROW_FLOATS = {
@@ -111,7 +121,9 @@ def _dwarf(sections: dict[str, bytes]) -> Any:
 
     # Each section that the library knows of is a required argument.
     arguments: dict[str, Any] = dict.fromkeys(inspect.signature(DWARFInfo).parameters)
-    arguments["config"] = DwarfConfig(True, "", 8)
+    arguments["config"] = DwarfConfig(
+        little_endian=True, machine_arch="", default_address_size=_ADDRESS_BYTES
+    )
     for name, content in sections.items():
         stream = io.BytesIO(content)
         arguments[f"{name}_sec"] = DebugSectionDescriptor(stream, name, 0, len(content), 0)
@@ -122,9 +134,8 @@ class _Reader:
     def __init__(self, symbols: list[str]) -> None:
         self._symbols = symbols
         self._dtypes: dict[int, np.dtype] = {}
-        self._targets: list[
-            tuple[Pointee, Any]
-        ] = []  # still to be filled in, each with its pointer
+        # The targets of pointers that are still to be filled in, each with its pointer's entry
+        self._targets: list[tuple[Pointee, Any]] = []
         self._children: dict[int, list[Any]] = collections.defaultdict(list)
 
     def read(self, dwarf: Any) -> _Described:
@@ -148,7 +159,7 @@ class _Reader:
     def _variable_name(self, entry: Any) -> str | None:
         location = _value(entry, "location")
         name = _value(entry, "name")
-        if isinstance(location, list) and location[:1] == [_DW_OP_ADDR] and len(location) == 9:
+        if _is_fixed_address(location):
             return demangle(self._symbols[int.from_bytes(bytes(location[1:]), "little")])
         function = entry.get_parent()
         while function is not None and _tag(function) != "subprogram":
@@ -162,7 +173,7 @@ class _Reader:
 
     def _type_of(self, entry: Any) -> np.dtype:
         if "DW_AT_type" not in entry.attributes:
-            return np.dtype("V0")
+            return opaque_type(0)
         kind = entry.get_DIE_from_attribute("DW_AT_type")
         if kind.offset not in self._dtypes:
             self._dtypes[kind.offset] = self._convert(kind)
@@ -171,47 +182,47 @@ class _Reader:
     def _convert(self, kind: Any) -> np.dtype:
         tag = _tag(kind)
         size = _value(kind, "byte_size") or 0
-        if tag in _ALIASES:
+        if tag in ALIAS_TAGS:
             return self._type_of(kind)
-        if tag in _POINTERS:
+        if tag in POINTER_TAGS:
             target = Pointee()
             self._targets.append((target, kind))
             return pointer_type(target)
         if tag == "array_type":
             element = self._type_of(kind)
             shape = tuple(map(_length, self._inside(kind, "subrange_type"))) or (0,)
-            return np.dtype((element.base, shape + element.shape)) if element.itemsize else element
+            return array_type(element, shape)
         if _value(kind, "name") == b"__half":
             return np.dtype("f2")
         if _value(kind, "name") in _NARROW_FLOATS:
             return narrow_float(_NARROW_FLOATS[_value(kind, "name")])
-        if tag in ("structure_type", "class_type") and size:  # one that is only declared has none
+        if tag in STRUCT_TAGS and size:  # a struct that is only declared has no size
             return self._struct(kind, size)
-        if tag in ("base_type", "enumeration_type") and size in (1, 2, 4, 8):
+        if tag in ("base_type", "enumeration_type") and size in INTEGER_SIZES:
             if tag == "enumeration_type" or _value(kind, "name") == b"char":
                 return signless_type(size)
             return np.dtype(f"{_KINDS.get(_value(kind, 'encoding'), 'i')}{size}")
-        return np.dtype(f"V{size}")
+        return opaque_type(size)
 
     def _struct(self, kind: Any, size: int) -> np.dtype:
-        fields: dict[str, tuple[np.dtype, int]] = {}
-        for member in self._inside(kind, "inheritance", "member"):
+        members = []
+        for member in self._inside(kind, *MEMBER_TAGS):
             if (location := _value(member, "data_member_location")) is None:
                 continue  # a static member
             offset = _offset(location)
             dtype = self._type_of(member)
-            if offset is None or _value(member, "bit_size") or offset + dtype.itemsize > size:
-                return np.dtype(f"V{size}")
-            if name := _value(member, "name"):
-                fields[name.decode(errors="replace")] = dtype, offset
-            elif dtype.fields is None:
-                fields[f"(union at {offset})"] = dtype, offset
-            else:  # a base class, or an anonymous struct
-                for inner, (inner_dtype, inner_offset, *_) in dtype.fields.items():
-                    fields[inner] = inner_dtype, offset + inner_offset
-        formats, offsets = ([each[part] for each in fields.values()] for part in (0, 1))
-        layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
-        return np.dtype(layout | {"itemsize": size})
+            is_bit_field = bool(_value(member, "bit_size"))
+            if offset is None or is_bit_field or offset + dtype.itemsize > size:
+                return opaque_type(size)
+            name = _value(member, "name")
+            members.append(StructMember(name and name.decode(errors="replace"), dtype, offset))
+        return struct_type(members, size)
+
+
+def _is_fixed_address(location: Any) -> bool:
+    """Whether a variable's location is an expression of one operation, which gives an address."""
+    is_expression = isinstance(location, list)
+    return is_expression and len(location) == 1 + _ADDRESS_BYTES and location[0] == _DW_OP_ADDR
 
 
 def _function_name(entry: Any) -> str:
@@ -239,4 +250,5 @@ def _offset(location: int | list[int]) -> int | None:
         return location
     if location[0] != _DW_OP_PLUS_UCONST:
         return None
+    # In LEB128 each byte holds seven bits of the number, lowest first.
     return sum((byte & 0x7F) << (7 * place) for place, byte in enumerate(location[1:]))

@@ -17,6 +17,7 @@ from redlab.ptx.syntax import Module, Variable
 # Numba's grid sync calls these functions, and CUDA C++'s finds its workspace in these registers.
 _COOPERATIVE_CALLS = {"cudaCGGetIntrinsicHandle", "cudaCGSynchronize"}
 _COOPERATIVE_SPECIALS = {"envreg1", "envreg2"}
+# A kernel's parameters have this lower limit in PTX older than _LARGE_PARAMETERS_VERSION.
 _OLD_PARAMETER_BYTES = 4352
 _LARGE_PARAMETERS_VERSION = (8, 1)
 
@@ -34,14 +35,11 @@ class Needs:
         self._uses_assembler = kernel.uses_assembler
         module = kernel.module
         self._entry = module.functions[kernel.entry]
-        self.reach = reach = find_reach(module, self._entry)
-        self._static_shared_bytes = _static_shared_bytes(reach)
+        self.reach = find_reach(module, self._entry)
+        self._static_shared_bytes = _static_shared_bytes(self.reach)
         self._min_shared_bytes = kernel.min_shared_bytes
         self._extra_threads = kernel.extra_threads
-        self._is_cooperative = kernel.is_cooperative or bool(
-            (reach.external_functions & _COOPERATIVE_CALLS)
-            or (reach.specials & _COOPERATIVE_SPECIALS)
-        )
+        self._is_cooperative = kernel.is_cooperative or _synchronizes_grid(self.reach)
         self._require_architecture(module)
         self._require_loadable(module)
         self.is_valid = self._uses_assembler and require_valid(
@@ -182,6 +180,11 @@ class Needs:
         return self._gpu.multiprocessors * each
 
 
+def _synchronizes_grid(reach: Reach) -> bool:
+    is_numbas = not reach.external_functions.isdisjoint(_COOPERATIVE_CALLS)
+    return is_numbas or not reach.specials.isdisjoint(_COOPERATIVE_SPECIALS)
+
+
 def _static_shared_bytes(reach: Reach) -> int:
     """What a function declares counts even if it is unused. Padding is the assembler's to add."""
     declared = (v for function in (reach.entry, *reach.functions) for v in function.variables)
@@ -191,9 +194,7 @@ def _static_shared_bytes(reach: Reach) -> int:
 
 def _constant_bytes(module: Module) -> int:
     """The limit is the module's, whichever kernels use the constants."""
-    inner = (v for function in module.functions.values() for v in function.variables)
-    variables = (*module.variables.values(), *inner)
-    return sum(v.size for v in variables if v.space == "const" and not v.external)
+    return sum(v.size for v in module.all_variables if v.space == "const" and not v.external)
 
 
 def _in_words(size: int) -> str:

@@ -1,6 +1,5 @@
 """Python values as C lays them out: an array is a pointer, a tuple a struct, and a list a table."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,12 +13,14 @@ from redlab.compilers.c_language.type_checks import (
     require_memory_order,
 )
 from redlab.errors import ArgumentTypeError, RedlabError
+from redlab.ir.layout import round_up
 from redlab.model.arrays import is_untyped
 from redlab.model.declared_types import Scalar, scalars_of, target_of
 from redlab.model.launch_arguments import POINTER_BYTES, NamedArray, PointerTable, StructArgument
 from redlab.model.tensors import as_array
 
 _MAX_DEPTH = 32  # of tuples and lists, one of which may hold itself
+_MAX_LISTED = 12  # members of a struct in one message
 _POINTER = np.dtype("u8")
 
 
@@ -121,18 +122,21 @@ def _members(
 ) -> list[_Member]:
     members, natural_size, _ = _lay_out(name, values, 0)
     fields = [] if declared is None else list(scalars_of(declared, name))
-    # Unions, bit-fields and padding that is spelled out leave the values to speak for themselves.
+    # With a union, a bit-field or explicit padding, values and fields do not match one to one. The
+    # values' own sizes then give the layout.
     is_plain = all(field.dtype.type is not np.void for field in fields)
     if fields and is_plain and not any(map(_is_opaque, members)):
         if len(fields) == len(members):
             return list(map(_as_declared, members, fields))
-        if _round_up(natural_size, align) != size or len(members) < len(fields):
-            names = ", ".join(field.name.removeprefix(f"{name}.") for field in fields[:12])
+        if round_up(natural_size, align) != size or len(members) < len(fields):
+            names = ", ".join(field.name.removeprefix(f"{name}.") for field in fields[:_MAX_LISTED])
+            if len(fields) > _MAX_LISTED:
+                names += ", ..."
             raise RedlabError(
-                f"argument {name} has {len(fields)} members ({names}{', ...' * (len(fields) > 12)}),"
+                f"argument {name} has {len(fields)} members ({names}),"
                 f" but its tuple has {len(members)}"
             )
-    if _round_up(natural_size, align) != size:
+    if round_up(natural_size, align) != size:
         raise RedlabError(
             f"argument {name} must be a struct of {size} bytes, but its tuple makes {natural_size}"
         )
@@ -163,11 +167,11 @@ def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member
         else:
             size, align = _size_and_alignment(label, value)
             inner = [_Member(label, value, 0, size)]
-        start = _round_up(end, align)
+        start = round_up(end, align)
         members += [_Member(m.name, m.value, start + m.offset, m.size) for m in inner]
         end = start + size
         widest = max(widest, align)
-    return members, _round_up(end, widest), widest
+    return members, round_up(end, widest), widest
 
 
 def _size_and_alignment(name: str, value: object) -> tuple[int, int]:
@@ -226,7 +230,3 @@ def _pack(members: Sequence[_Member], size: int, depth: int) -> StructArgument:
             data = value if isinstance(value, bytes) else np.asarray(value).tobytes()
             content[member.offset : member.offset + member.size] = data
     return StructArgument(bytes(content), tuple(pointers))
-
-
-def _round_up(value: int, align: int) -> int:
-    return math.ceil(value / align) * align

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from redlab.compilers.brackets import IN_MLIR_TYPES, items_of, up_to
+
 _SYMBOL = r'@("[^"]*"|[\w$.]+)'
 _LAUNCH = re.compile(rf"\bgpu\.launch_func\b[^@\n]*{_SYMBOL}::@.*")
 _PLACE = re.compile(r'loc\((?:"<stdin>":(\d+):(\d+)|(#\w+))\)')
@@ -24,7 +26,7 @@ class KernelHeader:
 
 @dataclass(frozen=True)
 class OutlinedLaunch:
-    function: str  # that holds it
+    function: str  # the host's function that has the `gpu.launch`
     line: int  # in the source, or 0
     names: tuple[str, ...]  # of the values that it passes
     order: tuple[int, ...]  # their positions, sorted by where each value is defined
@@ -51,7 +53,9 @@ def header_of(text: str, module: str, function: str) -> KernelHeader | None:
     opening = re.search(rf'func\s+@"?{re.escape(function)}"?\s*\(', text)
     if not opening:
         return None
-    items, end = _split_list(text, opening.end())
+    declared = up_to(text, opening.end(), ")", IN_MLIR_TYPES)
+    items = filter(None, items_of(declared, IN_MLIR_TYPES))
+    end = opening.end() + len(declared)
     parameters = []
     for name, _, kind in (item.partition(":") for item in items):
         kind = re.sub(r"[!#][\w.]+", lambda word: aliases.get(word[0], word[0]), kind)
@@ -110,17 +114,3 @@ def _name_at(lines: list[str], line: int, column: int) -> str | None:
 
 def _without_comments(text: str) -> str:
     return re.sub(r'("(?:\\.|[^"\\\n])*")|//[^\n]*', lambda match: match[1] or "", text)
-
-
-def _split_list(text: str, start: int) -> tuple[list[str], int]:
-    """The items up to the parenthesis that closes a list, and where that is."""
-    items = []
-    depth = 0
-    for mark in re.compile(r"->|[][(){}<>,]").finditer(text, start):
-        depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
-        if depth < 0 or (mark[0] == "," and depth == 0):
-            items.append(text[start : mark.start()])
-            start = mark.end()
-        if depth < 0:
-            break
-    return [item for item in items if item.strip()], start

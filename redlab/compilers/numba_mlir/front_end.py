@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from numba_cuda_mlir import descriptor, mlir_lowering
-from numba_cuda_mlir.mlir_optimization import get_lto_ptx
 
 from redlab._support.source_text import SourceText
 from redlab.compilers.kernel import Kernel, make_kernel
@@ -15,6 +14,7 @@ from redlab.compilers.loaded import require_count
 from redlab.compilers.numba_cuda.arguments import Placer, in_place
 from redlab.compilers.numba_mlir.arguments import flatten, prepare
 from redlab.compilers.numba_mlir.driverless import SHARED_ARRAYS, compiling_for, twin_of
+from redlab.compilers.numba_mlir.overloads import ptx_of
 from redlab.compilers.nvidia.packages import package_folders
 from redlab.errors import ArgumentTypeError, CompileError, LaunchError, RedlabError
 from redlab.model.arrays import Argument
@@ -23,7 +23,7 @@ from redlab.model.launch import Shape
 
 PASSES_STRIDES = True
 
-# For each twin: its compile results by what they were asked for, each with its kernel.
+# For each dispatcher that `twin_of` made: its compile results and their kernels, by signature
 _compiled: weakref.WeakKeyDictionary[Any, dict[Any, tuple[Any, Kernel]]]
 _compiled = weakref.WeakKeyDictionary()
 
@@ -127,10 +127,8 @@ def _make_kernel(twin: Any, result: Any) -> Kernel:
     metadata = result.metadata
     if twin._module_setup_callbacks:
         raise RedlabError(f"{name} links code with a setup callback, which needs a real driver")
-    texts = [metadata["ptx"] or get_lto_ptx(result.cres), *_linked_ptx(metadata)]
-    sources = [
-        SourceText(f"{name}.ptx" + "'" * i, text.rstrip("\0")) for i, text in enumerate(texts)
-    ]
+    texts = ptx_of(result)
+    sources = [SourceText(f"{name}.ptx" + "'" * i, text) for i, text in enumerate(texts)]
     libraries = package_folders("numba_cuda_mlir", "nvidia")
     (entry,) = re.findall(r"\.entry\s+([\w$]+)", texts[0])
     kernel = make_kernel(sources, entry, libraries=libraries)
@@ -146,9 +144,3 @@ def _make_kernel(twin: Any, result: Any) -> Kernel:
         for kind, number in mlir_lowering.KERNEL_ERROR_CODES.items():
             kernel.exceptions[int(number)] = kind, (), None
     return kernel
-
-
-def _linked_ptx(metadata: dict[str, Any]) -> list[str]:
-    """The files that the kernel is linked with, other than by link-time optimisation."""
-    codes = metadata["linker"]._object_codes
-    return [bytes(code.code).decode(errors="replace") for code in codes if code.code_type == "ptx"]

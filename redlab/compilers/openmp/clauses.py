@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from redlab.compilers.brackets import items_of, up_to
 from redlab.ptx.locations import unescape_name
 
 # With any of these, a variable may be on the device before the region maps it.
@@ -68,26 +69,6 @@ def _map(direction: str, subscripts: str) -> Map | None:
     sides = [side.strip() for side in first.split(":")]
     is_range = len(sides) == 2 and "," not in first
     return Map(direction, (sides[0], sides[1]) if is_range else None)
-
-
-def items_of(text: str) -> list[str]:
-    items = []
-    while text:
-        item = up_to(text, 0, ",")
-        items.append(item.strip())
-        text = text[len(item) + 1 :]
-    return items
-
-
-def up_to(text: str, start: int, ends: str) -> str:
-    """The text before the first of these marks that lies in no brackets."""
-    depth = 0
-    for position in range(start, len(text)):
-        mark = text[position]
-        if depth == 0 and mark in ends:
-            return text[start:position]
-        depth += (mark in "([") - (mark in ")]")
-    return text[start:]
 
 
 def expression_at(line: str, column: int) -> str | None:

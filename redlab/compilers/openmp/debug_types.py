@@ -5,16 +5,21 @@ import re
 import numpy as np
 
 from redlab.compilers.openmp.ir_text import Node, metadata_in
-from redlab.model.declared_types import (
-    DeclaredTypes,
-    Pointee,
-    pointer_type,
-    signless_type,
+from redlab.model.declared_types import DeclaredTypes, Pointee, pointer_type, signless_type
+from redlab.model.dwarf_types import (
+    ALIAS_TAGS,
+    INTEGER_SIZES,
+    MEMBER_TAGS,
+    POINTER_TAGS,
+    STRUCT_TAGS,
+    StructMember,
+    array_type,
+    opaque_type,
+    struct_type,
 )
 from redlab.model.tensors import narrow_float
 
-_ALIASES = ("typedef", "const_type", "volatile_type", "restrict_type", "atomic_type")
-_POINTERS = ("pointer_type", "reference_type", "rvalue_reference_type")
+# NumPy's kinds by DW_ATE encoding, and the sizes that it has of those that are no integers
 _KINDS = {"float": "f", "complex_float": "c", "unsigned": "u", "unsigned_char": "u"}
 _SIZES = {"f": (2, 4, 8), "c": (8, 16)}
 
@@ -28,7 +33,7 @@ class TypeReader:
     def resolved(self, reference: str | None) -> Node:
         """The type behind any names and qualifiers. It is empty for `void`."""
         node = self._nodes.get(reference or "", {})
-        while tag_of(node) in _ALIASES:
+        while tag_of(node) in ALIAS_TAGS:
             node = self._nodes.get(node.get("baseType", ""), {})
         return node
 
@@ -44,7 +49,7 @@ class TypeReader:
     def dtype_of(self, kind: Node) -> np.dtype:
         """What NumPy cannot describe is plain bytes."""
         dtype = self._convert(kind)
-        while self._unread:  # only now, since a struct may point to its own kind
+        while self._unread:  # pointers' targets come last, since a struct may point to itself
             reference = self._unread.pop()
             self._targets[reference].dtype = self._convert(self.resolved(reference))
         return dtype
@@ -54,9 +59,9 @@ class TypeReader:
         size = int(kind.get("size", 0)) // 8
         if kind.get("kind") == "DIBasicType":
             return _basic_type(kind, size)
-        if tag == "enumeration_type" and size in (1, 2, 4, 8):
+        if tag == "enumeration_type" and size in INTEGER_SIZES:
             return signless_type(size)
-        if tag in _POINTERS:
+        if tag in POINTER_TAGS:
             reference = kind.get("baseType")
             if reference not in self._targets:
                 self._targets[reference] = Pointee()
@@ -65,39 +70,29 @@ class TypeReader:
         try:
             if tag == "array_type" and "dataLocation" not in kind:
                 return self._array(kind)
-            if tag in ("structure_type", "class_type"):
+            if tag in STRUCT_TAGS:
                 return self._struct(kind, size)
-            return np.dtype(f"V{size}")
+            return opaque_type(size)
         except (TypeError, ValueError):  # NumPy has no type of 2 GiB or more
-            return np.dtype("V0")
+            return opaque_type(0)
 
     def _array(self, kind: Node) -> np.dtype:
         element = self._convert(self.resolved(kind.get("baseType")))
-        shape = tuple(extent or 0 for extent in self.extents(kind))
-        return np.dtype((element.base, shape + element.shape)) if element.itemsize else element
+        return array_type(element, tuple(extent or 0 for extent in self.extents(kind)))
 
     def _struct(self, kind: Node, size: int) -> np.dtype:
-        fields = {}
+        members = []
         for member in self.elements(kind):
             flags = member.get("flags", "")
-            if tag_of(member) not in ("member", "inheritance") or "DIFlagStaticMember" in flags:
+            if tag_of(member) not in MEMBER_TAGS or "DIFlagStaticMember" in flags:
                 continue
             dtype = self._convert(self.resolved(member.get("baseType")))
             offset = int(member.get("offset", 0)) // 8
             is_sized = 0 < dtype.itemsize <= size - offset
             if "DIFlagBitField" in flags or "DIFlagVirtual" in flags or not is_sized:
-                return np.dtype(f"V{size}")
-            if "name" in member or dtype.fields is None:
-                fields[member.get("name", f"(union at {offset})")] = dtype, offset
-            else:  # a base class, or an anonymous struct
-                for name, (inner, start, *_) in dtype.fields.items():
-                    fields[name] = inner, offset + start
-        if not fields:
-            return np.dtype(f"V{size}")
-        formats, offsets = zip(*fields.values(), strict=True)
-        return np.dtype(
-            {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
-        )
+                return opaque_type(size)
+            members.append(StructMember(member.get("name"), dtype, offset))
+        return struct_type(members, size) if members else opaque_type(size)
 
 
 def tag_of(node: Node) -> str:
@@ -110,8 +105,8 @@ def _basic_type(kind: Node, size: int) -> np.dtype:
     letter = _KINDS.get(encoding, "i")
     if "bf16" in name or name == "real(kind=3)":
         return narrow_float("bfloat16")
-    if size not in _SIZES.get(letter, (1, 2, 4, 8)):
-        return np.dtype(f"V{size}")
+    if size not in _SIZES.get(letter, INTEGER_SIZES):
+        return opaque_type(size)
     if encoding == "boolean" and size == 1:
         return np.dtype(bool)
     return signless_type(1) if name == "char" else np.dtype(f"{letter}{size}")

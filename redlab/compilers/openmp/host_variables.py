@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from redlab.compilers.openmp.clauses import up_to
+from redlab.compilers.brackets import up_to
 from redlab.compilers.openmp.region_kernel import OpenMPKernel
 from redlab.ptx.names import readable_name
 
@@ -21,14 +21,24 @@ def set_by_host(kernel: OpenMPKernel, ir: str, text: str) -> tuple[str, ...]:
         if variable is None or any(variable.initial or ()):
             continue
         name = readable_name(symbol).rpartition("::")[2]
-        is_used = re.search(rf"^\s*[@a-z][^;/\n]*[\s[]{re.escape(symbol)}[]+;]", kernel.ptx, re.M)
-        is_stored = re.search(rf"(store [^,]*,|atomicrmw|cmpxchg) [^,]*@{re.escape(symbol)}\b", ir)
         # Fortran, unlike C, promises no zeros to a variable that has no initial value.
         is_fortran_scalar = kernel.is_fortran and dtype.type is not np.void
-        is_undefined = is_fortran_scalar and not (is_stored or _is_initialised(name, text))
-        if is_used and (is_undefined or name in updated):
+        is_undefined = is_fortran_scalar and not (
+            _is_stored(symbol, ir) or _is_initialised(name, text)
+        )
+        if (is_undefined or name in updated) and _is_used(symbol, kernel.ptx):
             symbols.append(symbol)
     return tuple(symbols)
+
+
+def _is_used(symbol: str, ptx: str) -> bool:
+    """Whether an instruction of the PTX has the variable as an operand."""
+    return bool(re.search(rf"^\s*[@a-z][^;/\n]*[\s[]{re.escape(symbol)}[]+;]", ptx, re.M))
+
+
+def _is_stored(symbol: str, ir: str) -> bool:
+    """Whether device code writes the variable."""
+    return bool(re.search(rf"(store [^,]*,|atomicrmw|cmpxchg) [^,]*@{re.escape(symbol)}\b", ir))
 
 
 def _updated_names(text: str) -> set[str]:

@@ -2,7 +2,8 @@
 
 import re
 
-from redlab.compilers.openmp.clauses import evaluate, items_of, up_to
+from redlab.compilers.brackets import items_of, up_to
+from redlab.compilers.openmp.clauses import evaluate
 
 
 def lower_bounds_in(text: str, line: int) -> dict[str, tuple[str, ...]]:
