@@ -1,8 +1,8 @@
 """Reductions in plain Numba CUDA, in layers: operators, warp, block, grid.
 
-They need sm_80 or later. The device functions take any associative operator, itself a device
-function of two values. It need not be commutative: values are combined in the order of their
-threads.
+They need sm_80 or later. The device functions take any associative operator, which is itself a
+device function of two values. The operator need not be commutative, since values are combined in
+the order of their threads.
 """
 
 from redlab.kernels.block import block_all_reduce, block_reduce

@@ -1,11 +1,4 @@
-"""Reductions within a block of any shape, from 1 to 1024 threads.
-
-    value  this thread's number, or tuple of numbers. The result has the same type
-    op     an associative device function of two values, combined in the order of `thread_rank`
-
-Every thread of the block must call them, from the same place. They bring their own shared memory
-and barriers, so they may be called in a loop with no barrier in between.
-"""
+"""Reductions within a block of any shape, from 1 to 1024 threads."""
 
 from typing import Any
 
@@ -28,12 +21,13 @@ _RESULT_SLOT = MAX_BLOCK_THREADS // WARP_SIZE  # the slots before it hold the wa
 
 
 def _with_slots(function: Any, value: Any, op: Any) -> Any:
+    """Return `function(slots, value, op)`. `_with_slots_for` gives it its body."""
     raise TypeError("only device code can call this")
 
 
 @overload(_with_slots, target="cuda")
 def _with_slots_for(function: Any, value: Any, op: Any) -> Any:
-    """Call a function with shared memory that fits the value: a slot a warp, and one more."""
+    """Declare shared memory that fits the value's type: a slot for each warp, and one more."""
     shape = (word_count(value), _RESULT_SLOT + 1)
 
     def call(function: Any, value: Any, op: Any) -> Any:
@@ -46,7 +40,7 @@ def _with_slots_for(function: Any, value: Any, op: Any) -> Any:
 
 @cuda.jit(device=True)
 def _reduce_through(slots: Any, value: Any, op: Any) -> Any:
-    """Thread 0 gets the result. The slots are in use until the caller's next barrier."""
+    """Reduce into thread 0. The slots stay in use until the caller's next barrier."""
     rank = uint32(thread_rank())
     warps = int32(uint32(block_size() + WARP_SIZE - 1) // WARP_SIZE)
     value = warp_reduce(value, op)
@@ -70,7 +64,15 @@ def _all_reduce_through(slots: Any, value: Any, op: Any) -> Any:
 
 @cuda.jit(device=True)
 def block_reduce(value: Any, op: Any) -> Any:
-    """Every thread of the block calls it. Thread 0 gets the result, and the others get junk."""
+    """Reduce one value from each thread of a block. Only thread 0 gets the result.
+
+    Every thread of the block must call it, from the same place in the code. What the other threads
+    get is unspecified. It has its own shared memory and barriers, so it may be called in a loop
+    with no barrier in between.
+
+    value: this thread's number, or tuple of numbers. The result has the same type.
+    op: an associative device function of two values, combined in the order of `thread_rank`.
+    """
     value = _with_slots(_reduce_through, value, op)
     cuda.syncthreads()
     return value
@@ -78,7 +80,15 @@ def block_reduce(value: Any, op: Any) -> Any:
 
 @cuda.jit(device=True)
 def block_all_reduce(value: Any, op: Any) -> Any:
-    """Every thread of the block calls it, and each gets the result."""
+    """Reduce one value from each thread of a block. Every thread gets the result.
+
+    Every thread of the block must call it, from the same place in the code. It has its own shared
+    memory and barriers, so it may be called in a loop with no barrier in between. It does not serve
+    as a barrier for other memory: a block of one warp uses none.
+
+    value: this thread's number, or tuple of numbers. The result has the same type.
+    op: an associative device function of two values, combined in the order of `thread_rank`.
+    """
     if block_size() <= WARP_SIZE:
         return warp_all_reduce(value, op)
     return _with_slots(_all_reduce_through, value, op)

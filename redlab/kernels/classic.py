@@ -67,7 +67,7 @@ def prepare(strategy: str, x: Any, op: str, block: Block) -> tuple[Callable[[], 
 
 
 def prepare_tiles(matrix: Any, op: str, block: Block) -> tuple[Callable[[], None], Any]:
-    """As `prepare`, for a 2-D array and block. Each block leaves the result of its own tile.
+    """A function that reduces each tile of a matrix, and the 2-D array of the tiles' results.
 
     The strategies number a block's threads in one row, so only their count matters. Here a thread's
     x is its column, and so the shape decides what a warp loads together.
@@ -80,7 +80,7 @@ def prepare_tiles(matrix: Any, op: str, block: Block) -> tuple[Callable[[], None
 
 @functools.cache
 def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
-    """The kernels. All but `tiles` are for 1-D grids.
+    """The kernels of the strategies, by name. All but "tiles" are for 1-D grids.
 
     Those that take only `x` and `out` need a thread for each element, and combine into `out[0]`.
     The others overwrite it, and take `partials` and `tickets` as the kernels in `grid` do.
@@ -143,7 +143,7 @@ def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
 
     @cuda.jit(device=True)
     def publish_partial(x: Any, partials: Any) -> None:
-        """Every thread calls it. The block's result goes to its own slot of `partials`."""
+        """Store the block's result in its own slot of `partials`. Every thread must call it."""
         total = identity()
         index = cuda.blockIdx.x * block_size() + thread_rank()
         while index < x.size:
@@ -155,7 +155,10 @@ def _kernels(op: str, dtype: np.dtype) -> dict[str, Any]:
 
     @cuda.jit(device=True)
     def combine_partials(partials: Any, count: int, out: Any) -> None:
-        """Every thread of one block calls it, once the first `count` slots are visible."""
+        """Reduce the first `count` slots into `out[0]`.
+
+        Every thread of one block must call it, once those slots are visible to the block.
+        """
         total = block_reduce(gather(partials, thread_rank(), count, block_size()), combine)
         if thread_rank() == 0:
             out[0] = total

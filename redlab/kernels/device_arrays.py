@@ -18,7 +18,7 @@ PER_THREAD_STREAM = 2
 
 @dataclass(slots=True)
 class DeviceView:
-    """Anything with `__cuda_array_interface__`. Strides are in bytes."""
+    """Where an array with `__cuda_array_interface__` lies. Strides are in bytes."""
 
     pointer: int
     shape: tuple[int, ...]
@@ -30,7 +30,7 @@ class DeviceView:
 
     @classmethod
     def of(cls, array: Any, interface: dict[str, Any] | None = None) -> "DeviceView":
-        """`interface` is the array's, for a caller that has read it already."""
+        """Describe an array. A caller that has read its interface already may pass that too."""
         interface = interface or array.__cuda_array_interface__
         if interface.get("mask") is not None:
             raise ArgumentTypeError("cannot reduce a masked array")
@@ -48,7 +48,10 @@ class DeviceView:
 
     @property
     def is_c_contiguous(self) -> bool:
-        """As in NumPy, an axis of one element may have any stride, and so may an empty array."""
+        """Whether the elements lie in C order with no gaps.
+
+        As in NumPy, an axis of one element may have any stride, and so may an empty array.
+        """
         packed = c_strides(self.shape, self.dtype.itemsize)
         if self.strides == packed or 0 in self.shape:
             return True
@@ -91,11 +94,12 @@ class KernelArray(ArgHint):
         self.shape = shape
         self.dtype = dtype
         self.size = math.prod(shape)
-        self.strides = self.strides_in_bytes = strides
+        self.strides = strides
+        self.strides_in_bytes = strides
 
     @classmethod
     def of(cls, array: Any) -> "KernelArray":
-        """For one of Numba's device arrays, which the caller must keep alive."""
+        """Wrap one of Numba's device arrays, which the caller must keep alive."""
         return cls(array.device_ctypes_pointer.value, array.shape, array.strides, array.dtype)
 
     def to_device(self, afterwards: list[Any], stream: Any = 0) -> "KernelArray":

@@ -51,7 +51,7 @@ def fold_row(reduction: Reduction, is_aligned: bool, is_contiguous: bool) -> Any
 
 @functools.cache
 def _strided_fold(reduction: Reduction, is_aligned: bool) -> Any:
-    """One element a load. A thread takes the elements `first`, `first + step` and so on."""
+    """A fold that loads single elements: those at `first`, `first + step` and so on."""
     element = reduction.element
     identity = reduction.identity
     lift = reduction.lift
@@ -83,7 +83,7 @@ def _strided_fold(reduction: Reduction, is_aligned: bool) -> Any:
 
 @functools.cache
 def _vector_fold(reduction: Reduction) -> Any:
-    """One vector a load. The row is a head, then whole aligned vectors, then a tail."""
+    """A fold that loads 16-byte vectors. The row is a head, whole aligned vectors, and a tail."""
     element = reduction.element
     identity = reduction.identity
     lift = reduction.lift

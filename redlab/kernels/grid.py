@@ -63,7 +63,7 @@ def is_last_block(tickets: Any, group: int, blocks: int) -> bool:
 
 @functools.cache
 def _row_reader(reduction: Reduction, is_aligned: bool, is_contiguous: bool, row_axes: int) -> Any:
-    """A device function that folds the share `first` of `step` of one row of `x`."""
+    """A device function that folds one thread's share of a row of `x`; see `fold_row`."""
     fold = fold_row(reduction, is_aligned, is_contiguous)
 
     @cuda.jit(device=True)
@@ -82,7 +82,7 @@ def _row_reader(reduction: Reduction, is_aligned: bool, is_contiguous: bool, row
 def long_rows_kernel(
     reduction: Reduction, is_aligned: bool, is_contiguous: bool, row_axes: int, bounds: Bounds
 ) -> Any:
-    """Whole blocks share a row. The grid is (rows at a time, blocks a row)."""
+    """The kernel in which whole blocks share a row. The grid is (rows at a time, blocks a row)."""
     read_row = _row_reader(reduction, is_aligned, is_contiguous, row_axes)
     gather = fold_partials(reduction)
     combine = reduction.combine
@@ -117,7 +117,7 @@ def long_rows_kernel(
 def short_rows_kernel(
     reduction: Reduction, is_aligned: bool, is_contiguous: bool, row_axes: int, bounds: Bounds
 ) -> Any:
-    """A team of neighbouring lanes takes a row. The grid is 1-D, and of any size.
+    """The kernel in which a team of neighbouring lanes takes a row. The grid is 1-D, of any size.
 
     `team` is the number of lanes in a team: a power of two, up to 32. The last team of a partial
     warp may have fewer.
@@ -152,7 +152,9 @@ def short_rows_kernel(
 
 @functools.cache
 def columns_kernel(reduction: Reduction, is_aligned: bool, row_axes: int, bounds: Bounds) -> Any:
-    """For rows that lie side by side, as a matrix's columns do: neighbours take neighbouring rows.
+    """The kernel for rows that lie side by side in memory, as a matrix's columns do.
+
+    Neighbouring threads take neighbouring rows.
 
     A tile is `width` rows, and `width` is at most the block's size. A block is cut into layers of
     `width` threads, which share the length of the tile's rows; threads left over idle. The grid is
@@ -166,7 +168,7 @@ def columns_kernel(reduction: Reduction, is_aligned: bool, row_axes: int, bounds
 
     @cuda.jit(device=True)
     def across_layers(total: Any, column: int, width: int, layers: int) -> Any:
-        """Every thread of the block must call it. The first layer gets its columns' results."""
+        """Combine the layers' totals into the first layer. Every thread of the block must call it."""
         if layers > 1:
             layer_results = cuda.shared.array(slots_shape, uint32)
             put_words(layer_results, thread_rank(), to_words(total))

@@ -1,4 +1,4 @@
-"""What Numba CUDA has no words for: raw memory, vector loads, redux, and bounded shuffles."""
+"""Operations that Numba CUDA lacks: raw memory, vector loads, redux, and bounded shuffles."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from numba.cuda.extending import intrinsic
 
 from redlab.kernels.words import leaves_of, width_of
 
+_VECTOR_BITS = 128  # of the widest load
 _WORD = ir.IntType(32)
 _LONG = ir.IntType(64)
 # LLVM's numbers for the address spaces
@@ -27,7 +28,7 @@ def _scalar(kind: Any) -> Any:
 
 @intrinsic
 def cast_like(context: Any, value: Any, like: Any) -> Any:
-    """Numba widens `int32 + int32`. This narrows the result again."""
+    """Convert `value` to the type of `like`, as is needed after Numba widens `int32 + int32`."""
     kind = types.unliteral(like)
     return kind(value, like), lambda c, builder, _, args: c.cast(builder, args[0], value, kind)
 
@@ -114,16 +115,17 @@ def load(context: Any, address: Any, element: Any, align: Any) -> Any:
 
 @intrinsic
 def load_vector(context: Any, address: Any, element: Any) -> Any:
-    """As `load`, for the elements in 16 aligned bytes."""
+    """A tuple of the elements in 16 aligned bytes of global memory, which no thread writes."""
     kind = _scalar(element)
-    result = types.UniTuple(kind, 128 // kind.bitwidth)
+    result = types.UniTuple(kind, _VECTOR_BITS // kind.bitwidth)
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         item = context.get_value_type(kind)
         wide = item if kind.bitwidth >= 32 else _WORD
-        vector = _load(builder, args[0], ir.VectorType(wide, 128 // width_of(wide)), 16)
+        vector_type = ir.VectorType(wide, _VECTOR_BITS // width_of(wide))
+        vector = _load(builder, args[0], vector_type, _VECTOR_BITS // 8)
         items = []
-        for start in range(0, 128, kind.bitwidth):
+        for start in range(0, _VECTOR_BITS, kind.bitwidth):
             part = builder.extract_element(vector, _WORD(start // width_of(wide)))
             if kind.bitwidth < 32:
                 part = builder.trunc(builder.lshr(part, _WORD(start % 32)), item)
@@ -165,14 +167,20 @@ def trap(context: Any) -> Any:
 
 
 def _hidden(builder: Any, value: Any) -> Any:
-    """The same number, but the optimiser cannot tell. It would fold reads of unwritten memory."""
+    """A copy of a 64-bit value that the optimiser cannot see through.
+
+    An address needs this, or else the optimiser would fold the reads of unwritten memory there.
+    """
     kind = ir.FunctionType(_LONG, [_LONG])
     return builder.asm(kind, "mov.b64 $0, $1;", "=l,l", [value], side_effect=True)
 
 
 @intrinsic
 def frame_words(context: Any, count: Any) -> Any:
-    """The address of unwritten 8-byte words in the static frame. `cuda.local.array` zero-fills."""
+    """The address of `count` unwritten 8-byte words in the static frame.
+
+    `cuda.local.array` cannot serve, because it fills its memory with zeros.
+    """
     if not isinstance(count, types.IntegerLiteral):
         return None
 
@@ -186,7 +194,7 @@ def frame_words(context: Any, count: Any) -> Any:
 
 @intrinsic
 def alloca_words(context: Any, count: Any) -> Any:
-    """As `frame_words`, but a dynamic `alloca` takes them from the stack where this is called."""
+    """The address of `count` unwritten 8-byte words, which a dynamic `alloca` takes at this call."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         words = builder.alloca(_LONG, _hidden(builder, args[0]))

@@ -51,7 +51,7 @@ def reduce_into(out: Any, x: DeviceView, op: str, axes: Sequence[int], block: Bl
 def reduce_to_host(
     out: np.ndarray, x: DeviceView, op: str, axes: Sequence[int], block: Block
 ) -> None:
-    """As `reduce_into`, for a NumPy array. It works in the stream of x, and waits for it."""
+    """Reduce `axes` of x into a NumPy array. It works in the stream of x, and waits for it."""
     with workspace_for(x.stream) as space:
         memory = space.small_result
         if out.nbytes > SMALL_RESULT_BYTES:

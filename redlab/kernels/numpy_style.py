@@ -13,7 +13,7 @@ from redlab.model.typed_input import parse_name
 
 
 class _BadValue(RedlabError, ValueError):
-    """Where NumPy raises a ValueError."""
+    """An error for which NumPy raises a ValueError."""
 
 
 class _BadAxis(RedlabError, np.exceptions.AxisError):
@@ -50,7 +50,7 @@ def reduce_on_device(x: Any, op: Any, axis: Any, block: Any, out: Any) -> Any:
 
 
 def _host_array(x: Any) -> np.ndarray:
-    """In one piece and in native byte order, ready to copy to the device."""
+    """`x` as a contiguous array in native byte order, ready to copy to the device."""
     if isinstance(x, np.ma.MaskedArray):
         raise ArgumentTypeError("cannot reduce a masked array")
     try:
@@ -83,7 +83,7 @@ def _parse_axes(axis: Any, rank: int, op: str) -> tuple[int, ...]:
             f"axis must be an integer, a tuple of them or None, not {axis!r}"
         ) from None
     if rank == 0 and not is_several and given[0] in (0, -1):
-        return ()
+        return ()  # NumPy allows these two axes for a scalar
     for item in given:
         if not -rank <= item < rank:
             raise _BadAxis(item, rank)
@@ -116,8 +116,10 @@ def _parse_out(out: Any, shape: tuple[int, ...], dtype: np.dtype) -> Any:
 
 
 def _reduce_nothing(reference: Any, source: Any, axes: tuple[int, ...], op: str) -> Any:
-    """With no elements there is nothing to launch: the result is the identity, or an error."""
-    axis = axes if not op.startswith("arg") else axes[0] if len(axes) == 1 else None
+    """The result for an empty input, which needs no launch: the identity, or an error."""
+    axis: tuple[int, ...] | int | None = axes
+    if op.startswith("arg"):  # these take one axis, or None for all
+        axis = axes[0] if len(axes) == 1 else None
     try:
         return reference(np.empty(source.shape, source.dtype), axis=axis)
     except ValueError:

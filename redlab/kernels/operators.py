@@ -9,38 +9,43 @@ from redlab.kernels.intrinsics import cast_like
 
 @cuda.jit(device=True)
 def add(a: Any, b: Any) -> Any:
+    """The operator `a + b`. The result has the type of `a`, so integers wrap around."""
     return cast_like(a + b, a)
 
 
 @cuda.jit(device=True)
 def multiply(a: Any, b: Any) -> Any:
+    """The operator `a * b`. The result has the type of `a`, so integers wrap around."""
     return cast_like(a * b, a)
 
 
 @cuda.jit(device=True)
 def minimum(a: Any, b: Any) -> Any:
-    """A NaN wins, as in NumPy."""
+    """The operator that gives the smaller of two numbers. If either is a NaN, it gives a NaN."""
     return a if (a <= b) | (a != a) else b
 
 
 @cuda.jit(device=True)
 def maximum(a: Any, b: Any) -> Any:
-    """A NaN wins, as in NumPy."""
+    """The operator that gives the larger of two numbers. If either is a NaN, it gives a NaN."""
     return a if (a >= b) | (a != a) else b
 
 
 @cuda.jit(device=True)
 def bit_and(a: Any, b: Any) -> Any:
+    """The operator `a & b`, for integers. The result has the type of `a`."""
     return cast_like(a & b, a)
 
 
 @cuda.jit(device=True)
 def bit_or(a: Any, b: Any) -> Any:
+    """The operator `a | b`, for integers. The result has the type of `a`."""
     return cast_like(a | b, a)
 
 
 @cuda.jit(device=True)
 def bit_xor(a: Any, b: Any) -> Any:
+    """The operator `a ^ b`, for integers. The result has the type of `a`."""
     return cast_like(a ^ b, a)
 
 
@@ -59,17 +64,17 @@ def _first_if(is_better: bool, a: Any, b: Any) -> Any:
 
 @cuda.jit(device=True)
 def arg_minimum(a: Any, b: Any) -> Any:
-    """Of two (value, index) pairs, the one that NumPy's argmin would choose."""
+    """The operator that chooses between two (value, index) pairs as NumPy's argmin would."""
     return _first_if(a[0] < b[0], a, b)
 
 
 @cuda.jit(device=True)
 def arg_maximum(a: Any, b: Any) -> Any:
-    """Of two (value, index) pairs, the one that NumPy's argmax would choose."""
+    """The operator that chooses between two (value, index) pairs as NumPy's argmax would."""
     return _first_if(a[0] > b[0], a, b)
 
 
-# Those that redux.sync computes for 32-bit integers, with its name for each
+# The operators that redux.sync computes for 32-bit integers, with its name for each
 REDUX_NAMES = {add: "add", minimum: "min", maximum: "max"}
 REDUX_NAMES |= {bit_and: "and", bit_or: "or", bit_xor: "xor"}
 

@@ -42,12 +42,12 @@ def plan_for(
     threads: int,
     multiprocessors: int,
 ) -> Plan:
-    """For an input that is not empty, in blocks of `threads`. It compiles the kernel if need be."""
+    """The launch that reduces a non-empty input in blocks of `threads`. It may compile a kernel."""
     reduction = reduction_for(op, dtype)
     itemsize = dtype.itemsize
     offset, rows, items = _rows_and_items(layout, axes, is_ordered=op.startswith("arg"))
-    (row_shape, row_strides) = rows
-    (item_shape, item_strides) = items
+    row_shape, row_strides = rows
+    item_shape, item_strides = items
     row_count = math.prod(row_shape)
     length = math.prod(item_shape)
     strides = row_strides + item_strides
@@ -67,13 +67,13 @@ def plan_for(
     result = storage_type(reduction.result)
     slots = row_count * shares if shares > 1 else 1
     return Plan(
-        compiled_kernel(choice, reduction, is_aligned, is_vectorised, *ranks),
-        (*choice.grid, 1),
-        offset,
-        (row_shape + item_shape, strides, storage_type(dtype)),
-        ((row_count,), (result.itemsize,), result),
-        None if choice.kernel == "short rows" else (reduction.words, slots),
-        () if choice.kernel == "long rows" else (choice.width,),
+        kernel=compiled_kernel(choice, reduction, is_aligned, is_vectorised, *ranks),
+        grid=(*choice.grid, 1),
+        offset=offset,
+        x=(row_shape + item_shape, strides, storage_type(dtype)),
+        out=((row_count,), (result.itemsize,), result),
+        partials=None if choice.kernel == "short rows" else (reduction.words, slots),
+        scalars=() if choice.kernel == "long rows" else (choice.width,),
     )
 
 

@@ -35,7 +35,10 @@ _NO_INDEX = np.iinfo(np.int64).max
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
-    """Elements are lifted to accumulators, combined in any order, and finished into a result."""
+    """The device functions of one reduction, for one element type.
+
+    Elements are lifted to accumulators, combined in any order, and finished into a result.
+    """
 
     element: Any  # the Numba type that is loaded
     itemsize: int
@@ -48,18 +51,18 @@ class Reduction:
 
 
 def storage_type(dtype: np.dtype) -> np.dtype:
-    """Kernels move float16 and bool as plain bits."""
+    """The type in which kernels load and store a value. They move float16 and bool as integers."""
     return np.dtype({"e": np.uint16, "?": np.uint8}.get(dtype.char, dtype))
 
 
 @functools.cache
 def result_type(op: str, dtype: np.dtype) -> np.dtype:
-    """The type that NumPy gives."""
+    """The type of NumPy's result for this operator and element type."""
     return np.dtype(NUMPY_REDUCTIONS[op](np.zeros(1, dtype)).dtype)
 
 
 def accumulator_type(op: str, dtype: np.dtype) -> np.dtype:
-    """At least 32 bits, since registers are."""
+    """The type in which values are combined. Like a register, it has at least 32 bits."""
     if op in ("any", "all"):
         return np.dtype(np.int32)
     exact = result_type(op, dtype) if op in ("sum", "prod") else dtype
@@ -80,7 +83,7 @@ def identity_of(op: str, accumulator: np.dtype) -> Any:
 
 @functools.cache
 def reduction_for(op: str, dtype: np.dtype) -> Reduction:
-    """`op` is one of COMBINERS, and `dtype` the type of the input's elements."""
+    """The reduction by `op`, one of COMBINERS, of elements of type `dtype`."""
     accumulator = accumulator_type(op, dtype)
     result = result_type(op, dtype)
     widen = from_dtype(accumulator)

@@ -1,7 +1,7 @@
-"""Inputs that tell a right reduction from one that loses or repeats an element.
+"""Inputs that show when a reduction loses or repeats an element.
 
-Random values do not. Rounding hides a few elements of a float sum, and a long random row almost
-always has the same minimum, `any` or bitwise `or` without its last element.
+Random values do not show it. Rounding hides a few elements of a float sum, and a long random row
+almost always has the same minimum, `any` or bitwise `or` without its last element.
 """
 
 import math
@@ -20,7 +20,7 @@ _LIKE_ALL = ("all", "and", "min", "argmin", "prod")
 def telling_inputs(
     shape: tuple[int, ...], dtype: DTypeLike, op: str, axis: Any = None
 ) -> list[np.ndarray]:
-    """Arrays that are not empty, and whose reductions are exact in any order.
+    """Non-empty inputs that show a lost element, and whose reductions are exact in any order.
 
     For sum, prod and xor, every element changes its result. That has one limit: a float sum of
     more elements than the type can count (2^24 for float32) has zeros, away from its two ends.

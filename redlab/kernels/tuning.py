@@ -20,7 +20,7 @@ SHORT_ROW_LOADS = 512  # up to here a warp finishes a row in four rounds of load
 LEAST_VECTOR_ROW = 64  # bytes; a shorter row would be mostly head and tail
 MAX_SHARES = DEFAULT_GPU.max_grid[1]
 
-# By the occupancy that they ensure. They leave a thread 64, 40 and 32 registers.
+# Launch bounds, named by the occupancy that they ensure. They leave a thread 64, 40 and 32 registers.
 _HALF = (1024, 1)
 _THREE_QUARTERS = (768, 2)
 _FULL = (1024, 2)
@@ -31,11 +31,14 @@ class Choice:
     kernel: str  # "long rows", "short rows" or "columns"
     bounds: Bounds
     grid: tuple[int, int]
-    width: int = 0  # lanes a short row, or columns a tile
+    width: int = 0  # the lanes that share a short row, or the columns of a tile
 
 
 def bounds_for(kernel: str, words: int, threads: int) -> Bounds:
-    """For an accumulator of this many words. Tighter bounds make ptxas spill, or hold loads back."""
+    """A kernel's launch bounds, for an accumulator of this many words.
+
+    Tighter bounds would make ptxas spill registers, or hold loads back.
+    """
     if kernel == "long rows":
         return _FULL if words == 1 else _HALF
     return _THREE_QUARTERS if words <= 2 and threads <= _THREE_QUARTERS[0] else _HALF
@@ -58,12 +61,18 @@ def choose(
     words: the size of an accumulator.
     """
     is_short = loads <= SHORT_ROW_LOADS and rows > 1
-    kernel = "columns" if side_by_side else "short rows" if is_short else "long rows"
+    if side_by_side:
+        kernel = "columns"
+    else:
+        kernel = "short rows" if is_short else "long rows"
     bounds = bounds_for(kernel, words, threads)
     blocks = device_blocks(multiprocessors, threads, bounds)
 
     def shares(room: int, readers: int) -> int:
-        """Blocks for each row or tile, up to `room`, where `readers` of a block share a row."""
+        """How many blocks should share each row or tile: at most `room`.
+
+        Within a block, `readers` threads share a row.
+        """
         useful = math.ceil(loads / (readers * LOADS_IN_FLIGHT))
         # Past this, another share costs the last block more time than it saves the others.
         balanced = math.isqrt(loads // 2)

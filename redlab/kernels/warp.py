@@ -1,10 +1,7 @@
-"""Reductions within a warp. They use no memory, and order none.
+"""Reductions within a warp. They use no memory, and order no access to it.
 
-value  this lane's number, or tuple of numbers. The result has the same type
-op     an associative device function of two values, which are combined in lane order
-lanes  how many of the warp's first lanes take part. Exactly those must call, all with the
-       same `lanes`. Left out, it is all that the warp has, which in a block's last warp may
-       be fewer than 32
+Each function takes `lanes`, the number of the warp's first lanes that take part. Exactly those
+lanes must call it, all with the same `lanes`.
 """
 
 from typing import Any
@@ -27,27 +24,33 @@ MAX_BLOCK_THREADS = DEFAULT_GPU.max_block_threads
 
 @cuda.jit(device=True)
 def block_size() -> int:
-    """How many threads this block has."""
+    """The number of threads in the calling thread's block. Any thread may call it alone."""
     return int32(cuda.blockDim.x * cuda.blockDim.y * cuda.blockDim.z)
 
 
 @cuda.jit(device=True)
 def thread_rank() -> int:
-    """This thread's number in its block, in the order that threads fill warps."""
+    """The calling thread's number in its block, from 0 to `block_size() - 1`.
+
+    Threads are numbered as they fill warps, with x fastest. Any thread may call it alone.
+    """
     row = int32(cuda.threadIdx.z * cuda.blockDim.y + cuda.threadIdx.y)
     return int32(row * cuda.blockDim.x + cuda.threadIdx.x)
 
 
 @cuda.jit(device=True)
 def warp_lanes() -> int:
-    """How many lanes this warp has."""
+    """The number of lanes in the calling thread's warp.
+
+    That is 32, but the last warp of a block may have fewer. Any thread may call it alone.
+    """
     threads_before = (uint32(thread_rank()) // WARP_SIZE) * WARP_SIZE
     return min(int32(block_size() - threads_before), int32(WARP_SIZE))
 
 
 @cuda.jit(device=True)
 def first_lanes(lanes: int) -> int:
-    """The mask of the first `lanes` lanes, from 1 to 32."""
+    """The mask of a warp's first `lanes` lanes, where `lanes` is from 1 to 32."""
     return uint32(FULL_MASK >> (WARP_SIZE - lanes))
 
 
@@ -74,6 +77,7 @@ def shuffle_from(value: Any, source: int, lanes: int) -> Any:
 
 @cuda.jit(device=True)
 def _shuffle_reduce(value: Any, op: Any, lanes: int) -> Any:
+    """Reduce by shuffles. The first `lanes` lanes must call it, and lane 0 gets the result."""
     # Growing offsets keep the operands in order: each lane gathers a run that starts at itself.
     if lanes == WARP_SIZE:
         for step in range(LOG2_WARP_SIZE):
@@ -90,12 +94,13 @@ def _shuffle_reduce(value: Any, op: Any, lanes: int) -> Any:
 
 
 def _reduce(value: Any, op: Any, lanes: int, to_all: bool) -> Any:
+    """Reduce into lane 0, or with `to_all` into every lane. `_choose_path` gives it its body."""
     raise TypeError("only device code can call this")
 
 
 @overload(_reduce, target="cuda")
 def _choose_path(value: Any, op: Any, lanes: Any, to_all: Any) -> Any:
-    """At compile time: one redux.sync where the operator and type have one, or else shuffles."""
+    """Choose at compile time: one redux.sync if the operator and type have one, or else shuffles."""
     name = REDUX_NAMES.get(getattr(op, "dispatcher", None))
 
     def by_redux(value: Any, op: Any, lanes: Any, to_all: Any) -> Any:
@@ -111,22 +116,45 @@ def _choose_path(value: Any, op: Any, lanes: Any, to_all: Any) -> Any:
 
 @cuda.jit(device=True)
 def warp_reduce(value: Any, op: Any, lanes: int = 0) -> Any:
-    """The first `lanes` lanes call it. Lane 0 gets the result, and the others get junk."""
+    """Reduce one value from each lane of a warp. Only lane 0 gets the result.
+
+    The warp's first `lanes` lanes must call it, all with the same `lanes`, and no other lane may.
+    What the lanes after lane 0 get is unspecified. It uses no memory, and orders no access to it.
+
+    value: this lane's number, or tuple of numbers. The result has the same type.
+    op: an associative device function of two values, which are combined in lane order.
+    lanes: how many lanes take part. The default, 0, stands for all: `warp_lanes()`.
+    """
     return _reduce(value, op, int32(lanes) if lanes else warp_lanes(), False)
 
 
 @cuda.jit(device=True)
 def warp_all_reduce(value: Any, op: Any, lanes: int = 0) -> Any:
-    """The first `lanes` lanes call it, and each gets the result."""
+    """Reduce one value from each lane of a warp. Every lane that takes part gets the result.
+
+    The warp's first `lanes` lanes must call it, all with the same `lanes`, and no other lane may.
+    It uses no memory, and orders no access to it.
+
+    value: this lane's number, or tuple of numbers. The result has the same type.
+    op: an associative device function of two values, which are combined in lane order.
+    lanes: how many lanes take part. The default, 0, stands for all: `warp_lanes()`.
+    """
     return _reduce(value, op, int32(lanes) if lanes else warp_lanes(), True)
 
 
 @cuda.jit(device=True)
 def cluster_reduce(value: Any, op: Any, size: int, stride: int = 1, lanes: int = 0) -> Any:
-    """The first `lanes` lanes call it, and each gets the result of its own cluster.
+    """Reduce within clusters of a warp's lanes. Every lane gets the result of its own cluster.
 
-    A cluster is `size` lanes that lie `stride` apart, less those that take no part. Both are
-    powers of two, the same in all lanes, with size * stride at most 32; anything else traps.
+    A cluster is `size` lanes that lie `stride` apart, less any that take no part. With size 4 and
+    stride 2, the first two clusters are the lanes 0, 2, 4, 6 and the lanes 1, 3, 5, 7. The warp's
+    first `lanes` lanes must call it, all with the same `size`, `stride` and `lanes`, and no other
+    lane may. It uses no memory, and orders no access to it.
+
+    value: this lane's number, or tuple of numbers. The result has the same type.
+    op: an associative device function of two values, which are combined in lane order.
+    size, stride: powers of two whose product is at most 32. Anything else traps.
+    lanes: how many lanes take part. The default, 0, stands for all: `warp_lanes()`.
     """
     span = int32(size * stride)
     is_power_of_two = span >= 1 and (span & (span - 1)) == 0

@@ -33,7 +33,7 @@ def _next_start(end: int, width: int) -> int:
 
 
 def _positions(leaves: list[Any]) -> list[tuple[int, int]]:
-    """For each leaf, its first word and its first bit in that word."""
+    """The word, and the bit within that word, at which each leaf starts."""
     starts = []
     end = 0
     for leaf in leaves:
@@ -82,7 +82,7 @@ def to_words(context: Any, value: Any) -> Any:
 
 @intrinsic
 def from_words(context: Any, words: Any, like: Any) -> Any:
-    """Undo `to_words`. Of `like` only the type matters."""
+    """The value of the type of `like` that `to_words` turned into these words."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         parts = leaves_of(builder, args[0])
@@ -94,7 +94,7 @@ def from_words(context: Any, words: Any, like: Any) -> Any:
                 for index, item in enumerate(kind.elements):
                     whole = builder.insert_value(whole, rebuild(item), index)
                 return whole
-            (word, shift) = next(positions)
+            word, shift = next(positions)
             width = width_of(kind)
             bits = builder.lshr(parts[word], _WORD(shift))
             if width == 64:
