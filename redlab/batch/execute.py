@@ -20,7 +20,11 @@ class OwnPython(AsyncKernelManager):
 
 
 def _end_with_parent() -> None:
-    """The parent holds the other end of standard input, and writes nothing to it."""
+    """Wait for the parent to end, and then end this process and its descendants.
+
+    The parent holds the other end of standard input and writes nothing, so a read returns only
+    then.
+    """
     os.read(sys.stdin.fileno(), 1)
     kill_descendants(os.getpid())
     os._exit(1)

@@ -15,7 +15,7 @@ _LIST = ".redlab-files.json"
 
 class OutputFolder:
     def __init__(self, root: Path, pages: Iterable[str]) -> None:
-        """Refuses at once if one of `pages` is someone else's file."""
+        """Open the folder. Raises if a file that redlab did not write has the name of a page."""
         self._root = root
         if root.exists() and not root.is_dir():
             raise RedlabError(f"{root} is a file, not a folder")

@@ -27,16 +27,17 @@ from redlab.views.page import FOLDER_VARIABLE
 
 def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
     folder = OutputFolder(out, ["index.html", *(f"{task.name}.html" for task in tasks)])
-    load_engine()  # once and with its message, not inside the first notebooks
+    load_engine()  # compiles it once, here, and not in each of the first notebooks
     stop = threading.Event()
     results = {}
     pool = concurrent.futures.ThreadPoolExecutor(core_count())
     try:
         # The later notebooks take longest, so they start first.
-        running = {pool.submit(_run, task, out, stop): task for task in reversed(tasks)}
+        running = [pool.submit(_run, task, out, stop) for task in reversed(tasks)]
         done = concurrent.futures.as_completed(running)
         for future in tqdm(done, total=len(tasks), desc="notebooks", leave=False, disable=None):
-            result = results[running[future].name] = future.result()
+            result = future.result()
+            results[result.name] = result
             folder.replace_tables(result.name, result.tables)
             folder.write_page(f"{result.name}.html", notebook_page(result))
             outcome = f"FAILED, {result.failure}" if result.failure else "passed"
@@ -52,9 +53,10 @@ def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
 def _run(task: Task, out: Path, stop: threading.Event) -> Result:
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
-        source, target, parameters, log = (
-            Path(scratch, n) for n in ("in.ipynb", "out.ipynb", "p", "log")
-        )
+        source = Path(scratch, "in.ipynb")
+        target = Path(scratch, "out.ipynb")
+        parameters = Path(scratch, "parameters.pickle")
+        log = Path(scratch, "log")
         nbformat.write(task.notebook, source)
         parameters.write_bytes(pickle.dumps(task.parameters))
         command = [

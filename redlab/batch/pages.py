@@ -37,6 +37,8 @@ _STATIC_OUTPUTS = [
 
 @dataclass
 class Result:
+    """What one run of a notebook gave."""
+
     name: str
     title: str
     cells: list[Any]
@@ -47,8 +49,9 @@ class Result:
     headlines: list[str] = field(default_factory=list)
     tables: dict[str, str] = field(default_factory=dict)  # CSV text
     pull_request: int | None = None
-    sizes: dict[str, list[Any]] = field(default_factory=dict)  # outcomes "before" and "after"
-    ran: str = ""  # whose code gave them
+    # The outcome at each block size, under "before" and "after" the fix
+    sizes: dict[str, list[Any]] = field(default_factory=dict)
+    ran: str = ""  # whose code gave those outcomes, such as "our model"
 
     def status_of(self, shows: str) -> str:
         """Whether the claims about the "bug" or the "fix" held: yes, no, or not reached."""
@@ -59,7 +62,7 @@ class Result:
         return "yes" if holds and not is_cut_short else "not reached"
 
     def evidence_for(self, shows: str) -> list[str]:
-        """What the claims that held rest on, strongest first, with the compilers that they name."""
+        """The kinds of evidence for the claims that passed, strongest first, with their compilers."""
         held = [claim for claim in self.claims if claim["shows"] == shows and claim["holds"]]
         lines = []
         for kind, words in EVIDENCE.items():
@@ -70,17 +73,20 @@ class Result:
 
 
 def _about(output: Any) -> dict[str, Any]:
+    """What `views/page.py` has noted in the metadata of a cell's output."""
     return output.get("metadata", {}).get(METADATA_KEY, {})
 
 
 def _may_owe_claim(cell: Any, shows: str) -> bool:
-    """Whether a cell has made fewer claims than its source has, which could be about `shows`."""
+    """Whether a cell stopped before it made a claim that may be about `shows`."""
     made = sum("claim" in _about(output) for output in cell.get("outputs", ()))
+    # A claim names what it shows with `shows=`, or may get that from `**keywords`.
     could_show = re.search(rf"shows=.{shows}|\*\*\w", cell.source)
     return cell.cell_type == "code" and bool(could_show) and made < cell.source.count("claim(")
 
 
 def summarise(task: Task, notebook: Any, crash: str, seconds: float) -> Result:
+    """Collect a notebook's claims, headlines and tables. `crash` is empty if it ran to its end."""
     cells = [
         c for c in notebook.cells if "papermill-error-cell-tag" not in c.metadata.get("tags", ())
     ]

@@ -8,7 +8,10 @@ import psutil
 
 
 def kill_descendants(pid: int) -> None:
-    """A kernel has a session of its own, so it would outlive its parent."""
+    """Kill all that a process has started.
+
+    A Jupyter kernel has a session of its own, so it would otherwise outlive its parent.
+    """
     try:
         descendants = psutil.Process(pid).children(recursive=True)
     except psutil.Error:
@@ -16,5 +19,5 @@ def kill_descendants(pid: int) -> None:
     for process in descendants:
         with contextlib.suppress(psutil.Error, OSError):
             if hasattr(os, "killpg") and os.getpgid(process.pid) == process.pid:
-                os.killpg(process.pid, signal.SIGKILL)  # with those whose parent has ended
+                os.killpg(process.pid, signal.SIGKILL)  # the group includes any orphans
             process.kill()

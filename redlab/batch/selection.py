@@ -19,6 +19,8 @@ from redlab.views.parameter_cells import assigned_names
 
 @dataclass
 class Task:
+    """A notebook to run, with its parameters."""
+
     path: Path
     notebook: Any
     parameters: dict[str, Any]
@@ -34,7 +36,7 @@ def bundled_notebooks() -> list[Path]:
 
 
 def copy_notebooks(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Returns the files written, and those left alone because they were there already."""
+    """Copy the bundled notebooks. Returns the files written, and those that were there already."""
     folder.mkdir(parents=True, exist_ok=True)
     kept = [folder / path.name for path in bundled_notebooks() if (folder / path.name).exists()]
     new = [path for path in bundled_notebooks() if folder / path.name not in kept]
@@ -42,7 +44,10 @@ def copy_notebooks(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def select(names: Sequence[str], parameters: Mapping[str, Any]) -> list[Task]:
-    """Each notebook gets the parameters that it declares. One that none declares is an error."""
+    """A task for each named notebook, or for all bundled ones, with the parameters that it declares.
+
+    A parameter that no notebook declares is an error.
+    """
     paths = [path for name in names for path in _find(name)] or bundled_notebooks()
     tasks: list[Task] = []
     known: set[str] = set()

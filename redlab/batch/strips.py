@@ -31,7 +31,7 @@ class AxisLabel(NamedTuple):
 
 
 class Strips:
-    """Each size that was run gets a cell of equal width."""
+    """A row of cells before the fix and one after it, with a cell for each size that was run."""
 
     def __init__(self, runs: Mapping[str, Sequence[Any]]) -> None:
         """`runs` has pairs of a size and its outcome, under "before" and "after"."""

@@ -1,1 +1,1 @@
-"""Numba, NVRTC and MLIR, each from source to a kernel: PTX, source lines and argument layout."""
+"""The front ends, which turn source into a kernel: PTX, source lines and argument layout."""

@@ -14,7 +14,7 @@ from typing import Any
 
 
 def expose(package: Path) -> str:
-    """Make the bindings importable without running the package around them. Returns their name."""
+    """Make the bindings importable without running the package around them, and return their name."""
     outer = package.parent
     if not (outer / "__init__.py").exists():
         sys.path.insert(0, str(outer))

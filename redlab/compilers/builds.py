@@ -15,7 +15,8 @@ from redlab.errors import CompileError, RedlabError
 
 TIMEOUT_SECONDS = 120
 
-_TOOL = re.compile(r"(mlir-opt|mlir-translate|flang|clang|llc)(-\d+)?")
+_TOOL_NAMES = ("mlir-opt", "mlir-translate", "flang", "clang", "llc")
+_TOOL = re.compile(rf"({'|'.join(_TOOL_NAMES)})(-\d+)?")
 _BINDINGS = ("_mlir_libs", "*/_mlir_libs", "*/*/_mlir_libs", "*/*/*/_mlir_libs")
 _BINDINGS_SCRIPT = Path(__file__).with_name("bindings_process.py")
 # `redlab report` gives every notebook the parameter `compiler`, and these are meant for the campaign.
@@ -44,7 +45,7 @@ class Build:
 
     @functools.cached_property
     def version(self) -> str:
-        """Such as "LLVM 22.1.8". Bindings tell theirs only in their libraries' names."""
+        """The version, such as "LLVM 22.1.8". Bindings have theirs only in their libraries' names."""
         if self.has_bindings:
             names = " ".join(sorted(os.listdir(self.folder / "_mlir_libs")))
             match = re.search(r"\.(\d\d\.\d[\d.]*(?:git)?)", names)
@@ -53,14 +54,14 @@ class Build:
         return f"LLVM {match[1].rstrip('.') if match else 'of unknown version'}"
 
     def run_passes(self, mlir: str, passes: str) -> str:
-        """As `mlir-opt --pass-pipeline=builtin.module(PASSES)`."""
+        """Transform MLIR as `mlir-opt --pass-pipeline=builtin.module(PASSES)` does."""
         pipeline = f"builtin.module({passes})"
         if self.has_bindings:
             return self._run_bindings(pipeline, mlir)
         return _run([self.tool("mlir-opt"), f"--pass-pipeline={pipeline}"], mlir)
 
     def to_llvm_ir(self, mlir: str) -> str:
-        """As `mlir-translate --mlir-to-llvmir`."""
+        """Translate MLIR as `mlir-translate --mlir-to-llvmir` does."""
         if self.has_bindings:
             return self._run_bindings("llvmir", mlir)
         return _run([self.tool("mlir-translate"), "--mlir-to-llvmir"], mlir)
@@ -82,7 +83,7 @@ class Build:
         return ptx.replace(r"\0A", "\n").replace(r"\09", "\t").replace(r"\22", '"')
 
     def _run_bindings(self, action: str, mlir: str) -> str:
-        # -P keeps the script's folder, with its own mlir.py, out of the search path.
+        # -P keeps the script's folder, which has a package named mlir too, off the search path.
         return _run([sys.executable, "-P", str(_BINDINGS_SCRIPT), str(self.folder), action], mlir)
 
 
@@ -115,8 +116,7 @@ def find_build(path: Any) -> Build | None:
 
 
 def _tools_in(build: Build) -> list[str]:
-    names = ("mlir-opt", "mlir-translate", "flang", "clang", "llc")
-    paths = (build.folder / f"{name}{build.suffix}" for name in names)
+    paths = (build.folder / f"{name}{build.suffix}" for name in _TOOL_NAMES)
     return [str(path) for path in paths if shutil.which(path)]
 
 

@@ -8,10 +8,15 @@ from redlab.errors import EntryError, RedlabError
 from redlab.ptx.names import Signature, parse_signature, readable_name, signature_of
 
 _MAX_LISTED = 40
+_MAX_ON_ONE_LINE = 8
 
 
 def choose_entry(symbols: Sequence[str], wanted: str | None, file: str) -> str:
-    """`wanted` may leave out namespaces, template arguments and parameters, if one kernel is left."""
+    """The symbol of the kernel that `wanted` names.
+
+    The name may leave out namespaces, template arguments and parameters, as long as only one kernel
+    matches.
+    """
     if not symbols:
         raise EntryError(f"{file} has no kernel entry")
     if wanted in symbols or (wanted is None and len(symbols) == 1):
@@ -26,7 +31,7 @@ def choose_entry(symbols: Sequence[str], wanted: str | None, file: str) -> str:
     listed = [names[symbol] for symbol in matches or own]
     if len(listed) > _MAX_LISTED:
         listed[_MAX_LISTED:] = [f"... and {len(listed) - _MAX_LISTED:,} more"]
-    is_short = len(listed) <= 8 and not any("," in name for name in listed)
+    is_short = len(listed) <= _MAX_ON_ONE_LINE and not any("," in name for name in listed)
     listing = f" {', '.join(listed)}" if is_short else "".join(f"\n  {name}" for name in listed)
     problem = "several entries" if matches else "no entry"
     named = "" if wanted is None else f" named {wanted!r}"
@@ -34,14 +39,20 @@ def choose_entry(symbols: Sequence[str], wanted: str | None, file: str) -> str:
 
 
 def entry_names(symbols: Sequence[str]) -> dict[str, str]:
-    """Parameters are shown only for overloads, and symbols only where nothing else differs."""
+    """For each symbol, the shortest name that tells it from the others.
+
+    Parameters are shown only for overloads, and the symbol itself only where nothing else differs.
+    """
     signatures = {symbol: signature_of(symbol) for symbol in symbols}
     names = collections.Counter(signature.name for signature in signatures.values())
     wholes = collections.Counter(signatures.values())
-    return {
-        symbol: s.name if names[s.name] == 1 else str(s) if wholes[s] == 1 else symbol
-        for symbol, s in signatures.items()
-    }
+
+    def shortest(symbol: str, signature: Signature) -> str:
+        if names[signature.name] == 1:
+            return signature.name
+        return str(signature) if wholes[signature] == 1 else symbol
+
+    return {symbol: shortest(symbol, signature) for symbol, signature in signatures.items()}
 
 
 def _matches(names: dict[str, str], wanted: str) -> list[str]:
@@ -56,13 +67,14 @@ def _is_meant(symbol: str, wanted: Signature) -> bool:
     is_global = wanted.name.startswith("::")
     full = f"::{_loose(name)}"
     ending = _loose(wanted.name)
-    if not (full == ending if is_global else full.endswith(f"::{ending}")):
+    has_name = full == ending if is_global else full.endswith(f"::{ending}")
+    if not has_name:
         return False
     given = wanted.parameters
     declared = signature.parameters
-    return (
-        given is None or declared is None or list(map(_loose, given)) == list(map(_loose, declared))
-    )
+    if given is None or declared is None:
+        return True
+    return list(map(_loose, given)) == list(map(_loose, declared))
 
 
 def _tight(text: str) -> str:
@@ -70,7 +82,7 @@ def _tight(text: str) -> str:
 
 
 def _loose(text: str) -> str:
-    """Without what people and the demangler write differently."""
+    """A name or a type, without the details that people and the demangler write differently."""
     text = re.sub(r"\b(const|__restrict__|struct)\b", "", text)
     text = re.sub(r"\b(\d+)[uUlL]+\b", r"\1", text)
     text = re.sub(r"\b(unsigned|long|short)\s+int\b", r"\1", text)
@@ -78,13 +90,16 @@ def _loose(text: str) -> str:
 
 
 def entry_as_text(entry: object, owner: str) -> str | None:
-    """Where an entry may be a line number too. `owner` says what a name is that of."""
+    """An `entry` that is a name or a line number, as text.
+
+    `owner` is for the message, and says what has the name, such as "function".
+    """
     if not (entry is None or isinstance(entry, str | int)):
         raise RedlabError(f"entry must be a {owner}'s name or a line number, not {entry!r:.60}")
     return None if entry is None else str(entry)
 
 
 def undecided(file: str, problem: str, wanted: str | None, names: Iterable[str]) -> EntryError:
-    """For a choice that matched several of a file's kernels, or none."""
+    """The error for an `entry` that matched several of a file's kernels, or none."""
     named = "" if wanted is None else f" named {wanted!r}"
     return EntryError(f"{file} has {problem}{named}; choose one of: {', '.join(names)}")

@@ -11,9 +11,9 @@ from typing import Any, Protocol, cast
 
 from redlab.compilers.kernel import Kernel
 from redlab.errors import CompileError, RedlabError
-from redlab.model.arrays import Argument
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
+from redlab.model.launch_arguments import Argument
 
 
 class FrontEnd(Protocol):
@@ -25,7 +25,7 @@ class FrontEnd(Protocol):
         """Compile as this launch would, and turn the arguments into PTX parameters."""
 
     def python_function(self, kernel: Any, /) -> Callable[..., Any] | None:
-        """The function that a launch would run. None if it has none, or cannot be launched."""
+        """The Python function that a launch would run, or None if there is none to launch."""
 
 
 # The class of a compiler's kernels, and the front end for them. Classes are looked up among the
@@ -67,6 +67,6 @@ def require_front_end(kernel: object) -> FrontEnd:
 
 
 def python_function(candidate: object) -> Callable[..., Any] | None:
-    """None for anything but a kernel written in Python."""
+    """The function behind a kernel that is written in Python, or None for anything else."""
     front_end = find_front_end(candidate)
     return front_end.python_function(candidate) if front_end else None

@@ -25,6 +25,8 @@ from redlab.model.typed_input import suggestion
 from redlab.ptx.names import demangle, readable_name
 from redlab.ptx.syntax import Variable
 
+_MAX_LISTED = 40  # variables in one message
+
 
 def _require_symbols(symbols: object) -> Mapping[str, Any]:
     if symbols is None:
@@ -52,7 +54,10 @@ def bind_symbols(kernel: Kernel, symbols: object) -> list[Symbol]:
 
 
 def symbols_by_launch(symbols: object) -> Callable[[Kernel, Shape], list[Symbol]]:
-    """For a sweep. A dict is read only once, so that no launch starts from another's results."""
+    """A function that gives the symbols for each launch of a sweep.
+
+    A dict is read only once, so that no launch starts from the results of another.
+    """
     if callable(symbols):
         return lambda kernel, shape: bind_symbols(kernel, symbols(shape.grid, shape.block))
     _require_symbols(symbols)
@@ -79,12 +84,12 @@ def _find(kernel: Kernel, wanted: str) -> Variable:
     own = [name for name in names.values() if not name.startswith(("cuda::", "thrust::", "__"))]
     raise RedlabError(
         f"{kernel.name}'s module has no __constant__ or __device__ variable {wanted!r}"
-        f"{suggestion(wanted, own)}; it has {', '.join(own[:40]) or 'none'}"
+        f"{suggestion(wanted, own)}; it has {', '.join(own[:_MAX_LISTED]) or 'none'}"
     )
 
 
 def _declared_type(kernel: Kernel, variable: Variable, value: Any) -> np.dtype | None:
-    """For a scalar, the PTX often says enough, which spares a compilation."""
+    """A variable's type. For a scalar the PTX often says enough, which spares a debug build."""
     if variable.is_array or variable.type[0] not in "usf":
         return kernel.context.types.variables.get(variable.name)
     if variable.type[0] == "f":
@@ -139,7 +144,7 @@ def _scalar(name: str, declared: np.dtype | None, value: Any) -> np.ndarray:
 def _pointers(
     name: str, variable: Variable, declared: np.dtype | None, items: list[Any]
 ) -> StructArgument:
-    """The variable itself is the table."""
+    """The content of a variable that is itself a table of pointers."""
     table = table_of(name, items, declared)
     if len(table.content) > variable.size:
         room = variable.size // POINTER_BYTES

@@ -19,7 +19,7 @@ def targeting(gpu: Gpu) -> Iterator[None]:
 
 
 def ambient_gpu() -> Gpu:
-    """The target outside `targeting`. The drop-in mode replaces this function."""
+    """The target outside `targeting`. While `checking()` is active, `hosts/` replaces this function."""
     return DEFAULT_GPU
 
 

@@ -28,7 +28,10 @@ class _View:
 
 
 class Detached:
-    """Pickles whole, which views of one buffer do not."""
+    """A copy of a launch's arguments that can be pickled.
+
+    Pickling the arrays themselves would turn views of one buffer into separate arrays.
+    """
 
     def __init__(self, arguments: Sequence[Argument]) -> None:
         arrays = [array for _, array in all_arrays(arguments)]
@@ -57,12 +60,15 @@ class Detached:
         return self.spans[self._record_of[span]]
 
     def attach(self) -> tuple[list[Argument], list[EmptyArray]]:
+        """Arguments that lie in this copy, and the records of their bytes that were never written."""
         # Unpickled arrays may be read-only, or lie inside a larger message.
-        spans = self.spans = [span if span.flags.owndata else span.copy() for span in self.spans]
+        spans = [span if span.flags.owndata else span.copy() for span in self.spans]
+        self.spans = spans
         arguments = [replace_arrays(part, lambda n: (n[0], n[1].of(spans))) for part in self._parts]
         return arguments, [EmptyArray(spans[s], spans[r]) for s, r in self._record_of.items()]
 
     def copy_back(self, spans: Sequence[Array], arguments: Sequence[Argument]) -> None:
+        """Write what a launch left in the copy's `spans` into the original `arguments`."""
         spans = [np.require(span, requirements="W") for span in spans]
         for view, (_, array) in zip(self._views, all_arrays(arguments), strict=True):
             if not view.is_writable:

@@ -38,6 +38,7 @@ def address_of(array: Array) -> int:
 
 
 def bounds(array: Array) -> tuple[int, int]:
+    """The address of an array's lowest byte, and the one after its highest."""
     if array.flags.c_contiguous or array.size == 0:
         start = address_of(array)
         return start, start + array.nbytes
@@ -45,10 +46,13 @@ def bounds(array: Array) -> tuple[int, int]:
 
 
 def find_spans(arrays: Sequence[Array]) -> list[Span]:
+    """Group the arrays that overlap, in the order of their addresses."""
     spans: list[Span] = []
     for (low, high), index in sorted((bounds(array), i) for i, array in enumerate(arrays)):
         if not spans or low >= spans[-1].end:
-            spans.append(Span(low - (low - bounds(owner_of(arrays[index]))[0]) % ALIGNMENT, high))
+            # On a GPU an allocation starts aligned, so only the offset within it counts.
+            owner_start, _ = bounds(owner_of(arrays[index]))
+            spans.append(Span(low - (low - owner_start) % ALIGNMENT, high))
         spans[-1].end = max(spans[-1].end, high)
         spans[-1].members.append(index)
     return spans
@@ -62,7 +66,7 @@ def view_in(memory: NDArray[np.uint8], offset: int, like: Array) -> Array:
 
 
 def member_bytes(array: Array) -> NDArray[np.uint8] | None:
-    """For a view with gaps, a flag for each byte between its bounds."""
+    """A flag for each byte between a view's bounds, set if the view has it. None if it has no gaps."""
     if array.flags.c_contiguous or array.flags.f_contiguous:
         return None
     low, high = bounds(array)
@@ -77,9 +81,8 @@ def member_bytes(array: Array) -> NDArray[np.uint8] | None:
 
 def is_untyped(dtype: np.dtype) -> bool:
     """Whether an array of this type is plain bytes, which may stand for anything."""
-    return dtype.fields is None and (
-        dtype.type is np.void or (dtype.kind in "iuS" and dtype.itemsize == 1)
-    )
+    is_byte = dtype.kind in "iuS" and dtype.itemsize == 1
+    return dtype.fields is None and (dtype.type is np.void or is_byte)
 
 
 def padding_of(dtype: np.dtype) -> NDArray[np.uint8]:

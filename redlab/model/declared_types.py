@@ -9,10 +9,10 @@ import numpy as np
 
 @dataclass(frozen=True)
 class DeclaredTypes:
-    """An array is a subarray dtype, a pointer is a uint64, and a union is plain bytes.
+    """The source's types of a kernel's variables and parameters, as far as they are known.
 
-    An array of unknown length has the shape (0,). What is not known is left out.
-    `target_of` tells a pointer from an integer, and says what it points to.
+    An array is a subarray dtype, with the shape (0,) if its length is unknown. A union is plain
+    bytes. A pointer is a uint64, for which `target_of` says what it points to.
     """
 
     variables: dict[str, np.dtype] = field(default_factory=dict)  # by PTX symbol
@@ -21,7 +21,7 @@ class DeclaredTypes:
 
 @dataclass(eq=False)
 class Pointee:
-    """What a pointer points to. It may be filled in later, since a struct may point to its kind."""
+    """What a pointer points to. It may be filled in later, since a struct may point to itself."""
 
     dtype: np.dtype | None = None  # None if it is not known
 
@@ -37,7 +37,7 @@ def pointer_type(target: Pointee) -> np.dtype:
 
 
 def target_of(dtype: np.dtype | None) -> Pointee | None:
-    """None for anything but a pointer."""
+    """What a pointer type points to, or None for any other type."""
     return dtype.metadata.get("target") if dtype is not None and dtype.metadata else None
 
 

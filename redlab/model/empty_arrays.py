@@ -116,7 +116,10 @@ def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
 
 
 def _as_copy(array: Array) -> EmptyArray | None:
-    """For a view of a copy of an empty array, which still starts or ends with the pattern."""
+    """The record for an array that lies in a copy of an empty array, or None if it does not.
+
+    Such a copy is recognised by the pattern at its start or its end.
+    """
     if array.dtype not in _dtypes_used:
         return None
     owner = owner_of(array)
@@ -135,7 +138,10 @@ def _as_copy(array: Array) -> EmptyArray | None:
 
 
 def undefined_bytes(array: Array) -> Bytes | None:
-    """For a view of an empty array: its record, with one more axis for an element's bytes."""
+    """Which bytes of an array were never written, or None if it lies in no empty array.
+
+    The result has the array's shape, and one more axis for the bytes of an element.
+    """
     for allocation in allocations_of([array]):
         offset = address_of(array) - address_of(allocation.data)
         return byte_view(allocation.undefined, offset, array)
@@ -156,7 +162,10 @@ def _pattern(dtype: np.dtype, size: int) -> Bytes:
 
 @functools.lru_cache(maxsize=64)
 def _period(dtype: np.dtype) -> Bytes:
-    """Floats of two bytes or more are NaNs, so that the host's arithmetic on them shows too."""
+    """The bytes after which the pattern of a type repeats.
+
+    Floats of two bytes or more are NaNs, so that the host's arithmetic on them shows too.
+    """
     shape = _PATTERN_ELEMENTS, dtype.itemsize
     elements = np.random.default_rng(0).integers(_LOWEST, _HIGHEST, shape, np.uint8, endpoint=True)
     for _, field, offset in scalars_of(dtype):
@@ -185,7 +194,7 @@ def _note_host_writes(dtype: np.dtype, data: Bytes, record: Bytes) -> None:
 
 
 def _may_match_by_chance(field: np.dtype, written: Bytes) -> bool:
-    """Narrow values like those that the host wrote may equal the pattern here and there."""
+    """Whether narrow values like those that the host wrote may equal the pattern here and there."""
     is_nan = is_float(field) and field.itemsize > 1
     if field.itemsize >= _SURE_BYTES or is_nan:
         return False
@@ -193,7 +202,7 @@ def _may_match_by_chance(field: np.dtype, written: Bytes) -> bool:
 
 
 def _without_short_gaps(is_written: NDArray[np.bool_], length: int) -> NDArray[np.bool_]:
-    """Only runs of at least `length` unwritten elements stay unwritten."""
+    """Count each run of fewer than `length` unwritten elements as written."""
     if is_written.size < length:
         return np.ones_like(is_written)
     window = np.ones(length, np.uint8)

@@ -68,7 +68,7 @@ class View(NamedTuple):
 
 
 def zeroed(size: int) -> Bytes:
-    """Aligned, and costing only the pages that are touched."""
+    """Aligned bytes of zeros, which cost only the pages that are touched."""
     if size >= _LEAST_MAPPED_BYTES:
         # NumPy would ask for huge pages, so that each touch costs megabytes.
         return np.ndarray(size, np.uint8, memoryview(mmap.mmap(-1, size, access=mmap.ACCESS_COPY)))
@@ -82,14 +82,17 @@ def host_bytes(pointer: int, size: int) -> Bytes:
 
 
 class GlobalMemory:
-    """Callers take turns, except that the garbage collector may call `free` at any point."""
+    """The allocations of one device, by their addresses.
+
+    Only one thread may use it at a time, but the garbage collector may call `free` at any point.
+    """
 
     def __init__(self) -> None:
         self._windows_tried = 0
         self._by_window: dict[int, View] = {}
         self._by_host_address: dict[int, Allocation] = {}
         self._on_host: dict[int, Allocation] = {}
-        self._mapped: dict[int, Allocation] = {}  # those of the last that kernels may reach
+        self._mapped: dict[int, Allocation] = {}  # the host's allocations that kernels may reach
         self.used_bytes = 0
         self.heap_bytes = 0  # what kernels got from malloc
 
@@ -102,7 +105,7 @@ class GlobalMemory:
         return list(self._mapped.values())
 
     def new_allocation(self, size: int, made_at: HostLine | None = None) -> Allocation:
-        """Never written, and not yet part of this memory."""
+        """An allocation that was never written. It is part of this memory only after `add`."""
         return Allocation(self._new_address(), zeroed(size), zeroed(size), made_at)
 
     def add(self, allocation: Allocation) -> Allocation:
@@ -113,13 +116,12 @@ class GlobalMemory:
         return allocation
 
     def pin(self, data: Bytes, made_at: HostLine | None, *, is_mapped: bool) -> Allocation:
-        """All of it counts as written."""
+        """Register the host's own bytes as pinned memory. They all count as written."""
         allocation = Allocation(address_of(data), data, None, made_at, is_on_host=True)
         self._on_host[allocation.address] = allocation
         if is_mapped:
-            self._mapped[allocation.address] = self._by_host_address[allocation.address] = (
-                allocation
-            )
+            self._mapped[allocation.address] = allocation
+            self._by_host_address[allocation.address] = allocation
         return allocation
 
     def free(self, allocation: Allocation) -> None:
@@ -128,7 +130,8 @@ class GlobalMemory:
             if table.get(start) is allocation:
                 del table[start]
         while allocation.views:
-            del self._by_window[allocation.views.popitem()[1].address // WINDOW_BYTES]
+            _, view = allocation.views.popitem()
+            del self._by_window[view.address // WINDOW_BYTES]
         if self._by_window.pop(allocation.address // WINDOW_BYTES, None):
             self._count(allocation, -1)
 
@@ -169,12 +172,14 @@ class GlobalMemory:
             return None
         low, high = bounds(array)
         offset = low - address_of(allocation.data)
-        if array.flags.forc and high - low == allocation.size and not allocation.is_on_host:
+        is_whole = array.flags.forc and high - low == allocation.size
+        if is_whole and not allocation.is_on_host:
             return View(allocation, allocation.address, 0, allocation.size)
         layout = offset, array.shape, array.strides, array.itemsize
         if layout not in allocation.views:
             view = View(allocation, self._new_address() + offset, offset, high - low)
-            allocation.views[layout] = self._by_window[view.address // WINDOW_BYTES] = view
+            allocation.views[layout] = view
+            self._by_window[view.address // WINDOW_BYTES] = view
         return allocation.views[layout]
 
     def was_allocated(self, address: int) -> bool:
@@ -182,7 +187,7 @@ class GlobalMemory:
         return address // WINDOW_BYTES in _WINDOWS[: self._windows_tried]
 
     def was_freed(self, address: int) -> bool:
-        """For an address that no allocation has: whether one began there."""
+        """Whether an allocation once began at this address, which no allocation has now."""
         return self.was_allocated(address) and address % WINDOW_BYTES == WINDOW_BYTES // 2
 
     def _count(self, allocation: Allocation, sign: int) -> None:

@@ -24,8 +24,9 @@ class Gpu:
     schedulers: int = 4
     multiprocessor_registers: int = 65536
     register_unit: int = 256  # a warp's registers are allocated in multiples of this
-    shared_unit: int = 128  # likewise, a block's bytes of shared memory
-    shared_steps_kib: tuple[int, ...] = (8, 16, 32, 64, 100, 132, 164, 196)  # of the split from L1
+    shared_unit: int = 128  # a block's shared memory is allocated in multiples of this many bytes
+    # The sizes at which shared memory can be split from L1, below the largest
+    shared_steps_kib: tuple[int, ...] = (8, 16, 32, 64, 100, 132, 164, 196)
     # One launch
     max_block: tuple[int, int, int] = (1024, 1024, 64)
     max_block_threads: int = 1024

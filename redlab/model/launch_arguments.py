@@ -53,7 +53,7 @@ def shifted(array: NamedArray, distance: int) -> NamedArray | StructArgument:
 
 
 def pointed_arrays(arguments: Sequence[Argument]) -> Iterator[NamedArray]:
-    """Those that the kernel can reach, in the order in which `bytes_of` takes their addresses."""
+    """The arrays that the kernel can reach, in the order in which `bytes_of` takes their addresses."""
     for argument in arguments:
         match argument:
             case tuple():
@@ -67,7 +67,7 @@ def pointed_arrays(arguments: Sequence[Argument]) -> Iterator[NamedArray]:
 
 
 def bytes_of(argument: Argument, addresses: Iterator[int]) -> bytes:
-    """With each pointer filled in, also in the tables that it leads to."""
+    """An argument's bytes with its pointers filled in. It also fills the tables that they lead to."""
     match argument:
         case bytes():
             return argument
@@ -91,7 +91,7 @@ def bytes_of(argument: Argument, addresses: Iterator[int]) -> bytes:
 
 
 def replace_arrays(argument: Any, change: Callable[[Any], Any]) -> Any:
-    """The same argument, with `change(named_array)` in the place of each array."""
+    """A copy of an argument, with `change(named_array)` in the place of each array."""
     match argument:
         case tuple():
             return change(argument)
@@ -107,7 +107,7 @@ def replace_arrays(argument: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def all_arrays(arguments: Sequence[Argument]) -> list[NamedArray]:
-    """In the order in which `replace_arrays` meets them."""
+    """Every array in the arguments, in the order in which `replace_arrays` meets them."""
     found: list[NamedArray] = []
     for argument in arguments:
         replace_arrays(argument, found.append)

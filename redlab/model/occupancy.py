@@ -11,7 +11,10 @@ def warps_of(threads: int) -> int:
 
 
 def max_warps(registers: int, gpu: Gpu = DEFAULT_GPU) -> int:
-    """Each scheduler has its own part of the register file, and a warp cannot span two."""
+    """How many warps fit on a multiprocessor if each thread has this many registers.
+
+    Each scheduler has its own part of the register file, and a warp cannot span two.
+    """
     warp_registers = _round_up(max(registers, 1) * WARP_LANES, gpu.register_unit)
     scheduler_warps = gpu.multiprocessor_registers // gpu.schedulers // warp_registers
     return min(scheduler_warps * gpu.schedulers, gpu.max_resident_warps)
@@ -26,7 +29,10 @@ def blocks_per_multiprocessor(
     barriers: int = 0,
     carveout: int = 100,
 ) -> int:
-    """`carveout` is the percentage of its shared memory that the multiprocessor is asked to keep."""
+    """How many blocks fit on a multiprocessor at once.
+
+    `carveout` is the percentage of its shared memory that the multiprocessor is asked to keep.
+    """
     block_shared = _round_up(shared_bytes + gpu.reserved_shared_bytes, gpu.shared_unit)
     limits = [
         gpu.max_resident_blocks,
@@ -49,10 +55,14 @@ def best_block_size(most_threads: int, blocks_that_fit: Callable[[int], int]) ->
 
 
 def _configured_shared_bytes(block_shared: int, carveout: int, gpu: Gpu) -> int:
-    """Shared memory is split from L1 in steps, and the split grows if one block needs more."""
+    """A multiprocessor's bytes of shared memory at a carveout.
+
+    Shared memory is split from L1 in steps, and the split grows if one block needs more.
+    """
     most = gpu.multiprocessor_shared_bytes
     wanted = max(carveout * most // 100, block_shared)
-    return min([most, *(kib << 10 for kib in gpu.shared_steps_kib if kib << 10 >= wanted)])
+    steps = (1024 * kib for kib in gpu.shared_steps_kib)
+    return min([most, *(step for step in steps if step >= wanted)])
 
 
 def _round_up(value: int, unit: int) -> int:

@@ -37,14 +37,14 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 
 
 def narrow_float(name: str) -> np.dtype:
-    """bfloat16 or one of the float8 types."""
+    """The dtype of this name, which is bfloat16 or one of the float8 types."""
     import ml_dtypes
 
     return np.dtype(getattr(ml_dtypes, name))
 
 
 def as_dtype(given: Any) -> np.dtype:
-    """Also from PyTorch's types, and from the names of the narrow floats."""
+    """The dtype for anything that `np.dtype` takes, a PyTorch type, or a narrow float's name."""
     if type(given).__module__ == "torch":
         given = str(given).removeprefix("torch.")
     is_narrow = isinstance(given, str) and given in _NARROW_FLOATS.values()
@@ -56,7 +56,7 @@ def is_float(dtype: np.dtype) -> bool:
 
 
 def is_tensor(value: object) -> bool:
-    """Whether it is an array of another library than NumPy."""
+    """Whether a value is an array of a library other than NumPy."""
     return hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray | np.generic)
 
 
@@ -78,7 +78,10 @@ def as_array(value: Any, name: str = "the argument") -> Any:
 
 
 def with_arrays(value: Any, name: str) -> Any:
-    """As `as_array`, also inside tuples. A GPU's arrays are left for their own library to judge."""
+    """A value with each CPU tensor as a NumPy view, also inside tuples.
+
+    A GPU's arrays are left for their own library to judge.
+    """
     if isinstance(value, tuple):
         items = [with_arrays(item, name) for item in value]
         return getattr(value, "_make", tuple)(items)
@@ -110,7 +113,10 @@ def _import(tensor: Any) -> Array:
 
 
 def _inside_storage(array: Array, tensor: Any) -> Array:
-    """DLPack loses a slice's offset in its allocation, which decides how the slice is aligned."""
+    """An array as a view of its tensor's whole storage.
+
+    DLPack loses a slice's offset in its allocation, which decides how the slice is aligned.
+    """
     storage = _import(tensor.new_empty(0).set_(tensor.untyped_storage())).view(np.uint8)
     offset = tensor.storage_offset() * array.itemsize
     return np.ndarray(array.shape, array.dtype, storage.data, offset, array.strides)

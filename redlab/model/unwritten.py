@@ -1,4 +1,4 @@
-"""Make memory that was never written look it, with the pattern of `redlab.empty`."""
+"""Fill memory that was never written with the pattern of `redlab.empty`."""
 
 import ctypes
 import math
@@ -16,7 +16,7 @@ BYTE = np.dtype(np.uint8)
 
 # Finding the host's writes costs a pass over an array at each launch, so larger ones go unrecorded.
 MOST_RECORDED_BYTES = 16 << 20
-_MAP_FIXED = 0x10
+_MAP_FIXED = 0x10  # from <sys/mman.h>; Python's mmap does not name it
 
 
 def paint(target: Bytes, defined: Bytes, dtype: np.dtype) -> None:
@@ -31,21 +31,21 @@ def paint(target: Bytes, defined: Bytes, dtype: np.dtype) -> None:
 
 
 def fresh_host_memory(size: int, dtype: np.dtype) -> Bytes:
-    """Filled with the pattern. A large piece costs only the pages that are written."""
+    """New bytes that hold the pattern. A large piece costs only the pages that are written."""
     if size > MOST_RECORDED_BYTES:
         return _mapped_pattern(size, dtype)
     return _pattern(size, dtype)[:size] if size else zeroed(0)
 
 
 def _pattern(size: int, dtype: np.dtype) -> Bytes:
-    """Of whole elements, which take at least `size` bytes."""
+    """The pattern, in as many whole elements as take at least `size` bytes."""
     if dtype.hasobject or not dtype.isnative or not dtype.itemsize:
         dtype = BYTE
     return empty(math.ceil(size / dtype.itemsize), dtype).view(np.uint8).reshape(-1)
 
 
 def _mapped_pattern(size: int, dtype: np.dtype) -> Bytes:
-    """Copy-on-write mappings of one file, end to end."""
+    """The pattern, as copy-on-write mappings of one file that lie end to end."""
     unit = math.lcm(dtype.itemsize, mmap.PAGESIZE)
     tile = _pattern(math.ceil(MOST_RECORDED_BYTES / unit) * unit, dtype)
     data = zeroed(size)

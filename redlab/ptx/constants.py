@@ -54,7 +54,7 @@ def require_depth(tokens: Tokens, depth: int) -> None:
 
 
 def parse_integer(tokens: Tokens) -> int:
-    """One literal, with no operators: a `>` or a `.loc` field may follow it."""
+    """Parse one integer literal. It takes no operators, since a `>` or a `.loc` field may follow."""
     return whole(tokens, _literal(tokens))
 
 
@@ -72,13 +72,14 @@ def parse_constant(tokens: Tokens, depth: int) -> Number:
 
 
 def whole(tokens: Tokens, number: Number) -> int:
+    """The value of a number that must be an integer."""
     if number.is_float:
         raise tokens.error("expected an integer")
     return int(number.value)
 
 
 def _integer(value: int, is_unsigned: bool = False) -> Number:
-    """Wraps to 64 bits."""
+    """An integer constant, wrapped to 64 bits."""
     value %= 2**64
     is_negative = value >= 2**63 and not is_unsigned
     return Number(value - 2**64 if is_negative else value, is_unsigned=is_unsigned)

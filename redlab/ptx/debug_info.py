@@ -43,7 +43,7 @@ _NARROW_FLOATS = {
 
 @dataclass
 class _Described:
-    """By demangled name, which another build of the same source shares."""
+    """The types that DWARF describes, by demangled name, which other builds of the source share."""
 
     # A function may have several variables of one name.
     variables: dict[str, set[np.dtype]] = field(default_factory=dict)
@@ -69,7 +69,7 @@ def read_types(debug_ptx: str, module: Module, entry: str) -> DeclaredTypes:
 
 
 def _external_variables(module: Module) -> set[Variable]:
-    """Dynamic shared memory is found only where it is used."""
+    """The external variables that instructions name, which is how dynamic shared memory is found."""
     bodies = (statement for function in module.functions.values() for statement in function.body)
     operands = (o for statement in bodies for o in getattr(statement, "operands", ()))
     bases = (operand.base if isinstance(operand, Offset) else operand for operand in operands)
@@ -100,7 +100,10 @@ def _describe(ptx: str) -> _Described:
 
 
 def _assemble(ptx: str, section: str, symbols: list[str]) -> bytes:
-    """A symbol's address becomes its position in `symbols`, and a section's becomes 0."""
+    """The bytes of a debug section.
+
+    A symbol's address becomes its position in `symbols`, and a section's address becomes 0.
+    """
     content = bytearray()
     for body in re.findall(rf"\.section\s+\.{section}\s*\{{([^}}]*)", ptx):
         for bits, values in _DATA.findall(body):
@@ -245,7 +248,7 @@ def _length(subrange: Any) -> int:
 
 
 def _offset(location: int | list[int]) -> int | None:
-    """A number, or an expression that adds one in LEB128. A virtual base has neither."""
+    """A member's offset, from a number or an expression that adds one. None for a virtual base."""
     if isinstance(location, int):
         return location
     if location[0] != _DW_OP_PLUS_UCONST:

@@ -40,7 +40,8 @@ def parse_declaration(
             for name in _variable_names(tokens, scope):
                 variable = Variable(name, space, kind, element, align, external=external)
                 _extent(tokens, variable, width)
-                if not (external and isinstance(scope.names.get(name), Variable)):
+                is_redeclared = external and isinstance(scope.names.get(name), Variable)
+                if not is_redeclared:
                     scope.names[name] = variable
                 declared.append(variable)
         if single or not tokens.accept(","):
@@ -49,7 +50,8 @@ def parse_declaration(
 
 def _alignment(tokens: Tokens) -> int:
     value = parse_integer(tokens)
-    if value.bit_count() != 1 or value > MAX_VARIABLE_BYTES:
+    is_power_of_two = value.bit_count() == 1
+    if not is_power_of_two or value > MAX_VARIABLE_BYTES:
         raise tokens.error(f"alignment {value} is not a power of two up to 1 GiB")
     return value
 
@@ -81,7 +83,7 @@ def _qualifiers(tokens: Tokens) -> tuple[str, int, int]:
 
 
 def _count(tokens: Tokens) -> int | None:
-    """The 5 of `%r<5>`, which declares %r0 to %r4."""
+    """Parse the 5 of `%r<5>`, which declares %r0 to %r4. Returns None if there is no count."""
     if not tokens.accept("<"):
         return None
     count = parse_integer(tokens)
@@ -112,13 +114,14 @@ def _registers(tokens: Tokens, scope: NameScope, bits: int, width: int) -> list[
     if count is not None:
         scope.ranges[name] = count, make
         return []
-    made = scope.names[name] = make(name)
+    made = make(name)
+    scope.names[name] = made
     parts = made.items if isinstance(made, Group) else [made]
     return [part for part in parts if isinstance(part, PtxRegister)]
 
 
 def _register(name: str, bits: int, width: int, scope: int) -> PtxRegister | Group:
-    """A vector is a group of scalar registers."""
+    """A register, or for a vector a group of scalar registers."""
     if width == 1:
         return PtxRegister(name, bits, scope)
     return Group("{", tuple(PtxRegister(f"{name}.{axis}", bits, scope) for axis in AXES[:width]))
@@ -154,7 +157,7 @@ def _extent(tokens: Tokens, variable: Variable, width: int) -> None:
 
 
 def _require_size(tokens: Tokens, variable: Variable, rows: int) -> None:
-    """As yet the variable's size is that of one row."""
+    """Raise if this many rows pass the limit. The variable's size is still that of one row."""
     if rows * variable.size > MAX_VARIABLE_BYTES:
         raise tokens.error(f"{variable.name} is larger than the limit of 1 GiB")
 
@@ -164,7 +167,7 @@ def _is_list(value: Operand | None) -> TypeGuard[Group]:
 
 
 def _count_values(value: Operand | None, inner_shape: list[int]) -> int:
-    """How many `_flatten` would give."""
+    """How many values `_flatten` would give."""
     if not _is_list(value):
         return 1
     row = math.prod(inner_shape)
@@ -175,6 +178,7 @@ def _count_values(value: Operand | None, inner_shape: list[int]) -> int:
 
 
 def _flatten(value: Operand, inner_shape: list[int]) -> list[Operand]:
+    """The values of a nested initialiser in one list, with each short row padded with zeros."""
     if not _is_list(value):
         return [value]
     flat: list[Operand] = []

@@ -14,7 +14,10 @@ Mark = tuple[int, int, int | None]  # file number, line, and the mark it was inl
 
 
 class LineTable:
-    """Marks are numbers until the end, because `.file` may follow the code."""
+    """The `.loc` directives of a module, each of which is called a mark.
+
+    A mark is known by its number until the module ends, because its `.file` may follow the code.
+    """
 
     def __init__(self) -> None:
         self.current: int | None = None
@@ -81,13 +84,16 @@ def _place(tokens: Tokens) -> Place:
 
 def file_directive_text(path: str) -> str:
     """A path as it stands between the quotes of a `.file`."""
-    return "".join(
-        f"\\{b:03o}" if b in b'"\\' or not 32 <= b < 127 else chr(b) for b in os.fsencode(path)
-    )
+    return "".join(chr(byte) if _is_plain(byte) else f"\\{byte:03o}" for byte in os.fsencode(path))
+
+
+def _is_plain(byte: int) -> bool:
+    """Whether a byte is printable ASCII that needs no escape between quotes."""
+    return ord(" ") <= byte <= ord("~") and byte not in b'"\\'
 
 
 def unescape_name(text: str) -> str:
-    """Compilers write the bytes of non-ASCII paths as octal escapes."""
+    """The path in a `.file` directive, where compilers write non-ASCII bytes as octal escapes."""
     try:
         return codecs.decode(text.encode(), "unicode_escape").encode("latin-1").decode()
     except (UnicodeError, DeprecationWarning):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 _PART = re.compile(r"L?(\d{1,4})")
-_FORTRAN_VARIABLE = re.compile(r"_QM([a-z0-9_]+)E([a-z0-9_]+)")  # as flang names a module's
+_FORTRAN_VARIABLE = re.compile(r"_QM([a-z0-9_]+)E([a-z0-9_]+)")  # flang's module variables
 # The namespaces that a compiler makes up, which differ from one build to the next
 _MADE_UP = re.compile(r"(?:_INTERNAL_\w+|\(anonymous namespace\))::")
 
@@ -21,12 +21,12 @@ class Signature:
 
 
 def demangle(symbol: str) -> str:
-    """In full, as in `void ns::sum<float, 8>(float*)`. Other symbols stay as they are."""
+    """A symbol's full name, such as `void ns::sum<float, 8>(float*)`. Plain names stay as they are."""
     if in_module := _FORTRAN_VARIABLE.fullmatch(symbol):
         return f"{in_module[1]}::{in_module[2]}"
     if not symbol.startswith("_Z"):
         return symbol
-    import pycxxfilt  # only now: Numba kernels do not need it, and `make gpu` installs nothing
+    import pycxxfilt  # late, since Numba kernels do not need it and `make gpu` installs nothing
 
     try:
         return _MADE_UP.sub("", pycxxfilt.demangle(symbol) or symbol)
@@ -39,11 +39,14 @@ def signature_of(symbol: str) -> Signature:
 
 
 def parse_signature(text: str) -> Signature:
-    """A kernel's name, with or without `void` before it and parameter types after it."""
+    """Parse a kernel's name, with or without `void` before it and parameter types after it."""
     text = re.sub(r"^void\s+", "", _MADE_UP.sub("", text.strip()))
+    if not text.endswith(")"):
+        return Signature(text)
+    # Read backwards, since template arguments before the parameters may have parentheses too.
     depth = 0
     cuts: list[int] = []
-    for position in reversed(range(len(text) if text.endswith(")") else 0)):
+    for position in reversed(range(len(text))):
         mark = text[position]
         depth += (mark in ")>]}") - (mark in "(<[{")
         if depth == 0:
@@ -58,9 +61,9 @@ def parse_signature(text: str) -> Signature:
 
 
 def readable_name(symbol: str) -> str:
-    """`_ZN2ns3sumEPf` is `ns::sum`, and the static local `_ZZ3sumPfE4tile` is `tile`.
+    """A symbol's name without argument types and template arguments. Plain names stay as they are.
 
-    Argument types and template arguments are left out. Other symbols stay as they are.
+    `_ZN2ns3sumEPf` is `ns::sum`, and the static local `_ZZ3sumPfE4tile` is `tile`.
     """
     if in_module := _FORTRAN_VARIABLE.fullmatch(symbol):
         return in_module[2]

@@ -6,7 +6,7 @@ from redlab.ptx.tokens import Tokens, is_name
 
 
 def parse_operand(tokens: Tokens, depth: int = 0, *, lists: bool = False) -> Operand:
-    """With `lists`, parentheses hold a call's arguments and not an expression."""
+    """Parse one operand. With `lists`, parentheses hold a call's arguments and not an expression."""
     require_depth(tokens, depth)
     first: Operand
     if tokens.accept("{"):

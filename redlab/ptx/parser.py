@@ -30,7 +30,7 @@ _LINKAGES = frozenset({".visible", ".extern", ".weak", ".common"})
 
 @collector_paused()
 def parse(text: str, file: str = "<ptx>") -> Module:
-    """Raises PtxError, with the line, for malformed text. Opcodes are not judged here."""
+    """Parse a module. Malformed text raises PtxError with its line, but opcodes are not judged."""
     return _Parser(Tokens(text, file)).module()
 
 
@@ -197,7 +197,7 @@ class _Parser:
                 return
             if tokens.accept("{"):
                 self._block(function, self._new_scope(scope), depth + 1)
-            elif (tokens.peek_second() if tokens.peek() == ".extern" else tokens.peek()) == ".func":
+            elif self._at_function_declaration():
                 tokens.accept(".extern")
                 self._header()
                 tokens.expect(";")
@@ -210,8 +210,13 @@ class _Parser:
             elif not (tokens.accept(";") or self._directive()):
                 function.body.append(self._instruction(scope))
 
+    def _at_function_declaration(self) -> bool:
+        tokens = self._tokens
+        keyword = tokens.peek_second() if tokens.peek() == ".extern" else tokens.peek()
+        return keyword == ".func"
+
     def _usual_statements(self, function: PtxFunction, scope: NameScope) -> None:
-        """As many in a row as the shortcuts can read."""
+        """Parse as many statements in a row as `shortcuts.STATEMENT` matches."""
         file = self._tokens.file
         lines = self._lines
         for match, line in self._tokens.matches(shortcuts.STATEMENT):
@@ -226,7 +231,8 @@ class _Parser:
                 self._instructions.append((instruction, scope, lines.current, operands))
             elif name:
                 size = TYPE_BITS[kind] // 8
-                variable = scope.names[name] = Variable(name, "param", kind, size, size)
+                variable = Variable(name, "param", kind, size, size)
+                scope.names[name] = variable
                 function.variables.append(variable)
             else:
                 caller = lines.mark_of(shortcuts.place(inlined_at)) if inlined_at else None

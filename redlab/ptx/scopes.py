@@ -41,7 +41,7 @@ class NameScope:
     names: dict[str, Operand] = field(default_factory=dict)
     # `%r<5>` is kept as "%r": (5, a function that makes the register of a name).
     ranges: dict[str, tuple[int, Callable[[str], Operand]]] = field(default_factory=dict)
-    numbered_variables: int = 0  # those like `a<5>` in the module; only its top scope counts them
+    numbered_variables: int = 0  # how many the module declares as `a<5>`; kept in its top scope
 
     def resolve(self, operand: Operand, position: PtxLocation) -> Operand:
         if isinstance(operand, Name):
@@ -105,5 +105,5 @@ def simplified(group: Group) -> Operand:
 
 
 def element_bytes(array: Variable) -> int:
-    """An index counts elements of the base type, even in an array of vectors or of rows."""
+    """The bytes that an index steps by: those of the base type, even in an array of vectors or rows."""
     return TYPE_BITS[array.type] // 8

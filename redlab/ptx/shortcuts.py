@@ -76,13 +76,13 @@ def resolve_operands(text: str, scope: NameScope, position: PtxLocation) -> tupl
 
 
 def take_numbers(tokens: Tokens) -> list[Operand]:
-    """A whole initialiser, if it is one list of plain numbers. Otherwise nothing is taken."""
+    """Take a whole initialiser if it is one list of plain numbers, and otherwise take nothing."""
     lists = [match[1][1:-1].split(",") for match, _ in tokens.matches(_NUMBERS)]
     return list(map(_number, lists[0])) if lists else []
 
 
 @functools.lru_cache(maxsize=4096)
 def _number(text: str) -> Number:
-    if text.strip().isdecimal():  # as most of a large table are, each of them new
+    if text.strip().isdecimal():  # the usual entry of a large table, which the cache seldom has
         return Number(int(text))
     return parse_constant(Tokens(text, ""), 0)

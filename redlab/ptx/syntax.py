@@ -149,7 +149,7 @@ class Module:
 
     @property
     def all_variables(self) -> list[Variable]:
-        """Also those that functions declare."""
+        """The module's variables, and those that its functions declare."""
         inner = (
             variable for function in self.functions.values() for variable in function.variables
         )

@@ -29,13 +29,15 @@ _PLAIN_REST = re.compile(r"(?: [\w \t,()\[\]]++ | \.\w )*+ ;", FLAGS)
 
 
 class Tokens:
-    """A place in the text. Tokens are cut as they are needed, so that `matches` can pass them by."""
+    """A cursor in PTX text. Tokens are cut only as they are needed, so that `matches` can skip them."""
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
-        self.line = 1  # of the next token, or at the end of the last one
+        self.line = 1  # of the next token; at the end of the text, of the last token
         self._text = text
-        self._start = self._end = 0  # of the next token
+        # Where the next token starts and ends in the text
+        self._start = 0
+        self._end = 0
         self._token = END
         self._advance()
 
@@ -52,9 +54,10 @@ class Tokens:
             self._start = start
 
     def _jump(self, offset: int) -> None:
-        """Go on after a token that ends there."""
+        """Move on to the first token after this offset."""
         self.line += self._text.count("\n", self._start, offset)
-        self._start = self._end = offset
+        self._start = offset
+        self._end = offset
         self._advance()
 
     def _require_only_tokens(self) -> None:
@@ -71,7 +74,8 @@ class Tokens:
             return
         text = self._text
         line = self.line
-        counted = offset = self._start
+        offset = self._start
+        counted = offset  # the line breaks up to here are in `line`
         while match := pattern.match(text, offset):
             start, offset = match.span(1)
             line += text.count("\n", counted, start)
@@ -141,7 +145,11 @@ class Tokens:
         return self.error(f"expected {what}, found {shown}")
 
     def error(self, problem: str) -> PtxError:
-        """A stray character is raised instead, wherever it is: the text may not be PTX at all."""
+        """An error at the current line, for the caller to raise.
+
+        If a stray character lies anywhere ahead, this raises an error for that instead, since the
+        text may not be PTX at all.
+        """
         self._require_only_tokens()
         return malformed(self.position, problem)
 

@@ -13,7 +13,7 @@ from redlab.ptx import Module
 
 
 class ConstructingChecker(Checker):
-    """Each launch starts on a fresh device, on which one thread has run the constructors."""
+    """A checker that starts each launch on a fresh device, after one thread has run the constructors."""
 
     def launch(
         self,
@@ -23,7 +23,7 @@ class ConstructingChecker(Checker):
         schedule: Schedule,
         **settings: Any,
     ) -> Outcome:
-        """If the constructors are not clean, the report is theirs, and the kernel does not run."""
+        """Run the constructors and the kernel. If the constructors are not clean, only they run."""
         device = Attachment()
         first = self.construct(arguments, options, device, stop=settings.get("stop"))
         if first.report.verdict != "clean":
@@ -38,7 +38,7 @@ class ConstructingChecker(Checker):
     def construct(
         self, arguments: Sequence[Argument], options: Options, device: Attachment, **settings: Any
     ) -> Outcome:
-        """The user's symbols wait for the kernel's launch, since the host updates them later."""
+        """Run the constructors on `device`. The user's symbols are left out: the host sets them later."""
         own: list[Argument] = [b"" for argument in arguments if not isinstance(argument, Symbol)]
         own += [a for a in arguments if isinstance(a, Symbol) and a.variable == DEVICE_ENVIRONMENT]
         own.append(Symbol(CONSTRUCTOR_SWITCH, StructArgument(b"\1")))

@@ -1,7 +1,7 @@
 """A GPU that outlives its launches: its memory, its modules' variables, and its streams.
 
-When a copy makes the host wait follows "API synchronization behavior" in the manual of the CUDA
-driver API.
+The rules for when a copy makes the host wait are those of "API synchronization behavior" in the
+manual of the CUDA driver API.
 """
 
 import contextlib
@@ -13,11 +13,11 @@ import numpy as np
 
 from redlab.compilers.kernel import Kernel
 from redlab.findings import Finding
-from redlab.model.arrays import Argument, Array
+from redlab.model.arrays import Array
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.footprints import Attachment, Offsets, Touch
 from redlab.model.global_memory import Allocation, Bytes, GlobalMemory, host_bytes, zeroed
-from redlab.model.launch_arguments import pointed_arrays
+from redlab.model.launch_arguments import Argument, pointed_arrays
 from redlab.model.unwritten import BYTE, fresh_host_memory, paint
 from redlab.runtime import host_findings
 from redlab.runtime.hazards import DeviceWork, Hazards, Pending
@@ -38,7 +38,8 @@ class Device:
         self._hazards = Hazards()
         self.host = self._streams.host
         self._lock = threading.RLock()  # work runs one piece at a time
-        self._before_callbacks = Clock()  # the work of whose end a callback may have told the host
+        # The work that ended before some callback, which may have told the host so
+        self._before_callbacks = Clock()
 
     def allocate(self, size: int) -> Allocation:
         with self._lock:
@@ -50,7 +51,7 @@ class Device:
     def allocate_on_host(
         self, size: int, dtype: np.dtype, *, is_mapped: bool, is_managed: bool = False
     ) -> Allocation:
-        """Never written. `dtype` is that of the array which it is for."""
+        """Pinned, mapped or managed memory that was never written, for an array of `dtype`."""
         allocation = self.pin(fresh_host_memory(size, dtype), is_mapped=is_mapped)
         allocation.dtype = dtype
         allocation.is_managed = is_managed
@@ -63,13 +64,13 @@ class Device:
         self.memory.free(allocation)
 
     def unpin(self, allocation: Allocation) -> None:
-        """Its bytes go back to the program, so look now for changes to them."""
+        """Give pinned bytes back to the program, after a last look for changes during a copy."""
         with self._lock:
             self._look_for_changes(Touch.of_range(allocation, 0, allocation.size, is_write=False))
             self.free(allocation)
 
     def reset(self) -> None:
-        """Unloads the modules. Freeing what the host has allocated is left to its owners."""
+        """Wait for all work, and unload the modules. What the host allocated is its owners' to free."""
         with self._lock:
             self.synchronize()
             self._variables.clear()
@@ -86,7 +87,7 @@ class Device:
             self._streams.wait(stream, event)
 
     def synchronize(self, stream: Stream = LEGACY) -> None:
-        """The legacy stream waits for all others, so it also stands for the whole device."""
+        """Make the host wait for a stream. The legacy stream waits for all, so it means the device."""
         self.synchronize_event(self.record_event(stream))
 
     def synchronize_event(self, event: Clock) -> None:
@@ -96,7 +97,7 @@ class Device:
             self._hazards.drop_before(self.host.of_each())
 
     def finish(self) -> None:
-        """Every thread waits for all work, as at the end of a program."""
+        """Make every host thread wait for all work, as at the end of a program."""
         with self._lock:
             self.host.tell_everyone(self.record_event(LEGACY))
             self.synchronize()
@@ -126,7 +127,8 @@ class Device:
             if undefined is not None and allocation.defined is not None:
                 allocation.defined[offset : offset + size] = ~undefined[:, 0]
         # From pageable memory the call returns once the bytes are staged, before they arrive.
-        if _is_within_host(touches) or (is_blocking and (pinned or allocation.is_on_host)):
+        is_staged = not (pinned or allocation.is_on_host)
+        if _is_within_host(touches) or (is_blocking and not is_staged):
             self.synchronize(stream)
 
     def copy_to_host(
@@ -141,9 +143,11 @@ class Device:
         dtype: np.dtype = BYTE,
         is_round_trip: bool = False,
     ) -> None:
-        """`like` is the array that is copied, as a view of its allocation, and `dtype` its type.
+        """Copy bytes to the host, with the pattern of `redlab.empty` where they were never written.
 
-        On a round trip the bytes came from the target, so one from `redlab.empty` may stay unwritten.
+        `like` is the array that is copied, as a view of its allocation, and `dtype` is its type.
+        `is_round_trip` says that the bytes came from the target, as a host array's do when it is a
+        kernel's argument. If that array is from `redlab.empty`, unwritten bytes are no finding.
         """
         allocation, offset = self.memory.locate(source, size)
         pinned = self._if_pinned(target, size, is_write=True)
@@ -188,9 +192,8 @@ class Device:
 
     def fill(self, target: int, byte: int, size: int, stream: Stream) -> None:
         allocation, offset = self.memory.locate(target, size)
-        with self._work(
-            "a memset", stream, [Touch.of_range(allocation, offset, size, is_write=True)]
-        ):
+        touch = Touch.of_range(allocation, offset, size, is_write=True)
+        with self._work("a memset", stream, [touch]):
             allocation.data[offset : offset + size] = byte & 0xFF
             allocation.mark_written(offset, size)
 
@@ -198,12 +201,13 @@ class Device:
     def launching(
         self, kernel: Kernel, arguments: Sequence[Argument], stream: Stream
     ) -> Iterator[Attachment]:
-        """Launch the kernel inside this block, with what it yields."""
+        """Queue a launch. The caller runs the kernel inside the block, with the attachment it yields."""
         with self._lock:
             for name, allocation in self._allocations_of(arguments):
                 allocation.name = name
                 if allocation.is_on_host:
-                    self._look_for_changes(Touch.of_range(allocation, 0, allocation.size, False))
+                    whole = Touch.of_range(allocation, 0, allocation.size, is_write=False)
+                    self._look_for_changes(whole)
             for allocation in self.memory.mapped:
                 _note_host_writes(allocation)
             # A launch in the legacy stream can race with nothing but the host.
@@ -216,13 +220,17 @@ class Device:
             self._enqueue(f"the launch of {kernel.name}", stream, attachment.footprint)
 
     def note_cut_short(self, arguments: Sequence[Argument]) -> None:
+        """Note that a launch did not finish, so that what it left unwritten is not reported later."""
         for _, allocation in self._allocations_of(arguments):
             allocation.is_uncertain = True
 
     def host_accesses(
         self, start: int, runs: Callable[[], tuple[Offsets, Offsets]], is_write: bool
     ) -> None:
-        """The host touches an array at this address. `runs` is called only if that may matter."""
+        """Check the host's access to an array at `start` against the work that is under way.
+
+        `runs` gives the bytes that are touched, and is called only if they may matter.
+        """
         allocation = self.memory.pinned(start, 1)
         if allocation is None or not self._hazards.is_pending(allocation):
             return
@@ -288,12 +296,12 @@ class Device:
 
 
 def _is_within_host(touches: Sequence[Touch]) -> bool:
-    """A copy from host memory to host memory always makes the host wait."""
+    """Whether a copy is from host memory to host memory, which always makes the host wait."""
     return all(touch.allocation.is_on_host and not touch.allocation.is_managed for touch in touches)
 
 
 def _note_host_writes(allocation: Allocation) -> None:
-    """Mapped and managed memory counts as written where it no longer holds the pattern."""
+    """Mark mapped and managed memory as written wherever it no longer holds the pattern."""
     if allocation.is_on_host and allocation.defined is not None:
         undefined = undefined_bytes(allocation.data)
         assert undefined is not None
@@ -301,5 +309,6 @@ def _note_host_writes(allocation: Allocation) -> None:
 
 
 def _holds_error(kernel: Kernel, variable: str) -> bool:
+    """Whether a module's variable is one in which a Numba kernel notes an exception."""
     is_numbas = variable == kernel.error_variable or variable.startswith(f"{kernel.entry}__")
     return bool(kernel.exceptions) and is_numbas

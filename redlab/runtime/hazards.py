@@ -21,6 +21,8 @@ class DeviceWork:
 
 
 class Pending(NamedTuple):
+    """An access by work that the host has not waited for."""
+
     work: DeviceWork
     touch: Touch
 
@@ -72,7 +74,7 @@ class Hazards:
             checksums[work.stream, key] = queue[key], _checksum(touch)
 
     def changed_under(self, touch: Touch) -> Iterator[Pending]:
-        """Before a copy touches pinned bytes: the pending copies of those that the host has changed."""
+        """The pending copies of the touched pinned bytes, if the host has changed those bytes since."""
         checksums = self._checksums.get(touch.allocation, {})
         for key, (pending, checksum) in list(checksums.items()):
             if _may_overlap(touch, pending.touch) and _checksum(pending.touch) != checksum:
@@ -80,7 +82,7 @@ class Hazards:
                 yield pending
 
     def expect_change(self, touch: Touch) -> None:
-        """This write was seen, so a checksum must not report it again."""
+        """Drop the checksums under a write that was seen, so that it is not reported again."""
         checksums = self._checksums.get(touch.allocation, {})
         for key, (pending, _) in list(checksums.items()):
             if _may_overlap(touch, pending.touch):
@@ -98,20 +100,27 @@ class Hazards:
                 self._checksums.pop(allocation, None)
 
     def drop_before(self, threads: Sequence[Clock]) -> None:
-        """What every thread has waited for comes before all that is yet to happen."""
+        """Forget the accesses that every thread has waited for, which nothing can race with now."""
         for allocation, queues in list(self._queues.items()):
             for name, queue in list(queues.items()):
-                while queue and all(map(next(iter(queue.values())).is_before, threads)):
-                    del queue[next(iter(queue))]
+                _drop_awaited(queue, threads)
                 if not queue:
                     del queues[name]
             if not queues:
                 self._queues.pop(allocation, None)
 
     def forget(self, allocation: Allocation) -> None:
-        """Freeing memory waits for the work that uses it."""
+        """Forget the accesses to an allocation that is freed, since freeing waits for them."""
         self._queues.pop(allocation, None)
         self._checksums.pop(allocation, None)
+
+
+def _drop_awaited(queue: _Queue, threads: Sequence[Clock]) -> None:
+    while queue:
+        key, oldest = next(iter(queue.items()))
+        if not all(map(oldest.is_before, threads)):
+            return
+        del queue[key]
 
 
 def _may_overlap(one: Touch, other: Touch) -> bool:

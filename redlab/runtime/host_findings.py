@@ -15,6 +15,7 @@ from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.hazards import Pending
 
 _LIBRARIES = {"redlab", "numba", "numba_cuda", "numba_cuda_mlir", "numpy", "contextlib", "weakref"}
+_MAX_SOURCE_CHARACTERS = 200
 
 
 def _is_library(module: str) -> bool:
@@ -30,7 +31,10 @@ def calling_line() -> HostLine:
 
 
 def _site(line: HostLine, access: str, note: str) -> Site:
-    text = line.text or " ".join(linecache.getline(line.file, line.number).split())[:200]
+    text = (
+        line.text
+        or " ".join(linecache.getline(line.file, line.number).split())[:_MAX_SOURCE_CHARACTERS]
+    )
     return Site(line.file, line.number, text, access=access, note=note)
 
 
@@ -102,7 +106,10 @@ def unless_signalled(race: Finding) -> Finding:
 
 
 def spoiled_by_tuning(kernel: FunctionType, config: str, arrays: list[str]) -> Finding:
-    """It names the kernel's definition alone, since any launch may be the first with its key."""
+    """The finding for an autotuned kernel that changes its arrays when it runs again.
+
+    Its only site is the kernel's definition, since any launch may be the first with its key.
+    """
     names = ", ".join(arrays)
     code = kernel.__code__
     lines = linecache.getlines(code.co_filename)
@@ -120,11 +127,15 @@ def spoiled_by_tuning(kernel: FunctionType, config: str, arrays: list[str]) -> F
 def unwritten_copy(
     allocation: Allocation, offset: int, size: int, like: Array | None
 ) -> Finding | None:
-    """`like` has the layout of the array that is copied, where that is known."""
+    """The finding for a copy to the host of bytes that were never written, if there are any.
+
+    `like` has the layout of the array that is copied, if that is known.
+    """
     if allocation.defined is None or allocation.is_uncertain:
         return None
     defined = allocation.defined[offset : offset + size]
-    if defined.min() == 0xFF:
+    is_all_written = defined.min() == 0xFF
+    if is_all_written:
         return None
     if like is not None:  # gaps between elements, and padding, are nobody's to write
         shape = (*like.shape, like.itemsize)

@@ -76,7 +76,11 @@ class Needs:
         return dataclasses.replace(shape, resident_blocks=resident)
 
     def _require_architecture(self, module: Module) -> None:
-        """PTX newer than the default GPU runs under its limits, as no newer GPU can be chosen."""
+        """Raise if the PTX is too new for a GPU older than the default.
+
+        PTX that is too new for the default GPU runs under its limits, since no newer GPU can be
+        chosen.
+        """
         gpu = self._gpu
         target = re.search(r"\d+", module.target)
         is_older_gpu = gpu.architecture < DEFAULT_GPU.architecture
@@ -147,7 +151,7 @@ class Needs:
         return parse_shape(grid, shape.block, shape.shared_bytes, cluster)
 
     def _require_shared(self, shape: Shape) -> int:
-        """Returns a block's bytes of shared memory."""
+        """Raise if a block has too much shared memory, and otherwise return how many bytes it has."""
         static = self._static_shared_bytes
         dynamic = shape.shared_bytes
         limit = self._gpu.max_shared_bytes if self._may_opt_in else self._gpu.default_shared_bytes
@@ -160,7 +164,7 @@ class Needs:
         return static + dynamic
 
     def _figures(self, shape: Shape, shared_bytes: int) -> dict[str, int]:
-        """The assembler's, or none where they are unknown or cannot matter to this launch."""
+        """The assembler's figures for the kernel, or none if they are unknown or cannot matter."""
         at_worst = self._resident_blocks(
             shape, shared_bytes, self._gpu.max_thread_registers, self._gpu.max_block_barriers
         )
@@ -186,14 +190,17 @@ def _synchronizes_grid(reach: Reach) -> bool:
 
 
 def _static_shared_bytes(reach: Reach) -> int:
-    """What a function declares counts even if it is unused. Padding is the assembler's to add."""
+    """The bytes of a kernel's shared variables, without the padding that the assembler adds.
+
+    What a function declares counts even if it is unused.
+    """
     declared = (v for function in (reach.entry, *reach.functions) for v in function.variables)
     variables = {*reach.variables, *declared}
     return sum(v.size for v in variables if v.space == "shared" and not v.external)
 
 
 def _constant_bytes(module: Module) -> int:
-    """The limit is the module's, whichever kernels use the constants."""
+    """The bytes of all constants, since the limit is the module's, whichever kernels use them."""
     return sum(v.size for v in module.all_variables if v.space == "const" and not v.external)
 
 

@@ -18,14 +18,17 @@ class Streams:
         self.host = HostClocks()
 
     def position(self, stream: Stream) -> Clock:
-        """Act in a stream. Returns the work that is done when the stream gets here."""
+        """The work that is done when a stream gets to this point.
+
+        In the legacy stream this also orders all earlier work before all later work.
+        """
         if stream == LEGACY:
             self._legacy = Clock(self._queued)
             return self._legacy
         return self._clocks.get(stream, self._legacy) | self._legacy | self.host.mine
 
     def enqueue(self, stream: Stream) -> tuple[int, Clock]:
-        """Returns the new work's number, and the work that comes before it."""
+        """Queue a piece of work. Returns its number, and the work that comes before it."""
         before = self.position(stream)
         self._queued += 1
         self._newest[stream] = self._queued

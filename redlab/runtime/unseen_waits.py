@@ -25,9 +25,7 @@ _MOST_ITEMS = 64  # of one list or dictionary
 
 def may_have_waited_unseen() -> bool:
     frames = list(_users_frames())
-    if any(
-        frame.f_code.co_flags & inspect.CO_COROUTINE or _polls(frame.f_code) for frame in frames
-    ):
+    if any(_is_coroutine(frame.f_code) or _polls(frame.f_code) for frame in frames):
         return True
     reached = [
         value
@@ -88,6 +86,10 @@ def _is_users_class(kind: type) -> bool:
     return kind.__module__ in ("__main__", "types") or _is_users_file(file)
 
 
+def _is_coroutine(code: CodeType) -> bool:
+    return bool(code.co_flags & inspect.CO_COROUTINE)
+
+
 def _polls(code: CodeType) -> bool:
     loops = _polling_lines(code.co_filename)
     return any(line in loops for _, _, line in code.co_lines())
@@ -99,7 +101,7 @@ def _polling_lines(file: str) -> frozenset[int]:
 
 @functools.lru_cache(maxsize=64)
 def _polling_lines_in(source: str) -> frozenset[int]:
-    """Where a loop does nothing, or sleeps."""
+    """The lines of the `while` loops that do nothing, or sleep."""
     try:
         nodes = ast.walk(ast.parse(source))
     except SyntaxError:  # a notebook's cell with magics

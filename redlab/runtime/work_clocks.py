@@ -35,10 +35,14 @@ class Clock:
 
 
 class HostClocks:
-    """A thread that is kept apart does not know what the others that are have waited for.
+    """The work that each thread of the host knows to be done.
 
-    It catches up with all of them whenever it waits for any. Other threads may signal in ways
-    that cannot be seen, so they know everything, and everyone knows what they do.
+    A thread whose waits for other threads can be seen is "kept apart", with a clock of its own. If
+    it synchronizes a stream, the other such threads do not learn of that until they wait for some
+    thread, and then they learn all that any thread knows.
+
+    The remaining threads may signal in ways that cannot be seen. So they are taken to know
+    everything, and every thread learns what they wait for.
     """
 
     def __init__(self) -> None:
@@ -48,16 +52,19 @@ class HostClocks:
 
     @property
     def mine(self) -> Clock:
+        """The work that the running thread knows to be done."""
         own = self._apart.get(threading.current_thread())
         return self.anyone if own is None else own | self._everyone
 
     def of_each(self) -> list[Clock]:
+        """The clock of each living thread, after one for all threads that are not kept apart."""
         for thread in list(self._apart):
             if thread.ident is not None and not thread.is_alive():
                 self._apart.pop(thread, None)
         return [self.anyone, *(own | self._everyone for own in list(self._apart.values()))]
 
     def learn(self, clock: Clock) -> None:
+        """Note that the running thread has waited for this work."""
         thread = threading.current_thread()
         self.anyone |= clock
         if thread in self._apart:
@@ -70,6 +77,7 @@ class HostClocks:
         self._everyone |= clock
 
     def catch_up(self) -> None:
+        """Let the running thread learn all that any thread knows, as it has waited for one."""
         thread = threading.current_thread()
         if thread in self._apart:
             self._apart[thread] = self.anyone
@@ -89,7 +97,11 @@ class HostClocks:
 
     @contextlib.contextmanager
     def in_callback(self, done: Clock) -> Iterator[None]:
-        """On a GPU a callback runs in the driver's thread, so this one learns nothing from it."""
+        """Run a stream's callback, which knows of the work `done`.
+
+        On a GPU a callback runs in the driver's thread, so the running thread forgets that
+        afterwards.
+        """
         known = self.branch()
         self.learn(done)
         try:

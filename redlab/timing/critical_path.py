@@ -12,6 +12,7 @@ lasts for 1/n of a copy's latency. Each group that it leaves pending is a stage,
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from redlab.ir import operations as ops
 from redlab.ir.async_operations import (
@@ -35,13 +36,15 @@ class PathStep:
     """One operation, as the slowest warp ran it."""
 
     issues: float  # machine instructions
-    count: float
+    count: float  # how often the warp ran it
     crowd: float  # how many of the block's warps run it on one scheduler
-    latency: float  # cycles, but for trips
-    trips: float  # to L2 or beyond, that its result waits for
+    latency: float  # in cycles, without the trips
+    trips: float  # how many round trips to L2 or beyond its result waits for
 
 
 class Walk:
+    """One walk along the path of a block's slowest warp, which adds up its cycles."""
+
     def __init__(
         self,
         code: MachineCode,
@@ -50,7 +53,7 @@ class Walk:
         load_bytes: int,
         mbarriers: float,
     ) -> None:
-        """`steps` is by pc. A thread has registers for loads of `load_bytes` in flight."""
+        """`steps` has a step for each pc. A thread has registers for `load_bytes` of loads in flight."""
         self._steps = steps
         self._trip_cycles = trip_cycles
         self._load_bytes = load_bytes
@@ -99,7 +102,8 @@ class Walk:
         start = self._now
         before = dict(self._ready)
         self._region(latch.loop, passes)
-        first = later = self._now - start
+        first = self._now - start  # the cycles of a loop's first pass, and of each later one
+        later = first
         if not any(block.loop for block in latch.loop):  # a second pass waits for the first's loads
             self._region(latch.loop, passes)
             later = self._now - start - first
@@ -107,7 +111,7 @@ class Walk:
         self._ready = before
 
     def _stages_awaited(self, operation: ops.Operation) -> float:
-        """0 if it is no wait for copies."""
+        """How many stages of copies are under way at a wait, or 0 for any other operation."""
         if isinstance(operation, WaitForCopies):
             return operation.pending + 1
         is_test = (
@@ -117,11 +121,15 @@ class Walk:
         return self._mbarriers if is_test else 0
 
     def _stretch(self, blocks: Sequence[BasicBlock], entries: float) -> None:
-        start = floor = end = self._now
+        """Go once through blocks that have no branch between them, and were entered this often."""
+        start = self._now
+        floor = start  # no operation starts before this
+        end = start  # when the latest operation so far has been issued
         ready: dict[Operand, float] = {}
         stored: dict[Space, float] = {}  # when the last store to each was issued
         in_flight: deque[tuple[float, int]] = deque()  # loads: when each arrives, and its bytes
-        issuing = held = 0.0
+        issuing = 0.0  # the cycles that issuing all operations so far takes
+        held = 0.0  # the bytes of the loads in flight
         for block in blocks:
             for pc, operation in enumerate(block.operations, block.pc):
                 step = self._steps[pc]
@@ -131,24 +139,24 @@ class Walk:
                 latency = step.latency + step.trips * self._trip_cycles
                 if stages := self._stages_awaited(operation):
                     issued, copy_latency = self._copy
-                    floor = time = max(time, issued + copy_latency / stages)
+                    time = max(time, issued + copy_latency / stages)
+                    floor = time
                 elif isinstance(operation, CopySource) and step.trips:
                     self._copy = time, latency
-                elif isinstance(operation, ops.MemoryOperation) and not is_argument_passing(
-                    operation
-                ):
+                elif _reaches_memory(operation):
                     time = max(time, _after_stores(operation, stored))
                     if isinstance(operation, ops.Load):
                         while in_flight and held + operation.width > self._load_bytes:
                             arrival, size = in_flight.popleft()
                             time = max(time, arrival)
-                            held = held - size
+                            held -= size
                         in_flight.append((time + latency, operation.width))
                         held += operation.width
                     else:
                         stored[operation.space] = time
                 elif isinstance(operation, ops.Barrier | ops.GridBarrier | ops.Fence | ClusterWait):
-                    floor = time = max(time, end, start + issuing) + latency
+                    time = max(time, end, start + issuing) + latency
+                    floor = time
                     latency = 0
                 elif isinstance(operation, ops.Transfer):
                     floor = time  # what follows depends on its predicate
@@ -166,8 +174,12 @@ class Walk:
             self._ready[row] = self._now + min(share, 1) * max(time - end, 0)
 
 
+def _reaches_memory(operation: ops.Operation) -> TypeGuard[ops.MemoryOperation]:
+    return isinstance(operation, ops.MemoryOperation) and not is_argument_passing(operation)
+
+
 def _after_stores(access: ops.MemoryOperation, stored: dict[Space, float]) -> float:
-    """An access cannot pass a store that may go to the same place."""
+    """The earliest time for an access, which cannot pass a store that may go to the same place."""
     if isinstance(access, ops.Load) and access.is_noncoherent:
         return 0.0
     may_alias = (access.space, Space.GENERIC) if access.space != Space.GENERIC else tuple(stored)

@@ -39,15 +39,20 @@ class Cost:
 
 FREE = Cost(0, 0)
 
+# What one tensor core multiplies in a cycle: so many float64 values, or so many bits of narrower ones
+_FLOAT64_PRODUCTS = 16
+_PRODUCT_BITS = 4096
+
 _TYPE = re.compile(r"([bsuf])(\d+)")
-_FOLDED = ("mov", "cvta", "ld", "st", "neg", "abs", "not")  # into the instructions that use them
+# ptxas folds these into the instructions that use their results.
+_FOLDED = ("mov", "cvta", "ld", "st", "neg", "abs", "not")
 _SPECIAL = ("sin", "cos", "ex2", "lg2", "tanh", "rsqrt", "popc", "clz", "bfind", "brev")
 _ITERATED = ("div", "rem", "rcp", "sqrt")
 _PRODUCTS = ("mul", "mad", "fma")
 
 
 def cost_of(operation: ops.Operation) -> Cost:
-    """For an access, this leaves out the time in the memory system."""
+    """The cost of an operation. For an access, it leaves out the time in the memory system."""
     if not operation.is_counted or is_argument_passing(operation):
         return FREE
     match operation:
@@ -67,7 +72,7 @@ def cost_of(operation: ops.Operation) -> Cost:
 
 
 def is_argument_passing(operation: ops.Operation) -> bool:
-    """PTX passes arguments through memory, and machine code in registers."""
+    """Whether an access passes a call's argument, which machine code does in registers."""
     modifiers = operation.source.modifiers
     return isinstance(operation, ops.MemoryOperation) and any(
         m.startswith("param") for m in modifiers
@@ -82,14 +87,17 @@ def is_aggregated(operation: ops.Operation) -> bool:
     """Whether ptxas lets one lane make this atomic for a warp whose lanes give one address."""
     is_combining = isinstance(operation, ops.Atomic) and operation.kind is ops.AtomicKind.COMBINE
     modifiers = set(operation.source.modifiers)
-    is_integer = bool(modifiers & {"s32", "u32", "b32", "u64"})
-    return is_combining and is_integer and not modifiers & {"inc", "dec"}
+    is_integer = not modifiers.isdisjoint({"s32", "u32", "b32", "u64"})
+    wraps_around = not modifiers.isdisjoint({"inc", "dec"})
+    return is_combining and is_integer and not wraps_around
 
 
 def _matrix_product(form: ProductForm) -> Cost:
-    """At the rate of an A100's tensor core, which is also about what an H100 gives `mma`."""
+    """The cost at the rate of an A100's tensor core, which is also about an H100's for `mma`."""
     products = len(form.d.coordinates) * (1 + max(k for _, k in form.a.coordinates))
-    cycles = products / (16 if form.a.type.bits == 64 else 4096 / form.a.type.bits)
+    bits = form.a.type.bits
+    products_per_cycle = _FLOAT64_PRODUCTS if bits == 64 else _PRODUCT_BITS / bits
+    cycles = products / products_per_cycle
     return Cost(cycles, cycles + SPECIAL_CYCLES)
 
 

@@ -28,14 +28,16 @@ _NOT_PREDICATED = (
 
 
 class MachineCode:
-    """All by pc."""
+    """A kernel's operations and their costs, by pc, with its short branches turned into predicates."""
 
     def __init__(self, kernel: IrKernel) -> None:
         self.kernel = kernel
         self.operations = kernel.operations
         self.costs = [cost_of(operation) for operation in self.operations]
-        self.issued_with = np.arange(len(self.costs))  # the pc whose count is this one's too
-        self.continuing: set[BasicBlock] = set()  # those that no branch parts from the one before
+        # For each pc, the pc whose count of issues it shares: its branch's, if it is predicated
+        self.issued_with = np.arange(len(self.costs))
+        # The blocks that follow the block before them with no branch in between
+        self.continuing: set[BasicBlock] = set()
         for function in kernel.functions:
             self._predicate(function.blocks)
 

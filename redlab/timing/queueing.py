@@ -66,7 +66,7 @@ def _larger(some: Times, others: Times) -> Times:
 
 
 def _miss_share(work: Work) -> float:
-    """Of the trips, those that go on to memory. One lasts until its last line has arrived."""
+    """The share of trips to L2 that go on to memory. A trip lasts until its last line arrives."""
     traffic = work.traffic
     if not (traffic.read_bytes and work.path.trips):
         return 0.0
@@ -77,8 +77,11 @@ def _miss_share(work: Work) -> float:
 
 
 class _Model:
-    """`local` and `shared` say how long an average block keeps each resource busy: those of its
-    multiprocessor, and those of the whole GPU."""
+    """The queueing network of one launch on one GPU.
+
+    `local` says how long an average block keeps each resource of its multiprocessor busy, and
+    `shared` each resource of the whole GPU.
+    """
 
     def __init__(self, work: Work, speeds: Speeds) -> None:
         self._work = work
@@ -111,6 +114,7 @@ class _Model:
         }
 
         moved = traffic.read_bytes + traffic.written_bytes
+        # 0 for reads alone or writes alone, and 1 for as many writes as reads
         self._mix = 4 * traffic.read_bytes * traffic.written_bytes / moved**2 if moved else 0.0
         bandwidth = speeds.memory_gb_per_s * (1 - self._mix * (1 - speeds.mixed_efficiency))
         l2_bandwidth = speeds.l2_cycle_bytes * work.gpu.multiprocessors * clock
@@ -122,7 +126,7 @@ class _Model:
         }
 
     def latency(self, load: float) -> float:
-        """Of a trip beyond L1, while memory is busy for this share of the time."""
+        """The latency of a trip beyond L1, while memory is busy for the share `load` of the time."""
         speeds = self._speeds
         beyond_l2 = (speeds.memory_cycles - speeds.l2_cycles) / speeds.clock_ghz
         beyond_l2 += (
@@ -160,5 +164,8 @@ class _Model:
         high = 2 * low + needed(2 * low)
         for _ in range(_BISECTIONS):
             middle = math.sqrt(low * high)
-            low, high = (middle, high) if needed(middle) > middle else (low, middle)
+            if needed(middle) > middle:
+                low = middle
+            else:
+                high = middle
         return high

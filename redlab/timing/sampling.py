@@ -14,25 +14,26 @@ from redlab.lockstep.sampled_blocks import Counts, Sampled, Sampler
 MOST_BLOCKS = 32
 FEWEST_BLOCKS = 4
 
-_EFFORT = 400_000  # to aim for in a sample, in warp instructions
-_PAGE_EFFORT = 100  # of copying a page
-_TALLIES = 200_000  # one for each warp and pc
+_EFFORT = 400_000  # the work to aim for in a sample, in warp instructions
+_PAGE_EFFORT = 100  # the work of copying a page, in the same unit
+_TALLIES = 200_000  # the most counters of a sample, which has one for each warp and pc
 
 
 @dataclass(frozen=True)
 class Sample:
     counts: Sampled
     blocks: int  # how many ran
-    sizes: Counts  # of the groups
+    sizes: Counts  # how many blocks ran in each group, whose counts are added up
     weights: NDArray[np.float64]  # how many blocks of the grid a block of each group stands for
 
 
 def take_sample(sampler: Sampler, name: str) -> Sample:
-    """The first block, the last, and one from each equal part of those between.
+    """Run the first block, the last, and one from each equal part of those between.
 
-    Blocks that wait for others cannot run alone. Then it takes the first few, which is enough if
-    each waits for those before it, and last the whole grid, if a GPU could hold that at once.
-    In a launch with clusters, it takes whole clusters in the place of blocks.
+    Blocks that wait for others cannot run alone. If they hang, the first few blocks run instead,
+    which is enough if each waits for those before it. If those hang too, the whole grid runs,
+    provided that a GPU could hold it at once. In a launch with clusters, whole clusters take the
+    place of blocks.
     """
     shape = sampler.shape
     operations = sampler.listing.program.operations
@@ -65,7 +66,7 @@ def take_sample(sampler: Sampler, name: str) -> Sample:
 
 
 def last_to_finish(sampler: Sampler, sample: Sample) -> tuple[Sample, Sample] | None:
-    """One block as it runs usually, and as it runs if it draws the last ticket. None if no differently.
+    """One block as it usually runs, and as it runs if it finishes last. None if the two are alike.
 
     In many reductions the blocks count themselves with an atomic, and the last combines the results
     of all. No block of a sample is the last, unless the counter is given a head start.
@@ -99,14 +100,17 @@ def _effort(counts: Sampled) -> int:
 
 
 def _run_first(sampler: Sampler, preset: tuple[int, int] = (0, 0)) -> Sample:
-    """The first block, or cluster, which stands only for itself."""
+    """Run the first block, or cluster, as a sample that stands only for itself."""
     size = sampler.shape.cluster_blocks
     counts = sampler.run(np.arange(size), size, preset)
     return Sample(counts, size, np.ones(size, np.int64), np.ones(size))
 
 
 def _spread(blocks: int, count: int) -> tuple[Counts, NDArray[np.float64]]:
-    """A random block from each part, since a regular step could follow one column of the grid."""
+    """A random block from each of `count` parts, and their weights.
+
+    A regular step could follow one column of the grid.
+    """
     if count == blocks:
         return _first(blocks, count)
     edges = np.array([0, *np.linspace(1, blocks - 1, count - 1).round(), blocks], np.int64)

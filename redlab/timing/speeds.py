@@ -28,7 +28,7 @@ class Speeds:
     start_ns: float  # between two starts of blocks on a multiprocessor
 
     def at_clock(self, clock_ghz: float) -> "Speeds":
-        """With the cores and L2 at another clock. Memory has its own."""
+        """These speeds with the cores and L2 at another clock. Memory keeps its own clock."""
         ratio = clock_ghz / self.clock_ghz
         return replace(
             self,
@@ -80,7 +80,10 @@ A100 = replace(
 
 
 def h100_from(gh200: Speeds) -> Speeds:
-    """The H100 SXM has no table. It is the same chip, with memory of 3,352 GB/s for 4,023."""
+    """The speeds of the H100 SXM, for which no timings are published.
+
+    It is the GH200's chip, with memory of 3,352 GB/s in place of 4,023.
+    """
     return replace(gh200, memory_gb_per_s=gh200.memory_gb_per_s * 3352 / 4023)
 
 

@@ -26,14 +26,15 @@ _STAGGERED_SWEEPS = 4  # of an extent in each wave, as blocks after the first wa
 
 @dataclass(frozen=True)
 class Traffic:
-    """Bytes of the whole launch."""
+    """The bytes that the whole launch moves to and from L2 and memory."""
 
     l2_read_bytes: float
     l2_written_bytes: float
     read_bytes: float  # from memory
     written_bytes: float
     uncached: float  # the share of the data that L2 does not keep from one launch to the next
-    l1_misses: NDArray[np.float64]  # by pc: the share of its waits that no earlier block spares
+    # By pc: the share of its loads that miss L1, although earlier blocks have run there
+    l1_misses: NDArray[np.float64]
 
 
 def traffic_of(
@@ -46,12 +47,15 @@ def traffic_of(
     table = sample.counts.traffic
     l2 = sample.weights @ table["l2_sectors"] * SECTOR_BYTES
     l1_misses = np.ones(len(l2))
-    footprint = read = written = 0.0
+    footprint = 0.0
+    read = 0.0
+    written = 0.0
     for pcs, size in _extents(sample):
         loads = pcs[~is_write[pcs]]
         stores = pcs[is_write[pcs]]
         footprint += size
-        if size <= l1_bytes / 2 and not skips_l1[pcs].any():
+        stays_in_l1 = size <= l1_bytes / 2 and not skips_l1[pcs].any()
+        if stays_in_l1:
             l1_misses[loads] = min(size * gpu.multiprocessors / l2[loads].sum(), 1)
         read += _memory_bytes(sample, loads, size, asked[loads].sum(), gpu, waves)
         written += _memory_bytes(sample, stores, size, asked[stores].sum(), gpu, waves)
@@ -63,7 +67,7 @@ def traffic_of(
 
 
 def _extents(sample: Sample) -> Iterator[tuple[NDArray[np.intp], int]]:
-    """The pcs that access each, and its size."""
+    """For each extent, the pcs that access it and its size."""
     table = sample.counts.traffic
     ends = table["end"].max(axis=0)
     starts = np.where(table["end"] != 0, table["lowest"], np.iinfo(np.int64).max).min(axis=0)

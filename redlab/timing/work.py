@@ -31,12 +31,12 @@ _TINY = 1e-12
 
 @dataclass(frozen=True)
 class Path:
-    """A block's slowest warp."""
+    """The critical path of a block, which is that of its slowest warp."""
 
     cycles: float  # if its trips to L2 and memory took no time
     trips: float  # one after another. Loads that are in flight together make one
     barrier_cycles: float  # a part of `cycles`: the barriers, and what other warps wait for there
-    conflict_cycles: float  # another: the passes that bank conflicts add
+    conflict_cycles: float  # a part of `cycles`: the passes that bank conflicts add
 
     def beyond(self, other: "Path") -> "Path":
         pairs = zip(astuple(self), astuple(other), strict=True)
@@ -94,9 +94,9 @@ def work_of(
     latencies = latencies * needed
     trips = trips * needed
     working = latencies * ~is_barrier
-    idle_share = 1 - float(executed @ working) / shape.block_warps / (
-        float(busiest @ working) + _TINY
-    )
+    average_cycles = float(executed @ working) / shape.block_warps
+    busiest_cycles = float(busiest @ working) + _TINY
+    idle_share = 1 - average_cycles / busiest_cycles
     issues = np.array([cost.issues for cost in costs])
     skipped_accesses = (issued - executed) @ (is_a(ops.MemoryOperation) * issues)
 
@@ -138,20 +138,20 @@ def work_of(
         special=float(executed @ [cost.special for cost in costs]),
     )
     return Work(
-        gpu,
-        shape.blocks,
-        shape.block_warps,
-        shape.resident_blocks // gpu.multiprocessors,
-        sample.blocks,
-        average,
-        longest,
-        total,
-        float(passes.sum() + skipped_accesses + executed @ [cost.passes for cost in costs]),
-        float(conflicts.sum()),
-        float(executed @ is_barrier),
-        traffic,
-        all_turns * turn_cycles,
-        hottest_turns * turn_cycles,
+        gpu=gpu,
+        blocks=shape.blocks,
+        block_warps=shape.block_warps,
+        resident=shape.resident_blocks // gpu.multiprocessors,
+        sampled_blocks=sample.blocks,
+        path=average,
+        longest_path=longest,
+        instructions=total,
+        passes=float(passes.sum() + skipped_accesses + executed @ [cost.passes for cost in costs]),
+        conflict_passes=float(conflicts.sum()),
+        barrier_arrivals=float(executed @ is_barrier),
+        traffic=traffic,
+        atomic_cycles=all_turns * turn_cycles,
+        hottest_cycles=hottest_turns * turn_cycles,
     )
 
 
@@ -170,7 +170,8 @@ def _passes(
         elif in_shared:
             least = in_shared * max(operation.width / BANK_BYTES, 1)
             if isinstance(operation, ops.Atomic) and is_of_floats(operation):
-                # It is a loop of a load and a compare-and-swap, from which one rival leaves a round.
+                # It is a loop of a load and a compare-and-swap. In each round, one of the lanes
+                # that compete for an address succeeds.
                 passes[pc] *= 1 + (passes[pc] / in_shared + 1) / 2
             conflicts[pc] = max(passes[pc] - least, 0)
     return passes, conflicts
@@ -216,7 +217,10 @@ def _takes_work_from_a_queue(operations: Sequence[ops.Operation], executed: Floa
 
 
 def _atomic_turns(sample: Sample) -> tuple[float, float]:
-    """At all sectors, and at the busiest. One that a single block used is taken to be its own."""
+    """How many atomics queue at all sectors together, and at the busiest sector.
+
+    A sector that only one block of the sample used is taken to be that block's own.
+    """
     queues = sample.counts.queues
     if queues is None:
         return 0.0, 0.0

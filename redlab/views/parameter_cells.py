@@ -1,4 +1,4 @@
-"""Find a misspelt parameter, which a notebook would else ignore.
+"""Find a misspelt parameter, which a notebook would otherwise ignore.
 
 `history` is the source of each cell that the kernel has run, ending with the current one.
 """
@@ -22,7 +22,7 @@ def assigned_names(source: str) -> list[str]:
 
 
 def check_injected(history: Sequence[str]) -> None:
-    """Papermill adds a cell for whatever it is given, and only warns of a misspelt name."""
+    """Raise if papermill was given a name that the notebook lacks. Papermill itself only warns."""
     if len(history) > 1 and history[1].startswith("# Parameters\n"):
         given = [name for name in assigned_names(history[1]) if not name.startswith("PAPERMILL_")]
         if known := assigned_names(history[0]):
@@ -30,9 +30,10 @@ def check_injected(history: Sequence[str]) -> None:
 
 
 def check_edited(history: Sequence[str], path: Path) -> None:
-    """In JupyterLab the user edits the cell itself, so it cannot tell which names are right.
+    """Raise if a cell of parameters that was edited in JupyterLab sets an unknown name.
 
-    The saved notebook can: its parameters are the names that it reads before it sets them.
+    The edited cell cannot tell which names are right. The saved notebook can: its parameters are
+    the names that it reads before it sets them.
     """
     try:
         saved = nbformat.read(path, as_version=4).cells

@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.findings.trace import FINDING, MBARRIER, Event
+from redlab.model.gpus import WARP_LANES
 from redlab.views import style
 from redlab.views.charts import Drawn
 from redlab.views.shared_contents import elements
@@ -38,7 +39,7 @@ def _table(events: Sequence[Event]) -> pd.DataFrame:
         {**vars(event), "step": step, "lane": lane, "value": value, "place": place}
         for step, event in enumerate(events)
         for lane, value, place in zip(
-            event.lanes, event.values, event.places or [None] * 32, strict=False
+            event.lanes, event.values, event.places or [None] * WARP_LANES, strict=False
         )
     ]
     return pd.DataFrame(rows)[
@@ -63,7 +64,7 @@ def last_butterfly(report: Report, warp: int = 0) -> list[Event]:
 
 
 def butterfly(events: Sequence[Event], title: str) -> Drawn:
-    """Follow which lanes' inputs each lane has gathered after each shuffle."""
+    """Draw which lanes' inputs each lane has gathered after each shuffle."""
     load, *shuffles, store = events
     lanes = load.lanes
     is_wide = len(load.lanes) > 8
@@ -73,8 +74,10 @@ def butterfly(events: Sequence[Event], title: str) -> Drawn:
 
     def boxes(row: int, texts: dict[int, str]) -> None:
         for lane, text in texts.items():
-            is_short = row == len(events) - 1 and len(held[lane]) < whole
-            fill = style.RED if is_short else style.SKY if len(held[lane]) == whole else style.PALE
+            fill = style.SKY if len(held[lane]) == whole else style.PALE
+            stores_a_part = row == len(events) - 1 and len(held[lane]) < whole
+            if stores_a_part:
+                fill = style.RED
             look = {"boxstyle": "round,pad=0.3", "facecolor": fill, "edgecolor": "none"}
             axes.text(
                 lane, row, text, ha="center", va="center", fontsize=7 if is_wide else 10, bbox=look
@@ -122,7 +125,7 @@ def _gathered(held: dict[int, set[int]], shuffles: Sequence[Event]) -> dict[int,
 
 
 def _mark_of(event: Event, position: int = 0) -> str:
-    """For one of its lanes, by its position among them."""
+    """The kind of mark for one lane of an event, which is given by its position in `event.lanes`."""
     if event.via == MBARRIER:
         return "mbarrier operation"
     if event.lanes[position] in event.outside:
@@ -132,7 +135,7 @@ def _mark_of(event: Event, position: int = 0) -> str:
 
 
 def _position_at(event: Event, variable: str, index: int) -> int | None:
-    """The first of its lanes whose access covers an element, as a vector covers several."""
+    """The position in `event.lanes` of the first lane whose access covers an element."""
     for position, (memory, offset) in enumerate(zip(event.memories, event.offsets, strict=True)):
         if memory and memory.name == variable and index in elements(memory, offset, event.width):
             return position
@@ -149,7 +152,7 @@ def _legend(figure: Any, kinds: set[str]) -> None:
 def timeline(
     report: Report, variable: str, index: int, title: str, *, barriers: bool = False, most: int = 40
 ) -> Drawn:
-    """Who touches one element, in the order of the run, and with what value."""
+    """Draw who touches one element, in the order of the run, and with what value."""
     events = [
         event
         for event in events_of(report)
@@ -162,7 +165,8 @@ def timeline(
     for step, event in enumerate(events):
         row = actors.index((event.block, event.warp))
         position = _position_at(event, variable, index) or 0
-        kinds.add(kind := _mark_of(event, position))
+        kind = _mark_of(event, position)
+        kinds.add(kind)
         axes.plot(
             step, row, markersize=14 if kind == "barrier" else 8, markeredgewidth=2, **_MARKS[kind]
         )
@@ -186,11 +190,20 @@ def timeline(
     return figure, _table(events)
 
 
+def _word_of(event: Event) -> tuple[str, int]:
+    """The variable that an event's first lane accesses, and the offset of the 8-byte word."""
+    offset = event.places[0] * event.itemsize
+    return event.variable, offset - offset % 8
+
+
 def local_memory(
     report: Report, title: str, names: Mapping[tuple[str, int], str] | None = None
 ) -> Drawn:
-    """The first thread's accesses to its own memory, around its first read of unwritten bytes or
-    its first use of the dynamic stack. `names` labels and shades words, by variable and offset."""
+    """Draw the first thread's accesses to its local memory.
+
+    The picture is around its first read of unwritten bytes, or its first use of the dynamic stack.
+    `names` labels and shades words, by variable and offset.
+    """
     names = names or {}
     events = [
         event
@@ -200,18 +213,19 @@ def local_memory(
     ]
     is_notable = [e.variable != "frame" or _mark_of(e) != e.kind for e in events]
     first = is_notable.index(True) if any(is_notable) else 0
-    is_stack = events[first].variable != "frame"
-    events = events[max(first - 1, 0) : first + 44] if is_stack else events[: first + 12][-120:]
+    # Keep as many accesses as fit in the picture.
+    if events[first].variable == "the stack":
+        events = events[max(first - 1, 0) : first + 44]  # those that follow its first use
+    else:
+        events = events[: first + 12][-120:]  # those that lead to the read
     # Only the words that are touched get a row, since a frame is mostly unused arrays.
-    words = sorted(
-        {(event.variable, event.places[0] * event.itemsize // 8 * 8) for event in events}
-        | names.keys()
-    )
+    words = sorted(set(map(_word_of, events)) | names.keys())
     figure, axes = new_figure(title, 1.3 + 0.125 * len(words))
     kinds = set()
     for step, event in enumerate(events):
-        kinds.add(kind := _mark_of(event))
-        row = words.index((event.variable, event.places[0] * event.itemsize // 8 * 8))
+        kind = _mark_of(event)
+        kinds.add(kind)
+        row = words.index(_word_of(event))
         axes.plot(step, row, markersize=5 if kind == event.kind else 9, **_MARKS[kind])
     labels = [plain(names.get(word, f"{word[0]} + {word[1]}")) for word in words]
     axes.set_yticks(range(len(words)), labels, fontsize=7)

@@ -6,14 +6,14 @@ from typing import Any
 from redlab.findings.trace import MBARRIER, Event, Memory
 from redlab.model.launch import Dim3
 
-# An element that is written, to a value that the trace lacks. It has only the first of a vector,
-# and the operand of an atomic.
+# The content of an element that is written, but whose value the trace lacks. The trace has only the
+# first value of a vector, and only the operand of an atomic.
 UNRECORDED = ...
 
-Array = tuple[Dim3, Memory]  # a block, and one of its variables
+BlockArray = tuple[Dim3, Memory]  # a block, and one of its variables
 
 
-def shared_accesses(event: Event) -> Iterator[tuple[int, Array, int, Any]]:
+def shared_accesses(event: Event) -> Iterator[tuple[int, BlockArray, int, Any]]:
     """The lane, array, byte offset and value of each access that reaches shared memory."""
     owners = event.owners or (event.block,) * len(event.lanes)
     parts = zip(event.lanes, owners, event.memories, event.offsets, event.values, strict=False)
@@ -26,13 +26,13 @@ def elements(memory: Memory, offset: int, width: int) -> range:
     return range(offset // memory.itemsize, (offset + width - 1) // memory.itemsize + 1)
 
 
-def shared_contents(events: Sequence[Event]) -> dict[Array, dict[int, Any]]:
+def shared_contents(events: Sequence[Event]) -> dict[BlockArray, dict[int, Any]]:
     """The written elements of the last event's block, and of other blocks' arrays that it reaches.
 
     Each is a number, UNRECORDED, MBARRIER, or None if it is undefined or lanes dispute it. The
     arrays that the last event touches come first, and count their elements as it does.
     """
-    arrays: dict[tuple[Dim3, int], Array] = {}
+    arrays: dict[tuple[Dim3, int], BlockArray] = {}
     for _, array, _, _ in shared_accesses(events[-1]):
         arrays.setdefault((array[0], array[1].start), array)
     block = events[-1].block
@@ -52,13 +52,15 @@ def shared_contents(events: Sequence[Event]) -> dict[Array, dict[int, Any]]:
             for index, content in _effect(event, arrays[key][1], offset, value):
                 # By repr, so that a NaN agrees with itself, and the two zeros do not
                 is_agreed = repr(stored.setdefault((key, index), content)) == repr(content)
-                cells[key][index] = stored[key, index] = content if is_agreed else None
+                stored[key, index] = content if is_agreed else None
+                cells[key][index] = stored[key, index]
     return {array: cells[key] for key, array in arrays.items()}
 
 
 def _effect(event: Event, memory: Memory, offset: int, value: Any) -> list[tuple[int, Any]]:
     """What one lane's access tells of the elements that it covers."""
-    first, *rest = covered = elements(memory, offset, event.width)
+    covered = elements(memory, offset, event.width)
+    first, *rest = covered
     if event.via == MBARRIER:
         return [(index, MBARRIER) for index in covered]
     is_element = event.value_bytes == memory.itemsize and offset % memory.itemsize == 0

@@ -1,6 +1,7 @@
 """One step of a recorded run, drawn: the warp's lanes, and the block's shared memory."""
 
 import itertools
+import math
 import textwrap
 from typing import Any
 
@@ -8,11 +9,11 @@ from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from redlab.findings import Finding, Report
+from redlab.findings import Report
 from redlab.findings.render import plural
 from redlab.views import style
 from redlab.views.pictures import events_of
-from redlab.views.step_contents import SYMBOLS, Panel, Step, describe_step, marks_at
+from redlab.views.step_contents import SYMBOLS, Panel, Step, describe_step
 
 _MOST_ROWS = 8
 _MOST_ARRAYS = 3
@@ -27,10 +28,6 @@ _KEY = {
     style.PALE: "written earlier",
     "white": "idle lane, or never written",
 }
-
-
-def findings_at(report: Report, step: int) -> list[Finding]:
-    return [mark.finding for mark in marks_at(report, step)]
 
 
 def first_finding(report: Report) -> int:
@@ -69,7 +66,7 @@ def draw(step: Step) -> Figure:
 
 
 def _draw_panel(sheet: "_Sheet", panel: Panel) -> list[str]:
-    """Returns the texts of the cells that there was room for."""
+    """Draw a panel's cells, and return the texts of those that there was room for."""
     width = style.WIDTH - 2 * _MARGIN
     # Cells widen until every value and label fits.
     labels = map(panel.label, {*panel.touched, min(panel.length, 1 << 20) - 1})
@@ -94,11 +91,7 @@ def _draw_panel(sheet: "_Sheet", panel: Panel) -> list[str]:
         for index in range(row * columns, min((row + 1) * columns, panel.length)):
             left = _MARGIN + index % columns * width / columns
             cell = width / columns - 0.025
-            fill = style.PALE if index in panel.texts else "white"
-            fill = (
-                _MARKED if index in panel.marked else style.SKY if index in panel.touched else fill
-            )
-            sheet.box(left, sheet.top, cell, _CELL_HEIGHT - 0.03, fill)
+            sheet.box(left, sheet.top, cell, _CELL_HEIGHT - 0.03, _fill_of(panel, index))
             sheet.text(left + 0.025, sheet.top + 0.03, panel.label(index), 6, color="#333333")
             if index in panel.texts:
                 sheet.text(left + cell / 2, sheet.top + 0.18, panel.texts[index], 8, ha="center")
@@ -106,9 +99,20 @@ def _draw_panel(sheet: "_Sheet", panel: Panel) -> list[str]:
     return [panel.texts[index] for index in indices if index in panel.texts]
 
 
+def _fill_of(panel: Panel, index: int) -> str:
+    if index in panel.marked:
+        return _MARKED
+    if index in panel.touched:
+        return style.SKY
+    return style.PALE if index in panel.texts else "white"
+
+
 def _rows(panel: Panel, columns: int) -> list[int]:
-    """All of a warp or a small array. Of a large one, those of this step, then the written ones nearby."""
-    count = -(-panel.length // columns)
+    """The rows to draw, which for a warp or a small array are all.
+
+    For a large array they are the rows that this step touches, and then the written rows nearby.
+    """
+    count = math.ceil(panel.length / columns)
     if panel.memory is None or count <= _MOST_ROWS // 2:
         return list(range(count))
     marked, touched, written = (

@@ -1,5 +1,6 @@
 """What there is to show of one step of a recorded run, in words and cells."""
 
+import math
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from redlab._support.terminal import printable_line
 from redlab.findings import Report
 from redlab.findings.render import place_text, plural
 from redlab.findings.trace import BULK_COPY, COPY, FINDING, MATRIX, MBARRIER, Event, Mark, Memory
+from redlab.model.gpus import WARP_LANES
 from redlab.views.pictures import events_of
 from redlab.views.shared_contents import UNRECORDED, elements, shared_accesses, shared_contents
 from redlab.views.style import number_text
@@ -28,7 +30,7 @@ class Panel:
 
     title: str
     length: int
-    texts: dict[int, str]  # of those that take part, or have been written
+    texts: dict[int, str]  # of the lanes that take part, or the elements that have been written
     touched: set[int]
     marked: set[int]
     labels: dict[int, str]  # where a cell's number does not say enough
@@ -66,7 +68,8 @@ def describe_step(report: Report, step: int) -> Step:
     ]
     panels = [_lanes(event, marked)]
     remarks = []
-    if report.trace and step >= len(events) - report.trace.late:
+    is_late = report.trace and step >= len(events) - report.trace.late
+    if is_late:
         remarks.append("This came after the last recorded step, so shared memory is not known.")
     else:
         panels += _arrays(events[: step + 1], marked)
@@ -120,7 +123,7 @@ def _lanes(event: Event, marked: set[int]) -> Panel:
             name = name.removeprefix(memory.name) if has_one_array else name
             labels[lane] = f"{lane}: {name}" + ("" if rank is None else f" of rank {rank}")
     texts = dict(zip(event.lanes, map(text, event.lanes, event.values), strict=True))
-    return Panel(_lanes_title(event), 32, texts, set(event.lanes), marked, labels)
+    return Panel(_lanes_title(event), WARP_LANES, texts, set(event.lanes), marked, labels)
 
 
 def _lanes_title(event: Event) -> str:
@@ -151,11 +154,13 @@ def _arrays(events: tuple[Event, ...], marked_lanes: set[int]) -> list[Panel]:
         marked = set[int]()
         for lane, (owner, other), offset, _ in shared_accesses(event):
             if (owner, other.start) == (block, memory.start):
-                touched.update(covered := elements(memory, offset, event.width))
-                marked.update(covered if lane in marked_lanes else ())
+                covered = elements(memory, offset, event.width)
+                touched.update(covered)
+                if lane in marked_lanes:
+                    marked.update(covered)
         texts = {index: _cell_text(content, memory) for index, content in cells.items()}
         whose = "" if block == event.block else f" of another block, {block}"
-        length = -(-memory.size // memory.itemsize)
+        length = math.ceil(memory.size / memory.itemsize)
         title = printable_line(f"shared {memory.name}{whose}")
         panels.append(Panel(title, length, texts, touched, marked, {}, memory))
     return panels

@@ -27,7 +27,7 @@ QUIET_TEXT = f"var(--jp-content-font-color2,{GREY})"
 
 
 class CodeStyle(Style):
-    """For listings. A diff's lines are tinted, and keep the colour of the text around them."""
+    """The style of listings. A diff's lines are tinted, and keep the colour of the text around them."""
 
     styles = {
         token.Keyword: "bold var(--jp-mirror-editor-keyword-color,#007000)",
@@ -41,12 +41,12 @@ class CodeStyle(Style):
 
 
 def plain(text: object) -> str:
-    """Matplotlib would read the text between two dollar signs as mathematics."""
+    """Escape dollar signs, between which Matplotlib would read text as mathematics."""
     return str(text).replace("$", r"\$")
 
 
 def new_figure(title: str, height: float, rows: int = 1, columns: int = 1, **grid: Any) -> Any:
-    """Returns the figure and its axes. The title should state what the figure shows to be so."""
+    """A figure and its axes. The title should state the finding that the figure shows."""
     lines = textwrap.wrap(plain(title), 100)
     figure = Figure(figsize=(WIDTH, height + 0.22 * len(lines)), layout="constrained")
     figure.suptitle("\n".join(lines), x=0.005, ha="left", fontsize=11.5, fontweight="bold")

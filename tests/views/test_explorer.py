@@ -7,7 +7,7 @@ from redlab._support.bundle import NOTEBOOKS
 from redlab.errors import RedlabError
 from redlab.studies.all_reduce import model as all_reduce
 from redlab.views.explorer import Explorer
-from redlab.views.snapshot import findings_at
+from redlab.views.step_contents import marks_at
 from tests.support import run
 
 # A stray store, a trap in the second warp, and no finding in between
@@ -29,7 +29,7 @@ def test_the_explorer_opens_at_the_finding_and_follows_its_controls():
     explorer = Explorer({name: all_reduce.model(name).traced for name in ("buggy", "fixed")})
     step = explorer.step.value - 1
     events = explorer.report.trace.events
-    assert findings_at(explorer.report, step)[0].kind == "store-conflict"
+    assert marks_at(explorer.report, step)[0].finding.kind == "store-conflict"
     assert (events[step].lanes, events[step].places) == ((0, 1, 2), (0, 0, 0))
     assert "[0] = ?" in still(explorer)
 
@@ -44,7 +44,7 @@ def test_go_to_finding_visits_each_finding():
     explorer = Explorer(run(TWO_FAULTS, 64, trace=True)[0])
     seen = []
     for _ in range(3):
-        seen += [f.kind for f in findings_at(explorer.report, explorer.step.value - 1)]
+        seen += [m.finding.kind for m in marks_at(explorer.report, explorer.step.value - 1)]
         explorer.buttons["Go to finding"].click()
     assert seen == ["out-of-bounds", "trap", "out-of-bounds"]
 

@@ -1,6 +1,7 @@
 """Read a C++ type from its spelling, in a demangled name or in a kernel's declaration.
 
-This knows the types of the language and of CUDA. Those of the user take a debug build.
+This knows the types of the language and of CUDA. The user's own types are known only from a debug
+build.
 """
 
 import re
@@ -59,7 +60,10 @@ _COMPONENTS = {
 
 
 def parse_type(spelling: str) -> np.dtype | None:
-    """None for an unknown type. A pointer to one is still a pointer, with an unknown target."""
+    """The type with this spelling, or None if it is unknown.
+
+    A pointer to an unknown type is still a pointer, with an unknown target.
+    """
     match = _SPELLING.fullmatch(_QUALIFIERS.sub("", spelling).strip())
     if not match:
         return None

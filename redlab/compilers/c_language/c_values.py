@@ -26,7 +26,7 @@ _POINTER = np.dtype("u8")
 
 @dataclass(frozen=True)
 class _Member:
-    """One that is no struct itself."""
+    """A member of a struct that is no struct itself."""
 
     name: str
     value: Any
@@ -36,6 +36,7 @@ class _Member:
 
 
 def named_array(name: str, value: object) -> NamedArray:
+    """An argument as a NumPy array, with its name. Raises if a GPU could not hold it."""
     array = as_array(value, f"argument {name}")
     if not isinstance(array, np.ndarray):
         remedy = "; copy it to the host first" if hasattr(array, "__cuda_array_interface__") else ""
@@ -68,7 +69,7 @@ def is_pointer(value: object) -> bool:
 def pointer_to(
     name: str, value: object, declared: np.dtype | None = None, depth: int = 0
 ) -> NamedArray | PointerTable:
-    """`declared` is the pointer's own type, where that is known."""
+    """An array or a list as a pointer. `declared` is the pointer's own type, if that is known."""
     target = target_of(declared)
     if isinstance(value, list):
         content = table_of(name, value, target.dtype if target else None, depth)
@@ -86,7 +87,7 @@ def pointer_to(
 def table_of(
     name: str, items: list[Any], declared: np.dtype | None, depth: int = 0
 ) -> StructArgument:
-    """Pointers or structs, one after another. `declared` is the type of each."""
+    """Lay out a list of pointers or structs, one after another. `declared` is the type of each."""
     for index, item in enumerate(items):
         if not (item is None or is_pointer(item) or isinstance(item, tuple)):
             raise RedlabError(
@@ -113,7 +114,10 @@ def table_of(
 def struct_of(
     name: str, values: Sequence[Any], size: int, align: int, declared: np.dtype | None
 ) -> StructArgument:
-    """`size` and `align` are the PTX's. `declared` is the type in the source, where that is known."""
+    """Lay out a tuple as a struct, whose `size` and `align` the PTX gives.
+
+    `declared` is the struct's type in the source, if that is known.
+    """
     return _pack(_members(name, values, size, align, declared), size, 0)
 
 
@@ -153,7 +157,7 @@ def _is_opaque(member: _Member) -> bool:
 
 
 def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member], int, int]:
-    """The members, the size and the alignment. Each member goes at its next aligned offset."""
+    """Put each value at its next aligned offset. Returns the members, the size and the alignment."""
     if depth > _MAX_DEPTH:
         raise RedlabError(f"argument {name:.40} is nested more than {_MAX_DEPTH} deep")
     members = []
@@ -197,7 +201,10 @@ def _alignment(dtype: np.dtype) -> int:
 
 
 def _as_declared(member: _Member, field: Scalar) -> _Member:
-    """The declared offset also allows for `alignas` and packing, which the values cannot show."""
+    """Check a member against its declared field, and move it to that field's offset.
+
+    The declared offset allows for `alignas` and packing, which the values cannot show.
+    """
     if _is_opaque(member):
         return member
     name, dtype, offset = field

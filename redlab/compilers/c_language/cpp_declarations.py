@@ -32,7 +32,7 @@ class Declaration:
 
 @functools.lru_cache(maxsize=64)
 def kernels_in(text: str) -> tuple[Declaration, ...]:
-    """Those with a body."""
+    """The kernels that the text defines. A declaration without a body is left out."""
     if "__global__" not in text:
         return ()
     code = _code_of(text)
@@ -53,14 +53,20 @@ def kernels_in(text: str) -> tuple[Declaration, ...]:
 
 
 def shape_of_array(text: str, name: str) -> tuple[int, ...] | None:
-    """For a device array whose lengths are plain numbers, or constants that are defined as such."""
+    """The shape of a device array, or None if it is not certain.
+
+    Each length must be a plain number, or a constant that is defined as one.
+    """
     start = r"__(?:shared|device|constant)__[^;{}=]*?(?<=[\s*,])"
     pattern = start + re.escape(name) + r"\s*((?:\[[^\]]*\]\s*)+)[;,=]"
     shapes = {
         tuple(_number(text, length.strip()) for length in re.findall(r"\[([^\]]*)\]", lengths))
         for lengths in re.findall(pattern, _code_of(text))
     }
-    return shape if len(shapes) == 1 and all(shape := shapes.pop()) else None
+    if len(shapes) != 1:
+        return None
+    (shape,) = shapes
+    return shape if all(shape) else None
 
 
 def is_redefined(spelling: str, text: str) -> bool:
@@ -75,7 +81,10 @@ def _defined_words(text: str) -> set[str]:
 
 
 def _number(text: str, word: str) -> int:
-    """0 if it is not certain. A macro under #ifndef may have been set by the build."""
+    """The value of a number or of a named constant, or 0 if it is not certain.
+
+    A macro under #ifndef is not certain, since the build may have set it.
+    """
     if re.fullmatch(r"[A-Za-z_]\w*", word) and not re.search(rf"#\s*if.*\b{word}\b", text):
         macro = rf"#\s*define[ \t]+{word}[ \t]+(.*?)(?=//|/\*|\n)"
         definition = rf"{macro}|\b(?:int|unsigned|\w+_t)\s+{word}\b\s*=?([^;]*)"
@@ -86,12 +95,15 @@ def _number(text: str, word: str) -> int:
 
 @functools.lru_cache(maxsize=16)
 def _code_of(text: str) -> str:
-    """The same lines without comments, strings and directives."""
+    """The text without comments, strings and directives. Every line keeps its number."""
     return _NOT_CODE.sub(lambda match: " " + "\n" * match[0].count("\n"), text)
 
 
 def _declaration(code: str, statement: int, start: int, namespace: str) -> Declaration | None:
-    """The kernel's name is the last word before parentheses that its body follows."""
+    """Read the kernel whose `__global__` is at `start`, or return None if it has no body.
+
+    The kernel's name is the word before the parentheses that its body follows.
+    """
     position = start
     while (call := _CALL.search(code, position)) and call[1]:
         parameters, position = _split_list(code, call.end(), ")")
@@ -110,22 +122,29 @@ def _declaration(code: str, statement: int, start: int, namespace: str) -> Decla
 
 
 def _split_list(code: str, start: int, closing: str) -> tuple[list[str], int]:
-    """The items between commas up to the closing bracket, and where that ends."""
+    """The items of the list that begins at `start`, and the position after its closing bracket.
+
+    In C++ a `<` may open a template's arguments or be an operator, so the counting of
+    `compilers/brackets.py` cannot serve here.
+    """
     items = []
     item_start = start
     opened: list[str] = []
     for mark in re.compile(r"[][(){}<>,;]").finditer(code, start):
-        if mark[0] in ")]}":
+        is_closing = mark[0] in ")]}"
+        if is_closing:
             while opened[-1:] == ["<"]:  # it was a comparison or a shift
                 opened.pop()
-        if mark[0] == ";" or (not opened and mark[0] in (",", closing)):
+        ends_item = mark[0] == ";" or (not opened and mark[0] in (",", closing))
+        ends_template = mark[0] == ">" and opened[-1:] == ["<"]
+        if ends_item:
             items.append(code[item_start : mark.start()].strip())
             item_start = mark.end()
             if mark[0] != ",":
                 break
         elif mark[0] in "([{<":
             opened.append(mark[0])
-        elif opened and (mark[0] in ")]}" or (mark[0] == ">" and opened[-1] == "<")):
+        elif opened and (is_closing or ends_template):
             opened.pop()
     return [item for item in items if item not in ("", "void")], item_start
 
@@ -141,4 +160,4 @@ def _declared_type(parameter: str) -> str:
     spelling, bracket, _ = parameter.partition("=")[0].partition("[")
     if name := _declared_name(parameter):
         spelling = re.sub(rf"\b{name}\b(?=\W*$)", "", spelling)
-    return re.sub(r"\(\s*\*[^)]*\)", "", spelling) + "*" * bool(bracket)
+    return re.sub(r"\(\s*\*[^)]*\)", "", spelling) + ("*" if bracket else "")

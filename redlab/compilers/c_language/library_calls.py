@@ -9,9 +9,9 @@ from redlab.ptx.syntax import FunctionName, Module, PtxFunction, PtxInstruction,
 
 
 def attribute_library_calls(module: Module) -> None:
-    """A function that only one line of the user's leads to counts as inlined at that line.
+    """Mark each library function that only one of the user's lines leads to as inlined there.
 
-    That holds too for the compiler's own helpers, such as `__iAtomicAdd`, which have no lines.
+    That includes the compiler's own helpers, such as `__iAtomicAdd`, which have no lines.
     """
     if all(function.is_entry for function in module.functions.values()):
         return
@@ -22,7 +22,8 @@ def attribute_library_calls(module: Module) -> None:
                 if isinstance(operand, FunctionName):
                     calls[operand.name].append((function.name, instruction.location))
     for name, found in _calling_lines(calls).items():
-        if name in module.functions and len(found) == 1 and (caller := found.pop()):
+        caller = found.pop() if len(found) == 1 else None
+        if caller and name in module.functions:
             for instruction in _instructions(module.functions[name]):
                 if (place := instruction.location) is None:
                     instruction.location = caller if name.startswith("__") else None
@@ -37,7 +38,10 @@ def _instructions(function: PtxFunction) -> Iterator[PtxInstruction]:
 def _calling_lines(
     calls: dict[str, list[tuple[str, PtxLocation | None]]],
 ) -> dict[str, set[PtxLocation | None]]:
-    """Up to two of the lines that lead to each function. None stands for no line of the user's."""
+    """For each function, up to two of the user's lines that lead to it.
+
+    None stands for a call that no line of the user's leads to.
+    """
     lines: dict[str, set[PtxLocation | None]] = {name: set() for name in calls}
     inheriting: dict[str, list[str]] = collections.defaultdict(list)  # by their caller
     pending: list[tuple[str, PtxLocation | None]] = []

@@ -18,7 +18,10 @@ from redlab.model.tensors import is_float
 
 
 def has_same_meaning(given: np.dtype, declared: np.dtype) -> bool:
-    """Signedness is let pass, and so is an integer that holds a narrow float's bits."""
+    """Whether a value of the given type may be passed for the declared type.
+
+    The two may differ in signedness, and an integer may hold a narrow float's bits.
+    """
     if given.itemsize != declared.itemsize:
         return False
     if given == declared:
@@ -31,18 +34,18 @@ def has_same_meaning(given: np.dtype, declared: np.dtype) -> bool:
 
 
 def fits_either_sign(value: Any, size: int) -> bool:
-    """Whether it is an integer that every integer type of this size holds, even a Boolean."""
+    """Whether the value is an integer that all integer types of this size hold, even a Boolean."""
     limit = 2 if size == 1 else 2 ** (8 * size - 1)
     return isinstance(value, int | np.integer) and 0 <= int(value) < limit
 
 
 def require_fit(subject: str, value: Any, declared: np.dtype) -> None:
-    """For an integer that is given for an integer or a Boolean type."""
+    """Raise unless an integer lies in the range of the declared integer or Boolean type."""
     values = range_of(declared)
     if int(value) in values:
         return
     wrapped = (int(value) - values.start) % (values.stop - values.start) + values.start
-    bits = f", or {wrapped} for the same low bits" * (declared.kind != "b")
+    bits = "" if declared.kind == "b" else f", or {wrapped} for the same low bits"
     raise ArgumentTypeError(
         f"{subject} {declared}, which {int(value)} does not fit;"
         f" pass a value from {values.start} to {values.stop - 1}{bits}"
@@ -57,7 +60,10 @@ def integer_bits(subject: str, value: Any, declared: np.dtype) -> Array:
 
 
 def require_memory_order(name: str, array: Array) -> None:
-    """A pointer carries no strides. Gaps between elements or rows leave their order as it is."""
+    """Raise if an array is reversed or transposed, since a pointer carries no strides.
+
+    Gaps between elements or rows are allowed, since they keep the elements in order.
+    """
     if array.flags.c_contiguous:
         return
     # An axis that is broadcast, or has one element, has no order.
@@ -76,7 +82,7 @@ def require_memory_order(name: str, array: Array) -> None:
 
 
 def require_elements(subject: str, given: np.dtype, declared: np.dtype) -> None:
-    """For an array whose memory is read as values of the declared type."""
+    """Raise unless an array of the given type may be read as values of the declared type."""
     declared = declared.base
     if given == declared or is_untyped(given) or is_untyped(declared):
         return
@@ -88,6 +94,7 @@ def require_elements(subject: str, given: np.dtype, declared: np.dtype) -> None:
 
 @functools.lru_cache(maxsize=256)
 def _mismatch(given: np.dtype, declared: np.dtype) -> str | None:
+    """What is wrong with reading the given type as the declared one, or None if nothing is."""
     if given.fields is not None:
         return _record_mismatch(given, declared)
     if declared.fields is None:
@@ -107,10 +114,14 @@ def _mismatch(given: np.dtype, declared: np.dtype) -> str | None:
 
 
 def _is_pair(given: np.dtype, declared: np.dtype) -> bool:
-    """A complex number is two floats, and matrix instructions take two 16-bit values in a uint32."""
+    """Whether one of the two types is a usual way to hold two values of the other.
+
+    A complex number is two floats, and matrix instructions take two 16-bit values in a uint32.
+    """
     if given.kind == "c":
         return _part_of(given) == declared
-    return declared == np.uint32 and given.itemsize == 2 and (given.kind == "u" or is_float(given))
+    is_half_word = given.itemsize == 2 and (given.kind == "u" or is_float(given))
+    return is_half_word and declared == np.uint32
 
 
 def _conversion(dtype: np.dtype) -> str:
@@ -118,18 +129,25 @@ def _conversion(dtype: np.dtype) -> str:
 
 
 def _fills_vector(given: np.dtype, component: np.dtype, size: int) -> bool:
-    """A vector type, or a struct like one, also serves to move other data several values at a time."""
+    """Whether an array of numbers may be read as vectors of `size` bytes, such as float4.
+
+    A vector type, or a struct like one, also serves to move other data several values at a time.
+    """
     if has_same_meaning(given, component):
         return True
-    if given.kind == "u" or (given.kind == "i" and given.itemsize == size == 4):
-        return True  # packed components
-    if component.itemsize != 4 or size not in (8, 16):
-        return False
-    return given.itemsize <= 4 or (size == 16 and component.kind in "iu")
+    packs_components = given.kind == "u" or (given.kind == "i" and given.itemsize == size == 4)
+    if packs_components:
+        return True
+    is_vector_of_words = component.itemsize == 4 and size in (8, 16)  # such as float2 and int4
+    is_widest_of_integers = size == 16 and component.kind in "iu"  # int4 moves data of any type
+    return is_vector_of_words and (given.itemsize <= 4 or is_widest_of_integers)
 
 
 def _record_mismatch(given: np.dtype, declared: np.dtype) -> str | None:
-    """A record may hold several values of the declared type, or be a part of one."""
+    """What is wrong with reading NumPy records as the declared type, or None if nothing is.
+
+    A record may hold several values of the declared type, or be a part of one.
+    """
     members = list(_parts(declared))
     if all(is_untyped(member.dtype) for member in members) or not given.itemsize:
         return None
@@ -156,13 +174,13 @@ def _record_mismatch(given: np.dtype, declared: np.dtype) -> str | None:
 
 
 def _typed_parts(dtype: np.dtype, size: int) -> Iterator[Scalar]:
-    """Those of as many values as fill `size` bytes."""
+    """The scalars of as many values as fill `size` bytes, without those that are plain bytes."""
     for start in range(0, size, dtype.itemsize):
         yield from (part for part in _parts(dtype, start) if not is_untyped(part.dtype))
 
 
 def _parts(dtype: np.dtype, start: int = 0) -> Iterator[Scalar]:
-    """Its scalars, with each complex number as two floats."""
+    """The scalars of a type, with each complex number as two floats."""
     for scalar in scalars_of(dtype, "", start):
         part = _part_of(scalar.dtype)
         yield Scalar(scalar.name, part, scalar.offset)

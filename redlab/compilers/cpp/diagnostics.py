@@ -7,6 +7,7 @@ from redlab.compilers.cpp.nvcc import toolkit_requirement
 from redlab.compilers.cpp.request import Request
 
 _MAX_LINES = 40
+_LEVELS_SEARCHED = 5  # for a missing header: the source's folder, and the four above it
 
 _MISSING_HEADER = re.compile(
     r"""fatal error: (?:'(.+)' file not found|(.+): No such file)|cannot open source file "(.+)\""""
@@ -82,7 +83,7 @@ def _header_advice(request: Request, header: str) -> str:
 def _folder_nearby(request: Request, header: str) -> str | None:
     """Look where projects keep their headers, in the source's folder and the four above it."""
     above = request.folder
-    for _ in range(5):
+    for _ in range(_LEVELS_SEARCHED):
         for usual in ("", "include", "src", "common", "Common"):
             folder = os.path.join(above, usual).rstrip(os.sep)
             if folder and os.path.isfile(os.path.join(folder, header)):

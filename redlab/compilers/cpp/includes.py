@@ -15,7 +15,10 @@ _INCLUDE = re.compile(rf'{_DIRECTIVE}(?:["<]([^">\n]+)[">])?')
 
 @dataclass
 class Includes:
-    """Every branch of an `#if` and every folder is followed, so there may be too many files."""
+    """The files that a source may include.
+
+    Every branch of an `#if` and every folder is followed, so some may never be compiled.
+    """
 
     texts: dict[str, str] = field(default_factory=dict)  # by path
     is_complete: bool = True  # False if a macro names a file, or one cannot be read

@@ -18,14 +18,18 @@ from redlab.ptx.locations import file_directive_text
 # The variables that change what nvcc or the host compiler does
 ENVIRONMENT = ("CPATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
 
-# These only allow more, and most projects' builds pass them.
+# These options make nvcc accept more code and change none, and most projects' builds pass them.
 _LENIENT = ("--expt-relaxed-constexpr", "--extended-lambda", "--disable-warnings")
 _INSTANCE = "redlab_chosen_instance"
 _INSTANCE_POINTER = re.compile(rf"^.*\b{_INSTANCE} = ([\w$]+);$", re.MULTILINE)
 
 
 def find_nvcc() -> str:
-    """Never the one on PATH, whose version may not match the other compilers and the headers."""
+    """The path of the nvcc that REDLAB_NVCC names, or else of the one that pip installed.
+
+    The one on PATH is never taken, since its version may not match the other compilers and the
+    headers.
+    """
     if chosen := os.environ.get("REDLAB_NVCC"):
         if found := shutil.which(os.path.expanduser(chosen)):
             return os.path.abspath(found)
@@ -49,7 +53,7 @@ def _installed_nvcc() -> str | None:
 
 
 def toolkit_requirement(part: str) -> str:
-    """For pip, one more part of the toolkit in the version of those that are installed."""
+    """What to tell pip for one more part of the toolkit, in the version that is installed."""
     return f"'cuda-toolkit[{part}]=={_toolkit_version() or '13.*'}'"
 
 
@@ -79,7 +83,7 @@ def find_host_compiler(chosen: str | None = None) -> str:
 
 
 def try_out(program: str) -> str:
-    """Returns nvcc's version. Where there is a host compiler, the two must work together."""
+    """Check that an nvcc works, with the host compiler if there is one, and return its version."""
     try:
         run = subprocess.run([program, "--version"], capture_output=True, text=True)
     except OSError as error:
@@ -128,7 +132,11 @@ def compile_to_ptx(request: Request) -> Compiled:
 
 
 def _input_text(request: Request) -> str:
-    """The source under its own name. A pointer makes nvcc instantiate a template, and name it."""
+    """The source under its own name, as nvcc is given it.
+
+    For a template kernel it ends with a pointer, which makes nvcc instantiate the kernel and name
+    it.
+    """
     path = os.path.join(request.folder, request.source.name)
     text = f'#line 1 "{file_directive_text(path)}"\n{request.source.text}\n\n'
     if request.instance:
@@ -137,12 +145,15 @@ def _input_text(request: Request) -> str:
 
 
 def _preprocessor_options(request: Request) -> str:
-    """As a response file. A project's own "math.h" must not stand in for <math.h>."""
+    """The text of a response file for the preprocessor.
+
+    The source's folder comes last for <...>, so that a project's "math.h" does not hide <math.h>.
+    """
     options = ["-MD", "-MF", "dependencies", "-MT", "input"]
     options += ["-iquote", request.folder, "-idirafter", request.folder]
     options += [*(f"-I{folder}" for folder in request.flags.folders), *request.flags.macros]
     if request.flags.forced_includes:
-        # nvcc's own forced include would come too late for them.
+        # nvcc's own forced include would come after the user's, which need it.
         for file in ("cuda_runtime.h", *request.flags.forced_includes):
             options += ["-include", file]
     return "\n".join(re.sub(r"""[\s\\'"]""", r"\\\g<0>", option) for option in options)

@@ -49,8 +49,12 @@ def compile_to_ptx(request: Request) -> Compiled:
 
 
 def _without_shared(text: str) -> str:
-    """NVRTC describes the types of a function's plain variables, but not of its static or shared."""
+    """Turn shared variables into plain ones, so that a debug build describes their types.
+
+    NVRTC describes a function's plain variables, but not its static or shared ones.
+    """
     text = re.sub(r"\bstatic\s+__shared__\b|\b__shared__\s+static\b", "", text)
-    dynamic = r"\bextern\b[^;{}]*?\b__shared__\b|\b__shared__\s+extern\b"  # these it does describe
+    # NVRTC does describe dynamic shared memory, so that stays shared.
+    dynamic = r"\bextern\b[^;{}]*?\b__shared__\b|\b__shared__\s+extern\b"
     text = re.sub(dynamic, lambda m: m[0].replace("__shared__", "__attribute__((shared))"), text)
     return f"#undef __shared__\n#define __shared__\n{text}"

@@ -41,7 +41,7 @@ class Flags:
 
     @property
     def max_registers(self) -> int | None:
-        """This option is for the assembler, so the PTX shows no trace of it."""
+        """The value of -maxrregcount, which is for the assembler and leaves no trace in the PTX."""
         limits = re.findall(r"-maxrregcount[= ](\d+)", " ".join(self.others))
         return int(limits[-1]) if limits else None
 
@@ -57,7 +57,7 @@ class Request:
 
     @property
     def code_options(self) -> list[str]:
-        """Those that NVRTC and nvcc both take."""
+        """The options that NVRTC and nvcc both take."""
         target = [] if self.flags.names_target else [f"-arch=compute_{self.architecture}"]
         return [*target, "-G" if self.describes_types else "-lineinfo", *self.flags.others]
 
@@ -70,11 +70,11 @@ class Compiled:
 
 
 class CppRefusal(Exception):
-    """A compiler's diagnostics."""
+    """A compiler refused the source. The message is its diagnostics."""
 
 
 def parse_flags(options: str | Iterable[object]) -> Flags:
-    """A list of words, or one string as a shell would split it."""
+    """Read options from a list of words, or from one string that is split as a shell would."""
     try:
         given = shlex.split(options) if isinstance(options, str) else list(options)
         words = iter([os.fsdecode(word).strip() for word in given])  # type: ignore[arg-type]
@@ -108,6 +108,7 @@ def _split(word: str) -> tuple[str | None, str]:
     for spelling, option in _SPELLINGS.items():
         value = word.removeprefix(spelling)
         is_joined = len(spelling) == 2  # as in -Iinclude
-        if value != word and (is_joined or value[:1] in ("", "=", " ")):
+        is_separated = value[:1] in ("", "=", " ")
+        if word.startswith(spelling) and (is_joined or is_separated):
             return option, value.removeprefix("=").strip()
     return None, ""

@@ -57,7 +57,7 @@ class MemRef:
 @dataclass(eq=False, repr=False, kw_only=True)
 class MlirKernel(Kernel):
     parameters: tuple[Parameter, ...] = ()  # the function's, if they are known
-    order: tuple[int, ...] = ()  # the position among those of each argument of a launch
+    order: tuple[int, ...] = ()  # for each argument of a launch, its position in `parameters`
     known_sizes: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -70,9 +70,14 @@ def python_function(kernel: MlirKernel) -> None:
 
 
 def lowers_to(parameters: Sequence[Parameter], count: int) -> bool:
-    """Whether they make this many of PTX's, with each memref as a descriptor or a bare pointer."""
+    """Whether these parameters can have become `count` parameters of PTX.
+
+    Either every memref has become a descriptor, or every memref a bare pointer.
+    """
     memrefs = filter(None, (_memref_of(parameter.type) for parameter in parameters))
-    return count - len(parameters) in (0, sum(2 + 2 * len(memref.shape) for memref in memrefs))
+    # Beside the pointer, a descriptor has another, an offset, and a size and a stride for each axis.
+    descriptor_fields = sum(2 + 2 * len(memref.shape) for memref in memrefs)
+    return count in (len(parameters), len(parameters) + descriptor_fields)
 
 
 def bind(
@@ -102,7 +107,7 @@ def bind(
 
 
 def _require_known_sizes(kernel: MlirKernel, shape: Shape) -> None:
-    """The compiler relies on them, so any other launch is undefined."""
+    """Raise unless the launch has the grid and block that the compiler has relied on."""
     for name, given in (("grid", shape.grid), ("block", shape.block)):
         if (known := kernel.known_sizes.get(name, given)) != given:
             raise LaunchError(
@@ -114,9 +119,8 @@ def _require_known_sizes(kernel: MlirKernel, shape: Shape) -> None:
 def _scalar_type(kind: str) -> np.dtype | None:
     if integer := re.fullmatch(r"([su]?)i(8|16|32|64)", kind):
         size = int(integer[2]) // 8
-        return (
-            np.dtype(f"{integer[1].replace('s', 'i')}{size}") if integer[1] else signless_type(size)
-        )
+        sign = {"s": "i", "u": "u"}.get(integer[1])
+        return np.dtype(f"{sign}{size}") if sign else signless_type(size)
     return as_dtype(_TYPES[kind]) if kind in _TYPES else None
 
 
@@ -134,7 +138,7 @@ def _sizes(text: str) -> Sizes:
 
 
 def _descriptor(name: str, memref: MemRef, value: Any) -> list[Argument]:
-    """Two pointers, an offset, the sizes, and the strides in elements."""
+    """A memref's descriptor: two pointers, an offset, the sizes, and the strides in elements."""
     _, array = named_array(name, value)
     size = _require_elements(name, memref, array)
     shape = array.shape[: len(memref.shape)]
@@ -147,7 +151,10 @@ def _descriptor(name: str, memref: MemRef, value: Any) -> list[Argument]:
 
 
 def _require_elements(name: str, memref: MemRef, array: Array) -> int:
-    """Returns the size of one. The lanes of a vector are the array's last axes."""
+    """Check an array's shape and type, and return the bytes of one element of the memref.
+
+    If the elements are vectors, their lanes are the array's last axes.
+    """
     vector = re.fullmatch(rf"vector<{_SIZES}(\w+)>", memref.element)
     lanes = _sizes(vector[1]) if vector else ()
     element = _scalar_type(vector[2] if vector else memref.element)
@@ -155,7 +162,8 @@ def _require_elements(name: str, memref: MemRef, array: Array) -> int:
     has_shape = array.ndim == len(wanted) and all(
         size in (None, given) for size, given in zip(wanted, array.shape, strict=True)
     )
-    if not has_shape or not (element is None or has_same_meaning(array.dtype, element)):
+    has_type = element is None or has_same_meaning(array.dtype, element)
+    if not (has_shape and has_type):
         sizes = ", ".join("any" if size is None else str(size) for size in wanted)
         raise ArgumentTypeError(
             f"argument {name} must be a {memref}, not {array.dtype} of shape {array.shape};"
@@ -165,7 +173,10 @@ def _require_elements(name: str, memref: MemRef, array: Array) -> int:
 
 
 def _require_layout(name: str, memref: MemRef, array: Array, size: int) -> None:
-    """The code ignores the descriptor wherever the type gives a stride."""
+    """Raise unless the array has the strides that the memref's type gives.
+
+    The code ignores the descriptor's value for such a stride.
+    """
     if memref.strides is None:
         if not array.flags.c_contiguous:
             raise ArgumentTypeError(
@@ -175,7 +186,8 @@ def _require_layout(name: str, memref: MemRef, array: Array, size: int) -> None:
         return
     axes = zip(memref.strides, array.strides, array.shape, strict=False)
     for axis, (wanted, stride, extent) in enumerate(axes):
-        if array.size and extent > 1 and (stride % size or wanted not in (None, stride // size)):
+        is_right = stride % size == 0 and wanted in (None, stride // size)
+        if array.size and extent > 1 and not is_right:
             raise ArgumentTypeError(
                 f"argument {name} has a stride of {stride / size:g} elements along axis {axis},"
                 f" but its memref's is {'a whole number' if wanted is None else wanted};"

@@ -14,7 +14,7 @@ class Candidate(NamedTuple):
     module: str
     symbol: str
     ptx: SourceText  # of its module
-    name: str = ""  # which tells it from the others
+    name: str = ""  # a name that no other kernel of the file has
 
 
 def choose_kernel(
@@ -23,9 +23,11 @@ def choose_kernel(
     wanted: str | None,
     file: str,
 ) -> Candidate:
-    """`launches` are those that were outlined, by their modules."""
+    """The kernel that `wanted` names. `launches` has the outlined launches, by their modules."""
     symbols = [kernel.symbol for kernel in kernels]
-    if not launches and len(set(symbols)) == len(symbols) and "::" not in (wanted or ""):
+    are_symbols_unique = len(set(symbols)) == len(symbols)
+    names_module = "::" in (wanted or "")
+    if are_symbols_unique and not (launches or names_module):
         symbol = choose_entry(symbols, wanted, file)
         return kernels[symbols.index(symbol)]._replace(name=readable_name(symbol))
     kernels = _named(kernels, launches)
@@ -40,7 +42,7 @@ def choose_kernel(
 
 
 def _named(kernels: Sequence[Candidate], launches: Mapping[str, OutlinedLaunch]) -> list[Candidate]:
-    """Each by the first of its aliases that no other has."""
+    """The kernels, each named by the first of its aliases that no other kernel has."""
     counts = collections.Counter(alias for k in kernels for alias in set(_aliases(k, launches)))
     return [
         kernel._replace(name=next(a for a in _aliases(kernel, launches) if counts[a] == 1))

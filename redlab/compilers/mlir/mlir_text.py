@@ -18,7 +18,7 @@ class Parameter(NamedTuple):
 
 @dataclass(frozen=True)
 class KernelHeader:
-    """Of a kernel's function."""
+    """What a kernel's `gpu.func` declares before its body."""
 
     parameters: tuple[Parameter, ...]
     known_sizes: dict[str, tuple[int, ...]]  # of the "grid" and the "block", if it is bound to them
@@ -68,7 +68,10 @@ def header_of(text: str, module: str, function: str) -> KernelHeader | None:
 
 
 def launches_in(outlined: str, source: str) -> dict[str, OutlinedLaunch]:
-    """By the kernel's module. `outlined` is as mlir-opt prints it, with the places in `source`."""
+    """The launches, by the module of their kernel.
+
+    `outlined` is what mlir-opt prints after outlining, with locations that point into `source`.
+    """
     launches = {}
     lines = source.split("\n")
     for launch in _LAUNCH.finditer(outlined):
@@ -90,7 +93,7 @@ def launches_in(outlined: str, source: str) -> dict[str, OutlinedLaunch]:
 
 
 def _definition(before: str, value: str) -> int:
-    """Where it starts. Regions reuse the names of values, so the nearest one counts."""
+    """The position at which a value is defined. Regions reuse names, so the nearest one counts."""
     pattern = rf"{re.escape(value.partition('#')[0])}(?::| =)"
     return max((match.start() for match in re.finditer(pattern, before)), default=0)
 
@@ -105,7 +108,10 @@ def _place(line: str, text: str) -> tuple[int, int]:
 
 
 def _name_at(lines: list[str], line: int, column: int) -> str | None:
-    """A block's argument is placed at its name, and a result at the operation after its name."""
+    """The source's name for the value that is defined at a location.
+
+    A block's argument is located at its name, and a result at the operation after its name.
+    """
     text = lines[line - 1] if 0 < line <= len(lines) else ""
     argument = re.match(r"%([\w$.-]+)", text[column - 1 :])
     name = argument or re.fullmatch(r"\s*%([\w$.-]+)\s*=\s*", text[: column - 1])

@@ -19,6 +19,7 @@ Placer = Callable[[Any], Any]
 
 
 def in_place(value: Any) -> Any:
+    """The placer for `check`, under which a kernel works on the caller's own memory."""
     value = value.value if isinstance(value, ArgHint) else value
     if not isinstance(value, np.void):
         return value
@@ -64,7 +65,10 @@ def flatten(
 
 
 def _require_array_type(name: str, kind: Any, array: Any) -> None:
-    """Numba does not look at the arguments of a kernel that has one explicit signature."""
+    """Raise unless an array has the type, rank and order that the kernel was compiled for.
+
+    Numba itself does not look at the arguments of a kernel that has one explicit signature.
+    """
     if isinstance(kind.dtype, types.Number | types.Boolean) and kind.dtype.name in np.sctypeDict:
         require_elements(f"argument {name} holds", array.dtype, np.dtype(kind.dtype.name))
     has_layout = {"C": array.flags.c_contiguous, "F": array.flags.f_contiguous}
@@ -76,11 +80,16 @@ def _require_array_type(name: str, kind: Any, array: Any) -> None:
 
 
 def require_integer(name: str, kind: Any, value: Any, place: Placer) -> None:
-    """A whole program may pass 0xFFFFFFFF for an int32, as Numba's own tests do, but no more bits."""
+    """Raise unless an integer fits its parameter.
+
+    Under `checking()` a program may also pass a bit pattern of the right width, such as 0xFFFFFFFF
+    for an int32, as Numba's own tests do.
+    """
     size = kind.bitwidth // 8
     exact = np.dtype(f"{'i' if kind.signed else 'u'}{size}")
     is_program = place is not in_place
-    if not (is_program and int(value) in range_of(signless_type(size))):
+    is_bit_pattern = is_program and int(value) in range_of(signless_type(size))
+    if not is_bit_pattern:
         require_fit(f"argument {name} is", value, exact)
 
 

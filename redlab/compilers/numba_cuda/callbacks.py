@@ -36,7 +36,8 @@ class _Module:
 
 
 _lock = threading.RLock()
-# For each overload that is set up: what went undone, and the call that tears it down
+# For each overload that is set up: a finding for each callback that could not do its work, and the
+# call that tears the overload down
 _loaded: weakref.WeakKeyDictionary[Any, tuple[list[Finding], Callable[[], object]]]
 _loaded = weakref.WeakKeyDictionary()
 
@@ -57,7 +58,7 @@ def set_up(overload: Any, kernel: Kernel) -> None:
 
 
 def tear_down_all() -> None:
-    """Resetting a context unloads its modules."""
+    """Run every teardown callback, as when a context is reset and so unloads its modules."""
     with _lock:
         while _loaded:
             _, (_, teardown) = _loaded.popitem()
@@ -65,7 +66,7 @@ def tear_down_all() -> None:
 
 
 def _run(callbacks: Sequence[Callback], module: _Module) -> list[Callback]:
-    """Returns those that asked for the loaded module, even if they caught the refusal."""
+    """Run callbacks. Returns those that needed a driver, even if they caught the refusal."""
     unfinished = []
     for callback in callbacks:
         uses = module.driver_uses

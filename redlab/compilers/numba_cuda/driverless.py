@@ -62,9 +62,11 @@ def _bind_at_first_real_launch(kernel: Any) -> None:
 
 
 class _ModuleWithHiddenLines(ir.Module):
-    """Numba caches compiled device functions, so a real launch may link this module later.
+    """An LLVM module whose `str` leaves out the line information that we asked for.
 
-    It must then be as it would have been: with debug information, linking float16 code fails.
+    Numba caches compiled device functions, so a real launch may link this module later. The module
+    must then be as it would have been without us: with debug information, linking float16 code
+    fails.
     """
 
     def __str__(self) -> str:
@@ -138,11 +140,10 @@ def variable_name(function: Any, variable: Any) -> str:
     for block in function.blocks.values():
         for statement in block.body:
             target = getattr(statement, "target", None)
-            if (
-                target
-                and not names[-1][0].isalpha()
-                and names[-1] in (v.name for v in statement.list_vars())
-            ):
+            if not target:
+                continue
+            is_temporary = not names[-1][0].isalpha()
+            if is_temporary and names[-1] in (used.name for used in statement.list_vars()):
                 names.append(target.name)
     name = re.sub(r"\.\d+$|_v\d+.*", "", names[-1])
     return name if name.isidentifier() else "array"

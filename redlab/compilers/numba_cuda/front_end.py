@@ -112,8 +112,9 @@ def _shared_arrays(kernel: Kernel) -> dict[str, Any]:
 
 
 def _type_of(dispatcher: Any, name: str, value: Any) -> Any:
-    if hasattr(value, "__array_interface__") and hasattr(value, "setflags") and value.ndim:
-        named_array(name, value)
+    is_numpys = hasattr(value, "__array_interface__") and hasattr(value, "setflags")
+    if is_numpys and value.ndim:
+        named_array(name, value)  # refuses what a GPU cannot hold
     try:
         return dispatcher.typeof_pyval(value)
     except Exception as error:
@@ -133,7 +134,7 @@ def _declared_types(dispatcher: Any, types: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _compile(dispatcher: Any, types: tuple[Any, ...], gpu: Gpu) -> Any:
-    """Returns an overload whose PTX has been made."""
+    """Compile an overload for these types, as far as its PTX."""
     if not nvvm.is_available():
         raise CompileError(f"NVVM is not available: {INSTALL_ADVICE}")
     with compiling_for(gpu):
@@ -151,9 +152,7 @@ def _linked_ptx(library: Any, target: tuple[int, int]) -> list[str]:
     """The PTX closest to what would run: after link-time optimisation, where a launch uses it."""
     others = _Linker(cc=target, lto=False)
     for file in library._linking_files:
-        suffix = (
-            Path(file).suffix if isinstance(file, str | os.PathLike) else Path(file.name).suffix
-        )
+        suffix = Path(file if isinstance(file, str | os.PathLike) else file.name).suffix
         if suffix == ".ptx" or (suffix == ".cu" and not library._lto):
             others.add_file_guess_ext(file)
     with warnings.catch_warnings():

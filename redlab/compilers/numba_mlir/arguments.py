@@ -13,7 +13,7 @@ from numba_cuda_mlir.numba_cuda.typing.typeof import typeof
 from redlab.compilers.c_language.c_values import named_array
 from redlab.compilers.numba_cuda.arguments import Placer, require_integer
 from redlab.errors import ArgumentTypeError
-from redlab.model.arrays import Argument
+from redlab.model.launch_arguments import Argument
 from redlab.model.tensors import as_array
 
 
@@ -63,7 +63,7 @@ def _type_of(name: str, value: Any) -> Any:
 def flatten(
     names: Sequence[str], kinds: Sequence[Any], values: Sequence[Any], place: Placer
 ) -> list[Argument]:
-    """`kinds` are the compiled signature's, where `*args` is one tuple."""
+    """The PTX parameters. `kinds` are the compiled signature's types, where `*args` is one tuple."""
     if kinds and isinstance(kinds[-1], types.StarArgTuple | types.StarArgUniTuple):
         kinds = (*kinds[:-1], *kinds[-1])
     return [
@@ -92,7 +92,7 @@ def _parts(name: str, kind: Any, value: Any, place: Placer) -> Iterator[Argument
 
 
 def _memref(name: str, kind: Any, array: Any) -> list[Argument]:
-    """Two pointers, an offset, the sizes, and the strides in the units of its storage."""
+    """An array's descriptor: two pointers, an offset, the sizes, and the strides in storage units."""
     pointer = named_array(name, array)
     unit = ArrayStorageLayout(kind).unit_bytes
     if array.ndim != kind.ndim or any(stride % unit for stride in array.strides):

@@ -28,7 +28,10 @@ _twins: weakref.WeakKeyDictionary[Any, dict[int, Any]] = weakref.WeakKeyDictiona
 
 
 def twin_of(dispatcher: Any, gpu: Gpu) -> Any:
-    """The same function, with line information and for this GPU. The original is left alone."""
+    """A second dispatcher of the function, with line information and for this GPU.
+
+    The user's own dispatcher is left alone.
+    """
     twins = _twins.setdefault(dispatcher, {})
     if gpu.architecture not in twins:
         options = dispatcher.targetoptions | {"chip": None, "shared_memory_carveout": None}
@@ -65,7 +68,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         return compile_callee(callee, signature, abi_name)
 
     def is_compiling(dispatcher: Any) -> bool:
-        """How a function's call of itself is recognised, which must also work for its twin."""
+        """Whether a dispatcher or a twin of it is compiling, which is how recursion is recognised."""
         twins = _twins.get(dispatcher, {}).values()
         return any(each._is_compiling for each in (dispatcher, *twins))
 

@@ -17,9 +17,9 @@ from redlab.compilers.numba_mlir.driverless import SHARED_ARRAYS, compiling_for,
 from redlab.compilers.numba_mlir.overloads import ptx_of
 from redlab.compilers.nvidia.packages import package_folders
 from redlab.errors import ArgumentTypeError, CompileError, LaunchError, RedlabError
-from redlab.model.arrays import Argument
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
+from redlab.model.launch_arguments import Argument
 
 PASSES_STRIDES = True
 
@@ -85,7 +85,10 @@ def _declared_types(dispatcher: Any, types: tuple[Any, ...]) -> tuple[Any, ...]:
 def compile_for(
     dispatcher: Any, types: tuple[Any, ...], values: tuple[Any, ...], shape: Shape, gpu: Gpu
 ) -> tuple[Any, Kernel]:
-    """Compile once. Code may also depend on literal arguments, and on the launch's shape."""
+    """The compile result and the kernel for a launch, which are made once.
+
+    Besides the types, the code may depend on literal arguments and on the launch's shape.
+    """
     twin = twin_of(dispatcher, gpu)
     known = _compiled.setdefault(twin, {})
 
@@ -105,7 +108,7 @@ def compile_for(
 
 
 def _compile(twin: Any, types: tuple[Any, ...], values: tuple[Any, ...], shape: Shape) -> Any:
-    """A launch tells the dispatcher about itself through a thread-local object."""
+    """Compile as a launch would, which describes itself to the dispatcher in a thread-local object."""
     config = {"grid": shape.grid, "block": shape.block, "sharedmem": shape.shared_bytes}
     launch = vars(descriptor._compile_arg_types)
     outer = dict(launch)

@@ -100,7 +100,7 @@ def bind(
 
 
 def _with_derived(kernel: OpenMPKernel, values: dict[str, Any]) -> dict[str, Any]:
-    """Add the extents that the arrays show, and then the clauses' values that follow from all that."""
+    """The values, with the extents of their arrays and the values of the clauses added."""
     for variable in kernel.variables:
         array, axis = variable.extent_of or ("", 0)
         if variable.name not in values and is_pointer(values.get(array)):
@@ -130,7 +130,7 @@ def _unwritten_parameter(variable: MappedVariable) -> NamedArray:
 
 
 def _is_mapped_too(kernel: OpenMPKernel, copy: MappedVariable) -> bool:
-    """An array's bound is passed by value, also where the variable itself is passed by address."""
+    """Whether a variable that is passed by value, as an array's bound, is also passed by address."""
     return any(v.name == copy.name and v.passing is Passing.ADDRESS for v in kernel.variables)
 
 
@@ -168,9 +168,9 @@ def _by_name(kernel: OpenMPKernel, given: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def _in_order(kernel: OpenMPKernel, args: Sequence[Any]) -> dict[str, Any]:
-    """Each goes to the first variable still free that can take it.
+    """Name positional arguments. Each goes to the first free variable that can take it.
 
-    With more arguments than mapped variables, they stand for the kernel's own parameters.
+    If there are more arguments than mapped variables, they stand for the kernel's own parameters.
     """
     free = kernel.mapped
     if len(args) > len(free):
@@ -242,7 +242,7 @@ def _scalar(variable: MappedVariable, value: Any) -> np.ndarray:
 
 
 def _require_layout(variable: MappedVariable, array: np.ndarray, is_fortran: bool) -> None:
-    """The region sees the array's memory as it lies. A flat array may stand for any shape."""
+    """Raise unless an array lies in memory as the region expects. A flat array fits any shape."""
     name = variable.name
     if not is_fortran:
         require_memory_order(name, array)
@@ -283,14 +283,16 @@ def _lower_bounds(
 def _descriptor(
     variable: MappedVariable, array: np.ndarray, clause: Map, lower_bounds: list[int]
 ) -> PointerTable:
-    """For an allocatable, a pointer or an assumed-shape array."""
+    """Fortran's descriptor of an allocatable, a pointer or an assumed-shape array."""
     name = variable.name
     rank = len(variable.shape)
-    if array.ndim != rank and (rank or array.size != 1):
+    stands_for_scalar = rank == 0 and array.size == 1
+    if array.ndim != rank and not stands_for_scalar:
         raise RedlabError(f"{name} has rank {rank}, but its array has the shape {array.shape}")
     if not array.flags.f_contiguous:
         raise RedlabError(f"{name} must be contiguous in Fortran's order; use np.asfortranarray")
     code = _TYPE_CODES.get(array.dtype.str[1:], _OTHER_TYPE)
+    # The base address, the element's size, the version, the rank, the type, and two bytes of flags
     content = struct.pack("<QqiBbBB", 0, array.itemsize, _DESCRIPTOR_VERSION, rank, code, 0, 0)
     stride = array.itemsize
     for lower_bound, extent in zip(lower_bounds, array.shape[:rank], strict=True):
@@ -306,9 +308,11 @@ def _extent(kernel: OpenMPKernel, given: NamedArray, axis: int) -> int:
     name, array = given
     variable = next(variable for variable in kernel.variables if variable.name == name)
     # C does not describe the first axis of `double (*a)[m]`.
-    if array.ndim < len(variable.shape) or (kernel.is_fortran and array.ndim > len(variable.shape)):
+    rank = len(variable.shape)
+    has_rank = array.ndim == rank if kernel.is_fortran else array.ndim >= rank
+    if not has_rank:
         raise RedlabError(
-            f"{name} has rank {len(variable.shape)}, and its extents come from its array,"
+            f"{name} has rank {rank}, and its extents come from its array,"
             f" which has the shape {array.shape}"
         )
     return array.shape[axis if kernel.is_fortran else -1 - axis]

@@ -42,7 +42,11 @@ class Map:
 
 
 def maps_of(directive: str, text: str) -> dict[str, Map]:
-    """By variable. `text` is the whole file, and a map that may change nothing is left out."""
+    """The `map` clauses of a directive, by variable.
+
+    `text` is the whole file. A map that may have no effect, as when its variable may be on the
+    device already, is left out.
+    """
     if _MAPS_ELSEWHERE.search(text):
         return {}
     found: dict[str, list[Map | None]] = {}
@@ -60,7 +64,7 @@ def maps_of(directive: str, text: str) -> dict[str, Map]:
 
 
 def _map(direction: str, subscripts: str) -> Map | None:
-    """None for a member of a struct."""
+    """The map of a variable that these subscripts follow, or None for a member of a struct."""
     if not subscripts:
         return Map(direction)
     if not re.fullmatch(r"(\[[^][]*\]\s*)+|\([^%]*\)", subscripts):
@@ -79,7 +83,7 @@ def expression_at(line: str, column: int) -> str | None:
 
 
 def fortran_directive(lines: list[str], line: int) -> str:
-    """With its continuation lines, in free or fixed form, and in lower case."""
+    """The directive at a line, in lower case and joined with its continuation lines."""
     parts = []
     is_continued = True
     for text in map(str.lower, lines[line - 1 :]):
@@ -94,7 +98,7 @@ def fortran_directive(lines: list[str], line: int) -> str:
 
 
 def c_directive(preprocessed: str, file: str, line: int) -> str:
-    """From the preprocessor's output, where it is one line and has no macros."""
+    """The directive at a line, from the preprocessor's output, where it is one line with no macros."""
     current_file = ""
     current_line = 0
     for text in preprocessed.split("\n"):
@@ -110,7 +114,7 @@ def c_directive(preprocessed: str, file: str, line: int) -> str:
 
 
 def evaluate(expression: str, values: Mapping[str, Any]) -> int | None:
-    """Integer arithmetic on the launch's variables. None if it takes anything else."""
+    """The value of an integer expression over these variables, or None if it needs anything else."""
 
     def value_of(node: ast.expr) -> int:
         match node:

@@ -47,7 +47,7 @@ class TypeReader:
         return [int(count) if count.isdigit() else None for count in counts]
 
     def dtype_of(self, kind: Node) -> np.dtype:
-        """What NumPy cannot describe is plain bytes."""
+        """NumPy's type for a node. A type that NumPy cannot describe becomes plain bytes."""
         dtype = self._convert(kind)
         while self._unread:  # pointers' targets come last, since a struct may point to itself
             reference = self._unread.pop()
@@ -113,7 +113,7 @@ def _basic_type(kind: Node, size: int) -> np.dtype:
 
 
 def global_types(ir: str, is_fortran: bool) -> DeclaredTypes:
-    """Those of the `declare target` variables. A Fortran array counts as one row of elements."""
+    """The types of the `declare target` variables. A Fortran array counts as one row of elements."""
     nodes = metadata_in(ir)
     reader = TypeReader(nodes)
     types = DeclaredTypes()

@@ -15,7 +15,10 @@ _TICKS_PER_SECOND = 1_000_000_000  # %globaltimer counts nanoseconds
 
 
 def device_environment(gpu: Gpu, shared_bytes: int, size: int) -> Symbol:
-    """For the only device of a machine. An older runtime's variable ends after `size` bytes."""
+    """The device environment of a machine with one GPU.
+
+    It is cut to `size` bytes, since an older runtime's variable has fewer fields.
+    """
     fields = (
         0,  # no debugging
         1,  # the number of devices
@@ -32,8 +35,10 @@ def device_environment(gpu: Gpu, shared_bytes: int, size: int) -> Symbol:
 def launch_environment(
     configuration: Configuration, runtime_version: int, teams: int
 ) -> PointerTable:
-    """Zeroed counters, and the buffer through which the teams reduce. LLVM 23 puts that first."""
-    offset, length = (8, 16) if runtime_version < 23 else (0, 32)
+    """The launch environment: counters at 0, and a pointer to the buffer in which teams reduce."""
+    is_buffer_first = runtime_version >= 23
+    offset = 0 if is_buffer_first else 8  # of the pointer to the buffer
+    length = 32 if is_buffer_first else 16
     size = configuration.record_bytes * (configuration.records or teams)
     pointers = ((offset, ("reduction_buffer", empty(size, np.uint8))),) if size else ()
     memory = "launch_environment", np.zeros(length // 4, np.uint32)

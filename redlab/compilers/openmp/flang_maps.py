@@ -12,15 +12,15 @@ import numpy as np
 
 
 class MapEntry(NamedTuple):
-    """Of a target region's maps."""
+    """One of the variables that a target region maps."""
 
     name: str  # empty if it cannot be traced
-    is_copy: bool = False  # of a variable in an array's bounds
-    dtype: np.dtype | None = None  # of a copy
+    is_copy: bool = False  # whether it is the copy of a variable in an array's bounds
+    dtype: np.dtype | None = None  # known only for such a copy
 
 
 def entries_for(mlir: str, names: Sequence[str | None]) -> list[MapEntry] | None:
-    """One for each parameter, of the region that fits the names which are known."""
+    """An entry for each parameter, from the region whose maps fit the known `names`."""
     fitting = [
         (len(entries), aligned)
         for entries in _regions(mlir)
@@ -30,7 +30,11 @@ def entries_for(mlir: str, names: Sequence[str | None]) -> list[MapEntry] | None
 
 
 def _aligned(entries: list[MapEntry], names: Sequence[str | None]) -> list[MapEntry] | None:
-    """A variable that lives on the device, or is part of another, is mapped but not passed."""
+    """The entries that match the parameters, in order, or None if some parameter has none.
+
+    Entries may be skipped: a variable that lives on the device, or is part of another, is mapped
+    but not passed.
+    """
     rest = iter(entries)
     aligned = []
     for name in names:
@@ -53,7 +57,7 @@ def _regions(mlir: str) -> Iterator[list[MapEntry]]:
 
 
 def _last(pattern: str, text: str) -> str:
-    """Regions reuse the names of values, so the nearest definition is the one that counts."""
+    """The last match, or "". Regions reuse the names of values, so the nearest definition counts."""
     return ["", *re.findall(pattern, text)][-1]
 
 
@@ -67,16 +71,16 @@ def _entry(before: str, value: str) -> MapEntry:
 
 
 def _origin(before: str, value: str) -> str:
-    """The variable whose value this one holds, if it is a plain copy."""
+    """The name of the variable that a value is a plain copy of, or ""."""
     seen = set()
     while value and value not in seen:
         seen.add(value)
         definition = _last(rf"{value}(?: =|:) ([^%\n]*(?:%\w+[^%\n]*)?)", before)
         if value.startswith("%arg"):
             definition = definition.partition("%")[0]
-        if name := _last(r'bindc_name = "(\w+)"', definition) or _last(
-            r"@_Q\w*E([a-z]\w*)", definition
-        ):
+        local_name = _last(r'bindc_name = "(\w+)"', definition)
+        global_name = _last(r"@_Q\w*E([a-z]\w*)", definition)
+        if name := local_name or global_name:
             return name
         if definition.startswith("llvm.alloca"):
             value = _last(rf"llvm\.store (%\w+), {value} ", before)

@@ -10,7 +10,10 @@ from redlab.ptx.names import readable_name
 
 
 def set_by_host(kernel: OpenMPKernel, ir: str, text: str) -> tuple[str, ...]:
-    """Those that the region uses, and that hold only zeros. `text` is the source."""
+    """The symbols of the variables that the region uses, and that only the host gives a value.
+
+    `text` is the source. A variable whose initial value is not all zeros never counts.
+    """
     if kernel.is_fortran:
         text = re.sub(r"&\s*\n\s*(!\$omp)?\s*&?", " ", text.lower())
     text = text.replace("\\\n", " ")
@@ -42,6 +45,7 @@ def _is_stored(symbol: str, ir: str) -> bool:
 
 
 def _updated_names(text: str) -> set[str]:
+    """The variables that `target update to` or `map(always, ...)` sends to the device."""
     names = set()
     for directive in re.findall(r"\bomp\s+target\b.*", text):
         clause = r"\bto\s*\(" if re.search(r"\bupdate\b", directive) else r"\bmap\s*\(\s*always"

@@ -34,7 +34,7 @@ def functions_in(ir: str) -> dict[str, LlvmFunction]:
 
 
 def metadata_in(ir: str) -> dict[str, Node]:
-    """By reference, as in "!12". The kind of a node is under "kind"."""
+    """The metadata nodes by their references, such as "!12". A node's kind is under "kind"."""
     nodes = {}
     for reference, kind, rest in re.findall(r"^(!\d+) = (?:distinct )?!(\w*)(.*)", ir, re.M):
         fields = re.findall(r'(\w+): ("[^"]*"|!DIExpression\([^)]*\)|[^,)]+)', rest)
@@ -43,7 +43,10 @@ def metadata_in(ir: str) -> dict[str, Node]:
 
 
 def allocas_outside_entry_blocks(ir: str) -> dict[str, list[str]]:
-    """Those of a fixed size, by function. One with a size that varies belongs where it is."""
+    """The `alloca`s of a fixed size that lie outside their function's entry block, by function.
+
+    One whose size varies is left out, since it cannot move to the entry block.
+    """
     found = {}
     for function in functions_in(ir).values():
         later_blocks = function.body.partition("\n\n")[2]

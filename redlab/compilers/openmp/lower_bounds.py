@@ -7,7 +7,10 @@ from redlab.compilers.openmp.clauses import evaluate
 
 
 def lower_bounds_in(text: str, line: int) -> dict[str, tuple[str, ...]]:
-    """By array, an expression for each axis. The last statement above `line` counts, or any other."""
+    """For each allocated array, an expression for the lower bound of each axis.
+
+    The last `allocate` above `line` counts. If there is none, one further down does.
+    """
     lines = [each.partition("!")[0] for each in text.lower().split("\n")]
     above = _joined(lines[:line])
     below = _joined(lines[line:])

@@ -40,14 +40,18 @@ def section_of(
 def _span(
     variable: MappedVariable, array: Array, clause: Map, values: Mapping[str, Any], is_fortran: bool
 ) -> tuple[int, int] | None:
-    """In the array's elements. None if the section is not known, or leaves nothing out."""
+    """The start and end of the mapped section, in the array's elements.
+
+    It is None if the section is not known, or leaves nothing out.
+    """
     if not (clause.bounds and variable.shape and variable.dtype is not None):
         return None
     row = variable.shape[1:]
     if variable.passing is not Passing.ADDRESS or None in row or not variable.has_default_bounds:
         return None
-    unit, rest = divmod(variable.dtype.itemsize * math.prod(filter(None, row)), array.itemsize)
-    first = evaluate(clause.bounds[0] or str(int(is_fortran)), values)
+    row_bytes = variable.dtype.itemsize * math.prod(filter(None, row))
+    unit, rest = divmod(row_bytes, array.itemsize)
+    first = evaluate(clause.bounds[0] or ("1" if is_fortran else "0"), values)
     second = evaluate(clause.bounds[1], values)
     if first is None or second is None or rest:
         return None
@@ -60,7 +64,7 @@ def _span(
 
 
 def is_aliased(name: str, array: Array, values: Mapping[str, Any]) -> bool:
-    """If so, its copy on the device is also another variable's, with that one's clause."""
+    """Whether another variable shares an array's memory, and so may map it with another clause."""
     others = [value for key, value in values.items() if key != name]
     while others:
         other = others.pop()

@@ -17,7 +17,7 @@ class Failure(CompileError):
 
 
 def run(command: Sequence[str | Path], folder: str | Path | None = None, given: str = "") -> str:
-    """Returns its standard output."""
+    """Run a program with `given` as its standard input, and return its standard output."""
     try:
         done = subprocess.run(
             command, input=given.encode(), capture_output=True, cwd=folder, timeout=TIMEOUT_SECONDS

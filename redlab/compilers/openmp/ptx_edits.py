@@ -1,4 +1,4 @@
-"""Edits of a region's PTX, for what a launch needs that no argument can say."""
+"""Edit a region's PTX, so that it runs constructors and takes variables that were left out."""
 
 import re
 from collections.abc import Collection
@@ -10,7 +10,7 @@ _CONSTRUCTOR = re.compile(r"__init_array_object_[\w$]*_(\d+) = ([\w$]+);")
 
 
 def with_constructors(ptx: str, entry: str) -> str:
-    """While a switch is set, the entry calls the global constructors and does nothing else.
+    """Give the entry a switch, with which it calls the global constructors and does nothing else.
 
     The plugin launches `nvptx$device$init` for them. The checker lays memory and code out for each
     entry, so the addresses that another entry stored would mean nothing to the region.
@@ -41,11 +41,15 @@ def with_constructors(ptx: str, entry: str) -> str:
 
 
 def is_loaded(ptx: str, entry: str, position: int) -> bool:
+    """Whether the entry reads its parameter at this position."""
     return bool(re.search(rf"\[{re.escape(entry)}_param_{position}[]+]", ptx))
 
 
 def with_indirect_parameters(ptx: str, entry: str, positions: Collection[int]) -> str:
-    """Each of these parameters points to its value, which may then be one that was never written."""
+    """Make each of these parameters a pointer to its value.
+
+    The checker can then treat the value as memory that was never written.
+    """
     numbers = "|".join(map(str, positions))
     load = rf"ld\.param(\S+)\s+([^;]+), \[({re.escape(entry)}_param_(?:{numbers}))(\+\d+)?\];"
     indirect = r"{ .reg .b64 %place; ld.param.b64 %place, [\3]; ld\1 \2, [%place\4]; }"

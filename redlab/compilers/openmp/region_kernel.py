@@ -15,16 +15,16 @@ from redlab.compilers.openmp.variables import MappedVariable, Passing
 @dataclass(eq=False, repr=False, kw_only=True)
 class OpenMPKernel(Kernel):
     variables: tuple[MappedVariable, ...]  # one for each parameter
-    loaded: frozenset[int]  # the positions of those that its code reads
+    loaded: frozenset[int]  # the positions of the parameters that the code reads
     configuration: Configuration
-    runtime_version: int  # LLVM's major one
+    runtime_version: int  # the major version of the runtime's LLVM
     maps: dict[str, Map] = field(default_factory=dict)  # by variable
     lower_bounds: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of allocatables
     _variants: dict[frozenset[int], "OpenMPKernel"] = field(default_factory=dict)
 
     @property
     def mapped(self) -> list[MappedVariable]:
-        """What a caller passes, in the compiler's order."""
+        """The variables that a caller passes, in the compiler's order."""
         first: dict[str, MappedVariable] = {}
         for variable in self.variables:
             if variable.passing is not Passing.ENVIRONMENT and not variable.is_implicit:
@@ -36,7 +36,7 @@ class OpenMPKernel(Kernel):
         return f"{self.name} takes {', '.join(map(str, self.mapped)) or 'no variable'}"
 
     def with_indirect(self, positions: frozenset[int]) -> "OpenMPKernel":
-        """The same region, in which each of these parameters points to its value."""
+        """A kernel of this region in which each of these parameters is a pointer to its value."""
         if not positions:
             return self
         if positions not in self._variants:

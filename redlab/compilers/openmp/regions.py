@@ -17,14 +17,14 @@ _KERNEL = re.compile(rf'^define weak[^@\n]* void @"?({_PREFIX}(\S+?)_l(\d+)(_\d+
 @dataclass(frozen=True)
 class TargetRegion:
     symbol: str
-    function: str  # that holds it
+    function: str  # the host's function that has the region
     line: int  # of its directive
     name: str  # as `entry` takes it
 
 
 @dataclass(frozen=True)
 class Configuration:
-    """From the region's kernel environment. A limit is None where there is none."""
+    """What a region's kernel environment says of its launch. None stands for no limit."""
 
     max_threads: int | None
     max_teams: int | None
@@ -33,7 +33,7 @@ class Configuration:
 
 
 def without_file_ids(ir: str) -> str:
-    """So that a region's symbol depends on the source alone."""
+    """Take the file's device and inode out of the symbols, so that they depend on the source alone."""
     return _FILE_ID.sub(_PREFIX, ir)
 
 
@@ -60,7 +60,7 @@ def is_fortran(ir: str) -> bool:
 
 
 def front_end_version(ir: str) -> int:
-    """The major one, or 0 if the IR does not say."""
+    """The major version of the clang or flang that wrote the IR, or 0 if the IR does not say."""
     match = re.search(r"(?:clang|flang) version (\d+)", ir)
     return int(match[1]) if match else 0
 
@@ -75,7 +75,7 @@ def _function_name(symbol: str, is_fortran: bool) -> str:
 
 
 def choose_region(ir: str, wanted: str | None, file: str, text: str = "") -> TargetRegion:
-    """`wanted` is a function's name, a directive's line, or both, as in "main:12"."""
+    """The region that `wanted` names: by its function, its directive's line, or both ("main:12")."""
     regions = regions_in(ir)
     if not regions:
         raise EntryError(f"{file} has no OpenMP target region")

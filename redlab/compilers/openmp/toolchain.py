@@ -21,7 +21,7 @@ FIXED_FORM_SUFFIXES = (".f", ".for", ".ftn", ".f77", ".fpp")
 FORTRAN_SUFFIXES = (".f90", ".f95", ".f03", ".f08", ".f18", *FIXED_FORM_SUFFIXES)
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
 SUPPORT = Path(__file__).with_name("support")
-# Every GPU that redlab knows runs code for this one.
+# Targets, as a triple and a processor. Every GPU that redlab knows runs code for sm_80.
 NVIDIA = "nvptx64-nvidia-cuda", "sm_80"
 AMD = "amdgcn-amd-amdhsa", "gfx90a"
 
@@ -36,7 +36,7 @@ class Compiler:
 
     @property
     def bin_folder(self) -> Path:
-        """Where the rest of its LLVM is."""
+        """The folder that has the other tools of this compiler's LLVM."""
         return self.path.resolve().parent
 
     @property
@@ -49,7 +49,10 @@ class Compiler:
 
 
 def suffix_of(source: SourceText) -> str:
-    """Text with no file is free-form Fortran if it has Fortran's directives, and else C."""
+    """The suffix that gives a source's language.
+
+    Text with no file is free-form Fortran if it has Fortran's directives, and otherwise C.
+    """
     if source.path is None:
         return ".f90" if re.search(r"^\s*!\$omp", source.text, re.I | re.M) else ".c"
     suffix = source.path.suffix.lower()
@@ -66,7 +69,10 @@ def compiler_name(source: SourceText) -> str:
 
 
 def find_compiler(name: str, named: str | os.PathLike[str] | None = None) -> Compiler:
-    """The one named here or in the environment; else the first for which there is a runtime."""
+    """The flang or clang that is named here or in the environment.
+
+    If none is named, it is the first installed one for which there is a device runtime.
+    """
     variable = f"REDLAB_{name.upper()}"
     advice = (
         f"install it (Debian and Ubuntu: apt install {name}-22; conda-forge: {name}=22),"
@@ -89,7 +95,7 @@ def find_compiler(name: str, named: str | os.PathLike[str] | None = None) -> Com
 
 
 def _installed(name: str) -> Iterator[Compiler]:
-    """The one on PATH, and then those with a version in their path, newest first."""
+    """The installed compilers: the one on PATH, then those with a version in their path, newest first."""
     patterns = [
         os.path.join(glob.escape(folder), f"{name}-[0-9]*") for folder in os.get_exec_path()
     ]
@@ -112,7 +118,7 @@ def _compiler_at(name: str, path: str) -> Compiler:
 
 
 def level_of(flags: Flags) -> int:
-    """Of optimisation. As on a command line, the last option wins."""
+    """The level of optimisation, from 0 to 3. As on a command line, the last option wins."""
     levels = [option[2:] for option in flags.others if re.fullmatch(r"-O(\d|fast|[szg]?)", option)]
     level = levels[-1] if levels else "2"
     return min(int(level), 3) if level.isdigit() else {"fast": 3, "g": 1, "": 1}.get(level, 2)
@@ -127,7 +133,7 @@ def emit_ir(
     target: tuple[str, str] = NVIDIA,
     extra: Sequence[str] = (),
 ) -> str:
-    """The device's half of a file, with line numbers.
+    """The LLVM IR of a file's device code, with line numbers.
 
     With `describes_variables` it is unoptimised, and has all debug information.
     """
@@ -147,9 +153,8 @@ def emit_ir(
         name = os.path.join("/", source.name) if compiler.name == "flang" else source.name
         quoted = quotable(name) if compiler.name == "flang" else _escaped(name)
         copy.write_text(f'#line 1 "{quoted}"\n{source.text}\n', "utf-8", "replace")
-        if (
-            source.path is None
-        ):  # unless it finds this file, clang names a region by the copy's line
+        if source.path is None:
+            # Unless clang finds a file of this name, it names a region by the copy's line.
             Path(folder, source.name).touch()
         command = [
             str(compiler.path),
@@ -167,7 +172,7 @@ def emit_ir(
 
 
 def preprocess(clang: Compiler, source: SourceText, flags: Flags) -> str:
-    """With the macros in its directives expanded too."""
+    """The preprocessed source, in which the macros in directives are expanded too."""
     return emit_ir(clang, source, flags, extra=["-E"])
 
 
@@ -181,7 +186,7 @@ def _escaped(name: str) -> str:
 
 
 def describe(compiler: Compiler, source: SourceText, flags: Flags) -> tuple[str, str]:
-    """IR with all debug information; and from flang, the MLIR that it translated."""
+    """The IR with all debug information, and the MLIR that flang made it from ("" for clang)."""
     if compiler.name != "flang":
         return emit_ir(compiler, source, flags, describes_variables=True), ""
     return emit_ir_and_mlir(compiler, source, flags, describes_variables=True)
@@ -197,7 +202,7 @@ def emit_ir_and_mlir(
 
 
 def _flang_options(target: tuple[str, str], describes_variables: bool) -> list[str]:
-    """Its driver would look for a runtime and a linker, so this calls the compiler proper."""
+    """The options that call flang's front end itself. Its driver would look for a linker."""
     triple, processor = target
     options = ["-fc1", "-triple", triple, "-target-cpu", processor, "-cpp", "-emit-llvm"]
     detail = "standalone" if describes_variables else "line-tables-only"

@@ -45,14 +45,16 @@ class MappedVariable:
         is_number = self.dtype is not None and self.dtype.type is not np.void
         element = self.dtype if is_number and not target_of(self.dtype) else ""
         kind = f"{element}{f'[{sizes}]' if sizes else ''}"
-        notes = [note for note in (kind, "by value" * (self.passing is Passing.VALUE)) if note]
+        notes = [kind] if kind else []
+        if self.passing is Passing.VALUE:
+            notes.append("by value")
         return f"{self.name} ({', '.join(notes)})" if notes else self.name
 
 
 def variables_of(
     ir: str, region: TargetRegion, lines: list[str], mlir: str = ""
 ) -> tuple[MappedVariable, ...]:
-    """One for each parameter. `lines` are those of the source, and `mlir` is flang's."""
+    """A variable for each parameter of a region. `lines` are the source's, and `mlir` is flang's."""
     functions = functions_in(ir)
     nodes = metadata_in(ir)
     kernel = functions[region.symbol]
@@ -81,9 +83,8 @@ def variables_of(
                 variable = replace(variable, name=expression or f"clause{position}", is_clause=True)
             variables.append(variable)
         else:
-            variables.append(
-                MappedVariable(f"arg{position - (position > environment)}", Passing.UNKNOWN)
-            )
+            number = position - 1 if position > environment else position
+            variables.append(MappedVariable(f"arg{number}", Passing.UNKNOWN))
     if not is_flangs:
         return _with_c_extents(variables)
     _name_the_rest(variables, mlir, _fortran_extents(kernel, nodes, declared))
@@ -97,7 +98,10 @@ def variables_of(
 def _name_the_rest(
     variables: list[MappedVariable], mlir: str, extents: dict[int, tuple[str, int]]
 ) -> None:
-    """Parameters that stand for the same variable get its name, and so its value."""
+    """Name the parameters that flang's debug information leaves out.
+
+    Parameters that stand for the same variable get its name, and so its value.
+    """
     passed = {p: v for p, v in enumerate(variables) if v.passing is not Passing.ENVIRONMENT}
     names = [None if v.passing is Passing.UNKNOWN else v.name for v in passed.values()]
     entries = entries_for(mlir, names) or [MapEntry("")] * len(names)
@@ -109,14 +113,14 @@ def _name_the_rest(
             name = entry.name or variable.name
             dtype = entry.dtype or np.dtype("i8")
             variables[position] = MappedVariable(
-                name, Passing.VALUE, dtype, (), bool(extent_of), extent_of
+                name, Passing.VALUE, dtype, is_implicit=bool(extent_of), extent_of=extent_of
             )
         elif entry.name:
             variables[position] = next(v for v in passed.values() if v.name == entry.name)
 
 
 def _environment_position(kernel: LlvmFunction, region: TargetRegion) -> int:
-    """It comes first up to LLVM 22, and last from 23 on."""
+    """The position of the launch environment: first up to LLVM 22, and last from 23 on."""
     call = re.search(rf"@__kmpc_target_init\(.*, ptr[^%\n]*({VALUE})\)", kernel.body)
     values = [value for _, value in kernel.parameters]
     if not call or call[1] not in values:
@@ -130,7 +134,10 @@ def _definition(kernel: LlvmFunction, value: str) -> str:
 
 
 def _is_copied(kernel: LlvmFunction, variable: str) -> bool:
-    """flang types every parameter as a pointer. A copied one lives on the kernel's own stack."""
+    """Whether flang passes a variable by value.
+
+    It types every parameter as a pointer, but such a variable lives on the kernel's own stack.
+    """
     place = re.search(rf"#dbg_declare\(ptr[^%\n]*({VALUE}), {variable},", kernel.body)
     return not place or _definition(kernel, place[1]).startswith(("alloca", "addrspacecast"))
 
@@ -171,7 +178,7 @@ def _declared(
 def _expression_of(
     kernel: LlvmFunction, variable: str, nodes: dict[str, Node], lines: list[str]
 ) -> str | None:
-    """As the source writes it, such as the `chunk + 1` of `schedule(static, chunk + 1)`."""
+    """A clause's expression in the source, such as the `chunk + 1` of `schedule(static, chunk + 1)`."""
     declaration = re.search(rf"#dbg_declare\(.*, {variable}, .*(!\d+)\)", kernel.body)
     place = nodes[declaration[1]] if declaration else {}
     line = int(place.get("line", 0))
@@ -181,9 +188,10 @@ def _expression_of(
 
 
 def _with_c_extents(variables: list[MappedVariable]) -> tuple[MappedVariable, ...]:
-    """clang passes the extents of a variable-length array just before it, slowest first.
+    """Mark the parameters that are the extents of a variable-length array.
 
-    The array's own type keeps only the constant extents that follow those.
+    clang passes them just before the array, slowest first. The array's own type keeps only the
+    constant extents that follow those.
     """
     array = len(variables)
     axis = 0
@@ -233,7 +241,10 @@ def _copied_from(kernel: LlvmFunction, value: str) -> int | None:
 
 
 def _private_variables(nodes: dict[str, Node], region: TargetRegion, lines: list[str]) -> set[str]:
-    """Those of loops and of `private` clauses. flang passes them, though nothing reads their values."""
+    """The names of loop counters and of the variables in `private` clauses.
+
+    flang passes them, though nothing reads their values.
+    """
     last = region.line
     for node in nodes.values():
         scope = node if node["kind"] == "DILocation" else {}
@@ -243,7 +254,7 @@ def _private_variables(nodes: dict[str, Node], region: TargetRegion, lines: list
             last = max(last, int(node["line"]))
     text = "\n".join(lines[region.line - 1 : last]).lower()
     counters = re.findall(r"(?:^|;)\s*(?:\d+\s+)?(?:\w+\s*:\s*)?do[\s\d,]+(\w+)\s*=", text, re.M)
-    # A clause further in leaves the variable its value in the rest of the region.
+    # Only the first directive counts: under an inner one, the rest of the region needs the value.
     directive = re.match(r"(?:.*&\s*\n)*.*(?:\n[!c*]\$omp\S.*)*", text)
     clauses = re.findall(r"\bprivate\s*\(([^)]*)\)", directive[0] if directive else "")
     return {*counters, *re.findall(r"\w+", " ".join(clauses))}

@@ -16,9 +16,11 @@ from redlab.compilers.c_language.c_values import named_array
 from redlab.compilers.c_language.type_checks import require_elements, require_fit
 from redlab.compilers.loaded import require_count
 from redlab.errors import ArgumentTypeError, RedlabError
-from redlab.model.arrays import ALIGNMENT, Argument, Array, address_of, find_spans
+from redlab.model.arrays import ALIGNMENT, Array, address_of, find_spans
+from redlab.model.launch_arguments import POINTER_BYTES, Argument
 from redlab.model.tensors import as_array, as_dtype, is_tensor
 
+_NULL = bytes(POINTER_BYTES)
 _TENSOR_MAP = "nvTmaDesc"
 _TENSOR_MAP_BYTES = 128
 _FLOATS = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32", "fp64": "float64"}
@@ -105,7 +107,7 @@ def _with_pointers(name: str, value: Any, pointers: list[tuple[_Pointer, Array]]
 
 
 def _require_passable(name: str, value: Any) -> None:
-    """The usual slips, which Triton refuses too, but without naming the argument."""
+    """Refuse the usual wrong arguments. Triton refuses them too, but does not name the argument."""
     if isinstance(value, np.generic) and not isinstance(value, float):
         remedy = "Triton takes Python's numbers, so pass its .item()"
     elif isinstance(value, list):
@@ -120,7 +122,7 @@ def _require_passable(name: str, value: Any) -> None:
 
 
 def parameters(compiled: Any, values: Sequence[Any], blocks: int) -> list[Argument]:
-    """`values` has one item for each parameter of the Python function, constexpr or not."""
+    """The PTX parameters. `values` has an item for each parameter in Python, constexpr or not."""
     signature = compiled.src.signature
     metadata = compiled.metadata
     require_count(compiled.name, len(signature), len(values))
@@ -133,7 +135,7 @@ def parameters(compiled: Any, values: Sequence[Any], blocks: int) -> list[Argume
                 packed.append(_parameter(name, kind, item))
     # Triton gives every kernel two more pointers, to scratch memory.
     for size in (metadata.global_scratch_size, metadata.profile_scratch_size):
-        packed.append(("scratch", np.zeros(size * blocks, np.uint8)) if size else bytes(8))
+        packed.append(("scratch", np.zeros(size * blocks, np.uint8)) if size else _NULL)
     return packed
 
 
@@ -157,14 +159,17 @@ def _descriptor(name: str, kind: str, descriptor: Any, tensor_maps: Any) -> list
 
 
 def _dtype_of(kind: str) -> np.dtype | None:
-    """For the types that NumPy has itself, and bfloat16."""
+    """NumPy's type for one of Triton's, or None if it is no integer and no float of 16 bits or more."""
     if re.fullmatch(r"[iu](8|16|32|64)", kind):
         return np.dtype(f"{kind[0]}{int(kind[1:]) // 8}")
     return as_dtype(_FLOATS[kind]) if kind in _FLOATS else None
 
 
 def _require_pointee(name: str, kind: str, value: Any, array: Array) -> None:
-    """An annotation can make a pointer's type differ from its array's, and so can `reinterpret`."""
+    """Raise if an annotation gives a pointer another type than its array has.
+
+    After `triton.reinterpret` the difference is meant.
+    """
     declared = _dtype_of(kind.removeprefix("*").removeprefix("k"))
     if declared is not None and not isinstance(value, TensorWrapper):
         require_elements(f"argument {name} points to", array.dtype, declared)
@@ -181,11 +186,12 @@ def _parameter(name: str, kind: str, value: Any) -> Argument:
                 f"argument {name} must be an array or a tensor, not {type(value).__name__}"
             )
         if array is None:
-            return bytes(8)
+            return _NULL
         _require_pointee(name, kind, value, array)
         return name, array
-    if (integer := _dtype_of(kind)) is not None and integer.kind in "iu" and isinstance(value, int):
-        require_fit(f"argument {name} is", value, integer)
+    declared = _dtype_of(kind)
+    if declared is not None and declared.kind in "iu" and isinstance(value, int):
+        require_fit(f"argument {name} is", value, declared)
     try:
         with np.errstate(over="ignore"):
             if kind == "bf16":  # Triton's launcher truncates

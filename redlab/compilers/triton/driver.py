@@ -81,7 +81,7 @@ driverless = SharedPatches(_replacements)
 
 
 def require_resources(compiled: Any, gpu: Gpu) -> None:
-    """Raise as Triton does when it loads a kernel that is too big, and note what it notes."""
+    """Raise as Triton does if a kernel is too big to load, and set `n_regs` and the like on it."""
     if not hasattr(compiled, "n_regs"):
         cubin = next(path for path in compiled.metadata_group.values() if path.endswith(".cubin"))
         compiled.n_regs, compiled.n_spills = _registers_and_spills(cubin)
@@ -101,7 +101,10 @@ def require_resources(compiled: Any, gpu: Gpu) -> None:
 
 @functools.lru_cache(maxsize=1024)
 def _registers_and_spills(cubin: str) -> tuple[int, int]:
-    """Of Triton's own machine code, since programs size their grids by these. Spills are words."""
+    """The registers and the spilled words of a thread in Triton's own machine code.
+
+    Programs size their grids by these figures, so those of our assembler would not do.
+    """
     command = [knobs.nvidia.cuobjdump.path, "--dump-resource-usage", cubin]
     usage = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     pairs = re.findall(r"REG:(\d+) STACK:(\d+)", usage)

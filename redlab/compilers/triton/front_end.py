@@ -21,13 +21,13 @@ from redlab.compilers.triton import refusals
 from redlab.compilers.triton.arguments import Binder, parameters
 from redlab.compilers.triton.driver import DEVICE, driverless, require_resources
 from redlab.errors import LaunchError, RedlabError
-from redlab.model.arrays import Argument
 from redlab.model.gpus import WARP_LANES, Gpu
 from redlab.model.launch import Shape
+from redlab.model.launch_arguments import Argument
 
 PASSES_STRIDES = False
 
-_run = JITFunction.run  # the drop-in mode replaces it
+_run = JITFunction.run  # Triton's own, which `hosts/triton/patches.py` replaces
 _twins: weakref.WeakKeyDictionary[Any, dict[Any, Any]] = weakref.WeakKeyDictionary()
 _kernels: weakref.WeakKeyDictionary[Any, Kernel] = weakref.WeakKeyDictionary()
 
@@ -39,7 +39,10 @@ def python_function(kernel: Any) -> Callable[..., Any] | None:
 
 
 def bind(kernel: Any, args: Sequence[Any], shape: Shape, gpu: Gpu) -> tuple[Kernel, list[Argument]]:
-    """The block gives `num_warps`, the cluster `num_ctas`, and `args` has the constexpr arguments too."""
+    """Compile as a launch of this shape would, and turn the arguments into PTX parameters.
+
+    The block gives `num_warps`, and the cluster `num_ctas`. `args` has the constexpr arguments too.
+    """
     if type(kernel).__name__ == "InterpretedFunction":
         raise RedlabError(refusals.INTERPRETER_IS_ON)
     if not isinstance(kernel, JITFunction):
@@ -48,16 +51,20 @@ def bind(kernel: Any, args: Sequence[Any], shape: Shape, gpu: Gpu) -> tuple[Kern
             " launch it inside checking(), or pass its .fn and give them all"
         )
     warps, odd_threads = divmod(shape.block[0], WARP_LANES)
-    if odd_threads or warps.bit_count() != 1 or shape.block[1:] != (1, 1):
+    if odd_threads or not _is_power_of_two(warps) or shape.block[1:] != (1, 1):
         raise LaunchError(
             f"a Triton block is 32 * num_warps threads, with num_warps a power of 2, not {shape.block}"
         )
     ctas = shape.cluster_blocks
-    if ctas.bit_count() != 1 or shape.cluster not in (None, (ctas, 1, 1)):
+    if not _is_power_of_two(ctas) or shape.cluster not in (None, (ctas, 1, 1)):
         raise LaunchError(f"a Triton cluster is num_ctas blocks, a power of 2, not {shape.cluster}")
     compiled, bound = specialise(kernel, args, {"num_warps": warps, "num_ctas": ctas}, gpu)
     require_resources(compiled, gpu)
     return kernel_of(compiled), parameters(compiled, list(bound.values()), shape.blocks)
+
+
+def _is_power_of_two(count: int) -> bool:
+    return count.bit_count() == 1
 
 
 def specialise(
@@ -71,12 +78,12 @@ def specialise(
 
 
 def _twin_of(function: Any, gpu: Gpu) -> Any:
-    """A copy with caches of its own, so that the function still works on a real GPU."""
+    """A copy of a function with caches of its own, so that the original still works on a real GPU."""
     twins = _twins.setdefault(function, {})
     key = function.cache_key, gpu.architecture
     if key not in twins:
         twin = copy.copy(function)
-        # Triton's disk cache ignores a kernel's file, and would hand us the lines of a namesake.
+        # Triton's disk cache ignores a kernel's file, and would give the lines of a copy elsewhere.
         file = function.fn.__code__.co_filename
         twin.hash = hashlib.sha256(f"{function.cache_key} {file!r}".encode()).hexdigest()
         *caches, binder = twin.create_binder()
@@ -101,7 +108,11 @@ def kernel_of(compiled: Any) -> Kernel:
 
 
 def _with_true_lines(ptx: str) -> str:
-    """LLVM numbers the lines of inline assembly onwards from the Python line that it stands for."""
+    """Drop the `.loc` lines inside inline assembly.
+
+    LLVM counts them onwards from the Python line that the assembly stands for, so they name other
+    lines.
+    """
 
     def without_locations(assembly: re.Match[str]) -> str:
         return re.sub(r"(?m)^[ \t]*\.loc\b.*", "", assembly[0])

@@ -1,4 +1,4 @@
-"""Triton's refusals as ours, with the file and line that Triton's own messages leave out."""
+"""Turn Triton's errors into ours, with the file and line that Triton's messages leave out."""
 
 import contextlib
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def explained(function: Any) -> Iterator[None]:
 
 
 def as_ours(error: Exception, kind: type[RedlabError], message: str) -> RedlabError:
-    """It is still of Triton's class too, since unchanged programs may catch that."""
+    """An error of our `kind` that is of Triton's class too, which unchanged programs may catch."""
     classes: tuple[type, type] = kind, type(error)
     both = _subclass(*classes)
     ours = both.__new__(both)
@@ -58,7 +58,10 @@ def _describe(error: BaseException, kernel: Any) -> str:
 
 
 def _place(error: CompilationError, kernel: Any) -> list[str]:
-    """Triton's error holds only the function's text, and a line within that."""
+    """The user's line that an error is at, if it can be found.
+
+    Triton's error holds only the function's text, and a line within that text.
+    """
     others = getattr(jit, "_triton_jit_function_registry", {}).values()  # from Triton 3.7 on
     function = next((each for each in (kernel, *reversed(others)) if each.src == error.src), None)
     if function is None or not hasattr(error.node, "lineno"):

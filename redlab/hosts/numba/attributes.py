@@ -31,7 +31,7 @@ _ZERO = (
 
 
 def attributes_of(gpu: Gpu) -> dict[str, int]:
-    """Those whose true value is known."""
+    """The attributes of a GPU whose true value is known."""
     return {
         "WARP_SIZE": WARP_LANES,
         "MULTIPROCESSOR_COUNT": gpu.multiprocessors,

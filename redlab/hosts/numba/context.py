@@ -21,7 +21,7 @@ def _nothing(*args: Any) -> None:
 
 
 def _refuse(owner: Any, name: str) -> Any:
-    """Any other call must not reach a real driver, which knows nothing of our memory."""
+    """Stand in for each call that we lack, since a real driver knows nothing of our memory."""
     if not name.startswith("cu"):
         raise AttributeError(name)
 
@@ -64,7 +64,8 @@ class _Context(driver.Context):
         self.modules: dict[Any, Any] = {}
         self.extras: dict[str, Any] = {}
 
-    push = pop = _nothing
+    push = _nothing
+    pop = _nothing
     create_stream = staticmethod(stream_calls.create_stream)
     create_event = staticmethod(stream_calls.create_event)
 

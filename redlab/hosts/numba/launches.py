@@ -19,9 +19,10 @@ from redlab.hosts import reporting
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.numba.memory_manager import device_view
 from redlab.hosts.numba.stream_calls import stream_of
-from redlab.model.arrays import Argument, Array, address_of, bounds
+from redlab.model.arrays import Array, address_of, bounds
 from redlab.model.global_memory import Allocation
 from redlab.model.launch import Options, Shape
+from redlab.model.launch_arguments import Argument
 from redlab.runtime.launching import launch
 from redlab.runtime.work_clocks import LEGACY
 
@@ -62,7 +63,7 @@ class ArgumentTransfer:
     def _copy(self, host: Array, hint: type) -> Array:
         devicearray.sentry_contiguous(host)
         low, high = bounds(host)
-        if low == high or host.dtype.hasobject:  # the latter is refused as the arguments are bound
+        if low == high or host.dtype.hasobject:  # `flatten` refuses an array of objects
             return host
         allocation = DEVICE.allocate(high - low)
         self._copies.append(allocation)

@@ -14,11 +14,15 @@ from redlab.errors import RedlabError
 from redlab.model.gpus import WARP_LANES, Gpu
 from redlab.model.occupancy import best_block_size, blocks_per_multiprocessor, max_warps
 
+_DEFAULT_CARVEOUT = -1  # the driver's number for no preference
 _SharedSize = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_int)
 
 
 class LoadedFunction:
-    """Where the assembler cannot measure a kernel, its registers limit nothing, as at its launch."""
+    """Stands in for the function that Numba gets from the driver.
+
+    If the assembler cannot measure the kernel, its registers limit nothing, here as at its launch.
+    """
 
     def __init__(self, kernel: Kernel, gpu: Gpu, carveout: int | None = None) -> None:
         self._kernel = kernel
@@ -26,7 +30,7 @@ class LoadedFunction:
         self._figures = (
             assembled_figures(kernel.sources, kernel.entry, kernel.max_registers, gpu) or {}
         )
-        self.set_shared_memory_carveout(-1 if carveout is None else carveout)
+        self.set_shared_memory_carveout(_DEFAULT_CARVEOUT if carveout is None else carveout)
 
     @property
     def attrs(self) -> SimpleNamespace:
@@ -42,7 +46,7 @@ class LoadedFunction:
         )
 
     def active_blocks(self, threads: int, dynamic_bytes: int) -> int:
-        """On one multiprocessor. A block that could not be launched gives 0."""
+        """How many blocks fit on one multiprocessor: 0 if such a block could not be launched."""
         if threads <= 0 or dynamic_bytes < 0:
             raise _invalid(f"no block has {threads} threads and {dynamic_bytes} shared bytes")
         gpu = self._gpu
@@ -83,7 +87,7 @@ class LoadedFunction:
     def set_shared_memory_carveout(self, percent: int) -> None:
         if not -1 <= percent <= 100:
             raise ValueError("Carveout must be between -1 and 100")
-        self._carveout = 100 if percent == -1 else percent
+        self._carveout = 100 if percent == _DEFAULT_CARVEOUT else percent
 
     def cache_config(self, **preferences: bool) -> None:
         pass

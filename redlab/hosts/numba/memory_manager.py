@@ -20,7 +20,7 @@ _Pointer = driver.binding.CUdeviceptr
 
 
 class MemoryManager(driver.HostOnlyCUDAMemoryManager):
-    """Memory is freed as soon as it is dropped, unless `defer_cleanup` holds it back.
+    """Allocates from the emulated device. Memory is freed when dropped, except in `defer_cleanup`.
 
     Numba's own manager frees through the driver, which may no longer be ours by then.
     """
@@ -128,7 +128,7 @@ def _call(work: Callable[..., None], **more: Any) -> Callable[..., None]:
 
 
 def _device_to_host(dst: Any, src: Any, size: int, stream: Any = 0) -> None:
-    """Unlike the driver's call, this one knows the array, and so its type and its gaps."""
+    """Numba's copy to the host. Unlike the driver's call it knows the array's type and gaps."""
     source = driver.device_pointer(src)
     like = None
     if getattr(src, "alloc_size", None) == size:

@@ -27,12 +27,12 @@ class _Event:
     recorded: Clock | None = None
 
 
-_handles = itertools.count(16)
+_handles = itertools.count(16)  # of new streams and events, clear of the three above
 _events: dict[int, _Event] = {}
 
 
 def stream_of(given: Any) -> Stream:
-    """From a handle, or from a stream of Numba or of cuda.core."""
+    """Our stream for a handle, or for a stream of Numba or of cuda.core."""
     handle = int(getattr(given, "handle", given) or 0)
     if handle == _DEFAULT_HANDLE:
         is_per_thread = os.environ.get(_PER_THREAD_SWITCH, "0") not in ("", "0")
@@ -58,7 +58,7 @@ def _record(event: Any, stream: Any) -> None:
 
 
 def _work_before(event: Any) -> Clock:
-    """An event that was never recorded stands for no work."""
+    """The work that an event stands for, which is none if it was never recorded."""
     return _events[int(event)].recorded or Clock()
 
 

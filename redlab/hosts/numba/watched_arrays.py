@@ -26,7 +26,7 @@ _READING_METHODS = (
 ).split()
 _WRITING_METHODS = "fill partition sort".split()
 _WRITING_FUNCTIONS = {np.copyto, np.place, np.putmask}  # they write their first argument
-# These read no elements, or only some.
+# These functions read no elements, or only some, so they do not count as reading the array.
 _UNSEEN_FUNCTIONS = {
     *(np.shape, np.ndim, np.size, np.result_type, np.can_cast, np.iscomplexobj, np.isrealobj),
     *(np.empty_like, np.zeros_like, np.ones_like, np.full_like),
@@ -47,12 +47,15 @@ def _watched_in(value: Any) -> Iterator[Array]:
 
 
 def _note(value: Any, is_write: bool = False) -> None:
+    """Tell the device that the host touches all of each watched array in `value`."""
     for array in _watched_in(value):
         if array.size:
             DEVICE.host_accesses(address_of(array), functools.partial(runs_of, array), is_write)
 
 
 def _note_items(array: Array, key: Any, is_write: bool) -> None:
+    """Tell the device that the host touches `array[key]`."""
+
     def runs() -> tuple[Offsets, Offsets]:
         parts = key if isinstance(key, tuple) else (key,)
         has_ellipsis = any(part is ... for part in parts)
@@ -68,7 +71,8 @@ def _note_items(array: Array, key: Any, is_write: bool) -> None:
 
 
 def _names_fields(key: Any) -> bool:
-    return isinstance(key, str) or (isinstance(key, list) and any(isinstance(k, str) for k in key))
+    parts = key if isinstance(key, list) else [key]
+    return any(isinstance(part, str) for part in parts)
 
 
 def _is_view(result: Any, array: Array) -> bool:
@@ -78,6 +82,8 @@ def _is_view(result: Any, array: Array) -> bool:
 
 
 class Watched(np.ndarray):
+    """A NumPy array that tells the device of the host's reads and writes."""
+
     def __getitem__(self, key: Any) -> Any:
         result = super().__getitem__(key)
         if not _is_view(result, _plain(self)):
@@ -149,7 +155,7 @@ for _name in (*_READING_METHODS, *_WRITING_METHODS):
 
 
 def host_array_replacements(cuda: Any, api: Any, devicearray: Any) -> list[tuple[Any, str, Any]]:
-    """For these three modules of numba-cuda, or of a copy of it."""
+    """The patches that make host arrays watched, for these modules of numba-cuda or of a copy of it."""
     make_pinned = api.pinned_array
     prepare_layout = api.prepare_shape_strides_dtype
 
