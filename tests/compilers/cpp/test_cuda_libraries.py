@@ -176,7 +176,7 @@ def test_triton(seed):
         "softmax": np.exp(x) / np.exp(x).sum(axis=1, keepdims=True),
     }
     for name, wanted in answers.items():
-        kernel = redlab.load_ptx(Path(__file__).parents[1] / "data" / f"triton_{name}.ptx")
+        kernel = redlab.load_ptx(Path(__file__).parents[2] / "data" / f"triton_{name}.ptx")
         out = np.zeros_like(wanted)
         redlab.check(
             kernel, 3, 128, (x, out, 300, None, None), shared_bytes=16, seed=seed

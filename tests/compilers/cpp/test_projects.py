@@ -9,7 +9,7 @@ import pytest
 import redlab
 from redlab.cli import main
 
-PROJECTS = Path(__file__).parents[1] / "data" / "cuda"
+PROJECTS = Path(__file__).parents[2] / "data" / "cuda"
 CONVERT = PROJECTS / "tensor_library" / "src" / "cuda" / "convert.cu"
 TENSOR_HEADERS = f"-I{PROJECTS / 'tensor_library' / 'include'}"
 

@@ -7,7 +7,7 @@ import pytest
 
 import redlab
 
-SOURCE = Path(__file__).parents[1] / "data" / "cuda" / "pipelines.cu"
+SOURCE = Path(__file__).parents[2] / "data" / "cuda" / "pipelines.cu"
 ENTRIES = ["barrier_4", "barrier_16", "pipeline_4", "pipeline_16", "partitioned", "group"]
 
 

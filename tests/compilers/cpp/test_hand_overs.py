@@ -7,7 +7,7 @@ import pytest
 
 import redlab
 
-SOURCE = Path(__file__).parents[1] / "data" / "cuda" / "hand_overs.cu"
+SOURCE = Path(__file__).parents[2] / "data" / "cuda" / "hand_overs.cu"
 X = np.random.default_rng(0).integers(1, 99, (8, 64), np.int32)
 
 # The kind of the first finding, some of its words, and some of the lines that it shows
