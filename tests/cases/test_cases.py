@@ -8,10 +8,11 @@ import pytest
 import redlab
 
 FILES = sorted(Path(__file__).with_name("kernels").glob("*.py"))
+assert FILES, "with no files, pytest would skip the test in silence"
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_case(path):
+def test_the_fixed_kernel_is_clean_and_the_broken_one_is_caught_at_its_fault(path):
     case = importlib.import_module(f"tests.cases.kernels.{path.stem}")
 
     def launch(kernel, args, seed=None):

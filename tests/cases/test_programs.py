@@ -11,6 +11,8 @@ from redlab.errors import LaunchError
 pytestmark = pytest.mark.filterwarnings("ignore:.*Grid size")
 
 FOLDER = Path(__file__).with_name("programs")
+FIXED = sorted(FOLDER.glob("*_fixed.py"))
+assert FIXED, "with no files, pytest would skip the test in silence"
 KINDS = {
     "host_reads_before_copy_ends": "race",
     "pinned_buffer_refilled_too_soon": "race",
@@ -26,13 +28,13 @@ def findings_of(path):
     return [finding for report in reports for finding in report.findings]
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*_fixed.py")), ids=lambda path: path.stem)
-def test_fixed(path):
+@pytest.mark.parametrize("path", FIXED, ids=lambda path: path.stem)
+def test_a_fixed_program_has_no_findings(path):
     assert findings_of(path) == []
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_broken(name):
+def test_a_broken_program_is_caught_at_its_fault(name):
     findings = findings_of(FOLDER / f"{name}_broken.py")
     assert {(finding.severity, finding.kind) for finding in findings} == {("error", KINDS[name])}
     assert all(any(site.source.endswith("# fault") for site in f.sites) for f in findings)

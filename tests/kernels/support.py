@@ -18,13 +18,17 @@ class View:
 
 
 def assert_like_numpy(x, op, axis=None, device=None, seed=None, **options):
-    """Returns the names of the kernels that ran. `device` makes the input, if x is not to be it."""
+    """Check one clean launch of `reduce` against NumPy, and return the names of the kernels that ran.
+
+    If `device` is given, it makes the device array that is reduced in the place of `x`.
+    """
     with redlab.checking(seed=seed) as reports:
         discard_all()  # no earlier answer may be left in a workspace
         got = redlab.reduce(x if device is None else device(), op, axis, **options)
     wanted = NUMPY_REDUCTIONS[op](x, axis=axis)
     assert (type(got), got.dtype, got.shape) == (type(wanted), wanted.dtype, wanted.shape)
     np.testing.assert_array_equal(got, wanted)
+    assert len(reports) == (1 if x.size else 0)
     for report in reports:
         assert report.verdict == "clean" and not report.findings, report
         assert any(file.endswith("folds.py") for file in report.counters.by_line().file)

@@ -1,4 +1,5 @@
 import functools
+import math
 from pathlib import Path
 
 import numpy as np
@@ -27,5 +28,5 @@ def estimate(name, grid, block, n=0, size=1 << 28, **options):
 
 def stream(name, elements, block, **options):
     arrays = (floats(2 * elements).view(np.float64) for _ in range(3))
-    grid = -(-elements // block)
+    grid = math.ceil(elements / block)
     return redlab.estimate(kernel(name, PUBLISHED), grid, block, (*arrays, elements), **options)

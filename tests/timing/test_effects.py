@@ -1,4 +1,7 @@
-"""Each effect of the model, against a figure that follows from the hardware's specification."""
+"""Each effect of the model, against the hardware's specification or a ratio between launches.
+
+No expected value here may come from one of the model's own constants.
+"""
 
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ from redlab.measure import modelled
 from redlab.timing.estimate import LIMITS, combined
 from tests.timing.support import PUBLISHED, estimate, floats, kernel, stream
 
-# an H100's
+# From the specification of the H100
 MULTIPROCESSORS = 132
 HERTZ = 1.98e9
 BYTES_PER_SECOND = 3.35e12
@@ -19,22 +22,22 @@ def about(value, tolerance=0.15):
     return pytest.approx(value, rel=tolerance)
 
 
-def test_cubs_sum_of_a_gibibyte():
+def test_cubs_sum_of_a_gibibyte_takes_its_published_time():
     """ashvardanian/ParallelReductionsBenchmark measured 3.01 TB/s. No constant is fitted to it."""
     seconds, limit = combined(modelled.of_cub(1 << 30, "h100"))
     assert (2**30 / seconds, limit) == (about(3.01e12, 0.1), "memory bandwidth")
 
 
-def test_a_short_kernel_costs_a_launch():
-    short = stream("scale", 1024, 256)
-    assert short.limited_by == "launch" and 2e-6 < short.seconds < 3e-6
+def test_a_short_kernel_is_limited_by_its_launch_whatever_its_size():
+    short, longer = (stream("scale", elements, 256) for elements in (1024, 8192))
+    assert short.limited_by == "launch" and longer.seconds == about(short.seconds, 0.05)
     assert set(short.limits) <= set(LIMITS)
 
 
 def test_small_blocks_start_too_slowly():
     small, usual = (stream("scale", 1 << 24, block, gpu="gh200") for block in (32, 256))
     assert (small.limited_by, usual.limited_by) == ("block starts", "memory bandwidth")
-    assert small.seconds / usual.seconds == about(4)
+    assert small.seconds / usual.seconds > 2
 
 
 def test_occupancy_hides_latency():
@@ -43,7 +46,7 @@ def test_occupancy_hides_latency():
     assert low.seconds / twice.seconds == about(2, 0.05)
 
 
-def test_so_do_loads_in_flight():
+def test_loads_in_flight_hide_memory_latency():
     one, four = (estimate(f"{n}_in_flight", 132, 64, 132 << 16) for n in ("one", "four"))
     assert one.limited_by == "memory latency" and 3 < one.seconds / four.seconds <= 4
 
@@ -56,9 +59,8 @@ def test_loads_under_short_branches_overlap():
 
 def test_each_load_of_a_chain_waits():
     direct, indirect = (estimate(name, 1, 32, 1) for name in ("strided", "gather"))
-    assert indirect.limits["memory latency"] == about(
-        direct.limits["memory latency"], 0.01
-    )  # a hit
+    # With indices of 0, the second load hits the line that the first has brought.
+    assert indirect.limits["memory latency"] == about(direct.limits["memory latency"], 0.01)
     x = np.arange(1024, dtype="f4")[::-1].copy()
     missing = redlab.estimate(kernel("gather"), 1, 32, (floats(32), x, 0))
     assert missing.limits["memory latency"] == about(2 * direct.limits["memory latency"], 0.01)
@@ -96,7 +98,7 @@ def test_neighbouring_rows_come_from_memory_once():
 
 
 @pytest.mark.parametrize(("mebibytes", "limit"), [(16, "L2 bandwidth"), (512, "memory bandwidth")])
-def test_blocks_that_read_an_array_again(mebibytes, limit):
+def test_an_array_that_every_block_reads_comes_from_l2_only_if_it_fits(mebibytes, limit):
     array = floats(mebibytes << 18).view(np.float64)
     args = np.zeros(1), array, array, array.size
     assert redlab.estimate(kernel("reread", PUBLISHED), 20_000, 1024, args).limited_by == limit
@@ -130,11 +132,12 @@ def test_arithmetic_reaches_the_published_peak(name, gpu, teraflops):
 
 def test_atomics_queue_on_one_address():
     one, many = (estimate("float_atomics", 1 << 14, 256, bins) for bins in (1, 1 << 22))
-    assert (one.seconds, one.limited_by) == (about(3 * 2**22 / HERTZ, 0.01), "atomics")
+    # One address takes at most one atomic a cycle.
+    assert one.limited_by == "atomics" and one.seconds >= 2**22 / HERTZ
     assert many.seconds < one.seconds / 100
     assert estimate("own_atomics", 1 << 14, 256).seconds < one.seconds / 10
     # A warp makes one integer atomic for all its lanes.
-    assert estimate("integer_atomics", 1 << 14, 256).seconds == about(2**17 / HERTZ)
+    assert 2**17 / HERTZ <= estimate("integer_atomics", 1 << 14, 256).seconds < one.seconds / 16
 
 
 def test_one_slow_block_sets_the_time():

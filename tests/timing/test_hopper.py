@@ -4,7 +4,6 @@ import redlab
 from tests.timing.support import OWN, floats, kernel
 
 TILES = 1024
-IDLE_LATENCY = 619 / 1.98e9
 
 
 def estimate(name, grid, block, n, **options):
@@ -12,13 +11,19 @@ def estimate(name, grid, block, n, **options):
     return redlab.estimate(compiled, grid, block, (floats(1 << 28), floats(1 << 28), n), **options)
 
 
-@pytest.mark.parametrize(
-    ("name", "threads", "stages"), [("one_stage", 32, 1), ("four_stages", 32, 4), ("in_bulk", 1, 1)]
-)
-def test_asynchronous_copies_are_loads_in_flight(name, threads, stages):
-    result = estimate(name, 264, threads, TILES)
-    assert result.memory_bytes == pytest.approx(264 * TILES * 512, rel=0.01)
-    assert result.limits["memory latency"] == pytest.approx(TILES * IDLE_LATENCY / stages, rel=0.15)
+def test_a_pipeline_waits_for_each_copy_and_its_stages_overlap():
+    """By Little's law, four copies in flight cut the time spent waiting to a quarter."""
+
+    def waiting(name, threads, tiles=TILES):
+        result = estimate(name, 264, threads, tiles)
+        assert result.memory_bytes == pytest.approx(264 * tiles * 512, rel=0.01)
+        return result.limits["memory latency"]
+
+    one_stage = waiting("one_stage", 32)
+    assert one_stage > 0
+    assert waiting("one_stage", 32, 2 * TILES) == pytest.approx(2 * one_stage, rel=0.05)
+    assert waiting("four_stages", 32) == pytest.approx(one_stage / 4, rel=0.15)
+    assert waiting("in_bulk", 1) == pytest.approx(one_stage, rel=0.15)
 
 
 def test_whole_clusters_are_sampled():

@@ -18,8 +18,7 @@ def code_of(path):
 @pytest.mark.parametrize("path", bundled_notebooks(), ids=lambda path: path.stem)
 def test_a_notebooks_own_parameters_are_accepted_and_no_other(path):
     cells = code_of(path)
-    if "reject_unknown_parameters" not in cells[1]:
-        pytest.skip("it has no parameters")
+    assert "reject_unknown_parameters" in cells[1]
     for history in (cells[:2], cells + cells[:2], cells + cells[1:2]):
         check_edited(history, path)
     with pytest.raises(RedlabError, match="unknown parameter 'op'"):
