@@ -37,7 +37,10 @@ class Rule:
 
 
 def parse_rules(ignore: object) -> tuple[Rule, ...]:
-    """Each item is a kind, a line number, "file:line", (file, line) or "kind@file:line"."""
+    """The rules for the value of `ignore=`.
+
+    Each item is a kind, a line number, "file:line", (file, line) or "kind@file:line".
+    """
     items = ignore if isinstance(ignore, Iterable) and not isinstance(ignore, str) else [ignore]
     return tuple(_parse_rule(item) for item in items if item is not None)
 

@@ -1,4 +1,4 @@
-"""From the accesses of a sample of blocks to the bytes that the whole grid moves.
+"""Work out the bytes that the whole grid moves, from the accesses of a sample of blocks.
 
 The engine has followed each block through a cache of its own. What blocks share, a sample cannot
 show directly. That is worked out here for each *extent*: a range of addresses that the sample

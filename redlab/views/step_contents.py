@@ -173,7 +173,7 @@ def _cell_text(content: Any, memory: Memory) -> str:
 
 
 def step_text(step: Step) -> str:
-    """All of a step, with nothing left out for want of room."""
+    """A whole step as text, including the cells for which the picture has no room."""
     lines = [step.title, *step.lines, *step.findings, *step.remarks]
     for panel in step.panels:
         cells = (f"{panel.label(index)} = {text}" for index, text in sorted(panel.texts.items()))

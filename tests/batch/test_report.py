@@ -32,7 +32,7 @@ def write_notebook(path, *sources):
     return str(path)
 
 
-def test_a_report_with_a_failed_notebook(tmp_path):
+def test_a_failed_notebook_fails_the_report_but_every_page_is_written(tmp_path):
     good = write_notebook(tmp_path / "good.ipynb", SHOWS_A_TABLE)
     bad = write_notebook(
         tmp_path / "bad.ipynb", SHOWS_A_TABLE, 'page.claim(False, "it is fixed", shows="fix")'

@@ -23,13 +23,13 @@ _OCLGRIND_THREADS = 1 << 15
 _SIMULATOR_THREADS = 1 << 11
 _CUB_BLOCKS = 1056
 _REPEATS = 3  # the fastest counts, for the peers too: a busy machine only ever adds time
-_TURNS = 7  # likewise, beside Oclgrind
+_TURNS = 7  # how often we and Oclgrind each run a kernel, of which the fastest run counts
 
 
 def _check_everyday(workload: everyday.Workload, threads: int) -> dict[str, float]:
-    """One launch. The memory is what the process grows by, beside the bytes of its arrays."""
+    """Measure one launch: its time, how much the process grows, and the size of its arrays."""
     kernel = workload.kernel()
-    (x, expected) = workload.arrays(threads)
+    x, expected = workload.arrays(threads)
     out = np.full_like(expected, 0)
     redlab.check(kernel, *workload.shape(everyday.LEAST_THREADS), (x, np.zeros_like(out)))
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak that making the arrays left
@@ -76,7 +76,7 @@ def _measure_here(workload: str, threads: int) -> dict[str, float]:
 
 
 def _peak_mib() -> float:
-    """Not getrusage's, which starts from the peak of the parent process."""
+    """This process's peak memory. That of getrusage would start from the parent's peak."""
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 

@@ -15,9 +15,8 @@ from redlab.compilers.kernel import Kernel
 from redlab.model.arrays import Array
 
 SOURCE = Path(__file__).with_name("everyday.cl")
-# a 2-D launch has blocks of 16 by 16, and rows of WIDTH threads
 BLOCK = 256
-WIDTH = 256
+WIDTH = 256  # the threads in a row of a 2-D launch, whose blocks are 16 by 16
 LEAST_THREADS = 16 * WIDTH
 
 
@@ -34,7 +33,7 @@ class Workload:
         return redlab.compile_cuda(SOURCE.read_text(), self.entry)
 
     def shape(self, threads: int) -> tuple[tuple[int, int], tuple[int, int]]:
-        """Its grid and its block."""
+        """The grid and the block for this many threads."""
         if self.is_flat:
             return (threads // BLOCK, 1), (BLOCK, 1)
         return (WIDTH // 16, threads // WIDTH // 16), (16, 16)

@@ -21,10 +21,11 @@ def is_installed() -> bool:
 
 def _run(workload: Workload, threads: int, launched: int, is_checked: bool = False) -> float:
     """CPU seconds for `launched` threads, on the arrays of a launch of `threads`."""
-    (x, expected) = workload.arrays(threads)
-    (grid, block) = workload.shape(launched)
+    x, expected = workload.arrays(threads)
+    grid, block = workload.shape(launched)
     values = x.view(np.uint16) if x.dtype == np.float16 else x
-    output = f"<size={expected.nbytes} {_TYPES[expected.dtype.name]} fill=0{' dump' * is_checked}>"
+    dump = " dump" if is_checked else ""
+    output = f"<size={expected.nbytes} {_TYPES[expected.dtype.name]} fill=0{dump}>"
     lines = [
         SOURCE.name,
         workload.entry,
@@ -35,9 +36,9 @@ def _run(workload: Workload, threads: int, launched: int, is_checked: bool = Fal
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(SOURCE, folder)
         Path(folder, "run.sim").write_text("\n".join([*lines, ""]))
-        before = os.times()
+        before = _children_seconds()
         done = subprocess.run([*COMMAND, "run.sim"], cwd=folder, text=True, capture_output=True)
-        seconds = sum(os.times()[2:4]) - sum(before[2:4])
+        seconds = _children_seconds() - before
     if done.returncode or "rror" in done.stderr or "race" in done.stderr:
         raise AssertionError(f"Oclgrind fails on {workload.entry}: {done.stderr[:500]}")
     if is_checked:  # it prints six digits
@@ -46,12 +47,17 @@ def _run(workload: Workload, threads: int, launched: int, is_checked: bool = Fal
     return seconds
 
 
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def require_right_answer(workload: Workload) -> None:
     _run(workload, LEAST_THREADS, LEAST_THREADS, is_checked=True)
 
 
 def seconds(workload: Workload, threads: int) -> tuple[float, float]:
-    """For this many threads, and for LEAST_THREADS on the same arrays.
+    """Oclgrind's CPU seconds for this many threads, and for LEAST_THREADS on the same arrays.
 
     The difference leaves out starting, compiling and reading the input.
     """

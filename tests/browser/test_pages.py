@@ -53,7 +53,7 @@ def wait_for_kernel(tab):
     )
 
 
-def test_the_explorer_in_jupyterlab(lab, tab, tmp_path):
+def test_the_explorer_works_in_jupyterlab_and_leaves_a_picture_when_saved(lab, tab, tmp_path):
     cells = [new_code_cell(WAITING), new_code_cell(EXPLORING)]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
@@ -98,7 +98,7 @@ def sweep(*verdicts):
     return pd.DataFrame({"block": [(32, 1, 1), (96, 1, 1)], "verdict": verdicts, "correct": True})
 
 
-def test_the_index_and_the_hardware_sections_on_a_phone(tab, tmp_path, monkeypatch):
+def test_the_index_and_the_hardware_sections_fit_on_a_phone(tab, tmp_path, monkeypatch):
     table = json.loads(REHEARSAL.read_text()) | {"is_hardware": True, "gpu": TEST_GPU}
     for number, row in enumerate(table["timings"], start=1):
         row.update(microseconds=number, gb_per_s=10 * number)

@@ -43,7 +43,7 @@ def launch(parameter, value, linkage=""):
     return redlab.check(kernel, 1, 1, (value,))
 
 
-def test_float64_no_longer_hides_an_overrun():
+def test_a_float64_array_cannot_hide_an_overrun_of_float32_elements():
     kernel = redlab.compile_cuda(TWICE)
     assert redlab.check(kernel, 1, 32, (zeros("f4", 16), zeros("f4", 16), 16)).kinds == [
         "out-of-bounds"
@@ -101,7 +101,7 @@ def test_float64_no_longer_hides_an_overrun():
         ("Pair a", zeros("f8,f8")[0], "int32 at byte 0, not the record's float64"),
     ],
 )
-def test_refused(parameter, value, message, linkage):
+def test_a_value_that_its_parameter_would_misread_is_refused(parameter, value, message, linkage):
     with pytest.raises(RedlabError, match=message):
         launch(parameter, value, linkage)
 
@@ -130,13 +130,13 @@ def test_refused(parameter, value, message, linkage):
         ("__half a", [1, 0.5]),
     ],
 )
-def test_accepted(parameter, values, linkage):
+def test_a_value_that_its_parameter_can_mean_is_accepted(parameter, values, linkage):
     for value in values:
         assert launch(parameter, value, linkage).verdict == "clean"
 
 
 @pytest.mark.parametrize("parameter", ["T *a", "typename Traits<T>::type *a"])
-def test_templates(parameter):
+def test_a_template_instance_checks_the_type_that_it_was_made_for(parameter):
     source = f"{PRELUDE} template <class T> __global__ void k({parameter}) {{}}"
     kernel = redlab.compile_cuda(source, "k<double>")
     redlab.check(kernel, 1, 1, (zeros("f8"),)).require_clean()
@@ -147,7 +147,7 @@ def test_templates(parameter):
 @pytest.mark.parametrize(
     ("start", "options"), [("#define half double\n", ""), ("", "-Dhalf=double")]
 )
-def test_a_macro_that_changes_a_type(start, options):
+def test_a_macro_may_change_what_a_type_means(start, options):
     source = TWICE.replace("float", "half")
     kernel = redlab.compile_cuda(f'{start}extern "C" {source}', options=options)
     y = zeros("f8")
@@ -201,7 +201,7 @@ def test_an_integer_becomes_a_float_where_ptx_says_only_bits():
         ({"span": (zeros("i4"), np.uint32(1))}, "span.data points to float32, not int32"),
     ],
 )
-def test_symbols(symbols, message):
+def test_a_value_that_its_symbol_would_misread_is_refused(symbols, message):
     kernel = redlab.compile_cuda(
         f"""{PRELUDE}
         __device__ unsigned count; __device__ int shift; __device__ float *rows[2], *row;
@@ -213,7 +213,7 @@ def test_symbols(symbols, message):
         redlab.check(kernel, 1, 1, (), symbols=symbols)
 
 
-def test_sweep_estimate_and_the_shell(tmp_path, capsys):
+def test_sweep_estimate_and_the_command_line_check_types_too(tmp_path, capsys):
     (tmp_path / "k.cu").write_text(TWICE)
     kernel = redlab.compile_cuda(tmp_path / "k.cu")
     args = zeros("f8"), zeros("f4"), 3
@@ -225,7 +225,7 @@ def test_sweep_estimate_and_the_shell(tmp_path, capsys):
     assert "x points to float32, not float64" in capsys.readouterr().err
 
 
-def test_a_transposed_tensor():
+def test_a_transposed_tensor_is_refused():
     torch = pytest.importorskip("torch")
     with pytest.raises(RedlabError, match=r"transposed; .*\.contiguous\(\)"):
         launch("float *a", torch.zeros(2, 3).t())
@@ -240,7 +240,7 @@ def test_a_transposed_tensor():
     ],
 )
 @pytest.mark.filterwarnings("ignore::numba.cuda.core.errors.NumbaPerformanceWarning")
-def test_numba_with_an_explicit_signature(args, message):
+def test_arguments_must_fit_the_explicit_signature_of_a_numba_kernel(args, message):
     with redlab.checking():
 
         @cuda.jit("void(float32[::1], int32)")
@@ -268,7 +268,7 @@ def test_only_a_whole_numba_program_may_pass_a_bit_pattern():
         redlab.check(fill, 1, 1, (x, 0xFFFFFFFF))
 
 
-def test_triton_with_annotations():
+def test_arguments_must_fit_the_annotations_of_a_triton_kernel():
     triton = pytest.importorskip("triton")
 
     @triton.jit

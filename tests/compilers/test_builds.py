@@ -38,7 +38,7 @@ def test_bindings_are_found_in_an_unpacked_wheel(tmp_path):
         build.run_passes("", "cse")
 
 
-def test_paths_that_name_no_build(tmp_path):
+def test_no_path_gives_no_build_and_a_wrong_path_is_refused(tmp_path):
     assert [find_build(nothing) for nothing in (None, "", "  ", "Numba")] == [None] * 4
     wrong = {tmp_path / "gone": "there is no compiler at", tmp_path: "is not a bin", 23: "must be"}
     for path, message in wrong.items():

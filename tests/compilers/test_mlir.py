@@ -15,7 +15,7 @@ MEMREFS = """gpu.module @m {
 }"""
 
 
-def test_memrefs_and_libdevice(mlir_opt):
+def test_a_kernel_takes_memrefs_and_calls_libdevice(mlir_opt):
     kernel = redlab.compile_mlir(MEMREFS)
     x = np.arange(10, dtype="f4")
     out = np.zeros((2, 4), "f4")
@@ -84,7 +84,7 @@ def test_a_launch_takes_its_values_in_the_order_of_their_definitions(mlir_opt, p
 
 
 @pytest.mark.parametrize("entry", [14, "scale:14", "scale_kernel_0"])
-def test_choosing_a_launch(mlir_opt, entry):
+def test_a_launch_is_chosen_by_its_line_or_its_outlined_name(mlir_opt, entry):
     kernel = redlab.compile_mlir(LAUNCHES, entry)
     report = redlab.check(kernel, 1, 32, (np.arange(32, dtype="f4"), np.zeros(1, "f4")))
     assert (report.kinds, report.findings[0].variable) == (["store-conflict"], "sums")
@@ -98,7 +98,7 @@ def test_choosing_a_launch(mlir_opt, entry):
         (1.5, "entry must be"),
     ],
 )
-def test_no_one_launch(mlir_opt, entry, message):
+def test_an_entry_must_name_exactly_one_launch(mlir_opt, entry, message):
     with pytest.raises(redlab.RedlabError, match=message):
         redlab.compile_mlir(LAUNCHES, entry)
 
@@ -152,7 +152,7 @@ def taking(kind, pipeline=None):
         ("index", -1, np.zeros(1), "must be int64, not an array"),
     ],
 )
-def test_values_that_would_be_misread(mlir_opt, kind, right, wrong, message):
+def test_a_value_that_would_be_misread_is_refused(mlir_opt, kind, right, wrong, message):
     kernel = taking(kind)
     redlab.check(kernel, 1, 1, (right,)).require_clean()
     with pytest.raises(redlab.RedlabError, match=message):

@@ -54,7 +54,7 @@ def test_findings_name_lines_and_arrays():
     ],
     ids=["transposed", "strided", "complex", "unaligned"],
 )
-def test_layouts(source):
+def test_an_array_arrives_with_its_strides(source):
     target = np.zeros((4, 3), source.dtype)
     redlab.check(copy, 1, (4, 3), (source, target)).require_clean()
     assert (target == source).all()
@@ -95,7 +95,7 @@ def shift(x, out):
     out[cuda.grid(1)] = element(x, cuda.grid(1))
 
 
-def test_a_device_function_has_lines_too():
+def test_a_finding_in_a_device_function_has_its_line():
     (finding,) = redlab.check(shift, 1, 32, (np.ones(32), np.ones(32))).findings
     assert finding.sites[0].source == "return x[i + 1]"
 
@@ -105,7 +105,7 @@ def factorial(n):
     return 1 if n < 2 else n * factorial(n - 1)
 
 
-def test_a_recursive_device_function():
+def test_a_device_function_may_call_itself():
     @cuda.jit
     def apply(x):
         x[0] = factorial(x[0])
@@ -131,7 +131,7 @@ def tree_sum(x, out):
 
 
 @pytest.mark.parametrize("gpu", ["h100", "a100"])
-def test_sweep(gpu):
+def test_a_sweep_finds_the_block_size_with_the_wrong_answer(gpu):
     table = redlab.sweep(
         tree_sum,
         [32, 48, 64],
@@ -156,7 +156,7 @@ def test_a_literal_argument_is_compiled_in():
         assert x[0] == n
 
 
-def test_a_shared_array_sized_at_run_time():
+def test_a_shared_array_sized_at_run_time_needs_shared_bytes():
     @cuda.jit
     def last(x, n):
         tile = cuda.shared.array(n, np.float64)
@@ -217,7 +217,7 @@ def test_a_debug_kernel_raises():
 
 
 @pytest.mark.parametrize("lto", [False, True])
-def test_linked_cuda_source(lto):
+def test_a_kernel_may_call_linked_cuda_source(lto):
     source = 'extern "C" __device__ int twice(int* result, int x) { *result = 2 * x; return 0; }'
     twice = cuda.declare_device("twice", "int32(int32)", link=cuda.CUSource(source))
 
@@ -230,7 +230,7 @@ def test_linked_cuda_source(lto):
     assert x[0] == 42
 
 
-def test_a_launch_in_clusters():
+def test_a_launch_may_have_clusters_that_divide_its_grid():
     x = np.arange(5.0)
     out = np.zeros(4)
     with redlab.checking() as reports:
@@ -277,7 +277,7 @@ def test_resources_and_occupancy_are_those_of_the_launch():
         (copy, (np.ones((1, 1), object), 1), "argument source is of a type that a GPU cannot hold"),
     ],
 )
-def test_bad_arguments(kernel, args, message):
+def test_a_device_function_or_an_unusable_argument_is_refused(kernel, args, message):
     with pytest.raises(RedlabError, match=message):
         redlab.check(kernel, 1, 1, args)
 
@@ -302,7 +302,7 @@ assert "triton" not in sys.modules
 """
 
 
-def test_redlab_run_patches_it_when_the_script_imports_it(tmp_path):
+def test_redlab_run_patches_the_compiler_when_the_script_imports_it(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     command = [sys.executable, "-m", "redlab", "run", "script.py"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

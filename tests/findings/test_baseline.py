@@ -80,7 +80,7 @@ def test_it():
 if __name__ == "__main__":
     test_it()
 """
-# Each gets worse when its comment is taken for code.
+# Each kernel has a known finding, and gets a new one when its comment is turned into code.
 COVERS = {
     "barriers that differ, and a race after them": """
     if t < 32:
@@ -205,7 +205,9 @@ def test_a_merged_cause_keeps_every_line():
     assert len(causes) == 2 and "z = x[0]" in str(causes)
 
 
-def test_under_pytest(pytester, monkeypatch, engine_cache):
+def test_pytest_writes_a_baseline_and_then_fails_only_on_new_findings(
+    pytester, monkeypatch, engine_cache
+):
     monkeypatch.setenv("REDLAB_CACHE_DIR", engine_cache)  # pytester moves the home folder
     flags = "--redlab", "--redlab-baseline=known.json", pytester.makepyfile(test_program=PROGRAM)
     result = pytester.runpytest_subprocess(*flags, "--redlab-update-baseline", "-n", "1")

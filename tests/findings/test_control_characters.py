@@ -5,13 +5,13 @@ import redlab
 from tests.support import kernel_text
 
 
-def test_an_error_message_spells_them_out():
+def test_an_error_message_escapes_control_characters():
     with pytest.raises(redlab.RedlabError) as raised:
         redlab.load_ptx("missing\x1b[2J.ptx")
     assert r"missing\x1b[2J.ptx" in str(raised.value)
 
 
-def test_counters_by_line_spell_them_out(tmp_path):
+def test_counters_by_line_escape_control_characters(tmp_path):
     path = tmp_path / "a\x1b.ptx"
     path.write_text(kernel_text("mov.u32 %r1, 1; // \x1b[2J"))
     kernel = redlab.load_ptx(path)

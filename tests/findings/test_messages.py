@@ -38,7 +38,7 @@ def broken(name, **options):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_snapshot(name):
+def test_a_report_reads_as_its_snapshot_does(name):
     text = f"{broken(name)}\n"
     path = SNAPSHOTS / f"{name}.txt"
     if os.environ.get("REDLAB_UPDATE_SNAPSHOTS"):
@@ -46,7 +46,7 @@ def test_snapshot(name):
     assert text == path.read_text()
 
 
-def test_ignoring_by_kind_or_line_still_counts():
+def test_a_finding_that_is_ignored_by_kind_or_line_is_still_counted():
     name = "nonatomic_global_accumulate"
     line = broken(name).findings[0].sites[0].line
     for rule in (
@@ -62,7 +62,7 @@ def test_ignoring_by_kind_or_line_still_counts():
         assert broken(name, ignore=rule).verdict == "error"
 
 
-def test_require_clean_holds_the_findings():
+def test_require_clean_raises_with_the_text_of_the_findings():
     with pytest.raises(AssertionError, match=r"error\[store-conflict\]"):
         run("st.global.u32 [%a], %t;")[0].require_clean()
 

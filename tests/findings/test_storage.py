@@ -22,22 +22,22 @@ def test_a_report_survives_json_whole():
     assert copy.to_json() == report.to_json()
 
 
-def test_report_version_1():
+def test_a_stored_report_of_version_1_is_read_and_written_back_unchanged():
     text = (STORED / "report-1.json").read_text()
     assert json.loads(Report.from_json(text).to_json()) == json.loads(text)
 
 
-def test_run_version_1():
+def test_a_stored_run_of_version_1_opens():
     (report,) = Report.list_from_json((STORED / "run-1.json").read_text())
     assert report.kinds == ["uninitialized"]
 
 
-def test_campaign_version_1():
+def test_a_stored_campaign_of_version_1_opens():
     header, rows = read_results(STORED / "campaign-1.jsonl")
     assert (header["seed"], list(rows)) == (0, [0, 1, 2])
 
 
-def test_gpu_table_version_1():
+def test_a_stored_gpu_table_of_version_1_opens():
     assert len(read_table(STORED / "gpu-rehearsal-1.json")["buggy"]) == 5
     assert newest_table(STORED / "gpu-rehearsal-1.json") is None
 

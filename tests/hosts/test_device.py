@@ -143,7 +143,7 @@ def test_memory_is_counted_and_freed():
             cuda.device_array(97 << 30, np.uint8)
 
 
-def test_the_rest_of_the_host_api(capsys):
+def test_device_queries_mapped_memory_and_callbacks_work_without_findings(capsys):
     with redlab.checking() as reports, cuda.gpus[0], cuda.profiling():
         assert cuda.detect() and cuda.select_device(0) == cuda.get_current_device()
         assert len(cuda.list_devices()) == 1 and cuda.is_bfloat16_supported()

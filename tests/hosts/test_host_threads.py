@@ -163,7 +163,7 @@ def test_the_host_must_wait_for_a_callbacks_signal(waits):
             done.wait()
         assert pinned[0] == 7
 
-    assert outcome(program) == ["error race"] * (not waits)
+    assert outcome(program) == ([] if waits else ["error race"])
 
 
 def test_a_wait_for_a_callback_that_cannot_be_seen_leaves_a_warning():

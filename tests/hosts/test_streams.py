@@ -97,7 +97,7 @@ def two_stages(between):
 
 
 @pytest.mark.parametrize("name", [*ORDERING, *NOT_ORDERING])
-def test_what_orders_two_streams(name):
+def test_two_streams_race_unless_something_orders_them(name):
     wanted = [] if name in ORDERING else ["error race"]
     assert outcome(two_stages((ORDERING | NOT_ORDERING)[name])) == wanted
 
@@ -162,14 +162,14 @@ def copying_out(x, total, stream):
     ],
 )
 def test_only_bytes_that_are_really_touched_race(first, second, races):
-    assert in_two_streams(first, second) == ["error race"] * races
+    assert in_two_streams(first, second) == (["error race"] if races else [])
 
 
 @pytest.mark.parametrize(
     ("stream", "races"),
     [(cuda.per_thread_default_stream, True), (cuda.legacy_default_stream, False)],
 )
-def test_the_default_streams_of_two_threads(stream, races):
+def test_two_threads_race_in_their_own_default_streams_but_not_in_the_legacy_one(stream, races):
     def program():
         x = zeros()
         thread = threading.Thread(target=lambda: fill[1, 1, stream()](x, 0, 1))
@@ -178,7 +178,7 @@ def test_the_default_streams_of_two_threads(stream, races):
         fill[1, 1, stream()](x, 0, 1)
         fill[1, 1, stream()](x, 0, 1)
 
-    assert outcome(program) == ["error race"] * races
+    assert outcome(program) == (["error race"] if races else [])
 
 
 def test_the_default_stream_may_be_switched_to_each_threads(monkeypatch):
@@ -187,7 +187,7 @@ def test_the_default_stream_may_be_switched_to_each_threads(monkeypatch):
 
 
 def with_pending_copy(touch, to_host=True, waits=False):
-    """Of the first half of a pinned array."""
+    """The outcome if the host touches a pinned array while its first half is being copied."""
 
     def program():
         pinned = cuda.pinned_array(8, np.int64)
@@ -219,17 +219,17 @@ HARMLESS = [
 
 
 @pytest.mark.parametrize("code", READS + WRITES + HARMLESS)
-def test_the_host_touches_pinned_memory_during_a_copy(code):
+def test_the_host_races_with_a_pending_copy_only_on_conflicting_bytes(code):
     def touch(p):
         exec(code, {"np": np, "p": p})
 
-    assert with_pending_copy(touch) == ["error race"] * (code not in HARMLESS)
-    assert with_pending_copy(touch, to_host=False) == ["error race"] * (code in WRITES)
+    assert with_pending_copy(touch) == ([] if code in HARMLESS else ["error race"])
+    assert with_pending_copy(touch, to_host=False) == (["error race"] if code in WRITES else [])
     assert with_pending_copy(touch, waits=True) == []
 
 
 @pytest.mark.parametrize("waits", [False, True])
-def test_refilling_an_array_that_was_pinned_in_place(waits):
+def test_an_array_that_was_pinned_in_place_may_be_refilled_only_after_a_wait(waits):
     def program():
         staging = np.zeros(8, np.int64)
         stream = cuda.stream()
@@ -242,7 +242,7 @@ def test_refilling_an_array_that_was_pinned_in_place(waits):
                     stream.synchronize()
         staging[:] = 9
 
-    assert outcome(program) == ["error race"] * (not waits)
+    assert outcome(program) == ([] if waits else ["error race"])
 
 
 def test_pageable_memory_may_be_refilled_at_once():
@@ -260,7 +260,7 @@ def test_pageable_memory_may_be_refilled_at_once():
 @pytest.mark.parametrize(
     ("index", "waits", "races"), [(0, False, True), (0, True, False), (7, False, False)]
 )
-def test_the_host_reads_shared_memory_during_a_launch(make, index, waits, races):
+def test_the_host_may_read_what_a_launch_writes_only_after_a_wait(make, index, waits, races):
     def program():
         x = getattr(cuda, make)(8, np.int64)
         x[:] = 7
@@ -269,7 +269,7 @@ def test_the_host_reads_shared_memory_during_a_launch(make, index, waits, races)
             cuda.synchronize()
         assert x[index] == 7
 
-    assert outcome(program) == ["error race"] * races
+    assert outcome(program) == (["error race"] if races else [])
 
 
 def test_a_callback_comes_after_its_streams_work_only():
@@ -298,7 +298,7 @@ def test_a_blocking_upload_may_outlive_its_call(make_source, is_per_thread, race
         source[:] = 0
         fill[1, 8, cuda.stream()](cuda.to_device(source), 0, 1)
 
-    assert outcome(program) == ["error race"] * races
+    assert outcome(program) == (["error race"] if races else [])
 
 
 def test_a_blocking_upload_waits_for_earlier_work():
@@ -320,7 +320,7 @@ def test_a_copy_within_host_memory_makes_the_host_wait(make, races):
         cuda.driver.device_to_device(target, source, 64, cuda.stream())
         assert target[0] == 3
 
-    assert outcome(program) == ["error race"] * races
+    assert outcome(program) == (["error race"] if races else [])
 
 
 RECORD = np.dtype([("tag", "i1"), ("value", "i8")], align=True)
@@ -344,7 +344,9 @@ def fill_records(x):
         (4, 1, lambda x: fill[1, 1](cuda.Out(np.zeros(2, "i8")), 0, 1), ["warning uninitialized"]),
     ],
 )
-def test_copying_what_was_never_written(threads, step, copy, wanted):
+def test_a_copy_of_unwritten_bytes_is_an_error_if_all_are_and_a_warning_if_some_are(
+    threads, step, copy, wanted
+):
     def program():
         x = cuda.device_array(8, np.int64)
         fill[1, threads](x, 0, step)

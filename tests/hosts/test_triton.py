@@ -84,7 +84,7 @@ def test_none_and_one_are_compiled_in(reports):
 
 @pytest.mark.parametrize("view", [np.s_[:, :], np.s_[::2, 3:40], np.s_[::-1, ::3]])
 @pytest.mark.parametrize("axis", [0, 1])
-def test_row_and_column_sums_of_views(view, axis, reports):
+def test_row_and_column_sums_of_strided_views_are_clean_and_right(view, axis, reports):
     x = numbers(40, 50)[view]
     x = x if axis else x.T
     out = np.zeros(len(x), np.float32)
@@ -111,7 +111,7 @@ def test_softmax_sizes_its_grid_by_the_compiled_kernel(reports):
 
 
 @pytest.mark.parametrize(("bug", "kinds"), [(None, []), ("not atomic", ["race"])])
-def test_blocks_add_up_their_sums(bug, kinds, reports):
+def test_blocks_race_on_their_total_unless_they_add_atomically(bug, kinds, reports):
     x = numbers(1000)
     out = np.zeros(1, np.float32)
     k.total[(4,)](x, out, 1000, 256, bug)
@@ -131,12 +131,12 @@ def test_a_tensor_smaller_than_the_block_may_be_updated_in_place(size, reports):
 
 
 @pytest.mark.parametrize("way", ["loop", "sin", "sum", "scan", "sort", "mask", "used by all"])
-def test_only_a_replica_that_is_used_makes_that_an_error(way, reports):
+def test_an_update_in_place_is_an_error_only_if_a_replicated_element_is_used(way, reports):
     k.transform[(1,)](numbers(16), np.zeros(128, np.float32), 16, way)
     assert reports[0].verdict == ("error" if way == "used by all" else "clean")
 
 
-def test_histogram(reports):
+def test_a_histogram_is_right_and_one_with_too_few_bins_is_out_of_bounds(reports):
     x = numbers(1000, dtype=np.int32)
     counts = np.zeros(9, np.int32)
     k.histogram[(8,)](x, counts, 1000, 128)
@@ -146,7 +146,7 @@ def test_histogram(reports):
 
 
 @pytest.mark.parametrize(("bug", "kinds"), [(None, []), ("relaxed", ["race"])])
-def test_a_lock(bug, kinds):
+def test_a_lock_orders_its_holders_unless_it_is_relaxed(bug, kinds):
     x = numbers(12, 300)
     sums = np.zeros((3, 300), np.float32)
     with redlab.checking(seed=1) as reports:
@@ -281,7 +281,7 @@ def test_triton_is_as_it_was_afterwards():
     assert not k.double.device_caches
 
 
-def test_a_namesake_in_another_file_gets_its_own_lines(tmp_path, reports):
+def test_a_copy_of_a_kernel_in_another_file_gets_its_own_lines(tmp_path, reports):
     copy = tmp_path / "copy.py"
     copy.write_text(KERNELS.read_text())
     for kernel in (k.double, runpy.run_path(str(copy))["double"]):

@@ -55,7 +55,7 @@ def test_a_sum_of_products_is_clean(what, width, dtype):
     np.testing.assert_allclose(out, REFERENCES[what](x), rtol=1e-4)
 
 
-def test_under_strict_its_lanes_conflict():
+def test_a_sum_of_products_is_a_store_conflict_under_strict():
     x = np.random.default_rng(0).standard_normal((16, 128)).astype("f4")
     with redlab.checking(strict=True) as reports:
         reduce_rows[(16,)](x, np.zeros(16, "f4"), WIDTH=128, WHAT="squares")
@@ -69,7 +69,7 @@ def sine(x, BLOCK: tl.constexpr, SHIFT: tl.constexpr):
 
 
 @pytest.mark.parametrize(("shift", "verdict"), [(0, "clean"), (1, "error")])
-def test_in_place_through_a_function_that_is_not_inlined(shift, verdict):
+def test_an_update_in_place_through_a_call_is_clean_unless_it_moves_elements(shift, verdict):
     x = np.ones(64)
     with redlab.checking() as reports:
         sine[(1,)](x, BLOCK=64, SHIFT=shift)

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:TRITON_DEFAULT_FP_FUSION")
 
 KERNELS = Path(__file__).parents[1] / "data" / "triton"
 k = SimpleNamespace(**runpy.run_path(str(KERNELS / "matrices.py")))
-# no multiple of a tile
+# None of these sizes is a multiple of a tile's.
 ROWS = 48
 COLUMNS = 80
 DEPTH = 112
@@ -36,7 +36,7 @@ def require_right(launch, out, wanted, instructions, **options):
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f2"])
-def test_column_sum(dtype):
+def test_a_column_sum_through_ldmatrix_matches_numpy(dtype):
     x = numbers(DEPTH, COLUMNS, dtype)
     out = np.zeros(COLUMNS, "f4")
     args = x, out, DEPTH, COLUMNS, 32, 64
@@ -46,7 +46,7 @@ def test_column_sum(dtype):
 @pytest.mark.parametrize(
     ("dtype", "tile", "load"), [("f2", (64, 64), "x4.trans"), ("f4", (16, 128), "m8n8.x4")]
 )
-def test_transpose(dtype, tile, load):
+def test_a_transpose_through_ldmatrix_matches_numpy(dtype, tile, load):
     x = np.arange(ROWS * COLUMNS).astype(f"u{dtype[1]}").view(dtype).reshape(ROWS, COLUMNS)
     out = np.zeros((COLUMNS, ROWS), dtype)
     grid = tuple(map(triton.cdiv, x.shape, tile))
@@ -81,7 +81,9 @@ def operands(dtype, total, by_columns):
         ("f8", "f8", "a100", 32, True, "m8n8k4.row.col.f64"),
     ],
 )
-def test_matmul(dtype, total, gpu, tile, by_columns, instructions):
+def test_a_matmul_matches_numpy_for_each_form_of_mma(
+    dtype, total, gpu, tile, by_columns, instructions
+):
     a, b, c, wanted = operands(dtype, total, by_columns)
     grid = triton.cdiv(ROWS, tile), triton.cdiv(COLUMNS, tile)
     args = a, b, c, ROWS, COLUMNS, DEPTH, tile, 32, by_columns
@@ -91,7 +93,7 @@ def test_matmul(dtype, total, gpu, tile, by_columns, instructions):
 @pytest.mark.parametrize(
     ("dtype", "name"), [(ml_dtypes.float8_e4m3fn, "fp8e4nv"), (ml_dtypes.float8_e5m2, "fp8e5")]
 )
-def test_float8_matmul(dtype, name):
+def test_a_float8_matmul_matches_numpy(dtype, name):
     """Triton gives `mma` float8 only on sm_89, so this is compiled apart."""
     from triton.backends.compiler import GPUTarget
 
@@ -111,7 +113,7 @@ def test_float8_matmul(dtype, name):
 
 
 @pytest.mark.parametrize(("gpu", "tile", "stages"), [("a100", 64, 3), ("h100", 32, 4)])
-def test_pipelined_matmul(gpu, tile, stages):
+def test_a_pipelined_matmul_matches_numpy(gpu, tile, stages):
     a, b, c, wanted = operands("f2", "f4", False)
     grid = triton.cdiv(ROWS, tile), triton.cdiv(COLUMNS, tile)
     args = a, b, c, ROWS, COLUMNS, DEPTH, tile, 32, False
@@ -122,7 +124,7 @@ def test_pipelined_matmul(gpu, tile, stages):
 
 
 @pytest.mark.parametrize(("columns", "stages"), [(208, 4), (201, 2)])
-def test_pipelined_softmax(columns, stages):
+def test_a_pipelined_softmax_matches_numpy(columns, stages):
     softmax = runpy.run_path(str(KERNELS / "kernels.py"))["softmax"]
     x = numbers(11, columns, "f4")
     out = np.zeros_like(x)

@@ -26,18 +26,18 @@ def reports():
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
-def test_layer_norm(dtype, reports):
+def test_layer_norm_matches_pytorch(dtype, reports):
     device = triton.runtime.driver.active.get_active_torch_device()
     x = torch.randn(3, 256, dtype=dtype, device=device, requires_grad=True)
     weight, bias = torch.randn(2, 256, dtype=dtype)
     y = torch.empty_like(x)
-    (means, scales) = torch.empty(2, 3)
+    means, scales = torch.empty(2, 3)
     k.layer_norm[(3,)](x, y, weight, bias, means, scales, 256, 1e-5, 256, num_warps=1)
     expected = torch.nn.functional.layer_norm(x, (256,), weight, bias)
     torch.testing.assert_close(y, expected, atol=1e-5, rtol=0.01)
 
 
-def test_a_transposed_slice(reports):
+def test_a_transposed_slice_is_read_with_its_strides(reports):
     x = torch.randn(64, 128).bfloat16()[::2, 17:81].T
     out = torch.empty(64)
     k.sum_rows[(4,)](x, out, *x.shape, *x.stride(), 16, 32)
@@ -51,7 +51,7 @@ def test_a_slice_is_aligned_by_its_offset(start, is_vectorised, reports):
     assert (x == 2).nonzero()[[0, -1], 0].tolist() == [start, start + 511]
 
 
-def test_a_reinterpreted_tensor(reports):
+def test_a_reinterpreted_tensor_is_read_as_its_new_type(reports):
     x = torch.ones(128, dtype=torch.float16)
     k.double[(1,)](triton.reinterpret(x.view(torch.int16), tl.float16), 128)
     assert (x == 2).all()

@@ -54,7 +54,7 @@ def test_each_configuration_has_a_report_and_one_has_an_effect(reports):
     assert (kernel.best_config.kwargs, kernel.cache) == ({"BLOCK": 256}, {})
 
 
-def test_a_bug_in_a_configuration_that_does_not_win(reports):
+def test_a_bug_is_found_in_a_configuration_that_does_not_win(reports):
     careless = triton.heuristics({"IS_WHOLE": lambda args: args["n"] % 128 == 0})(accumulate)
     assert run(tuned((256, 128), careless)) == 384
     assert [report.kinds for report in reports] == [["out-of-bounds"], []]

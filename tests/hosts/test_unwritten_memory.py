@@ -67,7 +67,7 @@ def test_an_output_argument_comes_back_with_the_pattern(reports):
 
 
 @pytest.mark.parametrize("make", HOST_KINDS)
-def test_shared_memory_is_written_by_the_host_or_by_a_kernel(make, reports):
+def test_managed_and_mapped_memory_is_written_by_the_host_or_by_a_kernel(make, reports):
     x = getattr(cuda, make)(12, np.float32)
     assert np.isnan(x[0])
     clear[1, 4](x)

@@ -27,18 +27,17 @@ def composed(maps):
 
 
 def arguments(grid, block):
-    maps = np.random.default_rng(0).integers(
-        1, 2**60, (math.prod(block), 2), np.uint64
-    ) | np.uint64(1)
+    maps = np.random.default_rng(0).integers(1, 2**60, (math.prod(block), 2), np.uint64)
+    maps |= np.uint64(1)  # odd, so that a long product never wraps to 0
     return maps, np.zeros((2, *maps.shape), np.uint64)
 
 
-def holds(table):
+def is_clean_and_right(table):
     return (table.verdict == "clean").all() and table.correct.all()
 
 
 @pytest.mark.parametrize("seed", [None, 1])
-def test_block_reductions_in_a_loop_at_every_size(seed):
+def test_block_reductions_in_a_loop_are_clean_and_right_at_every_size(seed):
     @cuda.jit
     def both(maps, out):
         rank = thread_rank()
@@ -53,11 +52,11 @@ def test_block_reductions_in_a_loop_at_every_size(seed):
     def expected(maps, out):
         return (out[0] == np.uint64(composed(maps))).all() and out[1, 0].tolist() == composed(maps)
 
-    assert holds(redlab.sweep(both, SHAPES, arguments, expected=expected, seed=seed))
+    assert is_clean_and_right(redlab.sweep(both, SHAPES, arguments, expected=expected, seed=seed))
 
 
 @pytest.mark.parametrize(("size", "stride"), [(1, 1), (4, 1), (4, 2), (2, 16), (32, 1)])
-def test_clusters_in_partial_warps(size, stride):
+def test_cluster_reduce_is_clean_and_right_in_partial_warps(size, stride):
     @cuda.jit
     def clustered(maps, out):
         rank = thread_rank()
@@ -65,12 +64,14 @@ def test_clusters_in_partial_warps(size, stride):
         out[0, rank, 0], out[0, rank, 1] = kernels.cluster_reduce(own, compose, size, stride)
 
     def expected(maps, out):
-        cluster = np.arange(len(maps)) & ~((size - 1) * stride)
+        bits_within_cluster = (size - 1) * stride
+        cluster = np.arange(len(maps)) & ~bits_within_cluster
         return all(
             out[0, t].tolist() == composed(maps[cluster == cluster[t]]) for t in range(len(maps))
         )
 
-    assert holds(redlab.sweep(clustered, range(1, 66), arguments, expected=expected, seed=1))
+    table = redlab.sweep(clustered, range(1, 66), arguments, expected=expected, seed=1)
+    assert is_clean_and_right(table)
 
 
 def test_a_cluster_wider_than_a_warp_traps():

@@ -61,7 +61,7 @@ def on_device(x, loads):
 
 
 @pytest.mark.parametrize(("op", "dtype", "kernel", "loads"), [*every_case()] if IS_FULL else CHOSEN)
-def test_the_tuned_kernels(op, dtype, kernel, loads):
+def test_each_tuned_kernel_is_clean_and_matches_numpy(op, dtype, kernel, loads):
     shape, axis = FORMS[kernel, loads]
     for x in telling_inputs(shape, dtype, op, axis):
         assert assert_like_numpy(x, op, axis, on_device(x, loads), seed=1, block=48) == {kernel}
@@ -73,7 +73,7 @@ def test_the_tuned_kernels(op, dtype, kernel, loads):
     if IS_FULL
     else [("sum", "int32"), ("max", "float32")],
 )
-def test_the_classic_strategies(op, dtype):
+def test_each_classic_strategy_is_clean_and_right(op, dtype):
     blocks = [(1, 1, 1), (33, 1, 1), (5, 5, 5), (1024, 1, 1)]
     table = shapes.survey(classic.STRATEGIES, blocks, shapes.sample(1500, dtype, 0), op, seed=1)
     assert (table.verdict == "clean").all() and table.correct.all()

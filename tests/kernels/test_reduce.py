@@ -28,13 +28,13 @@ def values(shape, dtype, op="sum"):
         ("and", "bool"), ("and", "int8"), ("or", "uint64"), ("xor", "int32"),
     ],
 )  # fmt: skip
-def test_operators_and_types(op, dtype):
+def test_each_operator_and_type_matches_numpy(op, dtype):
     size = 303 if dtype == "float16" else 9003
     for x in (values(size, dtype, op), *telling_inputs((size,), dtype, op)):
         assert_like_numpy(x, op, block=32, seed=1)
 
 
-def test_argmax_of_a_short_float_vector():
+def test_argmax_and_argmin_find_the_index_in_a_short_float_vector():
     assert redlab.reduce(np.float32([1, 3, 2]), "argmax") == 1
     assert redlab.reduce(np.float16([2, 1, 3]), "argmin") == 1
 
@@ -54,12 +54,12 @@ def test_each_problem_gets_its_kernel_at_any_block_shape(op, shape, axis, kernel
 
 
 @pytest.mark.parametrize("axis", [(0, 2), (1, 2), (), 1])
-def test_several_axes(axis):
+def test_a_sum_over_any_set_of_axes_matches_numpy(axis):
     (x,) = telling_inputs((6, 7, 20), "int32", "sum", axis)
     assert_like_numpy(np.asfortranarray(x), "sum", axis)
 
 
-def test_device_views_of_any_stride_and_alignment():
+def test_a_device_view_may_have_any_stride_and_alignment():
     whole = np.arange(1, 4101, dtype=np.int32)
     views = [whole[1:], whole[3:-2], whole[::-1], whole[::3], whole.view("u1")[1:-3].view("i4")]
     for view in (*views, np.broadcast_to(whole[:50], (4, 50))):
@@ -68,14 +68,14 @@ def test_device_views_of_any_stride_and_alignment():
 
 
 @pytest.mark.parametrize("op", ["min", "argmax"])
-def test_nan_and_ties(op):
+def test_nans_and_ties_follow_numpy(op):
     x = np.full(3000, -np.inf, np.float32)
     assert_like_numpy(x, op)
     x[[2500, 1700]] = np.nan
     assert_like_numpy(x, op, block=32, seed=2)
 
 
-def test_empty_input_and_scalars():
+def test_empty_input_and_scalars_follow_numpy():
     assert_like_numpy(np.zeros((0, 3), "i1"), "prod", 0)
     assert_like_numpy(np.zeros((0, 3)), "max", 1)
     assert_like_numpy(np.array(5, "i4"), "sum")
@@ -100,7 +100,7 @@ def test_float_sums_repeat_bit_for_bit():
         ((np.zeros(3),), {"block": 2000}, "block must be"),
     ],
 )
-def test_bad_input(args, options, problem):
+def test_bad_input_is_refused_with_the_reason(args, options, problem):
     with pytest.raises(redlab.RedlabError, match=problem):
         redlab.reduce(*args, **options)
 
@@ -134,12 +134,12 @@ def test_a_bad_out_is_refused(changes, problem):
         redlab.reduce(np.ones((3, 5), "f4"), "sum", 1, out=out)
 
 
-def test_a_result_too_large_for_the_workspace():
+def test_a_result_may_be_larger_than_the_workspace():
     assert_like_numpy(telling_inputs((2000, 3), "float32", "sum", 1)[0], "sum", 1)
 
 
 @pytest.mark.parametrize("is_checking", [False, True])
-def test_many_threads_at_once(is_checking):
+def test_many_host_threads_may_reduce_at_once(is_checking):
     sizes = [10, 3000, 20_000, 50_000] * 10
     inputs = [np.full(size, number, "f4") for number, size in enumerate(sizes, 1)]
     block = redlab.checking() if is_checking else contextlib.nullcontext()

@@ -7,7 +7,7 @@ from redlab.kernels.samples import telling_inputs
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float32"])
 @pytest.mark.parametrize("op", NUMPY_REDUCTIONS)
-def test_losing_either_end_shows(op, dtype):
+def test_losing_the_first_or_last_element_changes_the_result(op, dtype):
     if dtype.startswith("float") and op in ("and", "or", "xor"):
         dtype = "int32"
     reference = NUMPY_REDUCTIONS[op]

@@ -28,7 +28,7 @@ def unwritten(array):
     return undefined_bytes(array).any(axis=-1)
 
 
-def test_the_forgotten_memset():
+def test_an_atomic_on_an_empty_array_is_an_uninitialized_read():
     histogram = redlab.compile_cuda("__global__ void k(int *bins) { atomicAdd(bins + 1, 1); }")
     report = redlab.check(histogram, 1, 4, (redlab.empty(2, np.int32),))
     assert report.kinds == ["uninitialized"] and "bins[1]" in report.findings[0].message
@@ -52,7 +52,7 @@ def test_a_copy_that_a_kernel_has_filled_is_written():
     assert redlab.check(increment, 1, 4, (copy[4:],)).kinds == ["uninitialized"]
 
 
-def test_across_launches_views_and_schedules():
+def test_stores_are_remembered_across_launches_views_and_schedules():
     counts = redlab.empty((2, 4), np.int32)
     redlab.check(clear, 1, 2, (counts[1, ::2],), schedules=3).require_clean()
     assert unwritten(counts).tolist() == [[True] * 4, [False, True, False, True]]
@@ -101,7 +101,7 @@ def test_the_hosts_arithmetic_on_floats_writes_nothing():
     redlab.check(increment, 1, 4, (total,)).require_clean()
 
 
-def test_the_record_goes_with_the_last_view():
+def test_the_record_is_freed_with_the_last_view():
     gc.collect()
     before = len(empty_arrays._records)
     view = redlab.empty(9, np.int32)[4:]
@@ -112,7 +112,7 @@ def test_the_record_goes_with_the_last_view():
     assert len(empty_arrays._records) == before
 
 
-def test_shapes_and_refusals():
+def test_any_shape_is_allowed_and_impossible_arrays_are_refused():
     assert redlab.empty((0, 3)).shape == (0, 3) and redlab.empty((), "f4").shape == ()
     for shape, dtype in [(-1, "f4"), (2.5, "f4"), (2, object), (2, "nothing"), (2**40, "f4")]:
         with pytest.raises(redlab.RedlabError, match="array"):
@@ -120,7 +120,7 @@ def test_shapes_and_refusals():
 
 
 @pytest.mark.filterwarnings("ignore:Grid size", "ignore:Host array")
-def test_an_unchanged_program_keeps_track_of_one():
+def test_an_empty_array_keeps_its_record_through_numbas_copies():
     @cuda.jit
     def fill(x):
         x[cuda.threadIdx.x] = 1

@@ -27,7 +27,7 @@ class Foreign:
         return self.device, 0
 
 
-def test_other_values_pass_through():
+def test_a_value_that_is_no_tensor_is_returned_as_it_is():
     for value in (np.arange(3), np.float32(1), 7, None, (1, 2), Foreign):
         assert as_array(value) is value
 
@@ -48,7 +48,7 @@ def test_a_tensor_on_a_gpu_is_refused():
 @pytest.mark.parametrize(
     "name", ["float32", "float16", "int64", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
 )
-def test_pytorch_types(torch, name):
+def test_a_pytorch_tensor_keeps_its_type_and_shares_its_memory(torch, name):
     tensor = torch.arange(6).to(getattr(torch, name)).reshape(2, 3).T[1:]
     array = as_array(tensor)
     assert array.dtype.name == name
@@ -64,7 +64,7 @@ def test_a_slice_keeps_its_alignment_and_its_memory(torch):
     assert array[-1] == 99_999
 
 
-def test_parameters_and_odd_shapes(torch):
+def test_parameters_scalars_and_empty_or_expanded_tensors_convert(torch):
     assert as_array(torch.nn.Parameter(torch.ones(2))).flags.writeable
     assert as_array(torch.tensor(2.5, dtype=torch.bfloat16))[()] == 2.5
     assert as_array(torch.empty(0, 3)).shape == (0, 3)

@@ -41,7 +41,7 @@ def test_every_truncation_is_refused():
             redlab.load_ptx(text[:end])
 
 
-def test_scopes_initialisers_and_expressions():
+def test_names_are_scoped_and_initialisers_and_expressions_are_evaluated():
     outside = ".const .u32 table[2][3] = {{1, 2}, {0x10, 010, 0b11}}; .global .u64 to = generic(table)+12;"
     body = """{ .reg .u32 x; L: mov.u32 x, (2 + 3) * 4 - ~0; st.global.u32 [%c], x; }
         { .reg .u32 x; L: ld.global.u64 %rd1, [to]; ld.u32 x, [%rd1+4]; st.global.u32 [%c+4], x; }"""
@@ -68,7 +68,7 @@ def test_an_unknown_or_ambiguous_entry_lists_the_entries():
         lambda text: text.encode() + b"\0",
     ],
 )
-def test_files_as_people_save_them(tmp_path, save):
+def test_a_file_keeps_its_lines_and_text_in_any_usual_encoding(tmp_path, save):
     path = tmp_path / "déjà vu.ptx"
     path.write_bytes(save(kernel_text("st.global.u32 [%a], %t; // café")))
     (finding,) = redlab.check(redlab.load_ptx(path), 1, 2, (np.zeros(1, np.int32),) * 2).findings
@@ -84,5 +84,5 @@ def test_files_as_people_save_them(tmp_path, save):
         ("plain", "plain"),
     ],
 )
-def test_readable_names(symbol, name):
+def test_a_readable_name_has_no_argument_types_or_template_arguments(symbol, name):
     assert readable_name(symbol) == name

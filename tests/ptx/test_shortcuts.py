@@ -50,7 +50,7 @@ def damaged(count):
     [[EVERY_FORM, *damaged(400)], [path.read_text() for path in COMPILER_OUTPUT.rglob("*.ptx")]],
     ids=["damaged", "compiled"],
 )
-def test_they_give_the_modules_and_the_errors_of_the_full_grammar(texts, monkeypatch):
+def test_shortcuts_give_the_modules_and_the_errors_of_the_full_grammar(texts, monkeypatch):
     quick = list(map(outcome, texts))
     assert quick[0].startswith("Module(")
     monkeypatch.setattr(shortcuts, "STATEMENT", NEVER)

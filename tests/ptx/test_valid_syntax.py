@@ -63,7 +63,7 @@ def check(body, outside=""):
         ("0x100000005", 5),
     ],
 )
-def test_integer_constants(expression, wanted):
+def test_an_integer_constant_has_the_value_that_the_isa_gives_it(expression, wanted):
     report, value = check(f"mov.u32 r, {expression};")
     assert (report.verdict, value) == ("clean", wanted % 2**32)
 
@@ -99,7 +99,7 @@ def test_integer_constants(expression, wanted):
         (".extern .func later(); mov.u32 r, 1;", 1),
     ],
 )
-def test_operands_and_declarations(body, wanted):
+def test_rare_operands_and_declarations_run(body, wanted):
     report, value = check(body)
     assert (report.verdict, value) == ("clean", wanted)
 
@@ -116,7 +116,7 @@ def test_operands_and_declarations(body, wanted):
         ("\n.section .debug_x { /* } */ .b8 1 // }\n }", "mov.f32 r, 1.0;"),
     ],
 )
-def test_statements_of_a_module(outside, body):
+def test_rare_statements_outside_a_function_are_accepted(outside, body):
     report, value = check(body, outside)
     assert (report.verdict, value) == ("clean", ONE)
 

@@ -64,7 +64,7 @@ def job(length=4, out_size=2):
 
 
 @pytest.mark.parametrize("has_source", [True, False])
-def test_a_struct_with_pointers_and_a_table(has_source):
+def test_a_struct_may_hold_pointers_and_a_table_of_them(has_source):
     run = kernel("run") if has_source else redlab.load_ptx(kernel("run").ptx, "run")
     given = job()
     redlab.check(run, 1, 8, (given,), schedules=3).require_clean()
@@ -73,7 +73,7 @@ def test_a_struct_with_pointers_and_a_table(has_source):
     assert ("job.outs[0][1]" if has_source else "arg0[3][0][1]") in finding.message
 
 
-def test_reading_past_a_table_and_named_tuples():
+def test_findings_name_the_items_of_tables_and_named_tuples():
     report = redlab.check(kernel("deep"), 1, 2, ([[np.zeros(1, np.int32)]],))
     assert "p[1] lies outside its 1 element" in report.findings[0].message
     span = collections.namedtuple("Span", "data length")
@@ -88,7 +88,7 @@ def test_one_array_twice_in_a_table_is_one_array():
     assert "store-conflict" in redlab.check(kernel("deep"), 1, 2, ([[shared], [shared]],)).kinds
 
 
-def test_alignment_and_unions():
+def test_a_struct_may_have_an_aligned_member_or_a_union():
     out = np.zeros(1, np.float32)
     redlab.check(kernel("wide"), 1, 1, ((np.int32(10), tuple(np.float32([1, 2, 3, 4]))), out))
     assert out[0] == 14
@@ -114,7 +114,7 @@ LOOP.append(LOOP)
         ("deep", (None,), "must be a pointer, not tuple"),
     ],
 )
-def test_values_that_do_not_fit(entry, value, message):
+def test_a_struct_or_table_that_does_not_fit_is_refused(entry, value, message):
     with pytest.raises(RedlabError, match=message):
         redlab.check(kernel(entry), 1, 1, (value,))
 
@@ -152,13 +152,13 @@ def test_an_empty_symbol_only_reads_and_a_scalar_only_sets():
         (["weights"], "must be a dict"),
     ],
 )
-def test_symbols_that_do_not_fit(symbols, message):
+def test_an_unknown_symbol_or_a_value_that_does_not_fit_is_refused(symbols, message):
     with pytest.raises(RedlabError, match=message):
         redlab.check(kernel("weigh"), 1, 1, (np.zeros(1, np.float32),), symbols=symbols)
 
 
 @pytest.mark.parametrize("in_a_process", [False, True])
-def test_sweeps(in_a_process):
+def test_a_sweep_takes_structs_and_starts_each_launch_from_the_given_symbols(in_a_process):
     context = multiprocessing.get_context("spawn")
     calls = np.array([10], np.int32)
     with ProcessPoolExecutor(1, context) as pool:
@@ -182,7 +182,7 @@ def test_sweeps(in_a_process):
         assert table.correct.all()
 
 
-def test_narrow_floats():
+def test_bfloat16_and_float8_arrive_as_arrays_and_scalars():
     x = np.arange(4).astype(ml_dtypes.bfloat16)
     y = np.ones(4, ml_dtypes.float8_e4m3fn)
     out = np.zeros_like(x)
@@ -191,7 +191,7 @@ def test_narrow_floats():
     assert out.astype(float).tolist() == [1.5, 3.5, 5.5, 7.5]
 
 
-def test_pytorch_tensors():
+def test_pytorch_tensors_serve_as_arrays_also_in_tables_tuples_and_symbols():
     torch = pytest.importorskip("torch")
     x = torch.arange(4, dtype=torch.bfloat16)
     out = torch.zeros(4, dtype=torch.bfloat16)
@@ -225,7 +225,9 @@ def test_pytorch_tensors():
         ("weigh", ["f32[n]", "--symbol=weights"], 2, "NAME=VALUE"),
     ],
 )
-def test_at_the_shell(tmp_path_factory, capsys, entry, words, status, shown):
+def test_the_command_line_takes_structs_tables_symbols_and_narrow_floats(
+    tmp_path_factory, capsys, entry, words, status, shown
+):
     path = tmp_path_factory.getbasetemp() / "arguments.cu"
     path.write_text(SOURCE)
     given = [word if word.startswith("--") else f"--arg={word}" for word in words]

@@ -1,4 +1,4 @@
-from pathlib import Path
+"""CUB, cooperative groups and other features of CUDA C++ run, and their misuse is caught."""
 
 import numpy as np
 import pytest
@@ -139,7 +139,7 @@ def test_misuse_is_caught_at_the_users_line(entry, kind):
     assert report.findings[0].sites[0].source.endswith("// fault")
 
 
-def test_templates_printf_structs_and_virtual_calls(capsys):
+def test_a_kernel_with_templates_printf_structs_and_virtual_calls_runs(capsys):
     source = r"""
     struct Pair { char tag; double value; };
     struct Shape { __device__ virtual int sides() const = 0; };
@@ -166,19 +166,3 @@ def test_templates_printf_structs_and_virtual_calls(capsys):
 def test_a_compile_error_carries_the_diagnostic():
     with pytest.raises(redlab.RedlabError, match=r'kernel.cu\(1\): error: identifier "y"'):
         redlab.compile_cuda("__global__ void k(int *x) { x[0] = y; }")
-
-
-@pytest.mark.parametrize("seed", [None, 1])
-def test_triton(seed):
-    x = np.random.default_rng(0).normal(size=(3, 300)).astype(np.float32)
-    answers = {
-        "row_sum": x.sum(axis=1),
-        "softmax": np.exp(x) / np.exp(x).sum(axis=1, keepdims=True),
-    }
-    for name, wanted in answers.items():
-        kernel = redlab.load_ptx(Path(__file__).parents[2] / "data" / f"triton_{name}.ptx")
-        out = np.zeros_like(wanted)
-        redlab.check(
-            kernel, 3, 128, (x, out, 300, None, None), shared_bytes=16, seed=seed
-        ).require_clean()
-        np.testing.assert_allclose(out, wanted, rtol=1e-4)

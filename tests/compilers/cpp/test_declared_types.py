@@ -64,14 +64,16 @@ def message(kernel, index):
     ],
 )
 @pytest.mark.parametrize("host", ["", "#include <stdio.h>"], ids=["nvrtc", "nvcc"])
-def test_elements_are_the_sources(entry, index, words, host, monkeypatch):
+def test_a_finding_names_the_element_as_the_source_declares_it(
+    entry, index, words, host, monkeypatch
+):
     if not host:
         monkeypatch.setenv("PATH", "")
     kernel = redlab.compile_cuda(host + SOURCE, entry)
     assert words in message(pickle.loads(pickle.dumps(kernel)), index)
 
 
-def test_ptx_with_its_source_with_debug_information_and_with_neither(tmp_path):
+def test_loaded_ptx_gets_its_types_from_its_source_or_its_debug_information(tmp_path):
     path = tmp_path / "k.cu"
     path.write_text(f"#include <stdio.h>{SOURCE}")
     optimised, debug = (redlab.compile_cuda(path, "shared", options=o).ptx for o in ("", "-G"))
@@ -87,12 +89,12 @@ def test_ptx_with_its_source_with_debug_information_and_with_neither(tmp_path):
         assert "s[17] lies outside its 16 elements" in message(kernel, 8)
 
 
-def test_one_struct_has_no_index():
+def test_a_struct_that_is_no_array_is_named_without_an_index():
     report = redlab.check(redlab.compile_cuda(SOURCE, "single"), 1, 2, (None, 2))
     assert report.findings[0].message.endswith("global root.links[1][2]")
 
 
-def test_a_finding_outlives_the_headers(tmp_path):
+def test_a_finding_is_still_made_after_the_headers_are_deleted(tmp_path):
     (tmp_path / "all.h").write_text(SOURCE)
     kernel = redlab.compile_cuda('#include "all.h"\n', "shared", options=["-I", tmp_path])
     (tmp_path / "all.h").unlink()

@@ -55,7 +55,7 @@ def test_odd_paths_and_options_arrive_as_they_are(tmp_path, monkeypatch, host):
     assert (site.file, site.line, site.source) == (str(folder / "k.cu"), 3, STORE.strip())
 
 
-def test_options_as_one_string_and_bad_ones():
+def test_options_may_be_one_string_and_malformed_ones_are_refused():
     assert (
         stored(redlab.compile_cuda(STORE, options="-D VALUE=1 -UVALUE --define-macro=VALUE=3")) == 3
     )
@@ -68,7 +68,7 @@ def test_options_as_one_string_and_bad_ones():
             redlab.compile_cuda(STORE, options=options)
 
 
-def test_an_option_that_only_nvrtc_has():
+def test_an_option_that_only_nvrtc_has_works_and_keeps_its_diagnostics():
     source = "int value() { return VALUE; }\n__global__ void k(int *out) { *out = value(); }"
     assert stored(redlab.compile_cuda(source, options=["-default-device", "-DVALUE=2"])) == 2
     with pytest.raises(CompileError, match='"VALUE" is undefined'):
@@ -108,7 +108,7 @@ def test_an_nvcc_on_the_path_does_not_hide_a_missing_install(monkeypatch, tmp_pa
 
 
 @pytest.mark.parametrize("variable", ["REDLAB_NVCC", "NVCC_CCBIN"])
-def test_a_chosen_compiler_that_is_missing(monkeypatch, variable):
+def test_a_chosen_compiler_that_is_missing_is_blamed_on_its_variable(monkeypatch, variable):
     monkeypatch.setenv(variable, "no-such-compiler")
     with pytest.raises(CompileError, match=f"help: .*{variable}"):
         redlab.compile_cuda("#include <stdio.h>\n")
@@ -126,7 +126,7 @@ def test_doctor_finds_both_compilers():
         ("torch/extension.h", "with -I; it comes with PyTorch .* there is no folder /absent"),
     ],
 )
-def test_a_missing_header(header, advice):
+def test_a_missing_header_gets_advice_on_where_to_find_it(header, advice):
     with pytest.raises(CompileError, match=f"(?s)kernel.cu:1:.*help: .*{advice}"):
         redlab.compile_cuda(f"#include <{header}>\n", options=["-I/absent"])
 
@@ -134,7 +134,8 @@ def test_a_missing_header(header, advice):
 def test_the_cache_goes_by_content(tmp_path, compilations):
     early = tmp_path / "early"
     late = tmp_path / "late"
-    early.mkdir(), late.mkdir()
+    early.mkdir()
+    late.mkdir()
     (tmp_path / "outer.h").write_text("#include <inner.h>\n")
     (late / "inner.h").write_text("#define VALUE 1\n")
     (tmp_path / "k.cu").write_text(f'#include "outer.h"\n{STORE}')
@@ -207,7 +208,7 @@ template <int N> __global__ void both(int *second, int) { *second = -N; }
         ("both<8>(int*)", 8, "first"),
     ],
 )
-def test_choosing_an_entry(entry, value, parameter):
+def test_an_entry_may_leave_out_whatever_is_not_needed_to_choose_it(entry, value, parameter):
     kernel = redlab.compile_cuda(NAMED, entry)
     assert (stored(kernel), kernel.parameter_names) == (value, (parameter,))
 
@@ -236,7 +237,7 @@ def test_every_listed_name_chooses_its_entry():
         ("t<flot>", 'cannot instantiate t<flot>: identifier "flot" is undefined'),
     ],
 )
-def test_an_entry_that_cannot_be_chosen(entry, message):
+def test_an_ambiguous_or_impossible_entry_is_refused_with_the_reason(entry, message):
     with pytest.raises(RedlabError, match=f"(?s){message}"):
         redlab.compile_cuda(NAMED, entry)
 
@@ -249,7 +250,7 @@ def test_a_librarys_kernels_are_chosen_only_by_name():
     )
 
 
-def test_declarations_as_projects_write_them():
+def test_a_declaration_is_found_among_macros_comments_and_attributes():
     (found,) = kernels_in("""
     #define OPEN namespace hidden {
     extern "C" { __global__ void declared(int); }  // __global__ void gone(int x) {}
@@ -284,7 +285,7 @@ def test_ptx_from_another_machine_points_at_the_users_line(tmp_path, folder):
     assert site.source == "atomicAdd(counts + 4, 1);" and "counts[4]" in site.note
 
 
-def test_whose_header_it_is():
+def test_only_the_toolkits_own_headers_count_as_library_headers():
     theirs = ["cuda_bf16.hpp", "cuda/atomic", "cuda/std/detail/x.h", "c++/12/bits/stl_algobase.h"]
     theirs += ["cccl/cub/util_ptx.cuh", "cooperative_groups/details/sync.h", "crt/mma.hpp"]
     ours = ["cuda_utils.h", "cuda/kernels.cuh", "flashinfer/mma.cuh", "cubic/block/x.cuh"]

@@ -28,7 +28,7 @@ def launch(entry, bug, **options):
 
 
 @pytest.mark.parametrize("entry", BUGS)
-def test_right(entry):
+def test_a_kernel_without_its_bug_is_clean_and_right(entry):
     for options in ({"schedules": 4}, {"seed": 7}):
         report, out = launch(entry, False, **options)
         assert (report.verdict, list(report.findings)) == ("clean", [])
@@ -36,7 +36,7 @@ def test_right(entry):
 
 
 @pytest.mark.parametrize("entry", BUGS)
-def test_buggy(entry):
+def test_a_kernel_with_its_bug_is_caught_at_the_lines_involved(entry):
     kind, words, lines = BUGS[entry]
     finding = launch(entry, True)[0].findings[0]
     assert (finding.kind, finding.severity) == (kind, "error")

@@ -13,7 +13,7 @@ ENTRIES = ["barrier_4", "barrier_16", "pipeline_4", "pipeline_16", "partitioned"
 
 @pytest.mark.parametrize("gpu", ["h100", "a100"])
 @pytest.mark.parametrize("entry", ENTRIES)
-def test_column_sums(entry, gpu):
+def test_a_pipeline_is_clean_and_right_but_races_when_misused(entry, gpu):
     kernel = redlab.compile_cuda(SOURCE, entry)
     x = np.random.default_rng(0).integers(1, 99, (7, 64), np.int32)
     for options in ({"schedules": 4}, {"seed": 9}):
@@ -23,8 +23,9 @@ def test_column_sums(entry, gpu):
     assert "race" in redlab.check(kernel, 1, 64, (x, 7, sums, False), gpu=gpu).kinds
 
 
-def test_both_kinds_of_copy_are_covered():
-    assert "cp.async.bulk" in (ptx := redlab.compile_cuda(SOURCE, "group").ptx)
+def test_the_group_kernel_compiles_to_both_bulk_and_plain_asynchronous_copies():
+    ptx = redlab.compile_cuda(SOURCE, "group").ptx
+    assert "cp.async.bulk" in ptx
     assert "cp.async.mbarrier.arrive" in ptx
 
 

@@ -14,7 +14,7 @@ CONVERT = PROJECTS / "tensor_library" / "src" / "cuda" / "convert.cu"
 TENSOR_HEADERS = f"-I{PROJECTS / 'tensor_library' / 'include'}"
 
 
-def test_a_trainer():
+def test_a_trainers_kernel_runs_and_its_misuse_is_caught():
     options = "-O3 --use_fast_math -DENABLE_BF16"
     kernel = redlab.compile_cuda(PROJECTS / "trainer" / "norm.cu", options=options)
     values = np.full(256, 2, ml_dtypes.bfloat16)
@@ -29,7 +29,7 @@ def test_a_trainer():
     assert finding.kind == "misaligned" and finding.sites[0].file.endswith("common.h")
 
 
-def test_a_tensor_library():
+def test_a_tensor_librarys_template_takes_a_macro_as_its_argument():
     options = [TENSOR_HEADERS, "-DTENSORS_GROUP=4"]
     groups = np.array([(0.5, [1, 2, 3, 4]), (2, [-1, 0, 1, 2])], "f2, 4i1")
     out = redlab.empty(7, np.float64)
@@ -47,7 +47,7 @@ def test_a_new_user_is_told_what_is_missing(flags, advice, capsys):
     assert advice in capsys.readouterr().err.splitlines()[-1]
 
 
-def test_an_attention_library():
+def test_an_attention_librarys_header_compiles_on_its_own():
     include = PROJECTS / "attention" / "include"
     entry = "GreedyKernel<64, infer::RowParams<__nv_fp8_e4m3>>"
     kernel = redlab.compile_cuda(include / "infer" / "sampling.cuh", entry, options=["-I", include])
@@ -59,7 +59,7 @@ def test_an_attention_library():
     assert winners.tolist() == [70, 3]
 
 
-def test_a_sample():
+def test_a_sample_with_common_headers_and_device_variables_runs():
     path = PROJECTS / "samples" / "reduction" / "weighted.cu"
     options = ["-I", PROJECTS / "samples" / "Common"]
     kernel = redlab.compile_cuda(path, "weightedSum", options=options)

@@ -134,7 +134,7 @@ def test_a_finding_in_a_helper_is_at_the_directive(compiled):
     assert {site.line for site in report.findings[0].sites} == {6}
 
 
-def test_a_sweep_and_a_pickled_kernel(compiled):
+def test_a_pickled_kernel_can_be_swept_up_to_its_thread_limit(compiled):
     table = redlab.sweep(
         pickle.loads(pickle.dumps(compiled("main:5"))),
         [1, 33, 128, 129],
@@ -168,7 +168,7 @@ def test_an_allocatable_gets_a_descriptor_and_mathematics_comes_from_libdevice(c
     assert np.allclose(y[1], np.exp(y[0]))
 
 
-def test_bounds_derived_types_and_module_variables():
+def test_fortran_takes_array_bounds_derived_types_and_module_variables():
     kernel = redlab.compile_openmp(BOUNDS)
     assert set(kernel.parameter_names) == {"s", "a", "p", "w", "lo", "hi"}
     s = np.zeros(1, "f4")
@@ -181,7 +181,7 @@ def test_bounds_derived_types_and_module_variables():
         redlab.check(kernel, 2, 32, args | {"w": w.ravel()})
 
 
-def test_variable_length_arrays_in_c():
+def test_a_variable_length_array_in_c_gets_its_extents_from_the_argument():
     kernel = redlab.compile_openmp("""
         void f(int n, int m, double a[n][m][3]) {
           double b[m];
@@ -225,7 +225,7 @@ def test_optimised_generic_mode_runs_its_parallel_region():
     assert (kernel.extra_threads, report.verdict, s[0]) == (32, "clean", 32)
 
 
-def test_the_stand_in_assigns_arrays_and_other_calls_are_incomplete():
+def test_array_assignment_runs_and_other_calls_of_flangs_runtime_are_incomplete():
     kernel = redlab.compile_openmp(
         """
         subroutine f(a, b, c, x)
@@ -265,12 +265,14 @@ def test_the_stand_in_assigns_arrays_and_other_calls_are_incomplete():
         ("demo: 9", 1, 32, (np.ones((2, 3)),), "np.asfortranarray"),
     ],
 )
-def test_bad_launches(compiled, entry, grid, block, args, message):
+def test_a_launch_that_does_not_fit_the_region_is_refused(
+    compiled, entry, grid, block, args, message
+):
     with pytest.raises(RedlabError if args else LaunchError, match=message):
         redlab.check(compiled(entry), grid, block, args)
 
 
-def test_choosing_a_region(folder, tmp_path):
+def test_an_entry_must_name_exactly_one_region(folder, tmp_path):
     with pytest.raises(EntryError, match="several target regions; .*: main:5, main:9, racy$"):
         redlab.compile_openmp(folder / "demo.F90")
     with pytest.raises(EntryError, match="no target region named '6'"):
@@ -288,7 +290,7 @@ def test_choosing_a_region(folder, tmp_path):
         ("a.f90", "program p\n  use gone\nend\n", r"a\.f90:2:[^$]*compile the module gone"),
     ],
 )
-def test_compile_errors(tmp_path, name, text, shown):
+def test_a_compile_error_names_the_users_file_and_line(tmp_path, name, text, shown):
     with pytest.raises(CompileError, match=shown) as raised:
         redlab.compile_openmp(saved(tmp_path, name, text))
     assert "input." not in str(raised.value)
@@ -307,7 +309,7 @@ def test_fixed_form_in_utf16_with_crlf_leaves_no_module_behind(tmp_path, monkeyp
     assert [path.name for path in tmp_path.iterdir()] == ['Öld "1".FOR']
 
 
-def test_the_command_line(folder, tmp_path, capsys):
+def test_redlab_check_takes_c_cpp_and_fortran_files(folder, tmp_path, capsys):
     def check(*words):
         return main(["check", *map(str, words)]), *capsys.readouterr()
 

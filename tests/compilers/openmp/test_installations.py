@@ -113,7 +113,7 @@ def test_doctor_says_what_to_do(index, monkeypatch, capsys):
     assert "missing" in parts["flang"] and "apt install flang-22" in parts["flang"]
 
 
-def test_a_program_that_crashes_hangs_or_is_absent(monkeypatch):
+def test_a_program_that_crashes_hangs_or_is_absent_is_an_error_that_says_so(monkeypatch):
     with pytest.raises(programs.Failure, match="^oops\nthe compiler crashed$"):
         programs.run(["sh", "-c", "printf 'oops\nStack dump:\n#0' >&2; exit 1"])
     with pytest.raises(programs.Failure, match="40\n... and 60 more lines$"):
@@ -125,7 +125,7 @@ def test_a_program_that_crashes_hangs_or_is_absent(monkeypatch):
         programs.run(["sleep", "5"])
 
 
-def test_ir_that_the_runtime_does_not_fit(device_runtime):
+def test_ir_that_the_runtime_does_not_fit_is_refused(device_runtime):
     ir = flang_output.ir("one_element", flang_output.AFTER)
     newer = ir.replace("__kmpc_nvptx_teams_reduce_nowait_v2", "__kmpc_newer")
     with pytest.raises(CompileError, match="calls __kmpc_newer, which the device runtime"):
@@ -136,7 +136,7 @@ def test_ir_that_the_runtime_does_not_fit(device_runtime):
         link_openmp(ir.replace("version 22.", "version 25.") + "new syntax\n")
 
 
-def test_bad_arguments(tmp_path):
+def test_a_missing_file_or_one_of_unknown_language_is_refused(tmp_path):
     (tmp_path / "a.txt").write_text("")
     with pytest.raises(RedlabError, match="cannot tell the language"):
         redlab.compile_openmp(tmp_path / "a.txt")

@@ -120,7 +120,8 @@ def test_symbols_sweeps_and_estimates_come_after_the_constructors(constructed):
         expected=lambda out: out.tolist() == [27, 7, 2, 40],
     )
     assert table.correct.all()
-    assert redlab.estimate(kernel, 1, 32, (np.zeros(4, "u4"),)).seconds > 0
+    # Without the constructors the kernel would follow null pointers, and `estimate` would raise.
+    assert redlab.estimate(kernel, 1, 32, (np.zeros(4, "u4"),)).sampled_blocks == 1
 
 
 def test_a_fault_in_a_constructor_is_a_finding(constructed):
@@ -132,7 +133,7 @@ def test_a_fault_in_a_constructor_is_a_finding(constructed):
 
 
 @pytest.mark.parametrize(("gpu", "warps"), [("h100", 132 * 64), ("a100", 108 * 64)])
-def test_the_device_environment(gpu, warps):
+def test_the_openmp_api_describes_the_chosen_gpu(gpu, warps):
     kernel = compiled("""
         #include <omp.h>
         void f(double *out) {
@@ -186,7 +187,7 @@ def doubling(clauses, elsewhere=""):
         ("map(to: x[1:ROWS * n - 1]) map(y[:ROWS * n])", ["out-of-bounds"], None),
     ],
 )
-def test_directions_and_sections(clauses, kinds, result):
+def test_a_map_clause_limits_the_direction_and_the_section(clauses, kinds, result):
     args = {"n": 2, "x": np.ones(8, "f4"), "y": np.ones(8, "f4")}
     assert list(redlab.sweep(doubling(clauses), [32], lambda *_: args).kinds[0]) == kinds
     args["y"][:] = 1
@@ -215,7 +216,7 @@ def test_a_section_counts_whatever_its_file_is_called(name, tmp_path):
     assert report.kinds == ["out-of-bounds"] and report.findings[0].sites[0].source == "x[2] = 1;"
 
 
-def test_fortran_maps():
+def test_a_fortran_map_clause_limits_the_direction_and_the_section():
     kernel = compiled("""
         subroutine f(x, sums, first, last)
           integer :: x(8), first, last, i
@@ -274,7 +275,7 @@ end module"""
     ],
     ids=lambda value: "" if isinstance(value, str) and "\n" in value else None,
 )
-def test_values_that_would_be_misread(source, args, symbols, message):
+def test_a_value_that_would_be_misread_is_refused(source, args, symbols, message):
     with pytest.raises(RedlabError, match=message):
         redlab.check(compiled(source), 1, 1, args, symbols=symbols)
 
