@@ -34,10 +34,11 @@ from redlab.lockstep.explain.run_view import RunView
 from redlab.lockstep.followed_rounding import Butterflies
 from redlab.lockstep.lower import decode
 from redlab.lockstep.lower.reach import Reach
-from redlab.model.arrays import Argument, Array, EmptyArray, address_of
+from redlab.model.arrays import Array, EmptyArray, address_of
 from redlab.model.footprints import Attachment, Touch
 from redlab.model.global_memory import HostLine
 from redlab.model.launch import Schedule, Shape
+from redlab.model.launch_arguments import Argument
 from redlab.model.options import Options
 from redlab.ptx import Module
 

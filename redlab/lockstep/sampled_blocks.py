@@ -24,10 +24,11 @@ from redlab.lockstep.execution.probe_results import TALLY_NAMES, atomic_queues, 
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.listing import Listing
 from redlab.lockstep.explain.run_view import RunView
-from redlab.model.arrays import Argument, address_of
+from redlab.model.arrays import address_of
 from redlab.model.footprints import Attachment
 from redlab.model.global_memory import zeroed
 from redlab.model.launch import Schedule, Shape
+from redlab.model.launch_arguments import Argument
 from redlab.model.options import Options
 
 Counts = NDArray[np.int64]

@@ -18,13 +18,13 @@ from numpy.typing import NDArray
 
 from redlab.errors import RedlabError
 from redlab.model.arrays import ALIGNMENT, Array, EmptyArray, address_of, bounds, owner_of
+from redlab.model.declared_types import scalars_of
+from redlab.model.global_memory import Bytes
 from redlab.model.tensors import as_dtype, is_float
-
-Bytes = NDArray[np.uint8]
 
 MAX_BYTES = 8 << 30
 
-_PATTERN_ELEMENTS = 61  # it repeats after these
+_PATTERN_ELEMENTS = 61  # the pattern repeats after this many elements
 # The range of the pattern's bytes: none is in text, or in a small number of either sign.
 _LOWEST = 0x91
 _HIGHEST = 0xEE
@@ -97,7 +97,8 @@ def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
     allocations: list[EmptyArray] = []
     for array in arrays:
         if isinstance(array, _Unwritten) and array.allocation:
-            allocations += [array.allocation] * (array.allocation not in allocations)
+            if array.allocation not in allocations:
+                allocations.append(array.allocation)
         elif array.size and (copy := _as_copy(array)):
             allocations.append(copy)
         elif _records and array.size:
@@ -115,7 +116,10 @@ def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
 
 
 def _as_copy(array: Array) -> EmptyArray | None:
-    """For a view of a copy of an empty array, which still starts or ends with the pattern."""
+    """The record for an array that lies in a copy of an empty array, or None if it does not.
+
+    Such a copy is recognised by the pattern at its start or its end.
+    """
     if array.dtype not in _dtypes_used:
         return None
     owner = owner_of(array)
@@ -124,8 +128,9 @@ def _as_copy(array: Array) -> EmptyArray | None:
     data = owner.reshape(-1).view(np.uint8)
     period = _period(owner.dtype).tobytes()
     last = (data.size - _SURE_BYTES) % len(period)
-    ends = period[:_SURE_BYTES], (period * 2)[last : last + _SURE_BYTES]
-    if data[:_SURE_BYTES].tobytes() != ends[0] and data[-_SURE_BYTES:].tobytes() != ends[1]:
+    starts_with_pattern = data[:_SURE_BYTES].tobytes() == period[:_SURE_BYTES]
+    ends_with_pattern = data[-_SURE_BYTES:].tobytes() == (period * 2)[last : last + _SURE_BYTES]
+    if not (starts_with_pattern or ends_with_pattern):
         return None
     undefined = np.full(data.size, 0xFF, np.uint8)
     _note_host_writes(owner.dtype, data, undefined)
@@ -133,7 +138,10 @@ def _as_copy(array: Array) -> EmptyArray | None:
 
 
 def undefined_bytes(array: Array) -> Bytes | None:
-    """For a view of an empty array: its record, with one more axis for an element's bytes."""
+    """Which bytes of an array were never written, or None if it lies in no empty array.
+
+    The result has the array's shape, and one more axis for the bytes of an element.
+    """
     for allocation in allocations_of([array]):
         offset = address_of(array) - address_of(allocation.data)
         return byte_view(allocation.undefined, offset, array)
@@ -154,25 +162,17 @@ def _pattern(dtype: np.dtype, size: int) -> Bytes:
 
 @functools.lru_cache(maxsize=64)
 def _period(dtype: np.dtype) -> Bytes:
-    """Floats of two bytes or more are NaNs, so that the host's arithmetic on them shows too."""
+    """The bytes after which the pattern of a type repeats.
+
+    Floats of two bytes or more are NaNs, so that the host's arithmetic on them shows too.
+    """
     shape = _PATTERN_ELEMENTS, dtype.itemsize
     elements = np.random.default_rng(0).integers(_LOWEST, _HIGHEST, shape, np.uint8, endpoint=True)
-    for offset, field in _fields(dtype):
+    for _, field, offset in scalars_of(dtype):
         if is_float(field) and field.itemsize > 1:
             nan = np.frombuffer(np.array(np.nan, field).tobytes(), np.uint8)
             elements[:, offset : offset + field.itemsize] |= nan
     return elements.ravel()
-
-
-def _fields(dtype: np.dtype, start: int = 0) -> list[tuple[int, np.dtype]]:
-    """The scalars in an element, each with its offset."""
-    if dtype.subdtype is not None:
-        offsets = range(start, start + dtype.itemsize, dtype.base.itemsize or 1)
-        return [field for offset in offsets for field in _fields(dtype.base, offset)]
-    if dtype.fields is not None:
-        members = dtype.fields.values()
-        return [field for inner, offset, *_ in members for field in _fields(inner, start + offset)]
-    return [(start, dtype)]
 
 
 def _note_host_writes(dtype: np.dtype, data: Bytes, record: Bytes) -> None:
@@ -181,8 +181,9 @@ def _note_host_writes(dtype: np.dtype, data: Bytes, record: Bytes) -> None:
     is_changed = (data != _pattern(dtype, data.size)) & (record == 0xFF)
     if not is_changed.any():
         return
-    changed, undefined = (a.reshape(-1, dtype.itemsize) for a in (is_changed, record))
-    for offset, field in _fields(dtype):
+    changed = is_changed.reshape(-1, dtype.itemsize)
+    undefined = record.reshape(-1, dtype.itemsize)
+    for _, field, offset in scalars_of(dtype):
         columns = slice(offset, offset + field.itemsize)
         is_written = np.asarray(changed[:, columns].any(axis=1))
         written = data.reshape(changed.shape)[is_written, columns]
@@ -193,7 +194,7 @@ def _note_host_writes(dtype: np.dtype, data: Bytes, record: Bytes) -> None:
 
 
 def _may_match_by_chance(field: np.dtype, written: Bytes) -> bool:
-    """Narrow values like those that the host wrote may equal the pattern here and there."""
+    """Whether narrow values like those that the host wrote may equal the pattern here and there."""
     is_nan = is_float(field) and field.itemsize > 1
     if field.itemsize >= _SURE_BYTES or is_nan:
         return False
@@ -201,7 +202,7 @@ def _may_match_by_chance(field: np.dtype, written: Bytes) -> bool:
 
 
 def _without_short_gaps(is_written: NDArray[np.bool_], length: int) -> NDArray[np.bool_]:
-    """Only runs of at least `length` unwritten elements stay unwritten."""
+    """Count each run of fewer than `length` unwritten elements as written."""
     if is_written.size < length:
         return np.ones_like(is_written)
     window = np.ones(length, np.uint8)

@@ -17,6 +17,7 @@ from redlab.ptx.syntax import Module, Variable
 # Numba's grid sync calls these functions, and CUDA C++'s finds its workspace in these registers.
 _COOPERATIVE_CALLS = {"cudaCGGetIntrinsicHandle", "cudaCGSynchronize"}
 _COOPERATIVE_SPECIALS = {"envreg1", "envreg2"}
+# A kernel's parameters have this lower limit in PTX older than _LARGE_PARAMETERS_VERSION.
 _OLD_PARAMETER_BYTES = 4352
 _LARGE_PARAMETERS_VERSION = (8, 1)
 
@@ -34,14 +35,11 @@ class Needs:
         self._uses_assembler = kernel.uses_assembler
         module = kernel.module
         self._entry = module.functions[kernel.entry]
-        self.reach = reach = find_reach(module, self._entry)
-        self._static_shared_bytes = _static_shared_bytes(reach)
+        self.reach = find_reach(module, self._entry)
+        self._static_shared_bytes = _static_shared_bytes(self.reach)
         self._min_shared_bytes = kernel.min_shared_bytes
         self._extra_threads = kernel.extra_threads
-        self._is_cooperative = kernel.is_cooperative or bool(
-            (reach.external_functions & _COOPERATIVE_CALLS)
-            or (reach.specials & _COOPERATIVE_SPECIALS)
-        )
+        self._is_cooperative = kernel.is_cooperative or _synchronizes_grid(self.reach)
         self._require_architecture(module)
         self._require_loadable(module)
         self.is_valid = self._uses_assembler and require_valid(
@@ -78,7 +76,11 @@ class Needs:
         return dataclasses.replace(shape, resident_blocks=resident)
 
     def _require_architecture(self, module: Module) -> None:
-        """PTX newer than the default GPU runs under its limits, as no newer GPU can be chosen."""
+        """Raise if the PTX is too new for a GPU older than the default.
+
+        PTX that is too new for the default GPU runs under its limits, since no newer GPU can be
+        chosen.
+        """
         gpu = self._gpu
         target = re.search(r"\d+", module.target)
         is_older_gpu = gpu.architecture < DEFAULT_GPU.architecture
@@ -149,7 +151,7 @@ class Needs:
         return parse_shape(grid, shape.block, shape.shared_bytes, cluster)
 
     def _require_shared(self, shape: Shape) -> int:
-        """Returns a block's bytes of shared memory."""
+        """Raise if a block has too much shared memory, and otherwise return how many bytes it has."""
         static = self._static_shared_bytes
         dynamic = shape.shared_bytes
         limit = self._gpu.max_shared_bytes if self._may_opt_in else self._gpu.default_shared_bytes
@@ -162,7 +164,7 @@ class Needs:
         return static + dynamic
 
     def _figures(self, shape: Shape, shared_bytes: int) -> dict[str, int]:
-        """The assembler's, or none where they are unknown or cannot matter to this launch."""
+        """The assembler's figures for the kernel, or none if they are unknown or cannot matter."""
         at_worst = self._resident_blocks(
             shape, shared_bytes, self._gpu.max_thread_registers, self._gpu.max_block_barriers
         )
@@ -182,18 +184,24 @@ class Needs:
         return self._gpu.multiprocessors * each
 
 
+def _synchronizes_grid(reach: Reach) -> bool:
+    is_numbas = not reach.external_functions.isdisjoint(_COOPERATIVE_CALLS)
+    return is_numbas or not reach.specials.isdisjoint(_COOPERATIVE_SPECIALS)
+
+
 def _static_shared_bytes(reach: Reach) -> int:
-    """What a function declares counts even if it is unused. Padding is the assembler's to add."""
+    """The bytes of a kernel's shared variables, without the padding that the assembler adds.
+
+    What a function declares counts even if it is unused.
+    """
     declared = (v for function in (reach.entry, *reach.functions) for v in function.variables)
     variables = {*reach.variables, *declared}
     return sum(v.size for v in variables if v.space == "shared" and not v.external)
 
 
 def _constant_bytes(module: Module) -> int:
-    """The limit is the module's, whichever kernels use the constants."""
-    inner = (v for function in module.functions.values() for v in function.variables)
-    variables = (*module.variables.values(), *inner)
-    return sum(v.size for v in variables if v.space == "const" and not v.external)
+    """The bytes of all constants, since the limit is the module's, whichever kernels use them."""
+    return sum(v.size for v in module.all_variables if v.space == "const" and not v.external)
 
 
 def _in_words(size: int) -> str:

@@ -16,12 +16,12 @@ from redlab.errors import RedlabError
 from redlab.findings import Finding, Report, Site
 from redlab.lockstep.checker import Checker, Outcome
 from redlab.lockstep.schedules import extra_schedules, merge_into, uncover_races
-from redlab.model.arrays import Argument, EmptyArray
+from redlab.model.arrays import EmptyArray
 from redlab.model.empty_arrays import allocations_of
 from redlab.model.footprints import Attachment
 from redlab.model.gpus import DEFAULT_GPU, Gpu
 from redlab.model.launch import Dimensions, Schedule, Shape, parse_shape
-from redlab.model.launch_arguments import pointed_arrays
+from redlab.model.launch_arguments import Argument, pointed_arrays
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import checker_type
 from redlab.runtime.launch_limits import Needs

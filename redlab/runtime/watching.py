@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from redlab.compilers.kernel import Kernel
 from redlab.findings import Report
 from redlab.lockstep.explain.nonfinite import Follower
-from redlab.model.arrays import Argument
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Schedule, Shape
+from redlab.model.launch_arguments import Argument
 from redlab.model.options import Options
 
 

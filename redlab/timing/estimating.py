@@ -12,9 +12,9 @@ from redlab.compilers.nvidia.resources import assembled_figures
 from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
 from redlab.lockstep.sampled_blocks import Sampler
-from redlab.model.arrays import Argument
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Dimensions, Shape, parse_shape
+from redlab.model.launch_arguments import Argument
 from redlab.model.occupancy import blocks_per_multiprocessor
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import ConstructingChecker

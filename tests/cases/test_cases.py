@@ -11,7 +11,7 @@ FILES = sorted(Path(__file__).with_name("kernels").glob("*.py"))
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_case(path):
+def test_the_fixed_kernel_is_clean_and_the_broken_one_is_caught_at_its_fault(path):
     case = importlib.import_module(f"tests.cases.kernels.{path.stem}")
 
     def launch(kernel, args, seed=None):

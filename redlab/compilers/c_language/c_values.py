@@ -1,6 +1,5 @@
 """Python values as C lays them out: an array is a pointer, a tuple a struct, and a list a table."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,18 +13,20 @@ from redlab.compilers.c_language.type_checks import (
     require_memory_order,
 )
 from redlab.errors import ArgumentTypeError, RedlabError
+from redlab.ir.layout import round_up
 from redlab.model.arrays import is_untyped
 from redlab.model.declared_types import Scalar, scalars_of, target_of
 from redlab.model.launch_arguments import POINTER_BYTES, NamedArray, PointerTable, StructArgument
 from redlab.model.tensors import as_array
 
 _MAX_DEPTH = 32  # of tuples and lists, one of which may hold itself
+_MAX_LISTED = 12  # members of a struct in one message
 _POINTER = np.dtype("u8")
 
 
 @dataclass(frozen=True)
 class _Member:
-    """One that is no struct itself."""
+    """A member of a struct that is no struct itself."""
 
     name: str
     value: Any
@@ -35,6 +36,7 @@ class _Member:
 
 
 def named_array(name: str, value: object) -> NamedArray:
+    """An argument as a NumPy array, with its name. Raises if a GPU could not hold it."""
     array = as_array(value, f"argument {name}")
     if not isinstance(array, np.ndarray):
         remedy = "; copy it to the host first" if hasattr(array, "__cuda_array_interface__") else ""
@@ -67,7 +69,7 @@ def is_pointer(value: object) -> bool:
 def pointer_to(
     name: str, value: object, declared: np.dtype | None = None, depth: int = 0
 ) -> NamedArray | PointerTable:
-    """`declared` is the pointer's own type, where that is known."""
+    """An array or a list as a pointer. `declared` is the pointer's own type, if that is known."""
     target = target_of(declared)
     if isinstance(value, list):
         content = table_of(name, value, target.dtype if target else None, depth)
@@ -85,7 +87,7 @@ def pointer_to(
 def table_of(
     name: str, items: list[Any], declared: np.dtype | None, depth: int = 0
 ) -> StructArgument:
-    """Pointers or structs, one after another. `declared` is the type of each."""
+    """Lay out a list of pointers or structs, one after another. `declared` is the type of each."""
     for index, item in enumerate(items):
         if not (item is None or is_pointer(item) or isinstance(item, tuple)):
             raise RedlabError(
@@ -112,7 +114,10 @@ def table_of(
 def struct_of(
     name: str, values: Sequence[Any], size: int, align: int, declared: np.dtype | None
 ) -> StructArgument:
-    """`size` and `align` are the PTX's. `declared` is the type in the source, where that is known."""
+    """Lay out a tuple as a struct, whose `size` and `align` the PTX gives.
+
+    `declared` is the struct's type in the source, if that is known.
+    """
     return _pack(_members(name, values, size, align, declared), size, 0)
 
 
@@ -121,18 +126,21 @@ def _members(
 ) -> list[_Member]:
     members, natural_size, _ = _lay_out(name, values, 0)
     fields = [] if declared is None else list(scalars_of(declared, name))
-    # Unions, bit-fields and padding that is spelled out leave the values to speak for themselves.
+    # With a union, a bit-field or explicit padding, values and fields do not match one to one. The
+    # values' own sizes then give the layout.
     is_plain = all(field.dtype.type is not np.void for field in fields)
     if fields and is_plain and not any(map(_is_opaque, members)):
         if len(fields) == len(members):
             return list(map(_as_declared, members, fields))
-        if _round_up(natural_size, align) != size or len(members) < len(fields):
-            names = ", ".join(field.name.removeprefix(f"{name}.") for field in fields[:12])
+        if round_up(natural_size, align) != size or len(members) < len(fields):
+            names = ", ".join(field.name.removeprefix(f"{name}.") for field in fields[:_MAX_LISTED])
+            if len(fields) > _MAX_LISTED:
+                names += ", ..."
             raise RedlabError(
-                f"argument {name} has {len(fields)} members ({names}{', ...' * (len(fields) > 12)}),"
+                f"argument {name} has {len(fields)} members ({names}),"
                 f" but its tuple has {len(members)}"
             )
-    if _round_up(natural_size, align) != size:
+    if round_up(natural_size, align) != size:
         raise RedlabError(
             f"argument {name} must be a struct of {size} bytes, but its tuple makes {natural_size}"
         )
@@ -149,7 +157,7 @@ def _is_opaque(member: _Member) -> bool:
 
 
 def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member], int, int]:
-    """The members, the size and the alignment. Each member goes at its next aligned offset."""
+    """Put each value at its next aligned offset. Returns the members, the size and the alignment."""
     if depth > _MAX_DEPTH:
         raise RedlabError(f"argument {name:.40} is nested more than {_MAX_DEPTH} deep")
     members = []
@@ -163,11 +171,11 @@ def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member
         else:
             size, align = _size_and_alignment(label, value)
             inner = [_Member(label, value, 0, size)]
-        start = _round_up(end, align)
+        start = round_up(end, align)
         members += [_Member(m.name, m.value, start + m.offset, m.size) for m in inner]
         end = start + size
         widest = max(widest, align)
-    return members, _round_up(end, widest), widest
+    return members, round_up(end, widest), widest
 
 
 def _size_and_alignment(name: str, value: object) -> tuple[int, int]:
@@ -193,7 +201,10 @@ def _alignment(dtype: np.dtype) -> int:
 
 
 def _as_declared(member: _Member, field: Scalar) -> _Member:
-    """The declared offset also allows for `alignas` and packing, which the values cannot show."""
+    """Check a member against its declared field, and move it to that field's offset.
+
+    The declared offset allows for `alignas` and packing, which the values cannot show.
+    """
     if _is_opaque(member):
         return member
     name, dtype, offset = field
@@ -226,7 +237,3 @@ def _pack(members: Sequence[_Member], size: int, depth: int) -> StructArgument:
             data = value if isinstance(value, bytes) else np.asarray(value).tobytes()
             content[member.offset : member.offset + member.size] = data
     return StructArgument(bytes(content), tuple(pointers))
-
-
-def _round_up(value: int, align: int) -> int:
-    return math.ceil(value / align) * align

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from numba_cuda_mlir import descriptor, mlir_lowering
-from numba_cuda_mlir.mlir_optimization import get_lto_ptx
 
 from redlab._support.source_text import SourceText
 from redlab.compilers.kernel import Kernel, make_kernel
@@ -15,15 +14,16 @@ from redlab.compilers.loaded import require_count
 from redlab.compilers.numba_cuda.arguments import Placer, in_place
 from redlab.compilers.numba_mlir.arguments import flatten, prepare
 from redlab.compilers.numba_mlir.driverless import SHARED_ARRAYS, compiling_for, twin_of
+from redlab.compilers.numba_mlir.overloads import ptx_of
 from redlab.compilers.nvidia.packages import package_folders
 from redlab.errors import ArgumentTypeError, CompileError, LaunchError, RedlabError
-from redlab.model.arrays import Argument
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
+from redlab.model.launch_arguments import Argument
 
 PASSES_STRIDES = True
 
-# For each twin: its compile results by what they were asked for, each with its kernel.
+# For each dispatcher that `twin_of` made: its compile results and their kernels, by signature
 _compiled: weakref.WeakKeyDictionary[Any, dict[Any, tuple[Any, Kernel]]]
 _compiled = weakref.WeakKeyDictionary()
 
@@ -85,7 +85,10 @@ def _declared_types(dispatcher: Any, types: tuple[Any, ...]) -> tuple[Any, ...]:
 def compile_for(
     dispatcher: Any, types: tuple[Any, ...], values: tuple[Any, ...], shape: Shape, gpu: Gpu
 ) -> tuple[Any, Kernel]:
-    """Compile once. Code may also depend on literal arguments, and on the launch's shape."""
+    """The compile result and the kernel for a launch, which are made once.
+
+    Besides the types, the code may depend on literal arguments and on the launch's shape.
+    """
     twin = twin_of(dispatcher, gpu)
     known = _compiled.setdefault(twin, {})
 
@@ -105,7 +108,7 @@ def compile_for(
 
 
 def _compile(twin: Any, types: tuple[Any, ...], values: tuple[Any, ...], shape: Shape) -> Any:
-    """A launch tells the dispatcher about itself through a thread-local object."""
+    """Compile as a launch would, which describes itself to the dispatcher in a thread-local object."""
     config = {"grid": shape.grid, "block": shape.block, "sharedmem": shape.shared_bytes}
     launch = vars(descriptor._compile_arg_types)
     outer = dict(launch)
@@ -127,10 +130,8 @@ def _make_kernel(twin: Any, result: Any) -> Kernel:
     metadata = result.metadata
     if twin._module_setup_callbacks:
         raise RedlabError(f"{name} links code with a setup callback, which needs a real driver")
-    texts = [metadata["ptx"] or get_lto_ptx(result.cres), *_linked_ptx(metadata)]
-    sources = [
-        SourceText(f"{name}.ptx" + "'" * i, text.rstrip("\0")) for i, text in enumerate(texts)
-    ]
+    texts = ptx_of(result)
+    sources = [SourceText(f"{name}.ptx" + "'" * i, text) for i, text in enumerate(texts)]
     libraries = package_folders("numba_cuda_mlir", "nvidia")
     (entry,) = re.findall(r"\.entry\s+([\w$]+)", texts[0])
     kernel = make_kernel(sources, entry, libraries=libraries)
@@ -146,9 +147,3 @@ def _make_kernel(twin: Any, result: Any) -> Kernel:
         for kind, number in mlir_lowering.KERNEL_ERROR_CODES.items():
             kernel.exceptions[int(number)] = kind, (), None
     return kernel
-
-
-def _linked_ptx(metadata: dict[str, Any]) -> list[str]:
-    """The files that the kernel is linked with, other than by link-time optimisation."""
-    codes = metadata["linker"]._object_codes
-    return [bytes(code.code).decode(errors="replace") for code in codes if code.code_type == "ptx"]

@@ -26,9 +26,10 @@ from redlab.lockstep.execution.probe_results import depends_on_order
 from redlab.lockstep.execution.read_only import mark_read_only_arrays
 from redlab.lockstep.lower import LoweredKernel
 from redlab.lockstep.lower.specials import BLOCKS_TOGETHER
-from redlab.model.arrays import Argument, Array, EmptyArray, address_of
+from redlab.model.arrays import Array, EmptyArray, address_of
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Schedule, Shape
+from redlab.model.launch_arguments import Argument
 from redlab.model.options import Options
 
 T = TypeVar("T")

@@ -17,18 +17,10 @@ from redlab.lockstep.engine.machine.device_state import Buffer, Claim, Region
 from redlab.lockstep.engine.machine.memory.lazy_copies import PAGE_BYTES, LazyCopy
 from redlab.lockstep.execution.elements import element_of
 from redlab.lockstep.lower.placement import Layout
-from redlab.model.arrays import (
-    Argument,
-    Array,
-    EmptyArray,
-    address_of,
-    bounds,
-    find_spans,
-    member_bytes,
-)
+from redlab.model.arrays import Array, EmptyArray, address_of, bounds, find_spans, member_bytes
 from redlab.model.footprints import Attachment
 from redlab.model.global_memory import WINDOW_BYTES, Allocation, View, zeroed
-from redlab.model.launch_arguments import Symbol, bytes_of, pointed_arrays
+from redlab.model.launch_arguments import Argument, Symbol, bytes_of, pointed_arrays
 from redlab.ptx.names import readable_name
 from redlab.ptx.syntax import PtxFunction, Variable
 

@@ -7,7 +7,7 @@ import pytest
 
 import redlab
 
-SOURCE = Path(__file__).parents[1] / "data" / "cuda" / "hand_overs.cu"
+SOURCE = Path(__file__).parents[2] / "data" / "cuda" / "hand_overs.cu"
 X = np.random.default_rng(0).integers(1, 99, (8, 64), np.int32)
 
 # The kind of the first finding, some of its words, and some of the lines that it shows
@@ -28,7 +28,7 @@ def launch(entry, bug, **options):
 
 
 @pytest.mark.parametrize("entry", BUGS)
-def test_right(entry):
+def test_a_kernel_without_its_bug_is_clean_and_right(entry):
     for options in ({"schedules": 4}, {"seed": 7}):
         report, out = launch(entry, False, **options)
         assert (report.verdict, list(report.findings)) == ("clean", [])
@@ -36,7 +36,7 @@ def test_right(entry):
 
 
 @pytest.mark.parametrize("entry", BUGS)
-def test_buggy(entry):
+def test_a_kernel_with_its_bug_is_caught_at_the_lines_involved(entry):
     kind, words, lines = BUGS[entry]
     finding = launch(entry, True)[0].findings[0]
     assert (finding.kind, finding.severity) == (kind, "error")
