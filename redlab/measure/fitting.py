@@ -35,7 +35,7 @@ _CLOSE = 0.25
 
 
 def split(points: Iterable[Point]) -> tuple[list[Point], list[Point]]:
-    """Those to fit to, and those to hold out."""
+    """The points to fit to, and the points to hold out."""
     fitted: list[Point] = []
     held_out: list[Point] = []
     settings: dict[str, list[int]] = {"occupancy": [], "sizes": []}
@@ -70,7 +70,7 @@ def fit(start: Speeds, names: Sequence[str], points: Sequence[Point]) -> Speeds:
 
 
 def fit_all(points: Sequence[Point]) -> dict[str, Speeds]:
-    """A GPU that has no points keeps its own constants."""
+    """The fitted constants of each GPU. One that has no points keeps its own."""
     speeds = dict(SPEEDS)
     for gpu in ("gh200", "a100", "h100-pcie"):
         start = replace(speeds[gpu], **{name: getattr(speeds["gh200"], name) for name in COMMON})

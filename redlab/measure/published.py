@@ -1,6 +1,7 @@
 """Read tables of published GPU timings, and launch kernels of the shapes that they describe.
 
-A folder may hold any of the tables in `_TABLES`. docs/estimates.md gives their columns.
+A folder may hold any of the tables in `_TABLES`. docs/reference/timing-model.md gives their
+columns, and `gpu_benches` makes them.
 """
 
 import csv
@@ -49,7 +50,7 @@ class Point:
     clock_ghz: float | None = None  # if the GPU was held to another clock than its usual one
 
     def error(self, speeds: Speeds) -> float:
-        """Of the estimated time, relative to the measured one."""
+        """The error of the estimated time, as a fraction of the measured time."""
         if self.clock_ghz:
             speeds = speeds.at_clock(self.clock_ghz)
         return predict(self.work, speeds).seconds / self.seconds - 1
