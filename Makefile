@@ -9,7 +9,7 @@ WHEELS := $(REDLAB_WHEELS)/flydsl-0.1.5 $(REDLAB_WHEELS)/flydsl-0.5.0
 
 CONFORMANCE := warp_ops sync atomics reduction math intrinsics sm localmem constmem cooperative_groups
 
-.PHONY: report runtime extras wheels test lint lab bench conformance gpu data clean
+.PHONY: report runtime extras wheels test lint docs lab bench conformance gpu data clean
 
 report: runtime
 	$(BIN)/redlab report --out reports
@@ -38,6 +38,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+docs: $(READY)
+	$(BIN)/python docs/generate_api.py
 
 lab: runtime
 	$(BIN)/jupyter lab notebooks

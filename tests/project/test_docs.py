@@ -1,4 +1,4 @@
-"""The examples in the README and docs/ run, print what the page says, and its links lead somewhere."""
+"""The examples in the README and docs/ run, and print what their page says."""
 
 import re
 import runpy
@@ -8,55 +8,63 @@ from pathlib import Path
 import pytest
 
 from redlab.cli import main
-
-ROOT = Path(__file__).parents[2]
-PAGES = [
-    ROOT / "README.md",
-    ROOT / "CONTRIBUTING.md",
-    ROOT / "data" / "README.md",
-    *sorted(ROOT.glob("docs/*.md")),
-]
+from redlab.model.kinds import KINDS
+from tests.project.pages import DOCS, PAGES, ROOT, examples, name_of, read
 
 
-def examples(language):
-    """Each block, with the text block that follows it, if one does."""
-    pattern = rf"```{language}\n((?:(?!```).)*)```(?:\n\n```text\n(.*?)```)?"
+def written_in(language):
     return [
-        pytest.param(*found, id=f"{page.stem}-{number}")
+        pytest.param(example, id=f"{name_of(page)}-{number}")
         for page in PAGES
-        for number, found in enumerate(re.findall(pattern, page.read_text(), re.DOTALL))
+        for number, example in enumerate(examples(read(page)))
+        if example.language == language
     ]
 
 
-@pytest.mark.parametrize(("code", "shown"), examples("python"))
-def test_python_examples(code, shown, tmp_path, monkeypatch, capsys, request):
-    if "compile_mlir" in code:
+def run(command):
+    program, *arguments = shlex.split(command)
+    assert program == "redlab"
+    return main(arguments)
+
+
+@pytest.mark.parametrize("example", written_in("python"))
+def test_python_examples_print_what_is_shown(example, tmp_path, monkeypatch, capsys, request):
+    if "compile_mlir" in example.code:
         request.getfixturevalue("mlir_opt")
-    if "compile_openmp" in code:
+    if "compile_openmp" in example.code:
         request.getfixturevalue("openmp_compilers")
-    for extra in re.findall(r"^(?:import|from) (triton|torch|numba_cuda_mlir)\b", code, re.M):
+    extras = r"^(?:import|from) (triton|torch|numba_cuda_mlir)\b"
+    for extra in re.findall(extras, example.code, re.MULTILINE):
         pytest.importorskip(extra)
     monkeypatch.chdir(tmp_path)
-    Path("example.py").write_text(code)
+    Path("example.py").write_text(example.code)
     runpy.run_path("example.py")
-    assert capsys.readouterr().out == shown
+    assert capsys.readouterr().out == example.shown
 
 
-@pytest.mark.parametrize(("command", "shown"), examples("sh"))
-def test_commands(command, shown, monkeypatch, request):
-    if re.search(r"\.(c|f90) ", command):
+@pytest.mark.parametrize("example", written_in("cuda"))
+def test_cuda_examples_print_what_is_shown(example, tmp_path, monkeypatch, capsys):
+    """The first line of each is a comment with the command that checks it."""
+    monkeypatch.chdir(tmp_path)
+    Path("example.cu").write_text(example.code)
+    run(example.code.splitlines()[0].removeprefix("//"))
+    assert capsys.readouterr().out == example.shown
+
+
+@pytest.mark.parametrize("example", written_in("sh"))
+def test_commands_succeed(example, monkeypatch, request):
+    if re.search(r"\.(c|f90) ", example.code):
         request.getfixturevalue("openmp_compilers")
     monkeypatch.chdir(ROOT)
-    program, *arguments = shlex.split(command)
-    assert (program, main(arguments)) == ("redlab", 0)
+    assert run(example.code) == 0
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links(page):
-    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
-    for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        linked = page.parent / target if target else page
-        assert linked.exists()
-        if heading:
-            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-            assert heading in [title.lower().replace(" ", "-") for title in titles]
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_finding_has_a_broken_and_a_fixed_example(kind):
+    """This reads what the page shows. The tests above compare that with what redlab prints."""
+    sections = re.split(r"^#+ ", read(DOCS / "reference" / "findings.md"), flags=re.MULTILINE)
+    (section,) = (section for section in sections if section.startswith(f"`{kind}`\n"))
+    broken, fixed = examples(section)
+    assert broken.language == fixed.language and broken.language in ("python", "cuda")
+    assert set(re.findall(r"^(?:error|warning)\[(.*?)\]", broken.shown, re.MULTILINE)) == {kind}
+    assert re.fullmatch(r"clean: .*: no findings\n", fixed.shown)
