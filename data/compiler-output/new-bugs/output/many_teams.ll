@@ -9,10 +9,10 @@ target triple = "nvptx64-nvidia-cuda"
 %struct.ConfigurationEnvironmentTy = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
 %struct._globalized_locals_ty = type { i32 }
 
-@0 = private unnamed_addr constant [52 x i8] c";input.c;__omp_offloading_000000000000main_l8;7;1;;\00", align 1
+@0 = private unnamed_addr constant [52 x i8] c";input.c;__omp_offloading_000000000000main_l7;7;1;;\00", align 1
 @1 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 51, ptr @0 }, align 8
-@__omp_offloading_0_0_main_l8_dynamic_environment = weak_odr protected global %struct.DynamicEnvironmentTy zeroinitializer
-@__omp_offloading_0_0_main_l8_kernel_environment = weak_odr protected constant %struct.KernelEnvironmentTy { %struct.ConfigurationEnvironmentTy { i8 0, i8 1, i8 2, i32 1, i32 32, i32 1025, i32 1025, i32 4, i32 1024 }, ptr @1, ptr @__omp_offloading_0_0_main_l8_dynamic_environment }
+@__omp_offloading_0_0_main_l7_dynamic_environment = weak_odr protected global %struct.DynamicEnvironmentTy zeroinitializer
+@__omp_offloading_0_0_main_l7_kernel_environment = weak_odr protected constant %struct.KernelEnvironmentTy { %struct.ConfigurationEnvironmentTy { i8 0, i8 1, i8 2, i32 1, i32 32, i32 1025, i32 1025, i32 4, i32 1024 }, ptr @1, ptr @__omp_offloading_0_0_main_l7_dynamic_environment }
 @2 = private unnamed_addr constant [25 x i8] c";many_teams.c;main;7;1;;\00", align 1
 @3 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2050, i32 0, i32 24, ptr @2 }, align 8
 @4 = private unnamed_addr constant %struct.ident_t { i32 0, i32 514, i32 0, i32 24, ptr @2 }, align 8
@@ -20,17 +20,17 @@ target triple = "nvptx64-nvidia-cuda"
 @6 = private unnamed_addr constant %struct.ident_t { i32 0, i32 514, i32 0, i32 26, ptr @5 }, align 8
 @7 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 26, ptr @5 }, align 8
 @__openmp_nvptx_data_transfer_temporary_storage = weak addrspace(3) global [32 x i32] undef
-@8 = private unnamed_addr constant [80 x i8] c";input.c;__omp_offloading_000000000000main_l8_omp_outlined_omp_outlined;7;101;;\00", align 1
+@8 = private unnamed_addr constant [80 x i8] c";input.c;__omp_offloading_000000000000main_l7_omp_outlined_omp_outlined;7;101;;\00", align 1
 @9 = private unnamed_addr constant %struct.ident_t { i32 0, i32 66, i32 0, i32 79, ptr @8 }, align 8
 @10 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 79, ptr @8 }, align 8
 @11 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 24, ptr @2 }, align 8
 @12 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2050, i32 0, i32 26, ptr @5 }, align 8
-@13 = private unnamed_addr constant [67 x i8] c";input.c;__omp_offloading_000000000000main_l8_omp_outlined;7;101;;\00", align 1
+@13 = private unnamed_addr constant [67 x i8] c";input.c;__omp_offloading_000000000000main_l7_omp_outlined;7;101;;\00", align 1
 @14 = private unnamed_addr constant %struct.ident_t { i32 0, i32 66, i32 0, i32 66, ptr @13 }, align 8
 @15 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 66, ptr @13 }, align 8
 
 ; Function Attrs: alwaysinline convergent mustprogress norecurse nounwind
-define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l8(ptr noalias noundef %0, ptr noundef nonnull align 4 dereferenceable(4) %1) #0 !dbg !16 {
+define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l7(ptr noalias noundef %0, ptr noundef nonnull align 4 dereferenceable(4) %1) #0 !dbg !16 {
   %3 = alloca ptr, align 8
   %4 = alloca ptr, align 8
   %5 = alloca i32, align 4
@@ -38,7 +38,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l8(ptr noal
   store ptr %0, ptr %3, align 8, !tbaa !20
   store ptr %1, ptr %4, align 8, !tbaa !22
   %7 = load ptr, ptr %4, align 8, !dbg !24, !tbaa !22, !nonnull !19, !align !25
-  %8 = call i32 @__kmpc_target_init(ptr @__omp_offloading_0_0_main_l8_kernel_environment, ptr %0), !dbg !24
+  %8 = call i32 @__kmpc_target_init(ptr @__omp_offloading_0_0_main_l7_kernel_environment, ptr %0), !dbg !24
   %9 = icmp eq i32 %8, -1, !dbg !24
   br i1 %9, label %10, label %12, !dbg !24
 
@@ -46,7 +46,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l8(ptr noal
   %11 = call i32 @__kmpc_global_thread_num(ptr @11), !dbg !24
   store i32 0, ptr %5, align 4, !dbg !24
   store i32 %11, ptr %6, align 4, !dbg !24, !tbaa !12
-  call void @__omp_offloading_0_0_main_l8_omp_outlined(ptr %6, ptr %5, ptr %7) #3, !dbg !24
+  call void @__omp_offloading_0_0_main_l7_omp_outlined(ptr %6, ptr %5, ptr %7) #3, !dbg !24
   call void @__kmpc_target_deinit(), !dbg !26
   ret void, !dbg !27
 
@@ -57,7 +57,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l8(ptr noal
 declare i32 @__kmpc_target_init(ptr, ptr)
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @__omp_offloading_0_0_main_l8_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, ptr noundef nonnull align 4 dereferenceable(4) %2) #1 !dbg !28 {
+define internal void @__omp_offloading_0_0_main_l7_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, ptr noundef nonnull align 4 dereferenceable(4) %2) #1 !dbg !28 {
   %4 = alloca ptr, align 8
   %5 = alloca ptr, align 8
   %6 = alloca ptr, align 8
@@ -130,7 +130,7 @@ define internal void @__omp_offloading_0_0_main_l8_omp_outlined(ptr noalias noun
   store ptr %41, ptr %40, align 8, !dbg !29, !tbaa !44
   %42 = getelementptr inbounds [3 x ptr], ptr %15, i64 0, i64 2, !dbg !29
   store ptr %7, ptr %42, align 8, !dbg !29, !tbaa !44
-  call void @__kmpc_parallel_60(ptr @11, i32 %20, i32 1, i32 -1, i32 -1, ptr @__omp_offloading_0_0_main_l8_omp_outlined_omp_outlined, ptr null, ptr %15, i64 3, i32 0), !dbg !29
+  call void @__kmpc_parallel_60(ptr @11, i32 %20, i32 1, i32 -1, i32 -1, ptr @__omp_offloading_0_0_main_l7_omp_outlined_omp_outlined, ptr null, ptr %15, i64 3, i32 0), !dbg !29
   br label %43, !dbg !46
 
 43:                                               ; preds = %33
@@ -203,7 +203,7 @@ declare i32 @__kmpc_get_hardware_num_threads_in_block()
 declare void @__kmpc_distribute_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i32) #3
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @__omp_offloading_0_0_main_l8_omp_outlined_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, i64 noundef %2, i64 noundef %3, ptr noundef nonnull align 4 dereferenceable(4) %4) #1 !dbg !64 {
+define internal void @__omp_offloading_0_0_main_l7_omp_outlined_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, i64 noundef %2, i64 noundef %3, ptr noundef nonnull align 4 dereferenceable(4) %4) #1 !dbg !64 {
   %6 = alloca ptr, align 8
   %7 = alloca ptr, align 8
   %8 = alloca i64, align 8
@@ -315,7 +315,7 @@ declare void @__kmpc_for_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i
 declare void @__kmpc_for_static_fini(ptr, i32) #3
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @"__omp_offloading_0_0_main_l8_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
+define internal void @"__omp_offloading_0_0_main_l7_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
   %3 = alloca ptr, align 8, !dbg !88
   %4 = alloca ptr, align 8, !dbg !88
   store ptr %0, ptr %3, align 8, !dbg !88
@@ -376,7 +376,7 @@ define internal void @_omp_reduction_shuffle_and_reduce_func(ptr noundef %0, i16
   br i1 %36, label %37, label %38
 
 37:                                               ; preds = %4
-  call void @"__omp_offloading_0_0_main_l8_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #3
+  call void @"__omp_offloading_0_0_main_l7_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #3
   br label %39
 
 38:                                               ; preds = %4
@@ -480,7 +480,7 @@ declare void @__kmpc_parallel_60(ptr, i32, i32, i32, i32, ptr, ptr, ptr, i64, i3
 declare void @__kmpc_distribute_static_fini(ptr, i32) #3
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @"__omp_offloading_0_0_main_l8_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
+define internal void @"__omp_offloading_0_0_main_l7_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
   %3 = alloca ptr, align 8, !dbg !46
   %4 = alloca ptr, align 8, !dbg !46
   store ptr %0, ptr %3, align 8, !dbg !46
@@ -541,7 +541,7 @@ define internal void @_omp_reduction_shuffle_and_reduce_func1(ptr noundef %0, i1
   br i1 %36, label %37, label %38
 
 37:                                               ; preds = %4
-  call void @"__omp_offloading_0_0_main_l8_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #3
+  call void @"__omp_offloading_0_0_main_l7_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #3
   br label %39
 
 38:                                               ; preds = %4
@@ -658,7 +658,7 @@ define internal void @_omp_reduction_list_to_global_reduce_func(ptr noundef %0, 
   %12 = getelementptr inbounds %struct._globalized_locals_ty, ptr %11, i32 0, i32 0, !dbg !46
   store ptr %12, ptr %10, align 8, !dbg !46
   %13 = load ptr, ptr %6, align 8, !dbg !46
-  call void @"__omp_offloading_0_0_main_l8_omp_outlined_omp$reduction$reduction_func"(ptr %7, ptr %13) #3, !dbg !46
+  call void @"__omp_offloading_0_0_main_l7_omp_outlined_omp$reduction$reduction_func"(ptr %7, ptr %13) #3, !dbg !46
   ret void, !dbg !46
 }
 
@@ -698,7 +698,7 @@ define internal void @_omp_reduction_global_to_list_reduce_func(ptr noundef %0, 
   %12 = getelementptr inbounds %struct._globalized_locals_ty, ptr %11, i32 0, i32 0, !dbg !46
   store ptr %12, ptr %10, align 8, !dbg !46
   %13 = load ptr, ptr %6, align 8, !dbg !46
-  call void @"__omp_offloading_0_0_main_l8_omp_outlined_omp$reduction$reduction_func"(ptr %13, ptr %7) #3, !dbg !46
+  call void @"__omp_offloading_0_0_main_l7_omp_outlined_omp$reduction$reduction_func"(ptr %13, ptr %7) #3, !dbg !46
   ret void, !dbg !46
 }
 
@@ -721,7 +721,7 @@ attributes #5 = { alwaysinline }
 
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, producer: "Debian clang version 22.1.8 (1~deb12u1)", isOptimized: true, runtimeVersion: 0, emissionKind: DebugDirectivesOnly, splitDebugInlining: false, nameTableKind: None)
 !1 = !DIFile(filename: "input.c", directory: "")
-!2 = !{i32 0, i32 0, i32 0, !"main", i32 8, i32 0, i32 0}
+!2 = !{i32 0, i32 0, i32 0, !"main", i32 7, i32 0, i32 0}
 !3 = !{i32 7, !"Dwarf Version", i32 2}
 !4 = !{i32 2, !"Debug Info Version", i32 3}
 !5 = !{i32 1, !"wchar_size", i32 4}
@@ -735,7 +735,7 @@ attributes #5 = { alwaysinline }
 !13 = !{!"int", !14, i64 0}
 !14 = !{!"omnipotent char", !15, i64 0}
 !15 = !{!"Simple C/C++ TBAA"}
-!16 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l8", scope: !17, file: !17, line: 7, type: !18, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
+!16 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l7", scope: !17, file: !17, line: 7, type: !18, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
 !17 = !DIFile(filename: "many_teams.c", directory: "")
 !18 = !DISubroutineType(types: !19)
 !19 = !{}
@@ -747,7 +747,7 @@ attributes #5 = { alwaysinline }
 !25 = !{i64 4}
 !26 = !DILocation(line: 7, column: 101, scope: !16)
 !27 = !DILocation(line: 8, column: 38, scope: !16, atomGroup: 30, atomRank: 1)
-!28 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l8_omp_outlined", scope: !17, file: !17, line: 7, type: !18, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
+!28 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l7_omp_outlined", scope: !17, file: !17, line: 7, type: !18, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
 !29 = !DILocation(line: 7, column: 1, scope: !28)
 !30 = !DILocation(line: 7, column: 97, scope: !28, atomGroup: 1, atomRank: 1)
 !31 = !DILocation(line: 8, column: 8, scope: !28, atomGroup: 2, atomRank: 1)
@@ -783,7 +783,7 @@ attributes #5 = { alwaysinline }
 !61 = !DILocation(line: 7, column: 93, scope: !28, atomGroup: 28, atomRank: 2)
 !62 = !DILocation(line: 7, column: 93, scope: !28, atomGroup: 28, atomRank: 1)
 !63 = !DILocation(line: 8, column: 38, scope: !28, atomGroup: 29, atomRank: 1)
-!64 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l8_omp_outlined_omp_outlined", scope: !17, file: !17, line: 7, type: !18, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
+!64 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l7_omp_outlined_omp_outlined", scope: !17, file: !17, line: 7, type: !18, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
 !65 = !{!66, !66, i64 0}
 !66 = !{!"long", !14, i64 0}
 !67 = !DILocation(line: 7, column: 1, scope: !64)

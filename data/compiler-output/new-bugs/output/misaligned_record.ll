@@ -10,10 +10,10 @@ target triple = "nvptx64-nvidia-cuda"
 %struct.Counts = type { [7 x i8] }
 %struct._globalized_locals_ty = type { %struct.Counts }
 
-@0 = private unnamed_addr constant [54 x i8] c";input.c;__omp_offloading_000000000000main_l14;13;1;;\00", align 1
+@0 = private unnamed_addr constant [54 x i8] c";input.c;__omp_offloading_000000000000main_l13;13;1;;\00", align 1
 @1 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 53, ptr @0 }, align 8
-@__omp_offloading_0_0_main_l14_dynamic_environment = weak_odr protected global %struct.DynamicEnvironmentTy zeroinitializer
-@__omp_offloading_0_0_main_l14_kernel_environment = weak_odr protected constant %struct.KernelEnvironmentTy { %struct.ConfigurationEnvironmentTy { i8 0, i8 1, i8 2, i32 1, i32 64, i32 3, i32 3, i32 7, i32 1024 }, ptr @1, ptr @__omp_offloading_0_0_main_l14_dynamic_environment }
+@__omp_offloading_0_0_main_l13_dynamic_environment = weak_odr protected global %struct.DynamicEnvironmentTy zeroinitializer
+@__omp_offloading_0_0_main_l13_kernel_environment = weak_odr protected constant %struct.KernelEnvironmentTy { %struct.ConfigurationEnvironmentTy { i8 0, i8 1, i8 2, i32 1, i32 64, i32 3, i32 3, i32 7, i32 1024 }, ptr @1, ptr @__omp_offloading_0_0_main_l13_dynamic_environment }
 @2 = private unnamed_addr constant [33 x i8] c";misaligned_record.c;main;13;1;;\00", align 1
 @3 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2050, i32 0, i32 32, ptr @2 }, align 8
 @4 = private unnamed_addr constant %struct.ident_t { i32 0, i32 514, i32 0, i32 32, ptr @2 }, align 8
@@ -21,17 +21,17 @@ target triple = "nvptx64-nvidia-cuda"
 @6 = private unnamed_addr constant %struct.ident_t { i32 0, i32 514, i32 0, i32 34, ptr @5 }, align 8
 @7 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 34, ptr @5 }, align 8
 @__openmp_nvptx_data_transfer_temporary_storage = weak addrspace(3) global [32 x i32] undef
-@8 = private unnamed_addr constant [82 x i8] c";input.c;__omp_offloading_000000000000main_l14_omp_outlined_omp_outlined;13;103;;\00", align 1
+@8 = private unnamed_addr constant [82 x i8] c";input.c;__omp_offloading_000000000000main_l13_omp_outlined_omp_outlined;13;103;;\00", align 1
 @9 = private unnamed_addr constant %struct.ident_t { i32 0, i32 66, i32 0, i32 81, ptr @8 }, align 8
 @10 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 81, ptr @8 }, align 8
 @11 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 32, ptr @2 }, align 8
 @12 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2050, i32 0, i32 34, ptr @5 }, align 8
-@13 = private unnamed_addr constant [69 x i8] c";input.c;__omp_offloading_000000000000main_l14_omp_outlined;13;103;;\00", align 1
+@13 = private unnamed_addr constant [69 x i8] c";input.c;__omp_offloading_000000000000main_l13_omp_outlined;13;103;;\00", align 1
 @14 = private unnamed_addr constant %struct.ident_t { i32 0, i32 66, i32 0, i32 68, ptr @13 }, align 8
 @15 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 68, ptr @13 }, align 8
 
 ; Function Attrs: alwaysinline convergent mustprogress norecurse nounwind
-define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l14(ptr noalias noundef %0, ptr noundef nonnull align 1 dereferenceable(7) %1) #0 !dbg !16 {
+define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l13(ptr noalias noundef %0, ptr noundef nonnull align 1 dereferenceable(7) %1) #0 !dbg !16 {
   %3 = alloca ptr, align 8
   %4 = alloca ptr, align 8
   %5 = alloca i32, align 4
@@ -39,7 +39,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l14(ptr noa
   store ptr %0, ptr %3, align 8, !tbaa !20
   store ptr %1, ptr %4, align 8, !tbaa !20
   %7 = load ptr, ptr %4, align 8, !dbg !22, !tbaa !20, !nonnull !19
-  %8 = call i32 @__kmpc_target_init(ptr @__omp_offloading_0_0_main_l14_kernel_environment, ptr %0), !dbg !22
+  %8 = call i32 @__kmpc_target_init(ptr @__omp_offloading_0_0_main_l13_kernel_environment, ptr %0), !dbg !22
   %9 = icmp eq i32 %8, -1, !dbg !22
   br i1 %9, label %10, label %12, !dbg !22
 
@@ -47,7 +47,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l14(ptr noa
   %11 = call i32 @__kmpc_global_thread_num(ptr @11), !dbg !22
   store i32 0, ptr %5, align 4, !dbg !22
   store i32 %11, ptr %6, align 4, !dbg !22, !tbaa !12
-  call void @__omp_offloading_0_0_main_l14_omp_outlined(ptr %6, ptr %5, ptr %7) #5, !dbg !22
+  call void @__omp_offloading_0_0_main_l13_omp_outlined(ptr %6, ptr %5, ptr %7) #5, !dbg !22
   call void @__kmpc_target_deinit(), !dbg !23
   ret void, !dbg !24
 
@@ -58,7 +58,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l14(ptr noa
 declare i32 @__kmpc_target_init(ptr, ptr)
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @__omp_offloading_0_0_main_l14_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, ptr noundef nonnull align 1 dereferenceable(7) %2) #1 !dbg !25 {
+define internal void @__omp_offloading_0_0_main_l13_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, ptr noundef nonnull align 1 dereferenceable(7) %2) #1 !dbg !25 {
   %4 = alloca ptr, align 8
   %5 = alloca ptr, align 8
   %6 = alloca ptr, align 8
@@ -131,7 +131,7 @@ define internal void @__omp_offloading_0_0_main_l14_omp_outlined(ptr noalias nou
   store ptr %41, ptr %40, align 8, !dbg !28, !tbaa !43
   %42 = getelementptr inbounds [3 x ptr], ptr %15, i64 0, i64 2, !dbg !28
   store ptr %7, ptr %42, align 8, !dbg !28, !tbaa !43
-  call void @__kmpc_parallel_60(ptr @11, i32 %20, i32 1, i32 -1, i32 -1, ptr @__omp_offloading_0_0_main_l14_omp_outlined_omp_outlined, ptr null, ptr %15, i64 3, i32 0), !dbg !28
+  call void @__kmpc_parallel_60(ptr @11, i32 %20, i32 1, i32 -1, i32 -1, ptr @__omp_offloading_0_0_main_l13_omp_outlined_omp_outlined, ptr null, ptr %15, i64 3, i32 0), !dbg !28
   br label %43, !dbg !45
 
 43:                                               ; preds = %33
@@ -290,7 +290,7 @@ declare i32 @__kmpc_get_hardware_num_threads_in_block()
 declare void @__kmpc_distribute_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i32) #5
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @__omp_offloading_0_0_main_l14_omp_outlined_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, i64 noundef %2, i64 noundef %3, ptr noundef nonnull align 1 dereferenceable(7) %4) #1 !dbg !98 {
+define internal void @__omp_offloading_0_0_main_l13_omp_outlined_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, i64 noundef %2, i64 noundef %3, ptr noundef nonnull align 1 dereferenceable(7) %4) #1 !dbg !98 {
   %6 = alloca ptr, align 8
   %7 = alloca ptr, align 8
   %8 = alloca i64, align 8
@@ -404,7 +404,7 @@ declare void @__kmpc_for_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i
 declare void @__kmpc_for_static_fini(ptr, i32) #5
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @"__omp_offloading_0_0_main_l14_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
+define internal void @"__omp_offloading_0_0_main_l13_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
   %3 = alloca ptr, align 8, !dbg !125
   %4 = alloca ptr, align 8, !dbg !125
   store ptr %0, ptr %3, align 8, !dbg !125
@@ -480,7 +480,7 @@ define internal void @_omp_reduction_shuffle_and_reduce_func(ptr noundef %0, i16
   br i1 %52, label %53, label %54
 
 53:                                               ; preds = %4
-  call void @"__omp_offloading_0_0_main_l14_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #5
+  call void @"__omp_offloading_0_0_main_l13_omp_outlined_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #5
   br label %55
 
 54:                                               ; preds = %4
@@ -656,7 +656,7 @@ declare void @__kmpc_parallel_60(ptr, i32, i32, i32, i32, ptr, ptr, ptr, i64, i3
 declare void @__kmpc_distribute_static_fini(ptr, i32) #5
 
 ; Function Attrs: alwaysinline convergent norecurse nounwind
-define internal void @"__omp_offloading_0_0_main_l14_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
+define internal void @"__omp_offloading_0_0_main_l13_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #1 {
   %3 = alloca ptr, align 8, !dbg !45
   %4 = alloca ptr, align 8, !dbg !45
   store ptr %0, ptr %3, align 8, !dbg !45
@@ -732,7 +732,7 @@ define internal void @_omp_reduction_shuffle_and_reduce_func1(ptr noundef %0, i1
   br i1 %52, label %53, label %54
 
 53:                                               ; preds = %4
-  call void @"__omp_offloading_0_0_main_l14_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #5
+  call void @"__omp_offloading_0_0_main_l13_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #5
   br label %55
 
 54:                                               ; preds = %4
@@ -917,7 +917,7 @@ define internal void @_omp_reduction_list_to_global_reduce_func(ptr noundef %0, 
   %12 = getelementptr inbounds %struct._globalized_locals_ty, ptr %11, i32 0, i32 0, !dbg !45
   store ptr %12, ptr %10, align 8, !dbg !45
   %13 = load ptr, ptr %6, align 8, !dbg !45
-  call void @"__omp_offloading_0_0_main_l14_omp_outlined_omp$reduction$reduction_func"(ptr %7, ptr %13) #5, !dbg !45
+  call void @"__omp_offloading_0_0_main_l13_omp_outlined_omp$reduction$reduction_func"(ptr %7, ptr %13) #5, !dbg !45
   ret void, !dbg !45
 }
 
@@ -956,7 +956,7 @@ define internal void @_omp_reduction_global_to_list_reduce_func(ptr noundef %0, 
   %12 = getelementptr inbounds %struct._globalized_locals_ty, ptr %11, i32 0, i32 0, !dbg !45
   store ptr %12, ptr %10, align 8, !dbg !45
   %13 = load ptr, ptr %6, align 8, !dbg !45
-  call void @"__omp_offloading_0_0_main_l14_omp_outlined_omp$reduction$reduction_func"(ptr %13, ptr %7) #5, !dbg !45
+  call void @"__omp_offloading_0_0_main_l13_omp_outlined_omp$reduction$reduction_func"(ptr %13, ptr %7) #5, !dbg !45
   ret void, !dbg !45
 }
 
@@ -991,7 +991,7 @@ attributes #11 = { convergent }
 
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, producer: "Debian clang version 22.1.8 (1~deb12u1)", isOptimized: true, runtimeVersion: 0, emissionKind: DebugDirectivesOnly, splitDebugInlining: false, nameTableKind: None)
 !1 = !DIFile(filename: "input.c", directory: "")
-!2 = !{i32 0, i32 0, i32 0, !"main", i32 14, i32 0, i32 0}
+!2 = !{i32 0, i32 0, i32 0, !"main", i32 13, i32 0, i32 0}
 !3 = !{i32 7, !"Dwarf Version", i32 2}
 !4 = !{i32 2, !"Debug Info Version", i32 3}
 !5 = !{i32 1, !"wchar_size", i32 4}
@@ -1005,7 +1005,7 @@ attributes #11 = { convergent }
 !13 = !{!"int", !14, i64 0}
 !14 = !{!"omnipotent char", !15, i64 0}
 !15 = !{!"Simple C/C++ TBAA"}
-!16 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l14", scope: !17, file: !17, line: 13, type: !18, scopeLine: 13, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
+!16 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l13", scope: !17, file: !17, line: 13, type: !18, scopeLine: 13, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
 !17 = !DIFile(filename: "misaligned_record.c", directory: "")
 !18 = !DISubroutineType(types: !19)
 !19 = !{}
@@ -1014,7 +1014,7 @@ attributes #11 = { convergent }
 !22 = !DILocation(line: 13, column: 1, scope: !16)
 !23 = !DILocation(line: 13, column: 103, scope: !16)
 !24 = !DILocation(line: 14, column: 49, scope: !16, atomGroup: 28, atomRank: 1)
-!25 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l14_omp_outlined", scope: !17, file: !17, line: 13, type: !18, scopeLine: 13, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
+!25 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l13_omp_outlined", scope: !17, file: !17, line: 13, type: !18, scopeLine: 13, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
 !26 = !{!27, !27, i64 0}
 !27 = !{!"p1 int", !21, i64 0}
 !28 = !DILocation(line: 13, column: 1, scope: !25)
@@ -1087,7 +1087,7 @@ attributes #11 = { convergent }
 !95 = !DILocation(line: 9, column: 93, scope: !93)
 !96 = !DILocation(line: 9, column: 94, scope: !93)
 !97 = !DILocation(line: 9, column: 95, scope: !93, atomGroup: 2, atomRank: 1)
-!98 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l14_omp_outlined_omp_outlined", scope: !17, file: !17, line: 13, type: !18, scopeLine: 13, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
+!98 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l13_omp_outlined_omp_outlined", scope: !17, file: !17, line: 13, type: !18, scopeLine: 13, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized, unit: !0, keyInstructions: true)
 !99 = !{!100, !100, i64 0}
 !100 = !{!"long", !14, i64 0}
 !101 = !DILocation(line: 13, column: 1, scope: !98)

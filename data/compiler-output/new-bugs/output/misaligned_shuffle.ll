@@ -8,30 +8,30 @@ target triple = "nvptx64-nvidia-cuda"
 %struct.KernelEnvironmentTy = type { %struct.ConfigurationEnvironmentTy, ptr, ptr }
 %struct.ConfigurationEnvironmentTy = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
 
-@0 = private unnamed_addr constant [52 x i8] c";input.c;__omp_offloading_000000000000main_l8;7;1;;\00", align 1
+@0 = private unnamed_addr constant [52 x i8] c";input.c;__omp_offloading_000000000000main_l7;7;1;;\00", align 1
 @1 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 51, ptr @0 }, align 8
-@__omp_offloading_0_0_main_l8_dynamic_environment = weak_odr protected global %struct.DynamicEnvironmentTy zeroinitializer
-@__omp_offloading_0_0_main_l8_kernel_environment = weak_odr protected constant %struct.KernelEnvironmentTy { %struct.ConfigurationEnvironmentTy { i8 0, i8 1, i8 2, i32 1, i32 64, i32 1, i32 1, i32 0, i32 0 }, ptr @1, ptr @__omp_offloading_0_0_main_l8_dynamic_environment }
+@__omp_offloading_0_0_main_l7_dynamic_environment = weak_odr protected global %struct.DynamicEnvironmentTy zeroinitializer
+@__omp_offloading_0_0_main_l7_kernel_environment = weak_odr protected constant %struct.KernelEnvironmentTy { %struct.ConfigurationEnvironmentTy { i8 0, i8 1, i8 2, i32 1, i32 64, i32 1, i32 1, i32 0, i32 0 }, ptr @1, ptr @__omp_offloading_0_0_main_l7_dynamic_environment }
 @2 = private unnamed_addr constant [33 x i8] c";misaligned_shuffle.c;main;7;1;;\00", align 1
 @3 = private unnamed_addr constant %struct.ident_t { i32 0, i32 514, i32 0, i32 32, ptr @2 }, align 8
 @4 = private unnamed_addr constant [34 x i8] c";misaligned_shuffle.c;main;7;67;;\00", align 1
 @5 = private unnamed_addr constant %struct.ident_t { i32 0, i32 514, i32 0, i32 33, ptr @4 }, align 8
 @6 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 33, ptr @4 }, align 8
 @__openmp_nvptx_data_transfer_temporary_storage = weak addrspace(3) global [32 x i32] undef
-@7 = private unnamed_addr constant [66 x i8] c";input.c;__omp_offloading_000000000000main_l8_omp_outlined;7;67;;\00", align 1
+@7 = private unnamed_addr constant [66 x i8] c";input.c;__omp_offloading_000000000000main_l7_omp_outlined;7;67;;\00", align 1
 @8 = private unnamed_addr constant %struct.ident_t { i32 0, i32 66, i32 0, i32 65, ptr @7 }, align 8
 @9 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 65, ptr @7 }, align 8
 @10 = private unnamed_addr constant %struct.ident_t { i32 0, i32 2, i32 0, i32 32, ptr @2 }, align 8
 
 ; Function Attrs: convergent mustprogress noinline norecurse nounwind optnone
-define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l8(ptr noalias noundef %0, ptr noundef nonnull align 4 dereferenceable(8) %1) #0 !dbg !12 {
+define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l7(ptr noalias noundef %0, ptr noundef nonnull align 4 dereferenceable(8) %1) #0 !dbg !12 {
   %3 = alloca ptr, align 8
   %4 = alloca ptr, align 8
   %5 = alloca [1 x ptr], align 8
   store ptr %0, ptr %3, align 8
   store ptr %1, ptr %4, align 8
   %6 = load ptr, ptr %4, align 8, !dbg !16, !nonnull !15, !align !17
-  %7 = call i32 @__kmpc_target_init(ptr @__omp_offloading_0_0_main_l8_kernel_environment, ptr %0), !dbg !16
+  %7 = call i32 @__kmpc_target_init(ptr @__omp_offloading_0_0_main_l7_kernel_environment, ptr %0), !dbg !16
   %8 = icmp eq i32 %7, -1, !dbg !16
   br i1 %8, label %9, label %12, !dbg !16
 
@@ -39,7 +39,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l8(ptr noal
   %10 = call i32 @__kmpc_global_thread_num(ptr @10), !dbg !16
   %11 = getelementptr inbounds [1 x ptr], ptr %5, i64 0, i64 0, !dbg !16
   store ptr %6, ptr %11, align 8, !dbg !16
-  call void @__kmpc_parallel_60(ptr @10, i32 %10, i32 1, i32 64, i32 -1, ptr @__omp_offloading_0_0_main_l8_omp_outlined, ptr null, ptr %5, i64 1, i32 0), !dbg !16
+  call void @__kmpc_parallel_60(ptr @10, i32 %10, i32 1, i32 64, i32 -1, ptr @__omp_offloading_0_0_main_l7_omp_outlined, ptr null, ptr %5, i64 1, i32 0), !dbg !16
   call void @__kmpc_target_deinit(), !dbg !18
   ret void, !dbg !19
 
@@ -50,7 +50,7 @@ define weak_odr protected ptx_kernel void @__omp_offloading_0_0_main_l8(ptr noal
 declare i32 @__kmpc_target_init(ptr, ptr)
 
 ; Function Attrs: convergent noinline norecurse nounwind optnone
-define internal void @__omp_offloading_0_0_main_l8_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, ptr noundef nonnull align 4 dereferenceable(8) %2) #1 !dbg !20 {
+define internal void @__omp_offloading_0_0_main_l7_omp_outlined(ptr noalias noundef %0, ptr noalias noundef %1, ptr noundef nonnull align 4 dereferenceable(8) %2) #1 !dbg !20 {
   %4 = alloca ptr, align 8
   %5 = alloca ptr, align 8
   %6 = alloca ptr, align 8
@@ -186,7 +186,7 @@ declare void @__kmpc_for_static_init_8(ptr, i32, i32, ptr, ptr, ptr, ptr, i64, i
 declare void @__kmpc_for_static_fini(ptr, i32) #2
 
 ; Function Attrs: convergent noinline norecurse nounwind
-define internal void @"__omp_offloading_0_0_main_l8_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #3 {
+define internal void @"__omp_offloading_0_0_main_l7_omp_outlined_omp$reduction$reduction_func"(ptr noundef %0, ptr noundef %1) #3 {
   %3 = alloca ptr, align 8, !dbg !29
   %4 = alloca ptr, align 8, !dbg !29
   store ptr %0, ptr %3, align 8, !dbg !29
@@ -257,7 +257,7 @@ define internal void @_omp_reduction_shuffle_and_reduce_func(ptr noundef %0, i16
   br i1 %36, label %37, label %38
 
 37:                                               ; preds = %4
-  call void @"__omp_offloading_0_0_main_l8_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #2
+  call void @"__omp_offloading_0_0_main_l7_omp_outlined_omp$reduction$reduction_func"(ptr %11, ptr %9) #2
   br label %39
 
 38:                                               ; preds = %4
@@ -393,7 +393,7 @@ attributes #5 = { alwaysinline }
 
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, producer: "Debian clang version 22.1.8 (1~deb12u1)", isOptimized: false, runtimeVersion: 0, emissionKind: LineTablesOnly, splitDebugInlining: false, nameTableKind: None)
 !1 = !DIFile(filename: "input.c", directory: "")
-!2 = !{i32 0, i32 0, i32 0, !"main", i32 8, i32 0, i32 0}
+!2 = !{i32 0, i32 0, i32 0, !"main", i32 7, i32 0, i32 0}
 !3 = !{i32 7, !"Dwarf Version", i32 2}
 !4 = !{i32 2, !"Debug Info Version", i32 3}
 !5 = !{i32 1, !"wchar_size", i32 4}
@@ -403,7 +403,7 @@ attributes #5 = { alwaysinline }
 !9 = !{i32 8, !"PIC Level", i32 2}
 !10 = !{i32 7, !"frame-pointer", i32 2}
 !11 = !{!"Debian clang version 22.1.8 (1~deb12u1)"}
-!12 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l8", scope: !13, file: !13, line: 7, type: !14, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, unit: !0)
+!12 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l7", scope: !13, file: !13, line: 7, type: !14, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, unit: !0)
 !13 = !DIFile(filename: "misaligned_shuffle.c", directory: "")
 !14 = !DISubroutineType(types: !15)
 !15 = !{}
@@ -411,7 +411,7 @@ attributes #5 = { alwaysinline }
 !17 = !{i64 4}
 !18 = !DILocation(line: 7, column: 67, scope: !12)
 !19 = !DILocation(line: 8, column: 41, scope: !12)
-!20 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l8_omp_outlined", scope: !13, file: !13, line: 7, type: !14, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, unit: !0)
+!20 = distinct !DISubprogram(name: "__omp_offloading_0_0_main_l7_omp_outlined", scope: !13, file: !13, line: 7, type: !14, scopeLine: 7, flags: DIFlagArtificial | DIFlagPrototyped, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, unit: !0)
 !21 = !DILocation(line: 7, column: 1, scope: !20)
 !22 = !DILocation(line: 8, column: 8, scope: !20)
 !23 = !DILocation(line: 7, column: 63, scope: !20)
