@@ -15,9 +15,10 @@ COMMENT = "#"
 _MODULE = """\
 from numba import cuda, types
 
-from redlab.studies import all_reduce, subgroup_reduce
 from redlab.kernels import thread_rank
 from redlab.kernels.reductions import COMBINERS
+from redlab.studies.all_reduce import model as all_reduce
+from redlab.studies.subgroup_reduce import model as subgroup_reduce
 
 op = COMBINERS["{op}"]
 

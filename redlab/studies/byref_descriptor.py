@@ -13,6 +13,7 @@ from numba import cuda
 from numba.cuda.types import int64
 
 from redlab.compilers.builds import Build
+from redlab.compilers.openmp.device_runtime import has_runtime
 from redlab.compilers.openmp.ir_text import functions_in
 from redlab.compilers.openmp.regions import without_file_ids
 from redlab.errors import CompileError, RedlabError
@@ -72,18 +73,17 @@ def survey(make: Callable[..., Case], seed: int) -> pd.DataFrame:
     for helper in (*HELPERS, None):
         for extents in ((5,), (3, 2), (2, 3, 2)):
             outcome = make(helper, extents=extents).run(48, seed)
-            origins = {f.sites[0].line: f.sites[0].source for f in outcome.report.findings}
-            row = {
-                "bug_in": helper or "none",
-                "rank": len(extents),
-                "verdict": outcome.report.verdict,
-            }
-            row |= {
-                "kinds": tuple(outcome.report.kinds),
-                "loaded_at_lines": ", ".join(map(str, sorted(origins))),
-                "first_loaded_by": next(iter(origins.values()), ""),
-            }
-            rows.append(row | {"right": outcome.is_right})
+            findings = outcome.report.findings
+            rows.append(
+                {
+                    "bug_in": helper or "none",
+                    "rank": len(extents),
+                    "verdict": outcome.report.verdict,
+                    "kinds": tuple(outcome.report.kinds),
+                    "first_loaded_by": findings[0].sites[0].source if findings else "",
+                    "right": outcome.is_right,
+                }
+            )
     return pd.DataFrame(rows)
 
 
@@ -170,7 +170,7 @@ def probe(build: Build) -> tuple[bool, str]:
         if lacking
         else f"the descriptor is copied in {', '.join(copied)}"
     )
-    if not flang_output.has_runtime():
+    if not has_runtime():
         return bool(lacking), f"{seen}. Without the device runtime, its kernel was not run"
     try:
         outcome = flang_output.histogram(ir, 1, 3).run(64)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numba import cuda
 
-from redlab._support.bundle import COMPILER_OUTPUT
 from redlab.compilers.builds import Build
 from redlab.compilers.openmp.device_runtime import pinned_runtime
 from redlab.compilers.openmp.ir_text import allocas_outside_entry_blocks, functions_in
@@ -39,7 +38,15 @@ TEMPORARIES = {
     for number, temporary in enumerate(("left", "right"))
     for word, name in enumerate(WORD_NAMES)
 }
-_COMBINER = "$reduction_func"  # in the names of flang's
+_COMBINER = "$reduction_func"  # a part of the name of each of flang's combiners
+_ALLOCA = re.compile(r"%(?P<name>\w+) = alloca (?P<type>.*), (?P<align>align \d+)")
+_ALLOCA_WITH_HIDDEN_COUNT = (
+    r'%count.\g<name> = call i32 asm "mov.u32 $0, 1;", "=r"()\n'
+    r"  %\g<name> = alloca \g<type>, i32 %count.\g<name>, \g<align>"
+)
+# The PR's example
+_ITERATIONS = 100
+_ADDEND = 4422
 
 
 @cuda.jit(device=True)
@@ -60,15 +67,13 @@ def fixed(into: int, other: int, op: Any, element: Any) -> None:
     combine_arrays(left, right, op, element)
 
 
-def model(
-    combiner: Any, iterations: int = 100, addend: int = 4422, dtype: str = "int32", teams: int = 2
-) -> Case:
+def model(combiner: Any, dtype: str = "int32", teams: int = 2) -> Case:
     """The PR's example: a loop adds a constant to an array of one element.
 
     The launch reserves only the static frame.
     """
     kernel = openmp_model.kernel((describe,) * len(HELPERS), combiner, "sum", dtype)
-    x = np.full((iterations, 1), addend, dtype)
+    x = np.full((_ITERATIONS, 1), _ADDEND, dtype)
     return openmp_model.case(kernel, x, (1,), "sum", teams).with_options(stack_bytes=0)
 
 
@@ -85,26 +90,25 @@ def stack_use(cases: Mapping[str, Case]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["kernel", "static frame", "dynamic stack"])
 
 
-def amd_metadata() -> pd.DataFrame:
-    """For released notebooks: the combiner alone, marked `norecurse`, under a driver of ours.
-
-    A real kernel's flags differ from these. `gfx90a_table` has them.
-    """
-    import pandas as pd
-
-    fields = re.compile(r"\.(private_segment_fixed_size|uses_dynamic_stack):\s*(\w+)")
-    files = (
-        COMPILER_OUTPUT / "amdgcn" / f"omp_{name}.txt" for name in ("emitted", "allocas_hoisted")
-    )
-    return pd.DataFrame(
-        {"file": file.name, **dict(fields.findall(file.read_text()))} for file in files
-    )
-
-
 def late_allocas(ir: str) -> list[list[str]]:
     """For each combiner, its allocas that lie outside its entry block."""
     late = allocas_outside_entry_blocks(ir)
     return [late.get(name, []) for name in functions_in(ir) if _COMBINER in name]
+
+
+def without_hoisting(ir: str) -> str:
+    """The IR with NVIDIA's hoisting of allocas turned off in the combiners.
+
+    The back end moves an alloca to the entry block only if its count is a constant. So each one
+    that lies outside a combiner's entry block takes its count, 1, from inline assembly. The other
+    functions keep the hoisting, because they have late allocas with or without the PR.
+    """
+    for name, function in functions_in(ir).items():
+        if _COMBINER in name:
+            entry_block, gap, later_blocks = function.body.partition("\n\n")
+            edited = _ALLOCA.sub(_ALLOCA_WITH_HIDDEN_COUNT, later_blocks)
+            ir = ir.replace(function.body, entry_block + gap + edited)
+    return ir
 
 
 def allocas_table() -> pd.DataFrame:

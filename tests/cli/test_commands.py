@@ -47,8 +47,9 @@ def test_check_takes_cuda_and_ptx(tmp_path, capsys):
 
 
 def test_check_takes_mlir(mlir_opt, capsys):
-    arguments = ["--entry", "block_sum_i32", "--block", "96", "-a", "i32[96]", "-a", "i32[96]"]
-    assert main(["check", str(COMPILER_OUTPUT / "all_reduce.mlir"), *arguments]) == 1
+    arguments = ["--entry", "loop_race", "--block", "64", "-a", "i32[8x64]"]
+    path = COMPILER_OUTPUT / "new-bugs" / "inputs" / "loop_race.mlir"
+    assert main(["check", str(path), *arguments]) == 1
     assert "gpu.all_reduce add" in capsys.readouterr().out
 
 

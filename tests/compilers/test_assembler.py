@@ -17,7 +17,7 @@ from tests.support import PROLOGUE, found, kernel_text, run
 BODY_LINE = PROLOGUE.count("\n") + 1
 STORE = "st.global.u32 [%at], 1;"
 MISTYPED = "add.u32 %r1, %rd1, 1;"
-COMMITTED = [*COMPILER_OUTPUT.glob("ptx/*.ptx"), *Path(__file__).parents[1].glob("data/*.ptx")]
+COMMITTED = [*sorted(COMPILER_OUTPUT.rglob("*.ptx")), *Path(__file__).parents[1].glob("data/*.ptx")]
 
 
 def check(body, version="8.5", target="sm_90", outside=""):

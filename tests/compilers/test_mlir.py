@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import redlab
-from redlab._support.bundle import COMPILER_OUTPUT
+from redlab.studies.subgroup_reduce import compiled
+from redlab.studies.subgroup_reduce.model import SubgroupReduce
 
 MEMREFS = """gpu.module @m {
   gpu.func @k(%in: memref<?xf32, strided<[?], offset: ?>>, %out: memref<2x4xf32>, %row: index) kernel {
@@ -27,17 +28,18 @@ def test_memrefs_and_libdevice(mlir_opt):
         redlab.check(kernel, 1, 4, (x, out.astype("f8"), 1))
 
 
-def test_a_refusal_has_the_diagnostic_and_a_pipeline_can_cure_it(mlir_opt):
-    path = COMPILER_OUTPUT / "subgroup_shuffle.mlir"
+def test_a_refusal_has_the_diagnostic_and_a_pipeline_can_cure_it(mlir_opt, tmp_path):
+    path = tmp_path / "subgroup_shuffle.mlir"
+    path.write_text(compiled.source(SubgroupReduce(dtype="float32"), SubgroupReduce(dtype="int8")))
     with pytest.raises(redlab.RedlabError, match=r"subgroup_shuffle.mlir:\d+.*failed to legalize"):
         redlab.compile_mlir(path, "add_f32")
     pipeline = "--test-gpu-subgroup-reduce-lowering=expand-to-shuffles --convert-vector-to-llvm"
-    x = np.ones(32, "f4")
-    out = np.zeros(32, "f4")
+    x = np.ones((1024, 1), "f4")
+    out = np.zeros_like(x)
     redlab.check(
         redlab.compile_mlir(path, "add_f32", pipeline=pipeline), 1, 32, (x, out)
     ).require_clean()
-    assert (out == 32).all()
+    assert (out[:32] == 32).all()
 
 
 def test_a_missing_compiler_says_how_to_install_it(monkeypatch, tmp_path):

@@ -20,9 +20,9 @@ from tests.support import kernel_text
 
 ROUNDS = int(os.environ.get("REDLAB_FUZZ_ROUNDS", 150))
 GUARD = 0x5A5A5A5A
-FILES = {"all_reduce_emitted": "block_sum_f32", "omp_dynamic_stack": "warp_array_sum"}
 SEEDS = [
-    ((COMPILER_OUTPUT / "ptx" / f"{name}.ptx").read_text(), entry) for name, entry in FILES.items()
+    ((COMPILER_OUTPUT / "mlir" / "output" / "block_sum_22.ptx").read_text(), "block_sum"),
+    (Path(__file__).parents[1].joinpath("data", "dynamic_stack.ptx").read_text(), "dynamic_stack"),
 ]
 SEEDS += [
     (kernel_text("call (%r1), factorial, (%t); st.global.u32 [%ct], %r1;", FACTORIAL), "k"),
@@ -66,7 +66,7 @@ def mutate(text, rng):
 def launch(text, entry, seed):
     """Returns the report or the refusal, and the memory: two arguments between three guards."""
     extra = (40, 0, 0) if entry == "softmax" else ()
-    block = {"softmax": 128, "warp_array_sum": 32}.get(entry, 40)
+    block = {"softmax": 128, "dynamic_stack": 32}.get(entry, 40)
     memory = np.zeros((5, 256), np.int32)
     memory[::2] = GUARD
     options = {"seed": seed, "max_steps": 20_000, "shared_bytes": 64, "trace": True}

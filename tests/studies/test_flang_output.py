@@ -38,6 +38,15 @@ def test_the_fixed_histogram_with_the_most_teams(device_runtime):
     assert case.grid == flang_output.MAX_TEAMS and case.run(33, 1).holds
 
 
+def test_with_hoisting_off_only_the_unfixed_combiners_take_stack(device_runtime):
+    before, after = (flang_output.ir("one_element", compiler) for compiler in (BEFORE, AFTER))
+    assert entry_block_alloca.without_hoisting(after) == after
+    case = flang_output.one_element(entry_block_alloca.without_hoisting(before), 2)
+    assert case.with_options(stack_bytes=0).run(32).report.kinds == ["stack-overflow"]
+    roomy = case.run(32)
+    assert roomy.holds and roomy.report.counters["stack_bytes"] == 2 * 48  # two descriptors
+
+
 def test_the_second_fault_is_in_both_versions():
     for compiler in (BEFORE, AFTER):
         block = entry_block_alloca.taking_over(flang_output.ir("one_element", compiler))

@@ -14,6 +14,7 @@ from redlab.studies.all_reduce import compiled as all_reduce
 from redlab.studies.atomics_by_destination import compiled as openacc
 from redlab.studies.shared import recorded
 from redlab.studies.subgroup_reduce import compiled as subgroup_reduce
+from redlab.studies.subgroup_reduce.model import SubgroupReduce, cluster_results
 
 BUILD = runpy.run_path(str(recorded.FOLDER / "build.py"))
 
@@ -74,14 +75,33 @@ def test_the_subgroup_output_is_the_compilers(llvm22):
 @pytest.mark.parametrize("name", ["llvm22", "llvm24"])
 def test_the_refusal_is_the_compilers(name, request):
     build = request.getfixturevalue(name)
-    said = subgroup_reduce.refusal_by(build, subgroup_reduce.Request(dtype="float32"))
+    said = subgroup_reduce.refusal_by(build, SubgroupReduce(dtype="float32"))
     assert said and said == subgroup_reduce.refusals()[build.version]
+
+
+@pytest.mark.parametrize("op", ["sum", "min", "max", "and", "or", "xor"])
+def test_a_recorded_redux_is_right_and_half_a_warp_would_not_be(op):
+    case = subgroup_reduce.compiled(SubgroupReduce(op), with_patterns=False)
+    x, _ = case.arguments((1, 1, 1), (32, 1, 1))
+    assert not case.is_right(x, cluster_results(x, op, size=16, stride=1))
+    outcome = case.run(32)
+    assert outcome.holds and outcome.report.counters["redux"] == 1
+
+
+def test_the_guard_cures_the_store_in_a_loop_and_leaves_the_race():
+    def kinds(is_edited):
+        outcome = all_reduce.in_a_loop(is_edited=is_edited).run(all_reduce.LOOP_THREADS)
+        assert outcome.is_right
+        return {finding.kind for finding in outcome.report.findings}
+
+    assert kinds(is_edited=False) == {"race", "store-conflict"}
+    assert kinds(is_edited=True) == {"race"}
 
 
 def test_a_build_is_tested_for_the_all_reduce_bug(llvm22):
     def guard(mlir):
         lowered = llvm22.run_passes(mlir, "test-gpu-rewrite")
-        awk = ["awk", "-f", recorded.FOLDER.parent / "guard_store.awk"]
+        awk = ["awk", "-f", recorded.FOLDER / "guard_store.awk"]
         return subprocess.check_output(awk, input=lowered, text=True)
 
     assert all_reduce.probe(llvm22) == (

@@ -22,6 +22,7 @@ from redlab.studies.subgroup_reduce import compiled as subgroup_reduce
 from redlab.studies.subgroup_reduce.model import SubgroupReduce
 
 HERE = Path(__file__).parent
+LOOP = HERE.parent / "new-bugs" / "inputs" / "loop_race.mlir"
 
 
 def labelled(build: Build, ptx: str) -> str:
@@ -35,12 +36,12 @@ def as_json(record: dict) -> str:
 def guarded(llvm22: Build, mlir: str) -> str:
     """PTX with our edit for PR 221532: only the first lane stores the all-reduce's result."""
     lowered = llvm22.run_passes(mlir, "lower-affine,convert-scf-to-cf,test-gpu-rewrite")
-    awk = ["awk", "-f", HERE.parent / "guard_store.awk"]
+    awk = ["awk", "-f", HERE / "guard_store.awk"]
     return llvm22.to_ptx(subprocess.check_output(awk, input=lowered, text=True))
 
 
 def lower_atomic_update(mlir: str) -> str:
-    """Our edit for PR 235099. No pass of MLIR lowers `acc.atomic.update`."""
+    """Replace `acc.atomic.update`, which no pass of MLIR lowers, by `memref.atomic_rmw`."""
     update = r"acc.atomic.update (%\w+) : (\S+) {\s+\^bb0.*\s+%\w+ = arith.addi (%\w+), %arg.*\s+acc.yield.*\s+}"
     edited, count = re.subn(
         update, r"%old = memref.atomic_rmw addi \3, \1[] : (i32, \2) -> i32", mlir
@@ -50,6 +51,7 @@ def lower_atomic_update(mlir: str) -> str:
 
 
 def excerpt(mlir: str) -> str:
+    """The lines from the all-reduce to the end of the combine."""
     return textwrap.dedent(re.search(r"(?s) +%\w+ = gpu.all_reduce.*\n(?= +gpu.barrier)", mlir)[0])
 
 
@@ -58,6 +60,7 @@ def all_reduce_files(llvm22: Build, llvm24: Build) -> dict[str, str]:
         "block_sum_22.ptx": labelled(llvm22, all_reduce.compile_with(llvm22)),
         "block_sum_24.ptx": labelled(llvm24, all_reduce.compile_with(llvm24)),
         "block_sum_22_guarded.ptx": labelled(llvm22, guarded(llvm22, all_reduce.source())),
+        "loop_race_22_guarded.ptx": labelled(llvm22, guarded(llvm22, LOOP.read_text())),
     }
 
 
@@ -89,7 +92,10 @@ def openacc_files(llvm22: Build, llvm24: Build) -> dict[str, str]:
 
 
 def lowering_of(build: Build, request: SubgroupReduce) -> str:
-    """As in the PR, the patterns get only what is uniform and would else be refused."""
+    """What lowers a request: "unaided" convert-gpu-to-nvvm, the "patterns", or "nothing".
+
+    As in the PR, the patterns get only what is uniform and would otherwise be refused.
+    """
     if not subgroup_reduce.refusal_by(build, request):
         return "unaided"
     if request.is_uniform and not subgroup_reduce.refusal_by(

@@ -20,13 +20,13 @@ from redlab.studies.new_bugs.bug import FOLDER, Bug
 
 
 def repeatable(output: str) -> str:
-    """clang names a region after the device and inode of its file, which was a temporary one."""
+    """Zero the device and inode numbers of the temporary file that clang names a region after."""
     output = re.sub(r"(?<=;__omp_offloading_)\w+?_\w+?_", lambda ids: "0" * len(ids[0]), output)
     return re.sub(r'= !\{i32 0, i32 -?\d+, i32 -?\d+, !"', '= !{i32 0, i32 0, i32 0, !"', output)
 
 
 def record(bug: Bug, earlier: dict, builds: list[Build]) -> dict:
-    """Stores the output of the first build that has the bug."""
+    """Test each build, store the output of the first with the bug, and return the survey's entry."""
     answers = {build.version: catalogue.answer_for(bug, build) for build in builds}
     first = next((b for b in builds if answers[b.version][0] == catalogue.HAS), None)
     if first is None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from redlab._support.bundle import COMPILER_OUTPUT
 from redlab.compilers.builds import Build
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.loaded import load_ptx
@@ -13,10 +14,12 @@ from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import MAX_BLOCK_THREADS, Dim3
 from redlab.studies.all_reduce.model import telling_input
 from redlab.studies.shared import recorded
-from redlab.studies.shared.case import Case
+from redlab.studies.shared.case import Case, whole_numbers
 
 UNEDITED = ("block_sum_22", "block_sum_24")
 EDITED = "block_sum_22_guarded"
+LOOP_THREADS = 64  # the one block size that loop_race.mlir takes
+_LOOP_ROUNDS = 8
 
 
 def source() -> str:
@@ -43,6 +46,20 @@ def unedited() -> dict[str, Case]:
 def edited() -> tuple[str, Case]:
     """The compiler's version, and its output with the store guarded as in the PR."""
     return recorded.version_of(EDITED), _case(recorded.kernel(EDITED))
+
+
+def in_a_loop(*, is_edited: bool) -> Case:
+    """LLVM 22's output for a loop of int32 sums, each of which replaces a row by its total.
+
+    If `is_edited`, the store is guarded as in the PR.
+    """
+    if is_edited:
+        kernel = recorded.kernel("loop_race_22_guarded")
+    else:
+        kernel = load_ptx(COMPILER_OUTPUT / "new-bugs" / "output" / "loop_race.ptx")
+    rows = whole_numbers((_LOOP_ROUNDS, LOOP_THREADS), np.int32)
+    totals = rows.sum(axis=1, keepdims=True)
+    return Case(kernel, lambda grid, block: (rows.copy(),), lambda data: (data, totals))
 
 
 def probe(build: Build) -> tuple[bool, str]:

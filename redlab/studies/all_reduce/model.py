@@ -12,7 +12,7 @@ from redlab.kernels.intrinsics import cast_like
 from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS
 from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_xor, thread_rank, warp_lanes
 from redlab.model.launch import Dim3
-from redlab.studies.shared.case import EXTREMES, Case, compiler_output, whole_numbers
+from redlab.studies.shared.case import EXTREMES, Case, whole_numbers
 
 
 @cuda.jit(device=True)
@@ -109,17 +109,3 @@ def model(lowering: str, op: str = "sum", dtype: str = "float32", rounds: int = 
         return out, [[NUMPY_REDUCTIONS[op](x + turn)] for turn in range(rounds)]
 
     return Case(kernel(lowering, op, dtype), arguments, answers)
-
-
-def compiled(file: str, rounds: int = 1) -> Case:
-    """`file` is "emitted" or "fixed". These kernels sum, and take 1-D blocks."""
-    entry, dtype = ("block_sum_f32", "float32") if rounds == 1 else ("block_sum_loop", "int32")
-
-    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        x = telling_input(block[0], "sum", dtype)
-        return (x, np.zeros_like(x), rounds)[: 2 if rounds == 1 else 3]
-
-    def answers(x: np.ndarray, out: np.ndarray, *_: int) -> tuple[Any, Any]:
-        return out, sum((x + turn).sum() for turn in range(rounds))
-
-    return Case(compiler_output(f"all_reduce_{file}", entry), arguments, answers)

@@ -14,7 +14,7 @@ from redlab.kernels import block_all_reduce, thread_rank
 from redlab.kernels.operators import ATOMICS
 from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS, identity_of
 from redlab.model.launch import Dim3
-from redlab.studies.shared.case import Case, compiler_output, whole_numbers
+from redlab.studies.shared.case import Case, whole_numbers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -191,13 +191,3 @@ def atomics_spent(table: pd.DataFrame) -> pd.DataFrame:
     return before[["scenario", "blocks"]].assign(
         before=before.atomics, after=after.atomics.to_numpy()
     )
-
-
-def compiled(entry: str, blocks: int) -> Case:
-    """`entry` is "combine_plain" or "combine_atomic". They sum int32, in 1-D blocks."""
-
-    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        return whole_numbers(blocks * block[0], np.int32), np.zeros(1, np.int32)
-
-    kernel = compiler_output("grid_combine", entry)
-    return Case(kernel, arguments, lambda x, total: (total, x.sum()), blocks)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -10,9 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from redlab._support.bundle import COMPILER_OUTPUT
-from redlab.compilers.kernel import Kernel
-from redlab.compilers.loaded import load_ptx
 from redlab.findings import Report
 from redlab.model.launch import Dim3, parse_block
 from redlab.runtime.launching import Dimensions, check
@@ -94,11 +90,6 @@ class Case:
 
         launch: dict[str, Any] = {"grid": self.grid, "expected": self.is_right, "seed": seed}
         return sweep(self.kernel, blocks, self.arguments, **launch, **self.options)
-
-
-@functools.cache
-def compiler_output(file: str, entry: str) -> Kernel:
-    return load_ptx(COMPILER_OUTPUT / "ptx" / f"{file}.ptx", entry)
 
 
 def whole_numbers(shape: int | tuple[int, ...], dtype: Any, highest: int = 9) -> np.ndarray:

@@ -15,7 +15,6 @@ from redlab.compilers.builds import Build, Refusal
 from redlab.compilers.cpp.request import parse_flags
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.openmp import device_runtime, toolchain
-from redlab.compilers.openmp.device_runtime import has_runtime as has_runtime
 from redlab.compilers.openmp.front_end import link_openmp
 from redlab.errors import CompileError
 from redlab.studies.shared.case import Case

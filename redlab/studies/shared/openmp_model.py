@@ -20,7 +20,7 @@ from redlab.kernels.intrinsics import frame_words, generic_address_of, pointer
 from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS, identity_of
 from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_down, thread_rank, warp_lanes
 from redlab.model.launch import Dim3
-from redlab.studies.shared.case import Case, compiler_output, whole_numbers
+from redlab.studies.shared.case import Case
 
 BASE = 0
 RANK = 1
@@ -168,15 +168,4 @@ def case(kernel: Any, x: np.ndarray, extents: Sequence[int], op: str, teams: int
 
     return Case(
         kernel, arguments, lambda x, *rest: (rest[-1], NUMPY_REDUCTIONS[op](x, axis=0)), teams
-    )
-
-
-def compiled(file: str) -> Case:
-    """flang's helpers under our driver: one warp sums 32 rows of 4."""
-
-    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        return whole_numbers((32, 4), np.int32), np.zeros(4, np.int32)
-
-    return Case(
-        compiler_output(file, "warp_array_sum"), arguments, lambda x, out: (out, x.sum(axis=0))
     )

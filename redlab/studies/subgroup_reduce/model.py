@@ -17,10 +17,9 @@ from redlab.errors import RedlabError
 from redlab.kernels.intrinsics import redux
 from redlab.kernels.operators import REDUX_NAMES
 from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS
-from redlab.kernels.samples import telling_inputs
 from redlab.kernels.warp import FULL_MASK, WARP_SIZE, shuffle_xor, thread_rank
 from redlab.model.launch import Dim3
-from redlab.studies.shared.case import Case, compiler_output
+from redlab.studies.shared.case import Case
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -210,12 +209,6 @@ def whole_warps(shapes: Iterable[Dim3]) -> list[Dim3]:
     return kept
 
 
-def sweep(request: SubgroupReduce, rule: Any, shapes: list[Dim3], seed: int) -> pd.DataFrame:
-    if rule(request) == REFUSED:
-        return refused_sweep(shapes)
-    return model(request, rule).sweep(shapes, seed)
-
-
 def refused_sweep(shapes: list[Dim3]) -> pd.DataFrame:
     import pandas as pd
 
@@ -252,51 +245,3 @@ OTHER_FORMS = {
     "vector of 3 float32": SubgroupReduce(dtype="float32", length=3),
     "int32, not uniform": SubgroupReduce(is_uniform=False),
 }
-
-# The entries of the PTX in data/, by file
-COMPILED = {
-    "subgroup_redux": {
-        f"redux_{name}": SubgroupReduce(op)
-        for name, op in zip(
-            ("add", "minsi", "maxsi", "and", "or", "xor"), ("sum", *OPERATORS[2:]), strict=True
-        )
-    },
-    "subgroup_shuffle": {
-        "add_f32": SubgroupReduce(dtype="float32"),
-        "add_i8": SubgroupReduce(dtype="int8"),
-        "minui_i32": SubgroupReduce("min", "uint32"),
-        "add_v4i8": SubgroupReduce(dtype="int8", length=4),
-        "add_v4f16": SubgroupReduce(dtype="float16", length=4),
-        "cluster8_i32": SubgroupReduce(cluster=(8, 1)),
-        "cluster4_stride2_i32": SubgroupReduce(cluster=(4, 2)),
-        "cluster8_stride8_i32": SubgroupReduce(cluster=(8, 8)),
-    },
-    "subgroup_wide": {
-        "add_f64": SubgroupReduce(dtype="float64"),
-        "add_i64": SubgroupReduce(dtype="int64"),
-    },
-}
-
-
-def compiled(file: str, entry: str) -> Case:
-    request = COMPILED[file][entry]
-
-    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        x = telling_inputs((32, request.length), request.dtype, request.op, axis=0)[0]
-        return x, np.zeros_like(x)
-
-    def answers(x: np.ndarray, out: np.ndarray) -> tuple[Any, Any]:
-        return out, cluster_results(x, request.op, *request.size_and_stride)
-
-    return Case(compiler_output(file, entry), arguments, answers)
-
-
-def verify_compiled() -> pd.DataFrame:
-    import pandas as pd
-
-    runs = {(f, e): compiled(f, e).run(32) for f, entries in COMPILED.items() for e in entries}
-    return pd.DataFrame(
-        {"file": file, "entry": entry, "verdict": run.report.verdict, "right": run.is_right}
-        | {name: run.report.counters[name] for name in ("redux", "shuffles")}
-        for (file, entry), run in runs.items()
-    )
