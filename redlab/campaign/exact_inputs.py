@@ -19,10 +19,11 @@ _UFUNCS = {
 
 
 def operands(rows: int, length: int, op: str, dtype: str) -> np.ndarray:
-    """Each row is one reduction. Rows differ, so that mixing them up shows."""
+    """A row of operands for each reduction. Rows differ, so that mixing them up shows."""
     rng = np.random.default_rng(0)
     element = np.dtype(dtype)
     shape = (rows, length)
+    # Each row is a shuffle of 0 to length - 1, so `ranks < n` picks n of its items at random.
     ranks = rng.permuted(np.broadcast_to(np.arange(length), shape), axis=1)
     row = np.arange(rows)[:, None]
     if element.kind == "c":
@@ -47,7 +48,9 @@ def operands(rows: int, length: int, op: str, dtype: str) -> np.ndarray:
     if element.kind == "b":
         return (ranks > 0) | (length % 2 == 1)  # an odd number of them are true
     bits = 8 * element.itemsize
-    own_bit = np.where(ranks < bits - 2, 1 << (ranks + row) % (bits - 1), 0)
+    # Each of the first items has a bit of its own. The sign bit and one other stay unused.
+    bit_numbers = (ranks + row) % (bits - 1)
+    own_bit = np.where(ranks < bits - 2, 1 << bit_numbers, 0)
     return {"or": own_bit, "and": ~own_bit, "xor": rng.integers(1, 128, shape)}[op].astype(element)
 
 

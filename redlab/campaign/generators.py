@@ -39,11 +39,11 @@ class AnySpec(Protocol):
 
     @property
     def size(self) -> int:
-        """About how many threads it launches."""
+        """Roughly how many threads the launch has."""
 
     @property
     def traits(self) -> tuple[str, ...]:
-        """How it departs from the generator's plainest kernel, but for its size."""
+        """The ways in which the kernel differs from the generator's plainest, other than size."""
 
     def simpler(self) -> Iterator["AnySpec"]:
         """Variants to try when shrinking, the boldest first."""
@@ -51,6 +51,8 @@ class AnySpec(Protocol):
 
 @dataclass(frozen=True)
 class Generator:
+    """A family of kernels: how to draw a spec, write it as source, and find its compiler."""
+
     generate: Callable[[int, int], AnySpec]  # from a seed and an index, and nothing else
     spec_type: type
     language: ModuleType  # has SUFFIX, COMMENT, source(spec) and run(spec, tool)
@@ -87,6 +89,8 @@ OTHER_GENERATORS = tuple(name for name in GENERATORS if name != FIRST_GENERATOR)
 
 @dataclass(frozen=True)
 class CampaignCompiler:
+    """The compiler that a campaign tests, and the generator that feeds it."""
+
     description: str
     tool: str | None  # None for our Numba lowerings
     generator: str = FIRST_GENERATOR
@@ -100,14 +104,17 @@ class CampaignCompiler:
 
 
 def is_path(compiler: object) -> bool:
-    """Or a tool's name, as in mlir-opt-22. A folder that happens to be called mlir is not meant."""
+    """Whether `compiler` is a path or a tool's name, as in mlir-opt-22, and not a word like "auto".
+
+    The word "mlir" is no path, even if there is a folder of that name.
+    """
     if isinstance(compiler, str):
         return bool(re.search(r"[/~]|-\w", compiler))
     return isinstance(compiler, os.PathLike)
 
 
 def choose_compiler(name: Any, generator: str = FIRST_GENERATOR) -> CampaignCompiler:
-    """`name` is "auto", "mlir", "numba", or the path of a build of LLVM.
+    """Find a generator's compiler. `name` is "auto", "mlir", "numba", or the path of an LLVM build.
 
     Only the first generator has Numba models, which "auto" takes if there is no mlir-opt. In every
     other case a missing compiler is a CompileError.
@@ -118,7 +125,8 @@ def choose_compiler(name: Any, generator: str = FIRST_GENERATOR) -> CampaignComp
     if is_path(name):
         return CampaignCompiler(*find_tool(find_build(name)), generator)
     name = parse_name(name or "auto", "compiler", ("auto", "mlir", "numba"))
-    if (name == "numba" and not has_models) or (name == "mlir" and find_tool is not _mlir_opt):
+    is_usable = {"auto": True, "numba": has_models, "mlir": find_tool is _mlir_opt}
+    if not is_usable[name]:
         raise CompileError(f"the generator {generator} cannot use the compiler {name}")
     try:
         if name != "numba":

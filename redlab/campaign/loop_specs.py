@@ -25,12 +25,14 @@ _MAPPING_WEIGHTS = (8, 4, 3, 2, 2, 1)
 _DTYPE_WEIGHTS = (6, 5, 3, 3, 3, 1, 1, 1)
 PLANE_HEIGHT = 3
 
-# Each changes the result of `operands`.
+# For each operator, an initial value that changes the reduction of `operands`
 _INITIAL_VALUES = {"sum": 7, "prod": 3, "min": 5, "max": -5, "and": 0, "or": -1, "xor": 7}
 
 
 @dataclass(frozen=True)
 class LoopSpec:
+    """A nest of two `scf.parallel` loops, whose inner one reduces."""
+
     op: str = "sum"
     dtype: str = "int32"
     mapping: str = "threads"
@@ -88,12 +90,12 @@ class LoopSpec:
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        """Of the input: the outer loop's index, then the inner one's second and first."""
+        """The input's shape. Its axes are the outer loop, and the inner one's second and first."""
         height = PLANE_HEIGHT if len(MAPPINGS[self.mapping][1]) == 2 else 1
         return self.rows, height, self.start + self.step * (self.trips - 1) + 1
 
     def inputs(self) -> np.ndarray:
-        x = np.full(self.shape, 3, self.dtype)
+        x = np.full(self.shape, 3, self.dtype)  # the 3s remain where the loop should skip an item
         visited = x[:, :, self.start :: self.step]
         visited.flat[:] = operands(self.rows, visited[0].size, self.op, self.dtype).ravel()
         return x

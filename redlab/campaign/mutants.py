@@ -27,7 +27,7 @@ def run_mutants(subjects: Iterable[str] = SUBJECTS) -> pd.DataFrame:
 
 
 def shares_caught(table: pd.DataFrame) -> pd.DataFrame:
-    """Percentages, for each kind of mutation and for all."""
+    """The percentage of mutants that each of METHODS catches, by kind of mutation and in all."""
     groups = [*table.groupby("mutation", sort=False), ("all", table)]
     return pd.DataFrame(
         {"mutation": f"{kind} ({len(rows)})"} | {m: round(100 * rows[m].mean()) for m in METHODS}
@@ -51,8 +51,9 @@ def _rows(name: str, case: Case) -> Iterator[dict[str, Any]]:
         runs = [_run(kernel, case, seed) for seed in (None, *HOSTILE_SEEDS)]
         place = places[mutant.line]
         text = original.context.text_of(place.file, place.line) if place else ""
-        source, reason, *_ = *re.split(" # | // ", text), ""
-        kinds = runs[0][0]
+        source, *comments = re.split(" # | // ", text)
+        reason = comments[0] if comments else ""
+        kinds, _ = runs[0]  # under the friendly schedule
         is_wrong = [not is_right for _, is_right in runs]
         caught = dict(zip(METHODS, (bool(kinds), is_wrong[0], any(is_wrong)), strict=True))
         row = {"kernel": name, "mutation": mutant.kind, "source": source, "kinds": kinds}
@@ -63,6 +64,7 @@ def _rows(name: str, case: Case) -> Iterator[dict[str, Any]]:
 
 
 def _run(kernel: Kernel, case: Case, seed: int | None) -> tuple[tuple[str, ...], bool]:
+    """Launch a mutant. Returns the kinds of its errors, and whether its results are right."""
     shape = parse_shape(case.grid, BLOCK, 0)
     args = case.arguments(shape.grid, shape.block)
     report, _ = launch(

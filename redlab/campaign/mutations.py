@@ -1,4 +1,8 @@
-"""Small edits to PTX text, each of a kind that a person or a compiler gets wrong."""
+"""Small edits to PTX text, each of a kind that a person or a compiler gets wrong.
+
+An edit takes one line and the text after it. It returns what replaces the line, which is empty to
+delete it, or None if it does not apply there.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -21,17 +25,19 @@ def _dropping(pattern: str) -> Callable[[str, str], str | None]:
 
 
 def _drop_guard(line: str, rest: str) -> str | None:
-    """Only forward branches guard something. A backward one closes a loop."""
+    """Delete a conditional branch that goes forward. A backward one closes a loop, and stays."""
     branch = re.match(r"@\S+\s+bra\S*\s+(\S+);", line)
     return "" if branch and f"{branch[1]}:" in rest else None
 
 
 def _drop_initialiser(line: str, rest: str, constants: frozenset[str] = frozenset()) -> str | None:
     store = re.match(r"st\.shared\S*\s+\[.*\], (\S+);", line)
-    return "" if store and (store[1] in constants or store[1].isdigit()) else None
+    stores_constant = store and (store[1] in constants or store[1].isdigit())
+    return "" if stores_constant else None
 
 
 def _make_plain(line: str, rest: str) -> str | None:
+    """Replace an atomic by a load, its arithmetic and a store."""
     if not (atomic := _ATOMIC.match(line)):
         return None
     space, operation, kind, old, place, operands = atomic.groups()
@@ -47,7 +53,7 @@ def _make_plain(line: str, rest: str) -> str | None:
 
 
 def _drop_wait(line: str, rest: str) -> str | None:
-    """An mbarrier's wait is a loop, which is told at once that the phase is complete."""
+    """Delete a wait for copies, or make a test of an mbarrier's phase succeed at once."""
     if test := re.match(r"mbarrier\.(?:try|test)_wait\S*\s+(\S+),", line):
         return f"mov.pred {test[1]}, 1;"
     return "" if re.match(r"cp\.async(\.bulk)?\.wait_", line) else None

@@ -16,7 +16,7 @@ from redlab.studies.shared.case import CaseOutcome
 
 def directives(spec: OpenMPSpec, reduction: str, maps: str) -> Iterator[tuple[str, str, str]]:
     """For each level of the nest: its directive, its clauses, and what it does with the iterations."""
-    reductions = reduction + " reduction(+: counter)" * spec.has_counter
+    reductions = f"{reduction} reduction(+: counter)" if spec.has_counter else reduction
     for depth, (directive, role) in enumerate(CONSTRUCTS[spec.construct]):
         clauses = [maps] if depth == 0 else []
         if depth == 0 and spec.threads > DEFAULT_THREAD_LIMIT:
@@ -29,7 +29,7 @@ def directives(spec: OpenMPSpec, reduction: str, maps: str) -> Iterator[tuple[st
 
 
 def launch(spec: OpenMPSpec, text: str, tool: str, extents: tuple[int, ...]) -> GeneratedRun:
-    """`extents` are those of the variable in its language's order."""
+    """Compile and run a spec's source. `extents` is the variable's shape in that language."""
     kernel = _compile(text, spec.level, tool)
     values = spec.inputs()
     total = values[:, 0].copy()
@@ -68,6 +68,7 @@ def _compile(text: str, level: int, tool: str) -> OpenMPKernel:
 
 
 def _described(value: object) -> str:
+    """An argument as `redlab check -a` takes it."""
     if isinstance(value, np.ndarray):
         return f"'{value.dtype}[{'x'.join(map(str, value.shape))}]=ones'"
     return str(value)

@@ -27,8 +27,8 @@ CONSTRUCTS = {
     ),
 }
 _CONSTRUCT_WEIGHTS = (8, 3, 2, 1, 1, 2, 2, 4, 1)
-# Plain, struct and pointer. flang refuses an array whose shape it does not know, and for a derived
-# type it calls a library of its own, which redlab has no stand-in for.
+# The weights of plain, struct and pointer storage. flang refuses an array whose shape it does not
+# know, and for a derived type it calls a library of its own, which redlab has no stand-in for.
 _STORAGE_WEIGHTS = {"c": (7, 1, 1), "fortran": (1, 0, 0)}
 ROWS = 5
 DEFAULT_THREAD_LIMIT = 128
@@ -55,6 +55,8 @@ _OPERATORS = {
 
 @dataclass(frozen=True)
 class OpenMPSpec:
+    """An OpenMP target region with a reduction, and its launch."""
+
     op: str = "sum"
     dtype: str = "int32"
     shape: tuple[int, ...] = ()  # of the variable, in C's order
@@ -100,15 +102,17 @@ class OpenMPSpec:
 
     @property
     def is_valid(self) -> bool:
-        return (
-            self.op in _OPERATORS[np.dtype(self.dtype).kind]
-            and (self.storage != "struct" or (self.op == "sum" and len(self.shape) == 1))
-            and (self.storage != "pointer" or len(self.shape) <= 1)
-            and (self.construct == "parallel in teams" or not self.inner_threads)
-        )
+        """Whether the fields make a kernel together."""
+        if self.op not in _OPERATORS[np.dtype(self.dtype).kind]:
+            return False
+        if self.inner_threads and self.construct != "parallel in teams":
+            return False
+        if self.storage == "struct":
+            return self.op == "sum" and len(self.shape) == 1
+        return self.storage != "pointer" or len(self.shape) <= 1
 
     def simpler(self) -> Iterator["OpenMPSpec"]:
-        """Smaller launches come first, since they need no compiler and make the rest cheaper."""
+        """Variants to try when shrinking. Smaller launches need no compiling, and come first."""
         fields = ("level", "has_counter", "inner_threads", "construct", "storage", "shape", "op")
         variants = [
             *(replace(self, teams=teams) for teams in smaller_numbers(self.teams)),
@@ -122,12 +126,12 @@ class OpenMPSpec:
 
     @property
     def iterations(self) -> int:
-        """Enough for every thread to have work, and not a multiple of their number."""
+        """The loop's length, which gives every thread work and leaves a few iterations over."""
         return (self.teams if self.construct == "teams alone" else self.size) + 3
 
     @property
     def capacity(self) -> int:
-        """The iterations that the input has room for. Few values, so that launches share a kernel."""
+        """The iterations that the input has room for, rounded up so that launches share kernels."""
         return 2**12 if self.iterations <= 2**12 else 2**16
 
     def inputs(self) -> np.ndarray:
@@ -155,7 +159,8 @@ def _draw(rng: random.Random, storage_weights: tuple[int, ...]) -> OpenMPSpec:
     if rng.random() < 0.08:  # many teams, kept narrow so that they are cheap to check
         teams = rng.randint(256, 1500)
         threads = rng.choice((1, 3, 32))
-    if "teams" not in CONSTRUCTS[construct][0][0]:  # flang allows thread_limit only with teams
+    outermost_directive, _ = CONSTRUCTS[construct][0]
+    if "teams" not in outermost_directive:  # flang allows thread_limit only with teams
         teams = 1
         threads = 1 + (threads - 1) % DEFAULT_THREAD_LIMIT
     has_inner_limit = construct == "parallel in teams" and rng.random() < 0.5

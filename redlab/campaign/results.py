@@ -1,7 +1,8 @@
 """A campaign's results file: a line of JSON that describes it, then one for each kernel.
 
 Lines are only ever appended, so an interruption can damage at most the last one.
-Version 2 adds the generator to the first line. The first generator still writes version 1.
+The first line of version 2 names the generator. That of version 1 does not, and stands for "gpu",
+which is written in that version.
 """
 
 import json
@@ -44,6 +45,8 @@ def _parsed(line: str) -> Any:
 
 
 class ResultsFile:
+    """A results file that is open for appending. `rows` has what it held, by index."""
+
     def __init__(self, path: Path, seed: int, compiler: str, generator: str) -> None:
         _require_file(path)
         self._path = path

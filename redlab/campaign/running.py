@@ -28,8 +28,8 @@ def run_campaign(
 ) -> pd.DataFrame:
     """Generate `count` kernels and check each against NumPy. Returns a row for each.
 
-    `generator` is "gpu" (MLIR's `gpu.all_reduce` and `gpu.subgroup_reduce`), "rocdl" (the former,
-    lowered for AMD), "scf" (`scf.parallel`), or "c" or "fortran" (OpenMP).
+    `generator` is "gpu" (MLIR's `gpu.all_reduce` and `gpu.subgroup_reduce`), "rocdl"
+    (`gpu.all_reduce` lowered for AMD), "scf" (`scf.parallel`), or "c" or "fortran" (OpenMP).
     `compiler` is "auto", "mlir", "numba", or the path of a build of LLVM.
     With a `results` file, each row is saved as it comes, and a later call goes on from there.
     `table.attrs["compiler"]` says what compiled them.
@@ -41,7 +41,8 @@ def run_campaign(
     file = (
         ResultsFile(Path(results), seed, chosen.description, chosen.generator) if results else None
     )
-    rows = {i: row for i, row in (file.rows if file else {}).items() if row["verdict"] != "failed"}
+    saved = file.rows if file else {}
+    rows = {index: row for index, row in saved.items() if row["verdict"] != "failed"}
     missing = [index for index in range(count) if index not in rows]
     jobs = ((index, (generate(seed, index), chosen)) for index in missing)
     outcomes = run_in_order(_run, jobs, total=len(missing), label="campaign", executor=executor)

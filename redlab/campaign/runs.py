@@ -15,12 +15,13 @@ from redlab.studies.shared.case import CaseOutcome
 class GeneratedRun:
     outcome: CaseOutcome
     launch: str  # in words
-    command: str
+    command: str  # that repeats it from a shell
     result: str = "out"  # the name of what is compared with NumPy
     names_variables: bool = False  # whether findings in different variables are different symptoms
 
 
 def run_in_one_block(spec: Spec, kernel: Any, passes: tuple[str, ...] = ()) -> GeneratedRun:
+    """Run a spec's kernel. `passes` are those that had to run before the usual lowering."""
     x = spec.inputs()
     out = np.zeros_like(x)
     report = check(kernel, 1, spec.block, (x, out, len(x)))

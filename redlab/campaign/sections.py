@@ -10,7 +10,10 @@ from redlab.views import charts, page
 
 
 def usable_for_mlir(compiler: Any) -> Any:
-    """A report gives one path to every notebook, and that build may have no mlir-opt."""
+    """`compiler`, or "auto" with a note on the page if it is a build without mlir-opt.
+
+    A report gives one path to every notebook, and it may be meant for flang.
+    """
     try:
         if is_path(compiler):
             choose_compiler(compiler)
@@ -30,7 +33,10 @@ def show_campaign(
     shrinks: bool,
     reproducers: Path | None,
 ) -> None:
-    """`results` and `reproducers` are folders. A missing compiler is no failure."""
+    """Run one generator's campaign, and chart it. A missing compiler gives a note, not a failure.
+
+    `results` and `reproducers` are folders.
+    """
     try:
         choose_compiler(compiler, generator)
     except CompileError as error:

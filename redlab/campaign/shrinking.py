@@ -15,6 +15,6 @@ def with_defaults(spec: Any, names: Iterable[str]) -> Iterator[Any]:
 
 
 def smaller_numbers(number: int) -> list[int]:
-    """Powers of two and their successors, where warps and buffers end."""
+    """The powers of two below `number`, and each plus one. Warps and buffers end at those."""
     edges = {2**power + extra for power in range(number.bit_length()) for extra in (0, 1)}
     return sorted(edge for edge in edges if edge < number)

@@ -1,4 +1,4 @@
-"""The first generator: `gpu.all_reduce` and `gpu.subgroup_reduce`, with inputs and NumPy's answers.
+"""The generator "gpu": `gpu.all_reduce` and `gpu.subgroup_reduce`, with inputs and NumPy's answers.
 
 Stored campaigns resume with it, so what `generate` returns for a seed and an index never changes.
 """
@@ -28,11 +28,13 @@ ROUNDS = {"once": 1, "branch": 1, "twice": 2, "loop": 3}  # by placement, simple
 
 @dataclass(frozen=True)
 class Spec:
+    """A kernel with one of MLIR's two reductions, and its block."""
+
     scope: str  # "block" for gpu.all_reduce, "warp" for gpu.subgroup_reduce
     op: str
     dtype: str
     block: Dim3
-    placement: str
+    placement: str  # one of ROUNDS
     cluster: tuple[int, int] | None = None  # size, stride
 
     def __str__(self) -> str:
@@ -65,16 +67,17 @@ class Spec:
                 yield replace(self, dtype=dtype)
         if self.cluster:
             size, stride = self.cluster
-            smaller = [(size // 2, stride), (size, stride // 2)]
-            yield from (
-                replace(self, cluster=c) for c in (None, *smaller) if c is None or 0 not in c
-            )
+            yield replace(self, cluster=None)
+            if size > 1:
+                yield replace(self, cluster=(size // 2, stride))
+            if stride > 1:
+                yield replace(self, cluster=(size, stride // 2))
         step = WARP_LANES if self.scope == "warp" else 1
         flat = ((size, 1, 1) for size in range(step, self.size + 1, step))
         yield from (replace(self, block=block) for block in flat if block != self.block)
 
     def inputs(self) -> np.ndarray:
-        """A row for each round, and a column for each thread."""
+        """The kernel's input, with a row for each round and a column for each thread."""
         threads = math.prod(self.block)
         values = lane_values((threads, ROUNDS[self.placement]), self.op, self.dtype).T.copy()
         if self.op == "sum" and self.dtype.startswith("float"):
@@ -83,20 +86,20 @@ class Spec:
 
     def answers(self, x: np.ndarray) -> np.ndarray:
         if self.scope == "warp":
-            return cluster_results(x.T, self.op, *(self.cluster or (32, 1))).T
+            return cluster_results(x.T, self.op, *(self.cluster or (WARP_LANES, 1))).T
         totals = NUMPY_REDUCTIONS[self.op](x, axis=1, keepdims=True).astype(x.dtype)
         return np.broadcast_to(totals, x.shape)
 
 
 def generate(seed: int, index: int) -> Spec:
-    """Each spec depends only on its own number, so a campaign can be resumed or extended."""
+    """Draw a spec. It depends only on the seed and its index, so a campaign can be resumed."""
     rng = random.Random(f"{seed}/{index}")
     scope = rng.choice(("block", "block", "warp"))
     dtype = rng.choices(DTYPES, _WEIGHTS)[0]
     op = rng.choice(operators_for(dtype))
     # A subgroup reduction is uniform only in whole warps.
     is_whole = scope == "warp" or rng.random() < 0.5
-    threads = 32 * rng.randint(1, 32) if is_whole else rng.randint(1, 1024)
+    threads = WARP_LANES * rng.randint(1, 32) if is_whole else rng.randint(1, 1024)
     block = [threads, 1, 1]
     for axis in range(1, rng.choice((1, 1, 2, 3))):
         block[axis] = rng.choice([n for n in range(1, 17) if block[0] % n == 0])

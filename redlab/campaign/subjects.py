@@ -116,6 +116,8 @@ def locked_sum(x: Any, out: Any, lock: Any) -> None:
 
 
 def _case(kernel: Any, *sizes: int) -> Case:
+    """The launch of a Numba kernel. `sizes` are the lengths of its zeroed arrays after `x`."""
+
     def arguments(*launch: Any) -> tuple[Any, ...]:
         return whole_numbers(LENGTH, np.int32), *(np.zeros(size, np.int32) for size in sizes)
 

@@ -47,8 +47,7 @@ def source(spec: OpenMPSpec) -> str:
     extents = "".join(f"[{size}]" for size in spec.shape)
     identifier = _SYMBOLS.get(spec.op, spec.op)
     variable = "s"
-    item = "s"
-    item += "".join(f"[{index}]" for index in _indices(spec.shape))
+    item = "s" + "".join(f"[{index}]" for index in _indices(spec.shape))
     declaration = f"T s{extents};"
     if spec.storage == "struct":
         identifier = "add"
@@ -63,7 +62,8 @@ def source(spec: OpenMPSpec) -> str:
         declaration += "\n  __builtin_memcpy(&s, result, sizeof s);"
         copy_out = "__builtin_memcpy(result, &s, sizeof s);\n  "
 
-    maps = f"map(to: x[:n * {items}]) map(tofrom: {variable}{', counter' * spec.has_counter})"
+    mapped = f"{variable}, counter" if spec.has_counter else variable
+    maps = f"map(to: x[:n * {items}]) map(tofrom: {mapped})"
     lines = []
     bounds = "int i = 0; i < n; i++"
     for directive, clauses, role in directives(spec, f"reduction({identifier}: {variable})", maps):
@@ -76,7 +76,9 @@ def source(spec: OpenMPSpec) -> str:
     lines.append(
         f"    for (int j = 0; j < {items}; j++) {update}" if spec.shape else f"    {update}"
     )
-    lines += ["    counter++;"] * spec.has_counter + ["  }"]
+    if spec.has_counter:
+        lines.append("    counter++;")
+    lines.append("  }")
     return _FUNCTION.format(
         element=_TYPES[spec.dtype],
         struct=_STRUCT.format(items=items) if spec.storage == "struct" else "",
@@ -87,7 +89,7 @@ def source(spec: OpenMPSpec) -> str:
 
 
 def _indices(shape: tuple[int, ...]) -> list[str]:
-    """Of item number j."""
+    """The C expressions for the indices of item number j, one for each axis."""
     if len(shape) == 1:
         return ["j"]
     return [f"j / {math.prod(shape[axis + 1 :])} % {size}" for axis, size in enumerate(shape)]

@@ -31,7 +31,8 @@ def source(spec: OpenMPSpec) -> str:
     dtype = np.dtype(spec.dtype)
     extents = spec.shape[::-1]
     items = math.prod(spec.shape)
-    element = f"{_TYPES[dtype.kind]}({dtype.itemsize // (2 if dtype.kind == 'c' else 1)})"
+    kind = dtype.itemsize // 2 if dtype.kind == "c" else dtype.itemsize  # the bytes of one part
+    element = f"{_TYPES[dtype.kind]}({kind})"
     indices = [f"j{axis + 1}" for axis in range(len(extents))]
     is_intrinsic = spec.op in _INTRINSICS and dtype.kind != "b"
     identifier = (_INTRINSICS if is_intrinsic else _OPERATORS)[spec.op]
@@ -45,13 +46,15 @@ def source(spec: OpenMPSpec) -> str:
     body = [f"{item} = {update}"]
     for index, extent in zip(indices, extents, strict=True):
         body = _loop(f"{index} = 1, {extent}", body)
-    body += ["counter = counter + 1"] * spec.has_counter
+    if spec.has_counter:
+        body.append("counter = counter + 1")
 
     maps = "map(to: x)"
     if spec.construct == "split parallel":  # elsewhere the reduction clause implies it
-        maps += f" map(tofrom: s{', counter' * spec.has_counter})"
+        maps += " map(tofrom: s, counter)" if spec.has_counter else " map(tofrom: s)"
     levels = list(directives(spec, f"reduction({identifier}: s)", maps))
-    bounds = f"i = row, n, {ROWS}" if levels[0][2] == "rows" else "i = 1, n"
+    has_rows = any(role == "rows" for _, _, role in levels)
+    bounds = f"i = row, n, {ROWS}" if has_rows else "i = 1, n"
     for directive, clauses, role in reversed(levels):
         directive = directive.replace("for", "do")
         if role == "region":

@@ -43,7 +43,7 @@ def element_type(dtype: str) -> str:
 
 
 def extreme_suffix(dtype: str) -> str:
-    """MLIR's integers have no sign, so its min and max say how they compare."""
+    """The suffix of MLIR's min and max for a type. It says how to compare signless integers."""
     return {"f": "numf", "i": "si", "u": "ui"}[np.dtype(dtype).kind]
 
 
@@ -82,7 +82,7 @@ def run(spec: Spec, tool: str) -> GeneratedRun:
 
 @functools.lru_cache(maxsize=1024)
 def _compile(text: str, tool: str) -> tuple[Kernel, tuple[str, ...]]:
-    """Also returns the passes that had to run first."""
+    """Compile MLIR. Returns the kernel, and the passes that had to run before the usual ones."""
     try:
         return compile_mlir(text, mlir_opt=tool), ()
     except CompileError as refusal:

@@ -56,6 +56,7 @@ def run(spec: Spec, tool: None) -> GeneratedRun:
 
 @functools.lru_cache(maxsize=1024)
 def _define(text: str) -> Any:
+    """Run generated source, and return its kernel. Findings quote its lines from `linecache`."""
     file = f"<generated {hashlib.sha256(text.encode()).hexdigest()[:8]}>"
     linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
     names: dict[str, Any] = {"__name__": __name__}

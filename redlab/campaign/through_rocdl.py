@@ -1,4 +1,4 @@
-"""A spec of the first generator, lowered for AMD and run with NVIDIA's intrinsics."""
+"""A `gpu.all_reduce` spec, lowered for AMD and run with NVIDIA's intrinsics."""
 
 import functools
 from dataclasses import replace

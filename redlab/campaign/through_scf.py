@@ -44,7 +44,7 @@ func.func @reduction(%in: {array}, %out: {results}) {{
 
 def source(spec: LoopSpec) -> str:
     element = element_type(spec.dtype)
-    (rows, height, end) = spec.shape
+    rows, height, end = spec.shape
     outer, inner = MAPPINGS[spec.mapping]
     ranges = "(%i) = (%start) to (%end) step (%step)"
     if height > 1:

@@ -26,6 +26,8 @@ Attempt = Callable[[AnySpec], CampaignTrial]
 
 @dataclass(frozen=True)
 class Cause:
+    """One reason for which kernels of a campaign failed, with the smallest kernel that shows it."""
+
     name: str
     kernels: int  # how many of the campaign's show it
     smallest: AnySpec
@@ -35,7 +37,11 @@ class Cause:
 
 
 def shrink_all(table: pd.DataFrame, folder: str | os.PathLike[str] | None = None) -> list[Cause]:
-    """With a `folder`, each cause's reproducer is saved there. Files that differ are kept."""
+    """Group the kernels of a campaign's table by cause, and shrink each group to a reproducer.
+
+    With a `folder`, each reproducer is saved there. If a different file has its name already, that
+    file is kept, and the reproducer gets a numbered name.
+    """
     compiler: CampaignCompiler = table.attrs["compiler"]
     spec_type = GENERATORS[compiler.generator].spec_type
     fields = [field.name for field in dataclasses.fields(spec_type)]
@@ -53,17 +59,15 @@ def shrink_all(table: pd.DataFrame, folder: str | os.PathLike[str] | None = None
 
 
 def _tell_apart(specs: list[AnySpec], symptom: str, attempt: Attempt) -> list[tuple[AnySpec, int]]:
-    """The smallest kernel of each cause, and how many of these have that cause."""
+    """The smallest kernel of each cause, and how many of `specs` have that cause."""
     groups: dict[tuple[str, ...], tuple[AnySpec, int]] = {}
     left = sorted(specs, key=lambda spec: (len(spec.traits), spec.size))
     while left:
         smallest = shrink(left[0], symptom, attempt)
         # Shrinking may have swapped a trait for a simpler one, as int8 for int16.
-        needed = (
-            set(smallest.traits)
-            if set(smallest.traits) <= set(left[0].traits)
-            else set(left[0].traits)
-        )
+        original = set(left[0].traits)
+        kept = set(smallest.traits)
+        needed = kept if kept <= original else original
         rest = [spec for spec in left if not needed <= set(spec.traits)]
         smallest, count = groups.get(smallest.traits, (smallest, 0))
         groups[smallest.traits] = (smallest, count + len(left) - len(rest))
@@ -96,10 +100,13 @@ def _reproducer(name: str, spec: AnySpec, trial: CampaignTrial, compiler: Campai
         )
         for line in found
     ]
-    head, foot = (
-        "".join(f"{language.COMMENT} {x}".rstrip() + "\n" for x in part) for part in (lines, found)
+    return (
+        f"{_as_comments(lines, language.COMMENT)}{source}\n{_as_comments(found, language.COMMENT)}"
     )
-    return f"{head}{source}\n{foot}"
+
+
+def _as_comments(lines: list[str], marker: str) -> str:
+    return "".join(f"{marker} {line}".rstrip() + "\n" for line in lines)
 
 
 def _save(folder: Path, name: str, suffix: str, text: str) -> Path:

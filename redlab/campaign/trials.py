@@ -14,6 +14,8 @@ from redlab.findings import Finding, Report
 
 @dataclass(frozen=True)
 class CampaignTrial:
+    """What happened to one generated kernel."""
+
     verdict: str  # the checker's, or "refused" by the compiler
     correct: bool | None
     causes: tuple[str, ...]
@@ -50,7 +52,7 @@ def try_spec(spec: AnySpec, compiler: CampaignCompiler) -> CampaignTrial:
 
 
 def _reason(diagnostic: str) -> str:
-    """Without the places, types and versions that differ from one kernel to the next."""
+    """A diagnostic without the places, types and versions that differ from kernel to kernel."""
     if unimplemented := re.search(r"not yet implemented: .*", diagnostic):
         return unimplemented[0]
     words = re.sub(r"^loc\(.*?\): ", "", diagnostic)
@@ -58,11 +60,12 @@ def _reason(diagnostic: str) -> str:
 
 
 def _symptom(finding: Finding, names_variable: bool) -> str:
-    """The same for findings that differ only in lines, threads and values."""
+    """A short name for a finding, which leaves out its lines, threads and values."""
     symptom = finding.kind
     if finding.kind == "race":
         accesses = sorted({site.access for site in finding.sites})
-        symptom += f" between {' and '.join(accesses)}{'s' * (len(accesses) == 1)}"
+        between = f"{accesses[0]}s" if len(accesses) == 1 else " and ".join(accesses)
+        symptom += f" between {between}"
     if names_variable and finding.variable:
         symptom += f" in {finding.variable.rstrip(string.digits)}"  # LLVM numbers its temporaries
     return symptom if finding.severity == "error" else f"{symptom} (warning)"

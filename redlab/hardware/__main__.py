@@ -64,6 +64,10 @@ def main() -> int:
 
 def _measure(is_hardware: bool) -> dict[str, Any]:
     installed = {package.name: package.version for package in metadata.distributions()}
+    if is_hardware:
+        timings = gpu_timing.timings(largest_power=28, repeats=21, is_hardware=True)
+    else:
+        timings = gpu_timing.timings(largest_power=12, repeats=1, is_hardware=False)
     table: dict[str, Any] = {
         "format": gpu_table.FORMAT,
         "version": gpu_table.VERSION,
@@ -82,8 +86,8 @@ def _measure(is_hardware: bool) -> dict[str, Any]:
         ),
         "date": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         # Timing goes first, while no buggy kernel can be left running on the device.
-        "timings": list(gpu_timing.timings(*((28, 21) if is_hardware else (12, 1)), is_hardware)),
-        "comparisons": list(gpu_checks.comparisons(1 if is_hardware else 20)),
+        "timings": list(timings),
+        "comparisons": list(gpu_checks.comparisons(scale=1 if is_hardware else 20)),
     }
     gpu = gpu_estimates.gpu_named(table["gpu"]) if is_hardware else DEFAULT_GPU
     table["estimated_for"] = gpu and gpu.name
@@ -92,8 +96,11 @@ def _measure(is_hardware: bool) -> dict[str, Any]:
 
 
 def _buggy_records(is_hardware: bool) -> list[dict[str, Any]]:
+    """Run each buggy kernel in a process of its own, since it may wreck its CUDA context."""
+    flags = [] if is_hardware else ["--rehearse"]
+    seconds = _BUG_SECONDS if is_hardware else 4 * _BUG_SECONDS
+
     def apart(name: str) -> dict[str, Any]:
-        flags, seconds = ([], _BUG_SECONDS) if is_hardware else (["--rehearse"], 4 * _BUG_SECONDS)
         command = [sys.executable, "-m", "redlab.hardware", *flags, "--buggy", name]
         return gpu_checks.buggy_record(name, command, seconds, is_hardware)
 
@@ -105,6 +112,7 @@ def _buggy_records(is_hardware: bool) -> list[dict[str, Any]]:
 
 
 def _output_of(*command: str) -> str:
+    """The first line that a command prints, or "unknown" if it fails."""
     try:
         return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).split("\n")[0]
     except (OSError, subprocess.CalledProcessError):
@@ -112,6 +120,7 @@ def _output_of(*command: str) -> str:
 
 
 def _summarise(table: dict[str, Any]) -> int:
+    """Print the table's main results. Returns the exit status: 1 if a comparison failed."""
     checks = ("checker_is_clean", "device_is_right", "agree")
     failed = [row for row in table["comparisons"] if not all(row[check] for check in checks)]
     print(

@@ -20,21 +20,21 @@ from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.kernels.samples import telling_inputs
 from redlab.studies import byref_descriptor, entry_block_alloca
 from redlab.studies.all_reduce import model as all_reduce
-from redlab.studies.atomics_by_destination import model as atomic_combine
+from redlab.studies.atomics_by_destination import model as atomics_by_destination
 from redlab.studies.shared.case import Case
 from redlab.studies.subgroup_reduce import model as subgroup_reduce
 
 BLOCK = (96, 1, 1)
 
-_REGION = atomic_combine.scenarios(64, 96)["thread-only, several blocks"]
+_REGION = atomics_by_destination.scenarios(64, 96)["thread-only, several blocks"]
 _WIDE_CLUSTER = subgroup_reduce.SubgroupReduce(cluster=(8, 8))
 
 # By pull request: how to make the buggy case and the fixed one
 BUGS: dict[str, tuple[Callable[[], Case], Callable[[], Case]]] = {
     "221532": (lambda: all_reduce.model("buggy"), lambda: all_reduce.model("loop-safe", rounds=3)),
     "235099": (
-        lambda: atomic_combine.model(_REGION, "before"),
-        lambda: atomic_combine.model(_REGION, "after"),
+        lambda: atomics_by_destination.model(_REGION, "before"),
+        lambda: atomics_by_destination.model(_REGION, "after"),
     ),
     "209098": (
         lambda: subgroup_reduce.model(_WIDE_CLUSTER, subgroup_reduce.path_after),
@@ -51,7 +51,8 @@ BUGS: dict[str, tuple[Callable[[], Case], Callable[[], Case]]] = {
         lambda: entry_block_alloca.model(entry_block_alloca.fixed),
     ),
 }
-# Operator, type, shape and axis. The vector ends in three elements that fill no 16-byte load.
+# The operator, type, shape and axis of each call of `reduce`.
+# The vector ends in three elements that fill no 16-byte load.
 _REDUCTIONS = (
     ("sum", "float32", ((1 << 20) + 3,), None),
     ("sum", "int8", (40, 3000), 1),
@@ -60,9 +61,11 @@ _REDUCTIONS = (
     ("xor", "uint64", (6, 7, 8), (0, 2)),
 )
 _SANITIZER_TOOLS = ("memcheck", "racecheck")
+_MOST_CHARACTERS = 200  # of a failed process's output, in the table
 
 
 def answer_on_device(case: Case) -> tuple[np.ndarray, np.ndarray]:
+    """Launch a case through Numba. Returns its results, and those that it should give."""
     args = case.arguments((case.grid, 1, 1), BLOCK)
     launch(case.kernel, case.grid, BLOCK, *args)
     cuda.synchronize()
@@ -71,13 +74,13 @@ def answer_on_device(case: Case) -> tuple[np.ndarray, np.ndarray]:
 
 
 def comparisons(scale: int = 1) -> Iterator[dict[str, Any]]:
-    """A row for each kernel. No input rounds, so results must be equal.
+    """Run each correct kernel on the device and in the checker, and give a row that compares them.
 
-    `scale` divides the sizes, for a rehearsal.
+    No input rounds, so results must be equal. `scale` divides the sizes, for a rehearsal.
     """
     for name, (_, fixed) in BUGS.items():
         case = fixed()
-        (got, wanted) = answer_on_device(case)
+        got, wanted = answer_on_device(case)
         outcome = case.run(BLOCK)
         yield _row(f"fixed kernel of PR {name}", got, outcome.got, wanted, [outcome.report])
     yield from reduction_comparisons(scale)
@@ -97,7 +100,7 @@ def reduction_comparisons(scale: int = 1) -> Iterator[dict[str, Any]]:
 
 
 def _scaled(shape: tuple[int, ...], scale: int) -> tuple[int, ...]:
-    """With a shorter first axis, which leaves as many elements after its last group of four."""
+    """The shape with its first axis divided by about `scale`, and the same remainder modulo 4."""
     groups, tail = divmod(shape[0], 4)
     return (4 * max(groups // scale, 1) + tail, *shape[1:])
 
@@ -128,11 +131,13 @@ def _row(
 
 
 def buggy_record(name: str, command: Sequence[str], timeout: int, sanitize: bool) -> dict[str, Any]:
-    """`command` runs the buggy kernel in a process of its own, which it may well wreck.
+    """What the checker, the device and compute-sanitizer each say of one of BUGS.
 
-    With no command it runs in this one, which is safe only on the checker.
+    `command` runs the buggy kernel in a process of its own, which the kernel may well wreck. With
+    no command the kernel runs in this process, which is safe only on the checker.
     """
-    outcome = BUGS[name][0]().run(BLOCK)
+    buggy, _ = BUGS[name]
+    outcome = buggy().run(BLOCK)
     lines = (_output(command, timeout) if command else buggy_result(name)).splitlines()
     results = [json.loads(line)["result"] for line in lines if line.startswith('{"result"')]
     record = {
@@ -140,14 +145,13 @@ def buggy_record(name: str, command: Sequence[str], timeout: int, sanitize: bool
         "checker": outcome.report.kinds,
         "checker_answer": outcome.comparison,
     }
-    record["device"] = (
-        results[0] if results else f"failed: {lines[-1][:200] if lines else 'no output'}"
-    )
+    last_line = lines[-1][:_MOST_CHARACTERS] if lines else "no output"
+    record["device"] = results[0] if results else f"failed: {last_line}"
     sanitizer = shutil.which("compute-sanitizer") if sanitize else None
     for tool in _SANITIZER_TOOLS if sanitizer else ():
         output = _output([str(sanitizer), "--tool", tool, *command], timeout)
         summary = re.search(r"(?:ERROR|RACECHECK) SUMMARY: (.*)", output)
-        record[tool] = summary[1] if summary else output.strip()[-200:]
+        record[tool] = summary[1] if summary else output.strip()[-_MOST_CHARACTERS:]
     return record
 
 
@@ -163,8 +167,9 @@ def _output(command: Sequence[str], timeout: int) -> str:
 
 
 def buggy_result(name: str) -> str:
-    """A line of JSON."""
-    got, wanted = answer_on_device(BUGS[name][0]())
+    """Run the buggy kernel of one of BUGS on the device, and say in a line of JSON how it did."""
+    buggy, _ = BUGS[name]
+    got, wanted = answer_on_device(buggy())
     wrong = int((got != wanted).sum())
     return json.dumps(
         {"result": f"{wrong} of {got.size} results wrong" if wrong else "right answer"}

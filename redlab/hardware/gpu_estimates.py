@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from redlab.errors import RedlabError
+from redlab.hardware.gpu_table import FLOAT32_BYTES
 from redlab.measure import modelled
 from redlab.model.gpus import GPUS, Gpu
 from redlab.timing.estimate import Estimate, combined
 
-# Other variants of these chips have other memory.
+# The driver's names for the GPUs that the model knows. Other variants have other memory.
 _NAMES = {
     "gh200": r"GH200(?!.*144G)",
     "h100-pcie": r"H100 PCIe",
@@ -22,7 +23,7 @@ _AXES = {"size": None, "rows": 1, "columns": 0}
 
 
 def gpu_named(device_name: str) -> Gpu | None:
-    """The one that the model has constants for, by the name that the driver gives."""
+    """The model's constants for the GPU that the driver calls `device_name`, if it has any."""
     names = (name for name, pattern in _NAMES.items() if re.search(pattern, device_name))
     return GPUS.get(next(names, ""))
 
@@ -42,11 +43,15 @@ def _estimates(row: Mapping[str, Any], gpu: Gpu) -> list[Estimate]:
     name = row["implementation"]
     study = row["study"]
     elements = row["elements"]
-    if 4 * elements * row["buffers"] > gpu.l2_bytes:
+    if FLOAT32_BYTES * elements * row["buffers"] > gpu.l2_bytes:
         # The timed calls take turns among buffers, which then push each other out of L2.
         gpu = dataclasses.replace(gpu, l2_bytes=1)
     if study == "block":
         return modelled.of_strategy(name, elements, "float32", "sum", row["block"], gpu)
     if name == "redlab":
         return modelled.of_reduce(row["shape"], "float32", "sum", _AXES[study], gpu)
-    return modelled.of_cub(4 * elements, gpu) if (name, study) == ("CuPy (CUB)", "size") else []
+    return (
+        modelled.of_cub(FLOAT32_BYTES * elements, gpu)
+        if (name, study) == ("CuPy (CUB)", "size")
+        else []
+    )

@@ -13,6 +13,7 @@ from redlab.findings.storage import require_format
 FORMAT = "redlab-gpu-measurements"
 VERSION = 1
 FOLDER = DATA / "gpu"
+FLOAT32_BYTES = 4  # every timed sum is of float32
 
 
 def read_table(path: Path) -> dict[str, Any]:
@@ -25,15 +26,17 @@ def read_table(path: Path) -> dict[str, Any]:
 
 
 def newest_table(path: Path = FOLDER) -> dict[str, Any] | None:
-    """From a file or a folder. Rehearsals on the checker hold no times, and do not count."""
-    tables = map(
-        read_table, sorted(path.glob("*.json")) if path.is_dir() or path == FOLDER else [path]
-    )
+    """The latest table from a real GPU in a file or a folder, or None.
+
+    Rehearsals on the checker hold no times, and do not count.
+    """
+    is_folder = path.is_dir() or path == FOLDER  # which does not exist until a GPU is measured
+    tables = map(read_table, sorted(path.glob("*.json")) if is_folder else [path])
     return max((t for t in tables if t["is_hardware"]), key=lambda t: t["date"], default=None)
 
 
 def estimate_errors(table: dict[str, Any]) -> list[float]:
-    """Relative to the measured times. Older tables have no estimates."""
+    """Each estimate's error, as a share of the measured time. A table may have no estimates."""
     return [
         abs(row["estimated_microseconds"] / row["microseconds"] - 1)
         for row in table["timings"]

@@ -1,5 +1,6 @@
 """Time reductions with device events, beside CuPy (CUB), PyTorch, Numba's own and a plain copy."""
 
+import functools
 import importlib
 import itertools
 import math
@@ -11,6 +12,7 @@ import numpy as np
 from numba import cuda
 
 import redlab
+from redlab.hardware.gpu_table import FLOAT32_BYTES
 from redlab.kernels import classic
 from redlab.kernels.launcher import launch
 
@@ -19,7 +21,7 @@ Call = Callable[[], object]
 _ROTATED_BYTES = 256 << 20  # several times any L2 cache
 _MOST_BUFFERS = 64
 _BLOCKS = ((32,), (64,), (96,), (128,), (256,), (512,), (1024,), (16, 16), (8, 8, 4))
-_HEAD_START_NAPS = 20  # of 100 microseconds
+_HEAD_START_NAPS = 20  # each of 100 microseconds
 
 _numba_sum = cuda.reduce(lambda a, b: a + b)
 
@@ -37,7 +39,7 @@ def _fill(x: Any) -> None:
 
 
 def median_microseconds(calls: Sequence[Call], repeats: int) -> float | None:
-    """None in the checker, whose events tell no time.
+    """The median device time of `repeats` calls. None in the checker, whose events tell no time.
 
     A nap on the device goes first. The host queues the call meanwhile, so that the events
     enclose device time and not Python's.
@@ -63,6 +65,7 @@ def median_microseconds(calls: Sequence[Call], repeats: int) -> float | None:
 
 
 def _peer(name: str, is_hardware: bool) -> Any:
+    """A library to compare with, or None if it is missing or this is a rehearsal."""
     try:
         return importlib.import_module(name) if is_hardware else None
     except ImportError:
@@ -82,16 +85,19 @@ def _contenders(
     if axis is None:
         makers["numba.cuda.reduce"] = lambda x: lambda: _numba_sum(x, res=out)
     if cupy := _peer("cupy", is_hardware):
-        makers["CuPy (CUB)"] = lambda x: (lambda view: lambda: view.sum(axis=axis))(cupy.asarray(x))
+        makers["CuPy (CUB)"] = lambda x: functools.partial(cupy.asarray(x).sum, axis=axis)
     if (torch := _peer("torch", is_hardware)) and torch.cuda.is_available():
-        makers["torch.sum"] = lambda x: (lambda view: lambda: view.sum(dim=axis))(
-            torch.as_tensor(x, device="cuda")
+        makers["torch.sum"] = lambda x: functools.partial(
+            torch.as_tensor(x, device="cuda").sum, dim=axis
         )
     return makers
 
 
 def timings(largest_power: int, repeats: int, is_hardware: bool) -> Iterator[dict[str, Any]]:
-    """float32 sums: by size, along rows and columns, and across block shapes."""
+    """A row for each timed float32 sum: by size, along rows and columns, and across block shapes.
+
+    The largest input has 2 ** `largest_power` elements.
+    """
     pool = cuda.device_array(2 << largest_power, np.float32)
     launch(_fill, min(pool.size // 256, 1024), 256, pool)
 
@@ -99,10 +105,12 @@ def timings(largest_power: int, repeats: int, is_hardware: bool) -> Iterator[dic
         study: str, name: str, shape: tuple[int, ...], make: Callable[[Any], Call], **about: Any
     ) -> dict[str, Any]:
         size = math.prod(shape)
-        count = min(max(_ROTATED_BYTES // (4 * size), 2), _MOST_BUFFERS, pool.size // size)
+        count = min(
+            max(_ROTATED_BYTES // (FLOAT32_BYTES * size), 2), _MOST_BUFFERS, pool.size // size
+        )
         buffers = (pool[i * size : (i + 1) * size].reshape(shape) for i in range(count))
         time = median_microseconds([make(buffer) for buffer in buffers], repeats)
-        moved = 4 * size * (2 if name == "device copy" else 1)
+        moved = FLOAT32_BYTES * size * (2 if name == "device copy" else 1)
         row = {"study": study, "implementation": name, "elements": size, "shape": shape, **about}
         row["buffers"] = count
         return row | {"microseconds": time, "gb_per_s": time and moved / time / 1000}

@@ -13,6 +13,7 @@ NOT_MEASURED = (
 
 
 def _table(path: str | None) -> dict | None:
+    """The newest table of measurements, if any, after a note that says where it comes from."""
     table = newest_table(Path(path) if path else FOLDER)
     if table is None:
         page.note(NOT_MEASURED)

@@ -22,7 +22,7 @@ from redlab.kernels.intrinsics import pointer
 from redlab.studies.shared import flang_output, openmp_model
 from redlab.studies.shared.case import EXTREMES, Case, whole_numbers
 from redlab.studies.shared.flang_output import AFTER, BEFORE
-from redlab.studies.shared.openmp_model import BASE, HELPERS, RANK, WORD_NAMES, describe
+from redlab.studies.shared.openmp_model import BASE, HELPERS, RANK, WORD_BYTES, WORD_NAMES, describe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,8 +49,10 @@ def model(
     dtype: str = "int32",
     teams: int = 3,
 ) -> Case:
-    """`broken` is the one of HELPERS that has the bug, or None for the fix."""
-    if not (1 <= len(extents) <= 3 and 1 <= math.prod(extents) <= openmp_model.MAX_ELEMENTS):
+    """Our model of the reduction. `broken` is the one of HELPERS with the bug, or None."""
+    has_valid_rank = 1 <= len(extents) <= 3
+    has_valid_size = 1 <= math.prod(extents) <= openmp_model.MAX_ELEMENTS
+    if not (has_valid_rank and has_valid_size):
         raise RedlabError(
             f"an array has rank 1 to 3 and 1 to {openmp_model.MAX_ELEMENTS} elements, not {extents}"
         )
@@ -66,7 +68,10 @@ def model_source() -> str:
 
 
 def survey(make: Callable[..., Case], seed: int) -> pd.DataFrame:
-    """Each helper's bug, and the fix, at each rank. `make` is `model` with its other arguments."""
+    """A row for each helper's bug, and for the fix, at each rank.
+
+    `make` is `model`, with its operator, type and teams already given.
+    """
     import pandas as pd
 
     rows = []
@@ -96,9 +101,10 @@ def descriptor_words(report: Report) -> dict[tuple[str, int], str]:
     reads = (e for e in events if (e.kind, e.variable) == ("read", "frame") and e.lanes[0] == 0)
     if (rank := next((event for event in reads if event.values[0] is None), None)) is None:
         return {}
-    start = rank.places[0] * rank.itemsize - 8 * RANK
+    start = rank.places[0] * rank.itemsize - WORD_BYTES * RANK
     return {
-        ("frame", start + 8 * i): f"new descriptor: {name}" for i, name in enumerate(WORD_NAMES)
+        ("frame", start + WORD_BYTES * word): f"new descriptor: {name}"
+        for word, name in enumerate(WORD_NAMES)
     }
 
 
@@ -115,6 +121,7 @@ def copied_bytes(ir: str) -> dict[str, int]:
 
 
 def helpers_table() -> pd.DataFrame:
+    """The bytes of a descriptor that each helper copies, before and after the fix."""
     import pandas as pd
 
     copied = {c: copied_bytes(flang_output.ir("one_element", c)) for c in (BEFORE, AFTER)}
@@ -122,21 +129,23 @@ def helpers_table() -> pd.DataFrame:
 
 
 def helper_diff(helper: str) -> str:
-    """What the fix adds to one helper's IR. Its values' numbers shift, which is no change."""
+    """A diff of one helper's IR before and after the fix. Renumbered values count as unchanged."""
     texts = (without_file_ids(flang_output.ir("one_element", c)) for c in (BEFORE, AFTER))
     before, after = (functions_in(text)[_IN_LLVM[helper]].body.splitlines() for text in texts)
     old, new = ([re.sub(r"%\d+", "%", line) for line in lines] for lines in (before, after))
     shown = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes():
         for change, start, end, new_start, new_end in group:
-            is_same = change == "equal"
-            shown += [] if is_same else [f"-{line}" for line in before[start:end]]
-            shown += [f"{' ' if is_same else '+'}{line}" for line in after[new_start:new_end]]
+            if change == "equal":
+                shown += [f" {line}" for line in after[new_start:new_end]]
+            else:
+                shown += [f"-{line}" for line in before[start:end]]
+                shown += [f"+{line}" for line in after[new_start:new_end]]
     return "\n".join(shown)
 
 
 def ranks_table(teams: int, seed: int) -> pd.DataFrame:
-    """flang's whole kernels, linked with the runtime."""
+    """A row for each run of flang's whole kernels: by compiler, rank and schedule."""
     import pandas as pd
 
     rows = []

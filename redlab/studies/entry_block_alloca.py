@@ -16,12 +16,12 @@ from redlab.compilers.openmp.linking import link
 from redlab.compilers.openmp.regions import regions_in, without_file_ids
 from redlab.errors import CompileError
 from redlab.kernels.intrinsics import alloca_words, frame_words
-from redlab.model.gpus import WARP_LANES
 from redlab.studies.shared import flang_output, openmp_model
 from redlab.studies.shared.case import Case
 from redlab.studies.shared.flang_output import AFTER, BEFORE
 from redlab.studies.shared.openmp_model import (
     HELPERS,
+    WORD_BYTES,
     WORD_NAMES,
     WORDS,
     combine_arrays,
@@ -32,9 +32,9 @@ from redlab.studies.shared.openmp_model import (
 if TYPE_CHECKING:
     import pandas as pd
 
-# For a picture of the model's stack
+# The names of the words on the model's stack, by their byte offsets, for a picture
 TEMPORARIES = {
-    ("the stack", 8 * (WORDS * number + word)): f"stack, {temporary}: {name}"
+    ("the stack", WORD_BYTES * (WORDS * number + word)): f"stack, {temporary}: {name}"
     for number, temporary in enumerate(("left", "right"))
     for word, name in enumerate(WORD_NAMES)
 }
@@ -78,15 +78,13 @@ def model(combiner: Any, dtype: str = "int32", teams: int = 2) -> Case:
 
 
 def stack_use(cases: Mapping[str, Case]) -> pd.DataFrame:
+    """The bytes of static frame and of dynamic stack that a thread of each kernel takes."""
     import pandas as pd
 
-    counters = (
-        case.with_options(stack_bytes=1024).run(32).report.counters for case in cases.values()
-    )
-    rows = [
-        (name, c["static_local_bytes"], c["stack_bytes"])
-        for name, c in zip(cases, counters, strict=True)
-    ]
+    rows = []
+    for name, case in cases.items():
+        counters = case.with_options(stack_bytes=1024).run(32).report.counters
+        rows.append((name, counters["static_local_bytes"], counters["stack_bytes"]))
     return pd.DataFrame(rows, columns=["kernel", "static frame", "dynamic stack"])
 
 
@@ -127,12 +125,6 @@ def allocas_table() -> pd.DataFrame:
     return table.rename_axis("function").reset_index()
 
 
-def shuffles_by_powers_of_two(threads: int) -> bool:
-    """A team reduces within each warp, and then across one lane for each warp."""
-    warps, last_lane = divmod(threads - 1, WARP_LANES)
-    return (warps + 1).bit_count() == (last_lane + 1).bit_count() == 1
-
-
 def taking_over(ir: str) -> str:
     """The block of flang's shuffle helper in which a lane takes over what it has received."""
     blocks = functions_in(ir)["_omp_reduction_shuffle_and_reduce_func"].body.split("\n\n")
@@ -157,9 +149,11 @@ def gfx90a_table() -> pd.DataFrame | None:
     for compiler in (BEFORE, AFTER):
         ir = without_file_ids(flang_output.ir("one_element", compiler, "gfx90a"))
         assembly = link(ir, regions_in(ir)[0], runtime, 0)
-        texts = {name: re.findall(pattern, assembly)[0] for name, pattern in fields.items()}
-        row = {n: int(t) if n.endswith("bytes") else t in ("1", "true") for n, t in texts.items()}
-        rows.append({"compiler": compiler, **row})
+        row: dict[str, Any] = {"compiler": compiler}
+        for name, pattern in fields.items():
+            text = re.findall(pattern, assembly)[0]
+            row[name] = int(text) if name.endswith("bytes") else text in ("1", "true")
+        rows.append(row)
     return pd.DataFrame(rows)
 
 

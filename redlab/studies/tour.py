@@ -1,4 +1,7 @@
-"""The tour's sentences. Its reader edits the kernels, so each says what the run gave, and none fails."""
+"""Notebook 00: the sentences under the tour's cells.
+
+The reader edits the tour's kernels, so a sentence says what the run gave, and never fails the page.
+"""
 
 from collections.abc import Mapping
 
@@ -9,7 +12,7 @@ from redlab.views import charts, page
 
 
 def expect(holds: bool, statement: str, otherwise: str) -> None:
-    """Tick what the tour says, or tell what happened instead."""
+    """Show `statement` with a tick if it holds, and else the note `otherwise`."""
     if holds:
         page.claim(holds, statement)
     else:
@@ -17,6 +20,7 @@ def expect(holds: bool, statement: str, otherwise: str) -> None:
 
 
 def show_outcome(report: Report, is_right: bool) -> None:
+    """Say whether a run has a race, and whether comparing its outputs would have shown that."""
     others = ", ".join(kind for kind in report.kinds if kind != "race")
     instead = f"it reports {others}" if others else f"its verdict is {report.verdict}"
     expect(
@@ -35,7 +39,7 @@ def show_outcome(report: Report, is_right: bool) -> None:
 
 
 def show_sweeps(sweeps: Mapping[str, pd.DataFrame], subject: str) -> None:
-    """Two kernels' sweeps, by their names: the first as written, and the second as fixed."""
+    """Chart and describe two named sweeps: of the kernel as written, and of the fixed one."""
     before, after = sweeps.values()
     racy, still_racy = (sum("race" in kinds for kinds in s.kinds) for s in (before, after))
     title = (

@@ -15,7 +15,7 @@ CONFLICT = "all_reduce: store-conflict"
 LOOP_RACE = "all_reduce: race between read and write"
 
 
-def test_live_mlir_rediscovers_both_bugs(mlir_opt, tmp_path, capsys):
+def test_live_mlir_shows_the_store_conflict_and_the_loop_race(mlir_opt, tmp_path, capsys):
     causes = {cause.name: cause for cause in shrink_all(run_campaign(60), tmp_path)}
     assert causes[CONFLICT].smallest == Spec("block", "sum", "int32", (65, 1, 1), "once")
     assert causes[LOOP_RACE].smallest == Spec("block", "sum", "int32", (33, 1, 1), "loop")
@@ -29,7 +29,7 @@ def test_live_mlir_rediscovers_both_bugs(mlir_opt, tmp_path, capsys):
     assert "error[race]" in capsys.readouterr().out
 
 
-def test_the_numba_lowerings_show_them_too():
+def test_the_numba_lowerings_show_the_store_conflict_and_the_loop_race():
     numba = choose_compiler("numba")
     spec = Spec("block", "sum", "int32", (20, 4, 1), "loop")
     assert {CONFLICT, LOOP_RACE} <= set(try_spec(spec, numba).causes)

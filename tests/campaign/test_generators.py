@@ -56,12 +56,14 @@ def test_a_stored_campaign_resumes_with_its_generator(version, generator, mlir_o
 
 
 @pytest.mark.parametrize(("generator", "version"), [("gpu", 1), (" SCF ", 2)])
-def test_only_the_newer_generators_need_version_2(generator, version, mlir_opt, tmp_path):
+def test_the_generator_gpu_writes_version_1_and_the_others_version_2(
+    generator, version, mlir_opt, tmp_path
+):
     run_campaign(1, results=tmp_path / "results", generator=generator)
     assert read_results(tmp_path / "results")[0]["version"] == version
 
 
-def test_choosing_a_compiler(mlir_opt, tmp_path, monkeypatch):
+def test_a_generator_gets_only_a_compiler_that_it_can_use(mlir_opt, tmp_path, monkeypatch):
     assert choose_compiler(Path(mlir_opt), "scf").tool == mlir_opt
     with pytest.raises(RedlabError, match="did you mean 'fortran'"):
         run_campaign(1, generator="fortrann")
@@ -107,7 +109,7 @@ def test_rocdl_is_right_only_for_powers_of_two(mlir_opt):
 
 
 @pytest.mark.parametrize("generator", ["c", "fortran"])
-def test_openmp_kernels_cover_what_they_should(generator):
+def test_openmp_kernels_cover_every_type_construct_rank_and_operator(generator):
     specs = drawn(generator)
     assert {spec.dtype for spec in specs} == set(DTYPES)
     assert {spec.construct for spec in specs} == set(CONSTRUCTS)
@@ -175,7 +177,7 @@ def test_a_c_campaign_finds_and_shrinks_clangs_bugs(openmp_compilers, tmp_path, 
     assert misaligned.reproducer.splitlines()[int(number) - 1] == quoted
 
 
-def test_a_fortran_kernel_runs_until_its_teams_pass_1024(openmp_compilers):
+def test_a_fortran_kernel_is_clean_with_3_teams_and_races_with_1025(openmp_compilers):
     flang = choose_compiler("auto", "fortran")
     spec = OpenMPSpec(op="max", dtype="float64", has_counter=True, teams=3, threads=37)
     assert (try_spec(spec, flang).causes, try_spec(spec, flang).correct) == ((), True)

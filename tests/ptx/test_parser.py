@@ -51,7 +51,7 @@ def test_scopes_initialisers_and_expressions():
 
 def test_an_unknown_or_ambiguous_entry_lists_the_entries():
     for entry in (None, "nope"):
-        with pytest.raises(redlab.RedlabError, match="choose one of: .*add_i32, .*and_i32"):
+        with pytest.raises(redlab.RedlabError, match=r"choose one of:\s+add_i32\s+minsi_i32"):
             redlab.load_ptx(COMPILER_OUTPUT / "mlir" / "output" / "subgroup_unaided.ptx", entry)
 
 

@@ -25,7 +25,7 @@ def test_no_committed_file_holds_the_runtime():
     assert files and not [path for path in files if defined.search(path.read_bytes())]
 
 
-def test_the_gfx90a_figures_in_the_readme(device_runtime):
+def test_the_readme_has_the_back_ends_gfx90a_figures(device_runtime):
     table = entry_block_alloca.gfx90a_table()
     assert list(table.combiner_has_dynamic_stack) == [True, False]
     assert list(table.kernel_uses_dynamic_stack) == [True, True]
@@ -33,7 +33,7 @@ def test_the_gfx90a_figures_in_the_readme(device_runtime):
     assert sizes in (flang_output.FOLDER / "README.md").read_text()
 
 
-def test_the_fixed_histogram_with_the_most_teams(device_runtime):
+def test_the_fixed_histogram_is_right_with_the_most_teams(device_runtime):
     case = flang_output.histogram(flang_output.ir("histograms", AFTER), 3, 1000)
     assert case.grid == flang_output.MAX_TEAMS and case.run(33, 1).holds
 
@@ -47,7 +47,7 @@ def test_with_hoisting_off_only_the_unfixed_combiners_take_stack(device_runtime)
     assert roomy.holds and roomy.report.counters["stack_bytes"] == 2 * 48  # two descriptors
 
 
-def test_the_second_fault_is_in_both_versions():
+def test_both_versions_store_the_address_of_the_shuffles_temporary():
     for compiler in (BEFORE, AFTER):
         block = entry_block_alloca.taking_over(flang_output.ir("one_element", compiler))
         assert re.search(r"(%\d+) = load ptr, .*\n  store ptr \1, ptr", block)
@@ -62,7 +62,7 @@ def test_flang_22_has_both_bugs(openmp_compilers):
     assert "runs (uninitialized), with the wrong answer" in answers[0][1]
 
 
-def test_the_edit_to_the_mlir_is_not_what_fixes_them(mlir_opt):
+def test_deleting_the_map_bounds_fixes_neither_bug(mlir_opt):
     build = find_build(Path(mlir_opt).resolve().parent)
     if not build.version.startswith("LLVM 22."):
         pytest.skip("this MLIR is not version 22")
@@ -74,7 +74,7 @@ def test_the_edit_to_the_mlir_is_not_what_fixes_them(mlir_opt):
 @pytest.mark.parametrize(
     ("version", "run"), [("0.1.5", "runs (clean), with the right"), ("0.5.0", "does not link")]
 )
-def test_newer_translators_have_neither(version, run, device_runtime):
+def test_newer_translators_have_neither_bug(version, run, device_runtime):
     wheel = Path(os.environ.get("REDLAB_WHEELS", "build/wheels"), f"flydsl-{version}")
     if not wheel.is_dir():
         pytest.skip("run `make wheels` first")
@@ -95,9 +95,8 @@ def test_without_the_runtime_a_notebook_says_so_and_claims_less(
     monkeypatch.delenv("REDLAB_OPENMP_RUNTIME", raising=False)
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
     # What follows is the same with or without the runtime, and slow to compile.
-    del notebook.cells[
-        1 + max(i for i, c in enumerate(notebook.cells) if "has_runtime" in c.source) :
-    ]
+    last = max(i for i, cell in enumerate(notebook.cells) if "has_runtime" in cell.source)
+    del notebook.cells[last + 1 :]
     executed = papermill.execute_notebook(
         notebook, tmp_path / "out.ipynb", {"shapes": 32}, progress_bar=False
     )
@@ -106,6 +105,6 @@ def test_without_the_runtime_a_notebook_says_so_and_claims_less(
     assert {"headline": flang_output.MISSING_RUNTIME} in about
     claims = [item for item in about if "claim" in item]
     assert all(item["rests_on"] for item in claims)
-    assert not any(re.search("runtime|whole kernel|gfx90a", item["claim"]) for item in claims)
+    assert not any(re.search("runtime|kernel|gfx90a|hoisting", item["claim"]) for item in claims)
     assert {item["shows"] for item in claims} == {"bug", "fix"}
     assert not list(cache.glob("openmp*/*"))

@@ -47,19 +47,19 @@ def test_the_stored_output_shows_the_bug(bug):
     ],
     ids=by_name,
 )
-def test_mended_output_does_not(bug, pattern, mended):
+def test_mended_output_does_not_show_the_bug(bug, pattern, mended):
     assert not bug.judge(re.sub(pattern, mended, bug.stored_path.read_text())).has_bug
 
 
 @pytest.mark.parametrize(
     "bug", [bug for bug in STORED if bug is not in_openmp.BOOL_ARRAY], ids=by_name
 )
-def test_another_refusal_clears_no_compiler(bug):
+def test_an_unrelated_refusal_does_not_clear_a_compiler(bug):
     with pytest.raises(CompileError):
         bug.judge("error: no such pass\n")
 
 
-def test_nor_does_another_failure():
+def test_an_unrelated_wrong_answer_does_not_clear_a_compiler():
     ptx = in_mlir.DROPPED_ACQUIRE.stored_path.read_text().replace("atom.", "atom.acquire.")
     with pytest.raises(CompileError, match="fails in another way"):
         in_mlir.DROPPED_ACQUIRE.judge(ptx.replace("42", "41"))

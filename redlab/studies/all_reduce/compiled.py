@@ -12,7 +12,7 @@ from redlab.compilers.loaded import load_ptx
 from redlab.errors import CompileError
 from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import MAX_BLOCK_THREADS, Dim3
-from redlab.studies.all_reduce.model import telling_input
+from redlab.studies.all_reduce.model import revealing_input
 from redlab.studies.shared import recorded
 from redlab.studies.shared.case import Case, whole_numbers
 
@@ -32,14 +32,14 @@ def compile_with(build: Build) -> str:
 
 def _case(kernel: Kernel) -> Case:
     def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        x = telling_input(math.prod(block), "sum", "float32")
+        x = revealing_input(math.prod(block), "sum", "float32")
         return x, np.zeros_like(x)
 
     return Case(kernel, arguments, lambda x, out: (out, x.sum()))
 
 
 def unedited() -> dict[str, Case]:
-    """By the compiler's version."""
+    """Each compiler's own output, by the compiler's version."""
     return {recorded.version_of(file): _case(recorded.kernel(file)) for file in UNEDITED}
 
 
@@ -63,7 +63,7 @@ def in_a_loop(*, is_edited: bool) -> Case:
 
 
 def probe(build: Build) -> tuple[bool, str]:
-    """Whether the build has the bug, and what was seen. It runs every number of warps."""
+    """Whether the build has the bug, and what was seen. Every number of warps is run."""
     case = _case(load_ptx(compile_with(build)))
     runs = [case.run(size, seed=1) for size in range(WARP_LANES, MAX_BLOCK_THREADS + 1, WARP_LANES)]
     if conflicts := sum("store-conflict" in run.report.kinds for run in runs):

@@ -13,11 +13,12 @@ from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS
 from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_xor, thread_rank, warp_lanes
 from redlab.model.launch import Dim3
 from redlab.studies.shared.case import EXTREMES, Case, whole_numbers
+from redlab.studies.shared.powers_of_two import is_power_of_two, warps_in
 
 
 @cuda.jit(device=True)
 def butterfly(value: Any, op: Any, lanes: int) -> Any:
-    """The first `lanes` lanes call it. Lane 0 gets the result; the others may miss a part."""
+    """Reduce over the first `lanes` lanes, which all call. Only lane 0 is sure to get the whole."""
     for step in range(5):
         other, is_valid = shuffle_xor(value, 1 << step, lanes)
         if is_valid:
@@ -83,8 +84,8 @@ def kernel(lowering: str, op: str, dtype: str) -> Any:
 
 
 def is_affected(block: Dim3) -> bool:
-    """The PR's claim: the number of warps is not a power of two."""
-    return math.ceil(math.prod(block) / WARP_SIZE).bit_count() > 1
+    """Whether the PR says that a block has the bug: its number of warps is no power of two."""
+    return not is_power_of_two(warps_in(math.prod(block)))
 
 
 def conflicts_as_predicted(sweep: Any) -> bool:
@@ -93,16 +94,18 @@ def conflicts_as_predicted(sweep: Any) -> bool:
     return all(("store-conflict" in kinds) == is_affected(block) for block, kinds in rows)
 
 
-def telling_input(threads: int, op: str, dtype: str) -> np.ndarray:
-    """A lane that misses the last warp gets another result than one that does not."""
+def revealing_input(threads: int, op: str, dtype: str) -> np.ndarray:
+    """An input whose result changes if the last warp is left out."""
     x = whole_numbers(threads, dtype)
     x[-1] = EXTREMES.get(op, x[-1])
     return x
 
 
 def model(lowering: str, op: str = "sum", dtype: str = "float32", rounds: int = 1) -> Case:
+    """A kernel that runs one of LOWERINGS `rounds` times, each on the input plus the round."""
+
     def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        x = telling_input(math.prod(block), op, dtype)
+        x = revealing_input(math.prod(block), op, dtype)
         return x, np.zeros((rounds, x.size), dtype)
 
     def answers(x: np.ndarray, out: np.ndarray) -> tuple[Any, Any]:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 PASS = "func.func(acc-cg-to-gpu{device-type=nvidia})"
 OUTLINE = "canonicalize,gpu-launch-sink-index-computations,gpu-kernel-outlining"
-FORMS = {"scalar": False, "array": True}  # whether it is an array
+FORMS = {"scalar": False, "array": True}  # each with its `is_array`
 SCENARIOS = scenarios(blocks=4, threads=64)
 # With widths that are not known at compile time, one kernel serves every launch.
 THREAD_ONLY = ReductionRegion(("thread",), {"block": None, "thread": None}, blocks=4)
@@ -35,7 +35,10 @@ _ADD = "#acc.reduction_operator<add>"
 
 
 def source(region: ReductionRegion, is_array: bool = False) -> str:
-    """Only the scalar form is fit to run. The array form is for seeing what the pass decides."""
+    """The MLIR of a region, as input to the pass.
+
+    Only the scalar form is fit to run. The array form is for seeing what the pass decides.
+    """
     named = f"#acc<par_dims[{', '.join(f'{name}_x' for name in region.named)}]>"
     properties = f"<{{par_dims = {named}, reductionOperator = {_ADD}}}>"
     if is_array:
@@ -73,6 +76,7 @@ def source(region: ReductionRegion, is_array: bool = False) -> str:
 
 
 def _width(name: str, width: int | None) -> str:
+    """The MLIR that declares a dimension's width: a constant, or for None a parameter."""
     value = f"%any_{name}s" if width is None else f"%{name}_count"
     constant = "" if width is None else f"  {value} = arith.constant {width} : index\n"
     dimension = f"<{{par_dim = #acc.par_dim<{name}_x>}}>"
@@ -100,6 +104,7 @@ def version() -> str:
 
 
 def decision(scenario: str, form: str) -> dict[str, str]:
+    """What `decide` gave for one of SCENARIOS when the output was recorded."""
     return recorded.record("acc_decisions")["decisions"][f"{scenario}; {form}"]
 
 
@@ -138,7 +143,7 @@ def _case(kernel: Kernel, blocks: int) -> Case:
 
 
 def compiled(form: str, blocks: int) -> Case:
-    """`form` is "plain", "atomic" or "atomic_guarded". For 1-D blocks."""
+    """A recorded kernel, for 1-D blocks. `form` is "plain", "atomic" or "atomic_guarded"."""
     return _case(recorded.kernel(f"acc_sum_{form}"), blocks)
 
 

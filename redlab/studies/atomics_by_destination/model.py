@@ -62,8 +62,10 @@ RULES = {"before": (accumulate_before, combine_before), "after": (accumulate_aft
 
 
 def scenarios(blocks: int, threads: int) -> dict[str, ReductionRegion]:
+    """Each case that the rules tell apart, by its name."""
     thread = ("thread",)
     both = ("block", "thread")
+    in_block_loop = functools.partial(ReductionRegion, has_block_context=True)
 
     def widths(block: int | None, thread: int = threads) -> dict[str, int | None]:
         return {"block": block, "thread": thread}
@@ -72,29 +74,21 @@ def scenarios(blocks: int, threads: int) -> dict[str, ReductionRegion]:
         "thread-private destination": ReductionRegion(
             thread, widths(blocks), blocks, is_private=True
         ),
-        "names a block dimension": ReductionRegion(
-            both, widths(blocks), blocks, has_block_context=True
-        ),
-        "names a block dimension, one wide": ReductionRegion(
-            both, widths(1), 1, has_block_context=True
-        ),
-        "names only a block dimension": ReductionRegion(
-            ("block",), widths(blocks), blocks, False, True
-        ),
-        "thread dimension one wide": ReductionRegion(both, widths(blocks, 1), blocks, False, True),
+        "names a block dimension": in_block_loop(both, widths(blocks), blocks),
+        "names a block dimension, one wide": in_block_loop(both, widths(1), 1),
+        "names only a block dimension": in_block_loop(("block",), widths(blocks), blocks),
+        "thread dimension one wide": in_block_loop(both, widths(blocks, 1), blocks),
         "thread-only, no block dimension": ReductionRegion(thread, {"thread": threads}, 1),
         "thread-only, one block": ReductionRegion(thread, widths(1), 1),
         "thread-only, several blocks": ReductionRegion(thread, widths(blocks), blocks),
-        "thread-only, in a block loop": ReductionRegion(
-            thread, widths(blocks), blocks, False, True
-        ),
+        "thread-only, in a block loop": in_block_loop(thread, widths(blocks), blocks),
         "thread-only, unknown width (several)": ReductionRegion(thread, widths(None), blocks),
         "thread-only, unknown width (one)": ReductionRegion(thread, widths(None), 1),
     }
 
 
 def lower(region: ReductionRegion, rules: str, is_array: bool) -> tuple[str, str]:
-    """The accumulate and the combine. A scalar's accumulate is always an all-reduce."""
+    """The accumulate and the combine that the rules choose. A scalar always takes an all-reduce."""
     accumulate, combine = RULES[rules]
     return accumulate(region) if is_array else "all_reduce", combine(region)
 
@@ -131,6 +125,7 @@ def model(
     dtype: str = "int32",
     is_array: bool = False,
 ) -> Case:
+    """The kernel that the rules "before" or "after" the PR make of a region."""
     accumulate, combine = lower(region, rules, is_array)
     if accumulate == NOT_IMPLEMENTED:
         raise NotImplementedError("the old lowering has no thread-only array accumulate")
@@ -179,7 +174,7 @@ def survey(blocks: int, block: Dim3, op: str, dtype: str, seed: int) -> pd.DataF
 
 
 def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
-    """A survey with a row for each scenario and form."""
+    """A `survey` rearranged to a row for each scenario and form, with a column for each rule."""
     texts = table.accumulate + ", " + table["combine"] + ": " + table.result
     table = table.assign(text=texts.where(table.result != NOT_IMPLEMENTED, NOT_IMPLEMENTED))
     before, after = (table[table.rules == rules] for rules in RULES)
@@ -187,6 +182,7 @@ def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def atomics_spent(table: pd.DataFrame) -> pd.DataFrame:
+    """The atomics that each scalar scenario of a `survey` ran, before and after the PR."""
     before, after = (table[(table.form == "scalar") & (table.rules == rules)] for rules in RULES)
     return before[["scenario", "blocks"]].assign(
         before=before.atomics, after=after.atomics.to_numpy()

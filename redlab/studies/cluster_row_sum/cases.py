@@ -43,7 +43,7 @@ def kernel(version: str) -> Kernel:
 
 
 def parse_clusters(given: Any) -> list[int]:
-    """Sizes, as in "2; 4" or "2, 4". The kernel's clusters have one dimension."""
+    """Parse cluster sizes, as in "2; 4" or "2, 4". The kernel's clusters have one dimension."""
     items = given if isinstance(given, list | tuple) else re.findall(r"[^\s,;\[\]]+", str(given))
     if not items:
         raise RedlabError("clusters must have at least one size")
@@ -80,13 +80,17 @@ def survey(
 
 
 def change_from(version: str) -> str:
-    """The fix, as a diff."""
+    """The diff from a broken version to the fixed one."""
     before, after = (source(name).splitlines() for name in (version, FIXED))
-    return "\n".join(list(difflib.unified_diff(before, after, lineterm=""))[3:])
+    lines = list(difflib.unified_diff(before, after, lineterm=""))
+    return "\n".join(lines[3:])  # without the names of the files and the line numbers
 
 
 def breaks_a_rule(version: str, cluster: int, threads: int) -> bool:
-    """What we expect: a bug needs a second thread to read the tile, or a second block to exit."""
+    """Whether a launch should be an error.
+
+    The late wait needs a second thread to read the tile, and the early exit a second block.
+    """
     return {LATE_WAIT: threads > 1, EARLY_EXIT: cluster > 1, FIXED: False}[version]
 
 

@@ -13,17 +13,21 @@ from redlab.views.pictures import events_of
 from redlab.views.style import legend_below, new_figure, number_text, plain
 
 
+def _owner(event: Any) -> int:
+    """The block whose shared memory an event accesses."""
+    is_remote = event.ranks and event.ranks[0] is not None
+    return event.ranks[0] if is_remote else event.block[0]
+
+
 def remote_accesses(report: Report, variable: str, title: str) -> Drawn:
-    """When each block of one cluster is at work, and when its copy of a shared scalar is accessed."""
+    """Draw when each block of a cluster runs, and when its copy of a shared scalar is accessed."""
     events = events_of(report)
     table = pd.DataFrame(
         {
             "step": step,
             "kind": event.kind,
             "block": event.block[0],
-            "owner": event.ranks[0]
-            if event.ranks and event.ranks[0] is not None
-            else event.block[0],
+            "owner": _owner(event),
             "value": event.values[0],
         }
         for step, event in enumerate(events)

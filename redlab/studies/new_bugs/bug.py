@@ -17,6 +17,8 @@ REFUSED = "error: "  # how a compiler's output begins if it is only a diagnostic
 
 @dataclass(frozen=True)
 class Sighting:
+    """What a look at one compiler's output showed."""
+
     has_bug: bool
     seen: str  # in one line
     outcome: CaseOutcome | None = None  # if a kernel was run
@@ -24,6 +26,8 @@ class Sighting:
 
 @dataclass(frozen=True, kw_only=True)
 class Bug:
+    """A compiler bug, with the functions that compile its input and judge the output."""
+
     file: str  # of its input
     title: str
     cause: str
@@ -53,17 +57,19 @@ class Bug:
         try:
             return self.compile(build, self.path.read_text())
         except Refusal as refusal:
-            return f"{REFUSED}{refusal.diagnostic.partition(chr(10))[0]}\n"
+            first_line = refusal.diagnostic.partition("\n")[0]
+            return f"{REFUSED}{first_line}\n"
 
     def test(self, build: Build) -> Sighting:
         return self.judge(self.output_of(build))
 
     def reproduce(self) -> Sighting:
-        """From the stored output, with no compiler."""
+        """Judge the stored output, which needs no compiler."""
         return self.judge(self.stored_path.read_text())
 
 
 def refusal_in(output: object) -> str | None:
+    """The diagnostic, if that is all that the compiler gave."""
     is_refusal = isinstance(output, str) and output.startswith(REFUSED)
     return str(output).strip() if is_refusal else None
 
@@ -74,7 +80,10 @@ def require_compiled(output: object) -> None:
 
 
 def sighting_in(outcome: CaseOutcome, has_bug: bool) -> Sighting:
-    """A run that fails in some other way does not clear the compiler."""
+    """Describe a run that does or does not show the bug.
+
+    A run that fails in some other way does not clear the compiler, and raises CompileError.
+    """
     kinds = ", ".join(outcome.report.kinds) or outcome.report.verdict
     seen = f"{kinds}; {outcome.comparison}"
     if not (has_bug or outcome.holds):
@@ -83,7 +92,7 @@ def sighting_in(outcome: CaseOutcome, has_bug: bool) -> Sighting:
 
 
 def function_in(ir: str, name: str) -> str:
-    """The first whose name begins so."""
+    """The text of the first function whose name begins with `name`."""
     if found := re.search(rf"^define [^@\n]*@{name}(?s:.*?)^\}}", ir, re.MULTILINE):
         return found[0]
     raise CompileError(f"the compiler's output has no {name}")

@@ -47,7 +47,7 @@ _COMMENTS = {".mlir": "//", ".c": "//", ".ll": ";", ".f90": "!"}
 
 
 def answer_for(bug: Bug, build: Build) -> tuple[str, str]:
-    """One of the three answers, and what was seen."""
+    """Test a build for a bug. Returns HAS, HAS_NOT or UNTESTED, and what was seen."""
     try:
         sighting = bug.test(build)
     except RedlabError as error:
@@ -62,6 +62,7 @@ def survey() -> dict[str, Any]:
 
 
 def in_release_order(version: str) -> list[int]:
+    """A key that sorts versions from the oldest to the newest."""
     return [int(number) for number in re.findall(r"\d+", version)]
 
 
@@ -75,13 +76,15 @@ def versions_with(bug: Bug, answer: str) -> list[str]:
 
 
 def facts(bug: Bug) -> dict[str, str]:
-    lists = {"Versions with it": HAS, "Versions without it": HAS_NOT}
+    """What is known of a bug, as labelled sentences."""
+
+    def listed(answer: str) -> str:
+        return ", ".join(versions_with(bug, answer)) or "none that we found"
+
     return {
         "Cause": bug.cause,
-        **{
-            label: ", ".join(versions_with(bug, a)) or "none that we found"
-            for label, a in lists.items()
-        },
+        "Versions with it": listed(HAS),
+        "Versions without it": listed(HAS_NOT),
         "Confidence": f"{bug.confidence}. {bug.grounds}",
         "Upstream": f"fixed by {bug.upstream}" if bug.upstream else "we know of no report",
     }
@@ -108,7 +111,7 @@ def answers_table(build: Build) -> pd.DataFrame:
 
 
 def reproducer(bug: Bug, evidence: str) -> str:
-    """The input, which begins with its command and what it should do, and below it our report."""
+    """The text of a file to send upstream: the bug's input, and below it our report as comments."""
     paragraphs = [bug.title, *(f"{label}: {fact}" for label, fact in facts(bug).items())]
     paragraphs.append("This was found without a GPU, by redlab, which runs PTX on a CPU. It saw:")
     report = "\n\n".join(textwrap.fill(paragraph, 96) for paragraph in paragraphs)

@@ -11,7 +11,6 @@ import numpy as np
 from redlab.compilers.builds import Build
 from redlab.compilers.loaded import load_ptx
 from redlab.compilers.openmp.programs import run
-from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import Dim3
 from redlab.runtime.launching import check
 from redlab.studies.new_bugs.bug import Bug, Sighting, refusal_in, require_compiled, sighting_in
@@ -29,14 +28,18 @@ _INVALID_LOWERING = r"'nvvm\.shfl\.sync' op|creating the llvm::Module|'llvm\.lsh
 ROCDL_THREADS = 20
 
 
-def _after(passes: str) -> Callable[[Build, str], str]:
+def _compile_after(passes: str) -> Callable[[Build, str], str]:
+    """A bug's `compile` function that runs these passes, and then lowers to PTX."""
     return lambda build, mlir: build.to_ptx(mlir, passes)
 
 
 def sums_in_place(
     ptx: str, dtype: str = "int32", rows: int = 1, total: Callable[..., Any] | None = None
 ) -> Case:
-    """For a kernel that replaces each item of a row by the row's sum, or by `total` of the rows."""
+    """The launch of a kernel that replaces each item of a row by the row's sum.
+
+    `total`, if given, computes the right results from the rows instead.
+    """
     require_compiled(ptx)
 
     def arguments(grid: Dim3, block: Dim3) -> tuple[np.ndarray]:
@@ -55,6 +58,7 @@ def _judge_loop(ptx: str) -> Sighting:
 
 
 def _convert_loops(build: Build, mlir: str) -> str:
+    """The PTX for `scf.parallel` loops, under a comment with the launch that the passes chose."""
     outlined = build.run_passes(mlir, LOOPS_TO_GPU)
     try:
         return f"{_LAUNCH}{json.dumps(launch_of(outlined))}\n{build.to_ptx(outlined)}"
@@ -82,13 +86,6 @@ def sweep_rocdl(sizes: Iterable[Dim3]) -> Any:
     return sums_in_place(ROCDL.stored_path.read_text()).sweep(sizes)
 
 
-def is_right_through_rocdl(threads: int) -> bool:
-    """Each shuffle's width is a number of lanes or of waves, and must be a power of two."""
-    waves = -(-threads // WARP_LANES)
-    last_lanes = (threads - 1) % WARP_LANES + 1
-    return waves.bit_count() == 1 and last_lanes.bit_count() == 1
-
-
 def _judge_rocdl(ptx: str) -> Sighting:
     outcome = sums_in_place(ptx).run(ROCDL_THREADS)
     return sighting_in(outcome, not outcome.is_right)
@@ -109,7 +106,7 @@ def _judge_cluster(output: str) -> Sighting:
 
 
 def _through_back_end(build: Build, ir: str) -> str:
-    """By clang, which has llc's back end and is in more installations."""
+    """Compile LLVM IR to PTX with clang, which has llc's back end and is more often installed."""
     target = ["--target=nvptx64-nvidia-cuda", "-march=sm_80", "-nogpulib"]
     version = ["-Xclang", "-target-feature", "-Xclang", "+ptx78"]
     options = ["-O2", "-S", "-fno-crash-diagnostics", "-x", "ir", "-", "-o", "-"]
@@ -130,18 +127,18 @@ LOOP_RACE = Bug(
     " No barrier lies between one round's last read of it and the next round's first write.",
     confidence="high",
     grounds="The PTX is unedited, and the wrong sum needs only that warp 0 runs ahead.",
-    compile=_after(""),
+    compile=_compile_after(""),
     judge=_judge_loop,
     stored_as=".ptx",
 )
 OPENACC_LOOP_RACE = Bug(
     file="openacc_loop_race.mlir",
-    title="An OpenACC array reduction runs into that race",
+    title="An OpenACC array reduction runs into gpu.all_reduce's race on slot 0",
     cause="acc-cg-to-gpu emits a loop with one gpu.all_reduce for each item of the array, and no"
     " barrier. PR 235099 uses that loop for more launches.",
     confidence="high",
     grounds="The PTX is unedited. No build that we have includes PR 235099 itself.",
-    compile=_after(f"func.func(acc-cg-to-gpu),{OUTLINE}"),
+    compile=_compile_after(f"func.func(acc-cg-to-gpu),{OUTLINE}"),
     judge=_judge_loop,
     stored_as=".ptx",
 )
@@ -195,7 +192,7 @@ NARROW_TYPE = Bug(
     cause="The lowering shuffles the value as it is, and nvvm.shfl.sync takes only 32 bits.",
     confidence="high",
     grounds="A pass turns valid input into an operation that MLIR's own verifier rejects.",
-    compile=_after(""),
+    compile=_compile_after(""),
     judge=functools.partial(_judge_refusal, diagnostic=_INVALID_LOWERING, dtype="int16"),
     stored_as=".txt",
 )
@@ -205,7 +202,7 @@ WIDE_TYPE = Bug(
     cause="The patterns that PR 209098 relies on leave a type alone if it is wider than a shuffle.",
     confidence="medium",
     grounds="The refusal is certain, but upstream may call it a missing feature.",
-    compile=_after(_PATTERNS),
+    compile=_compile_after(_PATTERNS),
     judge=functools.partial(
         _judge_refusal, diagnostic=r"legalize.*gpu\.subgroup_reduce", dtype="int64"
     ),
@@ -218,7 +215,7 @@ CLUSTER_STRIDE = Bug(
     " keeps five bits of a shuffle's offset, so with an offset of 32 each lane adds itself.",
     confidence="medium",
     grounds="The wrong sum is certain, but upstream may call the input invalid. It is not diagnosed.",
-    compile=_after(_PATTERNS),
+    compile=_compile_after(_PATTERNS),
     judge=_judge_cluster,
     stored_as=".ptx",
 )

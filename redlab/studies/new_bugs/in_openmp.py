@@ -45,7 +45,7 @@ def front_end_for(file: str) -> str:
 
 
 def front_end_ir(build: Build, text: str, file: str, level: int = 2) -> str:
-    """clang's is as it comes, before any optimisation."""
+    """The LLVM IR that a build's clang or flang makes of a source. clang's is not yet optimised."""
     source = SourceText(file, text)
     name = front_end_for(file)
     extra = ["-Xclang", "-disable-llvm-passes"] if name == "clang" else []
@@ -111,6 +111,8 @@ def _judge_exchange(ir: str) -> Sighting:
 
 
 def _linked(file: str) -> Callable[[Build, str], Kernel]:
+    """A bug's `compile` function that also links the device runtime, with the build's own tools."""
+
     def compile_with(build: Build, _: str) -> Kernel:
         compiler = toolchain.find_compiler(front_end_for(file), build.tool(front_end_for(file)))
         if not compiler.has_runtime:
@@ -124,7 +126,7 @@ def _linked(file: str) -> Callable[[Build, str], Kernel]:
 
 
 def launch(kernel: Kernel, teams: int, threads: int, wanted: np.ndarray) -> CaseOutcome:
-    """For a region whose one mapped variable starts at zero."""
+    """Run a region whose one mapped variable starts at zero, and should end as `wanted`."""
     got = np.zeros_like(wanted)
     return CaseOutcome(check(kernel, teams, threads, (got,)), got, wanted)
 
@@ -164,7 +166,10 @@ def _run_shuffle() -> Sighting:
 
 
 def run_small_buffer(teams: int = 513) -> Sighting:
-    """flang 22's output also has the bug of PR 178934, whose findings do not count here."""
+    """Run the stored IR of small_buffer.f90, and look for an access outside the teams' buffer.
+
+    flang 22's output also has the bug of PR 178934, whose findings do not count here.
+    """
     outcome = launch(stored_kernel("small_buffer.f90"), teams, 32, np.full(4, 250, "int32"))
     for finding in outcome.report.findings:
         if (finding.kind, finding.variable) == ("out-of-bounds", "reduction_buffer"):
@@ -173,6 +178,7 @@ def run_small_buffer(teams: int = 513) -> Sighting:
 
 
 def run_many_teams(teams: int = 1025, *, is_edited: bool = False) -> Sighting:
+    """Run the stored IR of many_teams.c. If `is_edited`, its atomics get their ordering back."""
     kernel = stored_kernel(MANY_TEAMS)
     outcome = launch(
         _with_acquire(kernel) if is_edited else kernel, teams, 32, np.array([40000], "int32")

@@ -10,11 +10,11 @@ LOOPS_TO_GPU = f"convert-parallel-loops-to-gpu,lower-affine,{OUTLINE}"
 
 
 class LeftAsItWas(CompileError):
-    """The pass leaves a loop that it cannot convert, and says nothing."""
+    """The pass left a loop unconverted, which it does without a diagnostic."""
 
 
 def launch_of(outlined: str) -> tuple[Dim3, Dim3]:
-    """The grid and the block."""
+    """The grid and the block that the passes chose, read from the outlined kernel."""
 
     def sizes(name: str) -> Dim3:
         found = re.search(rf"known_{name}_size = array<i32: (\d+), (\d+), (\d+)>", outlined)

@@ -59,6 +59,7 @@ _SWAPS = {
 
 
 def with_nvidia_intrinsics(lowered: str) -> str:
+    """Replace AMD's intrinsics in lowered MLIR. Raises CompileError if one has no stand-in."""
     for pattern, replacement in _SWAPS.items():
         lowered = re.sub(pattern, replacement, lowered, flags=re.MULTILINE)
     if left := re.search(r"\brocdl\.[\w.]+", lowered):

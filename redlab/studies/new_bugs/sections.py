@@ -41,7 +41,8 @@ class Reporter:
                 display(sighting.outcome)
             statement = f"{how}{sighting.seen}." if how else f"{bug.title}: {sighting.seen}."
             page.claim(sighting.has_bug, statement, rests_on=rests_on, via=version)
-        self.reproduced += [bug] * bool(sightings)
+        if sightings:
+            self.reproduced.append(bug)
 
         display(_as_html(catalogue.facts(bug)))
         if self._folder:
@@ -61,7 +62,10 @@ def has_runtime_or_says_so() -> bool:
 
 
 def _compile_here(bug: Bug) -> dict[str, Sighting]:
-    """For a bug that is judged from linked code, which holds the runtime and cannot be stored."""
+    """Test the installed LLVM for a bug, if it is the version in which the bug was recorded.
+
+    This is for bugs that show only in linked code, which holds the runtime and cannot be stored.
+    """
     version = catalogue.stored_version(bug)
     front_end = front_end_for(bug.file)
     try:

@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 
 OPERATORS = ("sum", "min", "max")
 DTYPES = ("int32", "int64", "float32", "float64")
-# Beyond all `whole_numbers`. Neither is 0, which an output holds before the kernel writes it.
+# These lie outside the range of `whole_numbers`. Neither is 0, which an output holds before the
+# kernel writes it.
 EXTREMES = {"min": -100, "max": 100}
+_MOST_SCHEDULES = 5000  # that `run_until_wrong` tries
 
 
 @dataclass(frozen=True, repr=False)
 class CaseOutcome:
+    """One launch: the checker's report, the kernel's results and those that it should give."""
+
     report: Report
     got: np.ndarray
     wanted: np.ndarray
@@ -34,10 +38,12 @@ class CaseOutcome:
 
     @property
     def holds(self) -> bool:
+        """Whether the launch is clean and its results are right."""
         return self.is_right and self.report.verdict == "clean"
 
     @property
     def comparison(self) -> str:
+        """A phrase such as "wrong answer: 167 where NumPy gives 1167"."""
         got, wanted = (np.ravel(a) for a in np.broadcast_arrays(self.got, self.wanted))
         if self.is_right:
             return f"right answer: {got[0]}{', ...' if got.size > 1 else ''}, as NumPy gives"
@@ -54,10 +60,13 @@ class CaseOutcome:
 
 @dataclass(frozen=True)
 class Case:
-    """Inputs are small whole numbers, so that floats give exact answers in any order."""
+    """A kernel, a maker of its arguments, and a way to tell whether its results are right.
+
+    Inputs are small whole numbers, so that floats give exact answers in any order.
+    """
 
     kernel: Any
-    arguments: Callable[[Dim3, Dim3], Sequence[Any]]
+    arguments: Callable[[Dim3, Dim3], Sequence[Any]]  # from the grid and the block
     answers: Callable[..., tuple[Any, Any]]  # from the arguments after a run: got, wanted
     grid: int = 1
     options: dict[str, Any] = field(default_factory=dict)
@@ -79,9 +88,9 @@ class Case:
     def traced(self, block: Dimensions, seed: int | None) -> Report:
         return self.run(block, seed, trace=True).report
 
-    def run_until_wrong(self, block: Dimensions, seed: int, tries: int = 5000) -> CaseOutcome:
-        """The first hostile schedule from `seed` on that gives a wrong answer, or the last tried."""
-        seeds = range(seed, seed + tries)
+    def run_until_wrong(self, block: Dimensions, seed: int) -> CaseOutcome:
+        """Trace the first seed from `seed` on that gives a wrong answer, or the last one tried."""
+        seeds = range(seed, seed + _MOST_SCHEDULES)
         worst = next((s for s in seeds if not self.run(block, s).is_right), seeds[-1])
         return self.run(block, worst, trace=True)
 
@@ -93,5 +102,5 @@ class Case:
 
 
 def whole_numbers(shape: int | tuple[int, ...], dtype: Any, highest: int = 9) -> np.ndarray:
-    """Positive, and the same on every call."""
+    """Random whole numbers from 1 to `highest`, which are the same on every call."""
     return np.random.default_rng(0).integers(1, highest + 1, shape).astype(dtype)

@@ -32,7 +32,7 @@ EXTENTS = {1: (4,), 2: (3, 2), 3: (2, 3, 2)}  # of the histogram of each rank
 MAX_TEAMS = 128
 
 _VERSIONS = {BEFORE: 22, AFTER: 23}
-_LEVELS = {"histograms": 2, "one_element": 0}
+_LEVELS = {"histograms": 2, "one_element": 0}  # of optimisation
 
 
 def source(name: str) -> str:
@@ -40,14 +40,15 @@ def source(name: str) -> str:
 
 
 def ir(name: str, compiler: str, processor: str = "sm_80") -> str:
-    """`compiler` is BEFORE or AFTER."""
+    """The recorded LLVM IR of a Fortran file. `compiler` is BEFORE or AFTER."""
     return (FOLDER / "ir" / f"{name}-{processor}-{_VERSIONS[compiler]}.ll").read_text()
 
 
 def ir_from(build: Build, name: str) -> str:
-    """By the build's flang; or, if it has none, by its translator from flang 22's MLIR.
+    """The LLVM IR that a build of LLVM makes of one of our Fortran files.
 
-    It is not optimised, so the helpers are still functions of their own.
+    A build without flang translates flang 22's MLIR. The IR is not optimised, so the helpers are
+    still functions of their own.
     """
     try:
         flang = toolchain.find_compiler("flang", build.tool("flang"))
@@ -72,7 +73,7 @@ def _kernel(text: str, name: str, entry: str) -> Kernel:
 
 
 def histogram(text: str, rank: int, teams: int) -> Case:
-    """`text` is the IR of histograms.f90."""
+    """The reduction into an array of this rank. `text` is the IR of histograms.f90."""
     numbers = np.arange(1, 1001)
     extents = EXTENTS[rank]
     wanted = np.bincount(numbers % math.prod(extents), numbers).astype(np.int32)
@@ -85,7 +86,7 @@ def histogram(text: str, rank: int, teams: int) -> Case:
 
 
 def one_element(text: str, teams: int) -> Case:
-    """`text` is the IR of one_element.f90."""
+    """The sum that PR 181359 reports. `text` is the IR of one_element.f90."""
     return Case(
         _kernel(text, "one_element", "one_element"),
         lambda grid, block: (np.zeros(1, np.int32),),

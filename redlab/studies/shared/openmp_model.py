@@ -22,11 +22,14 @@ from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_down, thread_rank
 from redlab.model.launch import Dim3
 from redlab.studies.shared.case import Case
 
+# Where a descriptor's fields begin, in words
 BASE = 0
 RANK = 1
 EXTENTS = 2
 STRIDES = 5
+
 WORDS = 8
+WORD_BYTES = 8
 WORD_NAMES = ("base", "rank", *(f"{f} {axis}" for f in ("extent", "stride") for axis in (1, 2, 3)))
 MAX_ELEMENTS = 64
 HELPERS = ("shuffle-and-reduce", "list-to-global", "global-to-list")
@@ -70,7 +73,11 @@ def combine_arrays(into: int, other: int, op: Any, element: Any) -> None:
 
 @functools.cache
 def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str) -> Any:
-    """`describers` has a function like `describe` for each of HELPERS."""
+    """The Numba kernel that reduces an array within each team, and then across the teams.
+
+    `describers` has, for each of HELPERS, the function with which that helper makes a descriptor,
+    such as `describe`.
+    """
     op = COMBINERS[operator]
     element = from_dtype(np.dtype(dtype))
     identity = identity_of(operator, np.dtype(dtype))
@@ -102,7 +109,7 @@ def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str
 
     @cuda.jit(device=True)
     def reduce_team(own: int, count: int) -> None:
-        """Thread 0 gets the team's result."""
+        """Reduce the arrays of a team. All its threads call this, and thread 0 gets the result."""
         offset = 1
         while offset < warp_lanes():
             shuffle_and_reduce(own, count, offset)
@@ -124,8 +131,8 @@ def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str
         count = out.size
         own = frame_words(WORDS)
         data = frame_words(MAX_ELEMENTS)
-        # Made in the helpers, these would share a stack slot with an earlier, whole descriptor,
-        # whose leftovers would hide the bug.
+        # If the helpers made these, they would share a stack slot with an earlier, whole
+        # descriptor, whose leftovers would hide the bug.
         outward = frame_words(WORDS)
         inward = frame_words(WORDS)
         fields = pointer(own, int64)
@@ -160,7 +167,10 @@ def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str
 
 
 def case(kernel: Any, x: np.ndarray, extents: Sequence[int], op: str, teams: int) -> Case:
-    """`x` has a row for each iteration of the loop, and a column for each element of the array."""
+    """The launch of a kernel of this model on `x`.
+
+    `x` has a row for each iteration of the loop, and a column for each element of the array.
+    """
 
     def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
         records = np.full((teams, math.prod(extents)), identity_of(op, x.dtype))

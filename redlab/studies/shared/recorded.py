@@ -1,4 +1,4 @@
-"""What real compilers made of our inputs. `build.py` in FOLDER writes it."""
+"""Read what real MLIR compilers made of our inputs. `make data` records it."""
 
 import functools
 import json
@@ -19,6 +19,7 @@ def kernel(file: str, entry: str | None = None) -> Kernel:
 
 
 def version_of(file: str) -> str:
+    """The compiler that made a PTX file, as in "LLVM 22.1.8"."""
     with (FOLDER / "output" / f"{file}.ptx").open() as ptx:
         return ptx.readline().removeprefix(LABEL).strip()
 
@@ -29,5 +30,6 @@ def record(file: str) -> dict[str, Any]:
 
 
 def fill(template: str, **parts: object) -> str:
+    """The MLIR of a `.mlir.in` template with these parts filled in, less its empty lines."""
     text = Template((FOLDER / f"{template}.mlir.in").read_text()).substitute(parts)
     return "".join(line for line in text.splitlines(keepends=True) if line.strip())

@@ -39,7 +39,10 @@ def _element(request: SubgroupReduce) -> str:
 
 
 def name_of(request: SubgroupReduce) -> str:
-    """Requests that are one operation to MLIR, such as int8 and uint8 sums, have one name."""
+    """The name of a request's kernel, as in add_i32_size8_stride1.
+
+    Requests that are one operation to MLIR, such as int8 and uint8 sums, have one name.
+    """
     parts = [
         _operation(request),
         _element(request) + (f"x{request.length}" if request.length > 1 else ""),
@@ -80,7 +83,7 @@ def compile_with(build: Build, *requests: SubgroupReduce, passes: str = "") -> s
 
 
 def refusal_by(build: Build, request: SubgroupReduce, passes: str = "") -> str:
-    """What the build says if it has no lowering for the request, else nothing."""
+    """What the build says if it has no lowering for the request, else an empty string."""
     try:
         compile_with(build, request, passes=passes)
     except Refusal as refusal:
@@ -91,7 +94,7 @@ def refusal_by(build: Build, request: SubgroupReduce, passes: str = "") -> str:
 
 
 def all_requests() -> list[SubgroupReduce]:
-    """Those whose output is recorded."""
+    """The requests whose output is recorded, one for each kernel."""
     grid = model.grid_of_requests(model.OPERATORS, model.DTYPES)
     requests = [*grid, *model.OTHER_FORMS.values(), *model.all_clusters()]
     return list({name_of(request): request for request in requests}.values())
@@ -121,7 +124,8 @@ def compiled(request: SubgroupReduce, with_patterns: bool) -> Case | None:
     """The recorded kernel, for blocks of whole warps. None if the compiler refused."""
     name = name_of(request)
     lowering = recorded.record("subgroup_refusals")["lowered by"][name]
-    if lowering == "nothing" or (lowering == "patterns" and not with_patterns):
+    is_lowered = lowering == "unaided" or (lowering == "patterns" and with_patterns)
+    if not is_lowered:
         return None
     return _case(recorded.kernel(f"subgroup_{lowering}", name), request)
 
@@ -146,9 +150,8 @@ def verify(requests: Iterable[SubgroupReduce], seed: int) -> pd.DataFrame:
         if case := compiled(request, with_patterns=True):
             run = case.run(32, seed)
             counts = {name: run.report.counters[name] for name in ("redux", "shuffles")}
-            path = (
-                next((name for name in counts if counts[name]), FOLDED) if run.is_right else WRONG
-            )
+            path_taken = next((name for name in counts if counts[name]), FOLDED)
+            path = path_taken if run.is_right else WRONG
             row |= counts | {"after": path, "verdict": run.report.verdict, "holds": run.holds}
             row["before"] = path if compiled(request, with_patterns=False) else REFUSED
         rows.append(row)

@@ -24,7 +24,8 @@ from redlab.studies.shared.case import Case
 if TYPE_CHECKING:
     import pandas as pd
 
-OPERATORS = ("sum", "prod", "min", "max", "and", "or", "xor")
+_ARITHMETIC = ("sum", "prod", "min", "max")
+OPERATORS = (*_ARITHMETIC, "and", "or", "xor")
 DTYPES = (
     *(f"{kind}{bits}" for bits in (8, 16, 32, 64) for kind in ("int", "uint")),
     *("float16", "float32", "float64"),
@@ -33,8 +34,8 @@ REFUSED = "refused"
 
 
 def operators_for(dtype: str) -> tuple[str, ...]:
-    """Floats have no bitwise operators."""
-    return OPERATORS[:4] if dtype.startswith("float") else OPERATORS
+    """The operators that a type has. Floats have no bitwise ones."""
+    return _ARITHMETIC if dtype.startswith("float") else OPERATORS
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class SubgroupReduce:
 
     @property
     def size_and_stride(self) -> tuple[int, int]:
-        return self.cluster or (32, 1)
+        return self.cluster or (WARP_SIZE, 1)
 
 
 def path_before(request: SubgroupReduce) -> str:
@@ -86,7 +87,7 @@ def our_path(request: SubgroupReduce) -> str:
 
 @cuda.jit(device=True)
 def cluster_butterfly(values: Any, as_tuple: Any, op: Any, size: int, stride: int) -> None:
-    """All 32 lanes call it, and each gets its cluster's result in `values`."""
+    """Reduce a vector over each cluster. All 32 lanes call, and get the result in `values`."""
     offset = stride
     while offset < size * stride:
         others = shuffle_xor(as_tuple(values), offset, 32)[0]  # packed into 32-bit pieces
@@ -97,7 +98,7 @@ def cluster_butterfly(values: Any, as_tuple: Any, op: Any, size: int, stride: in
 
 @cuda.jit(device=True)
 def scalar_butterfly(value: Any, op: Any, size: int, stride: int) -> Any:
-    """As `cluster_butterfly`, for one number."""
+    """Reduce a number over each cluster. All 32 lanes call, and get their cluster's result."""
     offset = stride
     while offset < size * stride:
         value = op(value, shuffle_xor(value, offset, 32)[0])
@@ -129,35 +130,41 @@ def kernel(path: str, operator: str, dtype: str, length: int) -> Any:
 
 
 def lane_values(shape: tuple[int, ...], op: str, dtype: str) -> np.ndarray:
-    """Values for which each lane matters, and which no order of float operations rounds."""
+    """Random values, a row for each thread, whose reduction no order of operations rounds.
+
+    Stored campaigns were run on these values, so they must not change.
+    """
     rng = np.random.default_rng(1)
-    if np.dtype(dtype).kind == "f":
-        is_rare = rng.random(shape) < 4 / shape[0]
-        values = (
-            rng.choice([-1, 1], shape) * (1 + is_rare)
-            if op == "prod"
-            else rng.integers(-30, 31, shape)
-        )
-        return values.astype(dtype)
+    element = np.dtype(dtype)
+    threads = shape[0]
+    if element.kind == "f":
+        is_doubled = rng.random(shape) < 4 / threads  # so few that a product cannot overflow
+        if op == "prod":
+            return (rng.choice([-1, 1], shape) * (1 + is_doubled)).astype(dtype)
+        return rng.integers(-30, 31, shape).astype(dtype)
     bits = rng.integers(0, 2**64, shape, np.uint64)
-    one_bit = np.uint64(rng.random(shape) < 8 / shape[0]) << bits % np.uint64(
-        8 * np.dtype(dtype).itemsize
-    )
-    return {"prod": bits | np.uint64(1), "or": one_bit, "and": ~one_bit}.get(op, bits).astype(dtype)
+    # About eight threads set or clear one bit each, so that the result is not all ones or zeros.
+    has_a_bit = np.uint64(rng.random(shape) < 8 / threads)
+    one_bit = has_a_bit << (bits % np.uint64(8 * element.itemsize))
+    odd = bits | np.uint64(1)  # a product of odd numbers never wraps to 0
+    return {"prod": odd, "or": one_bit, "and": ~one_bit}.get(op, bits).astype(dtype)
 
 
 def cluster_results(x: np.ndarray, op: str, size: int, stride: int) -> np.ndarray:
     """For each lane of whole warps, NumPy's result over its cluster, each member taken once."""
     lanes = np.arange(len(x))
-    varying = ((size - 1) * stride) % WARP_SIZE
-    members = (lanes[:, None] & ~varying) | np.unique(np.arange(WARP_SIZE) & varying)
+    # The lanes of a cluster differ in these bits of their numbers, and share the others.
+    varying_bits = ((size - 1) * stride) % WARP_SIZE
+    first_members = lanes & ~varying_bits
+    offsets = np.unique(np.arange(WARP_SIZE) & varying_bits)
+    members = first_members[:, None] + offsets
     return NUMPY_REDUCTIONS[op](x[members], axis=1).astype(x.dtype)
 
 
 def model(request: SubgroupReduce, rule: Any = our_path) -> Case:
-    """For blocks of whole warps. Raises RedlabError where the rule refuses."""
+    """Our kernel for a request, for blocks of whole warps. Raises RedlabError if `rule` refuses."""
     path = rule(request)
-    (size, stride) = request.size_and_stride
+    size, stride = request.size_and_stride
     if path == REFUSED:
         raise RedlabError(f"no lowering for {request}")
 
@@ -182,27 +189,30 @@ def verify(requests: Iterable[SubgroupReduce], seed: int) -> pd.DataFrame:
             "operator": request.op,
             "dtype": request.dtype,
             "length": request.length,
-        }
-        row |= {
             "size": size,
             "stride": stride,
             "before": path_before(request),
             "after": our_path(request),
         }
         if row["after"] != REFUSED:
-            run = model(request).run(32, seed)
-            counts = {
-                name: run.report.counters[name]
-                for name in ("redux", "shuffles", "warp_instructions")
-            }
-            pieces = math.ceil(request.length * np.dtype(request.dtype).itemsize / 4)
-            due = (1, 0) if row["after"] == "redux" else (0, pieces * int(math.log2(size)))
-            row |= counts | {"holds": run.holds and (counts["redux"], counts["shuffles"]) == due}
+            run = model(request).run(WARP_SIZE, seed)
+            counts = {name: run.report.counters[name] for name in ("redux", "shuffles")}
+            row |= counts | {"holds": run.holds and counts == _expected_counts(request)}
         rows.append(row)
     return pd.DataFrame(rows)
 
 
+def _expected_counts(request: SubgroupReduce) -> dict[str, int]:
+    """The instructions that one warp should run: a redux, or a butterfly for each 32-bit piece."""
+    if our_path(request) == "redux":
+        return {"redux": 1, "shuffles": 0}
+    size, _ = request.size_and_stride
+    pieces = math.ceil(request.length * np.dtype(request.dtype).itemsize / 4)
+    return {"redux": 0, "shuffles": pieces * int(math.log2(size))}
+
+
 def whole_warps(shapes: Iterable[Dim3]) -> list[Dim3]:
+    """The shapes whose threads fill their warps. Raises RedlabError if there is none."""
     kept = [shape for shape in shapes if math.prod(shape) % WARP_SIZE == 0]
     if not kept:
         raise RedlabError("a subgroup reduction needs a block shape of whole warps, such as 32")
@@ -219,6 +229,7 @@ def refused_sweep(shapes: list[Dim3]) -> pd.DataFrame:
 
 
 def grid_of_requests(operators: Iterable[str], dtypes: Iterable[str]) -> list[SubgroupReduce]:
+    """A request for each pair of an operator and a type that has it."""
     pairs = ((op, dtype) for dtype in dtypes for op in operators)
     requests = [SubgroupReduce(op, dtype) for op, dtype in pairs if op in operators_for(dtype)]
     if not requests:
@@ -229,7 +240,8 @@ def grid_of_requests(operators: Iterable[str], dtypes: Iterable[str]) -> list[Su
 
 
 def all_clusters() -> list[SubgroupReduce]:
-    powers = [1 << bit for bit in range(6)]
+    """An int32 sum for each cluster size and stride, including those too wide for a warp."""
+    powers = (1, 2, 4, 8, 16, 32)
     return [SubgroupReduce(cluster=(size, stride)) for size in powers for stride in powers]
 
 
