@@ -89,13 +89,14 @@ def test_a_recorded_redux_is_right_and_half_a_warp_would_not_be(op):
 
 
 def test_the_guard_cures_the_store_in_a_loop_and_leaves_the_race():
-    def kinds(is_edited):
+    def findings(is_edited):
         outcome = all_reduce.in_a_loop(is_edited=is_edited).run(all_reduce.LOOP_THREADS)
         assert (outcome.got[-1] == outcome.wanted[-1]).all()  # no round follows the last
-        return {finding.kind for finding in outcome.report.findings}
+        return {(finding.kind, finding.severity) for finding in outcome.report.findings}
 
-    assert kinds(is_edited=False) == {"race", "store-conflict"}
-    assert kinds(is_edited=True) == {"race"}
+    # The warning is for lane 1's store of the total to the slot that lane 0 has read.
+    assert findings(is_edited=False) == {("race", "error"), ("race", "warning")}
+    assert findings(is_edited=True) == {("race", "error")}
 
 
 def test_a_build_is_tested_for_the_all_reduce_bug(llvm22):
