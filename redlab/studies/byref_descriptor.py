@@ -13,6 +13,7 @@ from numba import cuda
 from numba.cuda.types import int64
 
 from redlab.compilers.builds import Build
+from redlab.compilers.openmp.device_runtime import has_runtime
 from redlab.compilers.openmp.ir_text import functions_in
 from redlab.compilers.openmp.regions import without_file_ids
 from redlab.errors import CompileError, RedlabError
@@ -21,7 +22,7 @@ from redlab.kernels.intrinsics import pointer
 from redlab.studies.shared import flang_output, openmp_model
 from redlab.studies.shared.case import EXTREMES, Case, whole_numbers
 from redlab.studies.shared.flang_output import AFTER, BEFORE
-from redlab.studies.shared.openmp_model import BASE, HELPERS, RANK, WORD_NAMES, describe
+from redlab.studies.shared.openmp_model import BASE, HELPERS, RANK, WORD_BYTES, WORD_NAMES, describe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,8 +49,10 @@ def model(
     dtype: str = "int32",
     teams: int = 3,
 ) -> Case:
-    """`broken` is the one of HELPERS that has the bug, or None for the fix."""
-    if not (1 <= len(extents) <= 3 and 1 <= math.prod(extents) <= openmp_model.MAX_ELEMENTS):
+    """Our model of the reduction. `broken` is the one of HELPERS with the bug, or None."""
+    has_valid_rank = 1 <= len(extents) <= 3
+    has_valid_size = 1 <= math.prod(extents) <= openmp_model.MAX_ELEMENTS
+    if not (has_valid_rank and has_valid_size):
         raise RedlabError(
             f"an array has rank 1 to 3 and 1 to {openmp_model.MAX_ELEMENTS} elements, not {extents}"
         )
@@ -65,25 +68,27 @@ def model_source() -> str:
 
 
 def survey(make: Callable[..., Case], seed: int) -> pd.DataFrame:
-    """Each helper's bug, and the fix, at each rank. `make` is `model` with its other arguments."""
+    """A row for each helper's bug, and for the fix, at each rank.
+
+    `make` is `model`, with its operator, type and teams already given.
+    """
     import pandas as pd
 
     rows = []
     for helper in (*HELPERS, None):
         for extents in ((5,), (3, 2), (2, 3, 2)):
             outcome = make(helper, extents=extents).run(48, seed)
-            origins = {f.sites[0].line: f.sites[0].source for f in outcome.report.findings}
-            row = {
-                "bug_in": helper or "none",
-                "rank": len(extents),
-                "verdict": outcome.report.verdict,
-            }
-            row |= {
-                "kinds": tuple(outcome.report.kinds),
-                "loaded_at_lines": ", ".join(map(str, sorted(origins))),
-                "first_loaded_by": next(iter(origins.values()), ""),
-            }
-            rows.append(row | {"right": outcome.is_right})
+            findings = outcome.report.findings
+            rows.append(
+                {
+                    "bug_in": helper or "none",
+                    "rank": len(extents),
+                    "verdict": outcome.report.verdict,
+                    "kinds": tuple(outcome.report.kinds),
+                    "first_loaded_by": findings[0].sites[0].source if findings else "",
+                    "right": outcome.is_right,
+                }
+            )
     return pd.DataFrame(rows)
 
 
@@ -96,9 +101,10 @@ def descriptor_words(report: Report) -> dict[tuple[str, int], str]:
     reads = (e for e in events if (e.kind, e.variable) == ("read", "frame") and e.lanes[0] == 0)
     if (rank := next((event for event in reads if event.values[0] is None), None)) is None:
         return {}
-    start = rank.places[0] * rank.itemsize - 8 * RANK
+    start = rank.places[0] * rank.itemsize - WORD_BYTES * RANK
     return {
-        ("frame", start + 8 * i): f"new descriptor: {name}" for i, name in enumerate(WORD_NAMES)
+        ("frame", start + WORD_BYTES * word): f"new descriptor: {name}"
+        for word, name in enumerate(WORD_NAMES)
     }
 
 
@@ -115,6 +121,7 @@ def copied_bytes(ir: str) -> dict[str, int]:
 
 
 def helpers_table() -> pd.DataFrame:
+    """The bytes of a descriptor that each helper copies, before and after the fix."""
     import pandas as pd
 
     copied = {c: copied_bytes(flang_output.ir("one_element", c)) for c in (BEFORE, AFTER)}
@@ -122,21 +129,23 @@ def helpers_table() -> pd.DataFrame:
 
 
 def helper_diff(helper: str) -> str:
-    """What the fix adds to one helper's IR. Its values' numbers shift, which is no change."""
+    """A diff of one helper's IR before and after the fix. Renumbered values count as unchanged."""
     texts = (without_file_ids(flang_output.ir("one_element", c)) for c in (BEFORE, AFTER))
     before, after = (functions_in(text)[_IN_LLVM[helper]].body.splitlines() for text in texts)
     old, new = ([re.sub(r"%\d+", "%", line) for line in lines] for lines in (before, after))
     shown = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes():
         for change, start, end, new_start, new_end in group:
-            is_same = change == "equal"
-            shown += [] if is_same else [f"-{line}" for line in before[start:end]]
-            shown += [f"{' ' if is_same else '+'}{line}" for line in after[new_start:new_end]]
+            if change == "equal":
+                shown += [f" {line}" for line in after[new_start:new_end]]
+            else:
+                shown += [f"-{line}" for line in before[start:end]]
+                shown += [f"+{line}" for line in after[new_start:new_end]]
     return "\n".join(shown)
 
 
 def ranks_table(teams: int, seed: int) -> pd.DataFrame:
-    """flang's whole kernels, linked with the runtime."""
+    """A row for each run of flang's whole kernels: by compiler, rank and schedule."""
     import pandas as pd
 
     rows = []
@@ -170,7 +179,7 @@ def probe(build: Build) -> tuple[bool, str]:
         if lacking
         else f"the descriptor is copied in {', '.join(copied)}"
     )
-    if not flang_output.has_runtime():
+    if not has_runtime():
         return bool(lacking), f"{seen}. Without the device runtime, its kernel was not run"
     try:
         outcome = flang_output.histogram(ir, 1, 3).run(64)

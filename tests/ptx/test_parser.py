@@ -51,10 +51,8 @@ def test_names_are_scoped_and_initialisers_and_expressions_are_evaluated():
 
 def test_an_unknown_or_ambiguous_entry_lists_the_entries():
     for entry in (None, "nope"):
-        with pytest.raises(
-            redlab.RedlabError, match="combine_plain, combine_atomic|combine_atomic, combine_plain"
-        ):
-            redlab.load_ptx(COMPILER_OUTPUT / "ptx" / "grid_combine.ptx", entry)
+        with pytest.raises(redlab.RedlabError, match=r"choose one of:\s+add_i32\s+minsi_i32"):
+            redlab.load_ptx(COMPILER_OUTPUT / "mlir" / "output" / "subgroup_unaided.ptx", entry)
 
 
 @pytest.mark.parametrize(
