@@ -70,11 +70,8 @@ def of_reduce(
     op: str,
     axis: int | None,
     gpu: str | Gpu,
-    block: Dim3 | None = None,
 ) -> list[Estimate]:
-    return of_call(
-        lambda x: lambda: redlab.reduce(x, op, axis, block=block), tuple(shape), dtype, gpu
-    )
+    return of_call(lambda x: lambda: redlab.reduce(x, op, axis), tuple(shape), dtype, gpu)
 
 
 @functools.cache

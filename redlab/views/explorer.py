@@ -18,9 +18,9 @@ from redlab.findings.report import summary_html
 from redlab.model.launch import Dim3
 from redlab.model.typed_input import parse_integer, parse_shape
 from redlab.views import snapshot
-from redlab.views.page import png_of
 from redlab.views.pictures import events_of
 from redlab.views.step_contents import describe_step, step_text
+from redlab.views.style import png_of
 
 # (block, seed) -> a report made with trace=True
 Launcher = Callable[[Dim3, int | None], Report]

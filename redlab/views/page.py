@@ -8,7 +8,6 @@ import ast
 import base64
 import difflib
 import inspect
-import io
 import os
 import textwrap
 from collections.abc import Callable
@@ -29,7 +28,7 @@ from redlab.findings.render import shape_text
 from redlab.runtime.shape_table import blocks_text
 from redlab.views import parameter_cells
 from redlab.views.charts import outcomes_by_size
-from redlab.views.style import GREEN, QUIET_TEXT, RED, CodeStyle
+from redlab.views.style import GREEN, QUIET_TEXT, RED, CodeStyle, png_of
 
 METADATA_KEY = "redlab"
 FOLDER_VARIABLE = "REDLAB_REPORT_FOLDER"
@@ -158,12 +157,6 @@ def chart(drawn: tuple[Figure, pd.DataFrame], name: str) -> None:
         METADATA_KEY: _as_csv(frame, name),
     }
     display({"image/png": picture, "text/plain": figure.get_suptitle()}, metadata=about, raw=True)
-
-
-def png_of(figure: Figure, dpi: int = 144) -> bytes:
-    content = io.BytesIO()
-    figure.savefig(content, format="png", dpi=dpi)
-    return content.getvalue()
 
 
 def code(*functions: Any) -> None:

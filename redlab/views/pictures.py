@@ -47,9 +47,9 @@ def _table(events: Sequence[Event]) -> pd.DataFrame:
     ]
 
 
-def last_butterfly(report: Report, warp: int = 0) -> list[Event]:
-    """A warp's last run of shuffles, with the load before it and the store after it."""
-    events = [event for event in events_of(report) if event.warp == warp and event.kind != FINDING]
+def last_butterfly(report: Report) -> list[Event]:
+    """The first warp's last run of shuffles, with the load before it and the store after it."""
+    events = [event for event in events_of(report) if event.warp == 0 and event.kind != FINDING]
     end = max(index for index, event in enumerate(events) if event.kind == "shuffle")
     start = end
     while events[start - 1].kind == "shuffle":

@@ -1,5 +1,6 @@
 """One look for all figures. The colours are Okabe and Ito's, which survive colour blindness."""
 
+import io
 import textwrap
 from typing import Any
 
@@ -74,3 +75,9 @@ def number_text(value: float | None, size: int = 8) -> str:
     # Whole numbers and simple fractions are written out exactly, which NumPy would round.
     is_short = abs(value) < 1e9 and value * 16 % 1 == 0
     return (repr(float(value)) if is_short else str(np.float32(value))).removesuffix(".0")
+
+
+def png_of(figure: Figure) -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format="png", dpi=144)
+    return content.getvalue()

@@ -11,7 +11,7 @@ from numba.cuda.np.numpy_support import from_dtype
 from redlab.kernels.intrinsics import cast_like
 from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS
 from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_xor, thread_rank, warp_lanes
-from redlab.model.launch import Dim3
+from redlab.model.launch import Dim3, Dimensions, parse_block
 from redlab.studies.shared.case import EXTREMES, Case, whole_numbers
 from redlab.studies.shared.powers_of_two import is_power_of_two, warps_in
 
@@ -83,9 +83,9 @@ def kernel(lowering: str, op: str, dtype: str) -> Any:
     return all_reduce_rounds
 
 
-def is_affected(block: Dim3) -> bool:
+def is_affected(block: Dimensions) -> bool:
     """Whether the PR says that a block has the bug: its number of warps is no power of two."""
-    return not is_power_of_two(warps_in(math.prod(block)))
+    return not is_power_of_two(warps_in(math.prod(parse_block(block))))
 
 
 def conflicts_as_predicted(sweep: Any) -> bool:

@@ -95,9 +95,9 @@ def rounding(table: pd.DataFrame, x: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def hottest_lines(reports: Sequence[Report], most: int = 10) -> pd.DataFrame:
-    """The first rows of `hot_lines`, each with a `place` that can label a bar."""
-    lines = hot_lines([report.counters for report in reports]).head(most).copy()
+def hottest_lines(reports: Sequence[Report]) -> pd.DataFrame:
+    """The first ten rows of `hot_lines`, each with a `place` that can label a bar."""
+    lines = hot_lines([report.counters for report in reports]).head(10).copy()
     lines["file"] = [os.path.basename(file) for file in lines.file]
     lines["place"] = [f"{row.file}:{row.line}  {row.source[:44]}" for row in lines.itertuples()]
     return lines

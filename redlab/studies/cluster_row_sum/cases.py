@@ -70,9 +70,9 @@ def case(version: str, cluster: int, rows: int, columns: int) -> Case:
 def survey(
     clusters: Sequence[int], shapes: Sequence[Dim3], rows: int, columns: int, seed: int
 ) -> pd.DataFrame:
-    """A row for each version, cluster size and block shape."""
+    """A table of block shapes, with a row for each version's `name`, `cluster` size and shape."""
     sweeps = (
-        case(version, size, rows, columns).sweep(shapes, seed).assign(version=version, cluster=size)
+        case(version, size, rows, columns).sweep(shapes, seed).assign(name=version, cluster=size)
         for version in VERSIONS
         for size in clusters
     )

@@ -14,6 +14,7 @@ from redlab.compilers.kernel import Kernel
 from redlab.compilers.loaded import load_ptx
 from redlab.errors import CompileError
 from redlab.model.launch import MAX_BLOCK_THREADS, Dim3
+from redlab.runtime.shape_table import ShapeRow, shape_table
 from redlab.studies.shared import recorded
 from redlab.studies.shared.case import Case
 from redlab.studies.subgroup_reduce import model
@@ -134,7 +135,9 @@ def sweep(
     request: SubgroupReduce, with_patterns: bool, shapes: list[Dim3], seed: int
 ) -> pd.DataFrame:
     case = compiled(request, with_patterns)
-    return case.sweep(shapes, seed) if case else model.refused_sweep(shapes)
+    if case is None:
+        return shape_table(ShapeRow(shape, model.REFUSED, correct=False) for shape in shapes)
+    return case.sweep(shapes, seed)
 
 
 def verify(requests: Iterable[SubgroupReduce], seed: int) -> pd.DataFrame:

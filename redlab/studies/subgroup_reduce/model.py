@@ -219,15 +219,6 @@ def whole_warps(shapes: Iterable[Dim3]) -> list[Dim3]:
     return kept
 
 
-def refused_sweep(shapes: list[Dim3]) -> pd.DataFrame:
-    import pandas as pd
-
-    refusal = {"verdict": REFUSED, "kinds": (), "correct": False}
-    return pd.DataFrame(
-        {"block": shape, "threads": math.prod(shape), **refusal} for shape in shapes
-    )
-
-
 def grid_of_requests(operators: Iterable[str], dtypes: Iterable[str]) -> list[SubgroupReduce]:
     """A request for each pair of an operator and a type that has it."""
     pairs = ((op, dtype) for dtype in dtypes for op in operators)
