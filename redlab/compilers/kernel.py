@@ -56,7 +56,7 @@ class Kernel:
     max_registers: int | None = None  # a thread's, where an option of its compiler limits them
     required_symbols: tuple[str, ...] = ()  # the variables that its host sets before a launch
     is_fortran: bool = False  # whether the first axis of its arrays is the fastest
-    uses_assembler: bool = True  # if False, it is checked as on a machine with no nvJitLink
+    uses_assembler: bool = True  # if False, it is checked as on a machine with no ptxas
     # Where the source can be compiled again: the architecture of this PTX, and how to get another.
     architecture: int | None = None
     compile_for: Callable[[int], Kernel] | None = None

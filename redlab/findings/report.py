@@ -68,7 +68,7 @@ class Report:
 
     @property
     def resources(self) -> Resources | None:
-        """Registers, spills and occupancy on the launch's GPU, or None if nvJitLink cannot say.
+        """Registers, spills and occupancy on the launch's GPU, or None if ptxas cannot say.
 
         The first use assembles the kernel.
         """

@@ -9,7 +9,7 @@ from importlib import metadata
 from redlab._support.version import VERSION
 from redlab.compilers.cpp import nvcc, nvrtc
 from redlab.compilers.mlir import front_end as mlir
-from redlab.compilers.nvidia import packages
+from redlab.compilers.nvidia import binary_tools, packages
 from redlab.compilers.openmp import device_runtime, toolchain
 from redlab.errors import RedlabError
 from redlab.runtime.detection import has_gpu
@@ -43,11 +43,7 @@ def examine() -> list[Part]:
         ("NVRTC", "CUDA C++ device code", lambda: f"version {nvrtc.version()}"),
         ("nvcc", "whole CUDA C++ files", _nvcc),
         ("host C++", "nvcc's preprocessing", nvcc.find_host_compiler),
-        (
-            "nvJitLink",
-            "register counts",
-            lambda: "version {}.{}".format(*packages.binding("nvjitlink").version()),
-        ),
+        ("ptxas", "register counts", binary_tools.describe),
         (
             "mlir-opt",
             "MLIR",

@@ -1,6 +1,7 @@
 """PTX that the assembler rejects is refused with its message, and no other PTX is."""
 
 import multiprocessing
+import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -9,9 +10,9 @@ import pytest
 
 import redlab
 from redlab._support.bundle import COMPILER_OUTPUT
-from redlab._support.source_text import read_source
-from redlab.compilers.nvidia import assembler, assembler_process
-from redlab.errors import PtxError
+from redlab._support.source_text import SourceText, read_source
+from redlab.compilers.nvidia import assembler, binary_tools
+from redlab.errors import CompileError, PtxError
 from tests.support import PROLOGUE, found, kernel_text, run
 
 BODY_LINE = PROLOGUE.count("\n") + 1
@@ -89,7 +90,7 @@ def test_any_target_is_assembled_and_measured(version, target):
         ("8.5", "sm_90", '.file 1 "café.py" \xa0 /* é */\n# 3 "a.cu"'),
     ],
 )
-def test_what_nvjitlink_cannot_judge_runs(version, target, outside):
+def test_ptx_that_the_assembler_cannot_judge_runs(version, target, outside):
     check(STORE, version, target, outside).require_clean()
 
 
@@ -120,46 +121,54 @@ def test_committed_ptx_is_valid(path):
     assert assembler.require_valid((read_source(path, ""),))
 
 
+def test_an_error_in_a_linked_module_names_that_module():
+    caller = SourceText("caller.ptx", kernel_text("call f;", ".extern .func f();"))
+    header = ".version 8.5\n.target sm_90\n.address_size 64\n"
+    good = SourceText("callee.ptx", header + ".visible .func f() { ret; }")
+    bad = SourceText("callee.ptx", header + ".visible .func f() { frobnicate; }")
+    assert assembler.assemble((caller, good)).figures["k"]["registers"] > 0
+    assert assembler.assemble((caller, bad)).refusal.startswith("callee.ptx, line 4: ")
+
+
 def test_long_ptx_is_assembled_in_full_only_when_registers_matter(monkeypatch):
-    requests = []
-    link = assembler_process.link
-    monkeypatch.setattr(assembler_process, "link", lambda *a: requests.append(a[1]) or link(*a))
+    targets = []
+    ptxas = assembler._ptxas
+    monkeypatch.setattr(assembler, "_ptxas", lambda *a: targets.append(a[1]) or ptxas(*a))
     padding = "// a comment\n" * (assembler.MAX_EAGER_CHARACTERS // 10)
     with pytest.raises(PtxError, match=f"line {BODY_LINE}: .*Arguments mismatch"):
         check(MISTYPED + padding)
     kernel = redlab.load_ptx(kernel_text(STORE + padding))
     for block, count in [(32, 2), (256, 2), (1024, 3), (512, 3)]:
         redlab.check(kernel, 1, block, (np.zeros(1024, np.int32), 0)).require_clean()
-        assert len(requests) == count
-    assert ["-Xptxas=-arch=compute_90" in options for options in requests] == [True, True, False]
+        assert len(targets) == count
+    assert targets == ["compute_90", "compute_90", "sm_90"]
 
 
-def test_a_crash_of_the_assembler_is_a_refusal(monkeypatch):
-    ask = assembler_process._Child.ask
+@pytest.mark.parametrize(
+    ("script", "error", "problem"),
+    [
+        ("#!/bin/sh\nkill -KILL $$", PtxError, r"the assembler crashes .*status -9"),
+        ("#!/bin/sh\nexit 3", PtxError, r"the assembler crashes .*status 3"),
+        ("not a program", CompileError, "cannot run .*ptxas"),
+    ],
+)
+def test_an_assembler_that_fails_vouches_for_nothing(script, error, problem, tmp_path, monkeypatch):
+    (tmp_path / "ptxas").write_text(script)
+    (tmp_path / "ptxas").chmod(0o755)
+    monkeypatch.setattr(binary_tools, "find_tool", lambda name: str(tmp_path / name))
+    with pytest.raises(error, match=problem):
+        check(f"{STORE} // {tmp_path}")
 
-    def die(child, request):
-        child._process.kill()
-        child._process.wait()
-        return ask(child, request)
 
-    assert assembler_process.is_installed()
-    with monkeypatch.context() as patch, pytest.raises(PtxError, match="the assembler crashes"):
-        patch.setattr(assembler_process._Child, "ask", die)
-        check("mov.u32 %r1, 1001;")
-    assert check("mov.u32 %r1, 1002;").resources
-
-
-def test_an_idle_child_that_died_is_replaced():
-    check("mov.u32 %r1, 1003;")
-    for children in assembler_process._idle.values():
-        for child in children:
-            child._process.kill()
-            child._process.wait()
-    assert check("mov.u32 %r1, 1004;").resources
+def test_doctor_says_how_to_install_a_missing_assembler(monkeypatch):
+    assert re.match(r"version \d+\.\d+.* at .*ptxas", binary_tools.describe())
+    monkeypatch.setattr("cuda.pathfinder.find_nvidia_binary_utility", lambda name: None)
+    with pytest.raises(CompileError, match="pip install 'nvidia-cuda-nvcc"):
+        binary_tools.describe()
+    assert not binary_tools.are_installed.__wrapped__()
 
 
 def test_sweeps_on_other_processes_assemble_there():
-    check(STORE)  # so that the workers inherit a child, which they must leave alone
     with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
         table = redlab.sweep(
             redlab.load_ptx(kernel_text(f"{MISTYPED} // swept")),

@@ -12,7 +12,7 @@ import redlab
 from redlab import ptx
 from redlab._support.bundle import COMPILER_OUTPUT
 from redlab._support.source_text import SourceText
-from redlab.compilers.nvidia import assembler_process
+from redlab.compilers.nvidia import binary_tools
 from redlab.compilers.nvidia.assembler import check_syntax
 from redlab.findings import KINDS
 from tests.lockstep.test_rules import FACTORIAL, LOCKED, RULES
@@ -93,7 +93,7 @@ def require_coherent(report, text):
 @pytest.mark.parametrize("number", range(len(SEEDS)))
 def test_mutants_without_the_assembler(number, monkeypatch):
     """Most are invalid, and would otherwise never reach the decoder or the engine."""
-    monkeypatch.setattr(assembler_process, "is_installed", lambda: False)
+    monkeypatch.setattr(binary_tools, "are_installed", lambda: False)
     (text, entry) = SEEDS[number]
     rng = random.Random(number)
     reports = []

@@ -5,11 +5,13 @@ Modifiers and types are crossed blindly, and the assembler says which of the res
 
 import itertools
 import re
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from redlab import ptx
-from redlab.compilers.nvidia import assembler_process
+from redlab.compilers.nvidia.binary_tools import run_tool
 from redlab.ir.operations import Unsupported
 from redlab.lockstep.lower import decode
 from redlab.ptx.syntax import TYPE_BITS
@@ -80,8 +82,9 @@ def operands(words, count):
 
 def valid_among(lines):
     """A module that is wrong at some lines is judged at all of them."""
-    text = HEADER + "\n".join(lines) + "\n}"
-    _, errors = assembler_process.link([text], ["-arch=sm_120a", "-Xptxas=-arch=compute_120a"])
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "forms.ptx").write_text(HEADER + "\n".join(lines) + "\n}")
+        errors = run_tool("ptxas", "-c", "-arch=compute_120a", "forms.ptx", folder=folder)
     assert "; fatal" not in errors
     wrong = set(map(int, re.findall(r"line (\d+); error", errors)))
     return [line for n, line in enumerate(lines, HEADER.count("\n") + 1) if n not in wrong]

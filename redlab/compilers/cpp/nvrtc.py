@@ -4,15 +4,15 @@ import os
 import re
 
 from redlab.compilers.cpp.request import Compiled, CppRefusal, Request
-from redlab.compilers.nvidia.packages import binding, header_folders
+from redlab.compilers.nvidia.packages import nvrtc_binding, header_folders
 
 
 def version() -> str:
-    return "{1}.{2}".format(*binding("nvrtc").nvrtcVersion())
+    return "{1}.{2}".format(*nvrtc_binding().nvrtcVersion())
 
 
 def compile_to_ptx(request: Request) -> Compiled:
-    nvrtc = binding("nvrtc")
+    nvrtc = nvrtc_binding()
     source = request.source
     flags = request.flags
     folders = [*header_folders(), *([request.folder] if source.path else []), *flags.folders]

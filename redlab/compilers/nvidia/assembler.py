@@ -1,12 +1,18 @@
-"""Ask ptxas, which comes inside nvJitLink, whether PTX is valid and what a kernel uses."""
+"""Ask ptxas whether PTX is valid, and how many registers and how much memory each kernel uses.
+
+Each module is assembled for separate linking, because a kernel may call functions in other modules
+or in the device runtime.
+"""
 
 import functools
 import re
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from redlab._support.source_text import SourceText
-from redlab.compilers.nvidia import assembler_process
+from redlab.compilers.nvidia import binary_tools
 from redlab.errors import PtxError
 from redlab.model.gpus import DEFAULT_GPU, Gpu
 
@@ -15,19 +21,22 @@ MAX_EAGER_CHARACTERS = 128 << 10
 
 _MAX_MESSAGES = 5
 _FIGURES = {
-    "registers": r"[Uu]sed (\d+) registers",
+    "registers": r"Used (\d+) registers",
     "spill_store_bytes": r"(\d+) bytes spill stores",
     "spill_load_bytes": r"(\d+) bytes spill loads",
     "frame_bytes": r"(\d+) bytes stack frame",
     "static_shared_bytes": r"(\d+) bytes smem",
     "barriers": r"used (\d+) barriers",
 }
-_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*.*?\*/|#[ \t]*(?:line|\d)[^\n]*', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(
+    r'(?P<string>"(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/|#[ \t]*(?:line|\d)[^\n]*', re.DOTALL
+)
 _INLINED_AT = re.compile(r", *function_name +[\w$.]+(?: *\+ *\d+)? *, *inlined_at +\d+ +\d+ +\d+")
+_EXPORTED_FUNCTION = re.compile(r"\.(?:visible|weak)(\s+\.func\b)")
 _VERSION = re.compile(r"\.version\s+(\d+)\.(\d+)")
-_MESSAGE = re.compile(r"(?m)^(ptxas)?(?:.*?, line (\d+);)? *(?:error|fatal) *: *(.*)")
-# Messages that do not show the PTX to be invalid. nvJitLink always assembles for separate linking,
-# which forbids some things that a whole program may do. A function with no body is `unsupported`.
+_ERROR = re.compile(r"(?m)^(?:ptxas|nvlink)(?:.*?, line (\d+);)? *(?:error|fatal) *: *(.*)")
+# These errors do not show the PTX to be invalid. Separate linking forbids some things that a whole
+# program may do, and the checker reports a call to a function with no body as `unsupported`.
 _INCONCLUSIVE = re.compile(
     r"Compile only\(-c\)|In ABI compilation|with max regcount of|Unresolved extern function"
     r"|higher than default SM version|cannot be compiled for architecture|Unknown option"
@@ -45,7 +54,7 @@ class Assembly:
 def require_valid(
     sources: tuple[SourceText, ...], max_registers: int | None = None, gpu: Gpu = DEFAULT_GPU
 ) -> bool:
-    """Raises PtxError if the assembler refuses. Returns whether it vouches for the PTX."""
+    """Raise PtxError if the assembler refuses the PTX, and return whether it is known to be valid."""
     if sum(len(source.text) for source in sources) <= MAX_EAGER_CHARACTERS:
         assembly = assemble(sources, max_registers, gpu)
     else:
@@ -58,14 +67,14 @@ def require_valid(
 def assemble(
     sources: tuple[SourceText, ...], max_registers: int | None = None, gpu: Gpu = DEFAULT_GPU
 ) -> Assembly:
-    if not assembler_process.is_installed():
+    if not binary_tools.are_installed():
         return Assembly()
     return _assemble(sources, max_registers, gpu.architecture)
 
 
 def check_syntax(sources: tuple[SourceText, ...], gpu: Gpu = DEFAULT_GPU) -> Assembly:
-    """Runs only the assembler's front end, and so gives no figures."""
-    if not assembler_process.is_installed():
+    """Run only the assembler's front end, which is quick and gives no figures."""
+    if not binary_tools.are_installed():
         return Assembly()
     return _check_syntax(sources, gpu.architecture)
 
@@ -75,92 +84,115 @@ def _assemble(
     sources: tuple[SourceText, ...], max_registers: int | None, architecture: int
 ) -> Assembly:
     texts = [_plain(source.text) for source in sources]
-    options = [f"-maxrregcount={max_registers}"] if max_registers else []
+    options = [f"--maxrregcount={max_registers}"] if max_registers else []
     # A driver assembles a module as a whole program, where calls take far fewer registers.
-    # Cloning each function for its callers gives the same counts, but only for local functions.
-    local = [re.sub(r"\.(?:visible|weak)(\s+\.func\b)", r"\1", text) for text in texts]
-    cloning = [*options, "-Xptxas=--enable-func-clone-sc=true"]
-    assembly = _run(sources, local if len(texts) == 1 else texts, cloning, architecture)
-    return assembly if assembly.is_valid else _run(sources, texts, options, architecture)
+    # Cloning each function for its callers comes close to that, but only for local functions.
+    local = [_EXPORTED_FUNCTION.sub(r"\1", texts[0])] if len(texts) == 1 else texts
+    cloned = _run(sources, local, [*options, "--enable-func-clone-sc=true"], architecture)
+    return cloned if cloned.is_valid else _run(sources, texts, options, architecture)
 
 
 @functools.lru_cache(maxsize=16)
 def _check_syntax(sources: tuple[SourceText, ...], architecture: int) -> Assembly:
-    # ptxas generates no code for a virtual architecture, and nvJitLink then stops at that module.
-    for source in sources:
-        text = _plain(source.text)
-        virtual = f"-Xptxas=-arch=compute_{_target([text], architecture)}"
-        assembly = _run([source], [text], [virtual], architecture)
-        if not assembly.is_valid:
-            return assembly
-    return Assembly(is_valid=True)
+    texts = [_plain(source.text) for source in sources]
+    return _run(sources, texts, [], architecture, generates_code=False)
 
 
 def _plain(text: str) -> str:
-    """The same lines, in the ASCII that ptxas insists on, without comments or notes on inlining.
+    """Return the same lines in the ASCII that ptxas insists on, without comments or inlining notes.
 
-    Those notes refer to debug sections, which people often cut off.
+    The notes refer to debug sections, which people often cut off.
     """
-    text = _COMMENT.sub(lambda m: m[0] if m[0][0] == '"' else " " + "\n" * m[0].count("\n"), text)
-    return re.sub(r"[\f\v\xa0]", " ", _INLINED_AT.sub("", text)).encode("ascii", "replace").decode()
+
+    def blank_comment(match: re.Match[str]) -> str:
+        return match["string"] or " " + "\n" * match[0].count("\n")
+
+    text = _STRING_OR_COMMENT.sub(blank_comment, text)
+    text = text.partition("\0")[0]  # a driver takes PTX as a C string
+    text = _INLINED_AT.sub("", text)
+    text = re.sub(r"[\f\v\xa0]", " ", text)
+    return text.encode("ascii", "replace").decode()
 
 
 def _target(texts: Sequence[str], architecture: int) -> str:
-    """The GPU's architecture, unless the PTX asks for a newer or a more specific one."""
+    """Return the GPU's architecture, unless the PTX asks for a newer or a more specific one."""
     targets = re.findall(r"\.target\s+(?:sm|compute)_(\d{1,4})([af]?)", "\n".join(texts))
     number, suffix = max([(architecture, ""), *((int(n), s) for n, s in targets)])
     return f"{number}{suffix}"
 
 
 def _run(
-    sources: Sequence[SourceText], texts: Sequence[str], options: Sequence[str], architecture: int
+    sources: Sequence[SourceText],
+    texts: Sequence[str],
+    options: Sequence[str],
+    architecture: int,
+    generates_code: bool = True,
 ) -> Assembly:
-    try:
-        information, errors = _link(texts, options, architecture)
-        if too_new := _known_version_below(texts, errors):
-            # An older assembler can still measure the PTX, but what it refuses may just be new.
-            older = [_VERSION.sub(f".version {too_new}", text, count=1) for text in texts]
-            assembly = _read_logs(sources, *_link(older, options, architecture))
-            return assembly if assembly.is_valid else Assembly()
-    except assembler_process.Crash as crash:
-        return Assembly(refusal=f"{sources[0].name}: the assembler crashes on this PTX ({crash})")
-    return _read_logs(sources, information, errors)
+    """Assemble and link `texts`, which are the `sources` as ptxas is to see them."""
+    target = _target(texts, architecture)
+    kind = "sm" if generates_code else "compute"
+    objects = [f"{number}.cubin" for number in range(len(texts))]
+    figures: dict[str, dict[str, int]] = {}
+    with tempfile.TemporaryDirectory(prefix="redlab-") as folder:
+        try:
+            for source, text, output in zip(sources, texts, objects, strict=True):
+                common = [*options, "-o", output]
+                log = _ptxas(text, f"{kind}_{target}", common, folder)
+                if "is not defined for option 'gpu-name'" in log:
+                    # Under a target that it knows, ptxas says whether the other is a GPU at all.
+                    target = str(architecture)
+                    log = _ptxas(text, f"{kind}_{target}", common, folder)
+                if known_version := _known_version_below(text, log):
+                    # An older assembler can still measure the PTX, but what it refuses may be new.
+                    older = _VERSION.sub(f".version {known_version}", text, count=1)
+                    log = _ptxas(older, f"{kind}_{target}", common, folder)
+                if errors := _ERROR.findall(log):
+                    return Assembly() if known_version else _judge(source, errors)
+                figures |= _figures(log)
+            if generates_code and (errors := _limits_passed(objects, target, folder)):
+                return Assembly() if known_version else _judge(sources[0], errors)
+        except binary_tools.ToolCrash as crash:
+            problem = f"the assembler crashes on this PTX ({crash})"
+            return Assembly(refusal=f"{sources[0].name}: {problem}")
+    return Assembly(is_valid=True, figures=figures)
 
 
-def _link(texts: Sequence[str], options: Sequence[str], architecture: int) -> tuple[str, str]:
-    common = ["-verbose", "-Xptxas=-v", "-no-cache", *options]
-    # With a .target that nvJitLink lacks, ptxas says whether there is such a GPU at all.
-    for target in (_target(texts, architecture), architecture):
-        if logs := assembler_process.link(texts, [f"-arch=sm_{target}", *common]):
-            return logs
-    return "", "ptxas fatal : Unknown option"
+def _ptxas(text: str, gpu_name: str, options: Sequence[str], folder: str) -> str:
+    Path(folder, "module.ptx").write_text(text, "ascii")
+    arguments = ["--verbose", "--compile-only", f"--gpu-name={gpu_name}", *options, "module.ptx"]
+    return binary_tools.run_tool("ptxas", *arguments, folder=folder)
 
 
-def _known_version_below(texts: Sequence[str], errors: str) -> str | None:
-    """The assembler's newest version of PTX, if a text's is newer."""
-    known = re.search(r"current version is '(\d+)\.(\d+)'", errors)
-    versions = [(int(m[1]), int(m[2])) for m in map(_VERSION.search, texts) if m]
-    if known and max(versions, default=(0, 0)) > (int(known[1]), int(known[2])):
+def _limits_passed(objects: Sequence[str], target: str, folder: str) -> list[tuple[str, str]]:
+    """Return the linker's errors about too much shared or constant memory.
+
+    Its other errors do not count, because the driver also links in the device runtime.
+    """
+    arguments = [f"-arch=sm_{target}", "-o", "linked.cubin", *objects]
+    log = binary_tools.run_tool("nvlink", *arguments, folder=folder)
+    return [(line, message) for line, message in _ERROR.findall(log) if "uses too much" in message]
+
+
+def _known_version_below(text: str, log: str) -> str | None:
+    """Return the assembler's newest version of PTX, if the text's version is newer."""
+    known = re.search(r"current version is '(\d+)\.(\d+)'", log)
+    wanted = _VERSION.search(text)
+    if known and wanted and (int(wanted[1]), int(wanted[2])) > (int(known[1]), int(known[2])):
         return f"{known[1]}.{known[2]}"
     return None
 
 
-def _read_logs(sources: Sequence[SourceText], information: str, errors: str) -> Assembly:
-    failed = re.search(r"(?m)^ERROR.*module (\d+)", errors)
-    source = sources[int(failed[1]) if failed else 0]
-    if "does not match type" in errors:
+def _judge(source: SourceText, errors: Sequence[tuple[str, str]]) -> Assembly:
+    """Refuse the source for those errors that show it to be invalid. Each is a line and a message."""
+    if any("Missing .version directive" in message for _, message in errors):
         return Assembly(refusal=f"{source.name}: the assembler needs PTX to begin with .version")
-    # Of the linker's errors only its limits count: the driver links in the device runtime.
-    messages = [
-        (line, text)
-        for is_from_ptxas, line, text in _MESSAGE.findall(errors)
-        if (is_from_ptxas or "uses too much" in text) and "aborted due to errors" not in text
+    faults = [
+        (line, message)
+        for line, message in errors
+        if not _INCONCLUSIVE.search(message) and "aborted due to errors" not in message
     ]
-    faults = [(line, text) for line, text in messages if not _INCONCLUSIVE.search(text)]
-    if faults:
-        shown = (_describe(source, line, text) for line, text in faults[:_MAX_MESSAGES])
-        return Assembly(refusal="\n".join(shown))
-    return Assembly(is_valid=not messages, figures=_figures(information))
+    shown = [_describe(source, line, message) for line, message in faults[:_MAX_MESSAGES]]
+    return Assembly(refusal="\n".join(shown))
 
 
 def _describe(source: SourceText, line: str, message: str) -> str:
@@ -170,9 +202,9 @@ def _describe(source: SourceText, line: str, message: str) -> str:
     return f"{source.name}, line {line}: the assembler refuses it: {message}\n  {statement:.200}"
 
 
-def _figures(information: str) -> dict[str, dict[str, int]]:
+def _figures(log: str) -> dict[str, dict[str, int]]:
     figures = {}
-    for section in information.split("Compiling entry function '")[1:]:
+    for section in log.split("Compiling entry function '")[1:]:
         entry, _, about = section.partition("'")
         about = about.partition("Compile time")[0]
         found = {name: re.search(pattern, about) for name, pattern in _FIGURES.items()}

@@ -1,7 +1,6 @@
 """Find NVIDIA's compilers, which come as Python packages."""
 
 import contextlib
-import importlib
 import importlib.util
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,21 +17,24 @@ INSTALL_ADVICE = (
 
 @contextlib.contextmanager
 def needing(what: str) -> Iterator[None]:
+    """Turn a failure to load one of NVIDIA's packages into a CompileError with advice."""
     try:
         yield
     except (ImportError, RuntimeError, OSError) as error:
         raise CompileError(f"{what} is not available ({error}): {INSTALL_ADVICE}") from error
 
 
-def binding(name: str) -> Any:
-    """cuda.bindings.nvrtc or .nvjitlink, with its library loaded."""
-    with needing({"nvrtc": "NVRTC", "nvjitlink": "nvJitLink"}[name]):
-        module = importlib.import_module(f"cuda.bindings.{name}")
-        (module.nvrtcVersion if name == "nvrtc" else module.version)()
-    return module
+def nvrtc_binding() -> Any:
+    """Return NVRTC's Python binding, with its library loaded."""
+    with needing("NVRTC"):
+        from cuda.bindings import nvrtc
+
+        nvrtc.nvrtcVersion()
+    return nvrtc
 
 
 def package_folders(*names: str) -> tuple[str, ...]:
+    """Return the folders of those packages that are installed, without importing them."""
     specs = (importlib.util.find_spec(name) for name in names)
     return tuple(
         f"{folder}/" for spec in specs if spec for folder in spec.submodule_search_locations or ()

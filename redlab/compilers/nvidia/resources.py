@@ -31,5 +31,5 @@ def assembled_figures(
     max_registers: int | None = None,
     gpu: Gpu = DEFAULT_GPU,
 ) -> dict[str, int] | None:
-    """None where nvJitLink is missing, or cannot assemble the kernel."""
+    """Return the assembler's figures for a kernel, or None if it is missing or cannot give them."""
     return assemble(sources, max_registers, gpu).figures.get(entry)

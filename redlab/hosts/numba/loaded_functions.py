@@ -31,7 +31,7 @@ class LoadedFunction:
     @property
     def attrs(self) -> SimpleNamespace:
         if not self._figures:
-            raise RedlabError(f"nvJitLink cannot assemble {self._kernel.name} to measure it")
+            raise RedlabError(f"ptxas cannot assemble {self._kernel.name} to measure it")
         variables = self._kernel.module.variables.values()
         return SimpleNamespace(
             regs=self._figures["registers"],

@@ -1,0 +1,67 @@
+"""Find and run ptxas and nvlink, which the nvidia-cuda-nvcc wheel installs."""
+
+import functools
+import os
+import re
+import subprocess
+
+from redlab.compilers.nvidia.packages import needing
+from redlab.errors import CompileError
+
+# For a small kernel, ptxas spends a third of its time on page faults while its heap grows.
+# These settings make glibc grow the heap in large steps, and other C libraries ignore them.
+_LARGE_HEAP_STEPS = f"glibc.malloc.hugetlb=1:glibc.malloc.top_pad={32 << 20}"
+
+
+class ToolCrash(Exception):
+    """The program ended abnormally. One wrong word in PTX can crash ptxas."""
+
+
+def find_tool(name: str) -> str:
+    """Return the program's path, in NVIDIA's wheels or else in a CUDA toolkit."""
+    with needing(name):
+        from cuda.pathfinder import find_nvidia_binary_utility
+
+        path = find_nvidia_binary_utility(name)
+    if path is None:
+        raise CompileError(f"{name} is not installed; run: pip install 'nvidia-cuda-nvcc==13.*'")
+    return path
+
+
+@functools.cache
+def are_installed() -> bool:
+    try:
+        find_tool("ptxas")
+        find_tool("nvlink")
+    except CompileError:
+        return False
+    return True
+
+
+def describe() -> str:
+    """Return the version and the path of ptxas. Raises CompileError if either tool is missing."""
+    find_tool("nvlink")
+    version = re.search(r"release .*, V([\d.]+)", run_tool("ptxas", "--version"))
+    return f"version {version[1] if version else 'unknown'} at {find_tool('ptxas')}"
+
+
+def run_tool(name: str, *arguments: str, folder: str | None = None) -> str:
+    """Run the program in `folder`, and return its log of figures, warnings and errors."""
+    program = find_tool(name)
+    try:
+        done = subprocess.run(
+            [program, *arguments],
+            cwd=folder,
+            env={"GLIBC_TUNABLES": _LARGE_HEAP_STEPS} | dict(os.environ),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+    except OSError as error:
+        raise CompileError(f"cannot run {program}: {error.strerror}") from None
+    has_explained = "error" in done.stdout or "fatal" in done.stdout
+    if done.returncode < 0 or (done.returncode and not has_explained):
+        raise ToolCrash(f"exit status {done.returncode}")
+    return done.stdout
