@@ -4,7 +4,7 @@ import os
 import re
 
 from redlab.compilers.cpp.request import Compiled, CppRefusal, Request
-from redlab.compilers.nvidia.packages import nvrtc_binding, header_folders
+from redlab.compilers.nvidia.packages import header_folders, nvrtc_binding
 
 
 def version() -> str:

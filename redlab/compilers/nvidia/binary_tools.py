@@ -4,11 +4,12 @@ import functools
 import os
 import re
 import subprocess
+from pathlib import Path
 
 from redlab.compilers.nvidia.packages import needing
 from redlab.errors import CompileError
 
-# For a small kernel, ptxas spends a third of its time on page faults while its heap grows.
+# For a small kernel, ptxas spends much of its time on page faults while its heap grows.
 # These settings make glibc grow the heap in large steps, and other C libraries ignore them.
 _LARGE_HEAP_STEPS = f"glibc.malloc.hugetlb=1:glibc.malloc.top_pad={32 << 20}"
 
@@ -22,25 +23,24 @@ def find_tool(name: str) -> str:
     with needing(name):
         from cuda.pathfinder import find_nvidia_binary_utility
 
-        path = find_nvidia_binary_utility(name)
-    if path is None:
+        # Older releases of pathfinder do not know ptxas, which lies beside nvlink.
+        nvlink = find_nvidia_binary_utility("nvlink")
+    if nvlink is None:
         raise CompileError(f"{name} is not installed; run: pip install 'nvidia-cuda-nvcc==13.*'")
-    return path
+    return str(Path(nvlink).with_stem(name))
 
 
 @functools.cache
 def are_installed() -> bool:
     try:
         find_tool("ptxas")
-        find_tool("nvlink")
     except CompileError:
         return False
     return True
 
 
 def describe() -> str:
-    """Return the version and the path of ptxas. Raises CompileError if either tool is missing."""
-    find_tool("nvlink")
+    """Return the version and the path of ptxas. Raises CompileError if it is missing."""
     version = re.search(r"release .*, V([\d.]+)", run_tool("ptxas", "--version"))
     return f"version {version[1] if version else 'unknown'} at {find_tool('ptxas')}"
 

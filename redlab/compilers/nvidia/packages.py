@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from redlab.errors import CompileError
-from redlab.model.gpus import DEFAULT_GPU
 
-TARGET = DEFAULT_GPU.compute_capability
 INSTALL_ADVICE = (
     "install numba-cuda[cu13]. NVIDIA ships it for Linux and Windows; elsewhere, check PTX files"
 )
