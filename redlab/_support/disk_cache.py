@@ -1,49 +1,102 @@
-"""Keep what was slow to compile on disk, as compressed JSON."""
+"""The one cache of what was slow to compile: the engine, CUDA C++ and linked OpenMP regions.
+
+The diskcache package stores the entries, and evicts the least recently used. A cache that is
+damaged, full or missing costs only time: its entries read as absent.
+"""
 
 import contextlib
-import gzip
-import json
-import zlib
+import functools
+import hashlib
+import shutil
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
+
 from redlab._support.cache_folders import writable_cache_folder
-from redlab._support.files import write_whole
 
-_MAX_BYTES = 256 << 20  # of each cache
+MAX_BYTES = 512 << 20
 
-
-class DiskCache:
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def read(self, key: str) -> Any:
-        """None if there is no such entry. gzip's checksum catches a damaged one."""
-        if (file := self._file_for(key)) is None:
-            return None
-        try:
-            entry = json.loads(gzip.decompress(file.read_bytes()))
-            file.touch()
-        except (OSError, EOFError, ValueError, zlib.error):
-            return None
-        return entry
-
-    def write(self, key: str, entry: object) -> None:
-        if (file := self._file_for(key)) is not None:
-            with contextlib.suppress(OSError):  # the only loss is time
-                write_whole(file, gzip.compress(json.dumps(entry).encode(), compresslevel=1))
-                _prune(file.parent)
-
-    def _file_for(self, key: str) -> Path | None:
-        folder = writable_cache_folder(self._name)
-        return folder / f"{key}.json.gz" if folder else None
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+# SQLite's default journal and mapping need shared memory, which a home folder on NFS lacks.
+_SQLITE_SETTINGS = {
+    "sqlite_journal_mode": "truncate",
+    "sqlite_mmap_size": 0,
+    "sqlite_synchronous": 0,
+}
 
 
-def _prune(folder: Path) -> None:
-    """Remove the least recently used entries that pass the limit."""
-    entries = [(file.stat(), file) for file in folder.glob("*.json.gz")]
-    total = 0
-    for status, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-        total += status.st_size
-        if total > _MAX_BYTES:
-            file.unlink(missing_ok=True)
+class _Unusable(Exception):
+    """The cache cannot be read or written now."""
+
+
+def folder() -> Path | None:
+    return writable_cache_folder("compiled")
+
+
+def key_of(*parts: object) -> str:
+    """Return a key that differs whenever the parts' representations differ."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def read(key: str) -> bytes | None:
+    """Return the entry, or None if there is no intact one."""
+    try:
+        with _opened() as cache:
+            stored = cache.get(key, b"")
+            content = stored[_CHECKSUM_BYTES:]
+            return content if stored[:_CHECKSUM_BYTES] == _checksum(key, content) else None
+    except _Unusable:
+        return None
+
+
+def write(key: str, content: bytes) -> None:
+    try:
+        with _opened() as cache:
+            cache.set(key, _checksum(key, content) + content)
+    except _Unusable as reason:
+        _say_once(f"redlab: what was compiled could not be cached: {reason}")
+
+
+@contextlib.contextmanager
+def locked(key: str) -> Iterator[None]:
+    """Keep other processes waiting while this one makes the entry. A lock ends with its process."""
+    with contextlib.ExitStack() as stack:
+        if locks := writable_cache_folder("locks"):
+            with contextlib.suppress(OSError):  # then each process compiles for itself
+                # Nothing removes these files, so keys share 256 of them.
+                stack.enter_context(filelock.FileLock(locks / key[:2]))
+        yield
+
+
+def _checksum(key: str, content: bytes) -> bytes:
+    """The checksum covers the key too, so that another entry's intact file does not pass."""
+    return hashlib.sha256(key.encode() + content).digest()
+
+
+@contextlib.contextmanager
+def _opened() -> Iterator[Any]:
+    """Open the cache for one operation, so that no thread or forked worker shares a connection."""
+    if (path := folder()) is None:
+        raise _Unusable("no folder is both writable and private; set REDLAB_CACHE_DIR")
+    try:
+        import diskcache  # only now: `make gpu` installs nothing, and does without a cache
+    except ImportError as error:
+        raise _Unusable(error) from None
+    try:
+        with diskcache.Cache(
+            path, size_limit=MAX_BYTES, eviction_policy="least-recently-used", **_SQLITE_SETTINGS
+        ) as cache:
+            yield cache
+    except (OSError, diskcache.Timeout) as error:
+        raise _Unusable(f"{path}: {error}") from None
+    except Exception as error:  # a damaged index fails in many ways, and would do so for ever
+        shutil.rmtree(path, ignore_errors=True)
+        raise _Unusable(f"{path} has been emptied after an error: {error}") from None
+
+
+@functools.cache
+def _say_once(message: str) -> None:
+    print(message, file=sys.stderr)

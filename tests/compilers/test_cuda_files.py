@@ -11,7 +11,7 @@ import redlab
 from redlab._support import disk_cache
 from redlab.compilers.c_language.cpp_declarations import kernels_in
 from redlab.compilers.c_language.library_headers import is_library_header
-from redlab.compilers.cpp import cache, nvcc, nvrtc
+from redlab.compilers.cpp import nvcc, nvrtc
 from redlab.errors import CompileError, RedlabError
 from redlab.runtime.installation import examine
 
@@ -27,14 +27,11 @@ def stored(kernel, **options):
 
 @pytest.fixture
 def compilations(monkeypatch, tmp_path):
-    """The requests that reach a compiler, with an empty cache that keeps all on disk."""
+    """The requests that reach a compiler, with an empty cache."""
     requests = []
     real = nvrtc.compile_to_ptx
     monkeypatch.setattr(nvrtc, "compile_to_ptx", lambda r: requests.append(r) or real(r))
     monkeypatch.setenv("REDLAB_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(cache, "_MIN_SECONDS_FOR_DISK", 0)
-    monkeypatch.setattr(cache, "_KEPT_IN_MEMORY", 0)
-    cache._recent.clear()
     return requests
 
 
@@ -151,8 +148,7 @@ def test_the_cache_goes_by_content(tmp_path, compilations):
     assert run() == (2, 2)
     (early / "inner.h").write_text("#define VALUE 3\n")
     assert run() == (3, 3)
-    for file in (tmp_path / "cache" / "cuda").iterdir():
-        file.write_bytes(file.read_bytes()[:-9])
+    (disk_cache.folder() / "cache.db").write_bytes(b"damaged" * 100)
     assert [run(), run()] == [(3, 4), (3, 4)]
 
 
@@ -167,11 +163,7 @@ def test_a_header_that_a_macro_names(tmp_path, compilations, host, count):
     assert len(compilations) == count
 
 
-def test_the_cache_is_bounded_and_optional(tmp_path, compilations, monkeypatch):
-    monkeypatch.setattr(disk_cache, "_MAX_BYTES", 1000)
-    for value in range(4):
-        redlab.compile_cuda(STORE, options=[f"-DVALUE={value}"])
-    assert 0 < sum(file.stat().st_size for file in (tmp_path / "cache" / "cuda").iterdir()) <= 1000
+def test_compiling_needs_no_cache(monkeypatch):
     monkeypatch.setattr(disk_cache, "writable_cache_folder", lambda name: None)
     assert stored(redlab.compile_cuda(STORE, options=["-DVALUE=9"])) == 9
 

@@ -40,7 +40,7 @@ def pinned_runtime(target: str = "nvptx") -> Path | None:
 
 
 def version_of(runtime: Path, compilers_version: int) -> int:
-    """LLVM's major version. Any runtime but the wheel's is taken to match the compiler."""
+    """Return a runtime's major version of LLVM. Any but the wheel's is taken to be the compiler's."""
     return MAJOR_VERSION if _is_intact("nvptx", runtime.read_bytes()) else compilers_version
 
 
@@ -50,6 +50,7 @@ def has_runtime() -> bool:
 
 
 def named_runtime() -> Path | None:
+    """Return the runtime that the user named in the environment, if any."""
     if not (name := os.environ.get(VARIABLE, "").strip()):
         return None
     path = Path(name).expanduser().absolute()
@@ -60,14 +61,17 @@ def named_runtime() -> Path | None:
 
 
 def own_runtime(bin_folder: Path) -> Path | None:
-    """The one installed with the LLVM whose programs are in this folder."""
+    """Find the runtime that was installed with the LLVM whose programs are in this folder."""
     patterns = ("lib*/libomptarget-nvptx.bc", "lib*/*/libomptarget-nvptx.bc")
     found = (path for pattern in patterns for path in sorted(bin_folder.parent.glob(pattern)))
     return next(found, None)
 
 
 def require_runtime(bin_folder: Path | None = None) -> Path:
-    """The named one; else that LLVM's own; else the wheel's, which is fetched if need be."""
+    """Return the runtime that the user named, or the compiler's own, or else the wheel's.
+
+    The wheel is fetched if need be.
+    """
     if found := named_runtime() or (bin_folder and own_runtime(bin_folder)) or pinned_runtime():
         return found
     print(f"redlab: fetching LLVM's OpenMP device runtime ({WHEEL}), once", file=sys.stderr)

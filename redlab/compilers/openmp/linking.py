@@ -11,7 +11,7 @@ import tempfile
 from importlib import metadata
 from pathlib import Path
 
-from redlab._support.disk_cache import DiskCache
+from redlab._support import disk_cache
 from redlab.compilers.mlir.front_end import find_libdevice
 from redlab.compilers.openmp.device_runtime import version_of
 from redlab.compilers.openmp.environments import DEVICE_ENVIRONMENT
@@ -22,7 +22,7 @@ from redlab.errors import CompileError
 
 _TOOLS = ("llvm-link", "opt", "llc")
 _LLVMLITE_LINKER = Path(__file__).with_name("llvmlite_linker.py")
-# What NVIDIA's GPUs have no instruction for, and its libdevice has a function for
+# The functions that NVIDIA's GPUs have no instruction for, and that its libdevice provides
 _MATH = (
     "a?(?:sin|cos|tan)h?|atan2|exp(?:2|10|m1)?|log(?:2|10|1p)?|pow|erfc?|[lt]gamma|cbrt|hypot"
     "|fmod|[jy][01n]"
@@ -47,8 +47,6 @@ _CONSTRUCTS = {
     "__kmpc_(aligned_)?alloc$|__kmpc_free$": "the allocate directive and clause",
 }
 
-_cache = DiskCache("openmp")
-
 
 def has_tools(bin_folder: Path) -> bool:
     return all((bin_folder / tool).is_file() for tool in _TOOLS)
@@ -57,7 +55,10 @@ def has_tools(bin_folder: Path) -> bool:
 def link(
     ir: str, region: TargetRegion, runtime: Path, level: int, tools: Path | None = None
 ) -> str:
-    """`tools` is a folder with llvm-link, opt and llc. Without it, llvmlite does their work."""
+    """Return the assembly of the region and of all that it needs from the runtime.
+
+    `tools` is a folder with llvm-link, opt and llc. Without it, llvmlite does their work.
+    """
     is_amd = f'target triple = "{AMD[0]}"' in ir
     target = (*AMD, "") if is_amd else (*NVIDIA, "+ptx78")
     # Line numbers are all that the checker reads, and NVIDIA's assembler is slow on the rest.
@@ -71,9 +72,9 @@ def link(
 
     sources = [*libraries, Path(__file__), _LLVMLITE_LINKER]
     digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sources]
-    key = hashlib.sha256(ascii((ir, kept, level, digests, _identity(tools))).encode()).hexdigest()
-    if assembly := _cache.read(key):
-        return assembly
+    key = disk_cache.key_of("openmp", ir, kept, level, digests, _identity(tools))
+    if stored := disk_cache.read(key):
+        return stored.decode()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "region.ll").write_text(ir, "utf-8")
         files = ["region.ll", *map(str, libraries)]
@@ -88,7 +89,7 @@ def link(
             problem = f"cannot link {region.name} with {runtime}:\n{failure}{advice}"
             raise CompileError(problem) from None
     _require_runtime_calls(assembly, ir, region, runtime)
-    _cache.write(key, assembly)
+    disk_cache.write(key, assembly.encode())
     return assembly
 
 
@@ -100,11 +101,13 @@ def _with_tools(
     run([tools / "llvm-link", "--suppress-warnings", *files, "-o", "linked.bc"], folder)
     options = [f"-passes={passes}", f"-internalize-public-api-list={kept}"]
     run([tools / "opt", *options, "linked.bc", "-o", "final.bc"], folder)
-    options = [f"-O{level}", f"-mcpu={target[1]}", f"-mattr={target[2]}"]
+    _, processor, features = target
+    options = [f"-O{level}", f"-mcpu={processor}", f"-mattr={features}"]
     return run([tools / "llc", *options, "final.bc", "-o", "-"], folder)
 
 
 def _identity(tools: Path | None) -> object:
+    """Return something that changes whenever the linker does, for the cache's key."""
     if tools is None:
         return metadata.version("llvmlite")
     files = [(tools / tool).stat() for tool in _TOOLS]
@@ -112,7 +115,7 @@ def _identity(tools: Path | None) -> object:
 
 
 def _kept_symbols(ir: str, region: TargetRegion) -> list[str]:
-    """What the host may look up: the kernel, its environments, and `declare target` variables."""
+    """List what the host may look up: the kernel, its environments, and `declare target` variables."""
     shared = r"^@([A-Za-z_][\w$.]*) = (?!private|internal|external)[^\n]*?\bglobal "
     own = [name for name in re.findall(shared, ir, re.M) if not name.startswith(("__o", "llvm."))]
     environment = f"{region.symbol}_kernel_environment"
@@ -120,7 +123,10 @@ def _kept_symbols(ir: str, region: TargetRegion) -> list[str]:
 
 
 def _without_stray_lines(ir: str) -> str:
-    """flang gives its helpers, and allocas that it moves, lines of other functions. LLVM may abort."""
+    """Remove source lines that belong to another function, at which LLVM may abort.
+
+    flang gives such lines to its helper functions, and to the allocas that it moves.
+    """
     ir = re.sub(r"( = alloca .*), !dbg !\d+", r"\1", ir)
 
     def cleaned(function: re.Match[str]) -> str:
@@ -130,7 +136,10 @@ def _without_stray_lines(ir: str) -> str:
 
 
 def _calling_libdevice(ir: str) -> str:
-    """flang leaves mathematical functions to a C library for GPUs, which few installations have."""
+    """Redirect calls of mathematical functions to NVIDIA's libdevice.
+
+    flang leaves them to a C library for GPUs, which few installations have.
+    """
     names = re.findall(rf"^declare [^@\n]*@((?:llvm\.)?({_MATH})(f|\.f32|\.f64)?)\(", ir, re.M)
     for name, stem, ending in names:
         new = f"@__nv_{stem}{'f' if ending in ('f', '.f32') else ''}("
