@@ -1,14 +1,12 @@
 """Read source text, however an editor saved it."""
 
-import codecs
 import contextlib
-import io
-import math
+import importlib.util
 import os
-import tokenize
 from dataclasses import dataclass
 from pathlib import Path
 
+from redlab._support import bundle
 from redlab.errors import RedlabError
 
 MAX_SOURCE_BYTES = 32 << 20
@@ -16,17 +14,10 @@ MAX_SOURCE_BYTES = 32 << 20
 PathOrText = str | os.PathLike[str]
 
 # Among all code pages, a few accents in a comment are too little evidence to choose by.
-_ENCODINGS = [
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "utf_32_le",
-    "utf_32_be",
-    "cp1252",
-    "latin_1",
-]
-_PADDING = "\0\x1a\n"  # what old tools leave at the end of a file
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 latin-1"
+).split()
+_PADDING = "\0\x1a\n"  # what compilers and old editors leave at the end of a file
 
 
 @dataclass(frozen=True)
@@ -48,6 +39,23 @@ def read_source(path_or_text: PathOrText, name_of_text: str) -> SourceText:
 
 
 def read_text(path: Path, *, is_python: bool = False) -> str:
+    """Return a file's text, with plain newlines and no byte order mark."""
+    content = _read_bytes(path)
+    if (is_python or path.suffix == ".py") and b"\0" not in content:
+        # Python's own rule honours a coding line. What Python would refuse is read like any file.
+        with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
+            return _tidy(importlib.util.decode_source(content))
+    if path.is_relative_to(bundle.COMPILER_OUTPUT):
+        return _tidy(content.decode())  # `make gpu` reads these on hosts that lack chardet
+    import chardet
+
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_SOURCE_BYTES)
+    if found["encoding"] is None:
+        raise RedlabError(f"{path} is a binary file, not source text")
+    return _tidy(content.decode(found["encoding"], "replace"))
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.expanduser().open("rb") as file:
             content = file.read(MAX_SOURCE_BYTES + 1)
@@ -56,34 +64,12 @@ def read_text(path: Path, *, is_python: bool = False) -> str:
     except (OSError, ValueError) as error:
         raise RedlabError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     _require_size(len(content), str(path))
-    text = _decode(content, is_python or path.suffix == ".py")
-    if text is None or "\0" in text.rstrip(_PADDING):
-        raise RedlabError(f"{path} is a binary file, not source text")
-    return _tidy(text)
+    return content
 
 
 def _require_size(size: int, name: str) -> None:
     if size > MAX_SOURCE_BYTES:
         raise RedlabError(f"{name} is larger than the limit of {MAX_SOURCE_BYTES >> 20} MiB")
-
-
-def _decode(content: bytes, is_python: bool) -> str | None:
-    """UTF-8, or what a Python file's coding line says, needs no guess and no further package."""
-    with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
-        lines = io.BytesIO(content).readline
-        text = content.decode(tokenize.detect_encoding(lines)[0] if is_python else "utf-8")
-        if "\0" not in text.rstrip(_PADDING):
-            return text
-    import charset_normalizer
-
-    # A second editor may have added bytes that do not fit the first one's encoding.
-    content = content.removeprefix(codecs.BOM_UTF8)
-    content = content.removesuffix(b"\x1a") if len(content) % 2 else content
-    # Source code looks like noise beside prose, so no amount of that rules an encoding out.
-    guess = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf
-    ).best()
-    return None if guess is None else str(guess)
 
 
 def _tidy(text: str) -> str:
