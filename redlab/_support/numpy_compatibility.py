@@ -2,7 +2,8 @@
 
 One module of numba-cuda reads that name, and is loaded at the first compilation. An import hook
 lends NumPy the name for as long as that module loads. The hook imports neither package itself, so
-`import redlab` stays light, and it may come before or after `from numba import cuda`.
+`import redlab` stays light, and it may come before or after `from numba import cuda`. wrapt's hooks
+will not do, because they run only after a module has loaded.
 """
 
 import sys
@@ -20,6 +21,8 @@ def install() -> None:
 
 
 class _Finder:
+    """An import finder that has the affected modules loaded by `_Loader`."""
+
     def __init__(self) -> None:
         self._is_searching = False
 
@@ -39,6 +42,8 @@ class _Finder:
 
 
 class _Loader(SourceFileLoader):
+    """A loader under which NumPy has `row_stack`."""
+
     def exec_module(self, module: ModuleType) -> None:
         import numpy
 

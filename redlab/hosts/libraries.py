@@ -4,17 +4,19 @@ import contextlib
 import functools
 import importlib
 import pkgutil
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from redlab._support.imports import after_import
+import wrapt
+
 from redlab._support.patching import SharedPatches
 from redlab.errors import CompileError
 
 
 class _Library(NamedTuple):
     module: str  # what a program imports
-    ours: str  # the module here with its `patches`
+    patches_module: str  # the module under redlab.hosts that has its `patches`
     kernel_class: str
 
 
@@ -24,19 +26,31 @@ _LIBRARIES = (
 )
 
 
+_open_blocks: list[contextlib.ExitStack] = []  # each undoes the patches of one block
+
+
 @contextlib.contextmanager
 def optional_libraries() -> Iterator[None]:
     with contextlib.ExitStack() as undo:
-        for library in _LIBRARIES:
-            undo.enter_context(
-                after_import(library.module, functools.partial(_patch, library, undo))
-            )
-        yield
+        _open_blocks.append(undo)
+        try:
+            for library in _LIBRARIES:
+                if sys.modules.get(library.module) is not None:
+                    _patch(library, undo)
+            yield
+        finally:
+            _open_blocks.remove(undo)
+
+
+def _patch_for_open_blocks(library: _Library, module: object) -> None:
+    for undo in list(_open_blocks):
+        _patch(library, undo)
 
 
 def _patch(library: _Library, undo: contextlib.ExitStack) -> None:
     try:
-        undo.enter_context(importlib.import_module(f"redlab.hosts.{library.ours}").patches())
+        ours = importlib.import_module(f"redlab.hosts.{library.patches_module}")
+        undo.enter_context(ours.patches())
     except (ImportError, AttributeError) as error:
         # PyTorch may have imported a release that we do not know. Only a launch needs to fail.
         undo.enter_context(_refusal(library, str(error))())
@@ -44,6 +58,8 @@ def _patch(library: _Library, undo: contextlib.ExitStack) -> None:
 
 @functools.cache
 def _refusal(library: _Library, reason: str) -> SharedPatches:
+    """Return patches that make every launch of the library's kernels raise an error."""
+
     def refuse(*args: Any) -> None:
         package = library.module.partition(".")[0]
         raise CompileError(
@@ -58,3 +74,9 @@ def _refusal(library: _Library, reason: str) -> SharedPatches:
             return []
 
     return SharedPatches(replacements)
+
+
+for _library in _LIBRARIES:
+    wrapt.register_post_import_hook(
+        functools.partial(_patch_for_open_blocks, _library), _library.module
+    )

@@ -13,13 +13,14 @@ MOST_SECONDS = 120.0
 
 _POLL_SECONDS = 0.05
 _BUSY_SECONDS = 0.25  # of a processor's time, which is more than polling takes
-# These serve their parent until it ends.
-_HELPERS = ("redlab.compilers.", "resource_tracker", "multiprocessing.forkserver")
+# Processes with these words in their command launch nothing, and live as long as their parent.
+_HELPERS = ("resource_tracker", "multiprocessing.forkserver")
 
 
 def wait_while_busy(pids: Callable[[], Iterable[int]]) -> None:
-    """Until these processes have ended, or have all been idle for a while."""
-    started = last_busy = time.monotonic()
+    """Wait until these processes have ended, or have all been idle for a while."""
+    started = time.monotonic()
+    last_busy = started
     seen_seconds = 0.0
     while seconds := _processor_seconds(pids()):
         now = time.monotonic()
@@ -32,6 +33,7 @@ def wait_while_busy(pids: Callable[[], Iterable[int]]) -> None:
 
 
 def is_helper(pid: int) -> bool:
+    """Whether the process is one of multiprocessing's servers, which are not worth waiting for."""
     try:
         command = " ".join(psutil.Process(pid).cmdline())
     except psutil.Error:

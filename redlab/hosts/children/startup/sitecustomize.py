@@ -1,7 +1,9 @@
 """Python runs this as it starts in a child of a checked process, whose PYTHONPATH leads here.
 
 It imports nothing of redlab until the child has imported a GPU library, so other children stay as
-quick as they were. The child may be another Python, which has no redlab at all.
+quick as they were. It uses only the standard library, and not wrapt's import hooks: the child may
+be another Python that has neither redlab nor wrapt, and its parents must still hear that its
+launches went unchecked.
 """
 
 from __future__ import annotations
@@ -17,6 +19,7 @@ _PACKAGES = ("redlab", "numba", "numba_cuda_mlir", "triton")
 
 
 def _tell_parents(ending: str, text: str = "") -> None:
+    """Leave a file named after this process, with this ending, in each parent's mailbox."""
     for folder in filter(None, os.environ.get("REDLAB_PARENTS", "").split(os.pathsep)):
         with contextlib.suppress(OSError):  # that parent checks nothing any more
             with open(os.path.join(folder, f"{os.getpid()}.{ending}"), "w") as file:
@@ -24,8 +27,10 @@ def _tell_parents(ending: str, text: str = "") -> None:
 
 
 class _Watcher:
+    """An import finder that starts the checker once a GPU library is wholly imported."""
+
     def __init__(self) -> None:
-        self.depth = 0  # of the imports that are under way
+        self.imports_under_way = 0
         self.is_waiting = True
 
     def find_spec(self, name: str, path: object, target: object = None) -> object:
@@ -41,7 +46,8 @@ class _Watcher:
         return None
 
     def has_imported(self, name: str) -> None:
-        if self.depth or not self.is_waiting or not any(map(sys.modules.get, _LIBRARIES)):
+        has_library = any(map(sys.modules.get, _LIBRARIES))
+        if self.imports_under_way or not self.is_waiting or not has_library:
             return
         self.is_waiting = False
         package, _, module = name.rpartition(".")
@@ -54,6 +60,8 @@ class _Watcher:
 
 
 class _Loader:
+    """A wrapper of a module's own loader, which tells the watcher when the module has run."""
+
     def __init__(self, loader: object, watcher: _Watcher) -> None:
         self._loader = loader
         self._watcher = watcher
@@ -62,12 +70,13 @@ class _Loader:
         return getattr(self._loader, name)
 
     def exec_module(self, module) -> None:  # type: ignore[no-untyped-def]
-        module.__loader__ = module.__spec__.loader = self._loader
-        self._watcher.depth += 1
+        module.__loader__ = self._loader
+        module.__spec__.loader = self._loader
+        self._watcher.imports_under_way += 1
         try:
             module.__loader__.exec_module(module)
         finally:
-            self._watcher.depth -= 1
+            self._watcher.imports_under_way -= 1
         self._watcher.has_imported(module.__name__)
 
 
