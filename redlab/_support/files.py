@@ -13,7 +13,10 @@ from redlab.errors import RedlabError
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """No reader sees half of a file. A link stays a link, and a pipe or a device is written to."""
+    """Write a file so that no reader sees half of it.
+
+    A link stays a link, and a pipe or a device is written to and not replaced.
+    """
     data = content.encode(errors="replace") if isinstance(content, str) else content
     if (descriptor := _descriptor_named(path)) is not None:
         # Opening it anew would cut short a file that the shell has redirected it to.
@@ -29,7 +32,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def write_beside(wanted: Path, text: str) -> Path:
-    """A file that is there already and differs is kept, and the new one gets a number."""
+    """Write to `wanted`, or to a numbered name beside it if it holds other text. Return the path."""
     path = wanted
     number = 1
     while path.exists() and path.read_text(errors="replace") != text:
@@ -41,9 +44,8 @@ def write_beside(wanted: Path, text: str) -> Path:
 
 def is_stream(path: Path) -> bool:
     """Whether this is a pipe, a device or an open descriptor, which can be written but not read back."""
-    return _descriptor_named(path) is not None or (
-        path.exists() and not path.is_file() and not path.is_dir()
-    )
+    is_special = path.exists() and not path.is_file() and not path.is_dir()
+    return is_special or _descriptor_named(path) is not None
 
 
 def require_replaceable(path: Path, *formats: str) -> None:
@@ -57,7 +59,8 @@ def require_replaceable(path: Path, *formats: str) -> None:
         raise RedlabError(f"{path} is a folder, not a file")
     if target.is_symlink():
         raise RedlabError(f"{path} is a link that leads back to itself")
-    if target.exists() and target.stat().st_size and _format_of(target) not in formats:
+    has_content = target.exists() and target.stat().st_size > 0
+    if has_content and _format_of(target) not in formats:
         raise RedlabError(
             f"{path} exists and is no {formats[0]} file; redlab replaces only its own"
         )
@@ -69,6 +72,7 @@ def require_replaceable(path: Path, *formats: str) -> None:
 
 
 def _format_of(path: Path) -> object:
+    """Return the `format` field of a JSON file, or None for any other file."""
     try:
         with path.open("rb") as file:
             # Another kind of file may be huge, and is not worth reading to its end.
@@ -80,7 +84,7 @@ def _format_of(path: Path) -> object:
 
 
 def _descriptor_named(path: Path) -> int | None:
-    """1 for /dev/stdout, 63 for /dev/fd/63, and likewise for links to them."""
+    """Return the file descriptor that a path or link names: 1 for /dev/stdout, 63 for /dev/fd/63."""
     name = os.path.abspath(path)
     seen = set()
     while name not in seen:
@@ -94,9 +98,11 @@ def _descriptor_named(path: Path) -> int | None:
 
 def _replace(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    if path.is_file() and (path.stat().st_nlink > 1 or not os.access(path.parent, os.W_OK)):
-        path.write_bytes(data)  # a new file would break the hard link, or cannot be made
-        return
+    if path.is_file():
+        has_hard_links = path.stat().st_nlink > 1
+        if has_hard_links or not os.access(path.parent, os.W_OK):
+            path.write_bytes(data)  # a new file would break the links, or cannot be made
+            return
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         draft.write_bytes(data)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
-    """Otherwise it walks the growing structure again and again, which doubles the time taken.
+    """Pause the cycle collector, whose walks over a growing structure double the time to build it.
 
-    The switch is the whole process's. Where threads overlap, the one that turned it off turns it on.
+    The pause holds for the whole process. Where threads overlap, the one that began it ends it.
     """
     if not gc.isenabled():
         yield

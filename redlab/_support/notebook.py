@@ -16,7 +16,7 @@ def is_cell(file: str) -> bool:
 
 
 def cell_place(file: str, line: int) -> str:
-    """As IPython's tracebacks have it, so "Cell In[3], line 5, in kernel".
+    """Name a line of a cell as IPython's tracebacks do: "Cell In[3], line 5, in kernel".
 
     Only the process that ran the cell knows its number and its text.
     """

@@ -9,7 +9,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def once(function: F) -> F:
-    """As `functools.cache`, which lets threads that miss together each get a result of their own."""
+    """Cache a function's results, and give all threads the same result for the same arguments.
+
+    With `functools.cache` alone, threads that miss together each get a result of their own.
+    """
     cached = functools.cache(function)
     lock = threading.RLock()
 

@@ -12,7 +12,7 @@ from redlab.errors import RedlabError
 
 Tag = TypeVar("Tag")
 
-_REMOTE_WINDOW = 64
+_JOBS_AHEAD_ON_AN_EXECUTOR = 64
 
 
 def core_count() -> int:
@@ -41,22 +41,21 @@ def run_in_order(
     # Threads suffice, because the engine and the compilers' processes run without the GIL.
     pool = executor or ThreadPoolExecutor(core_count())
     stop = None if executor else threading.Event()
-    window = _REMOTE_WINDOW if executor else 2 * core_count()
+    window = _JOBS_AHEAD_ON_AN_EXECUTOR if executor else 2 * core_count()
     pending: collections.deque[tuple[Tag, Future[Any] | Exception]] = collections.deque()
     progress = progress_bar(total, label)
 
     def oldest() -> tuple[Tag, Any]:
         tag, future = pending[0]
-        result = future if isinstance(future, Exception) else future.exception() or future.result()
+        result = _outcome(future)
         pending.popleft()
         progress.update()
         return tag, result
 
     try:
         for tag, job in jobs:
-            pending.append(
-                (tag, job if isinstance(job, Exception) else pool.submit(function, job, stop))
-            )
+            submitted = job if isinstance(job, Exception) else pool.submit(function, job, stop)
+            pending.append((tag, submitted))
             if len(pending) >= window:
                 yield oldest()
         while pending:
@@ -69,3 +68,10 @@ def run_in_order(
         if stop is not None:
             stop.set()
             pool.shutdown(cancel_futures=True)
+
+
+def _outcome(future: Future[Any] | Exception) -> Any:
+    """Wait for a job, and return its result or its exception."""
+    if isinstance(future, Exception):
+        return future
+    return future.exception() or future.result()

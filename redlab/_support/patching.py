@@ -22,7 +22,10 @@ def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
 
 
 class SharedPatches:
-    """`with patches():` may be nested, and entered from several threads. The last one out restores."""
+    """A set of replacements that holds inside `with patches():`.
+
+    Such blocks may be nested, and entered from several threads. The last one out restores.
+    """
 
     def __init__(self, replacements: Callable[[], list[tuple[Any, str, Any]]]) -> None:
         self._replacements = replacements
@@ -39,8 +42,9 @@ class SharedPatches:
         try:
             with self._lock:
                 self._users += 1
-                for patch in self._replacements() if self._users == 1 else ():
-                    self._undo.enter_context(replaced(*patch))
+                if self._users == 1:
+                    for patch in self._replacements():
+                        self._undo.enter_context(replaced(*patch))
             yield
         finally:
             with self._lock:

@@ -11,7 +11,7 @@ DELAY = 1.0  # seconds before a bar shows
 
 
 class _CellOutput:
-    """Stands in for a terminal's line. JupyterLab would paint stderr red, even once it is blank."""
+    """A line of a cell's output for tqdm to write to. JupyterLab paints stderr red, even if blank."""
 
     encoding = "utf-8"
 

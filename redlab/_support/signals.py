@@ -11,7 +11,7 @@ _ENDING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(si
 
 @contextlib.contextmanager
 def on_termination(handler: Callable[[int, Any], object]) -> Iterator[None]:
-    """Handle those that would kill the process. One that `nohup` ignores stays ignored."""
+    """Handle SIGTERM and SIGHUP, unless the program handles them or, under `nohup`, ignores them."""
     may_handle = threading.current_thread() is threading.main_thread()
     fatal = [n for n in _ENDING if may_handle and signal.getsignal(n) == signal.SIG_DFL]
     for number in fatal:

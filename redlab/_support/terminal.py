@@ -10,16 +10,18 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    r"""With control characters spelled out, as in `\x1b`. Lines stay lines."""
+    r"""Spell out control characters, as in `\x1b`, but keep tabs and newlines."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def printable_line(text: str) -> str:
-    """Likewise, for text that must not start a line of its own."""
+    """Spell out control characters and newlines, for text that must stay on one line."""
     return printable(text).replace("\n", r"\n")
 
 
 class PrintableStream(io.TextIOBase):
+    """A wrapper of a text stream that spells out the control characters written to it."""
+
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
@@ -31,7 +33,7 @@ class PrintableStream(io.TextIOBase):
         self._stream.flush()
 
     def close(self) -> None:
-        """The stream is borrowed."""
+        """Leave the wrapped stream open, since it belongs to the caller."""
 
     def fileno(self) -> int:
         return self._stream.fileno()

@@ -18,7 +18,7 @@ _INSTALLED = (
     str(Path(__file__).parents[1]),
 )
 
-_imported: set[str] = set()  # by users' files
+_imported: set[str] = set()  # the modules that the user's last script imported
 
 
 @contextlib.contextmanager
@@ -28,9 +28,8 @@ def fresh_imports(script: Path) -> Iterator[None]:
     for name in list(sys.modules):
         if (file := _file_of(name)) is None:
             continue
-        is_beside = file == folder / f"{name}.py" or file.is_relative_to(
-            folder / name.split(".")[0]
-        )
+        package = name.partition(".")[0]
+        is_beside = file == folder / f"{name}.py" or file.is_relative_to(folder / package)
         if (is_beside or name in _imported) and is_users(file):
             del sys.modules[name]
     _imported.clear()
@@ -38,7 +37,7 @@ def fresh_imports(script: Path) -> Iterator[None]:
     linecache.checkcache()
     before = set(sys.modules)
     try:
-        # Python tells bytecode from its source by the second and the length, which an edit may keep.
+        # Python would reuse bytecode after an edit that keeps the file's length and second.
         with replaced(sys, "dont_write_bytecode", True):
             yield
     finally:
@@ -51,5 +50,5 @@ def _file_of(name: str) -> Path | None:
 
 
 def is_users(file: Path) -> bool:
-    """Whether it belongs to no installed package."""
+    """Whether the file is the user's own, and belongs to no installed package."""
     return not any(file.is_relative_to(folder) for folder in _INSTALLED)

@@ -33,10 +33,10 @@ def load_kernel(
     options: Sequence[str] = (),
     gpu: str | None = None,
 ) -> Any:
-    """A kernel from a Python, CUDA C++, OpenMP, PTX or MLIR file. `options` are its compiler's."""
+    """Load a kernel from a Python, CUDA C++, OpenMP, PTX or MLIR file. `options` go to its compiler."""
     suffix = path.suffix.lower()
     if suffix not in (".py", ".ptx", ".mlir", ".c", *_CUDA_SUFFIXES, *FORTRAN_SUFFIXES):
-        read_text(path)
+        read_text(path)  # a missing or binary file has a better message
         raise RedlabError(
             f"cannot tell the language of {path}: it must end in .py, .cu, .cuh, .c, .f90, .ptx or"
             " .mlir"
@@ -59,7 +59,7 @@ def load_kernel(
 
 
 def _is_openmp(path: Path) -> bool:
-    """C++ may be CUDA's or OpenMP's."""
+    """Whether a file is for OpenMP's compilers. For C++, only the text tells that from CUDA."""
     suffix = path.suffix.lower()
     if suffix not in CPP_SUFFIXES:
         return suffix in (".c", *FORTRAN_SUFFIXES)
@@ -80,7 +80,7 @@ def compile_python(path: Path) -> types.CodeType:
 
 @contextlib.contextmanager
 def module_for(path: Path, name: str) -> Iterator[dict[str, Any]]:
-    """The namespace for a Python file to run in, as a script beside its own imports."""
+    """Yield the namespace for a Python file to run in, as a script beside its own imports."""
     module = types.ModuleType(name)
     file = os.path.abspath(path)
     loader = importlib.machinery.SourceFileLoader(name, file)
@@ -101,7 +101,7 @@ def beside(path: Path) -> contextlib.AbstractContextManager[None]:
 
 
 def run_python(path: Path) -> dict[str, Any]:
-    """The names that a file defines. The user's own modules that it imports are read anew."""
+    """Run a file and return the names that it defines. The user's own modules are imported anew."""
     path = path.expanduser()
     code = compile_python(path)
     # Kernels with explicit signatures compile as they are defined.
@@ -121,11 +121,15 @@ def run_python(path: Path) -> dict[str, Any]:
 
 
 def kernel_among(names: dict[str, Any], path: Path, entry: str | None) -> Any:
+    """Return the kernel named `entry`, or else the only one, preferring those defined in the file."""
     functions = {name: python_function(value) for name, value in names.items()}
     kernels = {name: names[name] for name, function in functions.items() if function}
-    own = [name for name, f in functions.items() if f and f.__globals__ is names] or list(kernels)
-    if entry in kernels or (entry is None and len(own) == 1):
-        return kernels[entry or next(iter(own))]
+    defined_here = [name for name, f in functions.items() if f and f.__globals__ is names]
+    candidates = defined_here or list(kernels)
+    if entry is None and len(candidates) == 1:
+        return kernels[candidates[0]]
+    if entry in kernels:
+        return kernels[entry]
     if not kernels:
         raise RedlabError(f"{path} defines no @cuda.jit kernel, and no @triton.jit one")
     problem = "several kernels" if entry is None else f"no kernel named {entry!r}"
