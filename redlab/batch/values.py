@@ -14,20 +14,21 @@ import yaml
 
 from redlab._support.source_text import read_text
 from redlab.errors import RedlabError
-from redlab.model.typed_input import POINTED_THOUSANDS, join_thousands
+from redlab.model.number_grammar import POINTED_THOUSANDS, plain_numbers
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
 class Written:
-    """A value without quotes."""
+    """A value that was written without quotes, so that its type depends on the parameter."""
 
     text: str
     value: Any  # what it is when the parameter's default gives no hint
     place: str
 
     def read_like(self, default: Any) -> Any:
+        """Return the value that was meant for a parameter with this default."""
         word = self.text.strip().lower()
         if isinstance(default, bool) and word in _FLAGS:
             return _FLAGS[word]
@@ -38,15 +39,13 @@ class Written:
         if isinstance(default, str):
             # A number that would not print as it was written, like 007 or 1.10, is a label.
             return self.value if self.value is None or str(self.value) == self.text else self.text
-        if (
-            POINTED_THOUSANDS.fullmatch(word)
-            and word.endswith(".000")
-            and type(default) is not float
-        ):
+        # 10.000 would pass for the integer 10, whereas a notebook refuses 10.500 as one.
+        may_be_thousands = POINTED_THOUSANDS.fullmatch(word) and word.endswith(".000")
+        if may_be_thousands and type(default) is not float:
             raise self._ambiguous(f"{word.replace('.', '')} or {word.removesuffix('.000')}")
         if type(default) is int and isinstance(self.value, str):
-            joined = join_thousands(word)
-            return int(joined) if re.fullmatch(r"\d{1,30}", joined) else self.value
+            plain = plain_numbers(word)
+            return int(plain) if re.fullmatch(r"\d{1,30}", plain) else self.value
         return self.value
 
     def _ambiguous(self, choices: str) -> RedlabError:
@@ -64,7 +63,7 @@ def read_parameters(files: Sequence[Path], pairs: Sequence[Sequence[str]]) -> di
 
 
 def _typed(text: str) -> Any:
-    """As papermill's own -p reads a value."""
+    """Read a value as papermill's own -p does."""
     for convert in ({"True": True, "False": False, "None": None}.__getitem__, int, float):
         try:
             return convert(text)
@@ -74,11 +73,11 @@ def _typed(text: str) -> Any:
 
 
 class _Loader(yaml.SafeLoader):
-    """Numbers are decimal, even with a leading zero. Times and dates stay text."""
+    """A YAML loader for which 064 is decimal, and times and dates stay text."""
 
     def __init__(self, file: Path) -> None:
-        # Text pasted from a web page may have a no-break space after a name.
         self._file = file
+        # Text pasted from a web page may have a no-break space after a name.
         self._text = re.sub("(?m)^(\\w+:)\u00a0", r"\1 ", read_text(file))
         super().__init__(self._text)
         self.name = str(file)
@@ -89,7 +88,8 @@ class _Loader(yaml.SafeLoader):
     def construct_integer(self, node: yaml.ScalarNode) -> Any:
         text = node.value
         start = node.start_mark.index
-        if re.match(r"0\d\d", text) and re.fullmatch(r"\d,", self._text[start - 2 : start]):
+        follows_digit_and_comma = re.fullmatch(r"\d,", self._text[start - 2 : start])
+        if follows_digit_and_comma and re.match(r"0\d\d", text):  # as in [1,024]
             raise RedlabError(
                 f"{self.place_of(node)}: the comma before {text} separates two items of a list;"
                 " write numbers without commas"

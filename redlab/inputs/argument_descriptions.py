@@ -1,11 +1,9 @@
 """A launch whose arguments are described in words, as on the command line."""
 
-import ast
 import math
-import operator
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,16 +16,11 @@ from redlab.findings import Report
 from redlab.findings.finding import Dim3
 from redlab.findings.report import shapes_of
 from redlab.model.empty_arrays import empty
+from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import parse_shape
+from redlab.model.number_grammar import evaluate, split_sizes
 from redlab.model.tensors import as_dtype
-from redlab.model.typed_input import (
-    POINTED_THOUSANDS,
-    parse_dimensions,
-    parse_integer,
-    parse_name,
-    plain_numbers,
-    refuse_ambiguous_commas,
-)
+from redlab.model.typed_input import parse_dimensions, parse_integer, parse_name
 
 ARGUMENT_FORMS = (
     "an array as TYPE[SIZES] or TYPE[SIZES]=FILL, like f32[1024], i32[4,threads]=arange or f64[n]=2.5;"
@@ -41,13 +34,11 @@ _SHORT_NAMES = {"bf16": "bfloat16"}
 _SHORT_NAMES |= {f"{start}e4m3": "float8_e4m3fn" for start in ("", "f8", "fp8", "float8")}
 _SHORT_NAMES |= {f"{start}e5m2": "float8_e5m2" for start in ("", "f8", "fp8")}
 _MAX_DEPTH = 16  # of braces
-_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.FloorDiv: operator.floordiv,
-}
 _MAX_ARRAY_BYTES = 8 << 30
+_TYPED = re.compile(r"(?P<type>\w+)\s*(?:\[(?P<extents>[^\]]*)\])?\s*(?:[=:]\s*(?P<fill>.+))?")
+# The comma of 1,000 or 16,384 may mark thousands, so the number stays one word, to be refused.
+_THOUSANDS_COMMA = r"(?<=\d)(?<!\d{4}),(?=\d{3}(?!\d))"
+_WORD = re.compile(rf"(?:\[[^\]]*\]|{_THOUSANDS_COMMA}|[^\s;,\[])+")
 
 
 class DescribedLaunch:
@@ -78,7 +69,8 @@ class DescribedLaunch:
         return _in_order(arguments, "F" if getattr(self._kernel, "is_fortran", False) else "C")
 
     def _shared(self, grid: Dim3, block: Dim3) -> int:
-        return _size(str(self._shared_bytes), "shared_bytes", launch_sizes(grid, block))
+        sizes = launch_sizes(grid, block)
+        return parse_integer(str(self._shared_bytes), "shared_bytes", names=sizes)
 
     def check(self, block: Dim3, grid: Dim3 | None = None) -> Report:
         return self._launch(redlab.check, block, grid)
@@ -129,7 +121,7 @@ class DescribedLaunch:
 
 
 def cluster_of(kernel: Any, given: Any) -> Dim3:
-    """What a grid must be a multiple of: the cluster that is given, or else the kernel's own."""
+    """Return what a grid must be a multiple of: the cluster that is given, or else the kernel's own."""
     if given is not None:
         given = parse_dimensions(given, "cluster")
     elif isinstance(kernel, Kernel):
@@ -138,22 +130,20 @@ def cluster_of(kernel: Any, given: Any) -> Dim3:
 
 
 def _in_order(value: Any, order: Any = "C") -> Any:
-    """A pointer carries no strides, so a file saved in the other order would arrive transposed."""
+    """Put arrays in C or Fortran order. A pointer has no strides, so others would arrive transposed."""
     if isinstance(value, list | tuple):
         return type(value)(_in_order(item, order) for item in value)
     return np.asarray(value, order=order) if isinstance(value, np.ndarray) else value
 
 
 def split_arguments(value: str | Sequence[Any]) -> list[str]:
-    """A list, or one string with spaces, commas or semicolons between the arguments."""
+    """Return each argument's description. In a string, spaces, commas or semicolons separate them."""
     if isinstance(value, list | tuple):
         return [str(item) for item in value]
     text = re.sub(r"\s*=\s*", "=", str(value))
-    # The comma of 1,000 or 16,384 may mark thousands, so the number stays whole, to be refused.
-    words = re.findall(r"(?:\[[^\]]*\]|(?<=\d)(?<!\d{4}),(?=\d{3}(?!\d))|[^\s;,\[])+", text)
     descriptions: list[str] = []
     depth = 0
-    for word in words:  # what stands in braces is one argument
+    for word in _WORD.findall(text):  # what stands in braces is one argument
         if depth > 0:
             descriptions[-1] += f" {word}"
         else:
@@ -163,10 +153,11 @@ def split_arguments(value: str | Sequence[Any]) -> list[str]:
 
 
 def launch_sizes(grid: Dim3, block: Dim3) -> dict[str, int]:
-    """The names that an array's sizes may use."""
+    """Return the names that an array's sizes may use, with their values."""
     threads = math.prod(block)
     blocks = math.prod(grid)
-    return {"threads": threads, "warps": -(-threads // 32), "blocks": blocks, "n": threads * blocks}
+    warps = math.ceil(threads / WARP_LANES)
+    return {"threads": threads, "warps": warps, "blocks": blocks, "n": threads * blocks}
 
 
 def make_arguments(descriptions: Sequence[str], grid: Dim3, block: Dim3) -> list[Any]:
@@ -175,7 +166,7 @@ def make_arguments(descriptions: Sequence[str], grid: Dim3, block: Dim3) -> list
 
 
 def make_symbols(descriptions: Sequence[str], grid: Dim3, block: Dim3) -> dict[str, Any]:
-    """Each is NAME=ARGUMENT."""
+    """Make the values of a module's variables from descriptions such as `lut=f32[8]=ones`."""
     symbols = {}
     for seed, text in enumerate(descriptions):
         name, _, value = map(str.strip, text.partition("="))
@@ -187,91 +178,45 @@ def make_symbols(descriptions: Sequence[str], grid: Dim3, block: Dim3) -> dict[s
     return symbols
 
 
-def evaluate(expression: object, sizes: Mapping[str, int]) -> Any:
-    """Arithmetic on numbers and the launch's sizes, with ceil(a / b), min(a, b) and max(a, b)."""
-
-    def value_of(node: ast.expr) -> Any:
-        match node:
-            case ast.Constant(int() | float() | complex() as number):
-                return number
-            case ast.Name(name) if name in sizes:
-                return sizes[name]
-            case ast.Name("inf" | "nan" as name):
-                return float(name)
-            case ast.UnaryOp(ast.USub(), operand):
-                return -value_of(operand)
-            case ast.BinOp(left, ast.Pow(), ast.Constant(int() as power)) if 0 <= power <= 64:
-                if abs(base := value_of(left)) <= 2**64:
-                    return base**power
-            case ast.Call(ast.Name("ceil"), [ast.BinOp(left, ast.Div(), right)], []):
-                return -(-value_of(left) // value_of(right))
-            case ast.Call(ast.Name("min" | "max" as name), [left, right], []):
-                return (min if name == "min" else max)(value_of(left), value_of(right))
-            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-                return _OPERATORS[type(op)](value_of(left), value_of(right))
-        raise ValueError
-
-    text = str(expression).strip()
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
-        raise RedlabError(
-            f"the comma in {text!r:.60} is ambiguous; write {text.replace(',', ''):.60} for one"
-            " number, a point for a fraction, or a space between two arguments"
-        )
-    if re.search(r"\d,\d", text) and not re.search(r"\b(min|max)\(", text):
-        raise RedlabError(
-            f"the comma in {text!r:.60} is ambiguous; write 1000 for a thousand, and 0.5 for a half"
-        )
-    # Python refuses leading zeros, and means something else by ^.
-    text = re.sub(r"(?<![\w.])0+(?=\d)", "", text).replace("^", "**")
-    try:
-        return value_of(ast.parse(text, mode="eval").body)
-    except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError):
-        raise RedlabError(
-            f"cannot read {expression!r} as a number; it may use {', '.join(sizes)}"
-        ) from None
-
-
-def _size(text: str, name: str, sizes: Mapping[str, int]) -> int:
-    text = text.strip()
-    is_grouped = POINTED_THOUSANDS.fullmatch(text) or re.fullmatch(r"\d+(,\d{3})+", text)
-    return parse_integer(text if is_grouped else evaluate(plain_numbers(text), sizes), name)
-
-
 def _require_size(size: int) -> None:
     if size > _MAX_ARRAY_BYTES:
         raise RedlabError(f"it passes the limit of {_MAX_ARRAY_BYTES >> 30} GiB")
 
 
 def _saved_array(file: str) -> np.ndarray:
-    """A copy in this machine's byte order."""
+    """Load a .npy file, in this machine's byte order."""
     saved = np.lib.format.open_memmap(os.path.expanduser(file), mode="r")
     _require_size(saved.nbytes)
     return np.array(saved, saved.dtype.newbyteorder("="))
 
 
 def _argument(text: str, sizes: Mapping[str, int], seed: list[int]) -> Any:
-    """`seed` is its position, and then that within each pair of braces."""
+    """Make one argument from its description.
+
+    `seed` gives each array other random values: it is the argument's position, and then the
+    position within each pair of braces.
+    """
     if (group := re.fullmatch(r"(&?)\s*\{(.*)\}", text, re.DOTALL)) and len(seed) <= _MAX_DEPTH:
         members = enumerate(split_arguments(group[2]), start=1)
         values = [_argument(member, sizes, [*seed, number]) for number, member in members]
-        return values if group[1] else tuple(values)
+        is_table_of_pointers = group[1] == "&"
+        return values if is_table_of_pointers else tuple(values)
     if text.lower() in ("null", "nullptr", "none"):
         return None
     try:
         if text.lower().endswith(".npy"):
             return _saved_array(text)
-        match = re.fullmatch(r"(\w+)\s*(?:\[([^\]]*)\])?\s*(?:[=:]\s*(.+))?", text)
-        if not match or (match[2] is None and match[3] is None):
+        match = _TYPED.fullmatch(text)
+        if not match or (match["extents"] is None and match["fill"] is None):
             return evaluate(text, sizes)
-        type_name = _SHORT_NAMES.get(match[1].lower().replace("_", ""), match[1])
+        type_name = _SHORT_NAMES.get(match["type"].lower().replace("_", ""), match["type"])
         dtype = as_dtype(parse_name(type_name, "type", _DTYPES))
-        if match[2] is None:
-            return _filled((), dtype, match[3], sizes, seed)[()]
-        refuse_ambiguous_commas(match[2])
-        extents = re.split(r"[,×]|(?<=\d)\s*[xX]|\s[xX]\s", plain_numbers(match[2]))
-        shape = tuple(_size(extent, "a size", sizes) for extent in extents if extent.strip())
+        if match["extents"] is None:
+            return _filled((), dtype, match["fill"], sizes, seed)[()]
+        extents = filter(None, split_sizes(match["extents"]))
+        shape = tuple(parse_integer(extent, "a size", names=sizes) for extent in extents)
         _require_size(math.prod(shape) * dtype.itemsize)
-        return _filled(shape, dtype, match[3] or "random", sizes, seed)
+        return _filled(shape, dtype, match["fill"] or "random", sizes, seed)
     except (RedlabError, OSError, ValueError, TypeError, OverflowError, EOFError) as error:
         raise RedlabError(f"argument {text!r}: {error}. Describe {ARGUMENT_FORMS}") from None
 

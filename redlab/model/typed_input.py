@@ -3,13 +3,19 @@
 import difflib
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from redlab.errors import RedlabError
 from redlab.model.launch import MAX_BLOCK, MAX_BLOCK_THREADS, Dim3, parse_block, whole_number
+from redlab.model.number_grammar import (
+    plain_numbers,
+    read_number,
+    refuse_ambiguous_commas,
+    split_sizes,
+)
 
 _ALIASES = {"add": "sum", "product": "prod", "mul": "prod", "minimum": "min", "maximum": "max"}
 _ALIASES |= {
@@ -22,65 +28,45 @@ _ALIASES |= {"half": "float16", "double": "float64"}
 
 _SHAPE_FORMS = '96, "32x3", "32, 3", [32, 3], or for several, "1-128", "32-1024:32" or "64; 32x3"'
 
-# 1.024 is a thousand and more in much of Europe.
-POINTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
-
-_GROUP_MARK = "[,'’ \u00a0\u2009\u202f]"
-_THOUSANDS = re.compile(rf"[1-9]\d{{0,2}}({_GROUP_MARK})\d{{3}}(?:\1\d{{3}})*")
-_DIGIT_GROUPS = re.compile(rf"(?<![\d.])\d+({_GROUP_MARK})\d+(?:\1\d+)*")
-_HEXADECIMAL = re.compile(r"(?<![\w.])0x[0-9a-f]{1,16}\b", re.IGNORECASE)
-
-
-def join_thousands(text: str) -> str:
-    """ "1,024" becomes "1024", since nobody writes a size as 024. "4,256" is two sizes, and stays."""
-
-    def joined(match: re.Match[str]) -> str:
-        groups = match[0].split(match[1])
-        if not any(re.fullmatch(r"0\d\d", group) for group in groups[1:]):
-            return match[0]
-        if not _THOUSANDS.fullmatch(match[0]):
-            raise RedlabError(
-                f"cannot tell where each number in {match[0]!r:.60} ends;"
-                " write numbers without separators or leading zeros"
-            )
-        return "".join(groups)
-
-    return _DIGIT_GROUPS.sub(joined, text)
+_NUMBER = r"(\d{1,30})"
+_STEP = r"([1-9]\d{0,30})"
+_INCLUSIVE_RANGE = re.compile(rf"{_NUMBER}(?:-|\.\.){_NUMBER}(?::{_STEP})?")
+_PYTHON_RANGE = re.compile(rf"range\({_NUMBER}, ?{_NUMBER}(?:, ?{_STEP})?\)")
+_BETWEEN_SHAPES = re.compile(r"(?:;|(?<!,)\s)+")
+_COMMA_OUTSIDE_BRACKETS = re.compile(r", ?(?![^\[(]*[\])])")
+_ONE_PAIR_OF_BRACKETS = re.compile(r"(?!\[[^\[]*\].)\[.*\]|\([^()]*\)")
 
 
-def plain_numbers(text: str) -> str:
-    """With thousands joined and 0x40 as 64, so that what commas and x's remain separate numbers."""
-    return _HEXADECIMAL.sub(lambda match: str(int(match[0], 16)), join_thousands(text))
-
-
-def refuse_ambiguous_commas(text: str) -> None:
-    """Where several sizes may stand, 16,384 is either one or two. 16,32 and 1,024 are clear."""
-    for match in _DIGIT_GROUPS.finditer(join_thousands(text)):
-        if match[1] == "," and _THOUSANDS.fullmatch(match[0]):
-            raise RedlabError(
-                f"the comma in {match[0]} is ambiguous; write {match[0].replace(',', '')} for one"
-                f" size, or {match[0].replace(',', 'x')} for several"
-            )
+def parse_integer(
+    value: Any,
+    name: str,
+    lowest: int = 0,
+    highest: int = 2**62,
+    names: Mapping[str, int] | None = None,
+) -> int:
+    """Read an integer such as 7, "1e6", "2^20" or "1,000", or an expression of `names`."""
+    if isinstance(value, str):
+        value = read_number(value, name, names)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return whole_number(value, name, lowest, highest)
 
 
 def parse_dimensions(value: Any, name: str = "shape") -> tuple[int, ...]:
-    """96, "32x3", "32, 3", "(32, 3)" or [32, 3]."""
+    """Read the sizes of one shape, such as 96, "32x3", "32*3", "32, 3", "(32, 3)" or [32, 3]."""
+    sizes = value if isinstance(value, list | tuple) else [value]
     if isinstance(value, str):
-        if not _is_bracketed(value):
-            refuse_ambiguous_commas(value)
-        text = plain_numbers(value).strip().lower().strip("()[] ").rstrip(",")
-        items: Sequence[Any] = re.split(r"\s*(?:[x×,]|(?<!\*)\*(?!\*))\s*", text)
-        if not all(re.fullmatch(r"\d[\d_.e^*]*", item) for item in items):
+        text = re.sub(r"(?<!\*)\*(?!\*)", "×", value).strip().strip("()[] ")
+        sizes = [read_number(size, name) for size in split_sizes(text, _is_bracketed(value))]
+        if any(isinstance(size, str) for size in sizes):
             raise RedlabError(
                 f"cannot read {value!r:.60} as a {name}; write it like {_SHAPE_FORMS}"
             )
-    else:
-        items = value if isinstance(value, list | tuple) else [value]
-    return tuple(parse_integer(item, name, 0) for item in items)
+    return tuple(parse_integer(size, name) for size in sizes)
 
 
 def _is_bracketed(text: str) -> bool:
-    """As in a Python tuple or list, where a comma can only separate."""
+    """Whether the text is a Python tuple or list, in which a comma can only separate."""
     return text.strip().startswith(("(", "["))
 
 
@@ -89,7 +75,7 @@ def parse_shape(value: Any) -> Dim3:
 
 
 def parse_shapes(value: Any) -> list[Dim3]:
-    """Two or three numbers are one shape if a block can have it; otherwise each is a size."""
+    """Read block shapes. Two or three numbers are one shape if a block can have it, else sizes."""
     shapes = list(dict.fromkeys(_shapes_in(value)))
     if not shapes:
         raise RedlabError(f"{value!r} holds no block shape; write it like {_SHAPE_FORMS}")
@@ -97,49 +83,50 @@ def parse_shapes(value: Any) -> list[Dim3]:
 
 
 def _shapes_in(value: Any) -> Iterable[Dim3]:
-    if isinstance(value, str):
-        text = value
-        value = _split(text)
-        # Sizes such as 64,128 make no block, either as one number or as one shape.
-        if isinstance(value, list) and _is_one_shape(value) and not _is_bracketed(text):
-            refuse_ambiguous_commas(text)
-    if isinstance(value, str) or not isinstance(value, list | tuple | range):
-        yield parse_shape(value)
-    elif not isinstance(value, range) and _is_one_shape(value):
-        yield parse_block(value)
+    parts = _split(value) if isinstance(value, str) else value
+    if not isinstance(parts, list | tuple | range):
+        yield parse_shape(parts)
+    elif isinstance(parts, range) or not _is_one_shape(parts):
+        for part in parts:
+            yield from _shapes_in(part)
     else:
-        for item in value:
-            yield from _shapes_in(item)
+        # 2,128 is ambiguous. 64,128 is not: it makes no block as one number or as one shape.
+        if isinstance(value, str) and not _is_bracketed(value):
+            refuse_ambiguous_commas(value)
+        yield parse_block(parts)
 
 
 def _is_one_shape(items: Sequence[Any]) -> bool:
-    return (
-        1 <= len(items) <= 3
-        and all(isinstance(n, int) and n <= most for n, most in zip(items, MAX_BLOCK, strict=False))
-        and math.prod(items) <= MAX_BLOCK_THREADS
-    )
+    if not 1 <= len(items) <= 3 or not all(isinstance(item, int) for item in items):
+        return False
+    each_fits = all(size <= most for size, most in zip(items, MAX_BLOCK, strict=False))
+    return each_fits and math.prod(items) <= MAX_BLOCK_THREADS
 
 
-def _split(text: str) -> Any:
-    """A range, a list of parts, or the text itself if it is one shape."""
+def _split(text: str) -> range | list[Any] | str:
+    """Return the range or the list of parts that the text stands for, or else one shape's text."""
     text = re.sub(r"\s*([x×*:-]|\.\.)\s*", r"\1", plain_numbers(text).strip().lower())
     text = re.sub(r"\s+,\s*|,\s+", ", ", text)  # the space shows that it marks no thousands
-    if match := re.fullmatch(r"(\d{1,30})(?:-|\.\.)(\d{1,30})(?::([1-9]\d{0,30}))?", text):
+    if match := _INCLUSIVE_RANGE.fullmatch(text):
         return range(int(match[1]), int(match[2]) + 1, int(match[3] or 1))
-    if match := re.fullmatch(r"range\((\d{1,30}), ?(\d{1,30})(?:, ?([1-9]\d{0,30}))?\)", text):
+    if match := _PYTHON_RANGE.fullmatch(text):
         return range(int(match[1]), int(match[2]), int(match[3] or 1))
-    if re.fullmatch(r"\[.*\]|\([^()]*\)", text) and not re.match(r"\[[^\[]*\].", text):
+    if _ONE_PAIR_OF_BRACKETS.fullmatch(text):
         return _split(text[1:-1])
-    for separators in (r"(?:;|(?<!,)\s)+", r", ?(?![^\[(]*[\])])"):
-        parts = [part.strip("'\"") for part in re.split(separators, text) if part]
-        if len(parts) > 1 or not parts:
-            are_numbers = separators[0] == "," and all(re.fullmatch(r"\d{1,30}", p) for p in parts)
-            return list(map(int, parts)) if are_numbers else parts
+    if len(parts := _parts(text, _BETWEEN_SHAPES)) != 1:
+        return parts
+    if len(parts := _parts(text, _COMMA_OUTSIDE_BRACKETS)) != 1:
+        are_numbers = all(re.fullmatch(_NUMBER, part) for part in parts)
+        return list(map(int, parts)) if are_numbers else parts
     return text.strip("'\"")
 
 
+def _parts(text: str, separator: re.Pattern[str]) -> list[str]:
+    return [part.strip("'\"") for part in separator.split(text) if part]
+
+
 def parse_name(value: Any, name: str, choices: Iterable[str]) -> str:
-    """In any letter case, with `-`, `_` and space alike."""
+    """Return the choice that the value names, in any letter case and with `-`, `_` and space alike."""
     text = np.dtype(value).name if isinstance(value, np.dtype | type) else str(value)
     text = text.strip().lower().removeprefix("np.").removeprefix("numpy.")
     known = {re.sub(r"[-_ ]", "", choice): choice for choice in choices}
@@ -151,36 +138,12 @@ def parse_name(value: Any, name: str, choices: Iterable[str]) -> str:
 
 
 def parse_names(value: Any, name: str, choices: Iterable[str]) -> list[str]:
-    """A list, names between commas, or "all"."""
+    """Read several choices from a list, from names between commas, or from "all"."""
     if isinstance(value, str):
         value = list(choices) if value.strip().lower() == "all" else value.strip("[]").split(",")
     if not isinstance(value, list | tuple) or not value:
         raise RedlabError(f'{name} must be "all" or a list of names, not {value!r}')
     return list(dict.fromkeys(parse_name(str(item).strip(" '\""), name, choices) for item in value))
-
-
-def parse_integer(value: Any, name: str, lowest: int = 0, highest: int = 2**62) -> int:
-    """Also "1e6", "2**20", "2^20", "0x40", "1_000" and "1,000"."""
-    if isinstance(value, str):
-        text = value.strip().replace("_", "")
-        if POINTED_THOUSANDS.fullmatch(text):
-            raise RedlabError(
-                f"{name} must be an integer, and the point in {text} is ambiguous;"
-                f" for thousands, write {text.replace('.', '')}"
-            )
-        if _THOUSANDS.fullmatch(text):
-            value = int(re.sub(_GROUP_MARK, "", text))
-        elif _HEXADECIMAL.fullmatch(text):
-            value = int(text, 16)
-        elif power := re.fullmatch(r"(\d{1,4})\s*(?:\*\*|\^)\s*(\d{1,2})", text):
-            value = int(power[1]) ** int(power[2])
-        elif re.fullmatch(r"[-+]?\d{1,30}", text):
-            value = int(text)
-        elif re.fullmatch(r"[-+]?\d{1,30}(\.\d+)?([eE]\+?\d{1,2})?", text):
-            value = float(text)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return whole_number(value, name, lowest, highest)
 
 
 def parse_flag(value: Any, name: str) -> bool:
@@ -189,5 +152,6 @@ def parse_flag(value: Any, name: str) -> bool:
 
 
 def suggestion(text: str, choices: Iterable[str]) -> str:
+    """Return " (did you mean 'sum'?)" for a message, or "" if no choice is close to the text."""
     close = difflib.get_close_matches(text, list(choices), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""

@@ -14,7 +14,8 @@ def no_delay(monkeypatch):
 
 @pytest.mark.parametrize("is_terminal", [False, True])
 def test_only_a_terminal_gets_a_bar(is_terminal, monkeypatch):
-    monkeypatch.setattr(sys, "stderr", stream := io.StringIO())
+    stream = io.StringIO()
+    monkeypatch.setattr(sys, "stderr", stream)
     stream.isatty = lambda: is_terminal
     with progress.progress_bar(3, "launches") as bar:
         bar.update()

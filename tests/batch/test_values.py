@@ -50,11 +50,11 @@ def given(tmp_path):
         ("on: 3", 3),
     ],
 )
-def test_yaml(line, value, given):
+def test_a_yaml_value_is_read_as_it_was_meant(line, value, given):
     assert repr(given(line)) == repr({line.partition(":")[0]: value})
 
 
-def test_the_command_line(given):
+def test_the_command_line_is_read_by_the_defaults_and_overrides_a_file(given):
     pairs = [("size", "064"), ("label", "007"), ("flag", "false"), ("on", "None"), ("rate", "1e3")]
     expected = {"size": 64, "label": "007", "flag": False, "on": None, "rate": 1000.0}
     assert given("size: 5", *pairs) == expected
@@ -71,6 +71,6 @@ def test_the_command_line(given):
         ("size: !!int many", "not valid YAML"),
     ],
 )
-def test_refusals(text, problem, given):
+def test_ambiguous_or_invalid_yaml_is_refused(text, problem, given):
     with pytest.raises(RedlabError, match=problem):
         given(text)

@@ -27,7 +27,7 @@ def argument(text):
         ("1,000*blocks", (2000,)),
     ],
 )
-def test_sizes(sizes, shape):
+def test_each_spelling_of_sizes_gives_its_shape(sizes, shape):
     assert argument(f"f32[{sizes}]").shape == shape
 
 
@@ -36,6 +36,7 @@ def test_sizes(sizes, shape):
     [
         ("f32[2,1,024]", "cannot tell where each number"),
         ("f32[4,256]", "write 4256 for one size, or 4x256"),
+        ("f32[4 256]", "write 4256 for one size, or 4x256"),
         ("f32[16,384, 2]", "write 16384 for one size, or 16x384"),
         ("{f32[4], i32=16,384}", "write 16384 for one number"),
         ("f32[1.000]", "point in 1.000 is ambiguous"),
@@ -45,12 +46,12 @@ def test_sizes(sizes, shape):
         ("((((9**64)**64)**64)**64)**64", "cannot read"),
     ],
 )
-def test_refusals(text, problem):
+def test_ambiguous_or_invalid_numbers_are_refused(text, problem):
     with pytest.raises(redlab.RedlabError, match=problem):
         argument(text)
 
 
-def test_scalars():
+def test_scalars_are_read_and_a_comma_of_thousands_splits_none():
     assert [argument(text) for text in ("064", "i32=0x40", "0.05", "1e-05")] == [64, 64, 0.05, 1e-5]
     assert split_arguments("f32[4],7,1,000") == ["f32[4]", "7", "1,000"]
 

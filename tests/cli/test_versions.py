@@ -5,8 +5,8 @@ import pytest
 
 import redlab
 from redlab import RedlabError
-from redlab.inputs.argument_descriptions import evaluate
 from redlab.inputs.kernel_files import load_kernel
+from redlab.model.number_grammar import evaluate
 from redlab.model.typed_input import parse_shapes
 from redlab.studies.your_kernel import sections
 from redlab.studies.your_kernel.versions import VersionParameters, load_version

@@ -27,7 +27,6 @@ from redlab.findings import Report
 from redlab.inputs.argument_descriptions import (
     DescribedLaunch,
     cluster_of,
-    evaluate,
     launch_sizes,
     make_arguments,
     split_arguments,
@@ -35,6 +34,7 @@ from redlab.inputs.argument_descriptions import (
 from redlab.inputs.kernel_files import beside, kernel_among, load_kernel, run_python
 from redlab.model.arrays import Array
 from redlab.model.launch import Dim3, parse_block, parse_shape
+from redlab.model.number_grammar import evaluate
 from redlab.model.typed_input import parse_dimensions, parse_name
 
 SURVEY_SIZE = 1031  # a prime, and more than a block has threads
