@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import subprocess
 
 import numpy as np
 import pytest
@@ -82,9 +81,9 @@ def test_a_launch_compiles_for_its_gpu():
     assert stored(redlab.compile_cuda(only_ampere, gpu="a100"), gpu="a100") == 1
 
 
-def test_device_code_starts_no_process(monkeypatch):
+def test_device_code_needs_no_nvcc_and_no_host_compiler(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(subprocess, "run", None)
+    monkeypatch.setattr(nvcc, "subprocess", None)
     assert stored(redlab.compile_cuda(STORE, options=["-DVALUE=41"])) == 41
     with pytest.raises(CompileError, match="this takes nvcc.*apt install g[+][+]"):
         redlab.compile_cuda(STORE + HOST, options=["-DVALUE=41"])

@@ -58,6 +58,7 @@ def run_tool(name: str, *arguments: str, folder: str | None = None) -> str:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
+            start_new_session=True,  # else Ctrl-C would look like a crash to a sweep's threads
         )
     except OSError as error:
         raise CompileError(f"cannot run {program}: {error.strerror}") from None
