@@ -12,7 +12,7 @@ import redlab
 from redlab import ptx
 from redlab._support.bundle import COMPILER_OUTPUT
 from redlab._support.source_text import SourceText
-from redlab.compilers.nvidia import assembler_process
+from redlab.compilers.nvidia import binary_tools
 from redlab.compilers.nvidia.assembler import check_syntax
 from redlab.findings import KINDS
 from tests.lockstep.test_rules import FACTORIAL, LOCKED, RULES
@@ -93,7 +93,7 @@ def require_coherent(report, text):
 @pytest.mark.parametrize("number", range(len(SEEDS)))
 def test_a_mutant_ends_in_a_coherent_report_or_a_refusal(number, monkeypatch):
     """The assembler is off, since most mutants are invalid and would never reach the engine."""
-    monkeypatch.setattr(assembler_process, "is_installed", lambda: False)
+    monkeypatch.setattr(binary_tools, "are_installed", lambda: False)
     text, entry = SEEDS[number]
     rng = random.Random(number)
     reports = []
