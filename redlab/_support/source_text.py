@@ -6,7 +6,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from redlab._support import bundle
 from redlab.errors import RedlabError
 
 MAX_SOURCE_BYTES = 32 << 20
@@ -45,9 +44,7 @@ def read_text(path: Path, *, is_python: bool = False) -> str:
         # Python's own rule honours a coding line. What Python would refuse is read like any file.
         with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
             return _tidy(importlib.util.decode_source(content))
-    if path.is_relative_to(bundle.COMPILER_OUTPUT):
-        return _tidy(content.decode())  # `make gpu` reads these on hosts that lack chardet
-    import chardet
+    import chardet  # only now: `make gpu` reads nothing but Python, on hosts that may lack it
 
     found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_SOURCE_BYTES)
     if found["encoding"] is None:

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from redlab import RedlabError
-from redlab._support.bundle import COMPILER_OUTPUT
 from redlab._support.source_text import read_text
 
 TEXT = "// Größe à côté\n__global__ void k(int *x) { x[0] = 1; }\n"
@@ -40,7 +39,6 @@ def test_an_empty_file_is_empty_text(tmp_path):
 
 def test_what_make_gpu_reads_needs_no_chardet(monkeypatch):
     monkeypatch.setitem(sys.modules, "chardet", None)
-    assert ".entry" in read_text(COMPILER_OUTPUT / "ptx" / "all_reduce_fixed.ptx")
     assert "import" in read_text(Path(__file__))
 
 

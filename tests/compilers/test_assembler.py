@@ -177,3 +177,12 @@ def test_sweeps_on_other_processes_assemble_there():
             executor=pool,
         )
     assert set(table.verdict) == {"failed"} and table.error.str.contains("mismatch").all()
+
+
+def test_a_kernel_with_calls_has_the_registers_of_an_ordinary_build(tmp_path):
+    """Assembled for separate linking, it would have more, and large blocks could be refused."""
+    kernel = redlab.compile_cuda("__global__ void k(double *x) { x[0] = sin(x[0]) / x[1]; }")
+    (tmp_path / "k.ptx").write_text(kernel.ptx)
+    log = binary_tools.run_tool("ptxas", "-v", "-arch=sm_90", "k.ptx", folder=str(tmp_path))
+    resources = redlab.check(kernel, 1, 1, (np.ones(2),)).resources
+    assert f"Used {resources['registers']} registers" in log

@@ -1,7 +1,7 @@
 """Ask ptxas whether PTX is valid, and how many registers and how much memory each kernel uses.
 
-Each module is assembled for separate linking, because a kernel may call functions in other modules
-or in the device runtime.
+A lone module is assembled as a whole program, as a driver does it. One that calls functions in other
+modules, or in the device runtime, is assembled for separate linking, where calls take more registers.
 """
 
 import functools
@@ -20,6 +20,7 @@ from redlab.model.gpus import DEFAULT_GPU, Gpu
 MAX_EAGER_CHARACTERS = 128 << 10
 
 _MAX_MESSAGES = 5
+_SEPARATELY = "--compile-only"
 _FIGURES = {
     "registers": r"Used (\d+) registers",
     "spill_store_bytes": r"(\d+) bytes spill stores",
@@ -32,7 +33,6 @@ _STRING_OR_COMMENT = re.compile(
     r'(?P<string>"(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/|#[ \t]*(?:line|\d)[^\n]*', re.DOTALL
 )
 _INLINED_AT = re.compile(r", *function_name +[\w$.]+(?: *\+ *\d+)? *, *inlined_at +\d+ +\d+ +\d+")
-_EXPORTED_FUNCTION = re.compile(r"\.(?:visible|weak)(\s+\.func\b)")
 _VERSION = re.compile(r"\.version\s+(\d+)\.(\d+)")
 _ERROR = re.compile(r"(?m)^(?:ptxas|nvlink)(?:.*?, line (\d+);)? *(?:error|fatal) *: *(.*)")
 # These errors do not show the PTX to be invalid. Separate linking forbids some things that a whole
@@ -85,17 +85,17 @@ def _assemble(
 ) -> Assembly:
     texts = [_plain(source.text) for source in sources]
     options = [f"--maxrregcount={max_registers}"] if max_registers else []
-    # A driver assembles a module as a whole program, where calls take far fewer registers.
-    # Cloning each function for its callers comes close to that, but only for local functions.
-    local = [_EXPORTED_FUNCTION.sub(r"\1", texts[0])] if len(texts) == 1 else texts
-    cloned = _run(sources, local, [*options, "--enable-func-clone-sc=true"], architecture)
-    return cloned if cloned.is_valid else _run(sources, texts, options, architecture)
+    if len(texts) == 1:
+        whole = _run(sources, texts, options, architecture)
+        if whole.is_valid:
+            return whole
+    return _run(sources, texts, [_SEPARATELY, *options], architecture)
 
 
 @functools.lru_cache(maxsize=16)
 def _check_syntax(sources: tuple[SourceText, ...], architecture: int) -> Assembly:
     texts = [_plain(source.text) for source in sources]
-    return _run(sources, texts, [], architecture, generates_code=False)
+    return _run(sources, texts, [_SEPARATELY], architecture, generates_code=False)
 
 
 def _plain(text: str) -> str:
@@ -149,7 +149,8 @@ def _run(
                 if errors := _ERROR.findall(log):
                     return Assembly() if known_version else _judge(source, errors)
                 figures |= _figures(log)
-            if generates_code and (errors := _limits_passed(objects, target, folder)):
+            needs_linking = generates_code and _SEPARATELY in options
+            if needs_linking and (errors := _limits_passed(objects, target, folder)):
                 return Assembly() if known_version else _judge(sources[0], errors)
         except binary_tools.ToolCrash as crash:
             problem = f"the assembler crashes on this PTX ({crash})"
@@ -159,7 +160,7 @@ def _run(
 
 def _ptxas(text: str, gpu_name: str, options: Sequence[str], folder: str) -> str:
     Path(folder, "module.ptx").write_text(text, "ascii")
-    arguments = ["--verbose", "--compile-only", f"--gpu-name={gpu_name}", *options, "module.ptx"]
+    arguments = ["--verbose", f"--gpu-name={gpu_name}", *options, "module.ptx"]
     return binary_tools.run_tool("ptxas", *arguments, folder=folder)
 
 
