@@ -116,7 +116,8 @@ class Word:
     """One history, and two blocks of two warps that access it."""
 
     def __init__(self, heap, kind=0):
-        self.races = ctype(Detector)(heap=ctypes.addressof(heap), block_warps=2)
+        self.races = ctype(Detector)(heap=ctypes.addressof(heap))
+        self.races.shape.block_warps = 2
         self.blocks = [ctype(BlockOrder)(number, 2 * number) for number in range(2)]
         self.warps = [
             ctype(WarpOrder)(ctypes.addressof(self.blocks[n // 2]), n, now=1) for n in range(4)
@@ -126,10 +127,11 @@ class Word:
 
     def access(self, warp, lane, pc=0, **fields):
         assert histories.reserve_for_access(self.races)
-        current = self.races.current
+        current = self.races.scratch.word_access
         current.warp = ctypes.addressof(self.warps[warp])
         current.lane = lane
         current.pc = pc
+        current.time = self.warps[warp].now
         for name, value in fields.items():
             setattr(current, name, value)
         histories.remember(self.races, current, self.history)
@@ -165,7 +167,7 @@ def test_a_history_stays_short_across_barriers(heap):
 @pytest.mark.parametrize(("has_releases", "kept"), [(False, 2), (True, 3)])
 def test_two_blocks_are_enough_unless_blocks_can_be_ordered(heap, has_releases, kept):
     word = Word(heap)
-    word.races.has_device_releases = has_releases
+    word.races.kernel.has_device_releases = has_releases
     for warp in (0, 2, 3):
         word.access(warp, 0)
     assert len(word.records()) == kept
@@ -174,7 +176,7 @@ def test_two_blocks_are_enough_unless_blocks_can_be_ordered(heap, has_releases, 
 @pytest.mark.parametrize(("observes", "kept"), [(True, [3, 0]), (False, [3, 2, 1, 0])])
 def test_an_atomic_stands_only_for_the_writes_that_it_observes(heap, observes, kept):
     word = Word(heap, STRONG | WRITES | UPDATES)
-    word.races.has_sequences = True
+    word.races.kernel.has_sequences = True
     for warp, sequence in enumerate((1, 2, 2)):
         word.access(warp, 0, sequence=sequence)
     word.access(3, 0, observes=observes)

@@ -18,7 +18,7 @@ from redlab.lockstep.engine.probes import (
     touched_bytes,
     tracing,
 )
-from redlab.lockstep.engine.races import collection, handlers
+from redlab.lockstep.engine.races import catching_up, collection, handlers
 from redlab.lockstep.engine.races.copies import completions, copy_accesses, lifetimes
 from redlab.lockstep.engine.races.order import phases
 
@@ -34,6 +34,7 @@ LISTENERS = (
     nonfinite_tags,
     originals,
     profile,
+    catching_up,  # before the rest of the race detector
     collection,
     completions,
     copy_accesses,
@@ -47,3 +48,4 @@ LISTENERS = (
 )
 
 call_handlers_of(*LISTENERS)
+catching_up.require_heard_first()

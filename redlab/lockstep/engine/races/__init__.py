@@ -12,19 +12,23 @@ stands in for most of a clock: one epoch each for the grid, the block and the wa
 
 | Module | Job | ISA |
 |---|---|---|
-| handlers | takes the machine's events | |
-| order, clocks | barriers; whether a record is ordered before now | 8.9.4, 8.9.5 |
-| releases, snapshots | release and acquire patterns | 8.8 |
+| detector, handlers | the detector's state; its side of the machine's events | |
+| classes | what two kinds of access say about a race | 8.7 |
+| accesses | chooses the path by which an access is checked and recorded | |
+| word_checks, search | an access against a word's earlier ones | 8.7 |
 | observation | strong accesses, scalar by scalar | 8.2.4, 8.2.5, 8.9.2 |
-| sequential | the order of `fence.sc` | 8.9.3 |
-| phases | mbarriers, and the barrier of a cluster | 9.7.13 |
-| copies, flights, completions | asynchronous copies, and proxy fences | 8.9.1.1, 8.9.5 |
-| lifetimes | shared memory before its block starts and after it exits | 9.7.13 |
-| words, search | an access against a word's earlier ones | 8.7 |
-| histories, shadow, collection | the records, where they lie, and freeing clocks | |
-| accesses, stripes, singles, opening | the fast paths for regular accesses and scattered stores | |
-| backlog | the one for shared memory that is only read, or only updated | |
-| conflicts, seeds, volatile, hints | lanes of one store; first guesses; volatile idioms; advice | |
+| conflicts, seed_counts, volatile | lanes of one store; first guesses; volatile idioms | |
+| clocks, collection | vector clocks, and freeing them | |
+| backlog, catching_up | postponing accesses to shared memory, and when that must end | |
+| order/happens_before | barriers; whether a record is ordered before now | 8.9.4, 8.9.5 |
+| order/releases, snapshots | release and acquire patterns | 8.8 |
+| order/sequential | the order of `fence.sc` | 8.9.3 |
+| order/phases | mbarriers, and the barrier of a cluster | 9.7.13 |
+| order/hints | which side of a race lacks its fence | |
+| shadow/histories, lines | a word's records, and where they lie | |
+| fast_paths/stripes, singles, opening | short records for regular accesses and scattered stores | |
+| copies/copy_accesses, flights, completions | asynchronous copies; proxy fences | 8.9.1.1, 8.9.5 |
+| copies/lifetimes | shared memory before its block starts and after it exits | 9.7.13 |
 
 **Why dropping records is sound.** The promise is that every word with a race in this run gets a
 report, though not every racing pair does. A record is dropped only if whatever could race with it
@@ -41,6 +45,17 @@ would race with one that is kept:
 
 Accesses that an exemption or `ignore=` may excuse are classes of their own, so that they never
 stand in for others.
+
+**Why skipping a history is sound.** Once search.py has found every record of a history ordered
+before a whole block, that block's threads skip it. What is ordered before a block stays so, and the
+skip holds only while the history has gained no record. A new access becomes its newest record,
+which then has another warp, lane, time or sequence, and a merge of histories is counted. The cache
+compares all of these exactly, along with the history, its buffer and the block. A hash only chooses
+the slot, so a collision costs a search and hides nothing.
+
+**Why postponing is sound.** backlog.py postpones an access only if it can race with nothing since
+the block's last barrier. It is recorded, with the time at which it was made, before any access that
+could race with it, and before anything changes what is ordered (catching_up.py).
 
 **Where it departs from the ISA.** Unordered volatile accesses count as races (see exemptions.py),
 and so does `ld.global.nc` of anything that the launch wrote, which the model leaves out (8.1).

@@ -3,7 +3,8 @@
 Between two barriers, most shared memory is only read, or only updated by atomics. Such accesses
 cannot race with each other. So each is just noted in its block's *backlog*, which the next barrier
 throws away. If anything else comes to the same memory first, or any other kind of synchronization
-changes what is ordered, the backlog is recorded then, in its order, just as it would have been.
+changes what is ordered (see catching_up.py), the backlog is recorded then, in its order, just as it
+would have been.
 
 Memory is told apart in 64 *chunks*, so a set of them is one mask.
 """
@@ -29,16 +30,23 @@ from redlab.lockstep.engine.dialect.primitives import (
 )
 from redlab.lockstep.engine.dialect.structs import U8, U32, Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
+from redlab.lockstep.engine.machine.program import Program
 from redlab.lockstep.engine.machine.state import Access, Block, Launch, Warp, WordRow
-from redlab.lockstep.engine.races.accesses import track_access
+from redlab.lockstep.engine.races.accesses import track_plain_load, track_unobserved_atomic
+from redlab.lockstep.engine.races.classes import width_of
 from redlab.lockstep.engine.races.detector import WORD_BYTES, Detector, block_order, warp_order
+from redlab.lockstep.engine.races.order.happens_before import time_of_access
 
 _MOST_ENTRIES = 1 << 13
-_LEAST_CHUNK_SHIFT = 7
-_CHUNKS_SHIFT = 6
+_LEAST_CHUNK_SHIFT = 7  # a chunk has at least 128 bytes
+_CHUNKS_SHIFT = 6  # there are 64 chunks
+_ALL_CHUNKS = -1
+_FIRST_ENTRY = 1  # a Pool leaves item 0 unused
 
 
 class Postponed(Struct):
+    """What is kept of an Access, to record it later."""
+
     warp: Warp
     pc: int
     time: int
@@ -50,22 +58,26 @@ class Postponed(Struct):
 
 
 class Backlog(Struct):
-    """Since its block's last barrier."""
+    """The accesses that a block has postponed since its last barrier."""
 
-    epoch: int
+    epoch: int  # the time of that barrier
     entries: Annotated[Pool, Inline()]
     # Masks of chunks
-    reads: int  # in the backlog
-    updates: int  # likewise
-    recorded: int  # accessed in any way, and not in the backlog
-    written: int  # those of them that were written
+    reads: int  # with a load in the backlog
+    updates: int  # with an atomic in the backlog
+    recorded: int  # with any access that is not in the backlog
+    written: int  # with a write that is not in the backlog
     counted: int  # where `counts` is not all zero
-    update_flags: int  # that all of its atomics have
-    counts: Ptr[U32]  # of those atomics, for each word
+    # The atomics in the backlog
+    update_flags: int  # which all of them share
+    counts: Ptr[U32]  # how many each word has had
 
 
 class Postponing(Struct):
-    chunk_shift: int
+    """What the backlogs of a launch share."""
+
+    is_on: int
+    chunk_shift: int  # the logarithm of a chunk's size
     was_recorded: Ptr[U8]  # by pc: whether putting it off has ever been in vain
     access: Annotated[Access, Inline()]  # the one that is being recorded late
 
@@ -77,11 +89,19 @@ _as_entry = pointer_to(Postponed)
 
 
 @compiled
-def start_postponing(launch: Launch, instructions: int) -> None:
+def start_postponing(launch: Launch, program: Program) -> None:
     postponing = _postponing(launch)
+    # catching_up.py relies on this: it does not hear the events of clusters, mbarriers or copies.
+    is_local = launch.cluster_blocks == 1 and not program.is_asynchronous
+    postponing.is_on = int(is_local and launch.shared_bytes > 0 and not launch.avoids_shortcuts)
     bits = 64 - leading_zeros(launch.shared_bytes)
     postponing.chunk_shift = max(bits - _CHUNKS_SHIFT, _LEAST_CHUNK_SHIFT)
-    postponing.was_recorded = as_bytes(allocate_sparse(launch.heap, instructions))
+    postponing.was_recorded = as_bytes(allocate_sparse(launch.heap, program.code_count))
+
+
+@inlined
+def is_postponing(launch: Launch) -> bool:
+    return _postponing(launch).is_on != 0
 
 
 @compiled
@@ -91,15 +111,55 @@ def _begin_epoch(launch: Launch, block: Block) -> None:
     for chunk in each(backlog.counted):
         set_bytes(backlog.counts + chunk * words, 0, WORD_BYTES * words)
     backlog.epoch = block_order(block).epoch
-    backlog.entries.count = min(backlog.entries.count, 1)
-    backlog.reads = backlog.updates = backlog.recorded = backlog.written = backlog.counted = 0
+    backlog.entries.count = min(backlog.entries.count, _FIRST_ENTRY)
+    backlog.reads = 0
+    backlog.updates = 0
+    backlog.recorded = 0
+    backlog.written = 0
+    backlog.counted = 0
 
 
 @inlined
 def _current(launch: Launch, block: Block) -> Backlog:
+    """The block's backlog, without what a barrier has made harmless."""
     if _backlog(block).epoch != block_order(block).epoch:
         _begin_epoch(launch, block)
     return _backlog(block)
+
+
+@inlined
+def _save(entry: Postponed, access: Access) -> None:
+    entry.warp = access.warp
+    entry.pc = access.pc
+    entry.time = time_of_access(warp_order(access.warp))
+    entry.lanes = access.lanes
+    entry.step = access.step
+    entry.first_turn = access.first_turn
+    if access.step < 0:
+        for lane in range(0, WARP_LANES, GROUP_LANES):
+            copy_eight(entry.offsets + lane, access.offsets + lane)
+        entry.run_starts = access.run_starts
+    else:
+        entry.offsets[0] = access.start
+
+
+@inlined
+def _restore(races: Detector, entry: Postponed, access: Access) -> None:
+    access.warp = entry.warp
+    access.pc = entry.pc
+    access.form = races.code[entry.pc].access
+    access.lanes = entry.lanes
+    access.step = entry.step
+    access.first_turn = entry.first_turn
+    access.is_simple = 1
+    access.issued = entry.lanes
+    access.run_starts = entry.run_starts
+    if entry.step < 0:
+        for lane in range(0, WARP_LANES, GROUP_LANES):
+            copy_eight(access.offsets + lane, entry.offsets + lane)
+    else:
+        start = entry.offsets[0] - lowest_lane(entry.lanes) * entry.step
+        fill_ramp(access.offsets, start, entry.step)
 
 
 @compiled
@@ -108,58 +168,50 @@ def _record_all(races: Detector, block: Block) -> None:
     postponing = _postponing(races.launch)
     access = postponing.access
     fill(access.buffers, address(block.shared), ALL_LANES)
-    for index in range(1, backlog.entries.count):
+    for index in range(_FIRST_ENTRY, backlog.entries.count):
         entry = _as_entry(backlog.entries.items)[index]
-        access.warp = entry.warp
-        access.pc = entry.pc
-        access.form = races.code[entry.pc].access
-        access.lanes = entry.lanes
-        access.step = entry.step
-        access.first_turn = entry.first_turn
-        access.is_simple = 1
-        access.issued = entry.lanes
-        access.run_starts = entry.run_starts
-        if entry.step < 0:
-            for lane in range(0, WARP_LANES, GROUP_LANES):
-                copy_eight(access.offsets + lane, entry.offsets + lane)
+        _restore(races, entry, access)
+        if access.form.flags & codes.UPDATES:
+            track_unobserved_atomic(races, access, time=entry.time)
         else:
-            start = entry.offsets[0] - lowest_lane(entry.lanes) * entry.step
-            fill_ramp(access.offsets, start, entry.step)
-        warp = warp_order(entry.warp)
-        now = warp.now
-        has_accessed = warp.has_accessed
-        warp.now = entry.time
-        track_access(races, access)
-        warp.now = now
-        warp.has_accessed = has_accessed
+            track_plain_load(races, access, time=entry.time)
         postponing.was_recorded[entry.pc] = 1
     backlog.recorded |= backlog.reads | backlog.updates
     backlog.written |= backlog.updates
-    backlog.entries.count = 1
+    backlog.entries.count = _FIRST_ENTRY
     backlog.reads = 0
     backlog.updates = 0
 
 
 @inlined
 def catch_up(races: Detector, block: Block) -> None:
-    """Record the backlog, before what is ordered changes."""
+    """Record the block's backlog, if it has one."""
     backlog = _backlog(block)
-    if backlog.reads | backlog.updates and backlog.epoch == block_order(block).epoch:
+    has_entries = (backlog.reads | backlog.updates) != 0
+    if has_entries and backlog.epoch == block_order(block).epoch:
         _record_all(races, block)
 
 
 @inlined
+def _make_way(races: Detector, backlog: Backlog, access: Access, chunks: int) -> None:
+    """Prepare for an access to these chunks that is recorded at once."""
+    if chunks & (backlog.reads | backlog.updates):
+        _record_all(races, access.warp.block)
+    backlog.recorded |= chunks
+    if access.form.flags & codes.WRITES:
+        backlog.written |= chunks
+
+
+@inlined
 def note_stray_access(races: Detector, access: Access) -> None:
-    """For one that may go anywhere, and is about to be recorded."""
-    backlog = _current(races.launch, access.warp.block)
-    catch_up(races, access.warp.block)
-    backlog.recorded = -1
-    backlog.written |= -1 if access.form.flags & codes.WRITES else 0
+    """Prepare for an access that is not simple, and so may go to any chunk."""
+    if is_postponing(races.launch):
+        _make_way(races, _current(races.launch, access.warp.block), access, _ALL_CHUNKS)
 
 
 @compiled
 def _count_updates(races: Detector, backlog: Backlog, access: Access, chunks: int) -> bool:
-    """Keep the count that their histories would. Returns False if memory has run out."""
+    """Count an atomic on each word, as a history would. Returns False if memory has run out."""
     if is_null(backlog.counts):
         size = 1 << (_postponing(races.launch).chunk_shift + _CHUNKS_SHIFT)
         backlog.counts = as_words(allocate(races.heap, size))
@@ -180,14 +232,15 @@ def _count_updates(races: Detector, backlog: Backlog, access: Access, chunks: in
 
 @inlined
 def _may_wait(races: Detector, backlog: Backlog, access: Access, chunks: int) -> bool:
+    """Whether an access orders nothing, and cannot race with any since the last barrier."""
     form = access.form
     if form.flags & codes.UPDATES:
-        is_usual = form.size * form.count == WORD_BYTES and not (
-            form.compares or races.has_sequences
-        )
+        if width_of(form) != WORD_BYTES or form.compares or races.kernel.has_sequences:
+            return False
         is_alike = backlog.updates == 0 or backlog.update_flags == form.flags
-        return is_usual and is_alike and not chunks & (backlog.recorded | backlog.reads)
-    if form.flags & (codes.WRITES | codes.STRONG | codes.SEEDS) or access.unused | access.widened:
+        return is_alike and not chunks & (backlog.recorded | backlog.reads)
+    is_plain_load = not form.flags & (codes.WRITES | codes.STRONG | codes.SEEDS)
+    if not is_plain_load or access.unused | access.widened:
         return False
     # A stripe costs little more than an entry, so it is not worth paying for both.
     is_in_vain = access.step > 0 and _postponing(races.launch).was_recorded[access.pc] != 0
@@ -195,39 +248,33 @@ def _may_wait(races: Detector, backlog: Backlog, access: Access, chunks: int) ->
 
 
 @inlined
+def _chunks_of(launch: Launch, access: Access) -> int:
+    """A mask of the chunks from a simple access's first byte to its last."""
+    shift = _postponing(launch).chunk_shift
+    up_to_last = (2 << ((access.end - 1) >> shift)) - 1
+    from_first = -(1 << (access.start >> shift))
+    return up_to_last & from_first
+
+
+@inlined
 def postpone(races: Detector, access: Access) -> bool:
-    """For a simple access to shared memory. If this returns False, it must be recorded now."""
-    block = access.warp.block
-    shift = _postponing(races.launch).chunk_shift
-    backlog = _current(races.launch, block)
-    flags = access.form.flags
-    chunks = ((2 << ((access.end - 1) >> shift)) - 1) & -(1 << (access.start >> shift))
+    """Try to add a simple access to shared memory to the backlog.
+
+    Returns False if the caller must record it now.
+    """
+    backlog = _current(races.launch, access.warp.block)
+    chunks = _chunks_of(races.launch, access)
     entries = backlog.entries
+    is_atomic = (access.form.flags & codes.UPDATES) != 0
     if (
         _may_wait(races, backlog, access, chunks)
         and entries.count < _MOST_ENTRIES
         and reserve(races.heap, entries, _ENTRY_BYTES, 1)
-        and (not flags & codes.UPDATES or _count_updates(races, backlog, access, chunks))
+        and (not is_atomic or _count_updates(races, backlog, access, chunks))
     ):
-        entry = _as_entry(entries.items)[append(entries)]
-        warp = warp_order(access.warp)
-        entry.warp = access.warp
-        entry.pc = access.pc
-        entry.time = warp.now
-        warp.has_accessed = 1
-        entry.lanes = access.lanes
-        entry.step = access.step
-        entry.first_turn = access.first_turn
-        if access.step < 0:
-            for lane in range(0, WARP_LANES, GROUP_LANES):
-                copy_eight(entry.offsets + lane, access.offsets + lane)
-            entry.run_starts = access.run_starts
-        else:
-            entry.offsets[0] = access.start
-        backlog.reads |= 0 if flags & codes.UPDATES else chunks
+        _save(_as_entry(entries.items)[append(entries)], access)
+        if not is_atomic:
+            backlog.reads |= chunks
         return True
-    if chunks & (backlog.reads | backlog.updates):
-        _record_all(races, block)
-    backlog.recorded |= chunks
-    backlog.written |= chunks if flags & codes.WRITES else 0
+    _make_way(races, backlog, access, chunks)
     return False

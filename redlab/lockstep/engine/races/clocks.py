@@ -30,6 +30,7 @@ from redlab.lockstep.engine.dialect.primitives import (
     as_words,
     bounded,
     is_null,
+    leading_zeros,
     set_bytes,
 )
 from redlab.lockstep.engine.dialect.structs import U8, U32, Inline, Ptr, Struct
@@ -39,18 +40,21 @@ WHOLE_WARP = WARP_LANES
 WHOLE_BLOCK = WARP_LANES + 1
 KEYS_PER_WARP = WARP_LANES + 2
 MAX_SEQUENCES = 1 << 31
-ROOT_LEVELS = 2  # above the keys, for the parts that sequential.py describes
+ROOT_LEVELS = 2  # above the keys, for the parts that order/sequential.py describes
 
 _CHILDREN = 4
 _DIGIT_BITS = 2
 _NODE_BYTES = 16
 _REMEMBERED_JOINS = 1 << 12
-_JOINS_BYTES = 16 * _REMEMBERED_JOINS
+_JOINS_BYTES = 16 * _REMEMBERED_JOINS  # two integers each
+_GROWTH = 3  # the next collection comes when the nodes that survived one have grown by this factor
 
 
 class Clocks(Struct):
+    """The nodes of all clocks of a launch."""
+
     heap: Heap
-    depth: int
+    depth: int  # the level of a root
     nodes: Annotated[Pool, Inline()]
     in_use: int
     allowed: int  # in use, before the next collection
@@ -59,13 +63,22 @@ class Clocks(Struct):
 
 @inlined
 def thread_key(warp_number: int, slot: int) -> int:
+    """The key of one lane's accesses, or with WHOLE_WARP or WHOLE_BLOCK of a whole group's."""
     return 2 * (warp_number * KEYS_PER_WARP + slot)
 
 
 @inlined
 def sequence_key(sequence: int) -> int:
-    """Names the strong writes of one sequence."""
+    """The key of the writes of one sequence. It is odd, and those of threads are even."""
     return 2 * sequence + 1
+
+
+@inlined
+def depth_for(warps: int) -> int:
+    """How many levels the clocks of a launch with this many warps need."""
+    largest_key = max(thread_key(warps, 0), sequence_key(MAX_SEQUENCES - 1))
+    bits = 64 - leading_zeros(largest_key)
+    return (bits + _DIGIT_BITS - 1) // _DIGIT_BITS + ROOT_LEVELS
 
 
 @inlined
@@ -113,6 +126,7 @@ def branch(clocks: Clocks, first: int, second: int, third: int, fourth: int) -> 
 
 @compiled
 def time_below(clocks: Clocks, node: int, level: int, key: int) -> int:
+    """The time of a key in the subtree under a node at this level, or 0."""
     while node and level:
         node = _node(clocks, node)[_digit(key, level)]
         level -= 1
@@ -163,12 +177,14 @@ def _join_roots(clocks: Clocks, a: int, b: int) -> int:
 
 @inlined
 def join(clocks: Clocks, a: int, b: int) -> int:
-    """The later of the two times for each key."""
-    return max(a, b) if a == b or a == 0 or b == 0 else _join_roots(clocks, a, b)
+    """The clock that has the later of the two times for each key."""
+    is_trivial = a == b or a == 0 or b == 0
+    return max(a, b) if is_trivial else _join_roots(clocks, a, b)
 
 
 @compiled
 def _raised(clocks: Clocks, clock: int, key: int, time: int, level: int) -> int:
+    """A copy of a subtree, in which one key has this time."""
     if level == 0:
         return time
     copy = _new_node(clocks, 0, 0, 0, 0)
@@ -209,7 +225,8 @@ def mark(clocks: Clocks, marks: Ptr[U8], clock: int, level: int) -> int:
 def sweep(clocks: Clocks, marks: Ptr[U8]) -> None:
     """Free the nodes that are not marked, and the marks."""
     pool = clocks.nodes
-    pool.unused = clocks.in_use = 0
+    pool.unused = 0
+    clocks.in_use = 0
     for number in range(pool.count - 1, 0, -1):
         if marks[number]:
             clocks.in_use += 1
@@ -217,6 +234,6 @@ def sweep(clocks: Clocks, marks: Ptr[U8]) -> None:
             _node(clocks, number)[0] = pool.unused
             pool.unused = number
     release(clocks.heap, address(marks))
-    clocks.allowed = max(clocks.allowed, 3 * clocks.in_use)
+    clocks.allowed = max(clocks.allowed, _GROWTH * clocks.in_use)
     if not is_null(clocks.joins):
         set_bytes(clocks.joins, 0, _JOINS_BYTES)

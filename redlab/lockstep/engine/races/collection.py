@@ -44,9 +44,14 @@ def _marker(struct: type[Struct]) -> Callable[..., None]:
     return mark_fields
 
 
-_mark_entry, _mark_thread, _mark_warp = map(_marker, (Entry, Thread, WarpOrder))
-_mark_block, _mark_cluster = map(_marker, (BlockOrder, ClusterOrder))
-_mark_phase, _mark_copy, _mark_lane = map(_marker, (PhaseOrder, CopyOrder, LaneCopies))
+_mark_entry = _marker(Entry)
+_mark_thread = _marker(Thread)
+_mark_warp = _marker(WarpOrder)
+_mark_block = _marker(BlockOrder)
+_mark_cluster = _marker(ClusterOrder)
+_mark_phase = _marker(PhaseOrder)
+_mark_copy = _marker(CopyOrder)
+_mark_lane = _marker(LaneCopies)
 
 
 @compiled
@@ -54,10 +59,12 @@ def _mark_all_of_warp(clocks: trees.Clocks, marks: Ptr[U8], warp: Warp) -> None:
     order = warp_order(warp)
     copy = copies_of(warp).first
     _mark_warp(clocks, marks, address(order))
-    for lane in range(0 if is_null(order.threads) else WARP_LANES):
-        _mark_thread(clocks, marks, address(order.threads[lane]))
-    for lane in range(0 if is_null(order.lane_copies) else WARP_LANES):
-        _mark_lane(clocks, marks, address(order.lane_copies[lane]))
+    if not is_null(order.threads):
+        for lane in range(WARP_LANES):
+            _mark_thread(clocks, marks, address(order.threads[lane]))
+    if not is_null(order.lane_copies):
+        for lane in range(WARP_LANES):
+            _mark_lane(clocks, marks, address(order.lane_copies[lane]))
     while not is_null(copy):
         _mark_copy(clocks, marks, address(copy_order(copy)))
         copy = copy.next
@@ -83,11 +90,13 @@ def _collect(races: Detector) -> None:
     marks = trees.new_marks(clocks)
     if is_null(marks):
         return
-    for index in range(races.locations.capacity):
-        _mark_entry(clocks, marks, address(races.locations.entries[index]))
+    for index in range(races.grid.locations.capacity):
+        _mark_entry(clocks, marks, address(races.grid.locations.entries[index]))
     for slot in range(launch.resident):
         _mark_all_of_block(clocks, marks, resident_block(launch, slot))
     trees.sweep(clocks, marks)
+    if races.collects_every_turn:
+        clocks.allowed = 0
 
 
 @handles(events.turn_ends)

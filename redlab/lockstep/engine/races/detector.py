@@ -1,4 +1,4 @@
-"""The race detector's own state."""
+"""The race detector's own state, and where it is attached to the machine's."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from redlab.lockstep.engine.dialect.structs import U16, U32, Clock, Counted, Inl
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, Mbarrier
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.program import Instruction
-from redlab.lockstep.engine.machine.state import Block, Cluster, Launch, Row, Values, Warp, WordRow
+from redlab.lockstep.engine.machine.state import Block, Cluster, Launch, Row, Warp, WordRow
 from redlab.lockstep.engine.races.clocks import Clocks
 
+INTEGER_BYTES = 8  # of the dialect's `int`
 # The units of shadow memory
 WORD_BYTES = 4
 LINE_WORDS = 32
@@ -22,9 +23,11 @@ LINE_STRIPES = 3
 # How many polls each thread keeps, and how many signals each block (see order/hints.py)
 POLLS_KEPT = 3
 SIGNALS_KEPT = 4
-KNOWN_HISTORIES = 256
-GROUPS_KEPT = 8  # apart, of a thread's cp.async; older ones count as part of a newer one
+KNOWN_HISTORIES = 256  # the size of the cache in search.py
+# How many of a thread's cp.async groups are kept apart. An older one counts as part of a newer one.
+GROUPS_KEPT = 8
 SCOPES = 3  # at most; see `scope_of`
+MBARRIER_SCOPES = 2  # an mbarrier's own block, and the rest of its cluster
 
 LanePairs = Annotated[Ptr[U32], Inline(WARP_LANES * WARP_LANES)]  # a time for [lane, other]
 
@@ -49,8 +52,18 @@ class History(Struct):
     credit: U16  # records to add before the next pruning
     key: U32  # what splits a class further: the value of its stores, or the pc of its seeds
     mixed_until: U32  # if its stores have several values, the time of the latest
-    updates: U32  # how many atomics it has seen
+    updates: U32  # how many atomics it has seen, or how many histories of stores it has absorbed
     sibling: U32  # the number of the word's next history
+
+
+class KnownHistory(Struct):
+    """A history, as it was when all of its records were found to be ordered before a block."""
+
+    history: History
+    buffer: Buffer
+    block_number: int
+    newest: Annotated[Record, Inline()]
+    updates: int
 
 
 class Stripe(Struct):
@@ -72,7 +85,7 @@ class Single(Struct):
 
 
 class Singles(Struct):
-    """Of one line."""
+    """The singles of one line."""
 
     words: U32  # a mask
     time: U32  # of the latest
@@ -80,19 +93,23 @@ class Singles(Struct):
 
 
 class Line(Struct):
-    """While the accesses to its words are regular, stripes stand in for their histories."""
+    """LINE_WORDS words. While their accesses are regular, stripes stand in for their histories."""
 
     stripes: Annotated[Ptr[Stripe], Inline(LINE_STRIPES)]
     histories_time: U32  # of the latest access that is in the words' histories
 
 
 class Page(Struct):
+    """The records of PAGE_LINES consecutive lines."""
+
     lines: Annotated[Ptr[Line], Inline(PAGE_LINES)]
     histories: Annotated[Ptr[int], Inline(PAGE_LINES)]  # the address of each line's, or 0
-    singles: Annotated[Ptr[int], Inline(PAGE_LINES)]  # likewise
+    singles: Annotated[Ptr[int], Inline(PAGE_LINES)]  # the address of each line's, or 0
 
 
 class Shadow(Struct):
+    """The records of one buffer."""
+
     pages: Annotated[Ptr[int], Counted("page_count")]  # the address of each Page, or 0
     page_count: int
     is_only_read: int  # as far as ir/provenance.py can tell. Python sets it
@@ -103,14 +120,14 @@ class Snapshot(Struct):
     """All that happened before a thread's fence."""
 
     time: int  # 0 before the first fence
-    sc_scope: int
+    sc_scope: int  # NOT_SEQUENTIAL, or how far a fence.sc reaches
     clock: Clock
     block_clock: Clock
     block_epoch: int
     warp_epoch: int
-    has_lanes: int
-    built: Clock  # the same as one clock, made when a store first publishes it
-    lanes: WordRow
+    has_lanes: int  # whether `lanes` is filled in
+    built: Clock  # the whole snapshot as one clock, made when a store first publishes it
+    lanes: WordRow  # the time of its last warp barrier with each other lane
 
 
 class Poll(Struct):
@@ -156,36 +173,40 @@ class BlockOrder(Struct):
     horizon: int  # see `horizon_of`
     clock: Clock
     arrived: Annotated[Ptr[Clock], Inline(GRID_BARRIER)]  # the pasts at each counted barrier
-    cluster_arrived: Clock  # as in ClusterOrder, what its own threads released within the block
-    cluster_opened: Clock
+    cluster_arrived: Clock  # what its threads released, within the block, at the cluster's barrier
+    cluster_opened: Clock  # `cluster_arrived`, when that barrier last opened
 
 
 class ClusterOrder(Struct):
-    start: int  # a time
-    arrived: Clock  # the pasts at its barrier
-    opened: Clock  # the same, as it last opened
+    """What the barrier of a cluster hands over."""
+
+    start: int  # the time at which the cluster started
+    arrived: Clock  # the pasts of the threads that have arrived
+    opened: Clock  # `arrived`, when the barrier last opened
 
 
 class PhaseOrder(Struct):
     """An mbarrier's arrivals so far, by scope: from its own block, and from the others."""
 
-    arrived: Annotated[Ptr[Clock], Inline(2)]
-    completed: Annotated[Ptr[Clock], Inline(2)]  # the same, as a phase last completed
+    arrived: Annotated[Ptr[Clock], Inline(MBARRIER_SCOPES)]
+    completed: Annotated[Ptr[Clock], Inline(MBARRIER_SCOPES)]  # `arrived`, when a phase last ended
 
 
 class CopyOrder(Struct):
+    """The numbers by which a wait orders one asynchronous copy; see copies/completions.py."""
+
     sequences: Row  # that each lane's records get
     signal: Clock  # what it hands to its mbarrier
 
 
 class LaneCopies(Struct):
-    """The sequences of a thread's `cp.async`; see completions.py."""
+    """The sequences of a thread's `cp.async`; see copies/completions.py."""
 
-    sequence: int  # of its latest, or 0 after an arrival
-    group: int  # likewise
-    since_arrival: Clock  # the others since its last arrival
-    by_group: Annotated[Ptr[Clock], Inline(GROUPS_KEPT)]  # that it has not waited for
-    latest_groups: Annotated[Ptr[int], Inline(GROUPS_KEPT)]
+    sequence: int  # of its latest copy, or 0 after an arrival
+    group: int  # of its latest copy
+    since_arrival: Clock  # the sequences of its other copies since its last arrival
+    by_group: Annotated[Ptr[Clock], Inline(GROUPS_KEPT)]  # those that it has not waited for
+    latest_groups: Annotated[Ptr[int], Inline(GROUPS_KEPT)]  # the newest group in each of those
 
 
 class Flight(Struct):
@@ -198,60 +219,66 @@ class Flight(Struct):
 
 
 class Flights(Struct):
+    """The list of the copies that are in flight on one buffer."""
+
     first: CopyEnd
-    writes: int  # how many of them do
+    writes: int  # how many of them write to the buffer
 
 
 class WarpOrder(Struct):
-    """Likewise for a warp and its lanes. It is all that the detector knows of who makes an access."""
+    """What happens before each lane of one warp."""
 
     block: BlockOrder
     number: int
     present: int  # a mask of lanes
     now: int  # the time that its accesses get
-    has_accessed: int  # at that time
-    epoch: int
+    has_accessed: int  # whether any access has got that time
+    epoch: int  # the time of its last barrier of all lanes
     partly_synced: int  # whether `synced` has anything above the epoch
-    all_met: int
+    all_met: int  # the time of its last shuffle, vote or redux of all lanes
     unsettled: int  # lanes whose latest fence.sc is not yet in their clocks
     threads: Ptr[Thread]  # null until a fence, a release or an observation needs them
     seeds: Ptr[int]  # a row for each seeding load: the addresses that still await their swap
     init_sequence: int  # that the records of its mbarrier.init get, or 0 before the first
     lane_copies: Ptr[LaneCopies]  # null until an mbarrier may track its cp.async
-    last_sequence: int  # that one of them got; it carries over to the slot's next warp
+    last_sequence: int  # that a cp.async got; it carries over to the slot's next warp
     copied: Clock  # the sequences that its arrivals have stood for
-    synced: LanePairs  # their last warp barrier
-    met: LanePairs  # their last shuffle, vote or redux
-    volatile_lanes: int  # those of its latest volatile access
-    parted: LanePairs  # when they last stopped making volatile accesses together
+    synced: LanePairs  # when two lanes last shared a warp barrier
+    met: LanePairs  # when two lanes last shared a shuffle, vote or redux
+    volatile_lanes: int  # the lanes of its latest volatile access
+    parted: LanePairs  # when two lanes last stopped making volatile accesses together
 
 
 class WordAccess(Struct):
-    """One lane's part of an Access, on one word."""
+    """One lane's part of an Access, on one word. `new_word_access` makes one."""
 
     warp: WarpOrder
-    lane: int
     pc: int
+    time: int
+    sequence: int  # of a strong write, a copy or an mbarrier's init, else 0
+    observes: int  # whether it is an atomic that observes its sequence
+    co_readers: int  # the lanes of its load that read the same bytes
+    conflicting: int  # the lanes of its store that write different values to one address
+    # These change from word to word.
+    lane: int
     buffer: Buffer
     word: int
     kind: int  # its class
-    key: int  # as in History
+    key: int  # the value that it stores, or its pc if it is a seed
     old: int  # what the word holds
-    sequence: int  # as in Record
-    observes: int  # whether it is an atomic that observes its sequence
-    co_readers: int  # lanes that read the same bytes
 
 
-class Detector(Struct):
-    launch: Launch
-    heap: Heap
-    code: Ptr[Instruction]
+class GridShape(Struct):
+    """How a launch's warps are grouped."""
+
     block_warps: int
     cluster_warps: int
-    widest_scope: int
-    reports_each_word: int  # for comparing with another detector
-    excuses_remote_arrivals: int  # see phases.py
-    # What the kernel has, and so what must be kept
+    widest_scope: int  # that of the device; see `scope_of`
+
+
+class KernelTraits(Struct):
+    """What the kernel's code contains, and so what the detector must keep."""
+
     has_releases: int
     has_device_releases: int  # whether anything can order two blocks
     has_acquiring_reads: int
@@ -259,32 +286,57 @@ class Detector(Struct):
     has_sequences: int  # whether anything can observe a strong write
     has_group_waits: int  # cp.async.wait_group
     has_copy_arrivals: int  # cp.async.mbarrier.arrive
-    postpones: int  # see backlog.py
     keeps_global_records: int  # past a barrier; see `horizon_of`
     keeps_shared_records: int
-    # Order
-    time: int
-    epoch: int  # of the grid
-    clocks: Annotated[Clocks, Inline()]
-    sequences: int
-    locations: Annotated[Table, Inline()]  # see releases.py
-    # Records
+
+
+class GridOrder(Struct):
+    """The part of happens-before that belongs to no one block."""
+
+    time: int  # the latest that any warp has been given
+    epoch: int  # the time of the grid's last barrier
+    sequences: int  # how many have been numbered
+    locations: Annotated[Table, Inline()]  # what was released where; see order/releases.py
+    signals: Ptr[Signal]  # see order/hints.py
+
+
+class RecordPools(Struct):
+    """What does not fit in a Page: a history's older records, and a word's further histories."""
+
     records: Annotated[Pool, Inline()]
     histories: Annotated[Pool, Inline()]
-    known_histories: Annotated[Ptr[int], Inline(KNOWN_HISTORIES)]  # see search.py
-    signals: Ptr[Signal]
-    swapped_seeds: Annotated[Ptr[int], Counted("seed_count")]
-    seed_count: int
+
+
+class RaceScratch(Struct):
+    """Room for local variables, which the dialect cannot put on the stack. Each has one user."""
+
+    word_access: Annotated[WordAccess, Inline()]  # new_word_access
+    snapshot: Annotated[Snapshot, Inline()]  # release_at
+    vacancies: Row  # track_stripes
+    covered: Row  # prune
+    joint_times: WordRow  # order_lanes
+
+
+class Detector(Struct):
+    """The race detector's state for one launch."""
+
+    launch: Launch
+    heap: Heap
+    code: Ptr[Instruction]
+    # Python sets these before the launch.
+    excuses_remote_arrivals: int  # see order/phases.py
+    reports_each_word: int  # for tests that compare it with another detector
+    collects_every_turn: int  # for tests of collection.py
+    # These are fixed when the launch starts.
+    shape: Annotated[GridShape, Inline()]
+    kernel: Annotated[KernelTraits, Inline()]
+    # These change as it runs.
+    grid: Annotated[GridOrder, Inline()]
+    clocks: Annotated[Clocks, Inline()]
+    pools: Annotated[RecordPools, Inline()]
     atomic_peak: int  # the most atomics on one word
-    # The access at hand
-    current: Annotated[WordAccess, Inline()]
-    snapshot: Annotated[Snapshot, Inline()]  # for a .release access
-    conflicting: int  # lanes whose stores conflict
-    undefined: int  # lanes that store undefined bits
-    twin_values: Ptr[Values]  # what a store is compared by, if not its own; see butterflies.py
-    vacancies: Row  # see stripes.py
-    covered: Row  # see `prune`
-    joint_times: WordRow  # see `order_lanes`
+    scratch: Annotated[RaceScratch, Inline()]
+    known_histories: Annotated[Ptr[KnownHistory], Inline(KNOWN_HISTORIES)]  # see search.py
 
 
 detector_of = attach(Launch, Detector)

@@ -18,7 +18,6 @@ from redlab.lockstep.engine.codes import (
     READS,
     RELEASES,
     SIZE,
-    SIZE_SHIFT,
     STRONG,
     UNUSED,
     UPDATES,
@@ -27,9 +26,12 @@ from redlab.lockstep.engine.codes import (
 )
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.primitives import address, has_bit, is_null, lowest_bits
+from redlab.lockstep.engine.dialect.structs import Ptr
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.device_state import Buffer
-from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.machine.program import AccessForm
+from redlab.lockstep.engine.machine.state import Access, Values
+from redlab.lockstep.engine.races.classes import scalar_size, width_of
 from redlab.lockstep.engine.races.clocks import sequence_key, with_time
 from redlab.lockstep.engine.races.detector import (
     LINE_WORDS,
@@ -45,6 +47,7 @@ from redlab.lockstep.engine.races.order.happens_before import (
     require_threads,
     scope_between,
     scope_of,
+    time_of_access,
     unordered_with_block,
     unordered_with_lane,
 )
@@ -64,13 +67,19 @@ from redlab.lockstep.engine.races.shadow.histories import (
     record_at,
 )
 from redlab.lockstep.engine.races.shadow.lines import first_history, is_tracked, require_histories
-from redlab.lockstep.engine.races.word_checks import track
+from redlab.lockstep.engine.races.word_checks import track_in_sequence
+
+
+@inlined
+def may_synchronize(races: Detector, form: AccessForm) -> bool:
+    """Whether an access of this form can change what is ordered."""
+    return races.kernel.has_sequences != 0 and (form.flags & STRONG) != 0
 
 
 @inlined
 def begin_strong_writes(races: Detector, warp: WarpOrder) -> None:
-    """A sequence's writes are told apart by their times, so each instruction needs a new one."""
-    if races.has_sequences:
+    """Give the warp a new time, because the writes of a sequence are told apart by their times."""
+    if races.kernel.has_sequences:
         warp.now = advance(races)
         warp.has_accessed = 0
 
@@ -79,7 +88,8 @@ def begin_strong_writes(races: Detector, warp: WarpOrder) -> None:
 def _latest_write(
     races: Detector, warp: WarpOrder, buffer: Buffer, word: int, kind: int
 ) -> History:
-    """The history whose newest record is the latest write, if that is morally strong with this."""
+    """The history whose newest record is the latest write, if that is morally strong with a
+    read of the class `kind` by this warp. Otherwise null."""
     if not require_histories(races.heap, buffer, word // LINE_WORDS):
         return as_history(0)
     history = first_history(buffer, word)
@@ -95,16 +105,18 @@ def _latest_write(
 
 
 @compiled
-def _has_news(races: Detector, warp: WarpOrder, lane: int, history: History, sequence: int) -> bool:
+def _has_news(
+    races: Detector, warp: WarpOrder, lane: int, buffer: Buffer, word: int, sequence: int
+) -> bool:
     """Whether a word has writes in this sequence that may not yet be ordered before the thread."""
+    history = first_history(buffer, word)
     while True:
         newest = history.newest
         if newest.lanes and newest.sequence == sequence:
             if newest.older and record_at(races, newest.older).sequence == sequence:
                 return True
-            if unordered_with_lane(
-                races, warp, lane, newest, unordered_with_block(races, warp, newest)
-            ):
+            unordered = unordered_with_block(races, warp, buffer, newest)
+            if unordered_with_lane(races, warp, lane, buffer, newest, unordered):
                 return True
         if history.sibling == 0:
             return False
@@ -112,14 +124,9 @@ def _has_news(races: Detector, warp: WarpOrder, lane: int, history: History, seq
 
 
 @inlined
-def _scalar_size(kind: int) -> int:
-    return 1 << ((kind & SIZE) >> SIZE_SHIFT)
-
-
-@inlined
 def _source_of(races: Detector, warp: WarpOrder, buffer: Buffer, offset: int, kind: int) -> History:
-    """As `_latest_write`, for a whole scalar."""
-    size = _scalar_size(kind)
+    """The history of the morally strong write that a read of a whole scalar sees, or null."""
+    size = scalar_size(kind)
     word = offset // WORD_BYTES
     byte_mask = (lowest_bits(size) << (offset % WORD_BYTES)) & BYTES
     for upper in range(word + 1, word + size // WORD_BYTES):
@@ -129,18 +136,26 @@ def _source_of(races: Detector, warp: WarpOrder, buffer: Buffer, offset: int, ki
 
 
 @compiled
-def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: int) -> None:
+def _access_scalar(
+    races: Detector, access: Access, lane: int, kind: int, values: Ptr[Values], skip: int
+) -> None:
+    """Order, check and record the scalar that lies `skip` bytes into one lane's access."""
     form = access.form
     warp = warp_order(access.warp)
-    size = _scalar_size(kind)
+    size = scalar_size(kind)
     buffer = buffer_of(access, lane)
     offset = access.offsets[lane] + skip
     location = location_of(address(buffer.data) + offset, size)
     is_global = buffer.space == GLOBAL
     writes = (kind & WRITES) != 0
+    is_atomic = (kind & UPDATES) != 0
 
-    sequence = writer = written_at = offered = 0
-    if kind & UPDATES or not writes:
+    # What it reads
+    sequence = 0
+    writer = 0
+    written_at = 0
+    offered = 0
+    if is_atomic or not writes:
         source = _source_of(races, warp, buffer, offset, kind)
         if not is_null(source):
             newest = source.newest
@@ -148,35 +163,40 @@ def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: 
             writer = newest.warp
             written_at = newest.time
     observes = sequence != 0 and (form.order & (DECIDES | ACQUIRES)) != 0
-    if races.has_releases and form.order & READS:
+    if races.kernel.has_releases and form.order & READS:
         offered = receive(races, warp, lane, form, location, sequence)
     # Nothing can read a store that another lane replaces at once, so it is in no sequence.
-    if kind & UPDATES or (writes and not has_bit(access.overwritten, lane)):
+    if is_atomic or (writes and not has_bit(access.overwritten, lane)):
         sequence = sequence or new_sequence(races)
         note_signal(races, warp, lane, location)
 
-    current = races.current
-    current.buffer = buffer
-    current.sequence = sequence if writes else 0
-    current.observes = int(observes and writes)
-    track(races, access, 1 << lane, kind, lowest_bits(size) << skip)
-    current.sequence = current.observes = 0
+    track_in_sequence(
+        races,
+        access,
+        1 << lane,
+        kind,
+        used=lowest_bits(size) << skip,
+        time=time_of_access(warp),
+        values=values,
+        sequence=sequence if writes else 0,
+        observes=observes and writes,
+    )
 
-    if observes and _has_news(
-        races, warp, lane, first_history(buffer, offset // WORD_BYTES), sequence
-    ):
+    # What it orders from now on
+    if observes and _has_news(races, warp, lane, buffer, offset // WORD_BYTES, sequence):
         if require_threads(races, warp):
             thread = warp.threads[lane]
             time = warp.now if writes else written_at + 1
             thread.clock = with_time(races.clocks, thread.clock, sequence_key(sequence), time)
-    if races.has_releases:
+    if races.kernel.has_releases:
         if form.order & RELEASES:
             release_at(races, warp, lane, form, location)
         if writes:
             publish(races, warp, lane, form, location, sequence, is_global)
         elif not kind & UNUSED:
             leave_for_writes(races, warp, lane, form, location, is_global)
-    is_payload = (kind & (VOLATILE | ANY_POLL)) == VOLATILE  # it would crowd the signal out
+    # A volatile read that is no poll carries data, and would crowd the real polls out.
+    is_payload = (kind & (VOLATILE | ANY_POLL)) == VOLATILE
     if form.order & DECIDES and written_at and not is_payload:
         poll = note_poll(races, warp, lane, form, location)
         if not is_null(poll):
@@ -186,12 +206,20 @@ def _access_scalar(races: Detector, access: Access, lane: int, kind: int, skip: 
 
 
 @inlined
-def access_strongly(races: Detector, access: Access, lane: int, kind: int) -> None:
-    """Order, check and record one lane's strong access. A vector or a packed value is its scalars."""
+def access_strongly(
+    races: Detector, access: Access, lane: int, kind: int, values: Ptr[Values]
+) -> None:
+    """Order, check and record one lane's strong access. A store is compared by `values`.
+
+    Each scalar of a vector or of a packed value is an access of its own.
+    """
     form = access.form
-    if not (races.has_sequences and is_tracked(buffer_of(access, lane))):
-        track(races, access, 1 << lane, kind, form.used)
+    if not (may_synchronize(races, form) and is_tracked(buffer_of(access, lane))):
+        time = time_of_access(warp_order(access.warp))
+        track_in_sequence(
+            races, access, 1 << lane, kind, form.used, time, values, sequence=0, observes=False
+        )
         return
-    for skip in range(0, form.size * form.count, _scalar_size(kind)):
+    for skip in range(0, width_of(form), scalar_size(kind)):
         if has_bit(form.used, skip):
-            _access_scalar(races, access, lane, kind, skip)
+            _access_scalar(races, access, lane, kind, values, skip)

@@ -7,8 +7,6 @@ from redlab.lockstep.engine.codes import (
     MBARRIER,
     NARROW_SCOPES,
     SHARED,
-    SIZE,
-    STRONG,
     TRUSTS,
     VOLATILE,
     WARP_LANES,
@@ -17,16 +15,18 @@ from redlab.lockstep.engine.codes import (
 from redlab.lockstep.engine.dialect.heap import scramble
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
-from redlab.lockstep.engine.dialect.primitives import address, has_bit
+from redlab.lockstep.engine.dialect.primitives import address, copy_bytes, has_bit
 from redlab.lockstep.engine.machine.buffers import read
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, cause, report_in_full
 from redlab.lockstep.engine.machine.residency import block_at
 from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.races.classes import are_atomic, both_are_strong
 from redlab.lockstep.engine.races.detector import (
     KNOWN_HISTORIES,
     WORD_BYTES,
     Detector,
     History,
+    KnownHistory,
     Record,
     WarpOrder,
     WordAccess,
@@ -40,54 +40,66 @@ from redlab.lockstep.engine.races.order.happens_before import (
     unordered_with_lane,
 )
 from redlab.lockstep.engine.races.order.hints import missing_fences
-from redlab.lockstep.engine.races.shadow.histories import MANY_BLOCKS, MIXED_VALUES, record_at
+from redlab.lockstep.engine.races.order.snapshots import IN_BLOCK
+from redlab.lockstep.engine.races.shadow.histories import (
+    MANY_BLOCKS,
+    MIXED_VALUES,
+    RECORD_BYTES,
+    record_at,
+)
 from redlab.lockstep.engine.races.volatile import outside_tail, reads_after_signal
 
 RACE = cause("race")
-# Flags in Fault.lacks, beside those of hints.py
-NARROW_ACCESS = 1 << 8
-OTHER_SIZE = 1 << 9
+# Flags in Fault.lacks, beside those of order/hints.py
+NARROW_ACCESS = 1 << 8  # both are strong, but a scope does not hold both threads
+OTHER_SIZE = 1 << 9  # both are strong, but their sizes differ
 READS_NONCOHERENTLY = 1 << 10
 VALUE_KNOWN = 1 << 11  # memory still holds the earlier access's value
 IN_FLIGHT = 1 << 12  # the earlier access is a copy that no thread has seen complete
 LACKS_PROXY_FENCE = 1 << 13
 
 _MOST_REPORTS = 8  # for one access against one history
-# These depend only on the two classes, and so hold for a whole history or for none of it.
+VARIANTS_PER_PLACE = 16  # `reports_each_word` keeps the faults of this many memories apart
+# These exemptions depend only on the two classes, so they hold for all of a history or for none.
 _BY_CLASS = (
     exemptions.SAME_BITS,
     exemptions.DRIVER_SCRATCH,
     exemptions.WIDENED_LOAD,
     exemptions.CAS_SEED,
 )
+# These depend on the earlier warp, so they do not count towards _MOST_REPORTS.
 _BY_WARP = (exemptions.MBARRIER_TEARDOWN, exemptions.SHUFFLE_BETWEEN, exemptions.VOLATILE_IN_WARP)
 
 
 @inlined
-def _are_atomic(kind: int, other: int) -> bool:
-    """Only strong accesses of equal size are atomic to each other."""
-    return (kind & other & STRONG) != 0 and (kind & SIZE) == (other & SIZE)
-
-
-@inlined
 def can_race(races: Detector, kind: int, other: int, scope: int) -> bool:
-    """For two unordered accesses to the same bytes, of which one writes, that this scope holds."""
-    if not _are_atomic(kind, other) or kind & other & VOLATILE or (kind | other) & TRUSTS:
+    """Whether two unordered accesses to the same bytes, of which one writes, are a race.
+
+    `scope` is the narrowest that holds both threads.
+    """
+    both_are_volatile = (kind & other & VOLATILE) != 0
+    either_trusts = ((kind | other) & TRUSTS) != 0
+    if not are_atomic(kind, other) or both_are_volatile or either_trusts:
         return True
     return scope > scope_of(races, kind | other)
 
 
 @compiled
 def report_race(
-    races: Detector, access: Access, earlier: Record, others: int, exemption: int, lacks: int
+    races: Detector,
+    access: Access,
+    current: WordAccess,
+    earlier: Record,
+    others: int,
+    exemption: int,
+    lacks: int,
 ) -> None:
-    """Between the current access and the lanes `others` of an earlier record."""
-    current = races.current
+    """Report a race between the current access and the lanes `others` of an earlier record."""
     size = access.form.size
     lane = current.lane
     variant = 0
     if races.reports_each_word:
-        variant = 16 * current.word
+        variant = VARIANTS_PER_PLACE * current.word
         if current.buffer.space == SHARED:
             variant += 1 + block_at(current.buffer.block).number
     fault = report_in_full(
@@ -101,10 +113,11 @@ def report_race(
         exemption,
         variant,
     )
-    if fault.count == 0:
+    if fault.count == 0:  # only the first of its kind is described
         return
-    fault.other_thread = earlier.warp * WARP_LANES + lowest_lane(others)
-    fault.lacks = lacks | missing_fences(races, access.warp.block, earlier, lowest_lane(others))
+    other = lowest_lane(others)
+    fault.other_thread = earlier.warp * WARP_LANES + other
+    fault.lacks = lacks | missing_fences(races, access.warp.block, current, earlier, other)
     skip = max(WORD_BYTES * current.word - access.offsets[lane], 0)
     element = skip // size
     fault.address = access.addresses[lane] + (skip if races.reports_each_word else element * size)
@@ -125,47 +138,56 @@ def _not_met(warp: WarpOrder, lane: int, earlier: Record, others: int) -> int:
 
 
 @compiled
-def _is_teardown(races: Detector, access: Access, earlier: Record, others: int) -> bool:
-    """Whether an inval follows a use of its mbarrier, but for a shuffle or a vote in the user's warp."""
-    current = races.current
-    ins = races.code[access.pc]
-    is_inval = ins.family == MBARRIER and ins.signal.action == INVALIDATE
+def _is_teardown(
+    races: Detector, access: Access, current: WordAccess, earlier: Record, others: int
+) -> bool:
+    """Whether an `mbarrier.inval` is ordered after a use of its mbarrier, but for one shuffle.
+
+    Lane A uses the mbarrier, A and B shuffle or vote, and B is ordered before the invalidation.
+    """
+    instruction = races.code[access.pc]
+    is_inval = instruction.family == MBARRIER and instruction.signal.action == INVALIDATE
     if not (is_inval and races.code[earlier.pc].family == MBARRIER):
         return False
-    if not is_own_block(races, current.warp, earlier.warp):
+    warp = current.warp
+    if not is_own_block(races, warp, earlier.warp):
         return False
-    user = warp_order(access.warp.block.warps[earlier.warp - current.warp.block.first_warp])
-    for lane in each(
-        unordered_with_lane(races, current.warp, current.lane, earlier, user.present) ^ user.present
-    ):
+    user = warp_order(access.warp.block.warps[earlier.warp - warp.block.first_warp])
+    unordered = unordered_with_lane(
+        races, warp, current.lane, current.buffer, earlier, user.present
+    )
+    for lane in each(user.present & ~unordered):
         others = _not_met(user, lane, earlier, others)
     return others == 0
 
 
 @inlined
 def _describe(current: WordAccess, history: History) -> int:
-    kind = current.kind
+    """The flags for Fault.lacks that follow from the two classes."""
     theirs = history.kind
+    either = current.kind | theirs
     lacks = 0
-    if kind & theirs & STRONG and not _are_atomic(kind, theirs):
-        lacks = OTHER_SIZE
-    elif (
-        kind & theirs & STRONG and (kind | theirs) & NARROW_SCOPES and not (kind | theirs) & TRUSTS
-    ):
-        lacks = NARROW_ACCESS
-    if (
-        exemptions.is_store(theirs)
-        and not history.flags & MIXED_VALUES
-        and history.key == current.old
-    ):
+    if both_are_strong(current.kind, theirs):
+        if not are_atomic(current.kind, theirs):
+            lacks = OTHER_SIZE
+        elif either & NARROW_SCOPES and not either & TRUSTS:
+            lacks = NARROW_ACCESS
+    stores_one_value = exemptions.is_store(theirs) and not history.flags & MIXED_VALUES
+    if stores_one_value and history.key == current.old:
         lacks |= VALUE_KNOWN
     return lacks
 
 
 @inlined
-def _judge(races: Detector, access: Access, history: History, record: Record, others: int) -> int:
+def _judge(
+    races: Detector,
+    access: Access,
+    current: WordAccess,
+    history: History,
+    record: Record,
+    others: int,
+) -> int:
     """Report a record whose lanes `others` are unordered, and return the exemption that applied."""
-    current = races.current
     theirs = history.kind
     warp = current.warp
     is_shared = current.buffer.space == SHARED
@@ -182,59 +204,90 @@ def _judge(races: Detector, access: Access, history: History, record: Record, ot
         is_same_block = is_own_block(races, warp, record.warp)
         exemption = exemptions.race_exemption(current.kind, theirs, is_same_block, is_in_scope)
     if exemption == NOT_EXEMPT and is_same_warp:
-        apart = outside_tail(races, theirs, record, others)
+        apart = outside_tail(current, theirs, record, others)
         if apart:
             others = apart
         else:
             exemption = exemptions.VOLATILE_IN_WARP
     if exemption == NOT_EXEMPT and is_in_scope:
-        if reads_after_signal(races, access, theirs, record, others):
+        if reads_after_signal(races, access, current, theirs, record, others):
             exemption = exemptions.VOLATILE_AFTER_SIGNAL
-    if exemption == NOT_EXEMPT and _is_teardown(races, access, record, others):
+    if exemption == NOT_EXEMPT and _is_teardown(races, access, current, record, others):
         exemption = exemptions.MBARRIER_TEARDOWN
-    if exemption == NOT_EXEMPT and is_same_warp and not theirs & (WRITES | COPIES):
+    was_load = not theirs & (WRITES | COPIES)
+    if exemption == NOT_EXEMPT and is_same_warp and was_load:
         unsynchronized = _not_met(warp, current.lane, record, others)
         if unsynchronized:
             others = unsynchronized
         else:
             exemption = exemptions.SHUFFLE_BETWEEN
-    report_race(races, access, record, others, exemption, _describe(current, history))
+    report_race(races, access, current, record, others, exemption, _describe(current, history))
     return exemption
 
 
+@inlined
+def _cache_slot(races: Detector, current: WordAccess, history: History) -> KnownHistory:
+    """Where the cache would hold this history for this block. It may hold any other instead."""
+    mixed = scramble(address(history) + (current.warp.block.number << 32))
+    return races.known_histories[mixed % KNOWN_HISTORIES]
+
+
+@inlined
+def is_known(known: KnownHistory, current: WordAccess, history: History) -> bool:
+    """Whether a slot of the cache holds this very history, as it is now, for the current block."""
+    then = known.newest
+    now = history.newest
+    return (
+        address(known.history) == address(history)
+        and address(known.buffer) == address(current.buffer)
+        and known.block_number == current.warp.block.number
+        and known.updates == history.updates
+        and then.warp == now.warp
+        and then.lanes == now.lanes
+        and then.time == now.time
+        and then.sequence == now.sequence
+        and then.older == now.older
+    )
+
+
+@inlined
+def note_known(known: KnownHistory, current: WordAccess, history: History) -> None:
+    """Note in a slot of the cache that all of a history is ordered before the current block."""
+    known.history = history
+    known.buffer = current.buffer
+    known.block_number = current.warp.block.number
+    known.updates = history.updates
+    copy_bytes(known.newest, history.newest, RECORD_BYTES)
+
+
 @compiled
-def search(races: Detector, access: Access, history: History) -> None:
+def search(races: Detector, access: Access, current: WordAccess, history: History) -> None:
     """Report the history's records that are not ordered before the current access."""
-    current = races.current
     record = history.newest
     theirs = history.kind
     warp = current.warp
     lane = current.lane
     kind = current.kind
     has_foreign = (history.flags & MANY_BLOCKS) != 0 or not is_own_block(races, warp, record.warp)
-    if not can_race(races, kind, theirs, races.widest_scope if has_foreign else 0):
+    if not can_race(races, kind, theirs, races.shape.widest_scope if has_foreign else IN_BLOCK):
         return
     # Once a long history is known to precede the whole block, its other threads can skip it.
-    key = scramble(address(history) + scramble((warp.block.number << 32) | record.time))
-    key = scramble(key + ((record.warp << 32) | record.lanes)) + record.older
-    if races.known_histories[key % KNOWN_HISTORIES] == key:
+    known = _cache_slot(races, current, history)
+    if is_known(known, current, history):
         return
     # A seed is excused against an atomic of narrow scope only within that scope.
     depends_on_block = has_foreign and ((kind | theirs) & NARROW_SCOPES) != 0
     precedes_block = True
     reports = 0
     while reports < _MOST_REPORTS:
-        others = unordered_with_block(races, warp, record)
+        others = unordered_with_block(races, warp, current.buffer, record)
         precedes_block &= others == 0
-        others = unordered_with_lane(races, warp, lane, record, others)
-        if (
-            record.warp == warp.number
-            and record.pc == current.pc
-            and has_bit(races.conflicting, lane)
-        ):
-            others &= ~races.conflicting  # that is the store conflict itself
+        others = unordered_with_lane(races, warp, lane, current.buffer, record, others)
+        is_same_instruction = record.warp == warp.number and record.pc == current.pc
+        if is_same_instruction and has_bit(current.conflicting, lane):
+            others &= ~current.conflicting  # that is the store conflict itself
         if others and can_race(races, kind, theirs, scope_between(races, warp, record.warp)):
-            exemption = _judge(races, access, history, record, others)
+            exemption = _judge(races, access, current, history, record, others)
             if exemption not in _BY_CLASS:
                 reports += int(exemption not in _BY_WARP)
             elif not (exemption == exemptions.CAS_SEED and depends_on_block):
@@ -243,4 +296,4 @@ def search(races: Detector, access: Access, history: History) -> None:
             break
         record = record_at(races, record.older)
     if precedes_block:
-        races.known_histories[key % KNOWN_HISTORIES] = key
+        note_known(known, current, history)

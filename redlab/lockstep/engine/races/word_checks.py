@@ -20,12 +20,15 @@ from redlab.lockstep.engine.dialect.lanes import each
 from redlab.lockstep.engine.dialect.primitives import has_bit, is_null, lowest_bits, trailing_zeros
 from redlab.lockstep.engine.dialect.structs import U8, Ptr
 from redlab.lockstep.engine.machine.buffers import buffer_of, read
-from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.machine.state import Access, Values
+from redlab.lockstep.engine.races.classes import class_of, either_writes, overlaps
 from redlab.lockstep.engine.races.detector import (
     LINE_WORDS,
     WORD_BYTES,
     Detector,
     History,
+    WarpOrder,
+    WordAccess,
     warp_order,
 )
 from redlab.lockstep.engine.races.fast_paths.opening import open_line
@@ -38,11 +41,14 @@ from redlab.lockstep.engine.races.shadow.histories import (
     as_history,
     begin,
     clear,
+    count_update,
     history_at,
     horizon_of,
     is_live,
     is_saturated,
+    is_simultaneous,
     merge_into,
+    new_word_access,
     prune,
     remember,
     reserve_for_access,
@@ -52,7 +58,7 @@ from redlab.lockstep.engine.races.shadow.lines import first_history, is_tracked,
 
 
 @compiled
-def _retire(races: Detector, first: History, stores: History) -> bool:
+def _retire(races: Detector, warp: WarpOrder, first: History, stores: History) -> bool:
     """Empty a history of stores that two later values follow. Returns False if it is kept.
 
     A store differs from one of those two, so a race with plain stores would show there as well.
@@ -62,9 +68,10 @@ def _retire(races: Detector, first: History, stores: History) -> bool:
         clear(races, stores)
         return True
     history = first
-    while not (
-        history.newest.lanes and history.kind == stores.kind and history.flags & MIXED_VALUES
-    ):
+    while True:
+        is_mixed = history.newest.lanes != 0 and (history.flags & MIXED_VALUES) != 0
+        if is_mixed and history.kind == stores.kind:
+            break
         if history.sibling == 0:
             stores.flags |= MIXED_VALUES
             stores.mixed_until = stores.newest.time
@@ -73,44 +80,48 @@ def _retire(races: Detector, first: History, stores: History) -> bool:
     merge_into(races, history, stores)
     history.credit -= 1
     if history.credit == 0:
-        prune(races, races.current.warp, history)
+        prune(races, warp, history)
     return True
 
 
 @inlined
-def _check_against(races: Detector, access: Access, history: History) -> bool:
-    """For a history that conflicts. Returns whether it plainly races with no lane of the warp."""
-    current = races.current
+def _check_against(races: Detector, access: Access, current: WordAccess, history: History) -> bool:
+    """Check the current access against a history that overlaps it, where one of them writes.
+
+    Returns True if the history plainly races with no lane of the warp.
+    """
     newest = history.newest
     warp = current.warp
     if current.kind & NONCOHERENT:
         exemption = race_exemption(current.kind, history.kind, False, False)
-        report_race(races, access, newest, newest.lanes, exemption, READS_NONCOHERENTLY)
+        report_race(races, access, current, newest, newest.lanes, exemption, READS_NONCOHERENTLY)
         return False
     is_past = is_own_block(races, warp, newest.warp) and newest.time < warp.block.epoch
-    if (is_past and newest.older == 0) or not can_race(
-        races, current.kind, history.kind, races.widest_scope
-    ):
+    if is_past and newest.older == 0:
+        return True
+    if not can_race(races, current.kind, history.kind, races.shape.widest_scope):
         return True
     is_own = newest.warp == warp.number and newest.lanes == (1 << current.lane)
     if newest.older or not is_own:
-        search(races, access, history)
+        search(races, access, current, history)
     return False
 
 
 @inlined
-def _track_word(races: Detector, access: Access) -> bool:
+def _track_word(races: Detector, access: Access, current: WordAccess) -> bool:
     """Check and record the current access.
 
     Returns True if that has also done the work for its co-readers, the other lanes that read the
     same bytes: none of them can race here, and they are recorded or need not be.
     """
-    current = races.current
     warp = current.warp
     kind = current.kind
     horizon = horizon_of(races, warp, current.buffer)
-    first = history = first_history(current.buffer, current.word)
-    home = spare = outdated = as_history(0)
+    first = first_history(current.buffer, current.word)
+    history = first
+    home = as_history(0)  # the history that the access belongs in
+    spare = as_history(0)  # an empty one
+    outdated = as_history(0)  # one with stores of another value, if possible not the one in memory
     other_values = 0
     is_safe_for_all = True
     while True:
@@ -119,10 +130,10 @@ def _track_word(races: Detector, access: Access) -> bool:
             clear(races, history)
             spare = history if is_null(spare) else spare
         else:
-            if history.kind & kind & BYTES and (history.kind | kind) & WRITES:
+            if overlaps(history.kind, kind) and either_writes(history.kind, kind):
                 if kind & WRITES:
                     history.flags &= ~LATEST
-                is_safe_for_all &= _check_against(races, access, history)
+                is_safe_for_all &= _check_against(races, access, current, history)
             if history.kind == kind and not has_mixed_values:
                 if history.key == current.key:
                     home = history
@@ -135,7 +146,7 @@ def _track_word(races: Detector, access: Access) -> bool:
         history = history_at(races, history.sibling)
 
     if is_null(home):
-        if other_values > 1 and _retire(races, first, outdated):
+        if other_values > 1 and _retire(races, warp, first, outdated):
             spare = outdated
         home = add_sibling(races, history) if is_null(spare) else spare
         begin(home, kind, current.key)
@@ -145,11 +156,10 @@ def _track_word(races: Detector, access: Access) -> bool:
     if kind & WRITES:
         home.flags |= LATEST
     if kind & UPDATES:
-        home.updates += 1
-        races.atomic_peak = max(races.atomic_peak, home.updates)
+        count_update(races, home)
 
     newest = home.newest
-    is_current = newest.warp == warp.number and newest.time == warp.now and newest.pc == current.pc
+    is_current = is_simultaneous(newest, current) and newest.pc == current.pc
     if is_safe_for_all and is_current:
         newest.lanes |= current.co_readers
     return is_safe_for_all and (is_current or is_saturated(races, home))
@@ -157,7 +167,7 @@ def _track_word(races: Detector, access: Access) -> bool:
 
 @inlined
 def part_of_word(source: Ptr[U8], byte_mask: int) -> int:
-    """Reads only the bytes named, because the others may lie outside the array."""
+    """Read these bytes of a word and no others, because the rest may lie outside the array."""
     if byte_mask == BYTES:
         return read(source, WORD_BYTES)
     value = 0
@@ -167,38 +177,41 @@ def part_of_word(source: Ptr[U8], byte_mask: int) -> int:
 
 
 @inlined
-def _describe_store(races: Detector, access: Access, skip: int) -> None:
+def _describe_store(current: WordAccess, access: Access, values: Ptr[Values], skip: int) -> None:
     """Give the current access its value. Its word starts `skip` bytes into the lane's store."""
-    current = races.current
     size = access.form.size
     lane = current.lane
-    is_determinate = not has_bit(races.conflicting, current.lane)
-    stored = access.stored if is_null(races.twin_values) else races.twin_values
-    if size == WORD_BYTES and skip % WORD_BYTES == 0 and not has_bit(races.undefined, lane):
-        current.key = stored[skip // WORD_BYTES].bits[lane] & lowest_bits(32)
+    is_determinate = not has_bit(current.conflicting, lane)
+    is_one_element = size == WORD_BYTES and skip % WORD_BYTES == 0
+    if is_one_element and not has_bit(access.stored[skip // WORD_BYTES].undefined, lane):
+        current.key = values[skip // WORD_BYTES].bits[lane] & lowest_bits(32)
     else:
         for byte in each(current.kind & BYTES):
-            values = stored[(skip + byte) >> trailing_zeros(size)]
+            element = values[(skip + byte) >> trailing_zeros(size)]
             shift = 8 * ((skip + byte) & (size - 1))
-            current.key |= ((values.bits[lane] >> shift) & 0xFF) << (8 * byte)
-            if has_bit(values.undefined, lane) and (values.undefined_bits[lane] >> shift) & 0xFF:
+            current.key |= ((element.bits[lane] >> shift) & 0xFF) << (8 * byte)
+            if has_bit(element.undefined, lane) and (element.undefined_bits[lane] >> shift) & 0xFF:
                 is_determinate = False
     if not is_determinate:
-        current.kind = current.kind | INDETERMINATE
+        current.kind |= INDETERMINATE
         current.key = 0
 
 
 @compiled
-def track(races: Detector, access: Access, lanes: int, kind: int, used: int) -> None:
-    """Check and record some lanes of an access as of this class. `used` is a mask of its bytes."""
+def _track(
+    races: Detector,
+    access: Access,
+    current: WordAccess,
+    lanes: int,
+    kind: int,
+    used: int,
+    values: Ptr[Values],
+) -> None:
+    """Take `current` through each word of each of these lanes."""
     if races.heap.is_exhausted or not reserve_for_access(races):
         return
-    current = races.current
-    warp = warp_order(access.warp)
-    warp.has_accessed = 1
-    current.warp = warp
-    current.pc = access.pc
-    current.co_readers = lanes if access.step == 0 and not kind & WRITES else 0
+    reads_one_place = access.step == 0 and not kind & WRITES
+    current.co_readers = lanes if reads_one_place else 0
     for lane in each(lanes):
         buffer = buffer_of(access, lane)
         start = access.offsets[lane]
@@ -214,7 +227,7 @@ def track(races: Detector, access: Access, lanes: int, kind: int, used: int) -> 
         while remaining:
             byte_mask = remaining & BYTES
             if byte_mask:
-                if not open_line(races, warp, buffer, word // LINE_WORDS):
+                if not open_line(races, current, word // LINE_WORDS):
                     return
                 current.word = word
                 current.kind = kind | byte_mask
@@ -222,9 +235,53 @@ def track(races: Detector, access: Access, lanes: int, kind: int, used: int) -> 
                 # Each seed has a history of its own, because each may turn out not to be one.
                 current.key = access.pc if kind & SEEDS else 0
                 if is_store(kind):
-                    _describe_store(races, access, WORD_BYTES * word - start)
-                serves_all &= _track_word(races, access)
-            word = word + 1
-            remaining = remaining >> WORD_BYTES
+                    _describe_store(current, access, values, WORD_BYTES * word - start)
+                serves_all &= _track_word(races, access, current)
+            word += 1
+            remaining >>= WORD_BYTES
         if serves_all:
             return
+
+
+@inlined
+def track_lanes(
+    races: Detector, access: Access, lanes: int, kind: int, used: int, time: int
+) -> None:
+    """Check and record some lanes of an access, in the class `kind`. `used` is a mask of bytes."""
+    current = new_word_access(races, warp_order(access.warp), access.pc, time)
+    _track(races, access, current, lanes, kind, used, access.stored)
+
+
+@inlined
+def track_plain_store(
+    races: Detector, access: Access, time: int, values: Ptr[Values], conflicting: int
+) -> None:
+    """Check and record a plain store, which other stores are compared with by `values`.
+
+    The lanes `conflicting` have been reported as a store conflict already.
+    """
+    current = new_word_access(races, warp_order(access.warp), access.pc, time)
+    current.conflicting = conflicting
+    _track(races, access, current, access.lanes, class_of(access.form), access.form.used, values)
+
+
+@inlined
+def track_in_sequence(
+    races: Detector,
+    access: Access,
+    lanes: int,
+    kind: int,
+    used: int,
+    time: int,
+    values: Ptr[Values],
+    sequence: int,
+    observes: bool,
+) -> None:
+    """Check and record some lanes of an access, whose records get this sequence (0 for none).
+
+    `observes` says that it is an atomic that has observed the earlier writes of the sequence.
+    """
+    current = new_word_access(races, warp_order(access.warp), access.pc, time)
+    current.sequence = sequence
+    current.observes = int(observes)
+    _track(races, access, current, lanes, kind, used, values)

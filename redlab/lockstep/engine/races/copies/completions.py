@@ -38,15 +38,19 @@ _as_lanes = pointer_to(LaneCopies)
 
 @inlined
 def _with(races: Detector, clock: int, sequence: int) -> int:
+    """The clock, with all copies of one sequence ordered as well. 0 is no sequence."""
     return with_time(races.clocks, clock, sequence_key(sequence), _ANY_TIME) if sequence else clock
 
 
 @inlined
 def _next_sequence(races: Detector, warp: WarpOrder) -> int:
-    """A run fills a subtree of a clock that no other warp adds to, so that joins can skip it."""
+    """The warp's next sequence. It takes them in runs of _RUN.
+
+    A run fills a subtree of a clock that no other warp adds to, so that joins can skip it.
+    """
     if warp.last_sequence == 0 or (warp.last_sequence + 1) % _RUN == 0:
-        warp.last_sequence = races.sequences | (_RUN - 1)
-        races.sequences = warp.last_sequence + _RUN - 1
+        warp.last_sequence = races.grid.sequences | (_RUN - 1)
+        races.grid.sequences = warp.last_sequence + _RUN - 1
         new_sequence(races)  # the last of the run, which is checked against the limit
     warp.last_sequence += 1
     return warp.last_sequence
@@ -54,7 +58,7 @@ def _next_sequence(races: Detector, warp: WarpOrder) -> int:
 
 @compiled
 def _number_small_copy(races: Detector, warp: WarpOrder, copy: AsyncCopy) -> None:
-    """A thread's copies share a number until its next arrival or commit."""
+    """Number a `cp.async`. A thread's copies share a number until its next arrival or commit."""
     if is_null(warp.lane_copies):
         warp.lane_copies = _as_lanes(allocate(races.heap, _LANES_BYTES))
         if is_null(warp.lane_copies):
@@ -67,7 +71,7 @@ def _number_small_copy(races: Detector, warp: WarpOrder, copy: AsyncCopy) -> Non
             own.since_arrival = _with(races, own.since_arrival, own.sequence)
             own.sequence = _next_sequence(races, warp)
             own.group = group
-            if races.has_group_waits:
+            if races.kernel.has_group_waits:
                 own.by_group[slot] = _with(races, own.by_group[slot], own.sequence)
                 own.latest_groups[slot] = group
         copy_order(copy).sequences[lane] = own.sequence
@@ -75,21 +79,24 @@ def _number_small_copy(races: Detector, warp: WarpOrder, copy: AsyncCopy) -> Non
 
 @compiled
 def number_copy(races: Detector, copy: AsyncCopy) -> None:
+    """Give a new copy its sequences, and the clock that it will hand to its mbarrier."""
     warp = warp_order(copy.warp)
     order = copy_order(copy)
-    sequence = order.signal = 0
+    sequence = 0
+    order.signal = 0
     if copy.kind in (codes.BULK_TRACKED, codes.ASYNC_STORE):
         sequence = new_sequence(races)
         order.signal = _with(races, 0, sequence)
     fill(order.sequences, sequence, copy.lanes)
-    if copy.kind == codes.SMALL_GROUP and races.has_copy_arrivals:
+    if copy.kind == codes.SMALL_GROUP and races.kernel.has_copy_arrivals:
         _number_small_copy(races, warp, copy)
     elif copy.kind == codes.ASYNC_ARRIVAL and not is_null(warp.lane_copies):
         for lane in each(copy.lanes):
             own = warp.lane_copies[lane]
             warp.copied = join(races.clocks, warp.copied, own.since_arrival)
             warp.copied = _with(races, warp.copied, own.sequence)
-            own.sequence = own.since_arrival = 0
+            own.sequence = 0
+            own.since_arrival = 0
         order.signal = warp.copied
 
 
@@ -120,7 +127,7 @@ def acquire_groups(worker: Worker, warp: Warp, lanes: int, pending: int) -> None
 @handles(events.block_starts)
 @inlined
 def forget_copies(worker: Worker, block: Block) -> None:
-    if detector_of(worker.launch).has_copy_arrivals:
+    if detector_of(worker.launch).kernel.has_copy_arrivals:
         for index in range(block.warp_count):
             warp = warp_order(block.warps[index])
             if not is_null(warp.lane_copies):

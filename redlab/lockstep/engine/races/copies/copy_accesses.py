@@ -10,7 +10,7 @@ somewhere between the two (PTX ISA 8.9.5). Completion includes the fence for the
 
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.checks import exemptions
-from redlab.lockstep.engine.codes import BYTES, WRITES
+from redlab.lockstep.engine.codes import WRITES
 from redlab.lockstep.engine.dialect.extensions import handles
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each, lowest_lane
@@ -20,6 +20,7 @@ from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd
 from redlab.lockstep.engine.machine.asynchronous.copy_moves import begin_access
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT
 from redlab.lockstep.engine.machine.state import Access, Warp, Worker
+from redlab.lockstep.engine.races.classes import either_writes, overlaps
 from redlab.lockstep.engine.races.clocks import join
 from redlab.lockstep.engine.races.copies.completions import number_copy
 from redlab.lockstep.engine.races.copies.flights import (
@@ -34,14 +35,15 @@ from redlab.lockstep.engine.races.detector import (
     WORD_BYTES,
     Detector,
     History,
-    WarpOrder,
+    WordAccess,
     copy_order,
     detector_of,
     warp_order,
 )
 from redlab.lockstep.engine.races.fast_paths.opening import open_line
 from redlab.lockstep.engine.races.order.happens_before import (
-    unknown_to,
+    time_of_access,
+    unknown_in,
     unordered_with_block,
     unordered_with_lane,
 )
@@ -56,6 +58,7 @@ from redlab.lockstep.engine.races.shadow.histories import (
     history_at,
     horizon_of,
     is_live,
+    new_word_access,
     record_at,
     remember,
     reserve_for_access,
@@ -72,12 +75,9 @@ def _bytes_from(size: int, skip: int) -> int:
 
 
 @compiled
-def _enter_word(races: Detector, warp: WarpOrder, end: CopyEnd, lane: int, skip: int) -> bool:
-    """Make one word of a lane's end the current access. Returns False if memory has run out."""
-    current = races.current
+def _enter_word(races: Detector, current: WordAccess, end: CopyEnd, lane: int, skip: int) -> bool:
+    """Move the current access to one word of a lane's end. Returns False if memory has run out."""
     byte_mask = _bytes_from(end.size, skip)
-    current.warp = warp
-    current.pc = end.pc
     current.buffer = end.buffer
     current.word = (end.offsets[lane] + skip) // WORD_BYTES
     current.kind = flags_of(races, end) | byte_mask
@@ -87,7 +87,7 @@ def _enter_word(races: Detector, warp: WarpOrder, end: CopyEnd, lane: int, skip:
     current.old = part_of_word(end.buffer.data + WORD_BYTES * current.word, byte_mask)
     if races.heap.is_exhausted or not reserve_for_access(races):
         return False
-    return open_line(races, warp, end.buffer, current.word // LINE_WORDS)
+    return open_line(races, current, current.word // LINE_WORDS)
 
 
 @compiled
@@ -104,9 +104,10 @@ def _value_at(races: Detector, copy: AsyncCopy, lane: int, skip: int) -> int:
 
 
 @compiled
-def _require_proxy_fence(races: Detector, access: Access, history: History) -> None:
+def _require_proxy_fence(
+    races: Detector, access: Access, current: WordAccess, history: History
+) -> None:
     """Report a record that is ordered before the current access, but not through a proxy fence."""
-    current = races.current
     record = history.newest
     warp = current.warp
     clock = current.warp.block.clock
@@ -114,12 +115,14 @@ def _require_proxy_fence(races: Detector, access: Access, history: History) -> N
         clock = join(races.clocks, clock, warp.threads[current.lane].clock)
     fenced = fenced_for_proxy(races.clocks, clock, current.buffer.space == codes.GLOBAL)
     while True:
-        unordered = unordered_with_block(races, warp, record)
-        unordered = unordered_with_lane(races, warp, current.lane, record, unordered)
-        unfenced = unknown_to(races, fenced, record, record.lanes & ~unordered)
+        unordered = unordered_with_block(races, warp, current.buffer, record)
+        unordered = unordered_with_lane(
+            races, warp, current.lane, current.buffer, record, unordered
+        )
+        unfenced = unknown_in(races, current.buffer, fenced, record, record.lanes & ~unordered)
         if unfenced:
             exemption = NOT_EXEMPT if history.kind & WRITES else exemptions.READ_BEFORE_COPY
-            report_race(races, access, record, unfenced, exemption, LACKS_PROXY_FENCE)
+            report_race(races, access, current, record, unfenced, exemption, LACKS_PROXY_FENCE)
             return
         if record.older == 0:
             return
@@ -127,17 +130,17 @@ def _require_proxy_fence(races: Detector, access: Access, history: History) -> N
 
 
 @compiled
-def _check_word(races: Detector, access: Access) -> None:
-    current = races.current
-    kind = races.current.kind
+def _check_word(races: Detector, access: Access, current: WordAccess) -> None:
+    """Check the current access against its word's histories, without recording it."""
+    kind = current.kind
     horizon = horizon_of(races, current.warp, current.buffer)
     history = first_history(current.buffer, current.word)
     while True:
         theirs = history.kind
-        if is_live(history, horizon) and theirs & kind & BYTES and (theirs | kind) & WRITES:
-            search(races, access, history)
-            if kind & ~theirs & codes.IN_ASYNC_PROXY:
-                _require_proxy_fence(races, access, history)
+        if is_live(history, horizon) and overlaps(theirs, kind) and either_writes(theirs, kind):
+            search(races, access, current, history)
+            if kind & codes.IN_ASYNC_PROXY and not theirs & codes.IN_ASYNC_PROXY:
+                _require_proxy_fence(races, access, current, history)
         if history.sibling == 0:
             return
         history = history_at(races, history.sibling)
@@ -145,6 +148,7 @@ def _check_word(races: Detector, access: Access) -> None:
 
 @compiled
 def _start_end(worker: Worker, end: CopyEnd) -> None:
+    """Put the source or the target of a new copy in flight, and check it."""
     races = detector_of(worker.launch)
     copy = end.copy
     lanes = end.in_flight
@@ -160,16 +164,20 @@ def _start_end(worker: Worker, end: CopyEnd) -> None:
     access.form.size = WORD_BYTES  # a race is reported as if the copy went a word at a time
     if not is_tracked(end.buffer):
         note_untracked(races.launch, access, lowest_lane(lanes))
-    for lane in each(lanes if is_tracked(end.buffer) else 0):
-        races.current.lane = lane
+        if not is_tracked(end.buffer):
+            return
+    warp = warp_order(copy.warp)
+    current = new_word_access(races, warp, end.pc, warp.now)
+    for lane in each(lanes):
+        current.lane = lane
         for skip in range(0, end.size, WORD_BYTES):
-            if not _enter_word(races, warp_order(copy.warp), end, lane, skip):
+            if not _enter_word(races, current, end, lane, skip):
                 return
             if exemptions.is_store(access.form.flags):
-                races.current.key = _value_at(races, copy, lane, skip)
+                current.key = _value_at(races, copy, lane, skip)
             access.addresses[lane] = end.addresses[lane] + skip
             access.offsets[lane] = end.offsets[lane] + skip
-            _check_word(races, access)
+            _check_word(races, access, current)
 
 
 @handles(events.copy_starts)
@@ -181,13 +189,13 @@ def check_copy(worker: Worker, copy: AsyncCopy) -> None:
 
 
 @compiled
-def _record_word(races: Detector) -> None:
-    """A copy's store takes the place of the word's earlier accesses, which it was checked against.
+def _record_word(races: Detector, current: WordAccess) -> None:
+    """Record one word of a copy that has settled.
 
-    That matters: a thread that waits for the copy follows those too, though no clock says so.
+    A store takes the place of the word's earlier accesses, which it was checked against. That
+    matters: a thread that waits for the copy follows those too, though no clock says so.
     """
-    current = races.current
-    kind = races.current.kind
+    kind = current.kind
     horizon = horizon_of(races, current.warp, current.buffer)
     replaces = exemptions.is_store(kind)
     history = first_history(current.buffer, current.word)
@@ -216,11 +224,12 @@ def record_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: 
     warp = warp_order(observer)
     if end.in_flight == 0:
         touch_down(races, end)
-    warp.has_accessed = 1
-    for issuer in each(lanes if is_tracked(end.buffer) else 0):
-        races.current.lane = issuer if lane < 0 else lane
-        races.current.sequence = copy_order(end.copy).sequences[issuer]
+    current = new_word_access(races, warp, end.pc, time_of_access(warp))
+    if not is_tracked(end.buffer):
+        return
+    for issuer in each(lanes):
+        current.lane = issuer if lane < 0 else lane
+        current.sequence = copy_order(end.copy).sequences[issuer]
         for skip in range(0, end.size, WORD_BYTES):
-            if _enter_word(races, warp, end, issuer, skip):
-                _record_word(races)
-    races.current.sequence = 0
+            if _enter_word(races, current, end, issuer, skip):
+                _record_word(races, current)

@@ -13,6 +13,7 @@ from redlab.lockstep.engine.dialect.primitives import (
     has_bit,
     is_null,
     leading_zeros,
+    lowest_bits,
     pointer_to,
     trailing_zeros,
 )
@@ -21,9 +22,17 @@ from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, report_in_full, thread_number
 from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.races.classes import are_atomic, both_are_strong, either_writes
 from redlab.lockstep.engine.races.detector import Detector, flight_of, flights_of, warp_order
 from redlab.lockstep.engine.races.order.happens_before import scope_between
-from redlab.lockstep.engine.races.search import IN_FLIGHT, NARROW_ACCESS, OTHER_SIZE, RACE, can_race
+from redlab.lockstep.engine.races.search import (
+    IN_FLIGHT,
+    NARROW_ACCESS,
+    OTHER_SIZE,
+    RACE,
+    VARIANTS_PER_PLACE,
+    can_race,
+)
 
 _as_end = pointer_to(CopyEnd)
 
@@ -35,9 +44,11 @@ def flags_of(races: Detector, end: CopyEnd) -> int:
 
 @compiled
 def take_off(races: Detector, end: CopyEnd) -> None:
+    """Add one end of a copy to its buffer's list."""
     flight = flight_of(end)
     flights = flights_of(end.buffer)
-    flight.low = flight.high = end.offsets[lowest_lane(end.in_flight)]
+    flight.low = end.offsets[lowest_lane(end.in_flight)]
+    flight.high = flight.low
     for lane in each(end.in_flight):
         flight.low = min(flight.low, end.offsets[lane])
         flight.high = max(flight.high, end.offsets[lane] + end.size)
@@ -51,6 +62,7 @@ def take_off(races: Detector, end: CopyEnd) -> None:
 
 @compiled
 def touch_down(races: Detector, end: CopyEnd) -> None:
+    """Remove one end of a copy from its buffer's list."""
     flight = flight_of(end)
     flights = flights_of(end.buffer)
     if is_null(flight.previous):
@@ -69,37 +81,37 @@ def _copy_the_same(one: CopyEnd, lane: int, other: CopyEnd, other_lane: int) -> 
     theirs = other.copy.source
     if one.copy.kind == codes.ASYNC_STORE or other.copy.kind == codes.ASYNC_STORE:
         return False
-    if one.size - ours.size != other.size - theirs.size or ours.size == 0 or theirs.size == 0:
-        return ours.size == theirs.size == 0  # both fill with zeros
-    return address(ours.buffer) == address(theirs.buffer) and (
-        ours.offsets[lane] - one.offsets[lane]
-        == theirs.offsets[other_lane] - other.offsets[other_lane]
-    )
+    are_padded_alike = one.size - ours.size == other.size - theirs.size
+    if not are_padded_alike or ours.size == 0 or theirs.size == 0:
+        return ours.size == 0 and theirs.size == 0  # both only fill with zeros
+    our_distance = ours.offsets[lane] - one.offsets[lane]
+    their_distance = theirs.offsets[other_lane] - other.offsets[other_lane]
+    return address(ours.buffer) == address(theirs.buffer) and our_distance == their_distance
 
 
 @compiled
 def _report(
     races: Detector, access: Access, lane: int, own: CopyEnd, end: CopyEnd, other_lane: int
 ) -> None:
+    """Report one lane's access against one lane of `end`. `own` is the access's copy, or null."""
     flags = access.form.flags
     theirs = flags_of(races, end)
     exemption = NOT_EXEMPT
     lacks = IN_FLIGHT
-    if flags & theirs & codes.STRONG:
+    if both_are_strong(flags, theirs):
         scope = scope_between(races, warp_order(access.warp), end.copy.warp.number)
         if not can_race(races, flags, theirs, scope):
             return
-        lacks |= NARROW_ACCESS if (flags & codes.SIZE) == (theirs & codes.SIZE) else OTHER_SIZE
+        lacks |= NARROW_ACCESS if are_atomic(flags, theirs) else OTHER_SIZE
     elif flags & codes.UNUSED or has_bit(access.unused, lane):
         exemption = exemptions.UNUSED_LOAD
     elif not is_null(own) and exemptions.is_store(flags) and exemptions.is_store(theirs):
-        exemption = (
-            exemptions.SAME_BITS if _copy_the_same(own, lane, end, other_lane) else exemption
-        )
+        if _copy_the_same(own, lane, end, other_lane):
+            exemption = exemptions.SAME_BITS
     skip = max(end.offsets[other_lane] - access.offsets[lane], 0)
     variant = 0
     if races.reports_each_word:
-        variant = 16 * (access.offsets[lane] + skip) + access.warp.block.number
+        variant = VARIANTS_PER_PLACE * (access.offsets[lane] + skip) + access.warp.block.number
     region = access.regions[lane]
     fault = report_in_full(
         races.launch, access.warp, 1 << lane, RACE, access.pc, end.pc, region, exemption, variant
@@ -113,26 +125,26 @@ def _report(
 def check_span(
     races: Detector, access: Access, lanes: int, own: CopyEnd, skip: int, size: int
 ) -> None:
-    """For lanes that go to one buffer, `size` bytes from `skip` on. `own` is their copy, or null."""
+    """Check lanes that go to one buffer against the copies in flight there.
+
+    Each lane touches `size` bytes, from `skip` bytes past its offset. `own` is their copy, or null.
+    """
     buffer = buffer_of(access, lowest_lane(lanes))
-    writes = access.form.flags & codes.WRITES
-    low = high = access.offsets[lowest_lane(lanes)] + skip
+    low = access.offsets[lowest_lane(lanes)] + skip
+    high = low
     for lane in each(lanes):
         low = min(low, access.offsets[lane] + skip)
         high = max(high, access.offsets[lane] + skip + size)
     end = flights_of(buffer).first
     while not is_null(end):
         flight = flight_of(end)
-        if (
-            low < flight.high
-            and flight.low < high
-            and (writes or flags_of(races, end) & codes.WRITES)
-        ):
+        may_overlap = low < flight.high and flight.low < high
+        if may_overlap and either_writes(access.form.flags, flags_of(races, end)):
             for lane in each(lanes):
                 start = access.offsets[lane] + skip
                 others = end.in_flight
                 if address(end) == address(own):
-                    others &= (1 << lane) - 1
+                    others &= lowest_bits(lane)  # each pair of its own lanes once
                 for other in each(others):
                     if start < end.offsets[other] + end.size and end.offsets[other] < start + size:
                         _report(races, access, lane, own, end, other)
@@ -141,6 +153,7 @@ def check_span(
 
 @inlined
 def has_conflicting_flights(buffer: Buffer, flags: int) -> bool:
+    """Whether a buffer has any copy in flight that an access with these flags could race with."""
     flights = flights_of(buffer)
     return not is_null(flights.first) if flags & codes.WRITES else flights.writes > 0
 
@@ -155,4 +168,5 @@ def check_against_flights(races: Detector, access: Access) -> None:
         pending &= ~lanes
         if has_conflicting_flights(buffer_of(access, lane), access.form.flags):
             skip = trailing_zeros(used)
-            check_span(races, access, lanes, _as_end(0), skip, 64 - leading_zeros(used) - skip)
+            size = 64 - leading_zeros(used) - skip
+            check_span(races, access, lanes, _as_end(0), skip, size)

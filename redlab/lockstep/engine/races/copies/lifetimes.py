@@ -1,4 +1,4 @@
-"""Shared memory exists only while its block runs, so whatever reaches it from outside must lie within.
+"""Shared memory exists only while its block runs, so other blocks must reach it within that time.
 
 An access from another block must follow something that the owner did. It must also precede the
 owner's exit: by happens-before, or because a barrier that the owner waited at opened only after it.
@@ -46,7 +46,11 @@ from redlab.lockstep.engine.races.detector import (
     warp_order,
 )
 from redlab.lockstep.engine.races.order.happens_before import unknown_in
-from redlab.lockstep.engine.races.order.sequential import past_of, shared_past_of
+from redlab.lockstep.engine.races.order.sequential import (
+    any_shared_past_of,
+    own_shared_past_of,
+    past_of,
+)
 
 BEFORE_START = cause("block may not have started")
 AFTER_EXIT = cause("block may have exited")
@@ -62,10 +66,12 @@ class Visit(Struct):
     region: int
     phase: int  # the first of the cluster's barrier that cannot open before it
     mbarrier: int  # the address of the one that it arrived on, or 0
-    completions: int  # of that one, at the time
+    completions: int  # how many phases that mbarrier had completed then
 
 
 class Visits(Struct):
+    """The visits that the other blocks of its cluster have paid to one block."""
+
     by_thread: Annotated[Ptr[Visit], Counted("thread_count")]  # of the cluster
     thread_count: int
     has_any: int
@@ -94,7 +100,7 @@ def _report(
 
 @compiled
 def _visit_of(launch: Launch, owner: Block, warp: Warp, lane: int) -> Visit:
-    """Null if memory has run out."""
+    """The place for one thread's visit to the block `owner`, or null if memory has run out."""
     visits = _visits(owner)
     if is_null(visits.by_thread):
         visits.thread_count = launch.cluster_blocks * launch.block_warps * WARP_LANES
@@ -122,6 +128,7 @@ def _note_visit(
 
 @compiled
 def _knows_of(races: Detector, warp: Warp, lane: int, owner: Block) -> bool:
+    """Whether the start of the block `owner` is ordered before a thread."""
     clocks = races.clocks
     own = warp_order(warp)
     clock = own.block.clock
@@ -130,8 +137,8 @@ def _knows_of(races: Detector, warp: Warp, lane: int, owner: Block) -> bool:
     key = thread_key(block_order(owner).first_warp, WHOLE_BLOCK)
     parts = (
         past_of(clocks, clock),
-        shared_past_of(clocks, clock, False),
-        shared_past_of(clocks, clock, True),
+        any_shared_past_of(clocks, clock),
+        own_shared_past_of(clocks, clock),
     )
     for part in parts:
         if time_below(clocks, part, clocks.depth - ROOT_LEVELS, key):
@@ -167,7 +174,9 @@ def check_visit(worker: Worker, access: Access) -> None:
 
 @compiled
 def _note_mbarrier(launch: Launch, warp: Warp, lanes: int, mbarrier: Mbarrier) -> None:
-    for lane in each(lanes if address(mbarrier.block) != address(warp.block) else 0):
+    if address(mbarrier.block) == address(warp.block):
+        return
+    for lane in each(lanes):
         visit = _visit_of(launch, mbarrier.block, warp, lane)
         if not is_null(visit):
             visit.mbarrier = address(mbarrier)
@@ -183,7 +192,7 @@ def note_arrival(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbar
 @handles(events.copy_settles)
 @compiled
 def note_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: int) -> None:
-    """The block that a copy came from has yet to learn that it is complete."""
+    """Count a copy's access to shared memory as a visit by the thread that sees it complete."""
     if end.buffer.space != codes.SHARED or lane < 0:
         return
     owner = block_at(end.buffer.block)
@@ -202,16 +211,19 @@ def note_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: in
 
 @compiled
 def _known_at_exit(races: Detector, block: Block) -> int:
+    """A clock of all that is ordered before any thread of a block."""
     clock = block_order(block).clock
     for index in range(block.warp_count):
         threads = warp_order(block.warps[index]).threads
-        for lane in range(0 if is_null(threads) else WARP_LANES):
-            clock = join(races.clocks, clock, threads[lane].clock)
+        if not is_null(threads):
+            for lane in range(WARP_LANES):
+                clock = join(races.clocks, clock, threads[lane].clock)
     return clock
 
 
 @compiled
 def _check_visits(launch: Launch, block: Block) -> None:
+    """Report the visits to a block that may come after its exit."""
     races = detector_of(launch)
     visits = _visits(block)
     known = _known_at_exit(races, block)

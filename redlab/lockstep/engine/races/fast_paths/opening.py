@@ -1,4 +1,4 @@
-"""Open a line: write its stripes and singles out as histories, for words.py to take over."""
+"""Open a line: write its stripes and singles out as histories, for word_checks.py to take over."""
 
 from redlab.lockstep.engine.codes import BYTES, WARP_LANES, WRITES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
@@ -6,6 +6,7 @@ from redlab.lockstep.engine.dialect.lanes import each
 from redlab.lockstep.engine.dialect.primitives import is_null, lowest_bits
 from redlab.lockstep.engine.machine.buffers import read
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.races.classes import class_of, width_of
 from redlab.lockstep.engine.races.detector import (
     LINE_STRIPES,
     LINE_WORDS,
@@ -13,9 +14,9 @@ from redlab.lockstep.engine.races.detector import (
     Detector,
     Record,
     Stripe,
-    WarpOrder,
+    WordAccess,
 )
-from redlab.lockstep.engine.races.fast_paths.stripes import class_of, lane_at, width_of
+from redlab.lockstep.engine.races.fast_paths.stripes import lane_at
 from redlab.lockstep.engine.races.shadow.histories import (
     add_sibling,
     begin,
@@ -36,7 +37,7 @@ from redlab.lockstep.engine.races.shadow.lines import (
 def _new_record(
     races: Detector, buffer: Buffer, start: int, size: int, pc: int, horizon: int
 ) -> Record:
-    """The only one of a new history, for the access at `pc` to some bytes of one word."""
+    """Begin a history for the access at `pc` to some bytes of one word, and return its record."""
     form = races.code[pc].access
     word = start // WORD_BYTES
     skip = start % WORD_BYTES
@@ -47,7 +48,8 @@ def _new_record(
     clear(races, history)
     # A store's value is still in memory, since a second store would have opened the line.
     stored = read(buffer.data + start, size) << (8 * skip) if form.flags & WRITES else 0
-    begin(history, class_of(form) | ((lowest_bits(size) << skip) & BYTES), stored)
+    byte_mask = (lowest_bits(size) << skip) & BYTES
+    begin(history, class_of(form) | byte_mask, stored)
     history.newest.pc = pc
     history.newest.sequence = 0
     return history.newest
@@ -84,9 +86,8 @@ def _write_out(races: Detector, buffer: Buffer, number: int, horizon: int) -> No
         single = singles.items[inside]
         start = WORD_BYTES * (LINE_WORDS * number + inside)
         if single.time >= horizon:
-            record = _new_record(
-                races, buffer, start, WORD_BYTES, single.place // WARP_LANES, horizon
-            )
+            pc = single.place // WARP_LANES
+            record = _new_record(races, buffer, start, WORD_BYTES, pc, horizon)
             record.warp = single.warp
             record.time = single.time
             record.lanes = 1 << (single.place % WARP_LANES)
@@ -95,16 +96,21 @@ def _write_out(races: Detector, buffer: Buffer, number: int, horizon: int) -> No
 
 
 @inlined
-def open_line(races: Detector, warp: WarpOrder, buffer: Buffer, number: int) -> bool:
-    """Make a line's histories whole, before an access is checked against them."""
+def open_line(races: Detector, current: WordAccess, number: int) -> bool:
+    """Make a line's histories whole, before the current access is checked against them.
+
+    Returns False if memory has run out.
+    """
+    buffer = current.buffer
     if not require_histories(races.heap, buffer, number):
         return False
     line = line_at(buffer, number)
     singles = singles_at(buffer, number)
-    line.histories_time = max(line.histories_time, warp.now)
+    line.histories_time = max(line.histories_time, current.time)
     stripes = line.stripes
     has_singles = not is_null(singles) and singles.words != 0
-    if not (has_singles or stripes[0].words or stripes[1].words or stripes[2].words):
+    has_stripes = (stripes[0].words | stripes[1].words | stripes[2].words) != 0
+    if not (has_singles or has_stripes):
         return True
-    _write_out(races, buffer, number, horizon_of(races, warp, buffer))
+    _write_out(races, buffer, number, horizon_of(races, current.warp, buffer))
     return reserve_for_access(races)

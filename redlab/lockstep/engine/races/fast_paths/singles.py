@@ -20,14 +20,20 @@ from redlab.lockstep.engine.races.detector import (
     warp_order,
 )
 from redlab.lockstep.engine.races.shadow.histories import horizon_of
-from redlab.lockstep.engine.races.shadow.lines import line_at, require_singles, singles_at
+from redlab.lockstep.engine.races.shadow.lines import (
+    is_open,
+    line_at,
+    live_singles,
+    require_singles,
+    singles_at,
+)
 
 
 @inlined
 def _taken_words(line: Line, horizon: int) -> int:
-    """Those of which stripes or histories may hold an access."""
-    if line.histories_time and line.histories_time >= horizon:
-        return -1
+    """A mask of the line's words of which its stripes or histories may hold an access."""
+    if is_open(line, horizon):
+        return lowest_bits(LINE_WORDS)
     words = 0
     for index in range(LINE_STRIPES):
         words |= line.stripes[index].words if line.stripes[index].time >= horizon else 0
@@ -36,7 +42,7 @@ def _taken_words(line: Line, horizon: int) -> int:
 
 @compiled
 def _withdraw(access: Access, lanes: int, span: int) -> None:
-    """See `withdraw_stripes`."""
+    """Take back these lanes' singles, of `span` words each, so that the store can go by word."""
     for lane in each(lanes):
         first = access.offsets[lane] // WORD_BYTES
         singles = singles_at(buffer_of(access, 0), first // LINE_WORDS)
@@ -44,14 +50,13 @@ def _withdraw(access: Access, lanes: int, span: int) -> None:
 
 
 @compiled
-def track_singles(races: Detector, access: Access) -> bool:
+def track_singles(races: Detector, access: Access, time: int) -> bool:
     """Record a simple, plain store of whole words, if all are untouched. Else change nothing."""
     buffer = buffer_of(access, 0)
     warp = warp_order(access.warp)
     horizon = horizon_of(races, warp, buffer)
     span = access.pattern.width // WORD_BYTES
     number = warp.number
-    time = warp.now
     place = access.pc * WARP_LANES
     for lane in each(access.lanes):
         word = access.offsets[lane] // WORD_BYTES
@@ -62,17 +67,16 @@ def track_singles(races: Detector, access: Access) -> bool:
             first + span > LINE_WORDS
             or not require_singles(races.heap, buffer, line)
             or words & _taken_words(line_at(buffer, line), horizon)
-            or (words & singles_at(buffer, line).words and singles_at(buffer, line).time >= horizon)
+            or words & live_singles(singles_at(buffer, line), horizon)
         ):
             _withdraw(access, access.lanes & lowest_bits(lane), span)
             return False
         singles = singles_at(buffer, line)
-        singles.words = words | (singles.words if singles.time >= horizon else 0)
+        singles.words = words | live_singles(singles, horizon)
         singles.time = max(singles.time, time)
         for inside in range(first, first + span):
             single = singles.items[inside]
             single.warp = number
             single.time = time
             single.place = place + lane
-    warp.has_accessed = 1
     return True

@@ -2,17 +2,18 @@
 
 Most accesses are consecutive lanes on consecutive words: a *stripe*. As long as stripes plainly do
 not race, a line keeps up to three of them. Anything else *opens* the line: its stripes are written
-out as histories, and words.py takes over until those are too old to matter. So this path never
-reports and never judges a doubtful case, and it loses nothing that the slow one would have kept.
+out as histories, and word_checks.py takes over until those are too old to matter. So this path
+never reports or judges a doubtful case, and it loses nothing that the slow one would have kept.
 """
 
-from redlab.lockstep.engine.codes import NONCOHERENT, READ_ONLY_PROXY, WRITES
+from redlab.lockstep.engine.codes import NONCOHERENT, WRITES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import count_ones, is_aligned, is_null, lowest_bits
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.program import AccessForm
 from redlab.lockstep.engine.machine.state import Access
+from redlab.lockstep.engine.races.classes import class_of, either_writes, width_of
 from redlab.lockstep.engine.races.detector import (
     LINE_STRIPES,
     LINE_WORDS,
@@ -23,22 +24,18 @@ from redlab.lockstep.engine.races.detector import (
     WarpOrder,
     warp_order,
 )
-from redlab.lockstep.engine.races.order.happens_before import is_own_block
+from redlab.lockstep.engine.races.order.happens_before import epoch_between
 from redlab.lockstep.engine.races.shadow.histories import horizon_of
-from redlab.lockstep.engine.races.shadow.lines import line_at, require_line, singles_at
+from redlab.lockstep.engine.races.shadow.lines import (
+    is_open,
+    line_at,
+    live_singles,
+    require_line,
+    singles_at,
+)
 
 _LINE_BYTES = WORD_BYTES * LINE_WORDS
 _BIAS = _LINE_BYTES  # keeps a stripe's skew positive
-
-
-@inlined
-def class_of(form: AccessForm) -> int:
-    return form.flags | (NONCOHERENT if form.proxy == READ_ONLY_PROXY else 0)
-
-
-@inlined
-def width_of(form: AccessForm) -> int:
-    return form.size * form.count
 
 
 @inlined
@@ -54,11 +51,10 @@ def _is_ordered(
     """Whether each word's earlier thread is, at a glance, ordered before its new one."""
     if stripe.warp == warp.number:
         is_same_width = width_of(races.code[stripe.pc].access) == width_of(form)
-        if (stripe.skew == skew and is_same_width) or stripe.time < warp.epoch:
+        has_same_lanes = stripe.skew == skew and is_same_width
+        if has_same_lanes or stripe.time < warp.epoch:
             return True
-    return stripe.time < (
-        warp.block.epoch if is_own_block(races, warp, stripe.warp) else races.epoch
-    )
+    return stripe.time < epoch_between(races, warp, stripe.warp)
 
 
 @inlined
@@ -66,7 +62,7 @@ def _make_room(
     races: Detector, access: Access, line: Line, horizon: int, words: int, skew: int
 ) -> int:
     """The index of a stripe that the new one may replace, or -1 if the line must be opened."""
-    if line.histories_time and line.histories_time >= horizon:
+    if is_open(line, horizon):
         return -1
     vacancy = -1
     kind = class_of(access.form)
@@ -80,11 +76,12 @@ def _make_room(
             # A second store would lose the first one's value, which a history needs.
             if theirs & WRITES and kind & (WRITES | NONCOHERENT):
                 return -1
-            if access.step < 0 and not (theirs | kind) & WRITES:
+            if access.step < 0 and not either_writes(theirs, kind):
                 return -1  # histories merge such reads, where stripes would pile up
-            if (theirs | kind) & WRITES and not is_ordered:
+            if either_writes(theirs, kind) and not is_ordered:
                 return -1
-            if is_ordered and theirs == kind and (stripe.words & ~words) == 0:
+            is_covered = (stripe.words & ~words) == 0
+            if is_ordered and theirs == kind and is_covered:
                 vacancy = index
     return vacancy
 
@@ -97,10 +94,10 @@ def _words_in(line: int, first: int, end: int) -> int:
 
 
 @compiled
-def track_stripes(races: Detector, access: Access, lanes: int) -> bool:
+def track_stripes(races: Detector, access: Access, lanes: int, time: int) -> bool:
     """Record neighbouring lanes that fill adjacent words, if they race with nothing.
 
-    Else it changes nothing.
+    Otherwise it changes nothing, and returns False.
     """
     lowest = lowest_lane(lanes)
     warp = warp_order(access.warp)
@@ -114,9 +111,9 @@ def track_stripes(races: Detector, access: Access, lanes: int) -> bool:
     end = (start + size) // WORD_BYTES
     first_line = first // LINE_WORDS
     end_line = (end - 1) // LINE_WORDS + 1
-    # The skew is worked out as for line 0.
     horizon = horizon_of(races, warp, buffer)
-    skew = lowest * width - start + _BIAS
+    skew = lowest * width - start + _BIAS  # as it would be in line 0
+    vacancies = races.scratch.vacancies
     for number in range(first_line, end_line):
         if not require_line(races.heap, buffer, number):
             return False
@@ -124,19 +121,18 @@ def track_stripes(races: Detector, access: Access, lanes: int) -> bool:
         line = line_at(buffer, number)
         singles = singles_at(buffer, number)
         vacancy = _make_room(races, access, line, horizon, words, skew + _LINE_BYTES * number)
-        if vacancy < 0 or (
-            not is_null(singles) and singles.words & words and singles.time >= horizon
-        ):
+        if vacancy < 0:
             return False
-        races.vacancies[number - first_line] = vacancy
+        if not is_null(singles) and words & live_singles(singles, horizon):
+            return False
+        vacancies[number - first_line] = vacancy
     for number in range(first_line, end_line):
-        stripe = line_at(buffer, number).stripes[races.vacancies[number - first_line]]
+        stripe = line_at(buffer, number).stripes[vacancies[number - first_line]]
         stripe.words = _words_in(number, first, end)
         stripe.skew = skew + _LINE_BYTES * number
         stripe.warp = warp.number
-        stripe.time = warp.now
+        stripe.time = time
         stripe.pc = access.pc
-    warp.has_accessed = 1
     return True
 
 
@@ -148,9 +144,8 @@ def withdraw_stripes(races: Detector, access: Access, lanes: int) -> None:
     """
     for lane in each(lanes):
         start = access.offsets[lane]
-        for word in range(
-            start // WORD_BYTES, (start + width_of(access.form) - 1) // WORD_BYTES + 1
-        ):
+        last = start + width_of(access.form) - 1
+        for word in range(start // WORD_BYTES, last // WORD_BYTES + 1):
             stripes = line_at(buffer_of(access, 0), word // LINE_WORDS).stripes
             for index in range(LINE_STRIPES):
                 if stripes[index].pc == access.pc:

@@ -3,8 +3,8 @@
 Each access is stamped with its warp's time. Grid, block and full-warp barriers raise an *epoch*:
 an access below it, from within that group, is ordered before all that the group does next. That
 answers most questions with one comparison. Barriers among some lanes fill a table of lane pairs.
-Only barriers among some warps, strong accesses (releases.py), mbarriers and the barrier of a cluster
-(phases.py) need vector clocks.
+Only barriers among some warps, strong accesses (releases.py), mbarriers and the barrier of a
+cluster (phases.py) need vector clocks.
 
 This is exact, not an estimate: each of these holds just the edges that PTX ISA 8.9.4 gives.
 """
@@ -15,6 +15,7 @@ from redlab.lockstep.engine.codes import (
     CLUSTER_SCOPE,
     OUT_OF_TIMESTAMPS,
     SHARED,
+    WARP_BARRIER,
     WARP_LANES,
 )
 from redlab.lockstep.engine.dialect.heap import allocate
@@ -23,8 +24,9 @@ from redlab.lockstep.engine.dialect.lanes import blend, each, fill
 from redlab.lockstep.engine.dialect.primitives import is_null, pointer_to
 from redlab.lockstep.engine.dialect.structs import size_of
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.program import CollectiveForm
 from redlab.lockstep.engine.machine.residency import block_at
-from redlab.lockstep.engine.machine.state import Block
+from redlab.lockstep.engine.machine.state import BarrierState, Block
 from redlab.lockstep.engine.races.clocks import (
     MAX_SEQUENCES,
     ROOT_LEVELS,
@@ -44,7 +46,11 @@ from redlab.lockstep.engine.races.detector import (
     block_order,
     warp_order,
 )
-from redlab.lockstep.engine.races.order.sequential import past_of, shared_past_of
+from redlab.lockstep.engine.races.order.sequential import (
+    any_shared_past_of,
+    own_shared_past_of,
+    past_of,
+)
 from redlab.lockstep.engine.races.order.snapshots import IN_BLOCK, IN_CLUSTER, settle_for_barrier
 
 THREADS_BYTES = WARP_LANES * size_of(Thread)
@@ -54,18 +60,26 @@ _as_threads = pointer_to(Thread)
 
 @inlined
 def advance(races: Detector) -> int:
-    races.time += 1
-    if races.time > _LAST_TIME:
+    """A time above all that have been given out."""
+    races.grid.time += 1
+    if races.grid.time > _LAST_TIME:
         races.launch.status = OUT_OF_TIMESTAMPS
-    return races.time
+    return races.grid.time
 
 
 @inlined
 def new_sequence(races: Detector) -> int:
-    races.sequences += 1
-    if races.sequences >= MAX_SEQUENCES:
+    races.grid.sequences += 1
+    if races.grid.sequences >= MAX_SEQUENCES:
         races.launch.status = OUT_OF_TIMESTAMPS
-    return races.sequences
+    return races.grid.sequences
+
+
+@inlined
+def time_of_access(warp: WarpOrder) -> int:
+    """The time for an access that the warp makes now. The next `tick` will lie above it."""
+    warp.has_accessed = 1
+    return warp.now
 
 
 @inlined
@@ -77,8 +91,21 @@ def tick(races: Detector, warp: WarpOrder) -> int:
     return warp.now
 
 
+@inlined
+def orders_lanes(collective: CollectiveForm) -> bool:
+    """Whether a collective orders memory. Only `bar.warp.sync` does."""
+    return collective.kind == WARP_BARRIER
+
+
+@inlined
+def is_counted(barrier: BarrierState) -> bool:
+    """Whether a barrier waits for a given number of threads, and not simply for the whole block."""
+    return barrier.expected != 0
+
+
 @compiled
 def require_threads(races: Detector, warp: WarpOrder) -> bool:
+    """Allocate a warp's Threads, if need be. Returns False if memory has run out."""
     if is_null(warp.threads):
         warp.threads = _as_threads(allocate(races.heap, THREADS_BYTES))
     return not is_null(warp.threads)
@@ -86,6 +113,7 @@ def require_threads(races: Detector, warp: WarpOrder) -> bool:
 
 @compiled
 def _joint_clock(races: Detector, warp: WarpOrder, lanes: int) -> int:
+    """The join of these lanes' clocks."""
     clock = 0
     if not is_null(warp.threads):
         settle_for_barrier(races.clocks, warp, lanes)
@@ -107,13 +135,13 @@ def meet(races: Detector, warp: WarpOrder, lanes: int) -> None:
 
 @compiled
 def order_lanes(races: Detector, warp: WarpOrder, lanes: int) -> None:
-    """A warp barrier."""
+    """Order all that these lanes did or knew before each of them, as a warp barrier does."""
     now = tick(races, warp)
     if lanes == warp.present:
         warp.epoch = now
         warp.partly_synced = 0
     else:
-        known = races.joint_times
+        known = races.scratch.joint_times
         fill(known, 0, ALL_LANES)
         for lane in each(lanes):
             for other in range(WARP_LANES):
@@ -130,10 +158,10 @@ def order_lanes(races: Detector, warp: WarpOrder, lanes: int) -> None:
 
 @compiled
 def order_block(races: Detector, block: Block) -> None:
-    """A barrier of the whole block."""
+    """Order all that a block's threads did or knew before each of them, as its barrier does."""
     order = block_order(block)
     order.epoch = advance(races)
-    if not races.keeps_shared_records:
+    if not races.kernel.keeps_shared_records:
         order.horizon = order.epoch
     for index in each(block.live_warps):
         warp = warp_order(block.warps[index])
@@ -166,7 +194,13 @@ def learn(races: Detector, warp: WarpOrder, clock: int) -> None:
 @inlined
 def is_own_block(races: Detector, warp: WarpOrder, number: int) -> bool:
     """Whether the warp of this number is in the same block."""
-    return 0 <= number - warp.block.first_warp < races.block_warps
+    return 0 <= number - warp.block.first_warp < races.shape.block_warps
+
+
+@inlined
+def epoch_between(races: Detector, warp: WarpOrder, number: int) -> int:
+    """When this warp last shared a block or grid barrier with the warp of this number."""
+    return warp.block.epoch if is_own_block(races, warp, number) else races.grid.epoch
 
 
 @inlined
@@ -177,7 +211,7 @@ def scope_of(races: Detector, flags: int) -> int:
     """
     if flags & BLOCK_SCOPE:
         return IN_BLOCK
-    return races.widest_scope - 1 if flags & CLUSTER_SCOPE else races.widest_scope
+    return races.shape.widest_scope - 1 if flags & CLUSTER_SCOPE else races.shape.widest_scope
 
 
 @inlined
@@ -185,16 +219,17 @@ def scope_between(races: Detector, warp: WarpOrder, number: int) -> int:
     """The narrowest scope that holds this warp and the one of this number."""
     if is_own_block(races, warp, number):
         return IN_BLOCK
-    is_own_cluster = 0 <= number - warp.block.first_cluster_warp < races.cluster_warps
-    return IN_CLUSTER if is_own_cluster else races.widest_scope
+    is_own_cluster = 0 <= number - warp.block.first_cluster_warp < races.shape.cluster_warps
+    return IN_CLUSTER if is_own_cluster else races.shape.widest_scope
 
 
 @compiled
 def _unknown_to_part(races: Detector, part: int, record: Record, lanes: int) -> int:
+    """The lanes, out of `lanes`, whose access in this record one part of a clock does not cover."""
     clocks = races.clocks
     time = record.time
     level = clocks.depth - ROOT_LEVELS
-    first_warp = record.warp - record.warp % races.block_warps
+    first_warp = record.warp - record.warp % races.shape.block_warps
     if time < time_below(clocks, part, level, thread_key(first_warp, WHOLE_BLOCK)):
         return 0
     if time < time_below(clocks, part, level, thread_key(record.warp, WHOLE_WARP)):
@@ -209,39 +244,36 @@ def _unknown_to_part(races: Detector, part: int, record: Record, lanes: int) -> 
 
 @compiled
 def unknown_in(races: Detector, buffer: Buffer, clock: int, record: Record, lanes: int) -> int:
-    """Those of the record's `lanes` that a clock does not cover, for an access to this buffer."""
+    """The lanes, out of `lanes`, of a record in this buffer that a clock does not cover."""
     clocks = races.clocks
     lanes = _unknown_to_part(races, past_of(clocks, clock), record, lanes)
     if lanes == 0 or buffer.space != SHARED:
         return lanes
-    if shared_past_of(clocks, clock, False):
-        lanes = _unknown_to_part(races, shared_past_of(clocks, clock, False), record, lanes)
-    is_own = record.warp // races.block_warps == block_at(buffer.block).number
-    if is_own and shared_past_of(clocks, clock, True):
-        lanes = _unknown_to_part(races, shared_past_of(clocks, clock, True), record, lanes)
+    if any_shared_past_of(clocks, clock):
+        lanes = _unknown_to_part(races, any_shared_past_of(clocks, clock), record, lanes)
+    is_own = record.warp // races.shape.block_warps == block_at(buffer.block).number
+    if is_own and own_shared_past_of(clocks, clock):
+        lanes = _unknown_to_part(races, own_shared_past_of(clocks, clock), record, lanes)
     return lanes
 
 
 @inlined
-def unknown_to(races: Detector, clock: int, record: Record, lanes: int) -> int:
-    """The same, for a record of the word that is being accessed."""
-    return unknown_in(races, races.current.buffer, clock, record, lanes)
-
-
-@inlined
-def unordered_with_block(races: Detector, warp: WarpOrder, record: Record) -> int:
-    """The record's lanes that are not ordered before every thread of this block."""
-    block = warp.block
-    if record.time < (block.epoch if is_own_block(races, warp, record.warp) else races.epoch):
+def unordered_with_block(races: Detector, warp: WarpOrder, buffer: Buffer, record: Record) -> int:
+    """The lanes of a record in this buffer that are not ordered before all of the warp's block."""
+    clock = warp.block.clock
+    if record.time < epoch_between(races, warp, record.warp):
         return 0
-    return unknown_to(races, block.clock, record, record.lanes) if block.clock else record.lanes
+    return unknown_in(races, buffer, clock, record, record.lanes) if clock else record.lanes
 
 
 @inlined
 def unordered_with_lane(
-    races: Detector, warp: WarpOrder, lane: int, record: Record, lanes: int
+    races: Detector, warp: WarpOrder, lane: int, buffer: Buffer, record: Record, lanes: int
 ) -> int:
-    """Those of the record's `lanes` that are not ordered before this thread either."""
+    """The lanes, out of `lanes`, whose access in this record is not ordered before one thread.
+
+    It leaves out what is ordered before the whole block, which `unordered_with_block` covers.
+    """
     if record.warp == warp.number:
         lanes &= 0 if record.time < warp.epoch else ~(1 << lane)
         if warp.partly_synced:
@@ -249,5 +281,5 @@ def unordered_with_lane(
                 if record.time < warp.synced[WARP_LANES * lane + other]:
                     lanes &= ~(1 << other)
     if lanes and not is_null(warp.threads) and warp.threads[lane].clock:
-        return unknown_to(races, warp.threads[lane].clock, record, lanes)
+        return unknown_in(races, buffer, warp.threads[lane].clock, record, lanes)
     return lanes

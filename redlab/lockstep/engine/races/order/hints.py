@@ -25,6 +25,7 @@ from redlab.lockstep.engine.races.detector import (
     Record,
     Signal,
     WarpOrder,
+    WordAccess,
     warp_order,
 )
 from redlab.lockstep.engine.races.order.happens_before import (
@@ -32,7 +33,7 @@ from redlab.lockstep.engine.races.order.happens_before import (
     require_threads,
     scope_between,
     scope_of,
-    unknown_to,
+    unknown_in,
 )
 from redlab.lockstep.engine.races.order.releases import RELEASED, near_subkey, start_of
 from redlab.lockstep.engine.races.order.sequential import gained_by_fence
@@ -64,11 +65,12 @@ def signals_bytes(blocks: int) -> int:
 
 @inlined
 def _signals_of(races: Detector, block_number: int) -> Ptr[Signal]:
-    return races.signals + SIGNALS_KEPT * (block_number % _SIGNALLING_BLOCKS)
+    return races.grid.signals + SIGNALS_KEPT * (block_number % _SIGNALLING_BLOCKS)
 
 
 @compiled
 def note_signal(races: Detector, warp: WarpOrder, lane: int, location: int) -> None:
+    """Keep a strong write, in place of the block's last one there or else of its oldest."""
     signals = _signals_of(races, warp.block.number)
     signal = signals[0]
     for index in range(SIGNALS_KEPT):
@@ -87,7 +89,7 @@ def note_signal(races: Detector, warp: WarpOrder, lane: int, location: int) -> N
 
 @compiled
 def note_poll(races: Detector, warp: WarpOrder, lane: int, form: AccessForm, location: int) -> Poll:
-    """The caller adds what was read, unless this is null because memory has run out."""
+    """Keep a poll, and return it for the caller to complete. Null if memory has run out."""
     if not require_threads(races, warp):
         return _as_poll(0)
     polls = warp.threads[lane].polls
@@ -99,43 +101,49 @@ def note_poll(races: Detector, warp: WarpOrder, lane: int, form: AccessForm, loc
         if polls[index].time < poll.time:
             poll = polls[index]
     poll.location = location
-    poll.time = races.time
+    poll.time = races.grid.time
     poll.fence_scopes = scope_of(races, form.flags) + 1 if form.order & ACQUIRES else 0
     return poll
 
 
 @compiled
 def _signal_after(races: Detector, earlier: Record, location: int) -> Signal:
-    """Null if the earlier access's block is not known to have written there since."""
-    number = earlier.warp // races.block_warps
+    """The signal that the earlier access's block has since given at a location, or null."""
+    number = earlier.warp // races.shape.block_warps
     signals = _signals_of(races, number)
     for index in range(SIGNALS_KEPT):
         signal = signals[index]
-        is_theirs = signal.warp // races.block_warps == number
+        is_theirs = signal.warp // races.shape.block_warps == number
         if is_theirs and signal.location == location and signal.time >= earlier.time:
             return signal
     return _as_signal(0)
 
 
 @compiled
-def _is_released(races: Detector, clock: int, earlier: Record, lane: int) -> bool:
+def _is_released(
+    races: Detector, current: WordAccess, clock: int, earlier: Record, lane: int
+) -> bool:
+    """Whether a fence that acquired this clock would order one lane of an earlier record."""
     past = join(races.clocks, clock, gained_by_fence(races.clocks, clock, True))
-    return unknown_to(races, past, earlier, 1 << lane) == 0
+    return unknown_in(races, current.buffer, past, earlier, 1 << lane) == 0
 
 
 @compiled
-def _releasing_side(races: Detector, poll: Poll, earlier: Record, lane: int) -> int:
+def _releasing_side(
+    races: Detector, current: WordAccess, poll: Poll, earlier: Record, lane: int
+) -> int:
     """What the side of this lane of an earlier record lacks, or _NO_SIGNAL."""
-    if _is_released(races, poll.offered, earlier, lane):
+    if _is_released(races, current, poll.offered, earlier, lane):
         return 0
     signal = _signal_after(races, earlier, poll.location)
-    if is_null(signal) and not (poll.writer == earlier.warp and poll.written_at >= earlier.time):
+    saw_later_write = poll.writer == earlier.warp and poll.written_at >= earlier.time
+    if is_null(signal) and not saw_later_write:
         return _NO_SIGNAL
-    near = find(races.locations, poll.location, near_subkey(earlier.warp // races.block_warps))
-    if not is_null(near) and _is_released(races, near.clocks[RELEASED], earlier, lane):
-        return (
-            _NO_SIGNAL if is_own_block(races, races.current.warp, earlier.warp) else NARROW_RELEASE
-        )
+    near = find(
+        races.grid.locations, poll.location, near_subkey(earlier.warp // races.shape.block_warps)
+    )
+    if not is_null(near) and _is_released(races, current, near.clocks[RELEASED], earlier, lane):
+        return _NO_SIGNAL if is_own_block(races, current.warp, earlier.warp) else NARROW_RELEASE
     if not is_null(signal) and earlier.time >= signal.block_epoch:
         is_ordered = signal.lane == lane or earlier.time < signal.warp_epoch
         if not (signal.warp == earlier.warp and is_ordered):
@@ -144,9 +152,10 @@ def _releasing_side(races: Detector, poll: Poll, earlier: Record, lane: int) -> 
 
 
 @compiled
-def _acquiring_side(races: Detector, poller: WarpOrder, lane: int, poll: Poll, needed: int) -> int:
-    """What lies missing between this lane's poll and the current access."""
-    current = races.current
+def _acquiring_side(
+    races: Detector, current: WordAccess, poller: WarpOrder, lane: int, poll: Poll, needed: int
+) -> int:
+    """What is missing between this lane's poll and the current access. `needed` is a scope."""
     scopes = poll.fence_scopes
     warp = current.warp
     is_after = poll.time < warp.block.epoch
@@ -154,11 +163,10 @@ def _acquiring_side(races: Detector, poller: WarpOrder, lane: int, poll: Poll, n
         is_after |= lane == current.lane or poll.time < warp.epoch
     if not is_null(warp.threads):  # a fence.sc also serves behind a barrier
         latest = warp.threads[current.lane].fences[IN_BLOCK]
-        if latest.sc_scope != NOT_SEQUENTIAL and poll.time < max(
-            latest.block_epoch, latest.warp_epoch
-        ):
+        is_behind_barrier = poll.time < max(latest.block_epoch, latest.warp_epoch)
+        if latest.sc_scope != NOT_SEQUENTIAL and is_behind_barrier:
             is_wide = latest.sc_scope == SEQUENTIAL_IN_DEVICE
-            scopes = max(scopes, races.widest_scope + 1 if is_wide else 1)
+            scopes = max(scopes, races.shape.widest_scope + 1 if is_wide else 1)
     lacks = 0 if is_after else LACKS_BARRIER_AFTER
     if scopes <= needed:
         lacks |= NARROW_ACQUIRE if scopes else LACKS_ACQUIRE
@@ -166,9 +174,10 @@ def _acquiring_side(races: Detector, poller: WarpOrder, lane: int, poll: Poll, n
 
 
 @compiled
-def missing_fences(races: Detector, block: Block, earlier: Record, earlier_lane: int) -> int:
-    """For a race of the current access, which is made in this block."""
-    current = races.current
+def missing_fences(
+    races: Detector, block: Block, current: WordAccess, earlier: Record, earlier_lane: int
+) -> int:
+    """The flags for what a race lacks, or 0 if no hand-over was meant. `current` is in `block`."""
     needed = scope_between(races, current.warp, earlier.warp)
     racing = address(current.buffer.data) + WORD_BYTES * current.word
     best = 0
@@ -180,12 +189,13 @@ def missing_fences(races: Detector, block: Block, earlier: Record, earlier_lane:
         for lane in each(poller.present):
             for slot in range(POLLS_KEPT):
                 poll = poller.threads[lane].polls[slot]
-                if poll.time < earlier.time or abs(start_of(poll.location) - racing) < WORD_BYTES:
+                is_the_racing_word = abs(start_of(poll.location) - racing) < WORD_BYTES
+                if poll.time < earlier.time or is_the_racing_word:
                     continue
-                releasing = _releasing_side(races, poll, earlier, earlier_lane)
+                releasing = _releasing_side(races, current, poll, earlier, earlier_lane)
                 if releasing == _NO_SIGNAL:
                     continue
-                acquiring = _acquiring_side(races, poller, lane, poll, needed)
+                acquiring = _acquiring_side(races, current, poller, lane, poll, needed)
                 # The hand-over that came closest to working is the one that was meant.
                 is_own = poller.number == current.warp.number and lane == current.lane
                 rank = 4 * int(releasing == 0) + 2 * int(is_own) + int(acquiring == 0)

@@ -19,6 +19,7 @@ from redlab.lockstep.engine.machine.residency import cluster_block
 from redlab.lockstep.engine.machine.state import Cluster, Warp, Worker
 from redlab.lockstep.engine.races.clocks import WHOLE_BLOCK, join, thread_key, with_time
 from redlab.lockstep.engine.races.detector import (
+    MBARRIER_SCOPES,
     Detector,
     WarpOrder,
     block_order,
@@ -63,7 +64,7 @@ def _released(races: Detector, warp: WarpOrder, lanes: int, form: AccessForm, sc
 def _take(
     races: Detector, warp: WarpOrder, lanes: int, form: AccessForm, scope: int, clock: int
 ) -> None:
-    """A wait is handed a clock that was released within a scope."""
+    """Hand these lanes' wait a clock that was released within a scope."""
     if clock == 0 or scope > scope_of(races, form.flags) or not require_threads(races, warp):
         return
     for lane in each(lanes):
@@ -112,8 +113,9 @@ def acquire_from_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> Non
 @compiled
 def start_phases(worker: Worker, mbarrier: Mbarrier) -> None:
     order = phase_order(mbarrier)
-    for scope in range(2):
-        order.arrived[scope] = order.completed[scope] = 0
+    for scope in range(MBARRIER_SCOPES):
+        order.arrived[scope] = 0
+        order.completed[scope] = 0
 
 
 @compiled
@@ -122,7 +124,7 @@ def _excuse_scope(races: Detector, warp: Warp, pc: int, lanes: int, clock: int) 
     if clock == 0 or not races.excuses_remote_arrivals:
         return 0
     report_in_full(races.launch, warp, lanes, _LACKS_CLUSTER_SCOPE, pc, 0, 0, REMOTE_ARRIVAL, 0)
-    return for_shared_memory(races.clocks, clock, False)
+    return for_shared_memory(races.clocks, clock, is_own_only=False)
 
 
 @handles(events.mbarrier_arrives)
@@ -143,7 +145,7 @@ def release_to_phase(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: 
 @compiled
 def complete_phase(worker: Worker, mbarrier: Mbarrier) -> None:
     order = phase_order(mbarrier)
-    for scope in range(2):
+    for scope in range(MBARRIER_SCOPES):
         order.completed[scope] = order.arrived[scope]
 
 
@@ -152,7 +154,7 @@ def complete_phase(worker: Worker, mbarrier: Mbarrier) -> None:
 def acquire_from_phase(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: Mbarrier) -> None:
     races = detector_of(worker.launch)
     form = worker.program.code[pc].access
-    for scope in range(2):
+    for scope in range(MBARRIER_SCOPES):
         clock = phase_order(mbarrier).completed[scope]
         if scope > scope_of(races, form.flags):
             clock = _excuse_scope(races, warp, pc, lanes, clock)

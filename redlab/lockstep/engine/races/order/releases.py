@@ -50,46 +50,58 @@ from redlab.lockstep.engine.races.order.snapshots import (
     take_snapshot,
 )
 
-# Detector.locations has entries of two kinds for a location, told apart by their subkey.
-# Those for all blocks, for a cluster and for a block hold these clocks, stamped with a sequence:
+# GridOrder.locations has several entries for a location, told apart by their subkey. That is 0 for
+# all blocks, odd for a block, even for a cluster, and negative for a thread.
+# The first three kinds hold these clocks, and are stamped with a sequence:
 RELEASED, _LEFT_BY_WRITES, _LEFT_BY_READS = range(3)
 _FAR = 0
 # A thread has one for what it released there and one for what it saw, with a clock for each scope.
 _OWN_RELEASE, _OWN_SIGHT = range(2)
+_LOCATIONS_PER_BYTE = 8  # room for the logarithm of a scalar's size
 
 
 @inlined
 def location_of(start: int, size: int) -> int:
     """A number for a scalar at this host address. Scalars of other sizes are other locations."""
-    return 8 * start + trailing_zeros(size)
+    return _LOCATIONS_PER_BYTE * start + trailing_zeros(size)
 
 
 @inlined
 def start_of(location: int) -> int:
-    return location // 8
+    """The host address of a location."""
+    return location // _LOCATIONS_PER_BYTE
 
 
 @inlined
 def near_subkey(block_number: int) -> int:
+    """The subkey of what a location holds for one block."""
     return 2 * block_number + 1
 
 
 @inlined
 def _subkey(races: Detector, warp: WarpOrder, scope: int) -> int:
-    if scope == races.widest_scope:
+    """The subkey of what a location holds for this warp's block, its cluster or the device."""
+    if scope == races.shape.widest_scope:
         return _FAR
-    return 2 * warp.block.first_cluster_warp + 2 if scope else near_subkey(warp.block.number)
+    if scope == IN_BLOCK:
+        return near_subkey(warp.block.number)
+    return 2 * warp.block.first_cluster_warp + 2
+
+
+@inlined
+def _own_subkey(warp: WarpOrder, lane: int, kind: int) -> int:
+    return -(address(warp.threads[lane]) + kind)
 
 
 @inlined
 def _has_device_scope(races: Detector, form: AccessForm) -> bool:
-    return scope_of(races, form.flags) == races.widest_scope
+    return scope_of(races, form.flags) == races.shape.widest_scope
 
 
 @compiled
 def _own_entry(races: Detector, warp: WarpOrder, lane: int, location: int, kind: int) -> Entry:
-    """Entries belong to a slot of the machine, and are emptied for each thread that takes it."""
-    entry = insert(races.locations, location, -(address(warp.threads[lane]) + kind))
+    """A thread's own entry for a location. A later thread in the same slot finds it empty."""
+    entry = insert(races.grid.locations, location, _own_subkey(warp, lane, kind))
     if entry.stamp != warp.number + 1:
         entry.stamp = warp.number + 1
         for scope in range(SCOPES):
@@ -101,7 +113,8 @@ def _own_entry(races: Detector, warp: WarpOrder, lane: int, location: int, kind:
 def _own_clock(
     races: Detector, warp: WarpOrder, lane: int, location: int, kind: int, scope: int
 ) -> int:
-    entry = find(races.locations, location, -(address(warp.threads[lane]) + kind))
+    """A clock of a thread's own entry for a location, or 0 if it has none."""
+    entry = find(races.grid.locations, location, _own_subkey(warp, lane, kind))
     return entry.clocks[scope] if not is_null(entry) and entry.stamp == warp.number + 1 else 0
 
 
@@ -111,9 +124,9 @@ def _acquire_by_fence(races: Detector, warp: WarpOrder, thread: Thread, form: Ac
     for scope in range(widest + 1):
         thread.clock = join(races.clocks, thread.clock, thread.seen[scope])
         thread.seen[scope] = 0
-    if form.order & SEQUENTIAL and thread.clock | warp.block.clock:
+    if form.order & SEQUENTIAL and (thread.clock or warp.block.clock):
         clock = join(races.clocks, thread.clock, warp.block.clock)
-        gained = gained_by_fence(races.clocks, clock, widest == races.widest_scope)
+        gained = gained_by_fence(races.clocks, clock, widest == races.shape.widest_scope)
         thread.clock = join(races.clocks, thread.clock, gained)
     for index in range(POLLS_KEPT):
         thread.polls[index].fence_scopes = max(thread.polls[index].fence_scopes, widest + 1)
@@ -121,40 +134,45 @@ def _acquire_by_fence(races: Detector, warp: WarpOrder, thread: Thread, form: Ac
 
 @compiled
 def _fence_in_part(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> None:
-    """`fence.mbarrier_init` releases only inits, and `fence.proxy.async` only marks its past."""
+    """Run `fence.mbarrier_init`, which releases only inits, or `fence.proxy.async`."""
     clocks = races.clocks
     now = tick(races, warp)
     if form.order & RELEASES_INITS:
         inits = with_time(clocks, 0, sequence_key(warp.init_sequence), now)
-        for lane in each(lanes if warp.init_sequence else 0):
-            warp.threads[lane].released_inits = inits
+        if warp.init_sequence:
+            for lane in each(lanes):
+                warp.threads[lane].released_inits = inits
         return
     is_shared = (form.order & SHARED_PROXY_FENCE) != 0
     is_global = (form.order & GLOBAL_PROXY_FENCE) != 0
-    gained = gained_by_proxy_fence(
-        clocks, past_of_lanes(clocks, warp, lanes, now), is_shared, is_global
-    )
+    past = past_of_lanes(clocks, warp, lanes, now)
+    gained = gained_by_proxy_fence(clocks, past, is_shared, is_global)
     for lane in each(lanes):
         warp.threads[lane].clock = join(clocks, warp.threads[lane].clock, gained)
 
 
 @compiled
 def _fence_shared_memory(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> None:
-    """With `.sync_restrict`, a release covers the block's shared memory, and an acquire the cluster's."""
+    """Run a fence with `.sync_restrict`.
+
+    Its release covers the block's shared memory, and its acquire the cluster's.
+    """
     clocks = races.clocks
     now = tick(races, warp)
     for lane in each(lanes):
         thread = warp.threads[lane]
         if form.order & RELEASES:
             past = past_of_lanes(clocks, warp, 1 << lane, now)
-            thread.released_shared = for_shared_memory(clocks, past, True)
-        for scope in range(scope_of(races, form.flags) + 1 if form.order & ACQUIRES else 0):
-            seen = for_shared_memory(clocks, thread.seen[scope], False)
-            thread.clock = join(clocks, thread.clock, seen)
+            thread.released_shared = for_shared_memory(clocks, past, is_own_only=True)
+        if form.order & ACQUIRES:
+            for scope in range(scope_of(races, form.flags) + 1):
+                seen = for_shared_memory(clocks, thread.seen[scope], is_own_only=False)
+                thread.clock = join(clocks, thread.clock, seen)
 
 
 @compiled
 def fence(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> None:
+    """Run a fence of any kind in these lanes."""
     if not require_threads(races, warp):
         return
     if form.order & (RELEASES_INITS | SHARED_PROXY_FENCE | GLOBAL_PROXY_FENCE):
@@ -166,7 +184,9 @@ def fence(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> Non
     widest = scope_of(races, form.flags)
     sc_scope = NOT_SEQUENTIAL
     if form.order & SEQUENTIAL:
-        sc_scope = SEQUENTIAL_IN_DEVICE if widest == races.widest_scope else SEQUENTIAL_IN_BLOCK
+        sc_scope = (
+            SEQUENTIAL_IN_DEVICE if widest == races.shape.widest_scope else SEQUENTIAL_IN_BLOCK
+        )
     if sc_scope != SEQUENTIAL_IN_DEVICE:  # else this fence does all that an earlier one did
         settle_fences(races.clocks, warp, lanes)
     for lane in each(lanes):
@@ -182,6 +202,7 @@ def fence(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> Non
 
 @inlined
 def _held(entry: Entry, sequence: int, which: int) -> int:
+    """One of an entry's clocks, or 0 if the entry is null or of another sequence."""
     return entry.clocks[which] if not is_null(entry) and entry.stamp == sequence else 0
 
 
@@ -189,12 +210,12 @@ def _held(entry: Entry, sequence: int, which: int) -> int:
 def receive(
     races: Detector, warp: WarpOrder, lane: int, form: AccessForm, location: int, sequence: int
 ) -> int:
-    """A strong read of a write in this sequence, or in none. Returns all that it was offered."""
-    near_entry = find(races.locations, location, near_subkey(warp.block.number))
-    far_entry = find(races.locations, location, _FAR)
+    """Give a strong read what its sequence left at a location, and return that as a clock."""
+    near_entry = find(races.grid.locations, location, near_subkey(warp.block.number))
+    far_entry = find(races.grid.locations, location, _FAR)
     middle_entry = far_entry
-    if races.widest_scope > IN_CLUSTER:
-        middle_entry = find(races.locations, location, _subkey(races, warp, IN_CLUSTER))
+    if races.shape.widest_scope > IN_CLUSTER:
+        middle_entry = find(races.grid.locations, location, _subkey(races, warp, IN_CLUSTER))
     is_empty = is_null(near_entry) and is_null(middle_entry) and is_null(far_entry)
     if is_empty or not require_threads(races, warp):
         return 0
@@ -209,14 +230,16 @@ def receive(
     )
     thread.clock = join(races.clocks, thread.clock, awaited)
     middle = _held(middle_entry, sequence, RELEASED)
-    for scope in range(races.widest_scope + 1):
+    for scope in range(races.shape.widest_scope + 1):
         offered = near if scope == IN_BLOCK else middle if scope == IN_CLUSTER else far
         if acquires and scope <= scope_of(races, form.flags):
             earlier = _own_clock(races, warp, lane, location, _OWN_SIGHT, scope)
             thread.clock = join(races.clocks, thread.clock, join(races.clocks, offered, earlier))
         elif offered:
             thread.seen[scope] = join(races.clocks, thread.seen[scope], offered)
-            if races.has_acquiring_reads and reserve_entries(races.heap, races.locations):
+            if races.kernel.has_acquiring_reads and reserve_entries(
+                races.heap, races.grid.locations
+            ):
                 sight = _own_entry(races, warp, lane, location, _OWN_SIGHT)
                 sight.clocks[scope] = join(races.clocks, sight.clocks[scope], offered)
     return join(races.clocks, join(races.clocks, awaited, middle), join(races.clocks, near, far))
@@ -236,28 +259,27 @@ def _left_by(races: Detector, warp: WarpOrder, lane: int) -> int:
 def leave_for_writes(
     races: Detector, warp: WarpOrder, lane: int, form: AccessForm, location: int, is_global: bool
 ) -> None:
-    """A read comes before each later write, so the fences behind it precede those after that."""
+    """Leave the `fence.sc` before a strong read at its location, for each later write to follow."""
     left = _left_by(races, warp, lane)
-    if left == 0 or not reserve_entries(races.heap, races.locations):
+    if left == 0 or not reserve_entries(races.heap, races.grid.locations):
         return
-    near = insert(races.locations, location, near_subkey(warp.block.number))
+    near = insert(races.grid.locations, location, near_subkey(warp.block.number))
     near.clocks[_LEFT_BY_READS] = join(races.clocks, near.clocks[_LEFT_BY_READS], left)
     if is_global and _has_device_scope(races, form):
-        far = insert(races.locations, location, _FAR)
-        far.clocks[_LEFT_BY_READS] = join(
-            races.clocks, far.clocks[_LEFT_BY_READS], for_other_blocks(races.clocks, left)
-        )
+        far = insert(races.grid.locations, location, _FAR)
+        left = for_other_blocks(races.clocks, left)
+        far.clocks[_LEFT_BY_READS] = join(races.clocks, far.clocks[_LEFT_BY_READS], left)
 
 
 @compiled
 def release_at(
     races: Detector, warp: WarpOrder, lane: int, form: AccessForm, location: int
 ) -> None:
-    """A `.release` access heads a pattern, for its own write and the thread's later ones there."""
-    if not (require_threads(races, warp) and reserve_entries(races.heap, races.locations)):
+    """Begin a release pattern at a `.release` access, for its write and the thread's later ones."""
+    if not (require_threads(races, warp) and reserve_entries(races.heap, races.grid.locations)):
         return
     settle_fences(races.clocks, warp, 1 << lane)
-    snapshot = races.snapshot
+    snapshot = races.scratch.snapshot
     take_snapshot(warp, lane, snapshot, tick(races, warp), NOT_SEQUENTIAL)
     own = _own_entry(races, warp, lane, location, _OWN_RELEASE)
     for scope in range(scope_of(races, form.flags) + 1):
@@ -266,6 +288,7 @@ def release_at(
 
 @compiled
 def _released_by(races: Detector, warp: WarpOrder, lane: int, location: int, scope: int) -> int:
+    """What a strong write of this thread to a location releases within a scope."""
     if is_null(warp.threads):
         return 0
     fenced = as_clock(races.clocks, warp, lane, warp.threads[lane].fences[scope])
@@ -285,7 +308,8 @@ def _add_to(races: Detector, entry: Entry, sequence: int, released: int, left: i
 
 @compiled
 def _follow_reads(races: Detector, warp: WarpOrder, lane: int, location: int, subkey: int) -> None:
-    entry = find(races.locations, location, subkey)
+    """Give a strong write what earlier reads left in one entry of its location."""
+    entry = find(races.grid.locations, location, subkey)
     if not is_null(entry) and entry.clocks[_LEFT_BY_READS] and require_threads(races, warp):
         thread = warp.threads[lane]
         thread.clock = join(races.clocks, thread.clock, entry.clocks[_LEFT_BY_READS])
@@ -301,7 +325,7 @@ def publish(
     sequence: int,
     is_global: bool,
 ) -> None:
-    """A strong write in this sequence, or in none if nothing can read it."""
+    """Leave what a strong write releases at its location. `sequence` is 0 if none can read it."""
     _follow_reads(races, warp, lane, location, near_subkey(warp.block.number))
     if _has_device_scope(races, form):
         _follow_reads(races, warp, lane, location, _FAR)
@@ -309,19 +333,16 @@ def publish(
         return
     near = _released_by(races, warp, lane, location, IN_BLOCK)
     left = _left_by(races, warp, lane)
-    if (near == 0 and left == 0) or not reserve_entries(races.heap, races.locations):
+    if (near == 0 and left == 0) or not reserve_entries(races.heap, races.grid.locations):
         return
-    _add_to(
-        races,
-        insert(races.locations, location, near_subkey(warp.block.number)),
-        sequence,
-        near,
-        left,
-    )
-    for scope in range(1, races.widest_scope + int(is_global)):
-        if not reserve_entries(races.heap, races.locations):
+    entry = insert(races.grid.locations, location, near_subkey(warp.block.number))
+    _add_to(races, entry, sequence, near, left)
+    # Nothing beyond the cluster can read shared memory.
+    widest = races.shape.widest_scope if is_global else races.shape.widest_scope - 1
+    for scope in range(IN_BLOCK + 1, widest + 1):
+        if not reserve_entries(races.heap, races.grid.locations):
             return
         released = for_other_blocks(races.clocks, _released_by(races, warp, lane, location, scope))
-        awaited = for_other_blocks(races.clocks, left) if scope == races.widest_scope else 0
-        entry = insert(races.locations, location, _subkey(races, warp, scope))
+        awaited = for_other_blocks(races.clocks, left) if scope == races.shape.widest_scope else 0
+        entry = insert(races.grid.locations, location, _subkey(races, warp, scope))
         _add_to(races, entry, sequence, released, awaited)

@@ -36,27 +36,37 @@ def _limited(clocks: Clocks, clock: int, part: int) -> int:
 
 @inlined
 def past_of(clocks: Clocks, clock: int) -> int:
-    """This and the next are parts, which lie ROOT_LEVELS below a clock's root."""
+    """The part of a clock that orders all memory. A part lies ROOT_LEVELS below the root."""
     return _part(clocks, clock, _PAST)
 
 
 @inlined
-def shared_past_of(clocks: Clocks, clock: int, is_own: bool) -> int:
-    return _limited(clocks, clock, _OWN_SHARED if is_own else _ANY_SHARED)
+def any_shared_past_of(clocks: Clocks, clock: int) -> int:
+    """The part of a clock that orders only shared memory."""
+    return _limited(clocks, clock, _ANY_SHARED)
+
+
+@inlined
+def own_shared_past_of(clocks: Clocks, clock: int) -> int:
+    """The part of a clock that orders only each block's accesses to its own shared memory."""
+    return _limited(clocks, clock, _OWN_SHARED)
 
 
 @inlined
 def _of_limited_parts(clocks: Clocks, first: int, second: int, third: int, fourth: int) -> int:
+    """A clock that has nothing but these four parts of LIMITED."""
     return branch(clocks, 0, 0, 0, branch(clocks, first, second, third, fourth))
 
 
 @inlined
 def _only(clocks: Clocks, first: int) -> int:
+    """A node with one child, in first place. So a part becomes a body, and a body a clock."""
     return branch(clocks, first, 0, 0, 0)
 
 
 @compiled
 def for_other_blocks(clocks: Clocks, clock: int) -> int:
+    """The clock, without the two parts that never leave a block."""
     if child(clocks, clock, _FENCED) == 0 and child(clocks, clock, _AWAITED) == 0:
         return clock
     return branch(clocks, child(clocks, clock, _BODY), 0, 0, child(clocks, clock, _LIMITED))
@@ -97,9 +107,10 @@ def gained_by_proxy_fence(clocks: Clocks, clock: int, is_shared: bool, is_global
     """What a `fence.proxy.async` for these state spaces adds to its clock."""
     past = _part(clocks, clock, _PAST)
     gained = _of_limited_parts(clocks, past if is_shared else 0, past if is_global else 0, 0, 0)
-    for part in range(_OWN_SHARED, _ANY_SHARED + 1 if is_shared else 0):
-        limited = _of_limited_parts(clocks, _limited(clocks, clock, part), 0, 0, 0)
-        gained = join(clocks, gained, limited)
+    if is_shared:
+        for part in (_OWN_SHARED, _ANY_SHARED):
+            limited = _of_limited_parts(clocks, _limited(clocks, clock, part), 0, 0, 0)
+            gained = join(clocks, gained, limited)
     return gained
 
 

@@ -17,6 +17,7 @@ from redlab.lockstep.engine.races.order.sequential import after_fence
 # The narrow scopes, as indices (see `scope_of`)
 IN_BLOCK = 0
 IN_CLUSTER = 1
+# Snapshot.sc_scope
 NOT_SEQUENTIAL = -1
 SEQUENTIAL_IN_BLOCK = 0
 SEQUENTIAL_IN_DEVICE = 1
@@ -38,7 +39,7 @@ def take_snapshot(warp: WarpOrder, lane: int, snapshot: Snapshot, time: int, sc_
 
 @compiled
 def _build(clocks: Clocks, warp: WarpOrder, slot: int, snapshot: Snapshot) -> int:
-    """`slot` is the lane that took the snapshot, or WHOLE_WARP if all took the same."""
+    """Make a clock of a snapshot. `slot` is the lane that took it, or WHOLE_WARP if all did."""
     clock = join(clocks, snapshot.clock, snapshot.block_clock)
     covered = snapshot.block_epoch
     clock = with_time(clocks, clock, thread_key(warp.block.first_warp, WHOLE_BLOCK), covered)
@@ -49,10 +50,9 @@ def _build(clocks: Clocks, warp: WarpOrder, slot: int, snapshot: Snapshot) -> in
         clock = with_time(clocks, clock, thread_key(warp.number, slot), snapshot.time)
     if snapshot.has_lanes:
         for other in each(warp.present):
-            if snapshot.lanes[other] > covered:
-                clock = with_time(
-                    clocks, clock, thread_key(warp.number, other), snapshot.lanes[other]
-                )
+            synced = snapshot.lanes[other]
+            if synced > covered:
+                clock = with_time(clocks, clock, thread_key(warp.number, other), synced)
     if snapshot.sc_scope == NOT_SEQUENTIAL:
         return clock
     return after_fence(clocks, clock, snapshot.sc_scope == SEQUENTIAL_IN_DEVICE)
@@ -60,6 +60,7 @@ def _build(clocks: Clocks, warp: WarpOrder, slot: int, snapshot: Snapshot) -> in
 
 @compiled
 def as_clock(clocks: Clocks, warp: WarpOrder, lane: int, snapshot: Snapshot) -> int:
+    """A lane's snapshot as a clock, which is built on the first call."""
     if snapshot.built == 0 and snapshot.time:
         snapshot.built = _build(clocks, warp, lane, snapshot)
     return snapshot.built
@@ -70,9 +71,8 @@ def settle_fences(clocks: Clocks, warp: WarpOrder, lanes: int) -> None:
     """Bring these lanes' latest `fence.sc` into their clocks, before those are passed on."""
     for lane in each(lanes & warp.unsettled):
         thread = warp.threads[lane]
-        thread.clock = join(
-            clocks, thread.clock, as_clock(clocks, warp, lane, thread.fences[IN_BLOCK])
-        )
+        fenced = as_clock(clocks, warp, lane, thread.fences[IN_BLOCK])
+        thread.clock = join(clocks, thread.clock, fenced)
     warp.unsettled &= ~lanes
 
 
@@ -90,7 +90,7 @@ def _are_alike(first: Snapshot, second: Snapshot) -> bool:
 
 @compiled
 def settle_for_barrier(clocks: Clocks, warp: WarpOrder, lanes: int) -> None:
-    """As `settle_fences`, for lanes whose clocks are about to be joined.
+    """Bring these lanes' latest `fence.sc` into their clocks, which are about to be joined.
 
     Usually the whole warp fenced at once, and then one clock serves for all its lanes.
     """
@@ -100,9 +100,8 @@ def settle_for_barrier(clocks: Clocks, warp: WarpOrder, lanes: int) -> None:
         for lane in each(lanes):
             is_uniform &= _are_alike(first.fences[IN_BLOCK], warp.threads[lane].fences[IN_BLOCK])
     if is_uniform:
-        first.clock = join(
-            clocks, first.clock, _build(clocks, warp, WHOLE_WARP, first.fences[IN_BLOCK])
-        )
+        fenced = _build(clocks, warp, WHOLE_WARP, first.fences[IN_BLOCK])
+        first.clock = join(clocks, first.clock, fenced)
         warp.unsettled = 0
     else:
         settle_fences(clocks, warp, lanes)
@@ -122,7 +121,8 @@ def past_of_lanes(clocks: Clocks, warp: WarpOrder, lanes: int, time: int) -> int
     clock = with_time(clocks, clock, thread_key(warp.number, WHOLE_WARP), warp.epoch)
     for lane in each(lanes):
         clock = with_time(clocks, clock, thread_key(warp.number, lane), time)
-        for other in each(warp.present if warp.partly_synced else 0):
-            synced = warp.synced[WARP_LANES * lane + other]
-            clock = with_time(clocks, clock, thread_key(warp.number, other), synced)
+        if warp.partly_synced:
+            for other in each(warp.present):
+                synced = warp.synced[WARP_LANES * lane + other]
+                clock = with_time(clocks, clock, thread_key(warp.number, other), synced)
     return clock

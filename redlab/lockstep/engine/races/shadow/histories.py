@@ -40,12 +40,12 @@ MANY_BLOCKS = 2  # it holds records of several blocks
 LATEST = 4  # its newest record is the latest write to its bytes
 
 _HISTORY_BYTES = size_of(History)
-_RECORD_BYTES = size_of(Record)
+RECORD_BYTES = size_of(Record)
 # Two new items for each word of each lane, and one for each byte of a line's stripes
 _MOST_PER_ACCESS = 2 * WARP_LANES * (MAX_ACCESS_BYTES // WORD_BYTES + 1)
 _MOST_PER_ACCESS += LINE_STRIPES * LINE_WORDS * WORD_BYTES
 _LEAST_CREDIT = 8
-_PRUNING_REACH = 4096
+_PRUNING_REACH = 4096  # how many of the newest records one pruning may keep before it stops
 
 as_history = pointer_to(History)
 _as_record = pointer_to(Record)
@@ -53,20 +53,23 @@ _as_record = pointer_to(Record)
 
 @inlined
 def record_at(races: Detector, number: int) -> Record:
-    ensure(0 < number < races.records.count, "no such record")
-    return _as_record(races.records.items)[number]
+    ensure(0 < number < races.pools.records.count, "no such record")
+    return _as_record(races.pools.records.items)[number]
 
 
 @inlined
 def history_at(races: Detector, number: int) -> History:
-    ensure(0 < number < races.histories.count, "no such history")
-    return as_history(races.histories.items)[number]
+    ensure(0 < number < races.pools.histories.count, "no such history")
+    return as_history(races.pools.histories.items)[number]
 
 
 @inlined
 def reserve_for_access(races: Detector) -> bool:
-    has_records = reserve(races.heap, races.records, _RECORD_BYTES, _MOST_PER_ACCESS)
-    return has_records and reserve(races.heap, races.histories, _HISTORY_BYTES, _MOST_PER_ACCESS)
+    """Make room for all that one access can add. Returns False if memory has run out."""
+    has_records = reserve(races.heap, races.pools.records, RECORD_BYTES, _MOST_PER_ACCESS)
+    return has_records and reserve(
+        races.heap, races.pools.histories, _HISTORY_BYTES, _MOST_PER_ACCESS
+    )
 
 
 @inlined
@@ -74,15 +77,16 @@ def _drop_older(races: Detector, record: Record) -> None:
     number = record.older
     dropped = record_at(races, number)
     record.older = dropped.older
-    dropped.older = races.records.unused
-    races.records.unused = number
+    dropped.older = races.pools.records.unused
+    races.pools.records.unused = number
 
 
 @inlined
 def clear(races: Detector, history: History) -> None:
     while history.newest.older:
         _drop_older(races, history.newest)
-    history.newest.lanes = history.flags = 0
+    history.newest.lanes = 0
+    history.flags = 0
 
 
 @inlined
@@ -91,17 +95,25 @@ def begin(history: History, kind: int, key: int) -> None:
     history.kind = kind
     history.key = key
     history.credit = _LEAST_CREDIT
-    history.flags = history.updates = 0
+    history.flags = 0
+    history.updates = 0
+
+
+@inlined
+def count_update(races: Detector, history: History) -> None:
+    """Count one more atomic on a history's word."""
+    history.updates += 1
+    races.atomic_peak = max(races.atomic_peak, history.updates)
 
 
 @inlined
 def _pooled_copy(races: Detector, record: Record) -> int:
-    number = races.records.unused
+    number = races.pools.records.unused
     if number:
-        races.records.unused = record_at(races, number).older
+        races.pools.records.unused = record_at(races, number).older
     else:
-        number = append(races.records)
-    copy_bytes(record_at(races, number), record, _RECORD_BYTES)
+        number = append(races.pools.records)
+    copy_bytes(record_at(races, number), record, RECORD_BYTES)
     return number
 
 
@@ -112,12 +124,16 @@ def merge_into(races: Detector, target: History, source: History) -> None:
     while oldest.older:
         oldest = record_at(races, oldest.older)
     oldest.older = _pooled_copy(races, target.newest)
-    warps = races.block_warps
-    if source.flags & MANY_BLOCKS or source.newest.warp // warps != target.newest.warp // warps:
+    warps = races.shape.block_warps
+    is_same_block = source.newest.warp // warps == target.newest.warp // warps
+    if source.flags & MANY_BLOCKS or not is_same_block:
         target.flags |= MANY_BLOCKS
     target.mixed_until = max(source.newest.time, target.mixed_until)
-    copy_bytes(target.newest, source.newest, _RECORD_BYTES)
-    source.newest.older = source.newest.lanes = source.flags = 0
+    copy_bytes(target.newest, source.newest, RECORD_BYTES)
+    target.updates += 1  # so that search.py sees a change, even if the newest record looks the same
+    source.newest.older = 0
+    source.newest.lanes = 0
+    source.flags = 0
 
 
 @compiled
@@ -128,10 +144,10 @@ def _prune_sequence(races: Detector, record: Record) -> None:
     observed it, and then it has observed the earlier ones too.
     """
     sequence = record.sequence
-    block = record.warp // races.block_warps
-    while record.older and record.warp // races.block_warps == block:
+    block = record.warp // races.shape.block_warps
+    while record.older and record.warp // races.shape.block_warps == block:
         record = record_at(races, record.older)
-    if record.sequence == sequence and record.time >= races.epoch:
+    if record.sequence == sequence and record.time >= races.grid.epoch:
         while record.older and record_at(races, record.older).sequence == sequence:
             _drop_older(races, record)
 
@@ -139,11 +155,11 @@ def _prune_sequence(races: Detector, record: Record) -> None:
 @compiled
 def prune(races: Detector, warp: WarpOrder, history: History) -> None:
     """Drop this block's records that a newer one, by the same lanes or after a barrier, covers."""
-    covered = races.covered
+    covered = races.scratch.covered
     newest = history.newest
     block = warp.block
     fill(covered, 0, ALL_LANES)
-    if newest.sequence and not races.has_device_releases:
+    if newest.sequence and not races.kernel.has_device_releases:
         _prune_sequence(races, newest)
     follows_barrier = is_own_block(races, warp, newest.warp) and newest.time >= block.epoch
     record = newest
@@ -157,7 +173,7 @@ def prune(races: Detector, warp: WarpOrder, history: History) -> None:
             older.lanes &= 0 if is_stale else ~covered[older.warp - block.first_warp]
         if older.lanes:
             record = older
-            kept = kept + 1
+            kept += 1
         else:
             _drop_older(races, record)
     history.credit = max(kept, _LEAST_CREDIT)
@@ -165,33 +181,55 @@ def prune(races: Detector, warp: WarpOrder, history: History) -> None:
 
 @inlined
 def horizon_of(races: Detector, warp: WarpOrder, buffer: Buffer) -> int:
-    """No access to this buffer from before this time can race any more.
+    """The time before which no access to this buffer can race any more.
 
     It is the last barrier of all who can reach the buffer. But no barrier protects a non-coherent
     read or a bulk copy, and a block's does not hold back the rest of its cluster.
     """
     if buffer.space == SHARED:
         return warp.block.horizon
-    return 0 if races.keeps_global_records else races.epoch
+    return 0 if races.kernel.keeps_global_records else races.grid.epoch
 
 
 @inlined
 def is_live(history: History, horizon: int) -> bool:
+    """Whether a history has any record that can still race."""
     latest = history.mixed_until if history.flags & MIXED_VALUES else history.newest.time
     return history.newest.lanes != 0 and latest >= horizon
 
 
 @inlined
 def add_sibling(races: Detector, last: History) -> History:
-    last.sibling = append(races.histories)
+    last.sibling = append(races.pools.histories)
     return history_at(races, last.sibling)
 
 
 @inlined
+def new_word_access(races: Detector, warp: WarpOrder, pc: int, time: int) -> WordAccess:
+    """A WordAccess that lasts until the next is made. The caller gives it a lane and a word."""
+    current = races.scratch.word_access
+    current.warp = warp
+    current.pc = pc
+    current.time = time
+    current.sequence = 0
+    current.observes = 0
+    current.co_readers = 0
+    current.conflicting = 0
+    return current
+
+
+@inlined
+def is_simultaneous(record: Record, current: WordAccess) -> bool:
+    """Whether a record is of the same warp and time as the current access."""
+    return record.warp == current.warp.number and record.time == current.time
+
+
+@inlined
 def stamp(record: Record, current: WordAccess) -> None:
+    """Make a record describe the current access."""
     record.warp = current.warp.number
     record.lanes = 1 << current.lane
-    record.time = current.warp.now
+    record.time = current.time
     record.pc = current.pc
     record.sequence = current.sequence
 
@@ -199,14 +237,20 @@ def stamp(record: Record, current: WordAccess) -> None:
 @inlined
 def is_saturated(races: Detector, history: History) -> bool:
     """Whether whoever comes next is in another block than some record, and so unordered with it."""
-    is_observable = races.has_sequences and (history.kind & (STRONG | WRITES)) == (STRONG | WRITES)
-    return (history.flags & MANY_BLOCKS) != 0 and not (races.has_device_releases or is_observable)
+    writes_strongly = (history.kind & (STRONG | WRITES)) == (STRONG | WRITES)
+    is_observable = races.kernel.has_sequences and writes_strongly
+    return (history.flags & MANY_BLOCKS) != 0 and not (
+        races.kernel.has_device_releases or is_observable
+    )
 
 
 @inlined
 def _can_stand_for(races: Detector, current: WordAccess, record: Record) -> bool:
-    """An access of narrow scope here would race with another block's strong access, but not with ours."""
-    return not races.has_narrow_scope or is_own_block(races, current.warp, record.warp)
+    """Whether the current strong access may take the place of a record that is ordered before it.
+
+    A later access of block scope would race with another block's record, but not with this one.
+    """
+    return not races.kernel.has_narrow_scope or is_own_block(races, current.warp, record.warp)
 
 
 @inlined
@@ -219,7 +263,7 @@ def remember(races: Detector, current: WordAccess, history: History) -> None:
     """Add an access to a history of its own class."""
     newest = history.newest
     warp = current.warp
-    if newest.time < races.epoch:
+    if newest.time < races.grid.epoch:
         clear(races, history)
     elif is_saturated(races, history):
         return
@@ -228,19 +272,17 @@ def remember(races: Detector, current: WordAccess, history: History) -> None:
         newest.lanes = 0
         while newest.older and _is_observed(races, current, record_at(races, newest.older)):
             _drop_older(races, newest)
-    elif (
-        newest.warp == warp.number
-        and newest.time == warp.now
-        and newest.sequence == current.sequence
-    ):
+    elif is_simultaneous(newest, current) and newest.sequence == current.sequence:
         if newest.pc == current.pc:
             newest.lanes |= 1 << current.lane
         if has_bit(newest.lanes, current.lane):
             return
     if newest.lanes:
-        newest.lanes = unordered_with_block(races, warp, newest)
+        newest.lanes = unordered_with_block(races, warp, current.buffer, newest)
         if not history.kind & STRONG or _can_stand_for(races, current, newest):
-            newest.lanes = unordered_with_lane(races, warp, current.lane, newest, newest.lanes)
+            newest.lanes = unordered_with_lane(
+                races, warp, current.lane, current.buffer, newest, newest.lanes
+            )
     if (newest.lanes or newest.older) and not is_own_block(races, warp, newest.warp):
         history.flags |= MANY_BLOCKS
     if newest.lanes:

@@ -13,6 +13,7 @@ from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.state import Access, Launch
 from redlab.lockstep.engine.races.detector import (
+    INTEGER_BYTES,
     LINE_WORDS,
     PAGE_LINES,
     WORD_BYTES,
@@ -34,13 +35,16 @@ _as_history = pointer_to(History)
 
 @inlined
 def is_tracked(buffer: Buffer) -> bool:
-    """Whether threads can race on it."""
+    """Whether threads can race on a buffer, so that its accesses must be recorded."""
     return buffer.space == SHARED or (buffer.space == GLOBAL and not shadow_of(buffer).is_only_read)
 
 
 @compiled
 def note_untracked(launch: Launch, access: Access, lane: int) -> None:
-    """If a write does reach an array that was taken to be only read, the launch must start over."""
+    """Note an access to a buffer that has no records.
+
+    A write to an array whose reads have gone unrecorded makes the launch start over.
+    """
     shadow = shadow_of(buffer_of(access, lane))
     if not access.form.flags & WRITES:
         shadow.has_unrecorded_reads = 1
@@ -55,7 +59,7 @@ def _add_page(heap: Heap, buffer: Buffer, number: int) -> bool:
     shadow = shadow_of(buffer)
     if is_null(shadow.pages):
         shadow.page_count = buffer.size // _PAGE_COVERS + 1
-        shadow.pages = as_integers(allocate(heap, 8 * shadow.page_count))
+        shadow.pages = as_integers(allocate(heap, INTEGER_BYTES * shadow.page_count))
         if is_null(shadow.pages):
             return False
     if shadow.pages[number] == 0:
@@ -70,7 +74,7 @@ def _page_of(buffer: Buffer, line: int) -> Page:
 
 @inlined
 def require_line(heap: Heap, buffer: Buffer, line: int) -> bool:
-    """Returns False when memory has run out."""
+    """Allocate a line's page, if need be. Returns False if memory has run out."""
     is_there = not is_null(shadow_of(buffer).pages) and not is_null(_page_of(buffer, line))
     return is_there or _add_page(heap, buffer, line // PAGE_LINES)
 
@@ -78,6 +82,12 @@ def require_line(heap: Heap, buffer: Buffer, line: int) -> bool:
 @inlined
 def line_at(buffer: Buffer, line: int) -> Line:
     return _page_of(buffer, line).lines[line % PAGE_LINES]
+
+
+@inlined
+def is_open(line: Line, horizon: int) -> bool:
+    """Whether the histories of a line's words may hold an access that can still race."""
+    return line.histories_time != 0 and line.histories_time >= horizon
 
 
 @inlined
@@ -89,7 +99,7 @@ def has_histories(buffer: Buffer, line: int) -> bool:
 
 @inlined
 def require_histories(heap: Heap, buffer: Buffer, line: int) -> bool:
-    """Returns False when memory has run out."""
+    """Allocate a line's histories, if need be. Returns False if memory has run out."""
     if not require_line(heap, buffer, line):
         return False
     histories = _page_of(buffer, line).histories
@@ -100,13 +110,19 @@ def require_histories(heap: Heap, buffer: Buffer, line: int) -> bool:
 
 @inlined
 def singles_at(buffer: Buffer, line: int) -> Singles:
-    """Null if the line has never had any."""
+    """A line's singles, or null if it has never had any."""
     return _as_singles(_page_of(buffer, line).singles[line % PAGE_LINES])
 
 
 @inlined
+def live_singles(singles: Singles, horizon: int) -> int:
+    """A mask of the words whose singles may still race."""
+    return singles.words if singles.time >= horizon else 0
+
+
+@inlined
 def require_singles(heap: Heap, buffer: Buffer, line: int) -> bool:
-    """Returns False when memory has run out."""
+    """Allocate a line's singles, if need be. Returns False if memory has run out."""
     if not require_line(heap, buffer, line):
         return False
     singles = _page_of(buffer, line).singles
