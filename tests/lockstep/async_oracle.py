@@ -1,7 +1,8 @@
 """The slow race detector's rules for copies, mbarriers and the barrier of a cluster (PTX ISA 9.1).
 
 Each mbarrier (a *gate*) has one phase, which expects all that the program sends it. So what a wait
-orders does not depend on the schedule, and the trace need not show any of these instructions.
+orders does not depend on the schedule, and the trace need not show any of these instructions. For the
+same reason, these programs have no loops.
 """
 
 from collections import defaultdict
@@ -48,7 +49,10 @@ def expected_by_gates(program, blocks):
 
 
 class AsyncOracle(Oracle):
-    """If `only_timing`, every wait orders all that was done before what it waits for."""
+    """The oracle for launches in clusters.
+
+    With `only_timing`, every wait orders all that was done before what it waits for.
+    """
 
     def __init__(self, program, blocks, only_timing=False):
         super().__init__(program)
@@ -61,12 +65,12 @@ class AsyncOracle(Oracle):
             if thread % 32 == 0 or any(op.runs_in(thread) for op in work)
         ]
         self.groups = defaultdict(lambda: [[]])  # by thread and kind of copy; the last is open
-        # by gate
-        self.arrivals = defaultdict(list)
-        self.tracked = defaultdict(set)
+        self.arrivals = defaultdict(list)  # by gate
+        self.tracked = defaultdict(set)  # by gate: the ends of the copies that signal it
         self.unfenced = defaultdict(set)  # by thread: the copies that its relaxed waits have seen
 
     def finish(self):
+        """Take every thread through the steps after its last one in the trace."""
         for thread in self.threads:
             self.advance(thread, len(self.program))
 
@@ -106,14 +110,14 @@ class AsyncOracle(Oracle):
             self._add(Event(index, op, thread))
 
     def _gate(self, index, op, thread):
-        """As a location. Each use of the cluster's barrier is one of its own."""
+        """The location that an op arrives or waits at. Each use of a cluster's barrier has its own."""
         if op.kind in CLUSTER_BARRIER:
             phase = sum(earlier.kind == "cluster_wait" for earlier in self.program[:index])
             return (("cluster", cluster_of(thread), phase),)
         return (("gate", memory_of(op.space, thread), op.gate),)
 
     def _issue(self, index, op, thread):
-        """A copy follows its thread's past, but is no part of its program order (8.9.1.1)."""
+        """Start a copy. It follows its thread's past, but is not in its program order (8.9.1.1)."""
         size = BULK_BYTES if op.kind in BULK else op.size
         skip = op.is_spread * (thread % 32) * size
         ends = []
@@ -135,7 +139,7 @@ class AsyncOracle(Oracle):
             self.groups[thread, op.kind][-1] += ends
 
     def _see_complete(self, thread, ends):
-        """That orders the copies, and nothing that came before them (8.9.1.1)."""
+        """Order these ends of copies before a thread, but nothing that came before them (8.9.1.1)."""
         pasts = [end.before for end in ends if self.only_timing]
         self.past[thread] = self.past[thread].union(ends, *pasts)
 
@@ -174,9 +178,14 @@ class AsyncOracle(Oracle):
 
     @staticmethod
     def _lacks_proxy_fence(first, second):
-        """8.9.5. A copy's completion has the fence for the other direction (9.7.9.25.2)."""
+        """Whether a bulk copy follows a generic access with no proxy fence between them (8.9.5).
+
+        A copy's completion has the fence for the other direction (9.7.9.25.2).
+        """
+        if second.op.kind not in BULK or first.op.kind in BULK:
+            return False
         is_global = first.bytes[0][0] == "global"
         fences = (e for e in second.before if e.op.kind == "proxy")
-        return (second.op.kind in BULK and first.op.kind not in BULK) and not any(
+        return not any(
             first in fence.before and (fence.op.space == "global") == is_global for fence in fences
         )

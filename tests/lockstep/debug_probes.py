@@ -26,6 +26,7 @@ def put(items: Ptr[int], index: int) -> None:
 
 @compiled
 def touch(sample: Sample, way: int, index: int) -> None:
+    """Write to a sample at an index: in its own array, in its counted one, as bytes or as a row."""
     ensure(way < 4, "there are four ways")
     if way == 0:
         put(sample.items + 1, index)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from redlab.model.launch import Schedule
-from tests.lockstep.oracle import UNDEFINED, Op
+from tests.lockstep.oracle import ALL_LANES, UNDEFINED, Op, lowest
 
-schedules = st.sampled_from(
-    [Schedule()] * 3 + [Schedule(1), Schedule(2), Schedule(is_reversed=True)]
-)
+SCHEDULES = [Schedule()] * 3 + [Schedule(1), Schedule(2), Schedule(is_reversed=True)]
+
+schedules = st.sampled_from(SCHEDULES)
 one_warp = st.sampled_from([1, 2, 4, 8])
 one_lane = st.sampled_from([1, 2, 4])
-some_lanes = st.sampled_from([1, 2, 4, 3, 6, 0xFF, 0xFF0, 0xFFFFFFFF])
+some_lanes = st.sampled_from([1, 2, 4, 3, 6, 0xFF, 0xFF0, ALL_LANES])
 scopes = st.sampled_from(["gpu", "gpu", "gpu", "cta"])
 spaces = st.sampled_from(["global", "global", "shared"])
 values = st.sampled_from([1, 1, 2, 3, UNDEFINED])
@@ -21,6 +21,7 @@ fence_orders = st.sampled_from(["sc", "sc", "acq_rel", "acq_rel", "acquire", "re
 
 @st.composite
 def accesses(draw, kinds=("ld", "st"), warps=one_warp):
+    """A plain load or store, near the start of a memory."""
     kind = draw(st.sampled_from(kinds))
     space = draw(spaces)
     size = draw(st.sampled_from([4, 4, 4, 4, 1, 2, 8]))
@@ -37,6 +38,7 @@ def accesses(draw, kinds=("ld", "st"), warps=one_warp):
 
 @st.composite
 def strong_accesses(draw, kinds=("ld", "st", "atom", "red", "cas"), offsets=(0, 512, 512, 516)):
+    """A volatile, relaxed, acquiring or releasing access, to data or to a flag."""
     kind = draw(st.sampled_from(kinds))
     offset = draw(st.sampled_from(offsets))
     orders = {"ld": ["volatile", "acquire"], "st": ["volatile", "release"], "red": ["release"]}
@@ -64,6 +66,7 @@ anything = st.one_of(accesses(), accesses(), strong_accesses(), fences, barriers
 
 
 def with_noise(draw, program):
+    """The program, with up to three random ops added and maybe one removed."""
     for _ in range(draw(st.integers(0, 3))):
         program.insert(draw(st.integers(0, len(program))), draw(st.one_of(barriers, anything)))
     if draw(st.booleans()):
@@ -72,6 +75,7 @@ def with_noise(draw, program):
 
 
 def made_fit(op):
+    """The op, with the size, scope and strength that make a hand-over work."""
     order = "sc" if op.kind == "fence" and op.order != "acq_rel" else op.order
     return replace(op, size=4, count=1, scope="gpu", order=order)
 
@@ -115,7 +119,5 @@ def tickets(draw):
     flawed = draw(st.sets(st.integers(0, len(program)), max_size=2))
     program = [op if index in flawed else made_fit(op) for index, op in enumerate(program)]
     last = program[-1]
-    plain = Op(
-        draw(st.sampled_from(["ld", "st"])), last.warps, last.lanes & -last.lanes, space, value=3
-    )
+    plain = Op(draw(st.sampled_from(["ld", "st"])), last.warps, lowest(last.lanes), space, value=3)
     return with_noise(draw, [*program, plain]) if draw(st.booleans()) else [*program, plain]

@@ -1,4 +1,4 @@
-"""The engine and the oracle agree on copies, mbarriers and clusters too."""
+"""The engine and the oracle find the same races with copies, mbarriers and clusters."""
 
 from dataclasses import replace
 
@@ -7,187 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redlab.model.launch import Schedule
-from tests.lockstep.async_oracle import BULK, SIGNALS
+from tests.lockstep.async_programs import RELAXED, WAIT, in_clusters, relay
 from tests.lockstep.comparison import EXAMPLES, compare_in_clusters
 from tests.lockstep.oracle import Op
 from tests.lockstep.random_programs import anything, hand_overs, schedules, tickets
-
-ARRIVE = Op("cluster_arrive", order="release", scope="cluster")
-WAIT = Op("cluster_wait", order="acquire", scope="cluster")
-RELAXED = replace(ARRIVE, order="relaxed")
-ALL_LANES = 0xFFFFFFFF
-
-
-def some(rng, *choices):
-    return rng.choice(choices)
-
-
-def block_of(warps):
-    return int(warps >= 4)
-
-
-def space_from(warps, home):
-    return "shared" if block_of(warps) == home else "peer"
-
-
-def meeting(rng, giver, taker, gate):
-    """Ops that order what some threads did before what others do next."""
-    home = block_of(taker["warps"])
-    scope = "cluster"
-    ways = ["mbarrier", "mbarrier", "fenced mbarrier", "cluster", "fenced cluster"]
-    if block_of(giver["warps"]) == home:
-        ways = [*ways, "bar", "bar"]
-        scope = some(rng, "cta", "cluster")
-    if giver["warps"] == taker["warps"]:
-        ways.append("syncwarp")
-    arrive = Op("arrive", **giver, space=space_from(giver["warps"], home), scope=scope, gate=gate)
-    wait = Op("wait", **taker, space="shared", scope=scope, gate=gate)
-    release = Op("fence", **giver, order=some(rng, "acq_rel", "release"), scope=scope)
-    acquire = Op("fence", **taker, order=some(rng, "acq_rel", "acquire"), scope=scope)
-    return {
-        "bar": [Op("bar")],
-        "syncwarp": [Op("syncwarp", lanes=giver["lanes"] | taker["lanes"])],
-        "mbarrier": [replace(arrive, order="release"), replace(wait, order="acquire")],
-        "fenced mbarrier": [release, replace(arrive, order="relaxed"), replace(wait, order="relaxed"), acquire],
-        "cluster": [ARRIVE, WAIT],
-        "fenced cluster": [replace(release, scope="cluster"), RELAXED, WAIT],
-    }[rng.choice(ways)]  # fmt: skip
-
-
-def use(rng, hand, memory, gate):
-    """Ops by which threads read or write the start of a memory, and the threads that know it is done."""
-    space = "global" if memory == "global" else space_from(hand["warps"], memory)
-    kind = rng.choice({
-        "global": ["ld", "st", "copy", "bulk_load", "bulk_store"],
-        "shared": ["ld", "st", "copy", "copy", "bulk_load", "bulk_store", "bulk_send"],
-        "peer": ["ld", "st", "bulk_load", "bulk_send", "st_async"],
-    }[space])  # fmt: skip
-    if kind in ("ld", "st"):
-        return [Op(kind, **hand, space=space, is_spread=True, value=gate + 1)], hand
-    targets = {"copy": "shared", "bulk_load": "shared", "bulk_send": "peer", "bulk_store": "global"}
-    target = space if space == "peer" else targets[kind]
-    spare = 1024 + 256 * gate  # the copy's other end
-    ends = {"offset": 0, "source": spare} if target == space else {"offset": spare, "source": 0}
-    if kind in BULK:
-        hand = hand | {"lanes": hand["lanes"] & -hand["lanes"]}
-    ops = [Op("proxy", **hand, space=space)] if kind in BULK else []
-    ops.append(Op(kind, **hand, space=target, is_spread=kind not in BULK, gate=gate, **ends))
-    pending = some(rng, 0, 0, 1)
-    if kind == "bulk_store":
-        wait = "bulk_wait_read" if space == "shared" else "bulk_wait"
-        commits = [Op("bulk_commit", **hand)] * (1 + pending)
-        return [*ops, *commits, Op(wait, **hand, value=pending)], hand
-    by_group = [*[Op("commit", **hand)] * (1 + pending), Op("wait_group", **hand, value=pending)]
-    if kind == "copy" and some(rng, True, False):
-        return ops + by_group, hand
-    home = block_of(hand["warps"]) ^ (target == "peer")
-    waiter = {"warps": some(rng, 1, 2) << (2 * home), "lanes": some_lanes(rng)}
-    wait = Op("wait", **waiter, space="shared", order="acquire", scope="cta", gate=gate)
-    fenced = [replace(wait, order="relaxed"), Op("fence", **waiter, order="acq_rel", scope="cta")]
-    waits = some(rng, [wait], [wait], fenced)
-    if kind != "copy":
-        return ops + waits, waiter
-    arrive = [Op("copy_arrive", **hand, space="shared", gate=gate)]
-    return some(
-        rng,
-        (ops + arrive + waits, waiter),
-        (ops + by_group + arrive + waits, waiter),
-        (ops + arrive + waits + [RELAXED, WAIT] + by_group, some(rng, hand, waiter)),
-    )
-
-
-def some_lanes(rng):
-    return some(rng, 1, 1, 2, 3, 3, 6, 15, ALL_LANES)
-
-
-def spoiled(rng, program):
-    """With one op dropped, moved, weakened, or run by other threads."""
-    index = rng.randrange(len(program))
-    op = program[index]
-    rest = program[:index] + program[index + 1 :]
-    variants = [[]]
-    if op.kind not in ("bar", "syncwarp", "cluster_arrive", "cluster_wait"):
-        lanes = some(rng, 1, 2) if op.kind in BULK else some_lanes(rng)
-        other = replace(op, warps=op.warps ^ (3 << (2 * block_of(op.warps))))
-        variants += [[replace(op, lanes=lanes)], [other], [op, other]]
-    if op.kind in ("arrive", "wait", "cluster_arrive"):
-        variants.append([replace(op, order="relaxed")])
-    if op.kind in ("arrive", "wait", "fence"):
-        variants.append([replace(op, scope="cta")])
-    if op.kind == "fence":
-        variants.append([replace(op, order=some(rng, "acquire", "release"))])
-    if op.kind == "proxy":
-        variants.append([replace(op, space=some(rng, "global", "shared"))])
-    if op.kind in ("wait_group", "bulk_wait", "bulk_wait_read"):
-        variants.append([replace(op, value=op.value + 1)])
-    if op.kind == "bulk_wait":
-        variants.append([replace(op, kind="bulk_wait_read")])
-    if some(rng, True, False, False, False):
-        variants = [[op]]
-        index = max(index + some(rng, -2, -1, 1, 2), 0)
-    return rest[:index] + rng.choice(variants) + rest[index:]
-
-
-def able_to_end(program):
-    """Without what would deadlock: a signal after its wait, or a cluster barrier out of turn."""
-    kept = []
-    awaited = set()
-    has_arrived = False
-    for op in program:
-        if op.kind in SIGNALS and op.gate in awaited:
-            continue
-        if op.kind == "wait":
-            awaited.add(op.gate)
-        if op.kind in ("cluster_arrive", "cluster_wait"):
-            if has_arrived != (op.kind == "cluster_wait"):
-                continue
-            has_arrived = not has_arrived
-        kept.append(op)
-    return kept
-
-
-def relay(rng, flaws):
-    """Threads take turns at one place, each in a way of its own."""
-    memory = some(rng, "global", 0, 0, 1)
-    program = []
-    giver = None
-    for turn in range(some(rng, 2, 2, 3, 4)):
-        taker = {"warps": some(rng, 1, 1, 2, 4, 8), "lanes": some_lanes(rng)}
-        if giver and some(rng, True, False, False):
-            taker = giver
-        # Lanes that each wait for their own copy must still meet, unless they keep to their own words.
-        if giver and (taker != giver or giver["lanes"].bit_count() > 1):
-            program += meeting(rng, giver, taker, 2 * turn)
-        ops, giver = use(rng, taker, memory, 2 * turn + 1)
-        program += ops
-    program += some(rng, [], [RELAXED, WAIT])
-    for _ in range(min(flaws, len(program))):
-        program = spoiled(rng, program)
-    return able_to_end(program)
-
-
-@st.composite
-def in_clusters(draw, programs):
-    """A program for two blocks, spread over two clusters and given all three scopes."""
-    rng = draw(st.randoms(use_true_random=True))
-    blocks = some(rng, (0, 1), (0, 1), (2, 3), (1, 2))
-    scopes = some(rng, ["cluster"], ["cluster"] * 3 + ["gpu"], ["cluster", "gpu", "gpu", "cta"])
-    is_distributed = some(rng, True, False)
-
-    def moved(op):
-        if op.kind in ("bar", "syncwarp"):
-            return replace(op, warps=0xFF)
-        warps = (op.warps & 3) << (2 * blocks[0]) | (op.warps >> 2 & 3) << (2 * blocks[1])
-        op = replace(op, warps=warps, scope=op.scope if op.scope == "cta" else rng.choice(scopes))
-        if is_distributed and op.kind != "fence" and op.order != "nc" and op.count == 1:
-            op = replace(op, space="peer" if warps & 0xCC else "shared")
-        # Between the blocks of a cluster the engine does not model the order of fence.sc.
-        return replace(op, order="acq_rel") if op.order == "sc" else op
-
-    program = [moved(op) for op in draw(programs)]
-    for op in some(rng, [], [], [WAIT, ARRIVE], [WAIT, RELAXED]):
-        program.insert(rng.randint(0, len(program)), op)
-    return able_to_end(program)
 
 
 @settings(max_examples=EXAMPLES)
@@ -195,13 +18,14 @@ def in_clusters(draw, programs):
     in_clusters(st.one_of(hand_overs(), tickets(), st.lists(anything, min_size=2, max_size=9))),
     schedules,
 )
-def test_three_scopes(program, schedule):
+def test_races_match_with_three_scopes(program, schedule):
     compare_in_clusters(program, schedule, clusters=2)
 
 
-ONE, TWO, BOTH, OTHER = (
-    {"warps": w, "lanes": lanes} for w, lanes in ((1, 1), (1, 2), (1, 3), (2, 1))
-)
+ONE = {"warps": 1, "lanes": 0b01}
+TWO = {"warps": 1, "lanes": 0b10}
+BOTH = {"warps": 1, "lanes": 0b11}
+OTHER = {"warps": 2, "lanes": 0b01}
 COPY = Op("copy", **BOTH, space="shared", is_spread=True)
 OWN_WAIT = [Op("commit", **BOTH), Op("wait_group", **BOTH, value=0)]
 READ = Op("ld", **BOTH, space="shared", is_spread=True)
@@ -209,14 +33,17 @@ TRACK = Op("copy_arrive", **BOTH, space="shared")
 PHASE = Op("wait", **OTHER, space="shared", order="acquire", scope="cta")
 FENCE = Op("fence", **TWO, order="acq_rel", scope="cta")
 
-# Each with whether it has a race
+# Programs that random ones seldom hit, and whether each has a race
 RARE = {
-    "its own wait comes second": ([COPY, TRACK, PHASE, RELAXED, WAIT, *OWN_WAIT, READ], False),
-    "and covers no other lane": (
+    "a group's wait covers a copy that another warp saw first": (
+        [COPY, TRACK, PHASE, RELAXED, WAIT, *OWN_WAIT, READ],
+        False,
+    ),
+    "a group's wait covers no other lane": (
         [COPY, TRACK, PHASE, RELAXED, WAIT, *OWN_WAIT, replace(READ, is_spread=False)],
         True,
     ),
-    "nor a newer group": (
+    "a group's wait covers no newer group": (
         [COPY, TRACK, PHASE, RELAXED, WAIT, OWN_WAIT[0], replace(OWN_WAIT[1], value=1), READ],
         True,
     ),
@@ -224,11 +51,11 @@ RARE = {
         [COPY, *OWN_WAIT, replace(TRACK, **ONE), PHASE, replace(READ, warps=2, lanes=1, offset=4)],
         True,
     ),
-    "another lane fences": (
+    "another lane's fence acquires nothing": (
         [COPY, TRACK, replace(PHASE, **ONE, order="relaxed"), FENCE, replace(READ, **TWO)],
         True,
     ),
-    "a block's fence": (
+    "a block's fence releases through a relaxed cluster barrier": (
         [replace(READ, kind="st", **TWO), FENCE, RELAXED, WAIT, replace(READ, warps=2)],
         False,
     ),
@@ -236,11 +63,11 @@ RARE = {
 
 
 @pytest.mark.parametrize(("program", "has_race"), RARE.values(), ids=RARE)
-def test_rare_orders(program, has_race):
-    assert bool(compare_in_clusters(program, Schedule())) == has_race
+def test_races_match_in_rare_orders(program, has_race):
+    assert bool(compare_in_clusters(program, Schedule()).races) == has_race
 
 
 @settings(max_examples=2 * EXAMPLES)
 @given(st.builds(relay, st.randoms(use_true_random=True), st.sampled_from([1, 1, 2, 0])), schedules)
-def test_relays(program, schedule):
+def test_races_match_in_relays_of_copies(program, schedule):
     compare_in_clusters(program, schedule)

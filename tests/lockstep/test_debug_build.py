@@ -17,7 +17,7 @@ def run_in_debug_build(*tests):
     assert done.returncode == 0, done.stdout[-5000:] + done.stderr[-2000:]
 
 
-def test_it_catches_faults_and_finds_none_in_the_engine():
+def test_the_debug_build_catches_faults_and_finds_none_in_the_engine():
     names = ("debug_probes", "test_fuzz", "test_rules", "test_undefined_use", "test_memory_model")
     run_in_debug_build(*(f"tests/lockstep/{name}.py" for name in names), "tests/cases")
 

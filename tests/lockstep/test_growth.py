@@ -17,7 +17,7 @@ from tests.support import kernel_text, run
 
 
 def calls_in(action):
-    """How many functions it calls, Python's and C's."""
+    """How many functions an action calls, Python's and C's."""
     count = 0
 
     def tally(frame, event, argument):
@@ -33,8 +33,10 @@ def calls_in(action):
 
 
 def assert_linear(action, size):
+    """Assert that an input eight times as large takes less than ten times the calls."""
     action(size)  # fills the caches
-    small, large = (calls_in(lambda n=n: action(n)) for n in (size + 1, 8 * size))
+    small = calls_in(lambda: action(size + 1))
+    large = calls_in(lambda: action(8 * size))
     assert large < 10 * small
 
 

@@ -20,11 +20,12 @@ WIDE_WAIT = "{ .reg .b128 q; L: ld.relaxed.gpu.global.b128 q, [%a]; mov.b128 {%r
 
 
 def until(value, load="ld.relaxed.gpu", place="%a"):
+    """A loop that loads a word until it has this value."""
     return f"{{ L: {load}.global.u32 %r1, [{place}]; setp.ne.u32 %p1, %r1, {value}; @%p1 bra L; }}"
 
 
 def blocks(*bodies):
-    """One thread in each block, with a body of its own. The blocks run in their order."""
+    """The report of a launch with one thread for each body, in blocks that run in this order."""
     jumps = [f"setp.eq.u32 %p7, %b, {number}; @%p7 bra B{number};" for number in range(len(bodies))]
     body = "\n".join(jumps + [f"B{number}: {text} ret;" for number, text in enumerate(bodies)])
     return run(body, 1, len(bodies), schedules=1)[0]
@@ -50,7 +51,7 @@ LITMUS = {
     "resetting after a store took over": (True, ADD, "st.relaxed.gpu.global.u32 [%a], 5;", f"{until(5)} {RESET}"),
     "observing orders nothing earlier": (True, f"{DATA} {ADD}", f"{until(1)} {USE}"),
     "fences in the order that a missed store forces": (False, f"{DATA} fence.sc.gpu; ld.relaxed.gpu.global.u32 %r0, [%a+4]; add.u32 %r0, %r0, 1; st.relaxed.gpu.global.u32 [%a], %r0;", f"st.relaxed.gpu.global.u32 [%a+4], 1; fence.sc.gpu; {until(1)} {USE}"),
-    "the same with lighter fences": (True, f"{DATA} fence.acq_rel.gpu; ld.relaxed.gpu.global.u32 %r0, [%a+4]; add.u32 %r0, %r0, 1; st.relaxed.gpu.global.u32 [%a], %r0;", f"st.relaxed.gpu.global.u32 [%a+4], 1; fence.acq_rel.gpu; {until(1)} {USE}"),
+    "a missed store forces no order on fence.acq_rel": (True, f"{DATA} fence.acq_rel.gpu; ld.relaxed.gpu.global.u32 %r0, [%a+4]; add.u32 %r0, %r0, 1; st.relaxed.gpu.global.u32 [%a], %r0;", f"st.relaxed.gpu.global.u32 [%a+4], 1; fence.acq_rel.gpu; {until(1)} {USE}"),
     "fences that merely ran in turn": (True, f"{DATA} fence.sc.gpu;", f"fence.sc.gpu; {USE}"),
     "a vector against its element": (False, "st.relaxed.gpu.global.v2.u32 [%a], {1, 1};", until(1, place="%a+4")),
     "a vector against one wide value": (True, "st.relaxed.gpu.global.v2.u32 [%a], {1, 1};", "ld.relaxed.gpu.global.u64 %rd1, [%a]; st.global.u64 [%c], %rd1;"),
@@ -66,7 +67,7 @@ LITMUS = {
 
 
 @pytest.mark.parametrize("name", LITMUS)
-def test_litmus(name):
+def test_a_litmus_test_races_only_where_the_isa_says(name):
     races, *bodies = LITMUS[name]
     assert set(found(blocks(*bodies))) == ({("race", "error")} if races else set())
 
@@ -84,6 +85,7 @@ def check(body, grid=2, block=64, **options):
 
 
 def last_block(before, after, first="__syncthreads();", second="__syncthreads();"):
+    """Each block stores its data and takes a ticket, and the last reads all the data."""
     return check(f"""if (letter[200]) return;
         data[64 * b + t] = 1; {before} {first}
         if (t == 0) is_last = atomicAdd(flag, 1) == 1;
@@ -108,7 +110,7 @@ def test_fences_and_signals_may_come_from_different_threads():
         (FENCE, NARROW, "the acquiring side's fence has only block scope"),
     ],
 )
-def test_the_help_names_the_side(before, after, advice):
+def test_the_help_names_the_side_that_lacks_a_fence(before, after, advice):
     assert [finding.help for finding in last_block(before, after).findings] == [advice]
 
 
@@ -125,7 +127,9 @@ def test_the_help_names_a_missing_barrier():
 @pytest.mark.parametrize(
     ("giver", "taker"), [("!b && !t", "b && !t"), ("!b && !t", "!b && t == 32")]
 )
-def test_the_help_is_the_same_for_a_volatile_payload(payload, before, after, sides, giver, taker):
+def test_the_help_names_the_same_side_for_plain_and_volatile_data(
+    payload, before, after, sides, giver, taker
+):
     (finding,) = check(f"""if ({giver}) {{ *{payload} = 9; {before} atomicOr(flag, 1); }}
         if ({taker}) {{ while (!atomicOr(flag, 0)) {{}} {after} *out = *{payload}; }}""").findings
     assert [side for side in ("releasing", "acquiring") if side in finding.help] == sides

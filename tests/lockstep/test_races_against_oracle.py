@@ -18,7 +18,7 @@ from tests.lockstep.random_programs import (
 
 @settings(max_examples=EXAMPLES)
 @given(st.lists(anything, min_size=2, max_size=9), schedules)
-def test_random_programs(program, schedule):
+def test_races_match_in_random_programs(program, schedule):
     compare(program, schedule)
 
 
@@ -29,13 +29,13 @@ def test_random_programs(program, schedule):
     ),
     schedules,
 )
-def test_programs_of_one_block(program, schedule):
+def test_races_match_within_one_block(program, schedule):
     compare(program, schedule)
 
 
 @settings(max_examples=2 * EXAMPLES)
 @given(hand_overs(), schedules)
-def test_hand_overs(program, schedule):
+def test_races_match_in_hand_overs_by_a_flag(program, schedule):
     compare(program, schedule)
 
 
@@ -51,5 +51,5 @@ READ_BEFORE_AN_OBSERVED_WRITE = [
 @settings(max_examples=2 * EXAMPLES)
 @given(tickets(), schedules)
 @example(READ_BEFORE_AN_OBSERVED_WRITE, Schedule())
-def test_tickets(program, schedule):
+def test_races_match_after_strong_accesses_to_one_word(program, schedule):
     compare(program, schedule)

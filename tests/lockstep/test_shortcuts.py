@@ -28,11 +28,13 @@ CASES = sorted((Path(__file__).parents[1] / "cases" / "kernels").glob("*.py"))
 
 
 def in_outline(report):
-    """Where several earlier reads race with a write, either way may name any of them."""
+    """A report without its threads and lines: where several reads race with a write, any may be named."""
     return {(f.kind, f.severity, f.variable) for f in report.findings}, set(report.excused)
 
 
 def both_ways(kernel, grid, block, arguments, describe=lambda r: (str(r), r.excused), **options):
+    """Assert that a launch has the same outcome with the fast paths and without."""
+
     def outcome():
         args = arguments()
         report = redlab.check(kernel, grid, block, args, **{"max_steps": 100_000} | options)
@@ -47,7 +49,7 @@ def both_ways(kernel, grid, block, arguments, describe=lambda r: (str(r), r.excu
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_cases(path):
+def test_fast_paths_change_nothing_in_the_cases(path):
     case = importlib.import_module(f"tests.cases.kernels.{path.stem}")
     for kernel in (case.fixed, getattr(case, "broken", case.fixed)):
         for seed in (None, 1):
@@ -56,7 +58,7 @@ def test_cases(path):
 
 
 @pytest.mark.parametrize("workload", WORKLOADS.values(), ids=WORKLOADS)
-def test_benchmarks(workload):
+def test_fast_paths_change_nothing_in_the_benchmarks(workload):
     x, expected = workload.arrays(LEAST_THREADS)
     kernel = workload.kernel()
     shape = workload.shape(LEAST_THREADS)
@@ -75,14 +77,14 @@ seeds = st.sampled_from([None, None, 1, 2])
 
 @settings(max_examples=100)
 @given(st.one_of(st.lists(anything, min_size=2, max_size=9), hand_overs()), seeds)
-def test_the_oracles_programs(program, seed):
+def test_fast_paths_change_nothing_in_the_oracles_programs(program, seed):
     kernel = load(program_text(program, 2, is_clustered=False))
     both_ways(kernel, 2, 64, two_arrays, in_outline, seed=seed)
 
 
 @st.composite
 def patterned_accesses(draw):
-    """A lane's element is ((t / run) * pitch + (t % run) * stride + start) % wrap."""
+    """One access as PTX. Thread t goes to ((t / run) * pitch + (t % run) * stride + start) % wrap."""
     run, pitch = draw(
         st.sampled_from([(32, 32), (16, 16), (16, 17), (8, 40), (8, 16), (16, 0), (1, 7)])
     )
@@ -108,7 +110,7 @@ between = st.sampled_from([*BARRIERS, "membar.cta;", "vote.sync.all.pred %p3, %p
 
 
 def racing_words(text, blocks, seed, avoids_shortcuts):
-    """Those with a race that nothing excuses."""
+    """The words that have a race that nothing excuses."""
     launch = parse_shape(blocks, 64, 0, None), list(zip("ac", two_arrays(), strict=True)), Options()
     faults = execute(
         decode(ptx.parse(text), "k"),
@@ -126,7 +128,7 @@ def racing_words(text, blocks, seed, avoids_shortcuts):
     seeds,
     st.sampled_from([1, 1, 2, 4]),
 )
-def test_patterns_of_access(lines, seed, blocks):
+def test_fast_paths_change_nothing_in_patterned_accesses(lines, seed, blocks):
     fill = "".join(f"st.shared.v4.u32 [%rd1+{1024 * i}], {{%t, %t, 1, 2}};" for i in range(4))
     start = f"mov.u64 %rd9, tile; mad.wide.u32 %rd1, %t, 16, %rd9; {fill} cvt.u64.u32 %rd3, %t;"
     end = "mad.lo.u32 %r1, %b, 64, %t; mad.wide.u32 %rd1, %r1, 8, %c; st.global.u64 [%rd1], %rd3;"
@@ -193,7 +195,7 @@ def test_a_late_write_to_an_input_is_caught(disguise):
     assert ("race", "error") in found(run(READ_THEN_WRITE.format(disguise), block=64)[0])
 
 
-def test_so_is_one_through_an_overlapping_argument():
+def test_a_late_write_through_an_overlapping_argument_is_caught():
     kernel = load(kernel_text(READ_THEN_WRITE.format("mov.u64 %rd1, %c;")))
     x = np.zeros(99, np.int32)
     assert redlab.check(kernel, 1, 64, (x[:2], x)).kinds == ["race"]
@@ -203,7 +205,7 @@ UNFORESEEN = """sub.s64 %rd2, %a, %c; shr.s64 %rd2, %rd2, 32; st.shared.u32 [til
     ld.shared.s32 %r2, [tile]; mul.wide.s32 %rd3, %r2, 65536; mad.lo.s64 %rd1, %rd3, 65536, %c;"""
 
 
-def test_one_that_could_not_be_foreseen_is_caught_by_a_second_run():
+def test_a_write_that_could_not_be_foreseen_is_caught_by_a_second_run():
     body = f"{UNFORESEEN} {READ_THEN_WRITE.format('')}"
     assert found(run(body, block=32)[0]) == [("race", "error")]
 
