@@ -1,5 +1,5 @@
 // Kernels with the shapes of those whose timings others have published, for fitting and testing
-// redlab.estimate. docs/estimates.md names the sources.
+// redlab.estimate. docs/reference/timing-model.md names the sources.
 #define INDEX (blockIdx.x * blockDim.x + threadIdx.x)
 
 // One thread for each float64 element

@@ -10,7 +10,7 @@ from redlab._support.source_text import SourceText
 from redlab.campaign.mutations import mutants_of
 from redlab.campaign.subjects import BLOCK, SUBJECTS
 from redlab.compilers.kernel import Kernel, make_kernel
-from redlab.model.launch import parse_shape
+from redlab.model.launch import launch_shape
 from redlab.model.options import Options
 from redlab.ptx.syntax import PtxInstruction
 from redlab.runtime.launching import bind, launch
@@ -38,7 +38,7 @@ def shares_caught(table: pd.DataFrame) -> pd.DataFrame:
 
 def _rows(name: str, case: Case) -> Iterator[dict[str, Any]]:
     case.run(BLOCK).report.require_clean()
-    shape = parse_shape(case.grid, BLOCK, 0)
+    shape = launch_shape(case.grid, BLOCK, 0)
     original, _ = bind(case.kernel, case.arguments(shape.grid, shape.block), shape=shape)
     places = {
         statement.position.line: statement.location
@@ -66,7 +66,7 @@ def _rows(name: str, case: Case) -> Iterator[dict[str, Any]]:
 
 def _run(kernel: Kernel, case: Case, seed: int | None) -> tuple[tuple[str, ...], bool]:
     """Launch a mutant. Returns the kinds of its errors, and whether its results are right."""
-    shape = parse_shape(case.grid, BLOCK, 0)
+    shape = launch_shape(case.grid, BLOCK, 0)
     args = case.arguments(shape.grid, shape.block)
     report, _ = launch(
         kernel, shape, bind(case.kernel, args, shape=shape)[1], Options(seed, max_steps=_MAX_STEPS)

@@ -23,7 +23,7 @@ from redlab.hosts.numba.launches import ArgumentTransfer, launch_transferred
 from redlab.hosts.numba.loaded_functions import LoadedFunction
 from redlab.hosts.numba.patches import launching
 from redlab.hosts.numba.watched_arrays import host_array_replacements
-from redlab.model.launch import parse_shape
+from redlab.model.launch import launch_shape
 from redlab.runtime import sessions
 
 _ask_dispatcher = descriptor.MLIRDispatcher._get_kernel_attr
@@ -32,7 +32,7 @@ _ask_dispatcher = descriptor.MLIRDispatcher._get_kernel_attr
 def _launch(marshaller: Any, *args: Any) -> None:
     config = marshaller._available_launch_config
     with launching() as options, ArgumentTransfer(marshaller._launch_stream) as transfer:
-        shape = parse_shape(
+        shape = launch_shape(
             config["grid"], config["block"], config["sharedmem"] or 0, config["cluster"]
         )
         kernel, arguments = bind(

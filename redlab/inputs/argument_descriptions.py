@@ -17,7 +17,7 @@ from redlab.findings.finding import Dim3
 from redlab.findings.report import shapes_of
 from redlab.model.empty_arrays import empty
 from redlab.model.gpus import WARP_LANES
-from redlab.model.launch import parse_block, parse_shape
+from redlab.model.launch import launch_shape, parse_block
 from redlab.model.number_grammar import evaluate, split_sizes
 from redlab.model.tensors import as_dtype
 from redlab.model.typed_input import parse_dimensions, parse_integer, parse_name
@@ -55,7 +55,7 @@ class DescribedLaunch:
     ) -> None:
         self._kernel = kernel
         self._descriptions = split_arguments(arguments)
-        self._grid = parse_shape(parse_dimensions(grid, "grid"), 1, 0).grid
+        self._grid = launch_shape(parse_dimensions(grid, "grid"), 1, 0).grid
         self._shared_bytes = shared_bytes
         self._options = options
         self._symbols = symbols
@@ -79,7 +79,7 @@ class DescribedLaunch:
         return self._launch(redlab.estimate, block, None)
 
     def _launch(self, function: Any, block: Dim3, grid: Dim3 | None) -> Any:
-        grid = parse_shape(grid or self._grid, block, 0).grid  # before any array is made for it
+        grid = launch_shape(grid or self._grid, block, 0).grid  # before any array is made for it
         args = self._arguments(grid, block)
         shared = self._shared(grid, block)
         launch: dict[str, Any] = {
@@ -126,7 +126,7 @@ def cluster_of(kernel: Any, given: Any) -> Dim3:
         given = parse_dimensions(given, "cluster")
     elif isinstance(kernel, Kernel):
         given = kernel.module.functions[kernel.entry].required_cluster
-    return parse_shape(1, 1, 0, given).cluster or (1, 1, 1)
+    return launch_shape(1, 1, 0, given).cluster or (1, 1, 1)
 
 
 def _in_order(value: Any, order: Any = "C") -> Any:

@@ -1,4 +1,4 @@
-"""A function as text, for people to read. docs/ir.md explains the notation."""
+"""A function as text, for people to read. docs/internals/ir.md explains the notation."""
 
 import dataclasses
 import re

@@ -1,6 +1,6 @@
 """Which kernel fits a problem, and with what grid.
 
-These numbers were chosen with `redlab.estimate`, and have not been measured. docs/kernels.md has
+These numbers were chosen with `redlab.estimate`, and have not been measured. docs/internals/reduce.md has
 the estimates behind them.
 """
 

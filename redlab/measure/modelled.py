@@ -92,7 +92,7 @@ def of_cub(size_bytes: int, gpu: str | Gpu) -> list[Estimate]:
 
 
 def main() -> None:
-    """Print the table of docs/measurements.md."""
+    """Print the table of docs/reference/measurements.md."""
     size = 1 << 26
     gpu = "h100"
 

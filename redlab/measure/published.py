@@ -19,7 +19,7 @@ from redlab._support.source_text import read_text
 from redlab.compilers.cpp.front_end import compile_cuda
 from redlab.errors import RedlabError
 from redlab.model.global_memory import zeroed
-from redlab.model.launch import parse_shape
+from redlab.model.launch import launch_shape
 from redlab.model.options import Options, parse_gpu
 from redlab.runtime.launching import bind
 from redlab.timing.estimating import measure_work
@@ -92,7 +92,7 @@ def _kernel(name: str) -> Any:
 
 
 def _work(row: Row, name: str, blocks: int, threads: int, args: Any, shared_bytes: int = 0) -> Work:
-    shape = parse_shape(blocks, threads, shared_bytes)
+    shape = launch_shape(blocks, threads, shared_bytes)
     gpu = parse_gpu(row["gpu"])
     kernel, arguments = bind(_kernel(name), args, gpu, shape=shape)
     return measure_work(kernel, shape, arguments, Options(gpu=gpu))

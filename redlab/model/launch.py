@@ -59,7 +59,9 @@ class Shape:
         return math.ceil(self.block_threads / WARP_LANES)
 
 
-def parse_shape(grid: object, block: object, shared_bytes: object, cluster: object = None) -> Shape:
+def launch_shape(
+    grid: object, block: object, shared_bytes: object, cluster: object = None
+) -> Shape:
     shape = Shape(
         _dimensions(grid, "grid", MAX_GRID),
         parse_block(block),

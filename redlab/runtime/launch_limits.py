@@ -10,7 +10,7 @@ from redlab.errors import LaunchError, PtxError
 from redlab.ir.layout import round_up
 from redlab.lockstep.lower.reach import Reach, find_reach
 from redlab.model.gpus import DEFAULT_GPU, WARP_LANES, Gpu
-from redlab.model.launch import Shape, parse_shape
+from redlab.model.launch import Shape, launch_shape
 from redlab.model.occupancy import blocks_per_multiprocessor, max_warps
 from redlab.ptx.syntax import Module, Variable
 
@@ -148,7 +148,7 @@ class Needs:
             grid = tuple(size * part for size, part in zip(grid, cluster, strict=True))
         if any(size % part for size, part in zip(grid, cluster, strict=True)):
             raise LaunchError(f"grid {grid} is no multiple of the kernel's cluster {cluster}")
-        return parse_shape(grid, shape.block, shape.shared_bytes, cluster)
+        return launch_shape(grid, shape.block, shape.shared_bytes, cluster)
 
     def _require_shared(self, shape: Shape) -> int:
         """Raise if a block has too much shared memory, and otherwise return how many bytes it has."""

@@ -20,7 +20,7 @@ from redlab.model.arrays import EmptyArray
 from redlab.model.empty_arrays import allocations_of
 from redlab.model.footprints import Attachment
 from redlab.model.gpus import DEFAULT_GPU, Gpu
-from redlab.model.launch import Dimensions, Schedule, Shape, parse_shape
+from redlab.model.launch import Dimensions, Schedule, Shape, launch_shape
 from redlab.model.launch_arguments import Argument, pointed_arrays
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import checker_type
@@ -100,7 +100,7 @@ def check(
         max_steps=max_steps,
         max_memory=max_memory,
     )
-    shape = parse_shape(grid, block, shared_bytes, cluster)
+    shape = launch_shape(grid, block, shared_bytes, cluster)
     compiled, arguments = bind(kernel, args, options.gpu, shape=shape)
     arguments += bind_symbols(compiled, symbols)
     return launch(compiled, shape, arguments, options, trace=trace)[0]

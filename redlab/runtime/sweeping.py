@@ -22,7 +22,7 @@ from redlab.findings import counters
 from redlab.findings.finding import Dim3
 from redlab.model.argument_copies import Detached
 from redlab.model.arrays import Array
-from redlab.model.launch import Dimensions, Shape, parse_block, parse_shape
+from redlab.model.launch import Dimensions, Shape, launch_shape, parse_block
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.launching import bind, launch
 from redlab.runtime.sessions import ambient_options
@@ -103,7 +103,7 @@ def sweep(
         for given in shapes:
             try:
                 block = parse_block(given)
-                shape = parse_shape(
+                shape = launch_shape(
                     _at(block, grid), block, _at(block, shared_bytes), _at(block, cluster)
                 )
                 args = arguments(shape.grid, block)

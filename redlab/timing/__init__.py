@@ -9,10 +9,10 @@
     speeds.py        each GPU's constants
     queueing.py      the model: work and speeds to seconds
 
-docs/estimates.md describes the model, and gives its error.
+docs/reference/timing-model.md describes the model, and gives its error.
 """
 
 CAVEAT = (
     "Estimated, not measured. The model is fitted to timings from te42kyfo/gpu-benches. On published"
-    " sums it is within about 15%; docs/estimates.md says what it leaves out."
+    " sums it is within about 15%; docs/reference/timing-model.md says what it leaves out."
 )

@@ -13,7 +13,7 @@ from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
 from redlab.lockstep.sampled_blocks import Sampler
 from redlab.model.footprints import Attachment
-from redlab.model.launch import Dimensions, Shape, parse_shape
+from redlab.model.launch import Dimensions, Shape, launch_shape
 from redlab.model.launch_arguments import Argument
 from redlab.model.occupancy import blocks_per_multiprocessor
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
@@ -72,7 +72,7 @@ def estimate(
         max_steps=max_steps,
         max_memory=max_memory,
     )
-    shape = parse_shape(grid, block, shared_bytes, cluster)
+    shape = launch_shape(grid, block, shared_bytes, cluster)
     compiled, arguments = bind(kernel, args, options.gpu, shape=shape)
     arguments += bind_symbols(compiled, symbols)
     return estimate_launch(compiled, shape, arguments, options)

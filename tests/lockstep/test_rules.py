@@ -1,4 +1,4 @@
-"""Each rule of docs/findings.md, on the smallest PTX that shows it."""
+"""Each rule of docs/reference/findings.md, on the smallest PTX that shows it."""
 
 import importlib
 

@@ -9,7 +9,7 @@ from numba import cuda
 
 import redlab
 from redlab.model.gpus import DEFAULT_GPU
-from redlab.model.launch import Schedule, parse_shape
+from redlab.model.launch import Schedule, launch_shape
 from redlab.model.options import Options
 from redlab.runtime.launching import bind, prepare
 from tests.support import found, run, run_cuda
@@ -190,7 +190,7 @@ def test_in_reverse_a_block_finds_its_predecessors_half_done():
 def test_a_reversed_chain_takes_steps_in_proportion_to_its_length():
     def steps(blocks):
         kernel, grid, block, args = look_back(blocks)
-        shape = parse_shape(grid, block, 0)
+        shape = launch_shape(grid, block, 0)
         needs, checker = prepare(kernel, DEFAULT_GPU)
         arguments = bind(kernel, args, shape=shape)[1]
         reverse = Schedule(is_reversed=True)

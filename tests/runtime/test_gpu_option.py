@@ -10,7 +10,7 @@ import redlab
 from redlab.cli import main
 from redlab.errors import LaunchError, PtxError, RedlabError
 from redlab.model.gpus import GPUS
-from redlab.model.launch import parse_shape
+from redlab.model.launch import launch_shape
 from redlab.model.options import parse_options
 from redlab.runtime.launching import bind
 from tests.runtime.test_launch_limits import KIB, WAIT_FOR_ALL_BLOCKS, check, text_of
@@ -63,7 +63,7 @@ def test_only_an_older_gpu_refuses_newer_ptx():
 
 def test_numba_compiles_for_the_gpu():
     for name, target in (("a100", "sm_80"), ("h100", "sm_90")):
-        kernel, _ = bind(fill, (np.zeros(2),), GPUS[name], shape=parse_shape(1, 1, 0))
+        kernel, _ = bind(fill, (np.zeros(2),), GPUS[name], shape=launch_shape(1, 1, 0))
         assert kernel.module.target == target
         redlab.check(fill, 1, 2, (np.zeros(2),), gpu=name).require_clean()
 
@@ -91,7 +91,7 @@ def test_the_command_line_flag(tmp_path, capsys):
 
 
 def test_the_docs_state_each_gpus_figures():
-    rows = (Path(__file__).parents[2] / "docs" / "limits.md").read_text().splitlines()
+    rows = (Path(__file__).parents[2] / "docs" / "reference" / "limits.md").read_text().splitlines()
     for gpu in GPUS.values():
         (row,) = (row for row in rows if row.startswith(f"| `{gpu.name}`"))
         assert row.endswith(

@@ -25,7 +25,7 @@ from redlab.hosts.numba.loaded_functions import LoadedFunction
 from redlab.hosts.numba.memory_manager import memory_replacements
 from redlab.hosts.numba.stream_calls import stream_replacements
 from redlab.hosts.numba.watched_arrays import host_array_replacements
-from redlab.model.launch import parse_shape
+from redlab.model.launch import launch_shape
 from redlab.model.options import Options
 from redlab.runtime import sessions
 from redlab.runtime.children.family import FAMILY
@@ -72,7 +72,7 @@ def _launch(
     overload: Any, args: Sequence[Any], grid: Any, block: Any, stream: Any = 0, sharedmem: int = 0
 ) -> None:
     with launching() as options:
-        launch_overload(overload, args, parse_shape(grid, block, sharedmem), options, stream)
+        launch_overload(overload, args, launch_shape(grid, block, sharedmem), options, stream)
 
 
 def _function_of(library: Any) -> LoadedFunction:

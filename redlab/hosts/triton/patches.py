@@ -25,7 +25,7 @@ from redlab.hosts import reporting
 from redlab.hosts.triton import autotuning
 from redlab.hosts.triton.tuning_trials import current_trial
 from redlab.model.gpus import WARP_LANES
-from redlab.model.launch import parse_shape
+from redlab.model.launch import launch_shape
 from redlab.model.options import Options
 from redlab.runtime import sessions
 from redlab.runtime.launching import launch
@@ -59,7 +59,7 @@ def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
     metadata = compiled.metadata
     cluster = metadata.num_ctas if metadata.num_ctas > 1 else None  # it runs one program
     blocks_of_grid = grid[0] * metadata.num_ctas, *grid[1:]
-    shape = parse_shape(blocks_of_grid, metadata.num_warps * WARP_LANES, 0, cluster)
+    shape = launch_shape(blocks_of_grid, metadata.num_warps * WARP_LANES, 0, cluster)
     arguments = parameters(compiled, values, shape.blocks)
     trial = current_trial.get()
     is_trial_on_copies = trial is not None and trial.is_on_copies

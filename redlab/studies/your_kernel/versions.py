@@ -33,7 +33,7 @@ from redlab.inputs.argument_descriptions import (
 )
 from redlab.inputs.kernel_files import beside, kernel_among, load_kernel, run_python
 from redlab.model.arrays import Array
-from redlab.model.launch import Dim3, parse_block, parse_shape
+from redlab.model.launch import Dim3, launch_shape, parse_block
 from redlab.model.number_grammar import evaluate
 from redlab.model.typed_input import parse_dimensions, parse_name
 from redlab.runtime.shape_table import FAILED, ShapeRow, shape_table
@@ -181,8 +181,8 @@ class _KernelVersion(Version):
     def _grid(self, shape: Dim3, size: int) -> Dim3:
         given = self._source.grid
         if isinstance(given, str) and any(_mentions(given, name) for name in _NAMES):
-            return parse_shape(evaluate(given, _values(shape, size)), 1, 0).grid
-        return parse_shape(parse_dimensions(given, "grid"), 1, 0).grid
+            return launch_shape(evaluate(given, _values(shape, size)), 1, 0).grid
+        return launch_shape(parse_dimensions(given, "grid"), 1, 0).grid
 
     def _described(self, shape: Dim3, size: int) -> tuple[list[str], str]:
         """The arguments and the shared bytes, without the names that only this module knows."""
