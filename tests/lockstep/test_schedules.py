@@ -1,6 +1,7 @@
 """When a launch is run again in another order, and what those runs add to its report."""
 
 import _thread
+import signal
 import threading
 
 import numpy as np
@@ -204,7 +205,10 @@ def test_a_reversed_chain_takes_steps_in_proportion_to_its_length():
 @pytest.mark.parametrize(
     "body", ["while (true) atomicAdd(x, clock());", "for (;;) y[t] += clock();"]
 )
-def test_ctrl_c_stops_a_launch(body):
+def test_ctrl_c_stops_a_launch(body, request):
+    # A shell starts a background job with SIGINT ignored, and this launch would never end.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     run_cuda("")
     kernel = redlab.compile_cuda(
         f"__global__ void k(int *x, volatile int *y) {{ int t = threadIdx.x; {body} }}"
