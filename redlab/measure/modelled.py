@@ -4,7 +4,7 @@ import contextlib
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba import cuda
@@ -84,7 +84,8 @@ def of_cub(size_bytes: int, gpu: str | Gpu) -> list[Estimate]:
 
     def launch(count: int, blocks: int) -> Estimate:
         args = zeroed(4 * count).view(np.float32), np.int32(count), np.zeros(blocks, np.float32)
-        return redlab.estimate(_cub_sum(), blocks, _CUB_THREADS, args, gpu=parse_gpu(gpu).name)
+        # Users name a GPU, but `make gpu` passes one with altered limits.
+        return redlab.estimate(_cub_sum(), blocks, _CUB_THREADS, args, gpu=cast(str, gpu))
 
     tiles = math.ceil(size_bytes / 4 / CUB_TILE)
     blocks = min(tiles, _CUB_BLOCKS_EACH * parse_gpu(gpu).multiprocessors)

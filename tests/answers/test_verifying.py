@@ -10,6 +10,7 @@ from numba import cuda, float32
 
 import redlab
 from redlab import RedlabError
+from redlab.runtime.shape_table import COLUMNS
 from redlab.views import answers
 
 SOURCE = """
@@ -82,7 +83,7 @@ def line_of(kernel, text):
 
 def test_a_tree_is_wrong_at_block_96():
     table = redlab.verify(tree, blocks=[64, 96, (32, 3)])
-    assert list(table) == ["block", "verdict", "kinds", "correct", "repeats", "diagnosis"]
+    assert list(table) == [*COLUMNS, "repeats", "diagnosis"]
     assert table.block.tolist() == [64, 96, (32, 3)]
     assert table.correct.tolist() == [True, False, False]
     assert set(table.verdict) == {"clean"} and table.repeats.all()

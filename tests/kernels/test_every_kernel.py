@@ -13,7 +13,7 @@ import pytest
 from redlab.kernels import classic
 from redlab.kernels.reductions import COMBINERS
 from redlab.kernels.samples import telling_inputs
-from redlab.studies.block_shapes import costs as shapes
+from redlab.studies.block_shapes import costs
 from tests.kernels.support import View, assert_like_numpy
 
 IS_FULL = bool(os.environ.get("REDLAB_FULL_MATRIX"))
@@ -75,5 +75,5 @@ def test_each_tuned_kernel_is_clean_and_matches_numpy(op, dtype, kernel, loads):
 )
 def test_each_classic_strategy_is_clean_and_right(op, dtype):
     blocks = [(1, 1, 1), (33, 1, 1), (5, 5, 5), (1024, 1, 1)]
-    table = shapes.survey(classic.STRATEGIES, blocks, shapes.sample(1500, dtype, 0), op, seed=1)
+    table = costs.by_shape(classic.STRATEGIES, blocks, costs.sample(1500, dtype, 0), op, seed=1)
     assert (table.verdict == "clean").all() and table.correct.all()

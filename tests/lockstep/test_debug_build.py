@@ -5,9 +5,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from redlab.lockstep.engine.dialect.jit import compiled
 
 ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def engine_cache():
+    """Do not wait for the usual engine, so that another core can compile it meanwhile."""
 
 
 def run_in_debug_build(*tests):

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 
 import redlab
-from redlab.studies.all_reduce import model as all_reduce
+from redlab.studies.all_reduce import compiled, model
 from tests.support import kernel_text
 
 
 def test_the_store_conflict_is_on_832_sizes():
-    table = all_reduce.compiled("emitted").sweep(range(1, 1025))
+    table = next(iter(compiled.unedited().values())).sweep(range(1, 1025))
     assert [kinds == ("store-conflict",) for kinds in table.kinds] == list(
-        map(all_reduce.is_affected, table.block)
+        map(model.is_affected, table.block)
     )
     assert (table.verdict == "error").sum() == 832 and table.correct.all()
 
