@@ -83,5 +83,5 @@ def _engine_key() -> str:
     from numba.core.registry import cpu_target
 
     processor = cpu_target.target_context.codegen().magic_tuple()
-    compilers = (sys.version, numba.__version__, llvmlite.__version__)
+    compilers = (sys.version, numba.__version__, llvmlite.__version__, int(numba.config.OPT))
     return disk_cache.key_of("engine", _DIGEST_AT_IMPORT, compilers, processor)
