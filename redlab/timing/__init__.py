@@ -14,5 +14,5 @@ docs/reference/timing-model.md describes the model, and gives its error.
 
 CAVEAT = (
     "Estimated, not measured. The model is fitted to timings from te42kyfo/gpu-benches. On published"
-    " sums it is within about 15%; docs/reference/timing-model.md says what it leaves out."
+    " sums it is within about 15%; the manual says what it leaves out."
 )
