@@ -76,7 +76,7 @@ def of_reduce(
 
 @functools.cache
 def _cub_sum() -> Any:
-    return redlab.compile_cuda(DATA / "benchmarks" / "cub_sum.cu")
+    return redlab.compile_cuda(DATA / "timing" / "cub_sum.cu")
 
 
 def of_cub(size_bytes: int, gpu: str | Gpu) -> list[Estimate]:

@@ -88,7 +88,7 @@ def _positive(row: Row, column: str) -> float:
 
 @functools.cache
 def _kernel(name: str) -> Any:
-    return compile_cuda(DATA / "benchmarks" / "published.cu", name)
+    return compile_cuda(DATA / "timing" / "published.cu", name)
 
 
 def _work(row: Row, name: str, blocks: int, threads: int, args: Any, shared_bytes: int = 0) -> Work:

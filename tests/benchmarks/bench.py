@@ -174,7 +174,7 @@ def counts_beside_cub(size: int = 1 << 24) -> dict[str, dict[str, float]]:
     partials = np.zeros(_CUB_BLOCKS, np.float32)
     x[0] = -1  # float32 rounds 2^24 + 1 down, so a sum of ones alone would hide a doubled one
     peer = redlab.check(
-        redlab.compile_cuda(DATA / "benchmarks" / "cub_sum.cu"),
+        redlab.compile_cuda(DATA / "timing" / "cub_sum.cu"),
         _CUB_BLOCKS,
         256,
         (x, size, partials),

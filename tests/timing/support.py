@@ -9,7 +9,7 @@ from redlab._support.bundle import DATA
 from redlab.model.global_memory import zeroed
 
 OWN = Path(__file__).parents[1] / "data" / "timing" / "kernels.cu"
-PUBLISHED = DATA / "benchmarks" / "published.cu"
+PUBLISHED = DATA / "timing" / "published.cu"
 
 
 @functools.cache
