@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from redlab.campaign.openmp_specs import CONSTRUCTS, DEFAULT_THREAD_LIMIT, OpenMPSpec
-from redlab.campaign.runs import GeneratedRun
+from redlab.campaign.runs import GeneratedRun, check_with_defaults
 from redlab.compilers.openmp.front_end import compile_openmp
 from redlab.compilers.openmp.region_kernel import OpenMPKernel
-from redlab.runtime.launching import check
 from redlab.studies.shared.case import CaseOutcome
 
 
@@ -43,7 +42,7 @@ def launch(spec: OpenMPSpec, text: str, tool: str, extents: tuple[int, ...]) -> 
         "counter": counter,
     }
     variables = {variable.name: variables[variable.name] for variable in kernel.mapped}
-    report = check(kernel, spec.teams, spec.threads, variables)
+    report = check_with_defaults(kernel, spec.teams, spec.threads, variables)
 
     got = total
     wanted = spec.answers(values)

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from redlab.campaign.specs import Spec
+from redlab.findings import Report
 from redlab.findings.render import shape_text
+from redlab.model.launch import Dimensions
+from redlab.model.options import OPTION_NAMES
 from redlab.runtime.launching import check
 from redlab.studies.shared.case import CaseOutcome
 
@@ -24,7 +27,7 @@ def run_in_one_block(spec: Spec, kernel: Any, passes: tuple[str, ...] = ()) -> G
     """Run a spec's kernel. `passes` are those that had to run before the usual lowering."""
     x = spec.inputs()
     out = np.zeros_like(x)
-    report = check(kernel, 1, spec.block, (x, out, len(x)))
+    report = check_with_defaults(kernel, 1, spec.block, (x, out, len(x)))
     block = shape_text(spec.block)
     array = f"{spec.dtype}[{len(x)},threads]"
     launch = (
@@ -34,3 +37,9 @@ def run_in_one_block(spec: Spec, kernel: Any, passes: tuple[str, ...] = ()) -> G
     command = f"redlab check FILE --block {block} -a '{array}' -a '{array}=0' -a {len(x)}"
     command += "".join(f" --pipeline={flag}" for flag in passes)
     return GeneratedRun(CaseOutcome(report, out, spec.answers(x)), launch, command)
+
+
+def check_with_defaults(kernel: Any, grid: Dimensions, block: Dimensions, args: Any) -> Report:
+    """Check a launch with no options from an open session, since a results file records none."""
+    defaults: dict[str, Any] = dict.fromkeys(OPTION_NAMES)  # None stands for an option's default
+    return check(kernel, grid, block, args, **defaults)

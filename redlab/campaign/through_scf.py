@@ -4,11 +4,10 @@ import numpy as np
 
 from redlab._support.source_text import SourceText
 from redlab.campaign.loop_specs import MAPPINGS, LoopSpec
-from redlab.campaign.runs import GeneratedRun
+from redlab.campaign.runs import GeneratedRun, check_with_defaults
 from redlab.campaign.through_mlir import element_type, extreme_suffix
 from redlab.compilers.mlir.front_end import finish_lowering, run_pipeline
 from redlab.findings.render import shape_text
-from redlab.runtime.launching import check
 from redlab.studies.new_bugs.outlining import LOOPS_TO_GPU, launch_of
 from redlab.studies.shared.case import CaseOutcome
 
@@ -85,7 +84,7 @@ def run(spec: LoopSpec, tool: str) -> GeneratedRun:
     grid, block = launch_of(outlined)
     x = spec.inputs()
     out = np.zeros(spec.rows, spec.dtype)
-    report = check(finish_lowering(text, outlined, None, tool), grid, block, (x, out))
+    report = check_with_defaults(finish_lowering(text, outlined, None, tool), grid, block, (x, out))
     launch = (
         "Each item of `out` should be the reduction of the initial value and of the items that the"
         " inner loop visits in its row. The grid and the block are those that the passes choose."

@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+import redlab
 from redlab import RedlabError
 from redlab.campaign import mutants, run_campaign, running, shrink_all
 from redlab.campaign.generators import choose_compiler
@@ -70,3 +71,10 @@ def test_results_go_only_to_a_plain_file(make, tmp_path):
     make(tmp_path / "results")
     with pytest.raises(RedlabError, match="must be a plain file"):
         run_campaign(1, results=tmp_path / "results")
+
+
+def test_a_campaign_takes_no_options_from_an_open_block():
+    """Its results file has no record of options, and a later call goes on from that file."""
+    spec = Spec("block", "sum", "int32", (65, 1, 1), "once")
+    with redlab.checking(ignore="store-conflict"):
+        assert CONFLICT in try_spec(spec, choose_compiler("numba")).causes
