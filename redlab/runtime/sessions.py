@@ -83,7 +83,7 @@ def covering() -> list[Session]:
     ]
     if own:
         return [session for session in others if session in origin.sessions] + own
-    return [b for b in others if b in origin.sessions or b.thread in origin.ancestors]
+    return [each for each in others if each in origin.sessions or each.thread in origin.ancestors]
 
 
 def receivers() -> list[Session]:

@@ -175,21 +175,20 @@ def by_name(tables: Tables) -> dict[str, pd.DataFrame]:
     return split
 
 
-def stacked(tables: Tables) -> pd.DataFrame:
-    """The rows of all the tables in one, whose `name` column tells them apart."""
-    named = [table.assign(name=name) for name, table in by_name(tables).items()]
-    table = pd.concat(named, ignore_index=True)
+def stacked(named: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The rows of the tables from `by_name` in one, whose `name` column tells them apart."""
+    table = pd.concat([rows.assign(name=name) for name, rows in named.items()], ignore_index=True)
     return table[["name", *table.columns.drop("name")]]
 
 
 def with_columns_of(table: pd.DataFrame, other: Tables, columns: Sequence[str]) -> pd.DataFrame:
     """Fill a named table's `columns` from the rows of `other` that have its names and blocks."""
-    rows = {
+    by_key = {
         (name, row["block"]): row
         for name, rows in by_name(other).items()
         for row in rows.to_dict("records")
     }
-    matches = [rows.get(key) for key in zip(table["name"], table.block, strict=True)]
+    matches = [by_key.get(key) for key in zip(table["name"], table.block, strict=True)]
     filled = table.copy()
     for column in columns:
         pairs = zip(matches, table[column], strict=True)

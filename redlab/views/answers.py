@@ -10,7 +10,14 @@ from matplotlib.ticker import MaxNLocator
 
 from redlab.errors import RedlabError
 from redlab.findings.render import plural
-from redlab.runtime.shape_table import Tables, block_text, in_shape_order, is_sound, stacked
+from redlab.runtime.shape_table import (
+    Tables,
+    block_text,
+    by_name,
+    in_shape_order,
+    is_sound,
+    stacked,
+)
 from redlab.timing.estimate import time_text
 from redlab.views import style
 from redlab.views.charts import Drawn
@@ -88,7 +95,7 @@ def times(table: Tables, subject: str) -> Drawn:
 
     It takes any tables of block shapes. Of those that users make, `compare`'s have estimates.
     """
-    every = stacked(table)
+    every = stacked(by_name(table))
     if "estimated_seconds" not in every:
         every["estimated_seconds"] = np.nan
     blocks = in_shape_order(every.block)

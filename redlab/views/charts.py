@@ -102,9 +102,10 @@ def _shape_groups(blocks: Iterable[Hashable]) -> tuple[list[list[Hashable]], lis
 
 def shape_map(sweeps: Tables, title: str) -> Drawn:
     """Draw a strip for each table of block shapes, coloured by the outcome at each shape."""
-    table = stacked(sweeps)
+    named = by_name(sweeps)
+    names = list(named)
+    table = stacked(named)
     table["outcome"] = _outcomes(table)
-    names = list(by_name(sweeps))
     groups, ratios = _shape_groups(table.block)
     figure, panels = new_figure(
         title,
@@ -159,12 +160,16 @@ def cost(
         counters: The columns to draw.
         finding: How the title ends. By default it says how the first counter changes.
     """
-    names = list(by_name(sweeps))
-    table = stacked(sweeps).reindex(columns=["name", "block", "threads", "verdict", *counters])
+    named = by_name(sweeps)
+    names = list(named)
+    table = stacked(named).reindex(columns=["name", "block", "threads", "verdict", *counters])
     groups, ratios = _shape_groups(table.block)
     counts = {}
+    legends = {}
     for name in names:
         rows = table[table["name"] == name]
+        remark = "" if rows[counters[0]].notna().any() else " (no counts)"
+        legends[name] = plain(f"{name or subject}{remark}")
         for counter in counters:
             counts[name, counter] = dict(zip(rows.block, rows[counter].astype(float), strict=True))
     unit = counters[0].replace("_", " ")
@@ -189,11 +194,7 @@ def cost(
             for index, label in enumerate(names):
                 values = [counts[label, counter].get(shape, np.nan) for shape in group]
                 look = _series_look(index, is_dense=len(group) > _MOST_LABELS)
-                has_counts = table.loc[table["name"] == label, counters[0]].notna().any()
-                legend = label or subject
-                axes.plot(
-                    values, label=plain(legend if has_counts else f"{legend} (no counts)"), **look
-                )
+                axes.plot(values, label=legends[label], **look)
             axes.grid(alpha=0.25)
         highest = max(table[counter].astype(float).fillna(0).max(), 1)
         panels[0].set(ylim=(-0.06 * highest, 1.1 * highest))

@@ -76,7 +76,7 @@ class Problem:
         for block in blocks:
             make = functools.partial(self._tiles, block)
             estimates = modelled.of_call(make, (side, side), self.dtype, self.gpu)
-            details = self._row("tiles", block, side**2, estimates).details
+            details = self._estimated_columns(side**2, estimates)
             reports, is_correct = self._check_tiles(block)
             rows.append(row_of(block, reports, correct=is_correct, name="tiles", details=details))
         return shape_table(rows)
@@ -101,16 +101,20 @@ class Problem:
         return self._row(name, block, size, estimates)
 
     def _row(self, name: str, block: Dimensions, size: int, estimates: list[Estimate]) -> ShapeRow:
-        """A row of estimates. Under each limit's name are the seconds that it would take alone."""
+        return ShapeRow(
+            block, UNCHECKED, name=name, details=self._estimated_columns(size, estimates)
+        )
+
+    def _estimated_columns(self, size: int, estimates: list[Estimate]) -> dict[str, Any]:
+        """A row's estimates. Under each limit's name are the seconds that it would take alone."""
         seconds, limit = combined(estimates)
-        details = {
+        return {
             "elements": size,
             "estimated_seconds": seconds,
             "estimated_gb_per_s": size * np.dtype(self.dtype).itemsize / seconds / 1e9,
             "limited_by": limit,
             **{cause: sum(each.limits.get(cause, 0) for each in estimates) for cause in LIMITS},
         }
-        return ShapeRow(block, UNCHECKED, name=name, details=details)
 
 
 def recommendations(checked: pd.DataFrame, estimated: pd.DataFrame) -> pd.DataFrame:
