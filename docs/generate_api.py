@@ -1,4 +1,4 @@
-"""Write reference/api.md from the signatures and docstrings of the public names: `make docs`."""
+"""Write the API's pages from the signatures and docstrings of the public names: `make docs`."""
 
 import functools
 import importlib.util
@@ -8,19 +8,38 @@ from pathlib import Path
 
 import griffe
 
-PAGE = Path(__file__).parent / "reference" / "api.md"
+REFERENCE = Path(__file__).parent / "reference"
+PACKAGE = Path(importlib.util.find_spec("redlab").origin).parent
 
-# The names that each module shows. None stands for its `__all__`, or without one all that it defines.
-MODULES = {
-    "redlab": None,
-    "redlab.kernels": None,
-    "redlab.campaign": None,
-    "redlab.views.answers": ["strips", "times"],
-    "redlab.views.charts": ["cost", "shape_map"],
-    "redlab.views.explorer": ["Explorer"],
-    "redlab.views.page": None,
-    "redlab.compilers.builds": ["find_build"],
+
+def _exporting(package: str) -> dict[str, None]:
+    """Each module of one of redlab's packages that has an `__all__`."""
+    paths = sorted((PACKAGE / package).rglob("*.py"))
+    exporting = [path for path in paths if "\n__all__ = " in path.read_text(encoding="utf-8")]
+    names = [".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in exporting]
+    return dict.fromkeys(sorted(name.removesuffix(".__init__") for name in names))
+
+
+# The modules of each page, and the names that each shows. None stands for its `__all__`.
+PAGES = {
+    "api.md": {
+        "redlab": None,
+        "redlab.kernels": None,
+        "redlab.campaign": None,
+        **_exporting("views"),
+        "redlab.compilers.builds": ["find_build"],
+    },
+    "notebook-api.md": {
+        "redlab.model.typed_input": [
+            f"parse_{kind}"
+            for kind in ("dimensions", "flag", "integer", "name", "names", "shape", "shapes")
+        ],
+        "redlab.hardware.measured": None,
+        "redlab.campaign.sections": None,
+        **_exporting("studies"),
+    },
 }
+MODULES = {name: listed for modules in PAGES.values() for name, listed in modules.items()}
 
 # The classes that users make themselves. They only receive the others.
 CONSTRUCTED = {"Explorer"}
@@ -28,11 +47,18 @@ CONSTRUCTED = {"Explorer"}
 # The classes of which only the attributes that their docstring lists are public
 OPAQUE = {"Kernel"}
 
-_OPENING = """\
+_OPENINGS = {
+    "api.md": """\
 # Python API
 
 `make docs` writes this page from the docstrings. [Launches and reports](launches.md) explains the options
-that several functions share."""
+that several functions share.""",
+    "notebook-api.md": """\
+# The notebooks' building blocks
+
+The bundled notebooks use these names, and those of [the Python API](api.md). `make docs` writes this page from
+the docstrings.""",
+}
 
 _LINE_LENGTH = 100
 
@@ -62,9 +88,8 @@ def _public_members(owner: griffe.Object) -> list[griffe.Object]:
 
 def public_names(module: str) -> list[str]:
     """The names that the page shows of one module of `MODULES`."""
-    if listed := MODULES[module] or _module(module).exports:
-        return sorted(map(str, listed), key=lambda name: (name[0].isupper(), name))
-    return [member.name for member in _public_members(_module(module)) if not member.is_attribute]
+    listed = MODULES[module] or _module(module).exports
+    return sorted(map(str, listed), key=lambda name: (name[0].isupper(), name))
 
 
 def _default(parameter: griffe.Parameter, function: griffe.Function) -> str:
@@ -191,10 +216,10 @@ def _entry(name: str, thing: griffe.Object) -> Iterator[str]:
                 yield from _paragraphs(member)
 
 
-def render() -> str:
-    """The text of the page."""
-    parts = [_OPENING]
-    for module in MODULES:
+def render(page: str) -> str:
+    """The text of one of `PAGES`."""
+    parts = [_OPENINGS[page]]
+    for module in PAGES[page]:
         links = []
         entries = []
         for name in public_names(module):
@@ -206,4 +231,5 @@ def render() -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(render(), encoding="utf-8")
+    for page in PAGES:
+        (REFERENCE / page).write_text(render(page), encoding="utf-8")

@@ -21,7 +21,8 @@ from redlab.batch.folder import GENERATOR
 from redlab.batch.selection import Task
 from redlab.batch.strips import Strips, legend
 from redlab.runtime.installation import versions
-from redlab.views.page import EVIDENCE, METADATA_KEY
+from redlab.views.claims import EVIDENCE
+from redlab.views.page import METADATA_KEY
 
 _TEMPLATES = Path(__file__).parent / "templates"
 # Widgets and the like would need scripts from the network.
@@ -79,6 +80,8 @@ def _about(output: Any) -> dict[str, Any]:
 
 def _may_owe_claim(cell: Any, shows: str) -> bool:
     """Whether a cell stopped before it made a claim that may be about `shows`."""
+    if cell.cell_type == "code" and "evidence(" in cell.source:
+        return not any("claims" in _about(output) for output in cell.get("outputs", ()))
     made = sum("claim" in _about(output) for output in cell.get("outputs", ()))
     # A claim names what it shows with `shows=`, or may get that from `**keywords`.
     could_show = re.search(rf"shows=.{shows}|\*\*\w", cell.source)
@@ -103,6 +106,8 @@ def summarise(task: Task, notebook: Any, crash: str, seconds: float) -> Result:
                 result.failure = f"{output.ename}: {output.evalue}"
             elif "claim" in about:
                 result.claims.append(about)
+            elif "claims" in about:
+                result.claims += about["claims"]
             elif "headline" in about:
                 result.headlines.append(about["headline"])
                 result.sizes = about.get("sizes", result.sizes)

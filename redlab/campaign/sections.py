@@ -8,6 +8,8 @@ from redlab.campaign.generators import choose_compiler, is_path
 from redlab.errors import CompileError
 from redlab.views import charts, page
 
+__all__ = ["show_campaign", "usable_for_mlir"]
+
 
 def usable_for_mlir(compiler: Any) -> Any:
     """`compiler`, or "auto" with a note on the page if it is a build without mlir-opt.

@@ -7,6 +7,8 @@ import pandas as pd
 from redlab.hardware.gpu_table import FOLDER, errors_text, estimate_errors, newest_table
 from redlab.views import charts, page, style
 
+__all__ = ["show_buggy_kernel", "show_timings"]
+
 NOT_MEASURED = (
     "Not measured on a GPU. On a machine that has one, 'make gpu' writes the table for this."
 )

@@ -71,6 +71,7 @@ def _is_bracketed(text: str) -> bool:
 
 
 def parse_shape(value: Any) -> Dim3:
+    """Read one block shape, and refuse one that no GPU can launch."""
     return parse_block(parse_dimensions(value))
 
 
@@ -147,6 +148,7 @@ def parse_names(value: Any, name: str, choices: Iterable[str]) -> list[str]:
 
 
 def parse_flag(value: Any, name: str) -> bool:
+    """Read a yes or a no, such as True, "on" or "0"."""
     affirmative = ("true", "yes", "on", "1")
     return parse_name(value, name, (*affirmative, "false", "no", "off", "0")) in affirmative
 

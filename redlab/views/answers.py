@@ -23,6 +23,8 @@ from redlab.views import style
 from redlab.views.charts import Drawn
 from redlab.views.style import legend_below, new_figure, plain
 
+__all__ = ["strips", "times"]
+
 # By how often an element counts
 _COUNTS = {
     0: ("dropped", style.RED),

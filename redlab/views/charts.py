@@ -27,6 +27,8 @@ from redlab.runtime.shape_table import (
 from redlab.views import style
 from redlab.views.style import legend_below, new_figure, plain
 
+__all__ = ["all_hold", "bars", "cost", "lines", "matrices", "shape_map"]
+
 Drawn = tuple[Figure, pd.DataFrame]
 
 OUTCOMES = {

@@ -22,6 +22,8 @@ from redlab.views.pictures import events_of
 from redlab.views.step_contents import describe_step, step_text
 from redlab.views.style import png_of
 
+__all__ = ["Explorer"]
+
 # (block, seed) -> a report made with trace=True
 Launcher = Callable[[Dim3, int | None], Report]
 

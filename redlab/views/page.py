@@ -5,7 +5,6 @@ index and its CSV files.
 """
 
 import ast
-import base64
 import difflib
 import inspect
 import os
@@ -16,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 from pygments import formatters, highlight, lexers
@@ -24,32 +22,45 @@ from pygments import formatters, highlight, lexers
 from redlab._support.terminal import printable
 from redlab.compilers.builds import Build
 from redlab.errors import RedlabError
-from redlab.findings.render import shape_text
 from redlab.runtime.shape_table import blocks_text
 from redlab.views import parameter_cells
 from redlab.views.charts import outcomes_by_size
-from redlab.views.style import GREEN, QUIET_TEXT, RED, CodeStyle, png_of
+from redlab.views.claims import Claim, claim_html, claim_metadata, claim_text, evidence_html, fails
+from redlab.views.figure_output import figure_output
+from redlab.views.style import QUIET_TEXT, CodeStyle
+from redlab.views.tables import csv_metadata, readable
+
+__all__ = [
+    "Claim",
+    "affected",
+    "chart",
+    "claim",
+    "code",
+    "diff",
+    "evidence",
+    "fold",
+    "heading",
+    "headline",
+    "listing",
+    "note",
+    "output_folder",
+    "reject_unknown_parameters",
+    "say",
+    "schedules",
+    "table",
+    "your_compiler",
+]
 
 METADATA_KEY = "redlab"
 FOLDER_VARIABLE = "REDLAB_REPORT_FOLDER"
 
-# What a claim can rest on, strongest first
-EVIDENCE = {"compiler": "unedited compiler", "edit": "edited output", "model": "our model"}
-
-_BADGE = (
-    "border:1px solid #8888;border-radius:9px;padding:0 7px;font-size:12px;display:inline-block"
-)
 _VERBATIM = 'class="tex2jax_ignore mathjax_ignore"'
+_TABLE_STYLE = "<style>.redlab-table td,.redlab-table th{text-align:left!important}</style>"
 
 
 def reject_unknown_parameters() -> None:
     """Refuse a parameter that the notebook would ignore. Call it in the cell after the parameters."""
-    shell = get_ipython()
-    history = shell.user_ns.get("In", [])[1:] if shell else []
-    notebook = os.environ.get("JPY_SESSION_NAME")  # Jupyter's server names the file here
-    parameter_cells.check_injected(history)
-    if notebook and history:
-        parameter_cells.check_edited(history, Path(notebook))
+    parameter_cells.check_parameters()
 
 
 def claim(
@@ -60,30 +71,40 @@ def claim(
     `rests_on` is the kind of evidence: "compiler" (its output, unedited), "edit" (its output after
     an edit of ours) or "model" (our own code). `via` names the compiler, as in "LLVM 22.1.8".
     """
-    if rests_on and rests_on not in EVIDENCE:
-        raise RedlabError(f"rests_on must be one of {', '.join(EVIDENCE)}, not {rests_on!r:.60}")
-    mark, colour = ("✓", GREEN) if holds else ("✗ Does not hold:", RED)
-    html = f'<b style="color:{colour}">{mark}</b> {escape(statement)}'
-    text = f"{mark} {statement}"
-    about = {"claim": statement, "holds": bool(holds), "shows": shows}
-    if rests_on:
-        evidence = EVIDENCE[rests_on] + (f": {via}" if via else "")
-        html += f' <span style="{_BADGE}">{escape(evidence)}</span>'
-        text += f" [{evidence}]"
-        about |= {"rests_on": rests_on, "via": via}
-    _show(f"<p {_VERBATIM}>{html}</p>", text, about)
-    if not holds:
+    made = Claim(holds, statement, shows, rests_on, via)
+    _show(f"<p {_VERBATIM}>{claim_html(made)}</p>", claim_text(made), claim_metadata(made))
+    if fails(made):
         raise AssertionError(f"does not hold: {statement}")
+
+
+def evidence(*claims: Claim) -> None:
+    """Show claims in one table, with what each rests on. The notebook fails unless they hold."""
+    # A claim that the reader's edit has undone says nothing of the bug or of its fix.
+    about = {"claims": [claim_metadata(made) for made in claims if made.holds or fails(made)]}
+    _show(_table_html(evidence_html(claims)), "\n".join(map(claim_text, claims)), about)
+    if failed := [made.statement for made in claims if fails(made)]:
+        raise AssertionError(f"does not hold: {' '.join(failed)}")
+
+
+def heading(text: str, level: int = 2) -> None:
+    """Begin a section from code, so that a section with nothing to show can be left out."""
+    _show(f"<h{level} {_VERBATIM}>{escape(text)}</h{level}>", text)
+
+
+def say(text: str) -> None:
+    """Show a sentence that comes from a run, in the type of the prose around it."""
+    _show(f"<p {_VERBATIM}>{escape(text)}</p>", text)
 
 
 def your_compiler(build: Build | None, probe: Callable[[Build], tuple[bool, str]]) -> None:
     """Say whether the reader's build has the bug. No answer fails the notebook.
 
     `probe` returns whether it has, and what was seen. If it raises RedlabError, nobody can tell.
+    With no build, nothing is shown.
     """
     if build is None:
-        note("No compiler was given. Set the parameter 'compiler' to the path of one to test it.")
         return
+    heading("Your compiler")
     name = "The compiler given"
     try:
         name += f", {build.version},"
@@ -139,24 +160,16 @@ def note(text: str) -> None:
 
 def table(frame: pd.DataFrame, name: str) -> None:
     """Show a table. `redlab report` also saves it as a CSV file of this name."""
-    shown = _readable(frame)
+    shown = readable(frame)
     html = shown.to_html(index=False, border=0, na_rep="", float_format="{:,.4g}".format)
-    style = "<style>.redlab-table td,.redlab-table th{text-align:left!important}</style>"
-    wrapper = (
-        f'{style}<div class="redlab-table tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
-    )
-    _show(f"{wrapper}{html}</div>", shown.to_string(index=False), _as_csv(frame, name))
+    _show(_table_html(html), shown.to_string(index=False), csv_metadata(frame, name))
 
 
 def chart(drawn: tuple[Figure, pd.DataFrame], name: str) -> None:
     """Show a figure. `redlab report` also saves the table behind it as a CSV file of this name."""
     figure, frame = drawn
-    picture = base64.b64encode(png_of(figure)).decode()
-    about = {
-        "image/png": {"width": round(96 * figure.get_figwidth())},
-        METADATA_KEY: _as_csv(frame, name),
-    }
-    display({"image/png": picture, "text/plain": figure.get_suptitle()}, metadata=about, raw=True)
+    data, metadata = figure_output(figure)
+    display(data, metadata=metadata | {METADATA_KEY: csv_metadata(frame, name)}, raw=True)
 
 
 def code(*functions: Any) -> None:
@@ -204,31 +217,6 @@ def _show(html: str, text: str, about: dict[str, Any] | None = None) -> None:
     display({"text/html": html, "text/plain": printable(text)}, metadata=metadata, raw=True)
 
 
-def _readable(frame: pd.DataFrame) -> pd.DataFrame:
-    def texts(column: pd.Series) -> pd.Series:
-        # No shape has a 0, so such a column holds indices of blocks or threads.
-        has_indices = any(isinstance(value, tuple) and 0 in value for value in column)
-
-        def text(value: Any) -> Any:
-            if not isinstance(value, tuple):
-                return value
-            if not (value and isinstance(value[0], int)):
-                return ", ".join(value)
-            return str(value) if has_indices else shape_text(value)
-
-        return column.map(text)
-
-    return frame.apply(texts).convert_dtypes().astype(object).where(frame.notna(), "")
-
-
-def _as_csv(frame: pd.DataFrame, name: str) -> dict[str, str]:
-    def as_text(value: Any) -> Any:
-        """Quote text that starts like a formula, which a spreadsheet would run."""
-        return (
-            f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
-        )
-
-    return {
-        "table": name,
-        "csv": _readable(frame).map(as_text).to_csv(index=False, lineterminator="\n"),
-    }
+def _table_html(html: str) -> str:
+    classes = "redlab-table tex2jax_ignore mathjax_ignore"
+    return f'{_TABLE_STYLE}<div class="{classes}" style="overflow-x:auto">{html}</div>'

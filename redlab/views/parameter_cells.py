@@ -5,15 +5,27 @@
 
 import ast
 import builtins
+import os
 import symtable
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import nbformat
+from IPython import get_ipython
 from IPython.core.inputtransformer2 import TransformerManager
 
 from redlab.errors import RedlabError
 from redlab.model.typed_input import suggestion
+
+
+def check_parameters() -> None:
+    """Raise if the running notebook was given a parameter that it lacks."""
+    shell = get_ipython()
+    history = shell.user_ns.get("In", [])[1:] if shell else []
+    notebook = os.environ.get("JPY_SESSION_NAME")  # Jupyter's server names the file here
+    check_injected(history)
+    if notebook and history:
+        check_edited(history, Path(notebook))
 
 
 def assigned_names(source: str) -> list[str]:

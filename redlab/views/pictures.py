@@ -17,6 +17,8 @@ from redlab.views.charts import Drawn
 from redlab.views.shared_contents import elements
 from redlab.views.style import legend_below, new_figure, number_text, plain
 
+__all__ = ["timeline"]
+
 _MARKS: dict[str, dict[str, Any]] = {
     "read": {"color": style.BLUE, "marker": "o"},
     "write": {"color": style.ORANGE, "marker": "s"},

@@ -22,6 +22,7 @@ SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, "#000000")
 MARKERS = "osD^vPX"
 
 WIDTH = 9.5  # inches
+PICTURE_WIDTH = 5.4  # of a picture of boxes, which is drawn narrow enough for a phone
 
 # HTML takes its colours from JupyterLab's theme, which may be dark. A report has the fallbacks.
 QUIET_TEXT = f"var(--jp-content-font-color2,{GREY})"
@@ -46,10 +47,12 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def new_figure(title: str, height: float, rows: int = 1, columns: int = 1, **grid: Any) -> Any:
+def new_figure(
+    title: str, height: float, rows: int = 1, columns: int = 1, *, width: float = WIDTH, **grid: Any
+) -> Any:
     """A figure and its axes. The title should state the finding that the figure shows."""
-    lines = textwrap.wrap(plain(title), 100)
-    figure = Figure(figsize=(WIDTH, height + 0.22 * len(lines)), layout="constrained")
+    lines = textwrap.wrap(plain(title), round(100 * width / WIDTH))
+    figure = Figure(figsize=(width, height + 0.22 * len(lines)), layout="constrained")
     figure.suptitle("\n".join(lines), x=0.005, ha="left", fontsize=11.5, fontweight="bold")
     axes = figure.subplots(rows, columns, **grid)
     for each in figure.axes:

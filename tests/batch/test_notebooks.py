@@ -56,8 +56,9 @@ def test_each_notebook_runs_and_gives_a_headline(path, tmp_path):
     outputs = execute(path.stem, tmp_path, **SMALL.get(path.stem, {}))
     about = [output.get("metadata", {}).get("redlab", {}) for output in outputs]
     assert any("headline" in item for item in about)
-    if "redlab" in stored.metadata:
-        assert {"bug", "fix"} <= {item["shows"] for item in about if item.get("holds")}
+    if "llvm_pull_request" in stored.metadata.get("redlab", {}):
+        claims = [claim for item in about for claim in item.get("claims", [item])]
+        assert {"bug", "fix"} <= {claim["shows"] for claim in claims if claim.get("holds")}
     if path.stem == "07_check_your_kernel":
         assert {
             "headline": "The smallest launch that fails is grid 1, block 3: uninitialized"

@@ -124,5 +124,6 @@ def test_a_wrong_signature_or_call_is_noticed(text):
     assert fault_in(text)
 
 
-def test_the_generated_reference_is_up_to_date():
-    assert read(GENERATOR["PAGE"]) == GENERATOR["render"](), "run `make docs`"
+@pytest.mark.parametrize("page", GENERATOR["PAGES"])
+def test_the_generated_reference_is_up_to_date(page):
+    assert read(DOCS / "reference" / page) == GENERATOR["render"](page), "run `make docs`"

@@ -61,11 +61,11 @@ def test_the_answer_about_a_readers_compiler(shown, tmp_path):
     for probe in (lambda _: (True, "a race"), lambda _: (False, "clean"), lacks_the_pass):
         page.your_compiler(build, probe)
     page.your_compiler(None, lacks_the_pass)
-    assert [output["text/plain"] for output in shown] == [
+    assert [output["text/plain"] for output in shown[::2]] == ["Your compiler"] * 3
+    assert [output["text/plain"] for output in shown[1::2]] == [
         "The compiler given, LLVM 25.0git, has the bug: a race",
         "The compiler given, LLVM 25.0git, does not have the bug: clean",
         "The compiler given, LLVM 25.0git, could not be tested: no such pass",
-        "No compiler was given. Set the parameter 'compiler' to the path of one to test it.",
     ]
 
 

@@ -31,7 +31,9 @@ def test_the_tour_says_what_happened(edit, said, monkeypatch):
     shown = []
     names = {}
     monkeypatch.setattr(page, "display", lambda data, **_: shown.append(data["text/plain"]))
-    monkeypatch.setattr(page, "png_of", lambda figure: b"")
+    monkeypatch.setattr(
+        page, "figure_output", lambda figure: ({"text/plain": figure.get_suptitle()}, {})
+    )
     for cell in nbformat.read(NOTEBOOKS / "00_tour.ipynb", as_version=4).cells:
         if cell.cell_type == "code":
             exec(cell.source.replace(STORE, edit).replace("1025, 32", "65, 32"), names)
