@@ -10,7 +10,7 @@ import numpy as np
 from redlab.campaign.exact_inputs import operands, reduce_rows
 from redlab.campaign.shrinking import smaller_numbers, with_defaults
 from redlab.campaign.specs import DTYPES
-from redlab.studies.subgroup_reduce.model import operators_for
+from redlab.studies.subgroup_reduce.forms import operators_for
 
 # The processors of the outer loop, and of each dimension of the inner one
 MAPPINGS = {

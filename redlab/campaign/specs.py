@@ -14,7 +14,7 @@ from redlab.findings.render import shape_text
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import Dim3
-from redlab.studies.subgroup_reduce.model import (
+from redlab.studies.subgroup_reduce.forms import (
     OPERATORS,
     cluster_results,
     lane_values,

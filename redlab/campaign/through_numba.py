@@ -13,7 +13,7 @@ SUFFIX = ".py"
 COMMENT = "#"
 
 _MODULE = """\
-from numba import cuda, types
+from numba import cuda
 
 from redlab.kernels import thread_rank
 from redlab.kernels.reductions import COMBINERS
@@ -21,7 +21,7 @@ from redlab.studies.all_reduce import model as all_reduce
 from redlab.studies.subgroup_reduce import model as subgroup_reduce
 
 op = COMBINERS["{op}"]
-
+{all_reduces}
 
 @cuda.jit
 def reduction(x, out, rounds):
@@ -36,10 +36,7 @@ def source(spec: Spec) -> str:
     def one_round(row: object) -> str:
         if spec.scope == "warp":
             return f"out[{row}, rank] = subgroup_reduce.scalar_butterfly(x[{row}, rank], op, {size}, {stride})"
-        return (
-            f"partials_{row} = cuda.shared.array(32, types.{spec.dtype})\n"
-            f"out[{row}, rank] = all_reduce.buggy(x[{row}, rank], op, partials_{row})"
-        )
+        return f"all_reduce_{0 if row == 'turn' else row}(x[{row}], out[{row}])"
 
     bodies = {
         "once": one_round(0),
@@ -47,7 +44,14 @@ def source(spec: Spec) -> str:
         "loop": f"for turn in range(rounds):\n{textwrap.indent(one_round('turn'), '    ')}",
         "branch": f"if rounds != 0:\n{textwrap.indent(one_round(0), '    ')}",
     }
-    return _MODULE.format(op=spec.op, body=textwrap.indent(bodies[spec.placement], "    "))
+    # As in LLVM's output, each all-reduce in the text has a shared array of its own.
+    count = 0 if spec.scope == "warp" else 2 if spec.placement == "twice" else 1
+    all_reduces = "".join(
+        f'all_reduce_{n} = all_reduce.kernel("broken", "{spec.op}", "{spec.dtype}", instance={n})\n'
+        for n in range(count)
+    )
+    body = textwrap.indent(bodies[spec.placement], "    ")
+    return _MODULE.format(op=spec.op, all_reduces=all_reduces, body=body)
 
 
 def run(spec: Spec, tool: None) -> GeneratedRun:

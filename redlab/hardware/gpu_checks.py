@@ -18,37 +18,34 @@ from redlab.kernels import classic
 from redlab.kernels.launcher import launch
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.kernels.samples import telling_inputs
-from redlab.studies import byref_descriptor, entry_block_alloca
 from redlab.studies.all_reduce import model as all_reduce
 from redlab.studies.atomics_by_destination import model as atomics_by_destination
+from redlab.studies.byref_descriptor import model as byref_descriptor
+from redlab.studies.entry_block_alloca import model as entry_block_alloca
 from redlab.studies.shared.case import Case
-from redlab.studies.subgroup_reduce import model as subgroup_reduce
+from redlab.studies.subgroup_reduce.forms import SubgroupReduce
+from redlab.studies.subgroup_reduce.model import clustered
 
 BLOCK = (96, 1, 1)
 
-_REGION = atomics_by_destination.scenarios(64, 96)["thread-only, several blocks"]
-_WIDE_CLUSTER = subgroup_reduce.SubgroupReduce(cluster=(8, 8))
+_BLOCKS = 64  # enough to overlap on a GPU
 
 # By pull request: how to make the buggy case and the fixed one
 BUGS: dict[str, tuple[Callable[[], Case], Callable[[], Case]]] = {
-    "221532": (lambda: all_reduce.model("buggy"), lambda: all_reduce.model("loop-safe", rounds=3)),
+    "221532": (lambda: all_reduce.model("broken"), lambda: all_reduce.model("fixed")),
     "235099": (
-        lambda: atomics_by_destination.model(_REGION, "before"),
-        lambda: atomics_by_destination.model(_REGION, "after"),
+        lambda: atomics_by_destination.model("broken", _BLOCKS),
+        lambda: atomics_by_destination.model("fixed", _BLOCKS),
     ),
+    # What this PR mends does not compile, so the buggy case is a cluster that is wider than the warp.
     "209098": (
-        lambda: subgroup_reduce.model(_WIDE_CLUSTER, subgroup_reduce.path_after),
-        lambda: subgroup_reduce.model(
-            subgroup_reduce.SubgroupReduce(dtype="float32", cluster=(8, 2))
-        ),
+        lambda: clustered(SubgroupReduce(cluster=(8, 8))),
+        lambda: clustered(SubgroupReduce(dtype="float32", cluster=(8, 2))),
     ),
-    "178934": (
-        lambda: byref_descriptor.model("shuffle-and-reduce"),
-        lambda: byref_descriptor.model(None),
-    ),
+    "178934": (lambda: byref_descriptor.model("broken"), lambda: byref_descriptor.model("fixed")),
     "181359": (
-        lambda: entry_block_alloca.model(entry_block_alloca.buggy),
-        lambda: entry_block_alloca.model(entry_block_alloca.fixed),
+        lambda: entry_block_alloca.model("broken"),
+        lambda: entry_block_alloca.model("fixed"),
     ),
 }
 # The operator, type, shape and axis of each call of `reduce`.

@@ -1,4 +1,4 @@
-"""Show what `make gpu` measured, or say that nothing was."""
+"""Show what `make gpu` measured."""
 
 from pathlib import Path
 
@@ -9,17 +9,12 @@ from redlab.views import charts, page, style
 
 __all__ = ["show_buggy_kernel", "show_timings"]
 
-NOT_MEASURED = (
-    "Not measured on a GPU. On a machine that has one, 'make gpu' writes the table for this."
-)
-
 
 def _table(path: str | None) -> dict | None:
-    """The newest table of measurements, if any, after a note that says where it comes from."""
+    """The newest table of measurements, if any, after a heading and a note of where it comes from."""
     table = newest_table(Path(path) if path else FOLDER)
-    if table is None:
-        page.note(NOT_MEASURED)
-    else:
+    if table is not None:
+        page.heading("Measured on a GPU")
         page.note(
             f"Measured on {table['gpu']}, driver {table['driver']}, at commit {table['commit']}, {table['date']}."
         )
@@ -27,6 +22,10 @@ def _table(path: str | None) -> dict | None:
 
 
 def show_buggy_kernel(pull_request: int, path: str | None = None) -> None:
+    """Show what a GPU made of one bug's broken kernel. With no table from `make gpu`, show nothing.
+
+    `path` is a table, or a folder of them. By default it is the newest under `data/gpu`.
+    """
     if table := _table(path):
         rows = [row for row in table["buggy"] if row["pull_request"] == str(pull_request)]
         page.table(
@@ -35,6 +34,7 @@ def show_buggy_kernel(pull_request: int, path: str | None = None) -> None:
 
 
 def show_timings(path: str | None = None) -> None:
+    """Chart the times in a table from `make gpu`, by default the newest. With none, show nothing."""
     if not (table := _table(path)):
         return
     timings = pd.DataFrame(table["timings"])

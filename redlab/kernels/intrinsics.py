@@ -68,6 +68,11 @@ def redux(context: Any, operation: Any, mask: Any, value: Any) -> Any:
     if not isinstance(operation, types.StringLiteral):
         return None
     name = operation.literal_value
+    # Numba would bury its own TypingError in a list of the overloads that it tried.
+    if name not in ("add", "min", "max", "and", "or", "xor"):
+        raise TypeError(f"redux.sync has no operator '{name}'")
+    if value not in (types.int32, types.uint32):
+        raise TypeError(f"redux.sync takes only 32-bit integers, not {value}")
     arithmetic_type = "s32" if value.signed else "u32"
     suffix = "b32" if name in ("and", "or", "xor") else arithmetic_type
     text = f"redux.sync.{name}.{suffix} $0, $1, $2;"

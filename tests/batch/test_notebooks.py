@@ -7,20 +7,6 @@ import pytest
 from redlab.batch.selection import bundled_notebooks
 
 SMALL = {
-    "01_all_reduce": {"shapes": [64, "32x3", 160], "dtype": "INT64", "operator": "Max"},
-    "02_atomics_by_destination": {
-        "shapes": "32, 3",
-        "blocks": 3,
-        "dtype": "float32",
-        "operator": "min",
-    },
-    "03_subgroup_reduce": {
-        "shapes": [32, 3],
-        "dtypes": "int32, float16",
-        "operators": ["sum", "xor"],
-    },
-    "04_byref_descriptor": {"shapes": "1-2", "extents": 4, "dtype": "float64", "operator": "max"},
-    "05_entry_block_alloca": {"shapes": 96},
     "06_block_shapes": {
         "shapes": "48; 8x8",
         "size": 3000,
@@ -39,6 +25,7 @@ SMALL = {
     "10_new_bugs": {"sizes": "1-3; 96"},
     "11_cluster_row_sum": {"clusters": "1, 3", "shapes": "1; 5x9", "columns": "1,000", "seed": 7},
 }
+OTHERS = [path for path in bundled_notebooks() if not "01" <= path.stem < "06"]
 
 
 def execute(name, folder, **parameters):
@@ -50,15 +37,16 @@ def execute(name, folder, **parameters):
 
 
 @pytest.mark.parametrize("path", bundled_notebooks(), ids=lambda path: path.stem)
+def test_no_notebook_is_stored_with_outputs(path):
+    assert not any(cell.get("outputs") for cell in nbformat.read(path, as_version=4).cells)
+
+
+# tests/studies/test_lessons.py runs the five bugs' notebooks.
+@pytest.mark.parametrize("path", OTHERS, ids=lambda path: path.stem)
 def test_each_notebook_runs_and_gives_a_headline(path, tmp_path):
-    stored = nbformat.read(path, as_version=4)
-    assert not any(cell.get("outputs") for cell in stored.cells)
     outputs = execute(path.stem, tmp_path, **SMALL.get(path.stem, {}))
     about = [output.get("metadata", {}).get("redlab", {}) for output in outputs]
     assert any("headline" in item for item in about)
-    if "llvm_pull_request" in stored.metadata.get("redlab", {}):
-        claims = [claim for item in about for claim in item.get("claims", [item])]
-        assert {"bug", "fix"} <= {claim["shows"] for claim in claims if claim.get("holds")}
     if path.stem == "07_check_your_kernel":
         assert {
             "headline": "The smallest launch that fails is grid 1, block 3: uninitialized"

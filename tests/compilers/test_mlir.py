@@ -3,7 +3,7 @@ import pytest
 
 import redlab
 from redlab.studies.subgroup_reduce import compiled
-from redlab.studies.subgroup_reduce.model import SubgroupReduce
+from redlab.studies.subgroup_reduce.forms import SubgroupReduce
 
 MEMREFS = """gpu.module @m {
   gpu.func @k(%in: memref<?xf32, strided<[?], offset: ?>>, %out: memref<2x4xf32>, %row: index) kernel {

@@ -15,7 +15,7 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 # Each front end or host has its own module of these names, and they do the same job in each.
 ROLES = {"__init__", "__main__", "arguments", "driverless", "front_end", "patches"}
 # Studies have theirs too.
-ROLES |= {"compiled", "model", "sections"}
+ROLES |= {"compiled", "evidence", "model", "picture", "sections"}
 
 
 def repeated(named_files):

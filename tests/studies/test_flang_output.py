@@ -10,7 +10,8 @@ import pytest
 
 from redlab._support.bundle import DATA, NOTEBOOKS
 from redlab.compilers.builds import find_build
-from redlab.studies import byref_descriptor, entry_block_alloca
+from redlab.studies.byref_descriptor import compiled as byref_descriptor
+from redlab.studies.entry_block_alloca import compiled as entry_block_alloca
 from redlab.studies.shared import flang_output
 from redlab.studies.shared.flang_output import AFTER, BEFORE
 
@@ -94,16 +95,24 @@ def test_without_the_runtime_a_notebook_says_so_and_claims_less(
     monkeypatch.setenv("REDLAB_CACHE_DIR", str(cache))
     monkeypatch.delenv("REDLAB_OPENMP_RUNTIME", raising=False)
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
-    # What follows is the same with or without the runtime, and slow to compile.
-    last = max(i for i, cell in enumerate(notebook.cells) if "has_runtime" in cell.source)
-    del notebook.cells[last + 1 :]
+    # What lies between is the same with or without the runtime, and slow to compile.
+    first = next(
+        i for i, cell in enumerate(notebook.cells) if "kernel" in cell.metadata.get("tags", ())
+    )
+    later = [
+        cell
+        for cell in notebook.cells[first:]
+        if "flang." in cell.source and cell.cell_type == "code"
+    ]
+    later[-1].source = later[-1].source.replace(", bug_claim, fix_claim", "")
+    notebook.cells[first:] = later
     executed = papermill.execute_notebook(
         notebook, tmp_path / "out.ipynb", {"shapes": 32}, progress_bar=False
     )
     outputs = [output for cell in executed.cells for output in cell.get("outputs", ())]
     about = [output.get("metadata", {}).get("redlab", {}) for output in outputs]
     assert {"headline": flang_output.MISSING_RUNTIME} in about
-    claims = [item for item in about if "claim" in item]
+    claims = [claim for item in about for claim in item.get("claims", ())]
     assert all(item["rests_on"] for item in claims)
     assert not any(re.search("runtime|kernel|gfx90a|hoisting", item["claim"]) for item in claims)
     assert {item["shows"] for item in claims} == {"bug", "fix"}

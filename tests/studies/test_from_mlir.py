@@ -14,7 +14,7 @@ from redlab.studies.all_reduce import compiled as all_reduce
 from redlab.studies.atomics_by_destination import compiled as openacc
 from redlab.studies.shared import recorded
 from redlab.studies.subgroup_reduce import compiled as subgroup_reduce
-from redlab.studies.subgroup_reduce.model import SubgroupReduce, cluster_results
+from redlab.studies.subgroup_reduce.forms import SubgroupReduce, cluster_results
 
 BUILD = runpy.run_path(str(recorded.FOLDER / "build.py"))
 

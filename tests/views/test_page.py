@@ -79,3 +79,19 @@ def test_a_listing_has_no_colour_that_ignores_the_theme(shown):
     page.code(charts.all_hold)
     colours = re.findall(r"color: ([^;\"]+)", shown[0]["text/html"] + shown[1]["text/html"])
     assert len(set(colours)) >= 4 and all(colour.startswith("var(--") for colour in colours)
+
+
+def test_the_evidence_is_one_table_that_fails_only_on_what_the_reader_cannot_edit(shown):
+    held = page.Claim(True, "It <races>.", "bug", "compiler", "LLVM 22")
+    mended = page.Claim(False, "Ours races.", "bug", "model", otherwise="The bug is gone.")
+    page.evidence(held, mended)
+    (output,) = shown
+    assert output["text/plain"].splitlines() == [
+        "✓ It <races>. [unedited compiler: LLVM 22]",
+        "– The bug is gone. [our model]",
+    ]
+    assert "It &lt;races&gt;." in output["text/html"] and "Edited output" not in output["text/html"]
+    assert [claim["claim"] for claim in output["metadata"]["redlab"]["claims"]] == ["It <races>."]
+    with pytest.raises(AssertionError, match="does not hold: It is fixed.$"):
+        page.evidence(held, page.Claim(False, "It is fixed.", "fix"))
+    assert "✗ Does not hold: It is fixed." in shown[1]["text/plain"]

@@ -19,7 +19,7 @@ from redlab.studies.all_reduce import compiled as all_reduce
 from redlab.studies.atomics_by_destination import compiled as openacc
 from redlab.studies.shared.recorded import LABEL
 from redlab.studies.subgroup_reduce import compiled as subgroup_reduce
-from redlab.studies.subgroup_reduce.model import SubgroupReduce
+from redlab.studies.subgroup_reduce.forms import SubgroupReduce
 
 HERE = Path(__file__).parent
 LOOP = HERE.parent / "new-bugs" / "inputs" / "loop_race.mlir"

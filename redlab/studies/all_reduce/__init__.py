@@ -1,1 +1,1 @@
-"""Notebook 01, on LLVM PR 221532: our model of `gpu.all_reduce`, and real compilers' output."""
+"""Notebook 01, on LLVM PR 221532: real compilers' `gpu.all_reduce`, and our model's building blocks."""

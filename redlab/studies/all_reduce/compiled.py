@@ -1,6 +1,5 @@
 """LLVM PR 221532 on real compilers: a float32 sum with `gpu.all_reduce`."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,7 @@ def compile_with(build: Build) -> str:
 
 def _case(kernel: Kernel) -> Case:
     def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        x = revealing_input(math.prod(block), "sum", "float32")
+        x = revealing_input(block, "sum", "float32")
         return x, np.zeros_like(x)
 
     return Case(kernel, arguments, lambda x, out: (out, x.sum()))
@@ -63,7 +62,7 @@ def in_a_loop(*, is_edited: bool) -> Case:
 
 
 def probe(build: Build) -> tuple[bool, str]:
-    """Whether the build has the bug, and what was seen. Every number of warps is run."""
+    """Whether a build has the bug, and what was seen. Every number of warps is run."""
     case = _case(load_ptx(compile_with(build)))
     runs = [case.run(size, seed=1) for size in range(WARP_LANES, MAX_BLOCK_THREADS + 1, WARP_LANES)]
     if conflicts := sum("store-conflict" in run.report.kinds for run in runs):

@@ -1,8 +1,6 @@
 """LLVM PR 235099 on real compilers: an int32 sum through the pass `acc-cg-to-gpu`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,18 +9,14 @@ from redlab.compilers.kernel import Kernel
 from redlab.compilers.loaded import load_ptx
 from redlab.errors import CompileError
 from redlab.model.launch import Dim3
-from redlab.studies.atomics_by_destination.model import (
+from redlab.studies.atomics_by_destination.rules import (
     ARRAY_LENGTH,
     NOT_IMPLEMENTED,
     ReductionRegion,
-    lower,
     scenarios,
 )
 from redlab.studies.shared import recorded
 from redlab.studies.shared.case import Case, whole_numbers
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PASS = "func.func(acc-cg-to-gpu{device-type=nvidia})"
 OUTLINE = "canonicalize,gpu-launch-sink-index-computations,gpu-kernel-outlining"
@@ -108,28 +102,6 @@ def decision(scenario: str, form: str) -> dict[str, str]:
     return recorded.record("acc_decisions")["decisions"][f"{scenario}; {form}"]
 
 
-def against_model() -> pd.DataFrame:
-    """For each scenario and form, what the real pass decided and what our old rules do."""
-    import pandas as pd
-
-    def text(accumulate: str, combine: str | None) -> str:
-        return accumulate if accumulate == NOT_IMPLEMENTED else f"{accumulate}, {combine}"
-
-    rows = []
-    for name, region in SCENARIOS.items():
-        for form, is_array in FORMS.items():
-            real = decision(name, form)
-            rows.append(
-                {
-                    "scenario": name,
-                    "form": form,
-                    "real pass": text(real["accumulate"], real.get("combine")),
-                    "model": text(*lower(region, "before", is_array)),
-                }
-            )
-    return pd.DataFrame(rows)
-
-
 def emitted(combine: str) -> str:
     """The pass's MLIR from the all-reduce to the end of the "plain" or the "atomic" combine."""
     return recorded.record("acc_decisions")["excerpts"][combine]
@@ -152,7 +124,7 @@ def compile_plain(build: Build) -> str:
 
 
 def probe(build: Build) -> tuple[bool, str]:
-    """Whether the build has the bug, and what was seen.
+    """Whether a build has the bug, and what was seen.
 
     No pass of MLIR lowers `acc.atomic.update`, so an atomic combine is seen but not run.
     """

@@ -16,8 +16,6 @@ from redlab.runtime.launching import check
 if TYPE_CHECKING:
     import pandas as pd
 
-OPERATORS = ("sum", "min", "max")
-DTYPES = ("int32", "int64", "float32", "float64")
 # These lie outside the range of `whole_numbers`. Neither is 0, which an output holds before the
 # kernel writes it.
 EXTREMES = {"min": -100, "max": 100}

@@ -27,6 +27,7 @@ MISSING_RUNTIME = (
     " claims less. To get it, run: redlab fetch"
 )
 RUNTIME = f"LLVM {device_runtime.LLVM_VERSION}'s device runtime"
+DESCRIPTOR_BYTES = 48  # of an array of rank 1
 EXTENTS = {1: (4,), 2: (3, 2), 3: (2, 3, 2)}  # of the histogram of each rank
 # With more, the teams' records of the largest histogram overrun their buffer (LLVM PR 185460).
 MAX_TEAMS = 128

@@ -19,30 +19,40 @@ from redlab.kernels.grid import is_last_block
 from redlab.kernels.intrinsics import frame_words, generic_address_of, pointer
 from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS, identity_of
 from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_down, thread_rank, warp_lanes
-from redlab.model.launch import Dim3
 from redlab.studies.shared.case import Case
+
+__all__ = [
+    "BASE",
+    "WORDS",
+    "array_combiner",
+    "copy_descriptor",
+    "team_arguments",
+    "teams_reduction",
+]
 
 # Where a descriptor's fields begin, in words
 BASE = 0
+"""The index of the word that holds the address of a descriptor's array."""
 RANK = 1
 EXTENTS = 2
 STRIDES = 5
 
 WORDS = 8
+"""The length of a descriptor: its base, its rank, three extents and three byte strides."""
 WORD_BYTES = 8
 WORD_NAMES = ("base", "rank", *(f"{f} {axis}" for f in ("extent", "stride") for axis in (1, 2, 3)))
 MAX_ELEMENTS = 64
-HELPERS = ("shuffle-and-reduce", "list-to-global", "global-to-list")
 
 
 @cuda.jit(device=True)
 def copy_descriptor(target: int, source: int) -> None:
+    """Copy the descriptor at the address `source` to the address `target`."""
     for word in range(WORDS):
         pointer(target, int64)[word] = pointer(source, int64)[word]
 
 
 @cuda.jit(device=True)
-def describe(descriptor: int, data: int, like: int) -> None:
+def _describe_like(descriptor: int, like: int, data: int) -> None:
     copy_descriptor(descriptor, like)
     pointer(descriptor, int64)[BASE] = data
 
@@ -56,33 +66,59 @@ def common_axis(into: Any, other: Any, axis: int) -> tuple[int, int, int]:
     return extent, into[STRIDES + axis], other[STRIDES + axis]
 
 
-@cuda.jit(device=True)
-def combine_arrays(into: int, other: int, op: Any, element: Any) -> None:
-    left = pointer(into, int64)
-    right = pointer(other, int64)
-    x = common_axis(left, right, 0)
-    y = common_axis(left, right, 1)
-    z = common_axis(left, right, 2)
-    for k in range(z[0]):
-        for j in range(y[0]):
-            for i in range(x[0]):
-                target = pointer(left[BASE] + i * x[1] + j * y[1] + k * z[1], element)
-                source = pointer(right[BASE] + i * x[2] + j * y[2] + k * z[2], element)
-                target[0] = op(target[0], source[0])
-
-
 @functools.cache
-def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str) -> Any:
+def array_combiner(operator: str, dtype: str) -> Any:
+    """The device function `combine(into, other)`, which takes the addresses of two descriptors.
+
+    It combines each element of the second array into the first.
+    """
+    op = COMBINERS[operator]
+    element = from_dtype(np.dtype(dtype))
+
+    @cuda.jit(device=True)
+    def combine_arrays(into: int, other: int) -> None:
+        left = pointer(into, int64)
+        right = pointer(other, int64)
+        x = common_axis(left, right, 0)
+        y = common_axis(left, right, 1)
+        z = common_axis(left, right, 2)
+        for k in range(z[0]):
+            for j in range(y[0]):
+                for i in range(x[0]):
+                    target = pointer(left[BASE] + i * x[1] + j * y[1] + k * z[1], element)
+                    source = pointer(right[BASE] + i * x[2] + j * y[2] + k * z[2], element)
+                    target[0] = op(target[0], source[0])
+
+    return combine_arrays
+
+
+def teams_reduction(
+    operator: str, dtype: str, *, describe: Any = None, combiner: Any = None
+) -> Any:
     """The Numba kernel that reduces an array within each team, and then across the teams.
 
-    `describers` has, for each of HELPERS, the function with which that helper makes a descriptor,
-    such as `describe`.
+    Args:
+        operator: "sum", "min" or "max".
+        dtype: The type of the array's elements.
+        describe: A device function `describe(new, old, data)`, with which the three helpers make
+            the descriptor `new` for the array at the address `data`, whose shape is that of `old`.
+            Both descriptors can be indexed by word. By default it is a correct one.
+        combiner: A device function in place of `array_combiner`'s.
+
+    Returns:
+        A kernel that takes what `team_arguments` gives.
     """
     op = COMBINERS[operator]
     element = from_dtype(np.dtype(dtype))
     identity = identity_of(operator, np.dtype(dtype))
     itemsize = np.dtype(dtype).itemsize
-    for_shuffle, for_list_to_global, for_global_to_list = describers
+    combiner = combiner or array_combiner(operator, dtype)
+
+    @cuda.jit(device=True)
+    def describe_by_words(new: int, old: int, data: int) -> None:
+        describe(pointer(new, int64), pointer(old, int64), data)
+
+    describe_moved = describe_by_words if describe else _describe_like
 
     @cuda.jit(device=True)
     def shuffle_and_reduce(own: int, count: int, offset: int) -> None:
@@ -93,19 +129,19 @@ def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str
         for index in range(count):
             value, has_partner = shuffle_down(mine[index], offset, warp_lanes())
             pointer(data, element)[index] = value
-        for_shuffle(remote, data, own)
+        describe_moved(remote, own, data)
         if has_partner:
-            combiner(own, remote, op, element)
+            combiner(own, remote)
 
     @cuda.jit(device=True)
     def list_to_global_reduce(own: int, record: Any, in_buffer: int) -> None:
-        for_list_to_global(in_buffer, generic_address_of(record), own)
-        combiner(in_buffer, own, op, element)
+        describe_moved(in_buffer, own, generic_address_of(record))
+        combiner(in_buffer, own)
 
     @cuda.jit(device=True)
     def global_to_list_reduce(own: int, record: Any, in_buffer: int) -> None:
-        for_global_to_list(in_buffer, generic_address_of(record), own)
-        combiner(own, in_buffer, op, element)
+        describe_moved(in_buffer, own, generic_address_of(record))
+        combiner(own, in_buffer)
 
     @cuda.jit(device=True)
     def reduce_team(own: int, count: int) -> None:
@@ -123,8 +159,8 @@ def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str
         from_warp = frame_words(WORDS)
         if thread_rank() == 0:
             for other in range(1, (block_size() + WARP_SIZE - 1) // WARP_SIZE):
-                describe(from_warp, generic_address_of(transfer[other]), own)
-                combiner(own, from_warp, op, element)
+                _describe_like(from_warp, own, generic_address_of(transfer[other]))
+                combiner(own, from_warp)
 
     @cuda.jit(launch_bounds=1024)  # else it takes too many registers for the largest block
     def teams_reduce(x: Any, extents: Any, records: Any, tickets: Any, out: Any) -> None:
@@ -166,16 +202,22 @@ def kernel(describers: tuple[Any, ...], combiner: Any, operator: str, dtype: str
     return teams_reduce
 
 
-def case(kernel: Any, x: np.ndarray, extents: Sequence[int], op: str, teams: int) -> Case:
-    """The launch of a kernel of this model on `x`.
+def team_arguments(
+    x: np.ndarray, extents: Sequence[int], operator: str, teams: int
+) -> tuple[np.ndarray, ...]:
+    """The arguments of `teams_reduction`'s kernel. The last is the array of results.
 
     `x` has a row for each iteration of the loop, and a column for each element of the array.
     """
+    records = np.full((teams, math.prod(extents)), identity_of(operator, x.dtype))
+    return x.copy(), np.array(extents), records, np.zeros(1, np.uint32), np.zeros_like(x[0])
 
-    def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        records = np.full((teams, math.prod(extents)), identity_of(op, x.dtype))
-        return x.copy(), np.array(extents), records, np.zeros(1, np.uint32), np.zeros_like(x[0])
 
+def case(kernel: Any, x: np.ndarray, extents: Sequence[int], operator: str, teams: int) -> Case:
+    """The launch of a kernel of this model on `x`."""
     return Case(
-        kernel, arguments, lambda x, *rest: (rest[-1], NUMPY_REDUCTIONS[op](x, axis=0)), teams
+        kernel,
+        lambda grid, block: team_arguments(x, extents, operator, teams),
+        lambda x, *rest: (rest[-1], NUMPY_REDUCTIONS[operator](x, axis=0)),
+        teams,
     )

@@ -1,1 +1,1 @@
-"""Notebook 03, on LLVM PR 209098: our model of `gpu.subgroup_reduce`, and real compilers' output."""
+"""Notebook 03, on LLVM PR 209098: real compilers' `gpu.subgroup_reduce`, and our model's building blocks."""

@@ -17,8 +17,8 @@ from redlab.model.launch import MAX_BLOCK_THREADS, Dim3
 from redlab.runtime.shape_table import ShapeRow, shape_table
 from redlab.studies.shared import recorded
 from redlab.studies.shared.case import Case
-from redlab.studies.subgroup_reduce import model
-from redlab.studies.subgroup_reduce.model import REFUSED, SubgroupReduce
+from redlab.studies.subgroup_reduce import forms
+from redlab.studies.subgroup_reduce.forms import REFUSED, SubgroupReduce
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -96,8 +96,8 @@ def refusal_by(build: Build, request: SubgroupReduce, passes: str = "") -> str:
 
 def all_requests() -> list[SubgroupReduce]:
     """The requests whose output is recorded, one for each kernel."""
-    grid = model.grid_of_requests(model.OPERATORS, model.DTYPES)
-    requests = [*grid, *model.OTHER_FORMS.values(), *model.all_clusters()]
+    grid = forms.grid_of_requests(forms.OPERATORS, forms.DTYPES)
+    requests = [*grid, *forms.OTHER_FORMS.values(), *forms.all_clusters()]
     return list({name_of(request): request for request in requests}.values())
 
 
@@ -112,11 +112,11 @@ def refusals() -> dict[str, str]:
 
 def _case(kernel: Kernel, request: SubgroupReduce) -> Case:
     def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        x = model.lane_values((math.prod(block), request.length), request.op, request.dtype)
+        x = forms.lane_values((math.prod(block), request.length), request.op, request.dtype)
         return x, np.zeros_like(x)
 
     def answers(x: np.ndarray, out: np.ndarray) -> tuple[Any, Any]:
-        return out, model.cluster_results(x, request.op, *request.size_and_stride)
+        return out, forms.cluster_results(x, request.op, *request.size_and_stride)
 
     return Case(kernel, arguments, answers)
 
@@ -136,7 +136,7 @@ def sweep(
 ) -> pd.DataFrame:
     case = compiled(request, with_patterns)
     if case is None:
-        return shape_table(ShapeRow(shape, model.REFUSED, correct=False) for shape in shapes)
+        return shape_table(ShapeRow(shape, REFUSED, correct=False) for shape in shapes)
     return case.sweep(shapes, seed)
 
 
@@ -162,7 +162,7 @@ def verify(requests: Iterable[SubgroupReduce], seed: int) -> pd.DataFrame:
 
 
 def probe(build: Build) -> tuple[bool, str]:
-    """Whether the build has the bug, and what was seen."""
+    """Whether a build has the bug, and what was seen."""
     requests = {
         "float32": SubgroupReduce(dtype="float32"),
         "clustered int32": SubgroupReduce(cluster=(8, 1)),

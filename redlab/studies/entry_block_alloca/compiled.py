@@ -1,13 +1,9 @@
-"""LLVM PR 181359: the combiner's temporaries were allocated outside the entry block."""
-
-from __future__ import annotations
+"""LLVM PR 181359 on real compilers: the allocas in flang's combiners."""
 
 import re
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-from numba import cuda
+import pandas as pd
 
 from redlab.compilers.builds import Build
 from redlab.compilers.openmp.device_runtime import pinned_runtime
@@ -15,77 +11,15 @@ from redlab.compilers.openmp.ir_text import allocas_outside_entry_blocks, functi
 from redlab.compilers.openmp.linking import link
 from redlab.compilers.openmp.regions import regions_in, without_file_ids
 from redlab.errors import CompileError
-from redlab.kernels.intrinsics import alloca_words, frame_words
-from redlab.studies.shared import flang_output, openmp_model
-from redlab.studies.shared.case import Case
+from redlab.studies.shared import flang_output
 from redlab.studies.shared.flang_output import AFTER, BEFORE
-from redlab.studies.shared.openmp_model import (
-    HELPERS,
-    WORD_BYTES,
-    WORD_NAMES,
-    WORDS,
-    combine_arrays,
-    copy_descriptor,
-    describe,
-)
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-# The names of the words on the model's stack, by their byte offsets, for a picture
-TEMPORARIES = {
-    ("the stack", WORD_BYTES * (WORDS * number + word)): f"stack, {temporary}: {name}"
-    for number, temporary in enumerate(("left", "right"))
-    for word, name in enumerate(WORD_NAMES)
-}
 _COMBINER = "$reduction_func"  # a part of the name of each of flang's combiners
 _ALLOCA = re.compile(r"%(?P<name>\w+) = alloca (?P<type>.*), (?P<align>align \d+)")
 _ALLOCA_WITH_HIDDEN_COUNT = (
     r'%count.\g<name> = call i32 asm "mov.u32 $0, 1;", "=r"()\n'
     r"  %\g<name> = alloca \g<type>, i32 %count.\g<name>, \g<align>"
 )
-# The PR's example
-_ITERATIONS = 100
-_ADDEND = 4422
-
-
-@cuda.jit(device=True)
-def buggy(into: int, other: int, op: Any, element: Any) -> None:
-    left = alloca_words(WORDS)
-    right = alloca_words(WORDS)
-    copy_descriptor(left, into)
-    copy_descriptor(right, other)
-    combine_arrays(left, right, op, element)
-
-
-@cuda.jit(device=True)
-def fixed(into: int, other: int, op: Any, element: Any) -> None:
-    left = frame_words(WORDS)
-    right = frame_words(WORDS)
-    copy_descriptor(left, into)
-    copy_descriptor(right, other)
-    combine_arrays(left, right, op, element)
-
-
-def model(combiner: Any, dtype: str = "int32", teams: int = 2) -> Case:
-    """The PR's example: a loop adds a constant to an array of one element.
-
-    The launch reserves only the static frame.
-    """
-    kernel = openmp_model.kernel((describe,) * len(HELPERS), combiner, "sum", dtype)
-    x = np.full((_ITERATIONS, 1), _ADDEND, dtype)
-    return openmp_model.case(kernel, x, (1,), "sum", teams).with_options(stack_bytes=0)
-
-
-def stack_use(cases: Mapping[str, Case]) -> pd.DataFrame:
-    """The bytes of static frame and of dynamic stack that a thread of each kernel takes."""
-    import pandas as pd
-
-    rows = []
-    for name, case in cases.items():
-        counters = case.with_options(stack_bytes=1024).run(32).report.counters
-        rows.append((name, counters["static_local_bytes"], counters["stack_bytes"]))
-    return pd.DataFrame(rows, columns=["kernel", "static frame", "dynamic stack"])
 
 
 def late_allocas(ir: str) -> list[list[str]]:
@@ -109,20 +43,10 @@ def without_hoisting(ir: str) -> str:
     return ir
 
 
-def allocas_table() -> pd.DataFrame:
-    """How many allocas lie outside the entry block of each function that has any."""
-    import pandas as pd
-
-    counts = {}
-    for compiler in (BEFORE, AFTER):
-        late = allocas_outside_entry_blocks(flang_output.ir("one_element", compiler))
-        # Names start with the kernel's, and the translators number outlined functions differently.
-        names = [
-            name.rpartition("$")[2] if _COMBINER in name else "outlined regions" for name in late
-        ]
-        counts[compiler] = pd.Series(map(len, late.values()), names).groupby(level=0).sum()
-    table = pd.DataFrame(counts).fillna(0).astype(int).sort_index(ascending=False)
-    return table.rename_axis("function").reset_index()
+def late_allocas_elsewhere(ir: str) -> int:
+    """How many allocas lie outside the entry blocks of the functions that are no combiners."""
+    late = allocas_outside_entry_blocks(ir)
+    return sum(len(allocas) for name, allocas in late.items() if _COMBINER not in name)
 
 
 def taking_over(ir: str) -> str:
@@ -134,8 +58,6 @@ def taking_over(ir: str) -> str:
 
 def gfx90a_table() -> pd.DataFrame | None:
     """What LLVM's back end says of the whole kernel's stack. None without the AMD runtime."""
-    import pandas as pd
-
     if (runtime := pinned_runtime("amdgpu")) is None:
         return None
     fields = {
