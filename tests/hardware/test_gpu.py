@@ -34,7 +34,7 @@ def test_a_rehearsal_runs_everything_and_times_nothing(tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr(page, "display", lambda data, **_: shown.append(data))
     measured.show_timings(str(path))
-    assert [data["text/plain"] for data in shown] == [measured.NOT_MEASURED]
+    assert shown == []
 
     # Made-up times, only to exercise the charts
     for row in table["timings"]:

@@ -19,7 +19,6 @@ from redlab.studies.subgroup_reduce import refusals
 from redlab.studies.subgroup_reduce.picture import draw_butterfly
 from redlab.views import page
 
-PROGRESS_BAR = "application/vnd.jupyter.widget-view+json"
 # Small parameters, spelt as people do
 LESSONS = {
     "01_all_reduce": {"shapes": [64, "32x3", 160], "dtype": "INT64", "operator": "Max"},
@@ -61,8 +60,9 @@ def with_kernels_swapped(cells):
 
 
 def outputs_of(cells):
+    """All but the blanks that progress bars leave."""
     outputs = [output for cell in cells for output in cell.get("outputs", ())]
-    return [output for output in outputs if PROGRESS_BAR not in output.get("data", {})]
+    return [output for output in outputs if output.get("data") != {"text/plain": ""}]
 
 
 def about(output):

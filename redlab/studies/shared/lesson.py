@@ -106,7 +106,8 @@ def _shapes(count: int, sweep: pd.DataFrame) -> str:
 
 
 def _all(sweep: pd.DataFrame) -> str:
-    return f"all {len(sweep):,} block shapes" if len(sweep) > 1 else "the one block shape tried"
+    few = {1: "the one block shape tried", 2: "both block shapes"}
+    return few.get(len(sweep), f"all {len(sweep):,} block shapes")
 
 
 def _extent(sweep: pd.DataFrame, kind: str) -> str:
