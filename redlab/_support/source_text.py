@@ -3,14 +3,12 @@
 import contextlib
 import importlib.util
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from redlab.errors import RedlabError
 
 MAX_SOURCE_BYTES = 32 << 20
-
-PathOrText = str | os.PathLike[str]
 
 # Among all code pages, a few accents in a comment are too little evidence to choose by.
 _ENCODINGS = (
@@ -24,10 +22,20 @@ class SourceText:
     name: str
     text: str
     path: Path | None = None
+    suffix: str = ""  # for text with no file, the suffix of its language, where that is known
+
+
+PathOrText = str | os.PathLike[str] | SourceText
 
 
 def read_source(path_or_text: PathOrText, name_of_text: str) -> SourceText:
-    """Take a string with a newline or a brace as text, and anything else as a path."""
+    """Take a string with a newline or a brace as text, and anything else as a path.
+
+    Text that already has a name, as a notebook's cell does, keeps it.
+    """
+    if isinstance(path_or_text, SourceText):
+        _require_size(len(path_or_text.text), path_or_text.name)
+        return replace(path_or_text, text=_tidy(path_or_text.text))
     if isinstance(path_or_text, str) and any(mark in path_or_text for mark in "\n{}"):
         _require_size(len(path_or_text), name_of_text)
         return SourceText(name_of_text, _tidy(path_or_text))

@@ -2,13 +2,21 @@
 
 import collections
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from redlab.errors import EntryError, RedlabError
 from redlab.ptx.names import Signature, parse_signature, readable_name, signature_of
 
 _MAX_LISTED = 40
 _MAX_ON_ONE_LINE = 8
+
+
+class AmbiguousEntryError(EntryError):
+    """Several kernels could be meant. Each of `choices` is an `entry` that names one."""
+
+    def __init__(self, message: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.choices = tuple(choices)
 
 
 def choose_entry(symbols: Sequence[str], wanted: str | None, file: str) -> str:
@@ -35,7 +43,10 @@ def choose_entry(symbols: Sequence[str], wanted: str | None, file: str) -> str:
     listing = f" {', '.join(listed)}" if is_short else "".join(f"\n  {name}" for name in listed)
     problem = "several entries" if matches else "no entry"
     named = "" if wanted is None else f" named {wanted!r}"
-    raise EntryError(f"{file} has {problem}{named}; choose one of:{listing}")
+    message = f"{file} has {problem}{named}; choose one of:{listing}"
+    if matches:
+        raise AmbiguousEntryError(message, [names[symbol] for symbol in matches])
+    raise EntryError(message)
 
 
 def entry_names(symbols: Sequence[str]) -> dict[str, str]:
@@ -99,7 +110,10 @@ def entry_as_text(entry: object, owner: str) -> str | None:
     return None if entry is None else str(entry)
 
 
-def undecided(file: str, problem: str, wanted: str | None, names: Iterable[str]) -> EntryError:
+def undecided(
+    file: str, problem: str, wanted: str | None, names: Sequence[str], *, are_matches: bool
+) -> EntryError:
     """The error for an `entry` that matched several of a file's kernels, or none."""
     named = "" if wanted is None else f" named {wanted!r}"
-    return EntryError(f"{file} has {problem}{named}; choose one of: {', '.join(names)}")
+    message = f"{file} has {problem}{named}; choose one of: {', '.join(names)}"
+    return AmbiguousEntryError(message, names) if are_matches else EntryError(message)

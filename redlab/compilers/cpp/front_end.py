@@ -75,7 +75,8 @@ def _build(request: Request, entry: str | None) -> Kernel:
         sources = [SourceText(f"{source.name}.ptx", compiled.ptx)]
         kernel = make_kernel(sources, compiled.symbol or entry, [source])
     except EntryError as error:
-        raise EntryError(f"{error}{_templates_text(request)}") from None
+        error.args = (f"{error}{_templates_text(request)}",)
+        raise
     is_mangled = kernel.entry.startswith("_Z")
     if kernel.declaration and not is_mangled and _redefines_types(request, kernel.declaration):
         kernel.declaration = None

@@ -69,7 +69,32 @@ def compile_mlir(
     """
     given = read_source(source, "<mlir>")
     tool = find_mlir_opt(mlir_opt)
-    wanted = entry_as_text(entry, "kernel")
+    try:
+        return _compile(given, entry_as_text(entry, "kernel"), pipeline, tool)
+    except CompileError as error:
+        raise CompileError(_quoting_source(str(error), given)) from None
+
+
+def _quoting_source(message: str, source: SourceText) -> str:
+    """Quote the source's own lines in mlir-opt's diagnostics.
+
+    After a first pipeline it is given that pipeline's output, and takes its quotations from there.
+    """
+    lines = source.text.split("\n")
+
+    def requoted(match: re.Match[str]) -> str:
+        line = int(match["line"])
+        if not 0 < line <= len(lines):
+            return match[0]
+        return f"{match['heading']}\n{lines[line - 1]}\n{'^':>{match['column']}}"
+
+    heading = rf"^(?P<heading>{re.escape(source.name)}:(?P<line>\d+):(?P<column>\d+): .*)"
+    return re.sub(rf"{heading}\n.*\n\s*\^$", requoted, message, flags=re.MULTILINE)
+
+
+def _compile(
+    given: SourceText, wanted: str | None, pipeline: str | Sequence[str] | None, tool: str
+) -> Kernel:
     text = given.text
     outlined = ""
     if pipeline and _needs_kernels(pipeline) and has_launch(text):

@@ -38,7 +38,8 @@ def choose_kernel(
     if len(matches) == 1:
         return matches[0]
     problem = "several entries" if matches else "no entry"
-    raise undecided(file, problem, wanted, (kernel.name for kernel in matches or kernels))
+    names = [kernel.name for kernel in matches or kernels]
+    raise undecided(file, problem, wanted, names, are_matches=bool(matches))
 
 
 def _named(kernels: Sequence[Candidate], launches: Mapping[str, OutlinedLaunch]) -> list[Candidate]:

@@ -118,5 +118,17 @@ def _name_at(lines: list[str], line: int, column: int) -> str | None:
     return name[1] if name else None
 
 
+def without_locations(text: str) -> str:
+    """Blank each `loc(...)` and each alias of one, so that an operation is located at its own line."""
+    # Strings are masked too, since the name of a file may hold a bracket.
+    masked = re.sub(r'"(?:\\.|[^"\\\n])*"|//[^\n]*', lambda match: "_" * len(match[0]), text)
+    characters = list(text)
+    for opening in re.finditer(r"(?:^[ \t]*#[\w.]+\s*=\s*|(?<![\w$.@%-]))loc\(", masked, re.M):
+        end = opening.end() + len(up_to(masked, opening.end(), ")")) + 1
+        if end <= len(text):
+            characters[opening.start() : end] = re.sub(r".", " ", text[opening.start() : end])
+    return "".join(characters)
+
+
 def _without_comments(text: str) -> str:
     return re.sub(r'("(?:\\.|[^"\\\n])*")|//[^\n]*', lambda match: match[1] or "", text)

@@ -21,6 +21,7 @@ from redlab.compilers.openmp.lower_bounds import lower_bounds_in
 from redlab.compilers.openmp.ptx_edits import is_loaded, with_constructors
 from redlab.compilers.openmp.region_kernel import OpenMPKernel
 from redlab.compilers.openmp.regions import TargetRegion
+from redlab.compilers.openmp.toolchain import suffix_of
 from redlab.compilers.openmp.variables import MappedVariable, variables_of
 from redlab.model.gpus import WARP_LANES
 from redlab.ptx.locations import file_directive_text
@@ -99,7 +100,7 @@ def link_openmp(
 def _read(path: PathOrText) -> SourceText:
     source = read_source(path, "")
     if source.path is None:
-        return SourceText(f"region{toolchain.suffix_of(source)}", source.text)
+        return source if source.name else SourceText(f"region{suffix_of(source)}", source.text)
     return SourceText(os.path.abspath(source.path.expanduser()), source.text, source.path)
 
 

@@ -94,7 +94,8 @@ def choose_region(ir: str, wanted: str | None, file: str, text: str = "") -> Tar
     if len(matches) == 1:
         return matches[0]
     problem = "several target regions" if matches else "no target region"
-    raise undecided(file, problem, wanted, (region.name for region in matches or regions))
+    names = [region.name for region in matches or regions]
+    raise undecided(file, problem, wanted, names, are_matches=bool(matches))
 
 
 def configuration_of(ir: str, region: TargetRegion) -> Configuration:

@@ -51,8 +51,11 @@ class Compiler:
 def suffix_of(source: SourceText) -> str:
     """The suffix that gives a source's language.
 
-    Text with no file is free-form Fortran if it has Fortran's directives, and otherwise C.
+    Text with no file and no suffix is free-form Fortran if it has Fortran's directives, and
+    otherwise C.
     """
+    if source.suffix:
+        return source.suffix
     if source.path is None:
         return ".f90" if re.search(r"^\s*!\$omp", source.text, re.I | re.M) else ".c"
     suffix = source.path.suffix.lower()
