@@ -19,6 +19,11 @@ def printable_line(text: str) -> str:
     return printable(text).replace("\n", r"\n")
 
 
+def without_colours(text: str) -> str:
+    """Drop the colour codes from another program's message, which `printable` would spell out."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
+
+
 class PrintableStream(io.TextIOBase):
     """A wrapper of a text stream that spells out the control characters written to it."""
 

@@ -16,6 +16,7 @@ from numba.cuda.cudadrv import nvvm
 from numba.cuda.cudadrv.driver import _Linker
 
 from redlab._support.source_text import SourceText
+from redlab._support.terminal import without_colours
 from redlab.compilers.c_language.c_values import named_array
 from redlab.compilers.kernel import Kernel, make_kernel
 from redlab.compilers.loaded import require_count
@@ -145,7 +146,10 @@ def _compile(dispatcher: Any, types: tuple[Any, ...], gpu: Gpu) -> Any:
         except RedlabError:
             raise
         except Exception as error:  # whatever Numba's passes and a user's extensions raise
-            raise CompileError(f"{dispatcher.py_func.__name__} does not compile: {error}") from None
+            reason = without_colours(str(error))
+            raise CompileError(
+                f"{dispatcher.py_func.__name__} does not compile: {reason}"
+            ) from None
 
 
 def _linked_ptx(library: Any, target: tuple[int, int]) -> list[str]:

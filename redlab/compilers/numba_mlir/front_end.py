@@ -9,6 +9,7 @@ from typing import Any
 from numba_cuda_mlir import descriptor, mlir_lowering
 
 from redlab._support.source_text import SourceText
+from redlab._support.terminal import without_colours
 from redlab.compilers.kernel import Kernel, make_kernel
 from redlab.compilers.loaded import require_count
 from redlab.compilers.numba_cuda.arguments import Placer, in_place
@@ -103,7 +104,8 @@ def compile_for(
         except RedlabError:
             raise
         except Exception as error:  # whatever the compiler's passes and a user's extensions raise
-            raise CompileError(f"{twin.py_func.__name__} does not compile: {error}") from None
+            reason = without_colours(str(error))
+            raise CompileError(f"{twin.py_func.__name__} does not compile: {reason}") from None
     return known[key()]
 
 
