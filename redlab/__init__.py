@@ -87,6 +87,11 @@ _HOMES = {
 }
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext redlab` calls this, to add `%%cuda`, `%%mlir`, `%%openmp` and `%%ptx`."""
+    importlib.import_module("redlab.inputs.cells.magics").register(shell)
+
+
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'redlab' has no attribute {name!r}")
