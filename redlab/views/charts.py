@@ -3,6 +3,7 @@
 `shape_map`, `cost` and `lines` take any table of block shapes (see `runtime/shape_table.py`).
 """
 
+import itertools
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
@@ -43,6 +44,8 @@ OUTCOMES = {
     "unchecked": "#EFE8D5",
 }
 _MOST_LABELS = 36
+_FEWEST_CELLS = 6  # that a strip has room for, so that a lone shape is a cell and not a bar
+_STRIP_HEIGHT = 0.3  # inches
 
 
 def outcome_of(verdict: str, correct: bool | None) -> str:
@@ -65,7 +68,7 @@ def outcomes_by_size(table: pd.DataFrame) -> list[tuple[int, str]]:
 
 
 def all_hold(table: pd.DataFrame, correct: str = "correct") -> bool:
-    """Whether every launch is clean and gives the right answer."""
+    """Whether a table of block shapes has rows, and each is clean and has the right answer."""
     return bool(len(table) and ((table.verdict == "clean") & table[correct]).all())
 
 
@@ -79,7 +82,8 @@ def as_sizes(shapes: Sequence[Dim3]) -> list[Dim3]:
     return sorted({(math.prod(shape), 1, 1) for shape in shapes})
 
 
-def _label_shapes(axes: Any, shapes: Sequence[Hashable], share_of_width: float = 1) -> None:
+def _label_shapes(axes: Any, shapes: Sequence[Hashable], share_of_width: float = 1) -> float:
+    """Label the x axis with shapes. Returns the extra height that the labels take, in inches."""
     ticks: Sequence[int] = range(len(shapes))
     if len(shapes) > _MOST_LABELS:
         every = 1 << (len(shapes) // 16).bit_length()
@@ -87,6 +91,7 @@ def _label_shapes(axes: Any, shapes: Sequence[Hashable], share_of_width: float =
     labels = [plain(block_text(shapes[tick])) for tick in ticks]
     is_crowded = (max(map(len, labels)) + 1) * len(labels) > 95 * share_of_width
     axes.set_xticks(ticks, labels, rotation=90 if is_crowded else 0)
+    return 0.08 * max(max(map(len, labels)) - 2, 0) if is_crowded else 0
 
 
 def _shape_groups(blocks: Iterable[Hashable]) -> tuple[list[list[Hashable]], list[int]]:
@@ -103,7 +108,16 @@ def _shape_groups(blocks: Iterable[Hashable]) -> tuple[list[list[Hashable]], lis
 
 
 def shape_map(sweeps: Tables, title: str) -> Drawn:
-    """Draw a strip for each table of block shapes, coloured by the outcome at each shape."""
+    """Draw a strip for each table of block shapes, with a cell for each shape.
+
+    A cell's colour gives the verdict at that shape, and whether the answer was right. A shape that
+    a table lacks is left blank. Returns the figure and its table, which `page.chart` takes.
+
+    Args:
+        sweeps: Tables from `redlab.sweep`, `redlab.verify` or `redlab.compare` by the label of
+            their strip, as in `{"before": before, "after": after}`, or one such table.
+        title: What the strips show, in a sentence.
+    """
     named = by_name(sweeps)
     names = list(named)
     table = stacked(named)
@@ -111,39 +125,61 @@ def shape_map(sweeps: Tables, title: str) -> Drawn:
     groups, ratios = _shape_groups(table.block)
     figure, panels = new_figure(
         title,
-        1.5 + 0.33 * len(names),
+        0.85 + _STRIP_HEIGHT * len(names),
         1,
         len(groups),
         sharey=True,
         squeeze=False,
         width_ratios=ratios,
     )
-    codes = {(row.name, row.block): list(OUTCOMES).index(row.outcome) for row in table.itertuples()}
-    colours = ListedColormap(list(OUTCOMES.values()))
-    for axes, group in zip(panels[0], groups, strict=True):
-        cells = [[codes.get((label, shape), np.nan) for shape in group] for label in names]
-        axes.imshow(
-            cells,
-            cmap=colours,
-            vmin=0,
-            vmax=len(OUTCOMES) - 1,
-            aspect="auto",
-            interpolation="nearest",
-        )
-        for edge in range(1, len(names)):
-            axes.axhline(edge - 0.5, color="white", linewidth=3)
-        for edge in range(1, len(group) if len(group) <= _MOST_LABELS else 0):
-            axes.axvline(edge - 0.5, color="white", linewidth=1)
-        axes.set_yticks(range(len(names)), [plain(label) for label in names])
-        axes.set_xlabel("block shape (threads)")
-        _label_shapes(axes, group, ratios[groups.index(group)] / sum(ratios))
+    outcomes = {(row.name, row.block): row.outcome for row in table.itertuples()}
+    upright = 0.0
+    for axes, group, ratio in zip(panels[0], groups, ratios, strict=True):
+        for row, name in enumerate(names):
+            _strip(axes, row, [outcomes.get((name, shape)) for shape in group])
+        axes.set_yticks(range(len(names)), map(plain, names))
+        axes.set_xlim(-0.5, max(len(group), _FEWEST_CELLS if len(groups) == 1 else 1) - 0.5)
+        axes.set_ylim(len(names) - 0.5, -0.5)
+        is_flat = all(isinstance(shape, int) for shape in group)
+        axes.set_xlabel("threads in a block" if is_flat else "block shape (threads)", fontsize=9)
+        if len(group) < _FEWEST_CELLS:
+            axes.set_xlabel(axes.get_xlabel(), loc="left", fontsize=9)
+        axes.spines[:].set_visible(False)
+        axes.tick_params(axis="y", length=0, labelsize=10)
+        axes.tick_params(axis="x", length=3 if len(group) > _MOST_LABELS else 0)
+        upright = max(upright, _label_shapes(axes, group, ratio / sum(ratios)))
+    figure.set_figheight(figure.get_figheight() + upright)
     seen = [
         Patch(color=colour, label=name)
         for name, colour in OUTCOMES.items()
         if name in set(table.outcome)
     ]
-    legend_below(figure, seen)
+    legend_below(figure, seen, len(OUTCOMES))
     return figure, table[["name", *COLUMNS, "outcome"]]
+
+
+def _strip(axes: Any, row: int, outcomes: Sequence[str | None]) -> None:
+    """Draw one row of cells. A few are drawn apart, and many as runs of one colour."""
+    are_apart = len(outcomes) <= _MOST_LABELS
+    runs = []
+    start = 0
+    for outcome, group in itertools.groupby(outcomes):
+        length = len(list(group))
+        if outcome and are_apart:
+            runs += [(place, 1, OUTCOMES[outcome]) for place in range(start, start + length)]
+        elif outcome:
+            runs.append((start, length, OUTCOMES[outcome]))
+        start += length
+    # Short runs go on top and get an outline, so that one shape of a thousand shows.
+    runs.sort(key=lambda run: -run[1])
+    colours = [colour for _, _, colour in runs]
+    axes.broken_barh(
+        [(first - 0.5, length) for first, length, _ in runs],
+        (row - 0.43, 0.86),
+        facecolors=colours,
+        edgecolors="white" if are_apart else colours,
+        linewidth=1,
+    )
 
 
 def cost(
@@ -154,6 +190,8 @@ def cost(
     finding: str = "",
 ) -> Drawn:
     """Draw counts across block shapes, in a panel for each counter. Counts are not times.
+
+    Returns the figure and its table, which `page.chart` takes.
 
     Args:
         sweeps: Tables of block shapes by name, or one such table. Of several, the first is taken
@@ -239,7 +277,18 @@ def _change_text(before: Mapping[Any, float], after: Mapping[Any, float], unit: 
 
 
 def bars(table: pd.DataFrame, label: str, series: Sequence[str], unit: str, title: str) -> Drawn:
-    """A group of bars for each row. A missing value gets no bar, and a dash."""
+    """Draw a group of horizontal bars for each row of a table, each with its value at its end.
+
+    A missing value gets a dash and no bar. Returns the figure and the table, which `page.chart`
+    takes.
+
+    Args:
+        table: Any table.
+        label: The column that names the rows.
+        series: The columns that get a bar.
+        unit: The label of the axis of values.
+        title: What the bars show, in a sentence.
+    """
     figure, axes = new_figure(title, 0.9 + len(table) * (0.1 + 0.17 * len(series)))
     height = 0.8 / len(series)
     for index, name in enumerate(series):
@@ -259,9 +308,18 @@ def bars(table: pd.DataFrame, label: str, series: Sequence[str], unit: str, titl
 
 
 def lines(table: pd.DataFrame, x: str, series: str, panels: Mapping[str, str], title: str) -> Drawn:
-    """Draw a line for each value of the column `series`, against `x`, which is "block" or a size.
+    """Draw a line for each group of a table's rows, in a panel for each measure.
 
-    `panels` names the columns to draw, each with the label of its axis.
+    Values that span a wide range get a logarithmic axis. Returns the figure and the table, which
+    `page.chart` takes.
+
+    Args:
+        table: Any table, such as one from `redlab.sweep`.
+        x: The column along the bottom: "block" for block shapes, or one of sizes, which get a
+            logarithmic axis.
+        series: The column whose values name the lines.
+        panels: The columns to draw, each with the label of its axis.
+        title: What the lines show, in a sentence.
     """
     figure, grid = new_figure(
         title, 1.2 + 2.3 * len(panels), len(panels), sharex=True, squeeze=False
@@ -311,7 +369,18 @@ def matrices(
     colours: Mapping[str, str],
     title: str,
 ) -> Drawn:
-    """A grid of coloured cells for each column named in `panels`."""
+    """Draw grids of coloured cells side by side, with a cell for each row of a table.
+
+    Returns the figure and the table, which `page.chart` takes.
+
+    Args:
+        table: Any table.
+        rows: The column whose values label a grid's rows.
+        columns: The column whose values label a grid's columns.
+        panels: The columns that each get a grid.
+        colours: The colour of each value in those columns.
+        title: What the grids show, in a sentence.
+    """
     down, across = (list(dict.fromkeys(table[name])) for name in (rows, columns))
     figure, grid = new_figure(
         title, 1.5 + 0.27 * len(down), 1, len(panels), sharey=True, squeeze=False
