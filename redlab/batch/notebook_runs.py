@@ -18,16 +18,19 @@ from tqdm import tqdm
 from redlab._support.parallel import core_count
 from redlab._support.terminal import printable
 from redlab.batch.folder import OutputFolder
+from redlab.batch.page_links import Neighbours
 from redlab.batch.pages import Result, index_page, notebook_page, summarise
 from redlab.batch.processes import kill_descendants
 from redlab.batch.selection import Task
 from redlab.lockstep.execution.loader import load_engine
+from redlab.views.figure_output import VARIANTS_VARIABLE
 from redlab.views.page import FOLDER_VARIABLE
 
 
 def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
     folder = OutputFolder(out, ["index.html", *(f"{task.name}.html" for task in tasks)])
     load_engine()  # compiles it once, here, and not in each of the first notebooks
+    neighbours = Neighbours([task.path for task in tasks], out)
     stop = threading.Event()
     results = {}
     pool = concurrent.futures.ThreadPoolExecutor(core_count())
@@ -39,7 +42,7 @@ def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
             result = future.result()
             results[result.name] = result
             folder.replace_tables(result.name, result.tables)
-            folder.write_page(f"{result.name}.html", notebook_page(result))
+            folder.write_page(f"{result.name}.html", notebook_page(result, neighbours))
             outcome = f"FAILED, {result.failure}" if result.failure else "passed"
             tqdm.write(printable(f"{result.name}: {outcome}"))
     finally:
@@ -65,7 +68,7 @@ def _run(task: Task, out: Path, stop: threading.Event) -> Result:
             "redlab.batch.execute",
             *map(str, (source, target, parameters)),
         ]
-        environment = os.environ | {FOLDER_VARIABLE: str(out.resolve())}
+        environment = os.environ | {FOLDER_VARIABLE: str(out.resolve()), VARIANTS_VARIABLE: "1"}
         with (
             log.open("wb") as output,
             subprocess.Popen(

@@ -1,8 +1,10 @@
 """A notebook's results, and the self-contained pages that show them."""
 
 import datetime
+import itertools
 import logging
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,21 +12,31 @@ from typing import Any
 
 import jinja2
 import nbformat
+from bs4 import BeautifulSoup
 from markupsafe import Markup
 from nbconvert import HTMLExporter
 from nbconvert.filters import strip_ansi
 from nbconvert.filters.markdown_mistune import InvalidNotebook
-from pygments import formatters
 from traitlets.config import Config
 
 from redlab.batch.folder import GENERATOR
+from redlab.batch.folding import is_folded, is_set_aside
+from redlab.batch.highlighting import source_html
+from redlab.batch.introduction import introduction_of
+from redlab.batch.page_contents import contents_of
+from redlab.batch.page_images import page_image
+from redlab.batch.page_links import Neighbours, link_cell_lines, link_remote_images, resolve_links
+from redlab.batch.phone_tables import mark_cards
 from redlab.batch.selection import Task
 from redlab.batch.strips import Strips, legend
 from redlab.runtime.installation import versions
 from redlab.views.claims import EVIDENCE
+from redlab.views.dark_figure import on_dark
 from redlab.views.page import METADATA_KEY
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_YOUR_COMPILER = "The compiler given"  # how the headlines of `page.your_compiler` begin
+_LONGEST_OUTCOME = 170  # in characters
 # Widgets and the like would need scripts from the network.
 _STATIC_OUTPUTS = [
     "text/html",
@@ -40,19 +52,36 @@ _STATIC_OUTPUTS = [
 class Result:
     """What one run of a notebook gave."""
 
-    name: str
+    path: Path
     title: str
+    subject: str  # the first sentence of its text
     cells: list[Any]
     seconds: float
     failure: str = ""
     parameters: dict[str, str] = field(default_factory=dict)
+    given: list[str] = field(default_factory=list)  # the parameters that the command set
     claims: list[dict[str, Any]] = field(default_factory=list)
     headlines: list[str] = field(default_factory=list)
+    your_compiler: list[str] = field(default_factory=list)  # the headlines about the reader's build
     tables: dict[str, str] = field(default_factory=dict)  # CSV text
     pull_request: int | None = None
     # The outcome at each block size, under "before" and "after" the fix
     sizes: dict[str, list[Any]] = field(default_factory=dict)
     ran: str = ""  # whose code gave those outcomes, such as "our model"
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def outcome(self) -> str:
+        """The first headline, cut to a line for the index. A notebook that failed has none."""
+        if self.failure or not self.headlines:
+            return ""
+        count, words, _ = self.headlines[0].partition(" block shapes affected: ")
+        if words and self.sizes:  # its strips show which
+            return count + words.rstrip(": ")
+        return textwrap.shorten(self.headlines[0], _LONGEST_OUTCOME, placeholder=" …")
 
     def status_of(self, shows: str) -> str:
         """Whether the claims about the "bug" or the "fix" held: yes, no, or not reached."""
@@ -93,11 +122,8 @@ def summarise(task: Task, notebook: Any, crash: str, seconds: float) -> Result:
     cells = [
         c for c in notebook.cells if "papermill-error-cell-tag" not in c.metadata.get("tags", ())
     ]
-    headings = (
-        re.match(r"#\s+(.*)", cell.source) for cell in cells if cell.cell_type == "markdown"
-    )
-    title = next((match[1].replace("`", "") for match in headings if match), task.name)
-    result = Result(task.name, title, cells, seconds, strip_ansi(crash))
+    title, subject = introduction_of(cells)
+    result = Result(task.path, title or task.name, subject, cells, seconds, strip_ansi(crash))
     result.pull_request = notebook.metadata.get(METADATA_KEY, {}).get("llvm_pull_request")
     for cell in cells:
         for output in cell.get("outputs", ()):
@@ -108,6 +134,8 @@ def summarise(task: Task, notebook: Any, crash: str, seconds: float) -> Result:
                 result.claims.append(about)
             elif "claims" in about:
                 result.claims += about["claims"]
+            elif about.get("headline", "").startswith(_YOUR_COMPILER):
+                result.your_compiler.append(about["headline"])
             elif "headline" in about:
                 result.headlines.append(about["headline"])
                 result.sizes = about.get("sizes", result.sizes)
@@ -116,6 +144,7 @@ def summarise(task: Task, notebook: Any, crash: str, seconds: float) -> Result:
                 result.tables[about["table"]] = about["csv"]
     result.parameters = {name: text for name, text in task.defaults.items() if text}
     result.parameters |= {name: repr(value) for name, value in task.parameters.items()}
+    result.given = list(task.parameters)
     return result
 
 
@@ -123,27 +152,12 @@ def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, trim_blocks=True
     )
-    environment.globals |= {
-        "generator": Markup(GENERATOR),
-        "code_style": Markup(formatters.HtmlFormatter().get_style_defs(".input_area .highlight")),
-    }
+    environment.globals["generator"] = Markup(GENERATOR)
+    environment.filters["on_dark"] = on_dark
     return environment
 
 
-def folded_as(cell: Any) -> str:
-    """The label that a code cell is folded under, or nothing if it stays in view.
-
-    Cells that read parameters or lay out the page are folded. Kernels and plain calls are not.
-    """
-    tags = cell.metadata.get("tags", ())
-    if "show" in tags or re.search(r"(?m)^\s*(def|class) ", cell.source):
-        return ""
-    if "parameters" in tags or "injected-parameters" in tags:
-        return "parameters" if "parameters" in tags else "parameters given"
-    return "code" if re.search(r"(?<![\w.])(page|measured)\.\w+\(", cell.source) else ""
-
-
-def notebook_page(result: Result) -> str:
+def _cells_html(cells: Sequence[Any]) -> str:
     exporter = HTMLExporter(
         config=Config({"NbConvertBase": {"display_data_priority": _STATIC_OUTPUTS}}),
         template_name="classic",
@@ -153,25 +167,51 @@ def notebook_page(result: Result) -> str:
         exclude_output_prompt=True,
         exclude_anchor_links=True,
         exclude_raw=True,
-        filters={"folded_as": folded_as},
+        filters={"is_folded": is_folded, "page_image": page_image, "source_html": source_html},
     )
     exporter.log.setLevel(logging.ERROR)
     notebook = nbformat.v4.new_notebook()
     # Older notebooks have no cell ids.
-    notebook.cells = [nbformat.from_dict({**c, "id": f"{n}"}) for n, c in enumerate(result.cells)]
+    notebook.cells = [nbformat.from_dict({**c, "id": f"{n}"}) for n, c in enumerate(cells)]
+    html, _ = exporter.from_notebook_node(notebook, {"chart_numbers": itertools.count(1)})
+    return html
+
+
+def notebook_page(result: Result, neighbours: Neighbours | None = None) -> str:
+    """A notebook's page. It links only to its `neighbours`, which by default are none."""
     try:
-        cells, _ = exporter.from_notebook_node(notebook)
+        cells = _cells_html([cell for cell in result.cells if not is_set_aside(cell)])
     except InvalidNotebook as error:
         cells = ""
         result.failure = result.failure or f"its cells cannot be shown: {error}"
-    return _templates().get_template("notebook.html").render(result=result, cells=Markup(cells))
+    set_aside = [source_html(c) for c in result.cells if is_set_aside(c) and c.source.strip()]
+    templates = _templates()
+    body = BeautifulSoup(cells, "html.parser")
+    contents = contents_of(body)
+    resolve_links(body, result.path, neighbours or Neighbours())
+    link_remote_images(body)
+    mark_cards(body)
+    # A finding may name a line of a cell that was set aside, so those are linked last.
+    appendix = templates.get_template("appendix.html").render(result=result, set_aside=set_aside)
+    body.append(BeautifulSoup(appendix, "html.parser"))
+    link_cell_lines(body)
+    template = templates.get_template("notebook.html")
+    return template.render(result=result, contents=contents, body=Markup(str(body)))
 
 
 def index_page(results: Sequence[Result]) -> str:
-    now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%d %H:%M UTC")
-    pictures = [(r, Strips(r.sizes)) for r in results if r.pull_request and any(r.sizes.values())]
-    key = legend(strips for _, strips in pictures)
+    drawn = [result for result in results if any(result.sizes.values())]
+    strips = {result.name: Strips(result.sizes) for result in drawn}
+    keys = {
+        "bugs": legend(strips[result.name] for result in drawn if result.pull_request),
+        "others": legend(strips[result.name] for result in drawn if not result.pull_request),
+    }
     template = _templates().get_template("index.html")
     return template.render(
-        results=results, pictures=pictures, key=key, versions=versions(), now=now
+        results=results,
+        by_name={result.name: result for result in results},
+        strips=strips,
+        keys=keys,
+        versions=versions(),
+        now=datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%d %H:%M UTC"),
     )

@@ -8,6 +8,10 @@ from redlab.model.launch import Dim3
 
 HOST_CALL = "host call"  # the access of a site in host code that launches, copies or allocates
 
+_QUIET = "color:var(--jp-content-font-color2,#616161)"
+# Where a source line does not fit beside its place, the whole of it goes below.
+_SOURCE = "display:inline-block;background:#8882;padding:0 4px"
+
 
 @dataclass(frozen=True)
 class Site:
@@ -98,13 +102,13 @@ def finding_html(finding: Finding) -> str:
     ]
     for site in finding.sites:
         rows.append(
-            f'<div style="margin:3px 0 0 1em"><span style="opacity:.7">{escape(_place(site))}</span>'
-            f' <span style="background:#8882;padding:1px 4px">{escape(site.source)}</span></div>'
+            f'<div style="margin:3px 0 0 1em"><span style="{_QUIET}">{escape(_place(site))}</span>'
+            f' <span style="{_SOURCE}">{escape(site.source)}</span></div>'
         )
         if site.note:
             rows.append(
-                f'<div style="margin-left:2em">{escape(site.note)}'
-                f' <span style="opacity:.7;margin-left:1em">{escape(_where(site))}</span></div>'
+                f'<div style="margin-left:2em"><span style="margin-right:1em">{escape(site.note)}</span>'
+                f' <span style="{_QUIET};display:inline-block">{escape(_where(site))}</span></div>'
             )
     if finding.help:
         rows.append(f'<div style="margin:3px 0 0 1em"><b>help</b>: {escape(finding.help)}</div>')

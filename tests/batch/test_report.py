@@ -18,16 +18,19 @@ from redlab.cli import main
 from redlab.errors import RedlabError
 
 SHOWS_A_TABLE = """
+import os
 import pandas as pd
-from redlab.views import page
+from redlab.views import figure_output, page
 page.table(pd.DataFrame({"name": [label, "=1+1"]}), "names")
 page.claim(True, label, shows="bug")
+assert os.environ[figure_output.VARIANTS_VARIABLE]
 """
 
 
 def write_notebook(path, *sources):
     parameters = new_code_cell('label = "default"', metadata={"tags": ["parameters"]})
-    cells = [new_markdown_cell(f"# {path.stem}"), parameters, *map(new_code_cell, sources)]
+    title = new_markdown_cell(f"# {path.stem}\n[A link](good.ipynb)")
+    cells = [title, parameters, *map(new_code_cell, sources)]
     nbformat.write(new_notebook(cells=cells, metadata={"redlab": {"llvm_pull_request": 1}}), path)
     return str(path)
 
@@ -46,8 +49,9 @@ def test_a_failed_notebook_fails_the_report_but_every_page_is_written(tmp_path):
         assert main(["report", good, bad, "--out", str(out), "-f", str(tmp_path / "p.yaml")]) == 1
     pages = {path.stem: path.read_text() for path in out.glob("*.html")}
     assert set(pages) == {"index", "good", "bad"}
-    assert "1 of 2 notebooks passed" in pages["index"] and "✗ no" in pages["index"]
+    assert "1 of 2 notebooks passed" in pages["index"] and "✗ not fixed" in pages["index"]
     assert "This notebook failed" in pages["bad"] and "This notebook failed" not in pages["good"]
+    assert 'href="good.html"' in pages["bad"] and "Run with <code>label = " in pages["good"]
     assert not any(re.search(r'<script|<link|src="http', page) for page in pages.values())
     assert (out / "good" / "names.csv").read_text() == "mine"
     assert sorted(path.name for path in (out / "good").iterdir()) == ["names.csv", "names_.csv"]
@@ -129,7 +133,7 @@ def test_a_fix_is_not_confirmed_while_a_claim_about_it_is_unreached(unreached, s
     assert result.status_of("fix") == status
 
 
-def test_the_index_opens_with_the_outcomes_by_size():
+def test_the_index_draws_the_outcomes_by_size():
     before = [[32, "clean"], [65, "error"], [96, "error"]]
     sizes = {"after": [[32, "clean"], [96, "clean"]], "before": before}
     index = index_page([result_of(("", {"headline": "", "sizes": sizes, "ran": "our model"}))])
@@ -140,20 +144,7 @@ def test_the_index_opens_with_the_outcomes_by_size():
         ("0", "1", "32: clean"),
         ("2", "1", "96: clean"),
     ]
-    assert index.index("1: our model") < index.index("<svg") < index.index("<table")
-
-
-@pytest.mark.parametrize(
-    ("source", "is_folded"),
-    [
-        ("page.claim(a, 'b')", True),
-        ("redlab.check(kernel, 1, 32, args)", False),
-        ("@cuda.jit\ndef kernel(x):\n    pass\npage.note('a')", False),
-        ("my.page.turn()", False),
-    ],
-)
-def test_only_bookkeeping_is_folded(source, is_folded):
-    assert ("<details" in notebook_page(result_of((source,)))) == is_folded
+    assert index.index("<svg") < index.index("What ran: our model") < index.index("<details")
 
 
 def is_running(process):
