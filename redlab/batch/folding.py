@@ -3,12 +3,15 @@
 import ast
 from typing import Any
 
+from bs4 import BeautifulSoup
 from IPython.core.inputtransformer2 import TransformerManager
+from markupsafe import Markup
 
 _SHOWN_TAGS = {"show", "kernel"}
 _PARAMETER_TAGS = {"parameters", "injected-parameters"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_PICTURES = "img, svg, canvas, iframe, video, audio"
 
 
 def is_folded(cell: Any) -> bool:
@@ -32,9 +35,20 @@ def is_folded(cell: Any) -> bool:
     return only_imports or bool(owners & {"page", "measured"})
 
 
-def is_set_aside(cell: Any) -> bool:
-    """Whether a cell is folded and shows nothing, so that it goes to the end of the page."""
-    return cell.cell_type == "code" and not cell.get("outputs") and is_folded(cell)
+def set_aside(body: BeautifulSoup) -> list[Markup]:
+    """Take out the folded cells that show nothing, and return their code for the end of the page."""
+    sources = []
+    for cell in body.select(".code_cell:has(> .folded)"):
+        output = cell.select_one(".output_wrapper")
+        if output and (output.get_text().strip() or output.select_one(_PICTURES)):
+            continue
+        folded = cell.select(".folded")[0].extract()
+        source = folded.select(".source")[0]
+        if source.get_text().strip():
+            sources.append(Markup(str(source)))
+        if not cell.select_one("script, style"):
+            cell.decompose()
+    return sources
 
 
 def _owner(function: ast.expr) -> str:

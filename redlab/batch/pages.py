@@ -20,7 +20,7 @@ from nbconvert.filters.markdown_mistune import InvalidNotebook
 from traitlets.config import Config
 
 from redlab.batch.folder import GENERATOR
-from redlab.batch.folding import is_folded, is_set_aside
+from redlab.batch.folding import is_folded, set_aside
 from redlab.batch.highlighting import source_html
 from redlab.batch.introduction import introduction_of
 from redlab.batch.page_contents import contents_of
@@ -180,19 +180,19 @@ def _cells_html(cells: Sequence[Any]) -> str:
 def notebook_page(result: Result, neighbours: Neighbours | None = None) -> str:
     """A notebook's page. It links only to its `neighbours`, which by default are none."""
     try:
-        cells = _cells_html([cell for cell in result.cells if not is_set_aside(cell)])
+        cells = _cells_html(result.cells)
     except InvalidNotebook as error:
         cells = ""
         result.failure = result.failure or f"its cells cannot be shown: {error}"
-    set_aside = [source_html(c) for c in result.cells if is_set_aside(c) and c.source.strip()]
     templates = _templates()
     body = BeautifulSoup(cells, "html.parser")
+    unseen = set_aside(body)
     contents = contents_of(body)
     resolve_links(body, result.path, neighbours or Neighbours())
     link_remote_images(body)
     mark_cards(body)
     # A finding may name a line of a cell that was set aside, so those are linked last.
-    appendix = templates.get_template("appendix.html").render(result=result, set_aside=set_aside)
+    appendix = templates.get_template("appendix.html").render(result=result, set_aside=unseen)
     body.append(BeautifulSoup(appendix, "html.parser"))
     link_cell_lines(body)
     template = templates.get_template("notebook.html")

@@ -44,7 +44,7 @@ OUTCOMES = {
     "unchecked": "#EFE8D5",
 }
 _MOST_LABELS = 36
-_FEWEST_CELLS = 6  # that a strip has room for, so that a lone shape is a cell and not a bar
+_FEW_SHAPES = 4  # which get a short strip
 _STRIP_HEIGHT = 0.3  # inches
 
 
@@ -123,11 +123,13 @@ def shape_map(sweeps: Tables, title: str) -> Drawn:
     table = stacked(named)
     table["outcome"] = _outcomes(table)
     groups, ratios = _shape_groups(table.block)
+    is_short = sum(map(len, groups)) <= _FEW_SHAPES
     figure, panels = new_figure(
         title,
-        0.85 + _STRIP_HEIGHT * len(names),
+        0.88 + _STRIP_HEIGHT * len(names),
         1,
         len(groups),
+        width=style.PICTURE_WIDTH if is_short else style.WIDTH,
         sharey=True,
         squeeze=False,
         width_ratios=ratios,
@@ -138,12 +140,10 @@ def shape_map(sweeps: Tables, title: str) -> Drawn:
         for row, name in enumerate(names):
             _strip(axes, row, [outcomes.get((name, shape)) for shape in group])
         axes.set_yticks(range(len(names)), map(plain, names))
-        axes.set_xlim(-0.5, max(len(group), _FEWEST_CELLS if len(groups) == 1 else 1) - 0.5)
+        axes.set_xlim(-0.5, max(len(group), 1) - 0.5)
         axes.set_ylim(len(names) - 0.5, -0.5)
         is_flat = all(isinstance(shape, int) for shape in group)
-        axes.set_xlabel("threads in a block" if is_flat else "block shape (threads)", fontsize=9)
-        if len(group) < _FEWEST_CELLS:
-            axes.set_xlabel(axes.get_xlabel(), loc="left", fontsize=9)
+        axes.set_xlabel("threads in a block" if is_flat else "block shape (threads)")
         axes.spines[:].set_visible(False)
         axes.tick_params(axis="y", length=0, labelsize=10)
         axes.tick_params(axis="x", length=3 if len(group) > _MOST_LABELS else 0)

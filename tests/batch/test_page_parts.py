@@ -15,6 +15,7 @@ from redlab.batch.page_contents import contents_of
 from redlab.batch.page_images import page_image
 from redlab.batch.page_links import Neighbours, resolve_links
 from redlab.batch.pages import index_page, notebook_page
+from redlab.batch.phone_tables import mark_cards
 from redlab.views import page
 from tests.batch.made_up import ran, result, showing
 
@@ -113,6 +114,31 @@ def test_a_script_passes_through_and_text_stays_text():
     html = notebook_page(result("n.ipynb", "# `<i>`", headings, showing(script)))
     assert script in html and not parsed(html).i
     assert [link.text for link in parsed(html).select(".toc a")] == ['<i>"a"</i>'] * 3
+
+
+def test_a_folded_cell_that_shows_nothing_goes_to_the_end():
+    blank = ran("page.say('')", lambda: page.say(""))
+    speaking = ran("page.say('a')", lambda: page.say("a"))
+    body = parsed(notebook_page(result("n.ipynb", ran("import a"), blank, ran(""), speaking)))
+    assert [cell.text.strip() for cell in body.select(".folded .source")] == ["page.say('a')"]
+    at_the_end = [cell.text.strip() for cell in body.select("footer .source")]
+    assert at_the_end == ["import a", "page.say('')"]
+
+
+@pytest.mark.parametrize(
+    ("row", "is_cards"),
+    [
+        (["a sentence " * 7, "yes"], True),
+        (["a short phrase " * 3, "yes"], False),
+        (["a short phrase " * 3, *["uninitialized"] * 3], True),
+        (["7 times as long"] * 4, True),
+        ([123456] * 12, False),
+    ],
+)
+def test_a_phone_gets_cards_only_where_words_would_be_squeezed(row, is_cards):
+    body = parsed(pd.DataFrame([row]).to_html(index=False))
+    mark_cards(body)
+    assert ("cards" in body.table["class"]) == is_cards
 
 
 def test_a_broken_picture_leaves_its_description():

@@ -53,14 +53,14 @@ FAINT_TEXTS = """() => {
 
 
 def sweep(*verdicts):
-    table = pd.DataFrame({"block": [32, 96], "verdict": verdicts, "correct": True})
+    table = pd.DataFrame({"block": range(32, 193, 32), "verdict": verdicts * 3, "correct": True})
     return table.reindex(columns=COLUMNS)
 
 
 def show_opening():
     before = sweep("clean", "error")
     after = sweep("clean", "clean")
-    page.chart(charts.shape_map({"before": before, "after": after}, "One size races"), "shapes")
+    page.chart(charts.shape_map({"before": before, "after": after}, "Three sizes race"), "shapes")
     page.affected(before, after, ran="test data")
 
 
