@@ -22,6 +22,7 @@ from redlab.batch.page_links import Neighbours
 from redlab.batch.pages import Result, index_page, notebook_page, summarise
 from redlab.batch.processes import kill_descendants
 from redlab.batch.selection import Task
+from redlab.inputs.cells.running_cell import NOTEBOOK_VARIABLE
 from redlab.lockstep.execution.loader import load_engine
 from redlab.views.figure_output import VARIANTS_VARIABLE
 from redlab.views.page import FOLDER_VARIABLE
@@ -68,7 +69,11 @@ def _run(task: Task, out: Path, stop: threading.Event) -> Result:
             "redlab.batch.execute",
             *map(str, (source, target, parameters)),
         ]
-        environment = os.environ | {FOLDER_VARIABLE: str(out.resolve()), VARIANTS_VARIABLE: "1"}
+        environment = os.environ | {
+            FOLDER_VARIABLE: str(out.resolve()),
+            NOTEBOOK_VARIABLE: str(task.path.resolve()),
+            VARIANTS_VARIABLE: "1",
+        }
         with (
             log.open("wb") as output,
             subprocess.Popen(

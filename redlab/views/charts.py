@@ -28,7 +28,7 @@ from redlab.runtime.shape_table import (
 from redlab.views import style
 from redlab.views.style import legend_below, new_figure, plain
 
-__all__ = ["all_hold", "bars", "cost", "lines", "matrices", "shape_map"]
+__all__ = ["all_hold", "bars", "cost", "cost_change", "lines", "matrices", "shape_map"]
 
 Drawn = tuple[Figure, pd.DataFrame]
 
@@ -67,9 +67,9 @@ def outcomes_by_size(table: pd.DataFrame) -> list[tuple[int, str]]:
     return [(block, outcome) for block, outcome in rows if isinstance(block, int)]
 
 
-def all_hold(table: pd.DataFrame, correct: str = "correct") -> bool:
+def all_hold(table: pd.DataFrame) -> bool:
     """Whether a table of block shapes has rows, and each is clean and has the right answer."""
-    return bool(len(table) and ((table.verdict == "clean") & table[correct]).all())
+    return bool(len(table) and ((table.verdict == "clean") & table.correct).all())
 
 
 def count_outcomes(table: pd.DataFrame) -> pd.DataFrame:
@@ -244,6 +244,40 @@ def cost(
         axes.set_xlabel("block shape (threads)")
         _label_shapes(axes, group, ratio / sum(ratios))
     legend_below(figure, grid[0, 0].get_legend_handles_labels()[0])
+    return figure, table
+
+
+def cost_change(before: pd.DataFrame, after: pd.DataFrame, subject: str) -> Drawn:
+    """Draw by what share a fix changes the warp instructions that ran, at each block shape.
+
+    Counts are not times. Returns the figure and its table, which `page.chart` takes.
+
+    Args:
+        before: The table of block shapes before the fix.
+        after: That after the fix. A shape that lacks a count in either gets no bar.
+        subject: How the title begins.
+    """
+    old = dict(zip(before.block, before.warp_instructions.astype(float), strict=True))
+    new = dict(zip(after.block, after.warp_instructions.astype(float), strict=True))
+    table = pd.DataFrame({"block": list(old), "before": list(old.values())})
+    table["after"] = [new.get(block, np.nan) for block in old]
+    table["percent"] = 100 * (table.after / table.before - 1)
+    percents = dict(zip(table.block, table.percent, strict=True))
+    groups, ratios = _shape_groups(table.block)
+    title = f"{subject}: {_change_text(old, new, 'warp instructions')}"
+    figure, panels = new_figure(
+        title, 2.2, 1, len(groups), sharey=True, squeeze=False, width_ratios=ratios
+    )
+    for axes, group, ratio in zip(panels[0], groups, ratios, strict=True):
+        values = [percents[shape] for shape in group]
+        if len(group) > _MOST_LABELS:
+            axes.fill_between(range(len(group)), values, step="mid", color=style.BLUE, linewidth=0)
+        else:
+            axes.bar(range(len(group)), values, 0.7, color=style.BLUE)
+        axes.axhline(0, color=style.GREY, linewidth=1)
+        axes.set_xlabel("block shape (threads)")
+        _label_shapes(axes, group, ratio / sum(ratios))
+    panels[0, 0].set_ylabel("change in warp\ninstructions (%)", fontsize=9)
     return figure, table
 
 

@@ -88,7 +88,8 @@ def evidence(*claims: Claim) -> None:
 
 def heading(text: str, level: int = 2) -> None:
     """Begin a section from code, so that a section with nothing to show can be left out."""
-    _show(f"<h{level} {_VERBATIM}>{escape(text)}</h{level}>", text)
+    anchor = escape(text.replace(" ", "-"))  # as JupyterLab spells those of Markdown
+    _show(f'<h{level} id="{anchor}" {_VERBATIM}>{escape(text)}</h{level}>', text)
 
 
 def say(text: str) -> None:

@@ -95,3 +95,11 @@ def test_the_evidence_is_one_table_that_fails_only_on_what_the_reader_cannot_edi
     with pytest.raises(AssertionError, match="does not hold: It is fixed.$"):
         page.evidence(held, page.Claim(False, "It is fixed.", "fix"))
     assert "✗ Does not hold: It is fixed." in shown[1]["text/plain"]
+
+
+def test_the_change_in_cost_is_a_share_of_the_count_before():
+    before = sweep({32: 10, 64: 20, 96: None})
+    figure, table = charts.cost_change(before, sweep({64: 19, 32: 12, 96: 5}), "sum")
+    assert figure.get_suptitle() == "sum: the fix changes a launch's warp instructions by -1 to +2"
+    heights = [bar.get_height() for bar in figure.axes[0].patches]
+    assert heights[:2] == pytest.approx([20, -5]) and table.percent.isna().tolist() == [0, 0, 1]

@@ -18,7 +18,8 @@ from redlab._support.notebook import UNNUMBERED_CELL, cell_name
 from redlab._support.source_text import SourceText
 
 # `redlab report` names a notebook's file in the first, and Jupyter's server in the second.
-NOTEBOOK_VARIABLES = ("REDLAB_NOTEBOOK", "JPY_SESSION_NAME")
+NOTEBOOK_VARIABLE = "REDLAB_NOTEBOOK"
+NOTEBOOK_VARIABLES = (NOTEBOOK_VARIABLE, "JPY_SESSION_NAME")
 
 _PROMPT = r"(?:>>>|\.\.\.:?|In \[\d+\]:) *"
 

@@ -82,7 +82,12 @@ def _counted(count: int) -> str:
 def _draw(
     axes: Any, size: int, inside: int, outside: int, frame_bytes: int, stack_bytes: int
 ) -> None:
-    edge: dict[str, Any] = {"fill": False, "edgecolor": style.GREY, "linewidth": 2, "clip_on": False}
+    edge: dict[str, Any] = {
+        "fill": False,
+        "edgecolor": style.GREY,
+        "linewidth": 2,
+        "clip_on": False,
+    }
     axes.add_patch(Rectangle((0.003, 0.55), _EDGE, 1.35, **edge))
     outside_left = _EDGE + 0.015
     edge |= {"linestyle": "--", "linewidth": 1}

@@ -1,4 +1,4 @@
-"""The beats that the five bugs' notebooks share: the opening, the two kernels, and the cost."""
+"""The steps that the five bugs' notebooks share: the opening, and the two kernels."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,9 +10,7 @@ from redlab.views import charts, page
 from redlab.views.charts import Drawn
 from redlab.views.claims import Claim
 
-__all__ = ["CompilerRuns", "show_broken", "show_cost", "show_fixed", "show_opening"]
-
-_VISIBLE_CHANGE = 0.1  # the least share by which two series of counts can be told apart
+__all__ = ["CompilerRuns", "show_broken", "show_fixed", "show_opening"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class CompilerRuns:
         after: The table of block shapes after the fix.
         finding: What the two tables show, as the title of their chart.
         ran: Whose code the two tables ran, or why there are none.
-        costs: Two tables of block shapes whose counts differ by the fix alone, for `show_cost`.
+        costs: Two tables of block shapes whose counts differ by the fix alone, for `charts.cost_change`.
     """
 
     claims: list[Claim]
@@ -134,18 +132,3 @@ def faults_of(report: Report, sweep: pd.DataFrame) -> str:
     if not faults and report.verdict != "clean":
         return f"{', '.join(report.kinds) or report.verdict} in the single launch"
     return "; ".join(faults)
-
-
-def show_cost(before: pd.DataFrame, after: pd.DataFrame, subject: str) -> None:
-    """Chart the instructions that ran at each block shape, under a title that says what the fix adds.
-
-    The counts before the fix are drawn only if they would not lie under those after it.
-    """
-    old = before.set_index("block").warp_instructions.astype(float)
-    added = (after.set_index("block").warp_instructions.astype(float) - old).dropna()
-    share = (added / old).abs().max()
-    extent = " to ".join(dict.fromkeys(f"{count:+,.0f}" for count in (added.min(), added.max())))
-    finding = f"the fix changes a launch's warp instructions by {extent}, at most {share:.1%}"
-    sweeps = {"before the fix": before} if share >= _VISIBLE_CHANGE else {}
-    sweeps["after the fix"] = after
-    page.chart(charts.cost(sweeps, subject, finding=finding), "cost")

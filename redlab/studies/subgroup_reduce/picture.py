@@ -82,7 +82,7 @@ def draw_support(support: pd.DataFrame, compiler: str) -> Drawn:
     taken = (support.before != REFUSED).sum()
     lowered = (support.after != REFUSED).sum()
     finding = f"{taken} of {len(support)} forms compile before the fix, and {lowered} after it"
-    key = {GOOD: "always compiled", FAULT: "refused before the fix", PLAIN: "still refused"}
+    key = {GOOD: "always compiled", FAULT: "refused until the fix", PLAIN: "still refused"}
     height = _CELL * (support.dtype.nunique() + 1)
     rows = support.to_dict("records")
     return draw_panels(
