@@ -1,114 +1,116 @@
-"""Find a misspelt parameter, which a notebook would otherwise ignore.
-
-`history` is the source of each cell that the kernel has run, ending with the current one.
-"""
+"""Refuse a parameter that a notebook would ignore, and start the guard over its results."""
 
 import ast
-import builtins
-import os
-import symtable
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+import sys
+from collections.abc import Collection, Sequence
+from typing import Any
 
-import nbformat
 from IPython import get_ipython
-from IPython.core.inputtransformer2 import TransformerManager
 
 from redlab.errors import RedlabError
 from redlab.model.typed_input import suggestion
+from redlab.views.live.cells import CodeCell, inputs_of
+from redlab.views.live.given import GivenParameters, is_injected, meant_by
+from redlab.views.live.guard import NOT_SET, PARAMETERS_FAILED, ResultGuard
+from redlab.views.live.originals import StoredNotebook, bundled_original, saved_original
 
 
 def check_parameters() -> None:
-    """Raise if the running notebook was given a parameter that it lacks."""
+    """Raise if the running notebook was given a parameter that it lacks, or lacks one that it needs.
+
+    From then on, the notebook's results are removed whenever they go out of date.
+    """
     shell = get_ipython()
-    history = shell.user_ns.get("In", [])[1:] if shell else []
-    notebook = os.environ.get("JPY_SESSION_NAME")  # Jupyter's server names the file here
-    check_injected(history)
-    if notebook and history:
-        check_edited(history, Path(notebook))
+    guard = _guard_of(shell) if shell else None
+    if not guard or not guard.running:
+        return
+    given = guard.given
+    if given.has_failed:
+        raise RedlabError(PARAMETERS_FAILED)
+    saved = saved_original(guard.running, shell.user_ns)
+    read = inputs_of([guard.running, *(saved.later if saved else ())])
+    missing = [name for name in given.declared if name in read and name not in shell.user_ns]
+    _check_written(guard, read, missing, is_saved=saved is not None)
+    _check_added(given, read)
+    if missing:
+        raise RedlabError(NOT_SET.format(name=missing[0]))
 
 
 def assigned_names(source: str) -> list[str]:
-    """The names that a cell of parameters sets."""
-    return _names(ast.parse(source), ast.Store)
+    """The names that a cell of parameters sets. Raises SyntaxError unless it is plain Python."""
+    ast.parse(source)
+    return CodeCell(source).assigned
 
 
-def check_injected(history: Sequence[str]) -> None:
-    """Raise if papermill was given a name that the notebook lacks. Papermill itself only warns."""
-    if len(history) > 1 and history[1].startswith("# Parameters\n"):
-        given = [name for name in assigned_names(history[1]) if not name.startswith("PAPERMILL_")]
-        if known := assigned_names(history[0]):
-            _require_known(given, known)
+def _guard_of(shell: Any) -> ResultGuard | None:
+    """The guard of the notebook whose setup cell is running. The first call starts it."""
+    guard = next((each for each in shell.ast_transformers if isinstance(each, ResultGuard)), None)
+    if guard and guard.running and guard.is_own_setup(guard.running):
+        return guard
+    history = [CodeCell(source) for source in shell.history_manager.input_hist_raw[1:]]
+    if not history or not history[-1].is_setup:
+        return None  # as under %run, which shows the kernel no cells
+    if guard:
+        guard.close()
+    setup = history.pop()
+    bundled = bundled_original(setup)
+    original = bundled or saved_original(setup, shell.user_ns)
+    declared = bundled.parameters if bundled else _inputs(setup, original)
+    given = GivenParameters(declared, history)
+    if not bundled:
+        # Its cells may also read what a cell above the parameters has set.
+        above = shell.user_ns.keys() - given.cell.assigned
+        given.declared = [name for name in declared if name not in above]
+    if not given.after and shell.last_execution_result:
+        given.has_failed = not shell.last_execution_result.success
+    cells = original.later if original else []
+    return ResultGuard(shell, setup, given, cells, is_bundled=bundled is not None)
 
 
-def check_edited(history: Sequence[str], path: Path) -> None:
-    """Raise if a cell of parameters that was edited in JupyterLab sets an unknown name.
+def _inputs(setup: CodeCell, saved: StoredNotebook | None) -> list[str]:
+    """The parameters of a notebook that is not ours. Its saved parameters cell may be misspelt."""
+    later = inputs_of([setup, *saved.later]) if saved else []
+    meant = {meant_by(name, later) for name in saved.parameters} if saved else set()
+    return list(dict.fromkeys(inputs_of([setup]) + [name for name in later if name in meant]))
 
-    The edited cell cannot tell which names are right. The saved notebook can: its parameters are
-    the names that it reads before it sets them.
-    """
-    try:
-        saved = nbformat.read(path, as_version=4).cells
-        cells = [cell.source.strip() for cell in saved if cell.cell_type == "code"]
-        start = cells.index(history[-1].strip())
-    except (OSError, ValueError):
-        return  # it was renamed, or this cell has changed since it was saved
-    known = _read_before_set(cells[start:])
-    for source in reversed(history):
-        if source == history[-1]:
+
+def _check_written(
+    guard: ResultGuard, read: Collection[str], missing: Sequence[str], *, is_saved: bool
+) -> None:
+    """Check the parameters cell. Only the saved notebook can prove that no cell reads a name."""
+    given = guard.given
+    cell = given.cell
+    for name in cell.assigned:
+        if name in given.declared or name in read or name.startswith(("_", "PAPERMILL_")):
             continue
-        if not _only_sets_values(source):
-            return
-        tree = ast.parse(source)
-        given = _names(tree, ast.Store)
-        _require_known([name for name in given if name not in _names(tree, ast.Load)], known)
-        if set(given) & set(known):
-            return
-
-
-def _require_known(given: Iterable[str], known: Sequence[str]) -> None:
-    for name in given:
-        if name not in known:
-            hint = suggestion(name, known)
+        if meant_by(name, missing):
+            raise _unknown(name, missing, given.declared)
+        if name in cell.used:  # a helper
+            continue
+        if meant_by(name, given.declared) or missing:
+            raise _unknown(name, given.declared, given.declared)
+        if is_saved:
             raise RedlabError(
-                f"unknown parameter {name!r}{hint}; this notebook takes {', '.join(known)}"
+                f"unknown parameter {name!r}; remove it, or save the notebook if a new cell reads it."
+                f" This notebook takes {', '.join(given.declared) or 'none'}"
             )
+        if guard.is_bundled:
+            print(f"{name!r} is no parameter: only cells of your own can use it", file=sys.stderr)
 
 
-def _names(tree: ast.AST, context: type) -> list[str]:
-    return [n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, context)]
+def _check_added(given: GivenParameters, read: Collection[str]) -> None:
+    """Check the cells between the parameters and the setup. Papermill itself only warns."""
+    known = list(dict.fromkeys(given.declared + given.cell.assigned))
+    for cell in given.after:
+        for name in cell.assigned:
+            if name in known or name.startswith("PAPERMILL_"):
+                continue
+            is_scratch = name in cell.used or name in read or not meant_by(name, given.declared)
+            if is_injected(cell) or not is_scratch:
+                raise _unknown(name, known, known)
 
 
-def _statements(source: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(TransformerManager().transform_cell(source)).body
-    except SyntaxError:
-        return []
-
-
-def _only_sets_values(source: str) -> bool:
-    """Whether a cell looks like one of parameters: assignments that need no other cell."""
-    statements = _statements(source)
-    if not statements or not all(isinstance(s, ast.Assign | ast.AnnAssign) for s in statements):
-        return False
-    tree = ast.Module(statements, [])
-    needed = set(_names(tree, ast.Load)) - set(_names(tree, ast.Store))
-    return "get_ipython" not in needed and needed <= vars(builtins).keys()
-
-
-def _read_before_set(cells: Iterable[str]) -> list[str]:
-    read: list[str] = []
-    bound = set(vars(builtins)) | {"get_ipython"}
-    for statement in (statement for cell in cells for statement in _statements(cell)):
-        scope = symtable.symtable(ast.unparse(statement), "<cell>", "exec")
-        assigned = {s.get_name() for s in scope.get_symbols() if s.is_local()}
-        # A loop or a function sets its own names before it reads them; `a = f(a)` does not.
-        own = assigned if hasattr(statement, "body") else set()
-        read += [name for name in _globals_read(scope) if name not in bound | own]
-        bound |= assigned
-    return sorted(set(read))
-
-
-def _globals_read(scope: symtable.SymbolTable) -> list[str]:
-    here = [s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()]
-    return here + [name for child in scope.get_children() for name in _globals_read(child)]
+def _unknown(name: str, likely: Sequence[str], known: Sequence[str]) -> RedlabError:
+    meant = meant_by(name, likely)
+    hint = f" (did you mean {meant!r}?)" if meant else suggestion(name, likely)
+    return RedlabError(f"unknown parameter {name!r}{hint}; this notebook takes {', '.join(known)}")
