@@ -131,7 +131,7 @@ class ResultGuard:
             if name in self._results.removed and name not in self._shell.user_ns
             if name not in own
         ]
-        shows_results = "page" in code.needed or bool(cell and code.needed)
+        shows_results = "page" in code.needed or bool(cell and (code.needed or cell.defines_kernel))
         # Of a notebook that is not ours, a cell that has never run may be unknown.
         lacks_name = not self.is_bundled and not self._shell.user_ns.keys() >= set(code.needed)
         if self._objection and (missing or shows_results or lacks_name):
