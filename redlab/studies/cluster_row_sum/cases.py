@@ -1,9 +1,7 @@
-"""A row sum across a cluster with pipelined loads, and two classic ways to get it wrong."""
+"""A row sum across a cluster with pipelined loads, whose synchronisation the reader may change."""
 
-import difflib
-import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,36 +12,60 @@ from redlab.compilers.cpp.front_end import compile_cuda
 from redlab.compilers.kernel import Kernel
 from redlab.errors import RedlabError
 from redlab.findings import Report
-from redlab.model.launch import MAX_CLUSTER_BLOCKS, Dim3
+from redlab.model.gpus import WARP_LANES
+from redlab.model.launch import MAX_CLUSTER_BLOCKS
 from redlab.model.typed_input import parse_integer
-from redlab.studies.shared.case import Case, whole_numbers
+from redlab.runtime.launching import check
+from redlab.views.charts import all_hold
 
-FIXED = "fixed"
-LATE_WAIT = "barrier before the wait"
-EARLY_EXIT = "exit while read"
+__all__ = [
+    "arguments",
+    "describe",
+    "is_right",
+    "parse_clusters",
+    "parse_columns",
+    "record",
+    "row_sum",
+    "source",
+]
 
-_WAIT = "    __pipeline_wait_prior(1);\n"
-_BARRIER = "    __syncthreads();  // every thread's part of the tile has landed\n"
-_EDITS = {
-    LATE_WAIT: (_WAIT + _BARRIER, "    __syncthreads();\n" + _WAIT),
-    EARLY_EXIT: ("  cluster_sync();  // no block exits while its memory is read\n", ""),
-}
+_BEFORE_READ = (
+    "    __pipeline_wait_prior(1);\n"
+    "    __syncthreads();  // every thread's part of the tile has landed\n"
+)
+_BEFORE_EXIT = "  cluster_sync();  // no block exits while its memory is read\n"
 _MOST_COLUMNS = 1 << 20  # so that float32 sums of digits are exact
-VERSIONS = (*_EDITS, FIXED)
+_MOST_SCHEDULES = 16  # that `record` tries
 
 
-def source(version: str) -> str:
-    text = (DATA / "examples" / "cluster_row_sum.cu").read_text(encoding="utf-8")
-    return text if version == FIXED else text.replace(*_EDITS[version])
+def source() -> str:
+    """The CUDA C++ of the correct row sum, in which a cluster of blocks sums each row."""
+    return (DATA / "examples" / "cluster_row_sum.cu").read_text(encoding="utf-8")
 
 
-@functools.cache
-def kernel(version: str) -> Kernel:
-    return compile_cuda(source(version))
+def row_sum(
+    text: str | None = None, *, before_read: str | None = None, before_exit: str | None = None
+) -> Kernel:
+    """Compile the row sum, with other statements in place of its synchronisation.
+
+    Args:
+        text: The source, by default that of `source()`.
+        before_read: What replaces the wait and the barrier before a tile is read.
+        before_exit: What replaces the cluster barrier at the kernel's end.
+    """
+    text = source() if text is None else text
+    for old, new in ((_BEFORE_READ, before_read), (_BEFORE_EXIT, before_exit)):
+        if new is None:
+            continue
+        if old not in text:
+            raise RedlabError(f"the source no longer has the lines to replace: {old.strip()!r}")
+        # Findings keep the line numbers of the listing.
+        text = text.replace(old, new + "\n" * max(old.count("\n") - new.count("\n"), 1))
+    return compile_cuda(text)
 
 
 def parse_clusters(given: Any) -> list[int]:
-    """Parse cluster sizes, as in "2; 4" or "2, 4". The kernel's clusters have one dimension."""
+    """Read the sizes of one-dimensional clusters, as in "2; 4" or "2, 4"."""
     items = given if isinstance(given, list | tuple) else re.findall(r"[^\s,;\[\]]+", str(given))
     if not items:
         raise RedlabError("clusters must have at least one size")
@@ -51,51 +73,46 @@ def parse_clusters(given: Any) -> list[int]:
 
 
 def parse_columns(given: Any) -> int:
+    """Read the length of a row, which the row sum needs to be a multiple of 4."""
     columns = parse_integer(given, "columns", 4, _MOST_COLUMNS)
     if columns % 4:
         raise RedlabError(f"columns must be a multiple of 4, for copies of 16 bytes, not {columns}")
     return columns
 
 
-def case(version: str, cluster: int, rows: int, columns: int) -> Case:
-    def arguments(*launch: Dim3) -> tuple[Any, ...]:
-        return whole_numbers((rows, columns), np.float32), columns, np.zeros(rows, np.float32)
-
-    def answers(x: np.ndarray, columns: int, sums: np.ndarray) -> tuple[Any, Any]:
-        return sums, x.sum(axis=1)
-
-    return Case(kernel(version), arguments, answers, rows * cluster, {"cluster": cluster})
+def arguments(rows: int, columns: int) -> tuple[np.ndarray, int, np.ndarray]:
+    """The row sum's arguments: a matrix of digits, its width, and a zero for each row's sum."""
+    x = np.random.default_rng(0).integers(1, 10, (rows, columns)).astype(np.float32)
+    return x, columns, np.zeros(rows, np.float32)
 
 
-def survey(
-    clusters: Sequence[int], shapes: Sequence[Dim3], rows: int, columns: int, seed: int
-) -> pd.DataFrame:
-    """A table of block shapes, with a row for each version's `name`, `cluster` size and shape."""
-    sweeps = (
-        case(version, size, rows, columns).sweep(shapes, seed).assign(name=version, cluster=size)
-        for version in VERSIONS
-        for size in clusters
-    )
-    return pd.concat(sweeps, ignore_index=True)
+def is_right(x: np.ndarray, columns: int, sums: np.ndarray) -> bool:
+    """Whether the row sum's arguments hold NumPy's sums after a launch."""
+    return np.array_equal(sums, x.sum(axis=1))
 
 
-def change_from(version: str) -> str:
-    """The diff from a broken version to the fixed one."""
-    before, after = (source(name).splitlines() for name in (version, FIXED))
-    lines = list(difflib.unified_diff(before, after, lineterm=""))
-    return "\n".join(lines[3:])  # without the names of the files and the line numbers
+def record(kernel: Kernel, *, blocks: int, warps: int, seed: int | None = None) -> Report:
+    """Trace one cluster as it sums a row that gives each of its blocks one tile.
 
-
-def breaks_a_rule(version: str, cluster: int, threads: int) -> bool:
-    """Whether a launch should be an error.
-
-    The late wait needs a second thread to read the tile, and the early exit a second block.
+    With a seed, this takes the first of 16 hostile schedules that gives a wrong sum, or the last.
     """
-    return {LATE_WAIT: threads > 1, EARLY_EXIT: cluster > 1, FIXED: False}[version]
+    threads = warps * WARP_LANES
+    seeds: Iterable[int | None] = [None] if seed is None else range(seed, seed + _MOST_SCHEDULES)
+    for each in seeds:
+        args = arguments(1, 4 * threads * blocks)
+        report = check(kernel, blocks, threads, args, cluster=blocks, seed=each, trace=True)
+        if not is_right(*args):
+            break
+    return report
 
 
-def element_read_early(report: Report) -> int:
-    """The first element of the tiles that a traced run read before its copy landed."""
-    events = report.trace.events if report.trace else ()
-    reads = (e for e in events if (e.kind, e.variable) == ("read", "tiles") and e.values[0] is None)
-    return next(reads).places[0]
+def describe(name: str, launches: pd.DataFrame, recorded: Report) -> str:
+    """A sentence on how one version fared in a table of launches, and in a run from `record`."""
+    if all_hold(launches) and recorded.verdict == "clean":
+        return f"The bug is gone: {name} is clean and right in every launch."
+    errors = (launches.verdict == "error").sum()
+    wrong = launches.correct.eq(False).sum()
+    unfinished = (~launches.verdict.isin(["clean", "error"])).sum()
+    text = f"Of {len(launches)} launches of {name}, the checker finds an error in {errors}"
+    text += f", and the sums are wrong in {wrong or 'none'}."
+    return text + (f" It could not finish {unfinished}." if unfinished else "")
