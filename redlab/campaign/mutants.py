@@ -23,12 +23,16 @@ _MAX_STEPS = 1_000_000
 
 
 def run_mutants(subjects: Iterable[str] = SUBJECTS) -> pd.DataFrame:
-    """A row for each mutant. The checker gets one launch, with default options, to find an error in."""
+    """Break the PTX of correct kernels one line at a time, and return a row for each mutant.
+
+    A row says whether the checker finds an error in one launch with default options, and whether
+    the outputs are wrong under the friendly schedule, or under that or any of three hostile ones.
+    """
     return pd.DataFrame(row for name in subjects for row in _rows(name, SUBJECTS[name]))
 
 
 def shares_caught(table: pd.DataFrame) -> pd.DataFrame:
-    """The percentage of mutants that each of METHODS catches, by kind of mutation and in all."""
+    """The percentage of `run_mutants`'s rows that each method catches, by mutation and in all."""
     groups = [*table.groupby("mutation", sort=False), ("all", table)]
     return pd.DataFrame(
         {"mutation": f"{kind} ({len(rows)})"} | {m: round(100 * rows[m].mean()) for m in METHODS}

@@ -115,7 +115,7 @@ def _save(folder: Path, name: str, suffix: str, text: str) -> Path:
 
 
 def symptoms(table: pd.DataFrame) -> pd.DataFrame:
-    """How many kernels show each symptom, before any shrinking."""
+    """Count the kernels that show each symptom in a table from `run_campaign`, without shrinking."""
     counts = table.explode("causes").causes.value_counts().sort_index()
     return counts.rename_axis("symptom").reset_index(name="kernels")
 
