@@ -78,10 +78,11 @@ def outcome_bars(campaigns: Mapping[str, pd.DataFrame], title: str) -> charts.Dr
     for row, table in enumerate(campaigns.values()):
         start = 0
         for outcome, count in count_outcomes(table).items():
-            bar = axes.barh(row, count, left=start, color=charts.OUTCOMES[outcome], ec="white")
+            axes.barh(row, count, left=start, color=charts.OUTCOMES[outcome], ec="white")
             if count >= _NARROWEST_LABELLED * longest:
                 colour = "white" if outcome in _DARK else "black"
-                axes.bar_label(bar, [f"{count:,}"], label_type="center", color=colour, fontsize=10)
+                middle = start + count / 2
+                axes.text(middle, row, f"{count:,}", ha="center", va="center", color=colour)
             start += count
     axes.set_yticks(range(len(campaigns)), [style.plain(name) for name in campaigns])
     axes.set(xlim=(0, longest), ylim=(len(campaigns) - 0.5, -0.5), xlabel="kernels")

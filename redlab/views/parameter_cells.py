@@ -9,10 +9,10 @@ from IPython import get_ipython
 
 from redlab.errors import RedlabError
 from redlab.model.typed_input import suggestion
-from redlab.views.live.cells import CodeCell, inputs_of
-from redlab.views.live.given import GivenParameters, is_injected, meant_by
-from redlab.views.live.guard import NOT_SET, PARAMETERS_FAILED, ResultGuard
-from redlab.views.live.originals import StoredNotebook, bundled_original, saved_original
+from redlab.views.live.code_cells import CodeCell, inputs_of
+from redlab.views.live.given_parameters import GivenParameters, is_injected, meant_by
+from redlab.views.live.result_guard import NOT_SET, PARAMETERS_FAILED, ResultGuard
+from redlab.views.live.stored_notebooks import StoredNotebook, bundled_original, saved_original
 
 
 def check_parameters() -> None:

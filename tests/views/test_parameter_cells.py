@@ -5,8 +5,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from redlab.batch.selection import bundled_notebooks
-from redlab.views.live.cells import CodeCell, inputs_of
-from redlab.views.live.originals import bundled_original
+from redlab.views.live.code_cells import CodeCell, inputs_of
+from redlab.views.live.stored_notebooks import bundled_original
 from redlab.views.parameter_cells import assigned_names, check_parameters
 from tests.views.live_kernel import send, started_client
 
@@ -36,11 +36,11 @@ CELLS = {
 RESET = """
 def reset():
     import os, pathlib
-    from redlab.views.live import originals
+    from redlab.views.live import stored_notebooks
     shell = get_ipython()
     for guard in list(shell.ast_transformers):
         guard.close()
-    originals.NOTEBOOKS = pathlib.Path({bundle!r})
+    stored_notebooks.NOTEBOOKS = pathlib.Path({bundle!r})
     os.environ["JPY_SESSION_NAME"] = {session!r}
     del shell.history_manager.input_hist_raw[1:]
     for name in shell.user_ns.keys() - shell.user_ns_hidden.keys():

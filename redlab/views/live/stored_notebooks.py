@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from redlab._support.bundle import NOTEBOOKS
-from redlab.views.live.cells import CodeCell
+from redlab.views.live.code_cells import CodeCell
 
 _SAME_SETUP = 0.9  # the likeness from which a setup cell counts as that of a stored notebook
 

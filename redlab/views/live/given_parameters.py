@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable, Sequence
 
-from redlab.views.live.cells import CodeCell
+from redlab.views.live.code_cells import CodeCell
 
 _MISSPELT = 0.75  # difflib's ratio for two letters swapped in four
 _EDITED = 0.8  # the likeness from which a cell counts as an edit of the parameters cell

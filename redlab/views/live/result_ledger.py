@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from redlab.views.live.cells import CodeCell
+from redlab.views.live.code_cells import CodeCell
 
 _EDITED = 0.7  # the likeness from which a cell without an id counts as an edit of another
 

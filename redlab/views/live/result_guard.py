@@ -13,9 +13,9 @@ from typing import Any
 from IPython.core.error import InputRejected
 
 from redlab.errors import RedlabError
-from redlab.views.live.cells import CodeCell
-from redlab.views.live.given import GivenParameters
-from redlab.views.live.results import NotebookCell, ResultLedger
+from redlab.views.live.code_cells import CodeCell
+from redlab.views.live.given_parameters import GivenParameters
+from redlab.views.live.result_ledger import NotebookCell, ResultLedger
 
 _SAME_SETUP = 0.7  # the likeness from which a cell counts as an edit of the setup cell
 
