@@ -1,10 +1,10 @@
-"""Step through a run in JupyterLab. Where widgets cannot run, a picture stands in."""
+"""Step through a run: with widgets in JupyterLab, and with a copy that steps on its own elsewhere."""
 
-import base64
+import contextlib
+import io
+import itertools
 import uuid
-import warnings
 from collections.abc import Callable, Mapping
-from html import escape
 from typing import Any
 
 import ipywidgets as widgets
@@ -12,24 +12,19 @@ from IPython.display import display, update_display
 
 from redlab._support.terminal import printable
 from redlab.errors import RedlabError
-from redlab.findings import Finding, Report
+from redlab.findings import Report
 from redlab.findings.render import shape_text
-from redlab.findings.report import summary_html
-from redlab.model.launch import Dim3
 from redlab.model.typed_input import parse_integer, parse_shape
 from redlab.views import snapshot
-from redlab.views.pictures import events_of
-from redlab.views.step_contents import describe_step, step_text
-from redlab.views.style import png_of
+from redlab.views.explorer_input import Launcher, by_name, trace_of
+from redlab.views.packed_runs import PackedRun, pack_message, pack_run, share_of_steps
+from redlab.views.step_contents import RecordedSteps
+from redlab.views.stepper import CLASSES, findings_html, stepper_html
 
 __all__ = ["Explorer"]
 
-# (block, seed) -> a report made with trace=True
-Launcher = Callable[[Dim3, int | None], Report]
-
-_WIDTH = "912px"
-_VERBATIM = 'class="tex2jax_ignore mathjax_ignore"'
-_NO_CONTROLS = "(run this cell in JupyterLab for the controls)"
+_MOST_LAUNCHED = 8  # of a menu's entries, for the saved copy, before anyone has chosen them
+_MOST_PRINTED = 20_000  # characters
 
 
 class Explorer:
@@ -37,6 +32,9 @@ class Explorer:
 
     `kernels` is a report made with `trace=True`, a function from `(block, seed)` to one, or a
     dictionary of either, by the names in the menu. `block` and `seed` are for the functions.
+
+    The notebook also keeps a copy that steps without Python, for a saved notebook or an exported
+    page. To make it, displaying the explorer launches the first 8 entries of the menu.
     """
 
     def __init__(
@@ -45,13 +43,17 @@ class Explorer:
         block: Any = 96,
         seed: int | None = None,
     ) -> None:
-        self._kernels = _by_name(kernels)
+        self._kernels = by_name(kernels)
         self._name = f"redlab-{uuid.uuid4().hex}"
         self._is_shown = False
         self._is_loading = False
+        self._packed: dict[str, PackedRun] = {}  # the launches with the present block and seed
+        # These belong to the launch in view, and are None while there is none.
+        self.report: Report | None = None
+        self._steps: RecordedSteps | None = None
         self._make_controls(block, None if seed is None else parse_integer(seed, "seed"))
         self._launch()
-        self.step.observe(lambda _: None if self._is_loading else self._draw(), "value")
+        self.step.observe(self._on_step, "value")
         for control in (self.kernel, self.block, self.schedule):
             control.observe(self._relaunch, "value")
 
@@ -69,8 +71,7 @@ class Explorer:
         self.step = widgets.IntSlider(
             1, 1, 1, description="Step", continuous_update=False, layout={"flex": "1 0 280px"}
         )
-        self._picture = widgets.Image(format="png", layout={"max_width": "100%"})
-        self._text = widgets.HTML()
+        self._view = widgets.HTML()
         moves: dict[str, Callable[[], Any]] = {
             "Back": lambda: self._go_to(self.step.value - 2),
             "Next": lambda: self._go_to(self.step.value),
@@ -87,162 +88,170 @@ class Explorer:
             widgets.HBox([self.kernel, self.block, self.schedule], layout=wrapping),
             widgets.HBox([self.step, *self.buttons.values()], layout=wrapping),
         ]
-        # A saved notebook keeps no widget, so a still copy follows. It hides while this one is alive.
-        still = f".{self._name}"
-        elsewhere = (
-            f".jp-OutputArea:not(:has({still}-live)) {still}"  # as in a copy of the notebook
-        )
-        hiding = widgets.HTML(
-            f"<style>{still}{{display:none}} {elsewhere}{{display:block}}</style>"
-        )
-        hiding.add_class(f"{self._name}-live")
-        hiding.layout.display = "none"
-        self._box = widgets.VBox(
-            [*rows, self._picture, self._text, hiding], layout={"max_width": _WIDTH}
-        )
+        self._box = widgets.VBox([*rows, self._view], layout={"max_width": "960px"})
+        self._box.add_class(f"{self._name}-live")
 
     def next_in_warp(self) -> None:
-        warps = [(event.block, event.warp) for event in events_of(self.report)]
+        """Go to the next step of this step's warp."""
         here = self.step.value - 1
-        self._go_to(next((n for n in range(here + 1, len(warps)) if warps[n] == warps[here]), here))
+        if self._steps:
+            self._go_to(self._steps.next_in_warp.get(here, here))
 
     def go_to_finding(self) -> None:
         """Go to the next step that has a finding, or to the first if this step has none."""
-        stops = self._stops()
+        stops = self._steps.stops if self._steps else []
         here = self.step.value - 1
         if stops:
             self._go_to(stops[(stops.index(here) + 1) % len(stops) if here in stops else 0])
 
-    def _stops(self) -> list[int]:
-        marks = self.report.trace.marks if self.report.trace else ()
-        return list(dict.fromkeys(mark.event for mark in marks))
+    def _go_to(self, step: int) -> None:
+        self.step.value = step + 1  # the slider keeps it within its range
 
-    def _go_to(self, event: int) -> None:
-        self.step.value = event + 1  # the slider keeps it within its range
+    def _run(self, name: str) -> tuple[Report, RecordedSteps, str]:
+        """An entry's report, its steps, and the HTML that goes below its picture."""
+        source = self._kernels[name]
+        seed = None if self.schedule.value < 0 else self.schedule.value
+        # In the cell's own output, what a launch prints would stay beside later launches.
+        printed = io.StringIO()
+        try:
+            with contextlib.redirect_stdout(printed):
+                report = source(parse_shape(self.block.value), seed) if callable(source) else source
+            trace = trace_of(report, name)
+        except Exception:
+            print(printable(printed.getvalue()), end="")
+            raise
+        about = findings_html(report, trace) + _printed_html(printed.getvalue())
+        return report, RecordedSteps(trace), about
 
     def _launch(self) -> None:
-        source = self._kernels[self.kernel.value]
         # A report that was made elsewhere has its own block and schedule.
+        is_launcher = callable(self._kernels[self.kernel.value])
         for control in (self.block, self.schedule):
-            control.layout.display = None if callable(source) else "none"
-        seed = None if self.schedule.value < 0 else self.schedule.value
-        report = source(parse_shape(self.block.value), seed) if callable(source) else source
-        if not isinstance(report, Report):
-            raise RedlabError(
-                f"{self.kernel.value} must give a report made with trace=True,"
-                f" not {type(report).__name__}"
-            )
-        count = len(events_of(report))
-        self.report = report
-        self._set_steps(count, snapshot.first_finding(report))
-        self.buttons["Go to finding"].disabled = not self._stops()
-        self._draw()
-
-    def _set_steps(self, count: int, event: int) -> None:
-        self._is_loading = True
-        self.step.max = max(count, 1)
-        self._go_to(event)
-        self._is_loading = False
-        for control in (self.step, *self.buttons.values()):
-            control.disabled = not count
+            control.layout.display = None if is_launcher else "none"
+        report, steps, about = self._run(self.kernel.value)
+        self._set_run(report, steps, about, str(report))
 
     def _relaunch(self, change: Any) -> None:
-        self._set_steps(0, 0)
-        self._show(b"", "<p>Running…</p>", "")
+        if change["owner"] is not self.kernel:
+            self._packed = {
+                name: run for name, run in self._packed.items() if not callable(self._kernels[name])
+            }
+        self._set_run(None, None, "<p>Running…</p>", "Running…")
+        self._update_copy()
         try:
             self._launch()
-        except Exception as error:  # JupyterLab would only log it, out of sight
-            words = (
-                str(error) if isinstance(error, RedlabError) else f"{type(error).__name__}: {error}"
-            )
-            self._set_steps(0, 0)
-            self._show(b"", f"<p><b>Not run:</b></p>{_preformatted(words)}", f"Not run: {words}")
+        except (Exception, KeyboardInterrupt) as error:  # JupyterLab would only log it
+            self._set_run(None, None, _failure_html(error), f"Not run: {_words_for(error)}")
+        self._update_copy()
+
+    def _set_run(
+        self, report: Report | None, steps: RecordedSteps | None, about: str, plain: str
+    ) -> None:
+        """Replace all that is in view at once, so that no part can outlive the others."""
+        self.report = report
+        self._steps = steps
+        self._about = about
+        self._plain = printable(plain)
+        self._packed.pop(self.kernel.value, None)
+        self._is_loading = True
+        self.step.max = len(steps) if steps else 1
+        self._go_to(steps.opening if steps else 0)
+        self._is_loading = False
+        for control in (self.step, *self.buttons.values()):
+            control.disabled = not steps
+        self.buttons["Go to finding"].disabled = not (steps and steps.stops)
+        self._draw()
+
+    def _on_step(self, change: Any) -> None:
+        if not self._is_loading:
+            self._draw()
+            self._update_copy()
 
     def _draw(self) -> None:
-        report = self.report
-        event = self.step.value - 1
-        text = _report_html(report)
-        if events_of(report):
-            step = describe_step(report, event)
-            figure = snapshot.draw(step)
-            whole = _preformatted(step_text(step))
-            summary = "<summary>This step as text, with all of shared memory</summary>"
-            text = f"<details>{summary}{whole}</details>{text}"
-        else:
-            figure = snapshot.draw_step(report, event)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph")  # the text below the picture has them all
-            self._show(png_of(figure), text, str(report))
-
-    def _show(self, picture: bytes, html: str, plain: str) -> None:
-        self._picture.value = picture
-        self._text.value = html
-        self._plain = plain
-        self._picture.layout.display = None if picture else "none"
-        if self._is_shown:
-            update_display(self._repr_mimebundle_(), display_id=self._name, raw=True)
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """A still picture of the present step, for where widgets cannot run."""
-        picture = base64.b64encode(self._picture.value).decode()
-        size = f"width:{_WIDTH};max-width:100%"
-        image = (
-            f'<img alt="One step of the run" style="{size}" src="data:image/png;base64,{picture}">'
+        pieces = snapshot.draw(self._steps.describe(self.step.value - 1)) if self._steps else []
+        self._picture = "".join(pieces)
+        self._view.value = (
+            f'<style>{snapshot.style_sheet()}</style><div class="{CLASSES}">'
+            f'{self._picture}<div class="step-about">{self._about}</div></div>'
         )
-        name = f"<p {_VERBATIM}><b>{escape(str(self.kernel.value))}</b> {_NO_CONTROLS}</p>"
-        # JupyterLab would put an error message where the widget was.
-        area = f".jp-OutputArea:has(.{self._name}):not(:has(.{self._name}-live))"
-        name = f"<style>{area} .jupyter-widgets{{display:none}}</style>{name}"
-        content = name + (image if picture else "") + self._text.value
+
+    def _update_copy(self) -> None:
+        if self._is_shown:
+            update_display(self._copy(), display_id=self._name, raw=True)
+
+    def _pack(self, name: str, steps: RecordedSteps | None, about: str) -> None:
+        if steps:
+            self._packed[name] = pack_run(name, steps, about, share_of_steps(len(self._kernels)))
+        else:
+            self._packed[name] = pack_message(name, about)
+
+    def _pack_menu(self) -> None:
+        for name in itertools.islice(self._kernels, _MOST_LAUNCHED):
+            if name == self.kernel.value or name in self._packed:
+                continue
+            try:
+                with contextlib.redirect_stdout(io.StringIO()):
+                    _, steps, about = self._run(name)
+            except Exception as error:
+                self._pack(name, None, _failure_html(error))
+            else:
+                self._pack(name, steps, about)
+
+    def _copy(self) -> dict[str, str]:
+        """The output that a notebook saves, which opens at the step that is in view."""
+        name = self.kernel.value
+        if name not in self._packed:
+            self._pack(name, self._steps, self._about)
+        runs = [self._packed[each] for each in self._kernels if each in self._packed]
+        missing = [each for each in self._kernels if each not in self._packed]
+        remark = f"Not on this page: {'; '.join(missing)}. " if missing else ""
+        if any(map(callable, self._kernels.values())):
+            remark += "To change the block or the schedule, run this cell in JupyterLab."
+        html = stepper_html(
+            runs, self._packed[name], self.step.value - 1, self._picture, remark=remark
+        )
         return {
-            "text/html": f'<div class="{self._name}">{content}</div>',
+            "text/html": f'<div class="{self._name}">{_one_of_two(self._name)}{html}</div>',
             "text/plain": self._plain,
         }
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        self._pack_menu()
+        return self._copy()
+
     def _ipython_display_(self) -> None:
+        copy = self._repr_mimebundle_()  # first, so that no launch's warning comes between the two
         display(self._box._repr_mimebundle_() | {"text/plain": ""}, raw=True)
-        display(self._repr_mimebundle_(), display_id=self._name, raw=True)
+        display(copy, display_id=self._name, raw=True)
         self._is_shown = True
 
 
-def _by_name(kernels: Any) -> Mapping[str, Report | Launcher]:
-    if isinstance(kernels, Report):
-        return {kernels.kernel: kernels}
-    if callable(kernels):
-        return {getattr(kernels, "__name__", "kernel"): kernels}
-    if not (isinstance(kernels, Mapping) and kernels):
-        raise RedlabError(
-            "the explorer takes a report made with trace=True, a function from (block, seed) to one,"
-            f" or a dictionary of those, not {kernels!r:.60}"
-        )
-    return kernels
-
-
-def _preformatted(text: str) -> str:
-    look = (
-        "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.4;max-height:24em;overflow:auto"
+def _one_of_two(name: str) -> str:
+    """CSS that shows the widgets while a kernel answers them, and otherwise the copy."""
+    live = f".{name}-live:not(.jupyter-widgets-disconnected)"
+    return (
+        f"<style>body:has({live}) .{name}{{display:none}}"
+        # Another view of the notebook may be open, in which the widgets did not load.
+        f"body .jp-OutputArea:not(:has({live})) .{name}.{name}{{display:block}}"
+        # The output before the copy would show dead controls, or an error.
+        f".jp-OutputArea-child:has(+ * .{name}):not(:has({live})){{display:none}}</style>"
     )
-    return f'<pre {_VERBATIM} style="{look}">{escape(printable(text))}</pre>'
 
 
-def _report_html(report: Report) -> str:
-    marks = report.trace.marks if report.trace else ()
+def _printed_html(text: str) -> str:
+    if not text:
+        return ""
+    if len(text) > _MOST_PRINTED:
+        text = f"{text[:_MOST_PRINTED]}\n... and {len(text) - _MOST_PRINTED:,} more characters"
+    summary = "<summary>What this launch printed</summary>"
+    return f"<details open>{summary}{snapshot.preformatted(text)}</details>"
 
-    def steps_of(finding: Finding) -> str:
-        if finding.event is None:
-            return "Not in the recorded run" + (
-                f" ({finding.schedule})" if finding.schedule else ""
-            )
-        own = (
-            m
-            for m in marks
-            if (m.finding.event, m.finding.message) == (finding.event, finding.message)
-        )
-        steps = sorted({mark.event + 1 for mark in own})
-        return f"Step{'s' * (len(steps) > 1)} {' and '.join(map(str, steps))}"
 
-    parts = [f"<div>{escape(steps_of(f))}:</div>{f._repr_html_()}" for f in report.findings]
-    parts.append(summary_html(report))
-    if report.trace and report.trace.dropped:
-        parts.append(f"<p>{report.trace.dropped:,} later steps are not recorded.</p>")
-    return "".join(parts)
+def _words_for(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "interrupted"
+    return str(error) if isinstance(error, RedlabError) else f"{type(error).__name__}: {error}"
+
+
+def _failure_html(error: BaseException) -> str:
+    return f"<p><b>Not run:</b></p>{snapshot.preformatted(_words_for(error))}"

@@ -1,14 +1,19 @@
 """What shared memory holds at one step of a recorded run, as far as the trace tells."""
 
+import bisect
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from redlab.findings.trace import MBARRIER, Event, Memory
 from redlab.model.launch import Dim3
+from redlab.views.digits import number_text
 
+UNDEFINED = number_text(None)
 # The content of an element that is written, but whose value the trace lacks. The trace has only the
 # first value of a vector, and only the operand of an atomic.
-UNRECORDED = ...
+UNRECORDED = "…"
 
 BlockArray = tuple[Dim3, Memory]  # a block, and one of its variables
 
@@ -26,47 +31,90 @@ def elements(memory: Memory, offset: int, width: int) -> range:
     return range(offset // memory.itemsize, (offset + width - 1) // memory.itemsize + 1)
 
 
-def shared_contents(events: Sequence[Event]) -> dict[BlockArray, dict[int, Any]]:
-    """The written elements of the last event's block, and of other blocks' arrays that it reaches.
+class SharedContents:
+    """Shared memory after any step of a run. Steps that are asked for in order cost one replay."""
 
-    Each is a number, UNRECORDED, MBARRIER, or None if it is undefined or lanes dispute it. The
-    arrays that the last event touches come first, and count their elements as it does.
-    """
-    arrays: dict[tuple[Dim3, int], BlockArray] = {}
-    for _, array, _, _ in shared_accesses(events[-1]):
-        arrays.setdefault((array[0], array[1].start), array)
-    block = events[-1].block
-    blocks = {block, *(owner for owner, _ in arrays)}
-    earlier = [event for event in events if event.owners or event.block in blocks]
-    for event in reversed(earlier):
-        for _, array, _, _ in shared_accesses(event):
-            if array[0] == block:
-                arrays.setdefault((block, array[1].start), array)
+    def __init__(self, events: Sequence[Event]) -> None:
+        self._events = events
+        self._indexed = 0  # how many events `_uses` knows of
+        # By block and by the address of a variable: each step that reaches it, and how it sees it
+        self._uses: dict[Dim3, dict[int, list[tuple[int, Memory]]]] = defaultdict(dict)
+        self._replays: dict[BlockArray, _Replay] = defaultdict(_Replay)
 
-    cells: dict[tuple[Dim3, int], dict[int, Any]] = {key: {} for key in arrays}
-    for event in earlier:
-        stored: dict[tuple[tuple[Dim3, int], int], Any] = {}
-        for _, (owner, memory), offset, value in shared_accesses(event):
-            if (key := (owner, memory.start)) not in arrays:
-                continue
-            for index, content in _effect(event, arrays[key][1], offset, value):
-                # By repr, so that a NaN agrees with itself, and the two zeros do not
-                is_agreed = repr(stored.setdefault((key, index), content)) == repr(content)
-                stored[key, index] = content if is_agreed else None
-                cells[key][index] = stored[key, index]
-    return {array: cells[key] for key, array in arrays.items()}
+    def after(self, step: int) -> dict[BlockArray, dict[int, str]]:
+        """The written elements of the step's block, and of other blocks' arrays that it reaches.
+
+        The arrays that were used last come first, and count their elements as that use did.
+        """
+        self._index_through(step)
+        event = self._events[step]
+        arrays = _arrays_of(event)
+        latest = [
+            uses[count - 1]
+            for uses in self._uses[event.block].values()
+            if (count := _count_through(uses, step))
+        ]
+        for _, memory in sorted(latest, key=lambda use: -use[0]):
+            arrays.setdefault((event.block, memory.start), memory)
+        return {
+            (owner, memory): self._texts(owner, memory, step)
+            for (owner, _), memory in arrays.items()
+        }
+
+    def _index_through(self, step: int) -> None:
+        for number in range(self._indexed, step + 1):
+            for (owner, start), memory in _arrays_of(self._events[number]).items():
+                self._uses[owner].setdefault(start, []).append((number, memory))
+            self._indexed += 1
+
+    def _texts(self, owner: Dim3, memory: Memory, step: int) -> dict[int, str]:
+        uses = self._uses[owner][memory.start]
+        count = _count_through(uses, step)
+        if self._replays[owner, memory].count > count:
+            del self._replays[owner, memory]
+        replay = self._replays[owner, memory]
+        for number, _ in uses[replay.count : count]:
+            replay.texts |= _stored(self._events[number], owner, memory)
+        replay.count = count
+        return dict(replay.texts)
 
 
-def _effect(event: Event, memory: Memory, offset: int, value: Any) -> list[tuple[int, Any]]:
+@dataclass
+class _Replay:
+    count: int = 0  # how many uses of the array have been applied
+    texts: dict[int, str] = field(default_factory=dict)
+
+
+def _count_through(uses: list[tuple[int, Memory]], step: int) -> int:
+    return bisect.bisect_right(uses, step, key=lambda use: use[0])
+
+
+def _arrays_of(event: Event) -> dict[tuple[Dim3, int], Memory]:
+    return {(owner, memory.start): memory for _, (owner, memory), _, _ in shared_accesses(event)}
+
+
+def _stored(event: Event, owner: Dim3, memory: Memory) -> dict[int, str]:
+    """What one event tells of an array's elements. Lanes that disagree leave one undefined."""
+    texts: dict[int, str] = {}
+    for _, (block, other), offset, value in shared_accesses(event):
+        if (block, other.start) == (owner, memory.start):
+            for index, text in _effect(event, memory, offset, value):
+                if texts.setdefault(index, text) != text:
+                    texts[index] = UNDEFINED
+    return texts
+
+
+def _effect(event: Event, memory: Memory, offset: int, value: Any) -> list[tuple[int, str]]:
     """What one lane's access tells of the elements that it covers."""
     covered = elements(memory, offset, event.width)
     first, *rest = covered
     if event.via == MBARRIER:
         return [(index, MBARRIER) for index in covered]
-    is_element = event.value_bytes == memory.itemsize and offset % memory.itemsize == 0
-    if event.kind == "read":
-        return [(first, value)] if is_element and value is not None else []
     if event.kind == "write" and value is None and event.width == event.value_bytes:
-        return [(index, None) for index in covered]
-    is_known = event.kind == "write" and is_element and value is not None
-    return [(first, value if is_known else UNRECORDED), *((index, UNRECORDED) for index in rest)]
+        return [(index, UNDEFINED) for index in covered]
+    is_element = event.value_bytes == memory.itemsize and offset % memory.itemsize == 0
+    is_known = is_element and value is not None and event.kind != "atomic"
+    text = number_text(value, memory.itemsize) if is_known else UNRECORDED
+    if event.kind == "read":
+        return [(first, text)] if is_known else []
+    return [(first, text), *((index, UNRECORDED) for index in rest)]

@@ -1,23 +1,40 @@
 """What there is to show of one step of a recorded run, in words and cells."""
 
+import functools
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from redlab._support.terminal import printable_line
-from redlab.findings import Report
 from redlab.findings.render import place_text, plural
-from redlab.findings.trace import BULK_COPY, COPY, FINDING, MATRIX, MBARRIER, Event, Mark, Memory
+from redlab.findings.trace import (
+    BULK_COPY,
+    COPY,
+    FINDING,
+    MATRIX,
+    MBARRIER,
+    Event,
+    Mark,
+    Memory,
+    Trace,
+)
 from redlab.model.gpus import WARP_LANES
-from redlab.views.pictures import events_of
-from redlab.views.shared_contents import UNRECORDED, elements, shared_accesses, shared_contents
-from redlab.views.style import number_text
+from redlab.views.digits import number_text
+from redlab.views.shared_contents import (
+    UNDEFINED,
+    UNRECORDED,
+    BlockArray,
+    SharedContents,
+    elements,
+    shared_accesses,
+)
 
 OUTSIDE = "out of bounds"
 SYMBOLS = {
-    "?": "? is undefined, or in dispute",
-    "…": "… is written, but its value is not recorded",
+    UNDEFINED: "? is undefined, or in dispute",
+    UNRECORDED: "… is written, but its value is not recorded",
     OUTSIDE: "A lane that is out of bounds reads or writes nothing",
 }
 # Our own device functions, which are no more the user's than Numba's are
@@ -39,8 +56,13 @@ class Panel:
     def label(self, index: int) -> str:
         if self.memory is None:
             return self.labels.get(index, str(index))
-        name = self.memory.element(self.memory.start + index * self.memory.itemsize)
+        name = _name_at(self.memory.element, self.memory.start + index * self.memory.itemsize)
         return name.removeprefix(self.memory.name)
+
+
+@functools.lru_cache(maxsize=1 << 14)  # most steps name the elements that their neighbours do
+def _name_at(element: Callable[[int], str], address: int) -> str:
+    return element(address)
 
 
 @dataclass(frozen=True)
@@ -52,31 +74,53 @@ class Step:
     remarks: list[str]
 
 
-def marks_at(report: Report, step: int) -> list[Mark]:
-    return [mark for mark in report.trace.marks if mark.event == step] if report.trace else []
+class RecordedSteps:
+    """The steps of a trace, counted from 0."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._shared = SharedContents(trace.events)
+        # The steps that have a finding, in the order of the findings
+        self.stops = list(dict.fromkeys(mark.event for mark in trace.marks))
+        self.opening = self.stops[0] if self.stops else 0
+        self.next_in_warp: dict[int, int] = {}
+        latest: dict[object, int] = {}
+        for step, event in enumerate(trace.events):
+            if (event.block, event.warp) in latest:
+                self.next_in_warp[latest[event.block, event.warp]] = step
+            latest[event.block, event.warp] = step
+
+    def __len__(self) -> int:
+        return len(self.trace.events)
+
+    def is_late(self, step: int) -> bool:
+        """Whether it only stands for a finding that came after the recording was full."""
+        return step >= len(self) - self.trace.late
+
+    def marks_at(self, step: int) -> list[Mark]:
+        return [mark for mark in self.trace.marks if mark.event == step]
+
+    def describe(self, step: int) -> Step:
+        event = self.trace.events[step]
+        marks = self.marks_at(step)
+        marked = {lane for mark in marks for lane in mark.lanes}
+        who = f"block {event.block}, warp {event.warp}"
+        title = f"Step {step + 1} of {len(self)}: {_action(event)} by {who}"
+        findings = [printable_line(_finding_line(mark)) for mark in marks]
+        panels = [_lanes(event, marked)]
+        remarks = []
+        if self.is_late(step):
+            remarks.append("This came after the last recorded step, so shared memory is not known.")
+        else:
+            panels += _arrays(event, self._shared.after(step), marked)
+        lines = [*map(printable_line, _source_lines(event, bool(marks)))]
+        return Step(title, lines, findings, panels, remarks)
 
 
-def describe_step(report: Report, step: int) -> Step:
-    events = events_of(report)
-    marks = marks_at(report, step)
-    event = events[step]
-    marked = {lane for mark in marks for lane in mark.lanes}
-    title = f"Step {step + 1} of {len(events)}: {_action(event)} by block {event.block}, warp {event.warp}"
-    findings = [
-        f"{m.finding.severity}[{m.finding.kind}]: {m.finding.message}. Here: {m.note}"
-        for m in marks
-    ]
-    panels = [_lanes(event, marked)]
-    remarks = []
-    is_late = report.trace and step >= len(events) - report.trace.late
-    if is_late:
-        remarks.append("This came after the last recorded step, so shared memory is not known.")
-    else:
-        panels += _arrays(events[: step + 1], marked)
-    lines = _source_lines(event, bool(marks))
-    return Step(
-        title, [*map(printable_line, lines)], [*map(printable_line, findings)], panels, remarks
-    )
+def _finding_line(mark: Mark) -> str:
+    finding = mark.finding
+    here = f". Here: {mark.note}" if mark.note else ""
+    return f"{finding.severity}[{finding.kind}]: {finding.message}{here}"
 
 
 def _action(event: Event) -> str:
@@ -119,7 +163,7 @@ def _lanes(event: Event, marked: set[int]) -> Panel:
         event.lanes, event.memories, event.offsets, ranks, strict=False
     ):
         if memory:
-            name = memory.element(memory.start + offset)
+            name = _name_at(memory.element, memory.start + offset)
             name = name.removeprefix(memory.name) if has_one_array else name
             labels[lane] = f"{lane}: {name}" + ("" if rank is None else f" of rank {rank}")
     texts = dict(zip(event.lanes, map(text, event.lanes, event.values), strict=True))
@@ -146,10 +190,11 @@ def _lanes_title(event: Event) -> str:
     return title + (", now that the copy lands" if event.via in (COPY, BULK_COPY) else "")
 
 
-def _arrays(events: tuple[Event, ...], marked_lanes: set[int]) -> list[Panel]:
-    event = events[-1]
+def _arrays(
+    event: Event, contents: dict[BlockArray, dict[int, str]], marked_lanes: set[int]
+) -> list[Panel]:
     panels = []
-    for (block, memory), cells in shared_contents(events).items():
+    for (block, memory), texts in contents.items():
         touched = set[int]()
         marked = set[int]()
         for lane, (owner, other), offset, _ in shared_accesses(event):
@@ -158,7 +203,6 @@ def _arrays(events: tuple[Event, ...], marked_lanes: set[int]) -> list[Panel]:
                 touched.update(covered)
                 if lane in marked_lanes:
                     marked.update(covered)
-        texts = {index: _cell_text(content, memory) for index, content in cells.items()}
         whose = "" if block == event.block else f" of another block, {block}"
         length = math.ceil(memory.size / memory.itemsize)
         title = printable_line(f"shared {memory.name}{whose}")
@@ -166,16 +210,10 @@ def _arrays(events: tuple[Event, ...], marked_lanes: set[int]) -> list[Panel]:
     return panels
 
 
-def _cell_text(content: Any, memory: Memory) -> str:
-    if content is UNRECORDED:
-        return "…"
-    return "mbarrier" if content == MBARRIER else number_text(content, memory.itemsize)
-
-
-def step_text(step: Step) -> str:
-    """A whole step as text, including the cells for which the picture has no room."""
-    lines = [step.title, *step.lines, *step.findings, *step.remarks]
-    for panel in step.panels:
+def memory_text(step: Step) -> str:
+    """All of a step's shared memory as text, with the elements that a picture has no room for."""
+    parts = []
+    for panel in step.panels[1:]:
         cells = (f"{panel.label(index)} = {text}" for index, text in sorted(panel.texts.items()))
-        lines += ["", panel.title, ";  ".join(cells) or "never written"]
-    return "\n".join(lines)
+        parts.append(f"{panel.title}\n{';  '.join(cells) or 'never written'}")
+    return "\n\n".join(parts)

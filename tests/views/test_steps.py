@@ -1,6 +1,8 @@
 """What the picture of one step says: its marks, its values and its shared memory."""
 
+import html
 import importlib
+import re
 
 import numpy as np
 import pytest
@@ -8,8 +10,8 @@ import pytest
 import redlab
 from redlab.lockstep import checker
 from redlab.views import pictures, snapshot
-from redlab.views.step_contents import OUTSIDE, describe_step, step_text
-from redlab.views.style import number_text
+from redlab.views.digits import number_text
+from redlab.views.step_contents import OUTSIDE, RecordedSteps
 from tests.support import run
 
 OWN_WORD = "mov.u32 %r9, tile; mad.lo.u32 %r8, %t, 4, %r9;\n"
@@ -26,13 +28,17 @@ def marks(report):
     ]
 
 
+def describe_step(report, step):
+    return RecordedSteps(report.trace).describe(step)
+
+
 def last_step(report):
     return describe_step(report, len(report.trace.events) - 1)
 
 
-def drawn(report, step=-1):
-    figure = snapshot.draw_step(report, step % len(report.trace.events))
-    return [text.get_text() for text in figure.axes[0].texts]
+def drawn(report):
+    pieces = snapshot.draw(last_step(report))
+    return [html.unescape(text) for text in re.findall(r">([^<]+)<", "".join(pieces))]
 
 
 def case(name):
@@ -145,7 +151,19 @@ def test_memory_that_is_not_drawn_is_counted_and_is_in_the_text():
     texts = drawn(report)
     assert "511" in texts and "[0]" not in texts
     assert any("128 of its 1,024 elements are drawn. Left out: 384" in text for text in texts)
-    assert "[0] = 0;" in step_text(last_step(report))
+    assert "[0] = 0;" in texts[-1]
+
+
+def test_shared_memory_is_the_same_in_whatever_order_the_steps_are_visited():
+    body = f"""{OWN_WORD}
+        st.shared.u32 [%r8], %b; bar.sync 0; st.shared.u32 [%r8], %t; bar.sync 0;
+        st.shared.u16 [%r8], 7; ld.shared.u32 %r1, [%r8]; st.global.u32 [%at], %r1;"""
+    report = traced(body, 64, grid=2, seed=1)
+    steps = RecordedSteps(report.trace)
+    alone = [describe_step(report, n) for n in range(len(steps))]
+    order = [*range(len(steps)), *np.random.default_rng(0).permutation(len(steps)).tolist()]
+    assert [steps.describe(n) for n in order] == [alone[n] for n in order]
+    assert len({str(step.panels[1].texts) for step in alone}) > 4
 
 
 def test_a_vector_covers_all_its_elements_and_an_atomic_leaves_no_stale_value():
