@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 
 from redlab.errors import RedlabError
@@ -48,8 +49,13 @@ def is_stream(path: Path) -> bool:
     return is_special or _descriptor_named(path) is not None
 
 
-def require_replaceable(path: Path, *formats: str) -> None:
-    """Refuse a path that cannot be written, or that holds anything but JSON in one of these formats."""
+def require_replaceable(
+    path: Path, *formats: str, format_of: Callable[[Path], object] | None = None
+) -> None:
+    """Refuse a path that cannot be written, or that holds anything but one of these formats.
+
+    `format_of` tells a file's format. By default that is the `format` field of its JSON.
+    """
     if (descriptor := _descriptor_named(path)) is not None and not path.exists():
         raise RedlabError(f"cannot write {path}: descriptor {descriptor} is not open")
     if is_stream(path):
@@ -60,7 +66,7 @@ def require_replaceable(path: Path, *formats: str) -> None:
     if target.is_symlink():
         raise RedlabError(f"{path} is a link that leads back to itself")
     has_content = target.exists() and target.stat().st_size > 0
-    if has_content and _format_of(target) not in formats:
+    if has_content and (format_of or _format_of)(target) not in formats:
         raise RedlabError(
             f"{path} exists and is no {formats[0]} file; redlab replaces only its own"
         )

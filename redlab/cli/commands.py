@@ -41,7 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
         sys.stdout.reconfigure(errors="backslashreplace")  # findings quote source lines
     try:
-        given = _parse(list(sys.argv[1:] if argv is None else argv))
+        words = list(sys.argv[1:] if argv is None else argv)
+        given = _parse(words)
+        given.words = words
         given.owns_process = argv is None
         return given.command(given)
     except (RedlabError, OSError) as error:
@@ -79,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     check = command(_check, _STATUS)
     _add_launch(check)
     check.add_argument("--json", action="store_true", help="print the report as JSON")
+    _add_page(check)
     _add_options(check)
 
     estimate = command(
@@ -90,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command(_run, _STATUS)
     run.add_argument("--json", type=Path, metavar="FILE", help="also write all reports here")
+    _add_page(run)
     run.add_argument(
         "--baseline", type=Path, metavar="FILE", help="accept the findings listed here"
     )
@@ -126,6 +130,15 @@ def _parser() -> argparse.ArgumentParser:
     command(_fetch)
     command(_doctor)
     return parser
+
+
+def _add_page(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--html",
+        type=Path,
+        metavar="FILE",
+        help="also write a page with the findings, on which to step through the run",
+    )
 
 
 def _add_launch(parser: argparse.ArgumentParser) -> None:
@@ -227,7 +240,18 @@ def _options(given: argparse.Namespace) -> dict[str, Any]:
 
 def _check(given: argparse.Namespace) -> int:
     """Check a kernel in a .py, .cu, .cuh, .c, .f90, .ptx or .mlir file."""
-    return status_of([_launch(given, "check").verdict])
+    if given.html is None:
+        return status_of([_launch(given, "check").verdict])
+
+    from redlab.cli.page_file import PageFile
+    from redlab.findings.report import summary
+
+    page = PageFile(given.html, given.file, shlex.join(["redlab", *given.words]), {})
+    with page.awaited():
+        report = _launch(given, "check", str(page.recorder.folder))
+        status = status_of([report.verdict])
+        page.write(status, [summary(report)], [report])
+    return status
 
 
 def _estimate(given: argparse.Namespace) -> int:
@@ -236,11 +260,12 @@ def _estimate(given: argparse.Namespace) -> int:
     return CLEAN
 
 
-def _launch(given: argparse.Namespace, method: str) -> Any:
+def _launch(given: argparse.Namespace, method: str, trace_folder: str = "") -> Any:
     """Print and return what a method of `DescribedLaunch` gives."""
     from redlab.inputs.argument_descriptions import DescribedLaunch
     from redlab.inputs.kernel_files import load_kernel
     from redlab.model.typed_input import parse_shape
+    from redlab.runtime.recording import recording_into
 
     block = parse_shape(given.block)
     # Whatever the file or the kernel prints must not spoil the JSON.
@@ -258,7 +283,8 @@ def _launch(given: argparse.Namespace, method: str) -> Any:
             cluster=given.cluster,
             **_options(given),
         )
-        result = getattr(launch, method)(block)
+        with recording_into(trace_folder):
+            result = getattr(launch, method)(block)
     print(result.to_json() if given.json else result)
     return result
 

@@ -3,8 +3,10 @@
 import argparse
 import contextlib
 import dataclasses
+import shlex
 import sys
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from redlab._support.files import require_replaceable, write_whole
 from redlab.cli.scripts import run_script
@@ -17,6 +19,9 @@ from redlab.findings.report import dump_run
 from redlab.findings.storage import FORMAT, RUN_FORMAT
 from redlab.model.options import parse_options
 
+if TYPE_CHECKING:
+    from redlab.cli.page_file import PageFile
+
 
 def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
     # The script may change the folder, and replace, detach or close the streams.
@@ -27,36 +32,63 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
     if target:
         require_replaceable(target, RUN_FORMAT, FORMAT)
     baseline = BaselineFile(given.baseline, given.update_baseline)
+    parsed = dataclasses.replace(parse_options(options), has_baseline=bool(baseline.path))
+    page = None if given.html is None else _page_file(given)
+    if page:
+        page.recorder.accept(baseline.known)
+        parsed = dataclasses.replace(parsed, trace_folder=str(page.recorder.folder))
+
+    def save_json(reports: list[Report]) -> None:
+        if target:
+            # The script may have written this file meanwhile.
+            require_replaceable(target, RUN_FORMAT, FORMAT)
+            write_whole(target, dump_run(reports) + "\n")
 
     def conclude(reports: list[Report], failure: BaseException | None) -> int:
-        with contextlib.redirect_stderr(stderr):
+        # Each file is written even if what comes before it fails.
+        with contextlib.redirect_stderr(stderr), contextlib.ExitStack() as afterwards:
             try:
                 reports = list(map(baseline.known.apply, reports))
                 if causes := Causes(reports):
                     print(f"{causes}\n", file=sys.stderr)
+                words = []
                 if baseline.is_update:
-                    tell(baseline.update(Baseline.of(reports), bool(reports) and not failure))
+                    is_whole_run = bool(reports) and not failure
+                    words.append(baseline.update(Baseline.of(reports), is_whole_run))
                     reports = list(map(baseline.known.apply, reports))
                 elif baseline.path:
-                    tell(baseline.known.summary())
-                return _judge(reports, failure)
+                    words.append(baseline.known.summary())
+                status, judgement = _judge(reports, failure)
+                words.append(judgement)
+                if page:
+                    afterwards.callback(page.write, status, words, reports)
+                for message in words:
+                    tell(message)
+                return status
             finally:
-                if target:
-                    # The script may have written this file meanwhile.
-                    require_replaceable(target, RUN_FORMAT, FORMAT)
-                    write_whole(target, dump_run(reports) + "\n")
+                save_json(reports)
 
-    parsed = dataclasses.replace(parse_options(options), has_baseline=bool(baseline.path))
-    return run_script(
-        given.script, given.arguments, parsed, conclude, owns_process=given.owns_process
-    )
+    with page.awaited() if page else contextlib.nullcontext():
+        return run_script(
+            given.script, given.arguments, parsed, conclude, owns_process=given.owns_process
+        )
 
 
-def _judge(reports: list[Report], failure: BaseException | None) -> int:
+def _page_file(given: argparse.Namespace) -> "PageFile":
+    from redlab.cli.page_file import PageFile
+
+    # Pages get passed around, and a script's own arguments may hold secrets.
+    ours = given.words[: len(given.words) - len(given.arguments)]
+    command = shlex.join(["redlab", *ours]) + " ..." * bool(given.arguments)
+    others = {"--json": given.json, "--baseline": given.baseline}
+    return PageFile(given.html, Path(given.script), command, others)
+
+
+def _judge(reports: list[Report], failure: BaseException | None) -> tuple[int, str]:
+    """The exit status, and the last words."""
     verdicts = [report.verdict for report in reports]
     if isinstance(failure, RedlabError) and "error" not in verdicts:
-        tell(str(failure))
-        return BAD_INPUT
+        return BAD_INPUT, str(failure)
     launches = [report.verdict for report in reports if report.is_launch]
     counts = ", ".join(
         f"{launches.count(v):,} {v}" for v in ("clean", "error", "incomplete") if v in launches
@@ -66,10 +98,9 @@ def _judge(reports: list[Report], failure: BaseException | None) -> int:
     if any(report.kinds and not report.is_launch for report in reports):
         checked += "; the host code has an error"
     if isinstance(failure, KeyboardInterrupt):
-        tell(f"{checked}; interrupted")
-        return INTERRUPTED
+        return INTERRUPTED, f"{checked}; interrupted"
     if failure:
-        tell(f"{checked}; the script stopped early: {failure}")
-    else:
-        tell(checked if launches else f"{checked}: the script launched no kernel")
-    return status_of([*verdicts, "incomplete"] if failure or not launches else verdicts)
+        checked += f"; the script stopped early: {failure}"
+    elif not launches:
+        checked += ": the script launched no kernel"
+    return status_of([*verdicts, "incomplete"] if failure or not launches else verdicts), checked

@@ -1,6 +1,6 @@
 """Tell when two findings have one cause, and list each cause once for a whole run."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from redlab._support.terminal import printable_line
@@ -61,17 +61,20 @@ def in_report_order(findings: Iterable[Finding]) -> list[Finding]:
 
 
 @dataclass
-class _Cause:
+class Cause:
     finding: Finding
     first_launch: str
     launches: int = 0
     tests: dict[str, None] = field(default_factory=dict)  # an ordered set
 
+    @property
+    def seen(self) -> str:
+        """In which launches it showed, or nothing for a finding about host code."""
+        launches = f"{self.launches:,} launches, first in " if self.launches > 1 else ""
+        return "" if self.finding.is_about_host else f"seen in {launches}{self.first_launch}"
+
     def __str__(self) -> str:
-        notes = []
-        if not self.finding.is_about_host:
-            launches = f"{self.launches:,} launches, first in " if self.launches > 1 else ""
-            notes.append(f"seen in {launches}{self.first_launch}")
+        notes = [self.seen] if self.seen else []
         if self.tests:
             names = [*self.tests][:_MOST_NAMES] + ["..."] * (len(self.tests) > _MOST_NAMES)
             notes.append(f"by {plural(len(self.tests), 'test')}: {', '.join(names)}")
@@ -82,13 +85,13 @@ class Causes:
     """The findings of many launches, merged."""
 
     def __init__(self, reports: Iterable[Report] = ()) -> None:
-        self._causes: dict[Hashable, _Cause] = {}
+        self._causes: dict[Hashable, Cause] = {}
         for report in reports:
             for finding in report.findings:
                 self.add(finding, launch_text(report))
 
     def add(self, finding: Finding, launch: str, test: str = "") -> None:
-        cause = self._causes.setdefault(cause_key(finding), _Cause(finding, launch))
+        cause = self._causes.setdefault(cause_key(finding), Cause(finding, launch))
         if cause.launches:
             cause.finding = combine(cause.finding, finding)
         cause.launches += 1
@@ -98,6 +101,9 @@ class Causes:
     def __len__(self) -> int:
         return len(self._causes)
 
-    def __str__(self) -> str:
+    def __iter__(self) -> Iterator[Cause]:
         findings = in_report_order(cause.finding for cause in self._causes.values())
-        return "\n\n".join(str(self._causes[cause_key(finding)]) for finding in findings)
+        return (self._causes[cause_key(finding)] for finding in findings)
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self))

@@ -67,6 +67,7 @@ class Report:
     schedules: int = 1
     cluster: Dim3 | None = None
     hidden: list[Finding] = field(default_factory=list)
+    _recording: str = ""  # under `--html`, its name in `runtime/recording.py`
 
     @property
     def verdict(self) -> str:

@@ -13,6 +13,7 @@ from redlab.model.options import Options
 from redlab.runtime.children.family import FAMILY
 from redlab.runtime.children.mailbox import is_lost
 from redlab.runtime.children.waiting import is_helper, wait_while_busy
+from redlab.runtime.recording import recording_into
 from redlab.runtime.sessions import Session, options_for, own_sessions, receivers, require_receivers
 
 
@@ -35,16 +36,26 @@ def report_launch(run: CheckedLaunch) -> Report:
     sessions = require_receivers()
     options = options_for(sessions)
     rules = [_rules_of(session, options) for session in sessions]
+    folders = {
+        ignore: session.options.trace_folder
+        for session, ignore in zip(sessions, rules, strict=True)
+        if session.options.trace_folder
+    }
+
+    def run_with(ignore: tuple[Rule, ...], *, on_copies: bool) -> Report:
+        with recording_into(folders.get(ignore, "")):
+            return run(replace(options, ignore=ignore), on_copies=on_copies)
+
     with contextlib.ExitStack() as running:
         for session in sessions:
             if session.parent:
                 running.enter_context(session.parent.launching(session.key))
         reports = {
-            ignore: run(replace(options, ignore=ignore), on_copies=True)
+            ignore: run_with(ignore, on_copies=True)
             for ignore in dict.fromkeys(rules)
             if ignore != rules[-1]
         }
-        reports[rules[-1]] = run(options, on_copies=False)
+        reports[rules[-1]] = run_with(rules[-1], on_copies=False)
         for session, ignore in zip(sessions, rules, strict=True):
             _deliver(reports[ignore], session)
     return reports[rules[-1]]

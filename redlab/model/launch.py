@@ -27,6 +27,7 @@ class Schedule:
     seed: int | None = None  # of a hostile schedule
     is_reversed: bool = False  # the friendly schedule, with the last block, warp and lane first
     is_extra: bool = False  # it leaves the arguments as it found them
+    may_be_repeated: bool = False  # so it must be possible to undo, even if it finds nothing
 
     def __str__(self) -> str:
         if self.seed is not None:

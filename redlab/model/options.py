@@ -49,11 +49,14 @@ class Options:
     schedules: int | None = None  # None adds the reverse where findings can depend on it
     gpu: Gpu = DEFAULT_GPU
     has_baseline: bool = False  # set by the commands: whether to look for what findings hide
+    trace_folder: str = ""  # set by `--html`: where launches leave their recordings
 
 
 DEFAULT_OPTIONS = Options()
 # The options that users set
-OPTION_NAMES = tuple(field.name for field in fields(Options) if field.name != "has_baseline")
+OPTION_NAMES = tuple(
+    field.name for field in fields(Options) if field.name not in ("has_baseline", "trace_folder")
+)
 
 _INTEGER_RANGES = {
     "seed": (-(2**63), 2**64),

@@ -25,6 +25,7 @@ from redlab.model.launch_arguments import Argument, pointed_arrays
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import checker_type
 from redlab.runtime.launch_limits import Needs
+from redlab.runtime.recording import current_recorder
 from redlab.runtime.sessions import ambient_options
 from redlab.runtime.watching import WatchedLaunch, current_watcher
 
@@ -145,10 +146,13 @@ def launch(
     if watcher and not on_copies:
         own = watcher.schedule or own
         watcher.starts(WatchedLaunch(kernel, given_shape, arguments, options, attachment))
+    recorder = current_recorder()
+    if recorder:
+        own = dataclasses.replace(own, may_be_repeated=True)
     allocations = [*allocations, *allocations_of(array for _, array in pointed_arrays(arguments))]
 
     def run(
-        schedule: Schedule, known_races: Collection[tuple[str, int]] = ()
+        schedule: Schedule, known_races: Collection[tuple[str, int]] = (), trace: bool = False
     ) -> tuple[Outcome, BaseException | None]:
         outcome = checker.launch(
             shape,
@@ -157,7 +161,7 @@ def launch(
             schedule,
             allocations=allocations,
             attachment=attachment,
-            trace=trace and not schedule.is_extra,
+            trace=trace,
             stop=stop,
             follower=watcher.follower if watcher and not schedule.is_extra else None,
             known_races=known_races,
@@ -167,16 +171,25 @@ def launch(
     def run_again(schedule: Schedule, known_races: Collection[tuple[str, int]] = ()) -> Report:
         return run(dataclasses.replace(schedule, is_extra=True), known_races)[0].report
 
-    outcome, exception = run(own)
+    def trace_again(schedule: Schedule) -> Report:
+        return run(dataclasses.replace(schedule, is_extra=True), trace=True)[0].report
+
+    outcome, exception = run(own, trace=trace and not own.is_extra)
     report = outcome.report
     # A run that was cut short is not clean anyway, and may have taken all of `max_steps`.
     others = extra_schedules(options, own, outcome.depends_on_order and report.is_complete)
-    if others or (options.has_baseline and report.findings):
+    if (
+        others
+        or (options.has_baseline and report.findings)
+        or (recorder and recorder.wants(report))
+    ):
         with outcome.journal.undone():
             merge_into(report, [(schedule, run_again(schedule)) for schedule in others])
             if options.has_baseline and report.is_complete:
                 for schedule in (own, *others):
                     uncover_races(report, functools.partial(run_again, schedule))
+            if recorder and recorder.wants(report):
+                recorder.record(report, [own, *others], trace_again)
     if not on_copies:
         outcome.commit()
     _note_omissions(kernel, report, options)

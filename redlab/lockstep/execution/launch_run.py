@@ -178,7 +178,8 @@ def _attempt(
         reads_place_on_gpu = BLOCKS_TOGETHER in program.rows.launch_values  # %smid or %warpid
         results[depends_on_order] |= shape.blocks > 1 and reads_place_on_gpu
         is_final = launch.status == codes.FINISHED and not (faults or results[depends_on_order])
-        is_only_run = not schedule.is_extra and options.schedules in (None, 1)
+        must_undo = schedule.is_extra or schedule.may_be_repeated
+        is_only_run = not must_undo and options.schedules in (None, 1)
         return Run(
             program,
             shape,

@@ -6,7 +6,7 @@
 | `PID.process` | a child | that it has started |
 | `PID.unchecked` | a child | why it cannot be checked, though it uses a GPU library |
 | `TIME-PID-KEY.running` | a child | that it is in a launch for this session |
-| `TIME-PID-KEY.report` | a child | a report for this session |
+| `TIME-PID-KEY-RECORDING.report` | a child | a report for this session, which may have a recording |
 """
 
 import contextlib
@@ -63,7 +63,9 @@ class Mailbox:
             if live_process(_pid_of(path)) is None:
                 mail += [(_key_of(path), lost) for lost in self._give_up(path)]
         for path in self._files("report"):
-            mail.append((_key_of(path), Report.from_json(path.read_text())))
+            report = Report.from_json(path.read_text())
+            report._recording = path.stem.split("-")[3]
+            mail.append((_key_of(path), report))
             path.unlink()
         for path in self._files("unchecked"):
             reason = f"process {path.stem} uses a GPU library, and cannot be checked"
@@ -103,7 +105,7 @@ class Mailbox:
         self._write(f"{pid}.process", "")
 
     def send(self, key: str, report: Report) -> None:
-        self._write(f"{_stem(key)}.report", report.to_json())
+        self._write(f"{_stem(key)}-{report._recording}.report", report.to_json())
 
     @contextlib.contextmanager
     def launching(self, key: str) -> Iterator[None]:
