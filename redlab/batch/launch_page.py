@@ -14,11 +14,11 @@ from redlab.batch.folder import GENERATOR
 from redlab.findings import Finding, Report
 from redlab.findings.causes import Causes, cause_key
 from redlab.findings.render import box, escape
-from redlab.findings.report import launch_text, summary_html
+from redlab.findings.report import launch_text, summary, summary_html
 from redlab.findings.trace import Trace
 from redlab.runtime.recording import MOST_LAUNCHES, Recorder
 from redlab.views import snapshot
-from redlab.views.packed_runs import pack_run, share_of_steps
+from redlab.views.packed_runs import PackedRun, pack_run, share_of_steps
 from redlab.views.step_contents import RecordedSteps
 from redlab.views.stepper import limits_html, stepper_html, steps_of
 
@@ -80,6 +80,7 @@ def launch_page(
         ],
         accepted=[Markup(cause.finding._repr_html_()) for cause in accepted],
         why_no_step=_why_no_step,
+        is_summed_up=len(launches) == 1 and summary(launches[0]) in ending.words,
         launch_count=len(launches),
         rows=rows[:_MOST_ROWS],
         unlisted=sum(count for _, count, _, _ in rows[_MOST_ROWS:]),
@@ -102,7 +103,7 @@ def _section(
 ) -> _Section:
     """Draw one launch, and add to `links` the causes that it is the first to show."""
     recording = recorder.read(report)
-    runs = []
+    runs: list[PackedRun] = []
     opening = 0
     picture = ""
     for name, whole in recording.traces.items():
@@ -120,8 +121,8 @@ def _section(
     explorer = ""
     if runs:
         explorer = stepper_html(runs, runs[0], opening, picture, element_id=f"steps-{number}")
-    summary = Markup(summary_html(report))
-    return _Section(number, report, summary, Markup(explorer), recording.failure)
+    verdict = Markup(summary_html(report))
+    return _Section(number, report, verdict, Markup(explorer), recording.failure)
 
 
 def _marked_for(report: Report, trace: Trace) -> Trace:

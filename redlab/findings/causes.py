@@ -61,7 +61,7 @@ def in_report_order(findings: Iterable[Finding]) -> list[Finding]:
 
 
 @dataclass
-class Cause:
+class SeenCause:
     finding: Finding
     first_launch: str
     launches: int = 0
@@ -85,13 +85,13 @@ class Causes:
     """The findings of many launches, merged."""
 
     def __init__(self, reports: Iterable[Report] = ()) -> None:
-        self._causes: dict[Hashable, Cause] = {}
+        self._causes: dict[Hashable, SeenCause] = {}
         for report in reports:
             for finding in report.findings:
                 self.add(finding, launch_text(report))
 
     def add(self, finding: Finding, launch: str, test: str = "") -> None:
-        cause = self._causes.setdefault(cause_key(finding), Cause(finding, launch))
+        cause = self._causes.setdefault(cause_key(finding), SeenCause(finding, launch))
         if cause.launches:
             cause.finding = combine(cause.finding, finding)
         cause.launches += 1
@@ -101,7 +101,7 @@ class Causes:
     def __len__(self) -> int:
         return len(self._causes)
 
-    def __iter__(self) -> Iterator[Cause]:
+    def __iter__(self) -> Iterator[SeenCause]:
         findings = in_report_order(cause.finding for cause in self._causes.values())
         return (self._causes[cause_key(finding)] for finding in findings)
 

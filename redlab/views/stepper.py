@@ -14,6 +14,8 @@ from redlab.views.packed_runs import PackedRun
 
 # The last two keep MathJax from reading a source line's dollar signs as mathematics.
 CLASSES = "redlab-explorer tex2jax_ignore mathjax_ignore"
+# In a notebook that is not trusted, JupyterLab drops this attribute unless it has a value.
+_HIDDEN = 'hidden="hidden"'
 
 # The label of each button, with the name and the key that static/explorer.js knows it by
 _MOVES = {
@@ -54,9 +56,9 @@ def stepper_html(
         f"<style>{snapshot.style_sheet()}</style>"
         f'<div class="{CLASSES}"{identity} data-opening="{step + 1}" role="group" aria-label="Explorer">'
         f'<div class="step-remark" data-part="still">{name}{still}</div>'
-        f'<div class="step-controls" data-part="controls" hidden>{menu}{options}</select>'
+        f'<div class="step-controls" data-part="controls" {_HIDDEN}>{menu}{options}</select>'
         f'{buttons}<input type="range" min="1" aria-label="Step"></div>'
-        '<div class="step-remark" data-part="gap" hidden></div>'
+        f'<div class="step-remark" data-part="gap" {_HIDDEN}></div>'
         f'<div data-part="picture">{picture}</div>'
         f'<div class="step-about" data-part="about">{shown.about}</div>'
         f"{footer}</div><script>{_script()}</script>"

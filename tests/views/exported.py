@@ -25,6 +25,6 @@ def pictures_of(run):
 
 def visible_text(page):
     """What a page says with scripts off."""
-    page = re.sub(r"(?s)<(style|script)\b.*?</\1>|<div [^>]* hidden>.*?</div>", "", page)
+    page = re.sub(r"(?s)<(style|script)\b.*?</\1>|<div [^>]* hidden=.*?</div>", "", page)
     page = re.sub(r"</(div|p|td)>|<br>", " ", page)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", page)).split())
