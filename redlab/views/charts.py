@@ -72,11 +72,6 @@ def all_hold(table: pd.DataFrame) -> bool:
     return bool(len(table) and ((table.verdict == "clean") & table.correct).all())
 
 
-def count_outcomes(table: pd.DataFrame) -> pd.DataFrame:
-    counts = pd.Series(_outcomes(table)).value_counts()
-    return counts.rename_axis("outcome").reset_index(name="kernels")
-
-
 def as_sizes(shapes: Sequence[Dim3]) -> list[Dim3]:
     """The 1-D blocks with as many threads as these, in order of size."""
     return sorted({(math.prod(shape), 1, 1) for shape in shapes})

@@ -4,11 +4,7 @@ Claims and tables also travel in the output's metadata, from which `redlab repor
 index and its CSV files.
 """
 
-import ast
-import difflib
-import inspect
 import os
-import textwrap
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -35,8 +31,6 @@ __all__ = [
     "affected",
     "chart",
     "claim",
-    "code",
-    "diff",
     "evidence",
     "fold",
     "heading",
@@ -46,7 +40,6 @@ __all__ = [
     "output_folder",
     "reject_unknown_parameters",
     "say",
-    "schedules",
     "table",
     "your_compiler",
 ]
@@ -116,18 +109,6 @@ def your_compiler(build: Build | None, probe: Callable[[Build], tuple[bool, str]
         headline(f"{name} {'has' if has_bug else 'does not have'} the bug: {seen}")
 
 
-def schedules() -> None:
-    """Explain the two words that every bug's page uses."""
-    note(
-        "A schedule is the order in which the checker runs warps and blocks. The friendly one runs"
-        " them in order, and lets the lowest lane win when lanes store to one address, which often"
-        " hides a bug. A hostile one interleaves them at random, from a seed, lets another lane win,"
-        " and fills undefined values with garbage where the friendly one has zeros. PTX allows both."
-        ' "And 1 other" in a verdict means that the launch also ran in reverse order, since its'
-        " findings could depend on that."
-    )
-
-
 def headline(text: str) -> None:
     """Show a result in bold, and give it a place in the report's index."""
     _show(f"<p {_VERBATIM}><b>{escape(text)}</b></p>", text, {"headline": text})
@@ -173,11 +154,6 @@ def chart(drawn: tuple[Figure, pd.DataFrame], name: str) -> None:
     display(data, metadata=metadata | {METADATA_KEY: csv_metadata(frame, name)}, raw=True)
 
 
-def code(*functions: Any) -> None:
-    """Show the source of Python functions or Numba kernels."""
-    listing("\n\n".join(map(_source_of, functions)), "python")
-
-
 def listing(text: str, language: str = "text") -> None:
     """Show text as code, in a language that Pygments knows."""
     look = formatters.HtmlFormatter(
@@ -195,22 +171,6 @@ def fold(summary: str, text: str) -> None:
         f"<details {_VERBATIM}><summary>{escape(summary)}</summary><pre>{escape(text)}</pre></details>",
         text,
     )
-
-
-def diff(before: Any, after: Any) -> None:
-    """Show the change from one function's body to another's."""
-    bodies = []
-    for function in (before, after):
-        source = _source_of(function)
-        first = ast.parse(source).body[0].body[0].lineno  # type: ignore[attr-defined]
-        bodies.append(source.splitlines()[first - 1 :])
-    listing(
-        "\n".join(list(difflib.unified_diff(bodies[0], bodies[1], lineterm="", n=20))[3:]), "diff"
-    )
-
-
-def _source_of(function: Any) -> str:
-    return textwrap.dedent(inspect.getsource(getattr(function, "py_func", function))).rstrip()
 
 
 def _show(html: str, text: str, about: dict[str, Any] | None = None) -> None:

@@ -4,7 +4,6 @@ import io
 import textwrap
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from pygments import token
@@ -87,19 +86,6 @@ def legend_below(figure: Figure, handles: list[Any], columns: int = 4) -> None:
 def _label_size(figure: Figure) -> float:
     """A picture of boxes is shrunk to fit a phone, where 9 points would come out too small."""
     return 10 if figure.get_figwidth() <= PICTURE_WIDTH else 9
-
-
-def number_text(value: float | None, size: int = 8) -> str:
-    """The fewest digits that tell a value from every other of its `size` in bytes."""
-    if value is None:
-        return "?"
-    if isinstance(value, int):
-        return str(int(value))
-    if size > 4:
-        return repr(float(value)).removesuffix(".0")
-    # Whole numbers and simple fractions are written out exactly, which NumPy would round.
-    is_short = abs(value) < 1e9 and value * 16 % 1 == 0
-    return (repr(float(value)) if is_short else str(np.float32(value))).removesuffix(".0")
 
 
 def png_of(figure: Figure) -> bytes:

@@ -75,8 +75,8 @@ def test_an_index_is_not_written_as_a_shape(shown):
 
 
 def test_a_listing_has_no_colour_that_ignores_the_theme(shown):
-    page.diff(charts.as_sizes, charts.in_shape_order)
-    page.code(charts.all_hold)
+    page.listing("-old\n+new", "diff")
+    page.listing('def f():\n    return "text"  # why', "python")
     colours = re.findall(r"color: ([^;\"]+)", shown[0]["text/html"] + shown[1]["text/html"])
     assert len(set(colours)) >= 4 and all(colour.startswith("var(--") for colour in colours)
 

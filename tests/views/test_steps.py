@@ -9,7 +9,7 @@ import pytest
 
 import redlab
 from redlab.lockstep import checker
-from redlab.views import pictures, snapshot
+from redlab.views import snapshot
 from redlab.views.digits import number_text
 from redlab.views.step_contents import OUTSIDE, RecordedSteps
 from tests.support import run
@@ -113,8 +113,6 @@ def test_a_read_out_of_bounds_has_no_value(load, first_outside):
     outside = set(range(first_outside, 32))
     assert {n for n, text in lanes.texts.items() if text == OUTSIDE} == lanes.marked == outside
     assert event.values[first_outside:] == (None,) * len(outside)
-    figure, _ = pictures.timeline(report, event.variable, event.places[-1], "")
-    assert [text.get_text() for text in figure.legends[0].texts] == ["out of bounds"]
 
 
 def test_a_read_before_an_array_or_in_a_gap_of_a_view_has_no_value():

@@ -6,10 +6,11 @@ from typing import Any
 from redlab.findings import Report
 from redlab.findings.trace import Event
 from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, arrow, box, draw_panels, label
+from redlab.studies.shared.recorded_steps import events_of
 from redlab.studies.shared.shuffles import gathered, shuffle_steps
 from redlab.views import style
 from redlab.views.charts import Drawn
-from redlab.views.pictures import events_of
+from redlab.views.digits import number_text
 
 __all__ = ["draw_lanes"]
 
@@ -68,7 +69,7 @@ def _stored_values(events: Sequence[Event]) -> dict[int, str]:
     for event in events:
         if event.kind == "write" and event.space == "shared":
             pairs = zip(event.lanes, event.values, strict=True)
-            return {lane: style.number_text(value, event.value_bytes) for lane, value in pairs}
+            return {lane: number_text(value, event.value_bytes) for lane, value in pairs}
     return {}
 
 

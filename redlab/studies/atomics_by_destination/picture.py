@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from redlab.findings import Report
 from redlab.findings.trace import Event
 from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, arrow, box, draw_panels, label
+from redlab.studies.shared.recorded_steps import events_of
 from redlab.views import style
 from redlab.views.charts import Drawn
-from redlab.views.pictures import events_of
+from redlab.views.digits import number_text
 
 __all__ = ["draw_updates"]
 
@@ -61,7 +62,7 @@ def _panel(report: Report) -> Panel:
         _Access(
             event.block[0],
             event.kind,
-            style.number_text(event.values[0], event.value_bytes),
+            number_text(event.values[0], event.value_bytes),
             _is_lost(index, events),
         )
         for index, event in enumerate(events)

@@ -10,9 +10,10 @@ from matplotlib.patches import FancyBboxPatch
 
 from redlab.findings import Report
 from redlab.findings.trace import Event
+from redlab.studies.shared.recorded_steps import events_of
 from redlab.views import charts, style
 from redlab.views.charts import Drawn
-from redlab.views.pictures import events_of
+from redlab.views.digits import number_text
 from redlab.views.shared_contents import elements
 
 __all__ = ["orders", "strips"]
@@ -126,8 +127,8 @@ def _tile_boxes(events: Sequence[Event]) -> list[_Box]:
     early = [read for read in reads if read[0] < landings[read[2]][0]]
     step, reader, index, value = (early or reads)[0]
     landed, copier, copied = landings[index]
-    gets = "garbage" if value is None else style.number_text(value, 4)
-    lands = "" if copied is None else f": {style.number_text(copied, 4)}"
+    gets = "garbage" if value is None else number_text(value, 4)
+    lands = "" if copied is None else f": {number_text(copied, 4)}"
     # The trace has a block's barrier where each warp arrives, so it opens at the later step.
     opened = [max(pair) for pair in _barriers(events, lambda e: e.warp, lambda e: True)]
     return [
@@ -148,7 +149,7 @@ def _partial_boxes(events: Sequence[Event]) -> list[_Box]:
     if not reads or not own:
         return []
     read = reads[0]
-    value = style.number_text(events[read].values[0], 4)
+    value = number_text(events[read].values[0], 4)
     added = [s for s in own if (events[s].kind, events[s].variable) == ("atomic", "partial")]
     # The trace has a cluster's barrier where each warp leaves, so it opens at the earlier step.
     pairs = _barriers(events, lambda e: e.block[0], lambda e: "cluster" in e.instruction)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from redlab.findings import Report
 from redlab.findings.trace import Event
-from redlab.views.pictures import events_of
+from redlab.studies.shared.recorded_steps import events_of
 
 _UNRECORDED = -1  # a byte that is set, to a value that the trace lacks
 

@@ -9,11 +9,11 @@ from redlab.findings import Report
 from redlab.findings.trace import Event
 from redlab.model.gpus import WARP_LANES
 from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, box, draw_panels, label
+from redlab.studies.shared.recorded_steps import events_of
 from redlab.studies.shared.shuffles import gathered, shuffle_steps
 from redlab.studies.subgroup_reduce.forms import REFUSED
 from redlab.views import style
 from redlab.views.charts import Drawn
-from redlab.views.pictures import events_of
 
 __all__ = ["draw_butterfly"]
 

@@ -13,9 +13,10 @@ from matplotlib.patches import Rectangle
 from redlab.findings import Finding, Report
 from redlab.findings.trace import ACCESS_KINDS
 from redlab.model.gpus import WARP_LANES
+from redlab.studies.shared.recorded_steps import events_of
 from redlab.views import style
 from redlab.views.charts import Drawn
-from redlab.views.pictures import events_of
+from redlab.views.digits import number_text
 
 _COLUMNS = 5
 # The rows, from the top
@@ -97,7 +98,7 @@ def _accesses(report: Report, variable: str, race: Finding | None) -> Iterator[_
         for lane, index, value in zip(event.lanes, event.places, event.values, strict=False):
             if lane not in event.outside:
                 thread = event.warp * WARP_LANES + lane
-                text = style.number_text(value, event.value_bytes)
+                text = number_text(value, event.value_bytes)
                 is_racing = (step, lane) in marked
                 yield _Access(step, event.kind, event.block, thread, index, text, is_racing)
 
