@@ -1,16 +1,14 @@
 """Call a user's `reduction(x, block)` on the checker, and see each launch that it makes."""
 
 import contextlib
-import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from redlab._support.user_modules import is_users
+from redlab._support.error_places import cause_of, places_of, with_place
 from redlab.compilers.front_ends import find_front_end
 from redlab.compilers.nvidia.packages import needing
 from redlab.errors import RedlabError
@@ -122,10 +120,10 @@ def listed(given: Any, name: str, example: str) -> list[Any]:
 def error_text(error: Exception) -> str:
     """An exception in words, with the user's line that raised it. Our own explain themselves."""
     if isinstance(error, RedlabError):
-        return str(error)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users(Path(f.filename))]
-    place = f" at {place_text(frames[-1].filename, frames[-1].lineno or 0)}" if frames else ""
-    return f"{type(error).__name__}{place}: {error}".removesuffix(": ")
+        return str(with_place(error))
+    places = places_of(error)
+    place = f" at {place_text(*places[-1])}" if places else ""
+    return f"{type(error).__name__}{place}: {cause_of(error)}".removesuffix(": ")
 
 
 def _on_host(returned: Any) -> Any:

@@ -8,13 +8,13 @@ import linecache
 import os
 import re
 import sys
-import traceback
 import types
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import redlab
+from redlab._support.error_places import cause_of, places_of
 from redlab._support.patching import replaced
 from redlab._support.source_text import read_text
 from redlab._support.user_modules import fresh_imports
@@ -109,15 +109,19 @@ def run_python(path: Path) -> dict[str, Any]:
         try:
             exec(code, names)
         except (Exception, SystemExit) as error:
-            frames = [
-                f
-                for f in traceback.extract_tb(error.__traceback__)
-                if f.filename == code.co_filename
-            ]
-            raise RedlabError(
-                f"{path}, line {frames[-1].lineno}: {type(error).__name__}: {error}"
-            ) from None
+            raise RedlabError(_failure_text(path, error)) from None
     return names
+
+
+def _failure_text(path: Path, error: BaseException) -> str:
+    """Say where running a file failed, and from which of its lines another file was reached."""
+    own = os.path.abspath(path)
+    places = places_of(error) or [(own, 1)]
+    file, line = places[-1]
+    what = f"{type(error).__name__}: {cause_of(error)}"
+    if os.path.abspath(file) == own:
+        return f"{path}, line {line}: {what}"
+    return f"{file}, line {line}: {what} (reached from {path}, line {places[0][1]})"
 
 
 def kernel_among(names: dict[str, Any], path: Path, entry: str | None) -> Any:
