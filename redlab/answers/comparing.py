@@ -1,7 +1,7 @@
 """What each version of a reduction costs at each block shape."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -33,6 +33,7 @@ def compare(
     x: Any,
     *,
     blocks: Iterable[Any],
+    expected: Callable[[Any], Any] | None = None,
     seed: int | None | Ambient = AMBIENT,
     schedules: int | None | Ambient = AMBIENT,
     strict: bool | Ambient = AMBIENT,
@@ -44,12 +45,13 @@ def compare(
 ) -> pd.DataFrame:
     """Check several versions of a reduction at each block shape, and estimate their times.
 
-    The answers are not judged. The options are those of `check`, and apply to every launch.
+    The answers are judged only by `expected`. The options are those of `check`, and apply to every launch.
 
     Args:
         reductions: Host functions, as `verify` takes them, by name.
         x: The input. Each call gets a copy.
         blocks: The block shapes to try.
+        expected: A function `expected(result)` that says whether the answer for `x` is right.
 
     Returns:
         A table of block shapes with a row for each `name` and block. Its further columns are
@@ -62,6 +64,8 @@ def compare(
         )
     for name, reduction in reductions.items():
         require_function(reduction, f"{name!r:.60}")
+    if expected is not None and not callable(expected):
+        raise RedlabError(f"expected must be a function of the result, not {expected!r:.60}")
     shapes = listed(blocks, "blocks", "[64, 96, (32, 3)]")
     options = ambient_options(
         seed=seed,
@@ -77,7 +81,7 @@ def compare(
     for name, reduction in reductions.items():
         for block in shapes:
             with on_the_checker(options):
-                rows.append(_measure(name, HostFunction(reduction, block), x))
+                rows.append(_measure(name, HostFunction(reduction, block), x, expected))
     return shape_table(rows, _DETAILS)
 
 
@@ -90,7 +94,9 @@ def _copy_of(x: Any) -> Any:
     return x if hasattr(x, "__cuda_array_interface__") else copy.deepcopy(x)
 
 
-def _measure(name: str, function: HostFunction, x: Any) -> ShapeRow:
+def _measure(
+    name: str, function: HostFunction, x: Any, expected: Callable[[Any], Any] | None
+) -> ShapeRow:
     estimates: list[Estimate] = []
     problems: list[str] = []
 
@@ -114,10 +120,14 @@ def _measure(name: str, function: HostFunction, x: Any) -> ShapeRow:
         details["estimated_seconds"], details["limited_by"] = combined(estimates)
     if call.error is None:
         details |= counters.totals_of([report.counters for report in call.reports])
+    correct = None
+    if expected and call.error is None and call.is_complete:
+        correct = bool(expected(call.returned))
     return row_of(
         function.block,
         call.all_reports,
         has_failed=call.error is not None,
+        correct=correct,
         error=problems[0] if problems else "",
         name=name,
         details=details,

@@ -16,6 +16,7 @@ from redlab.findings.render import place_text, runs_of
 from redlab.model.arrays import Array
 
 _MOST_RUNS = 8  # of indices, in a sentence
+_MOST_VALUES = 12  # of an input or a result that is written out
 _STRAY_KINDS = ("uninitialized", "out-of-bounds")
 _MEANINGS = {
     "width": "the accumulator is too narrow",
@@ -51,6 +52,19 @@ def describe(subject: Subject, evidence: Evidence, counts: list[Array]) -> str:
         sentences += _special_values(subject, evidence.right_sizes)
         sentences += [] if subject.reports else ["No kernel was launched on the checker"]
     return " ".join(f"{printable_line(' '.join(s.split())).rstrip('.')}." for s in sentences)
+
+
+def example_of(wrong: Attempt) -> dict[str, str]:
+    """A wrong answer as text: its `input`, the `result` that came, and the `expected` one."""
+    assert wrong.result is not None
+    arrays = {"input": wrong.trial.x, "result": wrong.result, "expected": wrong.trial.expected}
+    return {name: _values_text(values) for name, values in arrays.items()}
+
+
+def _values_text(values: Array) -> str:
+    if values.size <= _MOST_VALUES:
+        return ", ".join(map(number_text, values))
+    return f"{_values_text(values[:4])}, ..., {_values_text(values[-4:])} ({values.size:,} values)"
 
 
 def _wrong_answer(

@@ -52,6 +52,7 @@ def survey(
             attempts = first_attempts(subject, sizes(block))
             reports = [report for attempt in attempts for report in attempt.call.all_reports]
             errors = [error_text(a.call.error) for a in attempts if a.call.error is not None]
+            problems = [attempt.problem for attempt in attempts if attempt.problem]
             is_judged = attempts and all(attempt.result is not None for attempt in attempts)
             telling = min(reports, key=lambda report: report.verdict == "clean", default=None)
             rows.append(
@@ -60,7 +61,7 @@ def survey(
                     reports,
                     has_failed=bool(errors),
                     correct=not any(a.is_wrong for a in attempts) if is_judged else None,
-                    error=errors[0] if errors else "",
+                    error=next(iter([*errors, *problems]), ""),
                     details={"report": telling},
                 )
             )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from redlab.answers.counting import UNKNOWN, count_elements
-from redlab.answers.diagnosis import describe
+from redlab.answers.diagnosis import describe, example_of
 from redlab.answers.extremes import Extreme
 from redlab.answers.host_functions import (
     HostFunction,
@@ -97,14 +97,18 @@ def verify(
     operator_for(op, element)
     rows = []
     strips = []
+    examples = []
     for index, block in enumerate(listed(blocks, "blocks", "[64, 96, (32, 3)]")):
         lengths = _parse_sizes(sizes(block) if callable(sizes) else sizes)
         with on_the_checker(options):
             subject = Subject(HostFunction(reduction, block), operator_for(op, element))
-            row, counts = _verify_block(subject, block, lengths)
+            row, counts, wrong = _verify_block(subject, block, lengths)
         rows.append(row)
         strips += [_as_strip(index, each) for each in counts]
+        if wrong:
+            examples.append({"row": index, **example_of(wrong)})
     table = shape_table(rows)
+    table.attrs["examples"] = examples
     table.attrs["strips"] = strips
     return table
 
@@ -134,7 +138,7 @@ def _count(subject: Subject, search: Search, wrong: Attempt) -> list[Array]:
 
 def _verify_block(
     subject: Subject, block: Any, sizes: list[int] | None
-) -> tuple[ShapeRow, list[Array]]:
+) -> tuple[ShapeRow, list[Array], Attempt | None]:
     search = Search(subject, sizes)
     evidence = search.run()
     if isinstance(subject.operator, Reference) and not subject.work:
@@ -151,7 +155,7 @@ def _verify_block(
         error=_error_of(evidence, refuses_all),
         details={"repeats": evidence.repeats, "diagnosis": describe(subject, evidence, counts)},
     )
-    return row, counts
+    return row, counts, evidence.wrong
 
 
 def _error_of(evidence: Evidence, refuses_all: bool) -> str:
