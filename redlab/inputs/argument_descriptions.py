@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 import redlab
+from redlab._support.error_places import placing_compile_errors
 from redlab.compilers.front_ends import require_front_end
 from redlab.compilers.kernel import Kernel
 from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.findings.finding import Dim3
-from redlab.findings.report import shapes_of
 from redlab.model.empty_arrays import empty
 from redlab.model.gpus import WARP_LANES
-from redlab.model.launch import launch_shape, parse_block
+from redlab.model.launch import launch_shape
 from redlab.model.number_grammar import evaluate, split_sizes
 from redlab.model.tensors import as_dtype
 from redlab.model.typed_input import parse_dimensions, parse_integer, parse_name
@@ -78,6 +78,7 @@ class DescribedLaunch:
     def estimate(self, block: Dim3) -> Any:
         return self._launch(redlab.estimate, block, None)
 
+    @placing_compile_errors()
     def _launch(self, function: Any, block: Dim3, grid: Dim3 | None) -> Any:
         grid = launch_shape(grid or self._grid, block, 0).grid  # before any array is made for it
         args = self._arguments(grid, block)
@@ -88,6 +89,7 @@ class DescribedLaunch:
         }
         return function(self._kernel, grid, block, args, **launch, **self._options)
 
+    @placing_compile_errors()
     def sweep(self, blocks: Sequence[Dim3]) -> Any:
         """Raises the reason if no launch can run at all, which means that the description is off."""
         launch: dict[str, Any] = {
@@ -100,24 +102,12 @@ class DescribedLaunch:
             raise RedlabError(table.error.iloc[0])
         return table
 
-    def smallest_failure(self, table: Any) -> Report:
-        """The report of a sweep's smallest launch that is not clean, or else of its largest."""
-        ran = table[table.verdict != "failed"].sort_values("threads", kind="stable")
-        failing = ran[ran.verdict != "clean"]
-        if failing.empty:
-            return self.check(parse_block(ran.block.iloc[-1]))
+    def smallest_failure(self, block: Dim3) -> Report | None:
+        """The report of the smallest grid at which this block is not clean, if there is one."""
         x, y, z = cluster_of(self._kernel, self._options.get("cluster"))
         fewer = ((n * x, y, z) for n in range(1, min(self._grid[0] // x, 4) + 1))
-        grids = dict.fromkeys([*fewer, self._grid])
-        reports = (self.check(parse_block(failing.block.iloc[0]), grid) for grid in grids)
-        return next(report for report in reports if report.verdict != "clean")
-
-    @staticmethod
-    def verdict_text(report: Report) -> str:
-        if report.verdict == "clean":
-            return "Every launch that could run is clean"
-        problem = ", ".join(report.kinds) or report.verdict
-        return f"The smallest launch that fails is {shapes_of(report)}: {problem}"
+        reports = (self.check(block, grid) for grid in dict.fromkeys([*fewer, self._grid]))
+        return next((report for report in reports if report.verdict != "clean"), None)
 
 
 def cluster_of(kernel: Any, given: Any) -> Dim3:

@@ -181,21 +181,6 @@ def stacked(named: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return table[["name", *table.columns.drop("name")]]
 
 
-def with_columns_of(table: pd.DataFrame, other: Tables, columns: Sequence[str]) -> pd.DataFrame:
-    """Fill a named table's `columns` from the rows of `other` that have its names and blocks."""
-    by_key = {
-        (name, row["block"]): row
-        for name, rows in by_name(other).items()
-        for row in rows.to_dict("records")
-    }
-    matches = [by_key.get(key) for key in zip(table["name"], table.block, strict=True)]
-    filled = table.copy()
-    for column in columns:
-        pairs = zip(matches, table[column], strict=True)
-        filled[column] = [own if match is None else match[column] for match, own in pairs]
-    return filled
-
-
 def is_sound(table: pd.DataFrame) -> pd.Series:
     """Which rows are clean, and not known to give a wrong answer."""
     return (table.verdict == "clean") & ~table.correct.isin([False])

@@ -12,7 +12,12 @@
 docs/reference/timing-model.md describes the model, and gives its error.
 """
 
+_ERROR = "within about 15%"
+
 CAVEAT = (
     "Estimated, not measured. The model is fitted to timings from te42kyfo/gpu-benches. On published"
-    " sums it is within about 15%; the manual says what it leaves out."
+    f" sums it is {_ERROR}; the manual says what it leaves out."
 )
+ERROR_TEXT = f"That is not a measurement: on published sums, the estimate is {_ERROR}."
+
+TIE = 0.05  # the model cannot tell apart times that are closer than this

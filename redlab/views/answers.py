@@ -1,14 +1,17 @@
-"""Pictures of the answers and the times in tables of block shapes."""
+"""Show the answers, the times and the costs of reductions."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from redlab.errors import RedlabError
+from redlab.findings import Report
+from redlab.findings.counters import hot_lines
 from redlab.findings.render import plural
 from redlab.runtime.shape_table import (
     Tables,
@@ -34,6 +37,8 @@ _COUNTS = {
     -1: ("not found", style.PALE),
 }
 _MOST_CELLS = 130  # that are drawn apart
+_MOST_FIGURES = 16  # bars that have room for their values
+_MOST_LINES = 6
 _MOST_PIXELS = 600  # past this, an element is too thin to see
 
 
@@ -57,13 +62,20 @@ def counted(tables: Tables) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "block", "size", "first", "last", "times"])
 
 
+def has_miscount(runs: pd.DataFrame) -> bool:
+    """Whether a table from `counted` has an element that is dropped or repeated."""
+    return not runs.times.isin([1, -1]).all()
+
+
 def strips(tables: Tables, subject: str = "") -> Drawn:
     """Draw each failing input as a strip, with its elements coloured by how often they counted."""
     runs = counted(tables)
     if runs.empty:
         raise RedlabError("there is no wrong answer to draw in this table from redlab.verify")
-    groups = runs.groupby(["name", "block", "size"], sort=False)
-    kinds = runs.times.clip(upper=3)
+    groups = list(runs.groupby(["name", "block", "size"], sort=False))
+    # Beside a strip that shows a fault, one of a single colour says nothing.
+    groups = [(key, its) for key, its in groups if has_miscount(its)] or groups
+    kinds = pd.concat(its.times for _, its in groups).clip(upper=3)
     is_seen = {"dropped": (kinds == 0).any(), "repeated": (kinds >= 2).any()}
     faults = [fault for fault in is_seen if is_seen[fault]]
     title = (
@@ -93,42 +105,69 @@ def strips(tables: Tables, subject: str = "") -> Drawn:
 
 
 def times(table: Tables, subject: str) -> Drawn:
-    """Draw the estimated time at each block. A cross marks a row that is wrong or not clean.
+    """Draw a bar for the estimated time at each block. One that is wrong or not clean has no time.
 
     It takes any tables of block shapes. Of those that users make, `compare`'s have estimates.
     """
     every = stacked(by_name(table))
     if "estimated_seconds" not in every:
         every["estimated_seconds"] = np.nan
+    every["estimated_seconds"] = every.estimated_seconds.astype(float).where(is_sound(every))
     blocks = in_shape_order(every.block)
-    labels = [block_text(block) for block in blocks]
-    timed = every.dropna(subset="estimated_seconds")
-    sound = timed[is_sound(timed)]
+    seconds = every.estimated_seconds.dropna()
     title = f"{subject}: no shape is clean, right and estimated"
-    if len(sound):
-        low, high = (time_text(t) for t in sound.estimated_seconds.agg(["min", "max"]))
+    if len(seconds):
+        low, high = map(time_text, seconds.agg(["min", "max"]))
         title = f"{subject}: an estimated {low}" + (f" to {high}" if high != low else "")
-    figure, axes = new_figure(title, 3.4)
+    figure, axes = new_figure(title, 3.2)
+    groups = every.groupby("name", sort=False)
+    width = 0.8 / len(groups)
     handles = []
-    for index, (name, rows) in enumerate(timed.groupby("name", sort=False)):
+    for index, (name, rows) in enumerate(groups):
         colour = style.SERIES[index % 7]
-        rows = rows.assign(place=[blocks.index(block) for block in rows.block]).sort_values("place")
-        micros = rows.estimated_seconds * 1e6
-        passes = is_sound(rows)
-        look = {
-            "color": colour,
-            "marker": style.MARKERS[index % 7],
-            "label": plain(name or subject),
-        }
-        handles += axes.plot(rows.place[passes], micros[passes], **look)
-        axes.plot(rows.place[~passes], micros[~passes], "x", color=colour, markersize=9, mew=2)
-    if len(sound) < len(timed):
-        cross: dict[str, Any] = {"marker": "x", "linestyle": "none", "color": style.GREY, "mew": 2}
-        handles.append(Line2D([], [], label="wrong, or not clean", **cross))
-    axes.set_xticks(range(len(labels)), map(plain, labels), rotation=90 if len(labels) > 16 else 0)
-    axes.set(xlabel="block", ylabel="estimated time (µs), not measured")
-    axes.set_ylim(0, 1.1e6 * timed.estimated_seconds.max() if len(timed) else 1)
-    axes.grid(alpha=0.25)
-    if handles:
+        places = (
+            np.array([blocks.index(block) for block in rows.block]) + (index + 0.5) * width - 0.4
+        )
+        micros = rows.estimated_seconds.to_numpy() * 1e6
+        is_timed = ~np.isnan(micros)
+        bars = axes.bar(places[is_timed], micros[is_timed], 0.92 * width, color=colour)
+        if len(every) <= _MOST_FIGURES:
+            axes.bar_label(bars, fmt=lambda value: f"{float(f'{value:.3g}'):,g}", fontsize=9)
+        for place, row in zip(places[~is_timed], rows[~is_timed].itertuples(), strict=True):
+            axes.text(place, 0, f" {_why_untimed(row)}", rotation=90, ha="center", va="bottom")
+        handles.append(Patch(color=colour, label=plain(name or subject)))
+    labels = [plain(block_text(block)) for block in blocks]
+    axes.set_xticks(range(len(labels)), labels, rotation=90 if len(labels) > 16 else 0)
+    axes.set(xlabel="block shape (threads)", ylabel="estimated time (µs), not measured")
+    axes.set(
+        xlim=(-0.6, len(blocks) - 0.4), ylim=(0, 1.12e6 * seconds.max() if len(seconds) else 1)
+    )
+    if len(groups) > 1:
         legend_below(figure, handles)
     return figure, every
+
+
+def _why_untimed(row: Any) -> str:
+    if row.verdict in ("error", "incomplete"):
+        return "not clean"
+    if row.verdict == "clean" and pd.notna(row.correct) and not row.correct:
+        return "wrong"
+    return "no estimate"
+
+
+def gpu_text(name: str) -> str:
+    """A GPU as a sentence names it: "H100 PCIe" for "h100-pcie"."""
+    return name.upper().replace("-PCIE", " PCIe")
+
+
+def hottest_lines(reports: Sequence[Report]) -> pd.DataFrame:
+    """The source lines of these launches that issue the most warp instructions, for a page."""
+    lines = hot_lines([report.counters for report in reports]).head(_MOST_LINES)
+    places = [f"{Path(f).name}:{n}" for f, n in zip(lines.file, lines.line, strict=True)]
+    shown = pd.DataFrame({"line": places, "source": lines.source})
+    shown["share of instructions"] = lines.share.map("{:.0%}".format)
+    shown["lanes in use"] = lines.lane_utilisation.map("{:.0%}".format)
+    for counter in ("global_sectors", "bank_conflicts", "barriers", "shuffles", "atomics"):
+        if lines[counter].any():
+            shown[counter.replace("_", " ")] = lines[counter].map("{:,}".format)
+    return shown

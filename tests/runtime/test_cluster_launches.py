@@ -5,7 +5,8 @@ import pytest
 
 import redlab
 from redlab.cli import main
-from redlab.studies.your_kernel.versions import VersionParameters, load_version
+from redlab.studies.your_kernel.loading import load_version
+from redlab.studies.your_kernel.versions import VersionParameters
 
 # Each block leaves its sum in its own slot, and a cluster's first block then gathers them.
 SUM = """
@@ -75,4 +76,4 @@ def test_a_described_grid_grows_and_shrinks_by_whole_clusters(file, attribute, c
     version = load_version(source, "sum", None)
     table = version.sweep([(32, 1, 1), (48, 1, 1)])
     assert list(table.verdict) == ["clean", "error"] and table.correct[0]
-    assert version.smallest_failure(table).grid == (4, 1, 1)
+    assert version.smallest_failure(48).grid == (4, 1, 1)

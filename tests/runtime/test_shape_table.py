@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import redlab
-from redlab.runtime.shape_table import COLUMNS, block_label, in_shape_order, with_columns_of
-from redlab.timing.recommending import recommend
+from redlab.runtime.shape_table import COLUMNS, block_label, in_shape_order
 from redlab.views import answers, charts, page
 
 TREE = """
@@ -113,13 +112,6 @@ def test_lines_and_the_page_take_any_table(tables, kind, capsys):
 def test_a_chart_says_so_if_the_table_lacks_what_it_draws(tables):
     assert "no shape has a count" in charts.cost(tables["verify"], "sum")[0].get_suptitle()
     assert "no shape is clean, right and" in answers.times(tables["sweep"], "sum")[0].get_suptitle()
-
-
-def test_a_wrong_shape_is_not_recommended_once_its_answer_is_known(tables):
-    costs = tables["compare"].assign(estimated_seconds=[2.0, 1.0, 3.0, np.nan])
-    assert recommend(costs).block == 96
-    judged = with_columns_of(costs, {"tree": tables["verify"]}, ["correct"])
-    assert recommend(judged).block == 64
 
 
 def test_a_block_that_is_no_shape_is_kept_as_a_label():

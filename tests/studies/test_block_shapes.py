@@ -1,10 +1,11 @@
 """The checks of notebook 06 notice a reduction that is a little wrong."""
 
+import pandas as pd
 import pytest
 from numba import cuda
 
 from redlab.kernels import classic
-from redlab.studies.block_shapes import bandwidths, costs
+from redlab.studies.block_shapes import bandwidths, costs, summaries
 from tests.faulty_inputs import FAULTS
 
 
@@ -38,3 +39,22 @@ def test_the_map_of_tiles_notices_a_lost_element(monkeypatch):
     assert problem.by_tile().correct.tolist() == [True, True]
     monkeypatch.setattr(classic, "prepare_tiles", lambda x, *rest: prepare(x[:-1], *rest))
     assert not problem.by_tile().correct.any()
+
+
+def test_the_answer_names_the_size_the_gpu_and_the_estimates_error():
+    problem = bandwidths.parse_problem("2**16", "F32", "Max", "H100 PCIe")
+    ties = pd.DataFrame(
+        {
+            "name": ["shuffle", "shuffle", "atomic"],
+            "block": [64, 96, 32],
+            "threads": [64, 96, 32],
+            "estimated_seconds": [4e-6, 4.1e-6, 2e-5],
+        }
+    )
+    headline, (paragraph,) = summaries.answer(ties, ties.iloc[[2, 0]], problem)
+    assert headline == (
+        "For the float32 max of 65,536 elements on the H100 PCIe, use the shuffle strategy with block"
+        " 64: an estimated 4 µs."
+    )
+    assert "within about 15%" in paragraph and "Block 96 will do as well" in paragraph
+    assert "atomic, takes 5 times as long" in paragraph

@@ -18,17 +18,19 @@ from redlab.kernels.samples import telling_inputs
 from redlab.measure import modelled
 from redlab.model.gpus import DEFAULT_GPU, WARP_LANES
 from redlab.model.launch import Dim3, Dimensions, parse_block
+from redlab.model.options import parse_gpu
+from redlab.model.typed_input import parse_integer, parse_name, parse_names
 from redlab.runtime.shape_table import (
     UNCHECKED,
     ShapeRow,
-    block_text,
     row_of,
     shape_table,
-    with_columns_of,
 )
 from redlab.timing.estimate import LIMITS, Estimate, combined
-from redlab.timing.recommending import recommend
 from redlab.timing.speeds import SPEEDS
+from redlab.views.answers import gpu_text
+
+__all__ = ["Problem", "parse_problem", "parse_strategies"]
 
 CUB = "CUB's shape"
 
@@ -38,7 +40,16 @@ _CHECKED_MATRIX = (75, 41)  # no block's tile divides it
 
 @dataclass(frozen=True)
 class Problem:
-    size: int  # at least 4,096
+    """A reduction whose time is estimated. Its methods make tables of block shapes.
+
+    Attributes:
+        size: The input's length, at least 4,096.
+        dtype: The type of its elements.
+        op: "sum", "min" or "max".
+        gpu: The GPU of the estimates.
+    """
+
+    size: int
     dtype: str
     op: str
     gpu: str
@@ -50,9 +61,10 @@ class Problem:
 
     def __str__(self) -> str:
         mebibytes = self.size * np.dtype(self.dtype).itemsize / 2**20
-        return f"{self.dtype} {self.op} of {mebibytes:,.4g} MiB on the {self.gpu}"
+        return f"{self.dtype} {self.op} of {mebibytes:,.4g} MiB on the {gpu_text(self.gpu)}"
 
     def by_shape(self, strategies: Sequence[str], shapes: Sequence[Dim3]) -> pd.DataFrame:
+        """Each strategy's `estimated_seconds` and `estimated_gb_per_s` at each shape, unchecked."""
         rows = [self._strategy(name, block, self.size) for name in strategies for block in shapes]
         return shape_table(rows)
 
@@ -69,7 +81,7 @@ class Problem:
         return self._row(CUB, estimates[0].block, size, estimates)
 
     def by_tile(self) -> pd.DataFrame:
-        """`classic.prepare_tiles` on a square matrix, at 2-D blocks. Each is also checked, small."""
+        """A square matrix that is reduced in tiles, at 2-D blocks. Each is also checked, small."""
         side = min(math.isqrt(self.size), DEFAULT_GPU.max_grid[1])
         blocks = [(x, y, 1) for x in _SIDES for y in _SIDES if WARP_LANES <= x * y <= _SIDES[-1]]
         rows = []
@@ -117,16 +129,16 @@ class Problem:
         }
 
 
-def recommendations(checked: pd.DataFrame, estimated: pd.DataFrame) -> pd.DataFrame:
-    """Each strategy's row of `estimated` at its recommended shape, with `ties` and the `reason`.
+def parse_problem(size: Any, dtype: Any, operator: Any, gpu: Any) -> Problem:
+    """Read notebook 06's `estimated_size`, `dtype`, `operator` and `gpu`, as people type them."""
+    return Problem(
+        parse_integer(size, "estimated_size", 4096, 2**29),
+        parse_name(dtype, "dtype", classic.DTYPES),
+        parse_name(operator, "operator", classic.OPERATORS),
+        parse_gpu(gpu).name,
+    )
 
-    Only shapes count that are clean and right in `checked`, a table from `costs.by_shape`.
-    """
-    table = with_columns_of(estimated, checked, ("verdict", "kinds", "correct"))
-    rows = []
-    for _, group in table.groupby("name", sort=False):
-        if advice := recommend(group):
-            row = group[group.block.isin([advice.block])].iloc[0].to_dict()
-            ties = ", ".join(map(block_text, advice.ties))
-            rows.append(row | {"ties": ties, "reason": advice.reason})
-    return pd.DataFrame(rows)
+
+def parse_strategies(names: Any) -> list[str]:
+    """Read "all", or some names of strategies, as in "atomic, tuned"."""
+    return parse_names(names, "strategy", classic.STRATEGIES)

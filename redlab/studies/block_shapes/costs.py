@@ -1,7 +1,6 @@
 """Count what each reduction strategy costs at each block shape, in the checker."""
 
 import math
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,13 +9,15 @@ import pandas as pd
 from numba import cuda
 
 from redlab.findings import Report
-from redlab.findings.counters import hot_lines, totals_of
+from redlab.findings.counters import totals_of
 from redlab.hosts.checking import checking
 from redlab.kernels import classic
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.kernels.samples import telling_inputs
 from redlab.model.launch import Dim3, Dimensions, parse_block
 from redlab.runtime.shape_table import ShapeRow, row_of, shape_table
+
+__all__ = ["by_shape", "rounding", "sample"]
 
 
 def sample(size: int, dtype: str, seed: int) -> np.ndarray:
@@ -41,7 +42,8 @@ def by_shape(
     """Make a table of block shapes, with a row for each strategy and shape.
 
     The counts and the rounding errors come from `x`, under a friendly and a hostile schedule. To
-    be `correct`, a strategy must also give the exact answer for telling inputs of the same size.
+    be `correct`, a strategy must also give the exact answer for inputs of the same size that
+    show a lost element.
     """
     probes = telling_inputs(x.shape, x.dtype, op)
     is_rounded = op == "sum" and x.dtype.kind == "f"
@@ -77,7 +79,7 @@ def _costs(reports: Sequence[Report]) -> dict[str, Any]:
 
 
 def rounding(table: pd.DataFrame, x: np.ndarray) -> pd.DataFrame:
-    """Each summation order's worst error against math.fsum, in units of the type's epsilon."""
+    """Each strategy's worst error against `math.fsum`, in epsilons, from `by_shape`'s sums of `x`."""
     exact = math.fsum(x)
     epsilon = float(np.finfo(x.dtype).eps)
     rows = [
@@ -93,11 +95,3 @@ def rounding(table: pd.DataFrame, x: np.ndarray) -> pd.DataFrame:
             {"order": name, "error": abs(float(total) - exact) / exact / epsilon, "repeats": True}
         )
     return pd.DataFrame(rows)
-
-
-def hottest_lines(reports: Sequence[Report]) -> pd.DataFrame:
-    """The first ten rows of `hot_lines`, each with a `place` that can label a bar."""
-    lines = hot_lines([report.counters for report in reports]).head(10).copy()
-    lines["file"] = [os.path.basename(file) for file in lines.file]
-    lines["place"] = [f"{row.file}:{row.line}  {row.source[:44]}" for row in lines.itertuples()]
-    return lines
