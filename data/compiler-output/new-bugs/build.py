@@ -7,32 +7,40 @@ flydsl-0.1.5 and flydsl-0.5.0 are unpacked. Each further build is tested for eve
 answers of versions that are not given are kept.
 """
 
+import gzip
 import json
 import os
-import re
 import sys
 from pathlib import Path
 
 from redlab.compilers.builds import Build, find_build
 from redlab.errors import RedlabError
-from redlab.studies.new_bugs import catalogue, in_openmp
-from redlab.studies.new_bugs.bug import FOLDER, Bug
+from redlab.studies.new_bugs import catalogue, in_mlir, openmp_checks
+from redlab.studies.new_bugs.bug import FOLDER, Bug, read_output
 
 
-def repeatable(output: str) -> str:
-    """Zero the device and inode numbers of the temporary file that clang names a region after."""
-    output = re.sub(r"(?<=;__omp_offloading_)\w+?_\w+?_", lambda ids: "0" * len(ids[0]), output)
-    return re.sub(r'= !\{i32 0, i32 -?\d+, i32 -?\d+, !"', '= !{i32 0, i32 0, i32 0, !"', output)
+def store(path: Path, output: str) -> None:
+    text = openmp_checks.repeatable(output)
+    if path.exists() and read_output(path) == text:
+        return  # another zlib would compress the same text to other bytes
+    content = text.encode()
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
 
 
 def record(bug: Bug, earlier: dict, builds: list[Build]) -> dict:
-    """Test each build, store the output of the first with the bug, and return the survey's entry."""
+    """Test each build, and return the survey's entry.
+
+    The first build with the bug gives the stored output, and that of the workaround.
+    """
     answers = {build.version: catalogue.answer_for(bug, build) for build in builds}
     first = next((b for b in builds if answers[b.version][0] == catalogue.HAS), None)
     if first is None:
         raise RedlabError(f"no build shows {bug.name}: {answers}")
     if bug.stored_as:
-        bug.stored_path.write_text(repeatable(bug.output_of(first)))
+        store(bug.stored_path, bug.output_of(first))
+    if bug.workaround.stored_as:
+        store(bug.stored_workaround_path, bug.workaround_output_of(first))
     answers = earlier.get("versions", {}) | answers
     order = sorted(answers, key=catalogue.in_release_order)
     return {"stored": first.version, "versions": {version: answers[version] for version in order}}
@@ -45,11 +53,16 @@ def main() -> None:
     builds = [find_build(place) for place in places]
     earlier = catalogue.survey() if catalogue.SURVEY.exists() else {}
     survey = {bug.name: record(bug, earlier.get(bug.name, {}), builds) for bug in catalogue.BUGS}
+
+    acquire = in_mlir.DROPPED_ACQUIRE
+    newest = builds[1]
+    store(catalogue.FIXED_ACQUIRE, acquire.output_of(newest))
+    survey[acquire.name]["stored_fix"] = newest.version
     catalogue.SURVEY.write_text(json.dumps(survey, indent=1) + "\n")
 
-    source = FOLDER / "inputs" / in_openmp.MANY_TEAMS
-    ir = in_openmp.front_end_ir(builds[0], source.read_text(), source.name)
-    (FOLDER / "output" / f"{source.stem}.ll").write_text(repeatable(ir))
+    source = FOLDER / "inputs" / openmp_checks.MANY_TEAMS
+    ir = openmp_checks.front_end_ir(builds[0], source.read_text(), source.name)
+    store(FOLDER / "output" / f"{source.stem}.ll", ir)
 
 
 if __name__ == "__main__":

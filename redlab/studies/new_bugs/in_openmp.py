@@ -1,307 +1,210 @@
-"""Bugs in clang's and flang's OpenMP code, and in the optimiser for it.
+"""Bugs in clang's and flang's OpenMP code, and in the optimiser for it."""
 
-A front end's bug is judged from its LLVM IR, because a run needs the device runtime of the same
-version, which few builds have. LLVM 22's stored IR is also run with that runtime.
-"""
+from functools import partial
 
-import dataclasses
-import functools
-import re
-import uuid
-from collections.abc import Callable
+from redlab.studies.new_bugs import openmp_checks
+from redlab.studies.new_bugs.bug import FOLDER, Bug, Workaround
 
-import numpy as np
-
-from redlab._support.source_text import SourceText
-from redlab.compilers.builds import Build
-from redlab.compilers.cpp.request import parse_flags
-from redlab.compilers.kernel import Kernel
-from redlab.compilers.openmp import regions, toolchain
-from redlab.compilers.openmp.front_end import compile_openmp, link_openmp
-from redlab.compilers.openmp.linking import has_tools
-from redlab.compilers.openmp.programs import run
-from redlab.errors import CompileError
-from redlab.runtime.launching import check
-from redlab.studies.new_bugs.bug import (
-    FOLDER,
-    Bug,
-    Sighting,
-    function_in,
-    require_compiled,
-    sighting_in,
-)
-from redlab.studies.shared import flang_output
-from redlab.studies.shared.case import CaseOutcome
-
-MANY_TEAMS = "many_teams.c"  # shows what the dropped acquire does to OpenMP
-RECORD_BYTES = 16  # of small_buffer.f90's array
-
-_SHUFFLE = "_omp_reduction_shuffle_and_reduce_func"
-_COPY = "_omp_reduction_list_to_global_copy_func"
+_INPUTS = FOLDER / "inputs"
 
 
-def front_end_for(file: str) -> str:
-    return "flang" if file.endswith(".f90") else "clang"
-
-
-def front_end_ir(build: Build, text: str, file: str, level: int = 2) -> str:
-    """The LLVM IR that a build's clang or flang makes of a source. clang's is not yet optimised."""
-    source = SourceText(file, text)
-    name = front_end_for(file)
-    extra = ["-Xclang", "-disable-llvm-passes"] if name == "clang" else []
-    compiler = toolchain.find_compiler(name, build.tool(name))
-    ir = toolchain.emit_ir(compiler, source, parse_flags(f"-O{level}"), extra=extra)
-    return regions.without_file_ids(ir)
-
-
-def _judge_half(ir: str) -> Sighting:
-    shuffle = function_in(ir, _SHUFFLE)
-    for slot in re.findall(r"(%\S+) = alloca half", shuffle):
-        if store := re.search(rf"store i32 \S+ ptr {re.escape(slot)},", shuffle):
-            return Sighting(True, f"{store[0][:-1]}, where {slot} = alloca half")
-    return Sighting(False, "nothing wider than a half is stored to its temporary")
-
-
-def _judge_record(ir: str) -> Sighting:
-    copy = re.search(r"llvm\.memcpy\S*\(ptr(?: align (\d+))?.*i64 7\b", function_in(ir, _COPY))
-    if not copy:
-        raise CompileError("the compiler copies the record in a way that redlab does not know")
-    alignment = int(copy[1] or 1)
-    return Sighting(alignment > 1, f"records of 7 bytes are copied with align {alignment}")
-
-
-def _judge_shuffle(ir: str) -> Sighting:
-    load = re.search(
-        r"load i\d+, ptr \S+ align (\d+)[^\n]*\n(?:(?!.*load).*\n)*?.*__kmpc_shuffle",
-        function_in(ir, _SHUFFLE),
+def _linked_workaround(file: str, advice: str, teams: int, threads: int, total: int) -> Workaround:
+    """A workaround that only the linker with the bug can confirm. Its region counts to `total`."""
+    return Workaround(
+        advice=advice,
+        compile=openmp_checks.linked(FOLDER / "workarounds" / file),
+        run=partial(openmp_checks.count, teams=teams, threads=threads, total=total),
+        stored_as=None,
     )
-    if not load:
-        raise CompileError("the compiler shuffles the value in a way that redlab does not know")
-    return Sighting(int(load[1]) > 4, f"a value aligned to 4 bytes is loaded with align {load[1]}")
-
-
-def _fortran_ir(build: Build, text: str) -> str:
-    try:
-        build.tool("flang")
-    except CompileError:  # its translator gets flang 22's MLIR for another array of four integers
-        return regions.without_file_ids(flang_output.ir_from(build, "histograms"))
-    return front_end_ir(build, text, "small_buffer.f90")
-
-
-def _judge_buffer(ir: str) -> Sighting:
-    require_compiled(ir)
-    if not (found := regions.regions_in(ir)):
-        raise CompileError("the compiler's output has no kernel")
-    size = regions.configuration_of(ir, found[0]).record_bytes
-    if size == 0:  # as from MLIR 24, to which our older MLIR cannot say that the loop is parallel
-        raise CompileError("the kernel states no size for its records")
-    return Sighting(size < RECORD_BYTES, f"{size} bytes a team, for records of {RECORD_BYTES}")
-
-
-def _host_ir(build: Build, text: str) -> str:
-    options = ["-fopenmp", "-S", "-emit-llvm", "-x", "c", "-", "-o", "-"]
-    return run([build.tool("clang"), *options], given=text)
-
-
-def _judge_exchange(ir: str) -> Sighting:
-    for exchange in re.finditer(r"cmpxchg ptr \S+ (\w+) \S+ (\w+) \S+", ir):
-        if exchange[1] != exchange[2]:
-            return Sighting(True, exchange[0])
-    return Sighting(False, "each cmpxchg has operands of one type")
-
-
-def _linked(file: str) -> Callable[[Build, str], Kernel]:
-    """A bug's `compile` function that also links the device runtime, with the build's own tools."""
-
-    def compile_with(build: Build, _: str) -> Kernel:
-        compiler = toolchain.find_compiler(front_end_for(file), build.tool(front_end_for(file)))
-        if not compiler.has_runtime:
-            raise CompileError(f"there is no device runtime for {compiler}")
-        # llvmlite would link it without OpenMPOpt, and so clear a build that has the bug.
-        if not has_tools(compiler.bin_folder):
-            raise CompileError(f"{compiler} has no llvm-link, opt and llc beside it")
-        return compile_openmp(FOLDER / "inputs" / file, compiler=compiler.path)
-
-    return compile_with
-
-
-def launch(kernel: Kernel, teams: int, threads: int, wanted: np.ndarray) -> CaseOutcome:
-    """Run a region whose one mapped variable starts at zero, and should end as `wanted`."""
-    got = np.zeros_like(wanted)
-    return CaseOutcome(check(kernel, teams, threads, (got,)), got, wanted)
-
-
-def _judge_nested(kernel: Kernel) -> Sighting:
-    outcome = launch(kernel, 1, 32, np.array([10], "int32"))
-    if outcome.is_right:  # whatever else the checker finds in nested regions is another matter
-        return Sighting(False, outcome.comparison, outcome)
-    return sighting_in(outcome, True)
-
-
-def _judge_barriers(kernel: Kernel, teams: int, total: int) -> Sighting:
-    outcome = launch(kernel, teams, 128, np.array([total], "int32"))
-    return sighting_in(outcome, "barrier-divergence" in outcome.report.kinds)
-
-
-@functools.cache
-def stored_kernel(file: str, level: int = 2) -> Kernel:
-    """The stored IR of an input, linked with the device runtime."""
-    source = FOLDER / "inputs" / file
-    return link_openmp(FOLDER / "output" / f"{source.stem}.ll", source=source, level=level)
-
-
-def _run_half() -> Sighting:
-    outcome = launch(stored_kernel("half_sum.c"), 3, 64, np.array([150], "float16"))
-    return Sighting(bool(np.isnan(outcome.got).all()), outcome.comparison, outcome)
-
-
-def _run_record() -> Sighting:
-    outcome = launch(stored_kernel("misaligned_record.c"), 3, 64, np.full(7, 10, "int8"))
-    return sighting_in(outcome, "misaligned" in outcome.report.kinds)
-
-
-def _run_shuffle() -> Sighting:
-    outcome = launch(stored_kernel("misaligned_shuffle.c", 0), 1, 64, np.array([100], "complex64"))
-    return sighting_in(outcome, "misaligned" in outcome.report.kinds)
-
-
-def run_small_buffer(teams: int = 513) -> Sighting:
-    """Run the stored IR of small_buffer.f90, and look for an access outside the teams' buffer.
-
-    flang 22's output also has the bug of PR 178934, whose findings do not count here.
-    """
-    outcome = launch(stored_kernel("small_buffer.f90"), teams, 32, np.full(4, 250, "int32"))
-    for finding in outcome.report.findings:
-        if (finding.kind, finding.variable) == ("out-of-bounds", "reduction_buffer"):
-            return Sighting(True, finding.message, outcome)
-    return Sighting(False, "every access to the buffer is within it", outcome)
-
-
-def run_many_teams(teams: int = 1025, *, is_edited: bool = False) -> Sighting:
-    """Run the stored IR of many_teams.c. If `is_edited`, its atomics get their ordering back."""
-    kernel = stored_kernel(MANY_TEAMS)
-    outcome = launch(
-        _with_acquire(kernel) if is_edited else kernel, teams, 32, np.array([40000], "int32")
-    )
-    return sighting_in(outcome, "race" in outcome.report.kinds)
-
-
-def _with_acquire(kernel: Kernel) -> Kernel:
-    """Our edit: each atomic that the back end left with no ordering gets one."""
-    (ptx,) = kernel.sources
-    edited = SourceText(ptx.name, re.sub(r"\batom\.(?!acq|rel)", "atom.acq_rel.", ptx.text))
-    return dataclasses.replace(kernel, sources=(edited,), identity=uuid.uuid4())
 
 
 HALF_SUM = Bug(
     file="half_sum.c",
-    title="clang's _Float16 reduction returns NaN",
-    cause="After each shuffle, the runtime's 4-byte result is stored whole into a 2-byte alloca."
-    " That is undefined, and the optimiser discards the value. Arrays and structs that end in one or"
-    " two odd bytes are hit too.",
+    title="A half-precision sum comes out as NaN",
+    part="clang",
+    cause="After each shuffle of a `_Float16`, the runtime's 4-byte result is stored whole into a"
+    " 2-byte variable. That is undefined, and the optimiser discards the value.",
     confidence="high",
     grounds="The store is in the front end's own IR, and upstream has since fixed it.",
-    upstream="PR 215294",
-    compile=functools.partial(front_end_ir, file="half_sum.c"),
-    judge=_judge_half,
+    remark="The checker finds no error, because the optimiser has removed the store that overflows."
+    " Only the wrong sum shows the bug. Arrays and structs that end in one or two odd bytes are hit"
+    " too.",
+    fixed_by=215294,
+    compile=partial(openmp_checks.front_end_ir, file="half_sum.c"),
+    judge=openmp_checks.judge_half,
     stored_as=".ll",
-    run_with_runtime=_run_half,
+    run_with_runtime=openmp_checks.run_half,
+    workaround=Workaround(
+        advice="Keep the sum in a `float`.",
+        run=openmp_checks.run_float_sum,
+        stored_as=".ll.gz",
+    ),
 )
 MISALIGNED_RECORD = Bug(
     file="misaligned_record.c",
-    title="clang copies a 7-byte struct misaligned",
-    cause="Each team's record is copied to and from the teams' buffer with align 8, whatever the"
-    " struct's own alignment. The records lie 7 bytes apart.",
+    title="A struct of 7 bytes is copied misaligned",
+    part="clang",
+    cause="Each team's record is copied to and from the teams' buffer as if it were aligned to 8"
+    " bytes, whatever the struct's own alignment. The records lie 7 bytes apart, so the second"
+    " team's is not.",
     confidence="high",
     grounds="The alignment is in the front end's own IR, and a GPU faults on a misaligned access.",
-    compile=functools.partial(front_end_ir, file="misaligned_record.c"),
-    judge=_judge_record,
+    remark="Any struct whose size is not a multiple of 8 is at risk, such as one of three `int`s."
+    " The write outside the frame is the bug of the half-precision sum, in the struct's odd bytes.",
+    compile=partial(openmp_checks.front_end_ir, file="misaligned_record.c"),
+    judge=openmp_checks.judge_record,
     stored_as=".ll",
-    run_with_runtime=_run_record,
+    run_with_runtime=openmp_checks.run_record,
+    workaround=Workaround(
+        advice="Give the struct's first member `_Alignas(8)`, which also pads it to 8 bytes.",
+        run=openmp_checks.run_aligned_record,
+        stored_as=".ll.gz",
+    ),
 )
 MISALIGNED_SHUFFLE = Bug(
     file="misaligned_shuffle.c",
-    title="clang shuffles a float _Complex with a misaligned load",
-    cause="A value is shuffled in pieces of 8 bytes, which are loaded with align 8 even if the value"
-    " is aligned to 4 or less.",
+    title="A complex number is shuffled with a misaligned load",
+    part="clang",
+    cause="A value is shuffled in pieces of 8 bytes, each loaded as if it were aligned to 8. A"
+    " `float _Complex`, or an array of small items, is aligned to 4 or less.",
     confidence="high",
     grounds="The alignment is in the front end's own IR. It faults only where the variable happens"
     " to lie at such an address, as at -O0.",
-    compile=functools.partial(front_end_ir, file="misaligned_shuffle.c", level=0),
-    judge=_judge_shuffle,
+    compile=partial(openmp_checks.front_end_ir, file="misaligned_shuffle.c", level=0),
+    judge=openmp_checks.judge_shuffle,
     stored_as=".ll",
-    run_with_runtime=_run_shuffle,
-)
-SMALL_BUFFER = Bug(
-    file="small_buffer.f90",
-    title="flang's buffer for the teams is too small",
-    cause="For an array, each of the buffer's 1,024 records is given the size of a pointer, while"
-    " the code that fills it steps by the size of the array.",
-    confidence="high",
-    grounds="Both sizes are in the front end's own IR, and upstream has since fixed it.",
-    upstream="PR 185460",
-    compile=_fortran_ir,
-    judge=_judge_buffer,
-    stored_as=".ll",
-    run_with_runtime=run_small_buffer,
+    run_with_runtime=openmp_checks.run_shuffle,
+    workaround=Workaround(
+        advice="Declare the variable with `_Alignas(8)`, which its private copies inherit.",
+        run=openmp_checks.run_aligned_complex,
+        stored_as=".ll.gz",
+    ),
 )
 BOOL_ARRAY = Bug(
     file="bool_array.c",
-    title="clang emits invalid IR for a reduction of a _Bool array",
-    cause="The host's atomic combiner compares an i1 with an i8 in one cmpxchg. With offloading,"
-    " clang then cannot read its own host IR, and stops with 'Invalid record'.",
+    title="A reduction of a boolean array does not compile",
+    part="clang",
+    cause="For an array of `_Bool`, the host's code compares an `i1` with an `i8` in one `cmpxchg`,"
+    " which is invalid IR. With offloading, clang then cannot read its own output, and stops with"
+    " 'Invalid record'.",
     confidence="high",
     grounds="LLVM's own parser rejects the front end's output.",
-    compile=_host_ir,
-    judge=_judge_exchange,
+    remark="The workaround's input also has a `target` directive, since the checker runs only code"
+    " for a GPU. With that directive alone, clang still stops. An array of two `char`s compiles,"
+    " but gives a wrong answer, like a half-precision sum of the same two bytes.",
+    compile=openmp_checks.host_ir,
+    judge=openmp_checks.judge_exchange,
     stored_as=".ll",
+    workaround=Workaround(
+        advice="Reduce an array of `int`.",
+        compile=partial(openmp_checks.front_end_ir, file="bool_array.c"),
+        run=openmp_checks.run_int_array,
+        stored_as=".ll.gz",
+    ),
+)
+SMALL_BUFFER = Bug(
+    file="small_buffer.f90",
+    title="The buffer for an array reduction is too small",
+    part="flang",
+    cause="For an array, each of the buffer's 1,024 records is given the size of a pointer. The code"
+    " that fills the buffer steps by the size of the array, and with enough teams runs off its end.",
+    confidence="high",
+    grounds="Both sizes are in the front end's own IR, and upstream has since fixed it.",
+    remark="flang 22 also has the bug of PR 178934, which causes the run's other findings and its"
+    " wrong answer. So fewer teams alone do not mend the sum.",
+    fixed_by=185460,
+    compile=openmp_checks.fortran_ir,
+    judge=openmp_checks.judge_buffer,
+    stored_as=".ll",
+    run_with_runtime=openmp_checks.run_small_buffer,
+    workaround=Workaround(
+        advice="Reduce a scalar for each item of the array.",
+        compile=partial(openmp_checks.front_end_ir, file="small_buffer.f90"),
+        run=openmp_checks.run_scalar_bins,
+        stored_as=".ll.gz",
+    ),
 )
 NESTED_PARALLEL = Bug(
     file="nested_parallel.c",
-    title="OpenMPOpt loses the sum of a parallel loop inside another",
-    cause="At link time, the outer reduction's private variable is replaced by its initial zero,"
-    " although the inner region adds to it through a pointer. The first shuffle then sends a constant.",
+    title="A nested parallel loop in C loses its sum",
+    part="OpenMPOpt",
+    cause="OpenMPOpt replaces the outer reduction's private variable by its initial zero, although"
+    " the inner loop adds to it through a pointer. The first shuffle then sends a constant.",
     confidence="high",
-    grounds="The constant is in the optimised IR, and -openmp-opt-disable removes it. LLVM's own"
-    " clang-nvlink-wrapper gives the same wrong sum.",
-    compile=_linked("nested_parallel.c"),
-    judge=_judge_nested,
+    grounds="The constant is in the optimised IR, and `-openmp-opt-disable` removes it. LLVM's own"
+    " `clang-nvlink-wrapper` gives the same wrong sum.",
+    remark="The races are in the runtime's records of nested regions. They are not what loses the"
+    " sum: without OpenMPOpt they remain, and the sum is right.",
+    compile=openmp_checks.linked(_INPUTS / "nested_parallel.c"),
+    judge=openmp_checks.judge_nested,
     stored_as=None,
-)
-FEWER_THREADS = Bug(
-    file="fewer_threads.c",
-    title="A reduction under num_threads meets the wrong barriers",
-    cause="OpenMPOpt turns the kernel into one that all threads run. The reduction's barriers count"
-    " the whole block, so the threads that num_threads leaves out meet them at other barriers.",
-    confidence="medium",
-    grounds="PTX leaves that undefined, and those threads go on to read a value that nobody has"
-    " written yet. The sum was right in our runs.",
-    compile=_linked("fewer_threads.c"),
-    judge=functools.partial(_judge_barriers, teams=1, total=200),
-    stored_as=None,
+    workaround=_linked_workaround(
+        "nested_parallel.c",
+        "Drop the inner directive, and give the outer one `collapse(2)`.",
+        teams=1,
+        threads=32,
+        total=10,
+    ),
 )
 NESTED_DO = Bug(
     file="nested_do.f90",
-    title="In Fortran, a parallel loop inside another gives a wrong sum",
-    cause="flang passes a loop's body to the runtime as a callback. OpenMPOpt misses the region in it,"
-    " and clears the kernel's flag for nested parallelism. The inner region then waits for the whole"
+    title="A nested parallel loop in Fortran gives a wrong sum",
+    part="OpenMPOpt",
+    cause="flang passes a loop's body to the runtime as a callback, so OpenMPOpt misses the parallel"
+    " loop in it and marks the kernel as having no nesting. The inner loop then waits for the whole"
     " team, although only some threads reach it.",
     confidence="high",
-    grounds="The flag is 1 in flang's IR and 0 in the PTX, also with LLVM's own clang-nvlink-wrapper."
-    " A GPU may hang where the checker goes on to a wrong sum.",
-    compile=_linked("nested_do.f90"),
-    judge=_judge_nested,
+    grounds="The flag for nesting is 1 in flang's IR and 0 in the PTX, also with LLVM's own"
+    " `clang-nvlink-wrapper`. A GPU may hang where the checker goes on to a wrong sum.",
+    compile=openmp_checks.linked(_INPUTS / "nested_do.f90"),
+    judge=openmp_checks.judge_nested,
     stored_as=None,
+    workaround=_linked_workaround(
+        "nested_do.f90",
+        "Drop the inner directive, and give the outer one `collapse(2)`.",
+        teams=1,
+        threads=32,
+        total=10,
+    ),
+)
+FEWER_THREADS = Bug(
+    file="fewer_threads.c",
+    title="Idle threads meet a reduction at the wrong barriers",
+    part="OpenMPOpt",
+    cause="OpenMPOpt turns the kernel into one that all of a team's threads run. The reduction's"
+    " barriers count the whole team, so the threads that `num_threads` leaves idle meet them at"
+    " other barriers.",
+    confidence="medium",
+    grounds="PTX leaves that undefined, and those threads go on to read a value that nobody has"
+    " written yet. The sum was right in our runs.",
+    compile=openmp_checks.linked(_INPUTS / "fewer_threads.c"),
+    judge=partial(openmp_checks.judge_barriers, teams=1, total=200),
+    stored_as=None,
+    workaround=_linked_workaround(
+        "fewer_threads.c",
+        "Use one combined directive, and size the team with `thread_limit`, not `num_threads`.",
+        teams=1,
+        threads=64,
+        total=200,
+    ),
 )
 LAST_TEAM = Bug(
     file="last_team.f90",
-    title="In Fortran, the last team's threads meet at different barriers",
-    cause="flang calls the teams' reduction from inside the parallel region. With 64 teams or more,"
-    " but too few to occupy a whole team, only some warps gather the records. Their barriers count"
-    " the whole block, and the other warps meet them at the end of the region.",
+    title="Threads of the last team wait at different barriers",
+    part="flang",
+    cause="The last team gathers the records with one thread for each, and flang has it do so inside"
+    " the parallel region. With 64 teams or more, but fewer than a team has threads, the gathering"
+    " warps wait at barriers that the idle warps meet at the region's end.",
     confidence="medium",
     grounds="PTX leaves that undefined. The sum was right in our runs.",
-    compile=_linked("last_team.f90"),
-    judge=functools.partial(_judge_barriers, teams=64, total=10000),
+    compile=openmp_checks.linked(_INPUTS / "last_team.f90"),
+    judge=partial(openmp_checks.judge_barriers, teams=64, total=10000),
     stored_as=None,
+    workaround=_linked_workaround(
+        "last_team.f90",
+        "Give a team no more threads than there are teams: here, `thread_limit(64)`.",
+        teams=64,
+        threads=64,
+        total=10000,
+    ),
 )
