@@ -31,6 +31,11 @@ class Reproduction:
     """What the runs of one bug showed on this machine.
 
     Attributes:
+        bug: Its `title`, its `cause`, and the paths of its input (`path`) and of the changed input
+            (`workaround_path`).
+        sightings: What the compiler's output, and each run of it, showed.
+        workaround_run: The report and the results of the workaround's run, or None.
+        swept: For the all-reduce for AMD, a row for each block size.
         claims: The rows for `page.evidence`. There are none for what could not be run.
         missing: Why some runs could not be made, or "".
         reproducer: The saved file that holds the bug's input and our report, or None.
