@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from redlab._support.notebook import cell_place, is_cell
+from redlab._support.terminal import without_colours
 from redlab._support.user_modules import is_users
 from redlab.errors import CompileError, RedlabError
 
 Place = tuple[str, int]  # a file and a line
 
 _MISSING = object()
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _UNKNOWN_NAME = re.compile(
     r"name '(\w+)' is not defined|has no attribute '(\w+)'|Unknown attribute '(\w+)' of type Module"
 )
@@ -43,7 +43,7 @@ def cause_of(error: BaseException) -> str:
     """An error's message, without its place, and without Numba's colours and list of passes."""
     if isinstance(error, SyntaxError):
         return error.msg
-    text = _COLOUR.sub("", str(error)).strip()
+    text = without_colours(str(error)).strip()
     if _NUMBAS_PREAMBLE.search(text):
         text = _NUMBAS_TRAIL.split(_NUMBAS_PREAMBLE.sub("", text))[0].strip() or text
     return text
@@ -81,7 +81,7 @@ def _place_in_kernel(error: BaseException) -> Place | None:
     # Any launch has a dispatcher at hand, so an error of ours from one is no compiler's.
     if not functions or isinstance(error, RedlabError):
         return None
-    text = _COLOUR.sub("", str(error))
+    text = without_colours(str(error))
     if unknown := _UNKNOWN_NAME.search(text):
         for name, place in _unknown_names(functions):
             if name in unknown.groups():

@@ -15,7 +15,7 @@ from redlab.studies.atomics_by_destination.picture import draw_updates
 from redlab.studies.byref_descriptor.picture import draw_descriptors
 from redlab.studies.entry_block_alloca.picture import draw_frames
 from redlab.studies.shared import lesson
-from redlab.studies.subgroup_reduce import refusals
+from redlab.studies.subgroup_reduce import sentences
 from redlab.studies.subgroup_reduce.picture import draw_butterfly
 from redlab.views import page
 
@@ -151,10 +151,10 @@ def test_shapes_that_hide_the_bug_do_not_make_it_gone(said):
 
 
 def test_only_a_missing_redux_counts_as_the_missing_lowering(said):
-    assert not refusals.show_broken(redlab.CompileError("no name 'vlaue'"), None, "sum").holds
+    assert not sentences.show_broken(redlab.CompileError("no name 'vlaue'"), None, "sum").holds
     assert "but not for want of a redux.sync" in said[-1]
     by_redux = run("x[threadIdx.x] = __reduce_add_sync(~0u, 1);")
-    assert not refusals.show_broken(by_redux, table(CLEAN), "int32 sum").holds
+    assert not sentences.show_broken(by_redux, table(CLEAN), "int32 sum").holds
     assert "the bug does not show" in said[-1]
 
 

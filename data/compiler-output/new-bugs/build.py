@@ -14,13 +14,14 @@ import sys
 from pathlib import Path
 
 from redlab.compilers.builds import Build, find_build
+from redlab.compilers.openmp.regions import without_file_ids
 from redlab.errors import RedlabError
 from redlab.studies.new_bugs import catalogue, in_mlir, openmp_checks
 from redlab.studies.new_bugs.bug import FOLDER, Bug, read_output
 
 
 def store(path: Path, output: str) -> None:
-    text = openmp_checks.repeatable(output)
+    text = without_file_ids(output)
     if path.exists() and read_output(path) == text:
         return  # another zlib would compress the same text to other bytes
     content = text.encode()

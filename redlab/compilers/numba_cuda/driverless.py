@@ -81,7 +81,8 @@ def _compile_with_lines(*args: Any, **options: Any) -> Any:
         if is_unasked:
             # Numba's debug information trips over some lambdas, and over empty tuples.
             with contextlib.suppress(SyntaxError, ZeroDivisionError), warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Could not find source for function")
+                # The message may begin with colour codes.
+                warnings.filterwarnings("ignore", ".*Could not find source for function")
                 return compiler.compile_cuda(*args, **options | {"lineinfo": True})
         return compiler.compile_cuda(*args, **options)
     finally:

@@ -15,6 +15,7 @@ from numba.cuda import dispatcher as dispatchers
 from numba.cuda.cudadrv import nvvm
 from numba.cuda.cudadrv.driver import _Linker
 
+from redlab._support.error_places import placing_compile_errors
 from redlab._support.source_text import SourceText
 from redlab._support.terminal import without_colours
 from redlab.compilers.c_language.c_values import named_array
@@ -134,6 +135,7 @@ def _declared_types(dispatcher: Any, types: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(chosen.args)
 
 
+@placing_compile_errors()
 def _compile(dispatcher: Any, types: tuple[Any, ...], gpu: Gpu) -> Any:
     """Compile an overload for these types, as far as its PTX."""
     if not nvvm.is_available():

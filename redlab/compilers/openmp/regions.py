@@ -33,8 +33,11 @@ class Configuration:
 
 
 def without_file_ids(ir: str) -> str:
-    """Take the file's device and inode out of the symbols, so that they depend on the source alone."""
-    return _FILE_ID.sub(_PREFIX, ir)
+    """Take the file's device and inode out of the IR, so that it depends on the source alone."""
+    ir = _FILE_ID.sub(_PREFIX, ir)
+    # In a string constant, whose length is part of its type
+    ir = re.sub(r"(?<=;__omp_offloading_)[\da-f]+_[\da-f]+_", lambda ids: "0" * len(ids[0]), ir)
+    return re.sub(r'= !\{i32 0, i32 -?\d+, i32 -?\d+, !"', '= !{i32 0, i32 0, i32 0, !"', ir)
 
 
 def regions_in(ir: str) -> list[TargetRegion]:

@@ -13,7 +13,7 @@ from redlab.ir.layout import Extent, global_address
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.extensions import attached
 from redlab.lockstep.engine.dialect.structs import Struct, ctype
-from redlab.lockstep.engine.machine.device_state import Buffer, Claim, Region
+from redlab.lockstep.engine.machine.device_state import AddressClaim, Buffer, Region
 from redlab.lockstep.engine.machine.memory.lazy_copies import PAGE_BYTES, LazyCopy
 from redlab.lockstep.execution.elements import element_of
 from redlab.lockstep.lower.placement import Layout
@@ -96,7 +96,7 @@ class MemoryMap:
         self._buffers: dict[Allocation, int] = {}
         self.areas: list[Area] = []
         self._regions = _Table(Region)
-        self._claims = _Table(Claim)
+        self._claims = _Table(AddressClaim)
         self._claimed: list[int] = []  # where each claim starts
         self._kept: list[object] = []  # what the engine points into
         self.parameters = np.zeros(layout.parameters.size, np.uint8)
@@ -140,7 +140,7 @@ class MemoryMap:
             self._claims.items[index].region = region
         else:
             self._claimed.insert(index, start)
-            self._claims.insert(index, ctype(Claim)(start, start + size, region))
+            self._claims.insert(index, ctype(AddressClaim)(start, start + size, region))
         self._device.claims = self._claims.address
         self._device.claim_count = len(self._claimed)
         return region

@@ -11,8 +11,8 @@ from redlab.kernels.warp import WARP_SIZE, block_size, shuffle_xor, thread_rank,
 from redlab.model.launch import Dim3, Dimensions, parse_block
 from redlab.studies.shared.case import EXTREMES, Case, whole_numbers
 from redlab.studies.shared.notebook_kernels import run_kernel_cells
-from redlab.studies.shared.operations import operation
 from redlab.studies.shared.powers_of_two import is_power_of_two, warps_in
+from redlab.studies.shared.reducers import reducer
 
 __all__ = ["butterfly", "gather_warps", "revealing_input"]
 
@@ -65,7 +65,7 @@ def _in_a_loop(all_reduce: Any) -> Any:
 
 def model(name: str, operator: str = "sum", dtype: str = "float32", rounds: int = 1) -> Case:
     """A launch that runs the kernel "broken" or "fixed" `rounds` times, on the input plus the round."""
-    reference = operation(operator, dtype).numpy
+    reference = reducer(operator, dtype).numpy
 
     def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
         x = revealing_input(block, operator, dtype) + np.arange(rounds, dtype=dtype)[:, None]

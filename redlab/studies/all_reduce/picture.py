@@ -5,7 +5,16 @@ from typing import Any
 
 from redlab.findings import Report
 from redlab.findings.trace import Event
-from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, arrow, box, draw_panels, label
+from redlab.studies.shared.panels import (
+    FAULT,
+    GOOD,
+    PLAIN,
+    RunPanel,
+    arrow,
+    box,
+    draw_panels,
+    label,
+)
 from redlab.studies.shared.recorded_steps import events_of
 from redlab.studies.shared.shuffles import gathered, shuffle_steps
 from redlab.views import style
@@ -39,11 +48,13 @@ def _second_phase(report: Report) -> list[Event]:
     return events[start + 1 : end]
 
 
-def _panel(report: Report) -> Panel:
+def _panel(report: Report) -> RunPanel:
     phase = _second_phase(report)
     steps = shuffle_steps(phase)
     if not steps:
-        return Panel("the first warp shuffles nothing between two barriers, so no lanes are drawn")
+        return RunPanel(
+            "the first warp shuffles nothing between two barriers, so no lanes are drawn"
+        )
     held = gathered(steps)
     everything = set().union(*held[-1].values())
     stored = _stored_values(phase[phase.index(steps[-1]) :])
@@ -61,7 +72,7 @@ def _panel(report: Report) -> Panel:
     ]
     key = {PLAIN: "a part", GOOD: "the whole total"} | ({FAULT: "a part, stored"} if short else {})
     height = 0.45 + _ROW * len(held) + 0.45
-    return Panel(finding, lambda axes: _draw(axes, steps, held, stored), height, rows, key)
+    return RunPanel(finding, lambda axes: _draw(axes, steps, held, stored), height, rows, key)
 
 
 def _stored_values(events: Sequence[Event]) -> dict[int, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from redlab.model.launch import Dimensions, parse_block
 from redlab.studies.shared.case import Case, whole_numbers
 from redlab.studies.shared.notebook_kernels import run_kernel_cells
-from redlab.studies.shared.operations import operation
+from redlab.studies.shared.reducers import reducer
 
 __all__ = ["rows_for_blocks"]
 
@@ -31,6 +31,6 @@ def model(name: str, blocks: int, operator: str = "sum", dtype: str = "int32") -
     cells = run_kernel_cells("02_atomics_by_destination", operator=operator, dtype=dtype)
 
     def answers(x: np.ndarray, total: np.ndarray) -> tuple[Any, Any]:
-        return total, operation(operator, dtype).numpy(x)
+        return total, reducer(operator, dtype).numpy(x)
 
     return Case(cells[name], cells["arguments"], answers, blocks)

@@ -5,7 +5,16 @@ from typing import Any, NamedTuple
 
 from redlab.findings import Report
 from redlab.findings.trace import Event
-from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, arrow, box, draw_panels, label
+from redlab.studies.shared.panels import (
+    FAULT,
+    GOOD,
+    PLAIN,
+    RunPanel,
+    arrow,
+    box,
+    draw_panels,
+    label,
+)
 from redlab.studies.shared.recorded_steps import events_of
 from redlab.views import style
 from redlab.views.charts import Drawn
@@ -54,10 +63,10 @@ def _is_lost(index: int, events: Sequence[Event]) -> bool:
     return False
 
 
-def _panel(report: Report) -> Panel:
+def _panel(report: Report) -> RunPanel:
     events = _accesses_to_total(report)
     if not events:
-        return Panel("neither block changes global memory, so no update is drawn")
+        return RunPanel("neither block changes global memory, so no update is drawn")
     accesses = [
         _Access(
             event.block[0],
@@ -77,7 +86,7 @@ def _panel(report: Report) -> Panel:
         finding = "in this run, neither block stores over an update that it has not read"
     rows = [access._asdict() for access in accesses]
     height = 0.35 + _ROW * len(accesses)
-    return Panel(finding, lambda axes: _draw(axes, accesses), height, rows, key)
+    return RunPanel(finding, lambda axes: _draw(axes, accesses), height, rows, key)
 
 
 def _draw(axes: Any, accesses: Sequence[_Access]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from redlab.findings import Report
 from redlab.studies.shared import openmp_model
 from redlab.studies.shared.descriptors import bytes_written, first_exchange, read_integer
-from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, box, draw_panels, label
+from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, RunPanel, box, draw_panels, label
 from redlab.views.charts import Drawn
 
 __all__ = ["draw_descriptors"]
@@ -42,10 +42,10 @@ def draw_descriptors(reports: Mapping[str, Report]) -> Drawn:
     return draw_panels({name: descriptor_panel(run, MODEL_LAYOUT) for name, run in reports.items()})
 
 
-def descriptor_panel(report: Report, layout: Layout) -> Panel:
+def descriptor_panel(report: Report, layout: Layout) -> RunPanel:
     exchange = first_exchange(report)
     if exchange is None:
-        return Panel("no descriptor is pointed at the array that thread 0 receives")
+        return RunPanel("no descriptor is pointed at the array that thread 0 receives")
     size = max(offset + count for offset, count in layout.values())
     first_use = exchange.next_access(
         "read", range(exchange.new_descriptor, exchange.new_descriptor + size)
@@ -72,7 +72,7 @@ def descriptor_panel(report: Report, layout: Layout) -> Panel:
         finding = f"the new descriptor is wrong in {len(wrong)} of its {len(layout)} fields"
         key[FAULT] = "wrong or unset"
     rows = [{"field": name, "own": own[name], "new": new[name]} for name in layout]
-    return Panel(finding, lambda axes: _draw(axes, own, new, wrong), 2.0, rows, key)
+    return RunPanel(finding, lambda axes: _draw(axes, own, new, wrong), 2.0, rows, key)
 
 
 def _draw(axes: Any, own: dict[str, str], new: dict[str, str], wrong: list[str]) -> None:

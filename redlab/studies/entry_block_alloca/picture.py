@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 from redlab.findings import Report
 from redlab.studies.shared import openmp_model
 from redlab.studies.shared.descriptors import address_in, bytes_written, first_exchange, read_bytes
-from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, box, draw_panels, label
+from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, RunPanel, box, draw_panels, label
 from redlab.views import style
 from redlab.views.charts import Drawn
 
@@ -48,11 +48,11 @@ def _temporaries(report: Report, size: int) -> list[str] | None:
     ]
 
 
-def frame_panel(report: Report, size: int) -> Panel:
+def frame_panel(report: Report, size: int) -> RunPanel:
     """`size` is that of a descriptor, in bytes."""
     temporaries = _temporaries(report, size)
     if temporaries is None:
-        return Panel("thread 0 never gets as far as the combiner")
+        return RunPanel("thread 0 never gets as far as the combiner")
     inside = temporaries.count("frame")
     outside = len(temporaries) - inside
     frame_bytes = int(report.counters["static_local_bytes"])
@@ -67,7 +67,7 @@ def frame_panel(report: Report, size: int) -> Panel:
         finding = "the combiner makes no temporaries"
     row = {"frame_bytes": frame_bytes, "stack_bytes": stack_bytes}
     row |= {"temporaries_inside": inside, "temporaries_outside": outside}
-    return Panel(
+    return RunPanel(
         finding,
         lambda axes: _draw(axes, size, inside, outside, frame_bytes, stack_bytes),
         1.95,

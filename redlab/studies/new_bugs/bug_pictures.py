@@ -12,9 +12,9 @@ from redlab.model.gpus import WARP_LANES
 from redlab.studies.new_bugs import in_mlir, in_openmp, mlir_checks, openmp_checks
 from redlab.studies.new_bugs.reproduction import Reproduction
 from redlab.studies.shared.case import CaseOutcome
+from redlab.studies.shared.recorded_steps import events_of
 from redlab.views import style
 from redlab.views.charts import Drawn
-from redlab.views.pictures import events_of
 
 _FONT = 10
 _WRONG = style.RED

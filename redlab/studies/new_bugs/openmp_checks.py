@@ -57,12 +57,6 @@ def front_end_ir(build: Build, text: str, file: str, level: int = 2) -> str:
     return regions.without_file_ids(ir)
 
 
-def repeatable(output: str) -> str:
-    """Zero the device and inode numbers of the temporary file that clang names a region after."""
-    output = re.sub(r"(?<=;__omp_offloading_)\w+?_\w+?_", lambda ids: "0" * len(ids[0]), output)
-    return re.sub(r'= !\{i32 0, i32 -?\d+, i32 -?\d+, !"', '= !{i32 0, i32 0, i32 0, !"', output)
-
-
 def judge_half(ir: str) -> Sighting:
     shuffle = function_in(ir, _SHUFFLE)
     for slot in re.findall(r"(%\S+) = alloca half", shuffle):
@@ -132,9 +126,7 @@ def linked(path: Path) -> Callable[[Build, str], Kernel]:
             raise CompileError(f"{compiler} has no llvm-link, opt and llc beside it")
         ir = toolchain.emit_ir(compiler, SourceText(path.name, text), parse_flags("-O2"))
         # The link is cached, but only for the very same IR.
-        return link_openmp(
-            repeatable(regions.without_file_ids(ir)), source=path, tools=compiler.bin_folder
-        )
+        return link_openmp(regions.without_file_ids(ir), source=path, tools=compiler.bin_folder)
 
     return compile_with
 

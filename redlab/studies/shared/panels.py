@@ -21,7 +21,7 @@ _LINE_HEIGHT = 0.2  # in inches
 
 
 @dataclass(frozen=True)
-class Panel:
+class RunPanel:
     """What one run shows. A run with nothing to draw has only its finding."""
 
     finding: str  # a sentence without its subject's name, its capital or its stop
@@ -31,7 +31,7 @@ class Panel:
     key: dict[str, str] = field(default_factory=dict)  # the meaning of each colour
 
 
-def draw_panels(panels: Mapping[str, Panel]) -> Drawn:
+def draw_panels(panels: Mapping[str, RunPanel]) -> Drawn:
     """Draw panels one above the other, each under its name and its finding."""
     titles = [f"{name}: {panel.finding}" for name, panel in panels.items()]
     wrapped = [textwrap.wrap(style.plain(title), _LINE_LENGTH) for title in titles]

@@ -8,7 +8,7 @@ import pandas as pd
 from redlab.findings import Report
 from redlab.findings.trace import Event
 from redlab.model.gpus import WARP_LANES
-from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, Panel, box, draw_panels, label
+from redlab.studies.shared.panels import FAULT, GOOD, PLAIN, RunPanel, box, draw_panels, label
 from redlab.studies.shared.recorded_steps import events_of
 from redlab.studies.shared.shuffles import gathered, shuffle_steps
 from redlab.studies.subgroup_reduce.forms import REFUSED
@@ -35,17 +35,17 @@ def draw_butterfly(reports: Mapping[str, Report]) -> Drawn:
     return draw_panels({name: _panel(report) for name, report in reports.items()})
 
 
-def _panel(report: Report) -> Panel:
+def _panel(report: Report) -> RunPanel:
     events = [event for event in events_of(report) if event.warp == 0]
     steps = shuffle_steps(events)[:_MOST_STEPS]
     if not steps:
         has_redux = any(event.kind == "redux" for event in events)
-        return Panel("one redux.sync reduces the warp" if has_redux else "no lane shuffles")
+        return RunPanel("one redux.sync reduces the warp" if has_redux else "no lane shuffles")
     held = gathered(steps)
     least = [min(map(len, state.values())) for state in held]
     share = "all" if least[-1] == WARP_LANES else f"only {least[-1]} of the"
     shuffles = f"{len(steps)} shuffles give" if len(steps) > 1 else "one shuffle gives"
-    return Panel(
+    return RunPanel(
         f"{shuffles} every lane {share} {WARP_LANES} inputs",
         lambda axes: _draw(axes, steps, least),
         0.45 + _ROW * len(steps) + _BOX,
@@ -86,7 +86,7 @@ def draw_support(support: pd.DataFrame, compiler: str) -> Drawn:
     height = _CELL * (support.dtype.nunique() + 1)
     rows = support.to_dict("records")
     return draw_panels(
-        {compiler: Panel(finding, lambda axes: _cells(axes, support), height, rows, key)}
+        {compiler: RunPanel(finding, lambda axes: _cells(axes, support), height, rows, key)}
     )
 
 

@@ -37,7 +37,7 @@ class Region(Struct):
     padding: Annotated[Ptr[U8], Counted("element_bytes")]  # a flag for each byte, or null
 
 
-class Claim(Struct):
+class AddressClaim(Struct):
     """The addresses that lead to one of the device's own allocations, in bounds or not."""
 
     low: int
@@ -56,7 +56,7 @@ class DeviceState(Struct):
     region_count: int
     stack_region: int
     max_resident: int  # blocks of this launch
-    claims: Annotated[Ptr[Claim], Counted("claim_count")]  # sorted
+    claims: Annotated[Ptr[AddressClaim], Counted("claim_count")]  # sorted
     claim_count: int
     host: int  # the address of the function that answers questions
     question: int

@@ -8,14 +8,14 @@ import numpy as np
 from redlab.kernels.operators import ATOMICS
 from redlab.kernels.reductions import COMBINERS, NUMPY_REDUCTIONS, identity_of
 
-__all__ = ["DTYPES", "OPERATORS", "Operation", "operation"]
+__all__ = ["DTYPES", "OPERATORS", "Reducer", "reducer"]
 
 OPERATORS = ("sum", "min", "max")
 DTYPES = ("int32", "int64", "float32", "float64")
 
 
 @dataclass(frozen=True)
-class Operation:
+class Reducer:
     """One operator, for one type.
 
     Attributes:
@@ -31,9 +31,7 @@ class Operation:
     numpy: Any
 
 
-def operation(operator: str, dtype: str) -> Operation:
+def reducer(operator: str, dtype: str) -> Reducer:
     """The operator of a name, such as "sum", for a type, such as "float32"."""
     identity = identity_of(operator, np.dtype(dtype))
-    return Operation(
-        COMBINERS[operator], ATOMICS.get(operator), identity, NUMPY_REDUCTIONS[operator]
-    )
+    return Reducer(COMBINERS[operator], ATOMICS.get(operator), identity, NUMPY_REDUCTIONS[operator])
