@@ -1,5 +1,6 @@
 """Find the line of a user's Python that an error is about, which may be in an imported file."""
 
+import builtins
 import contextlib
 import dis
 import linecache
@@ -131,7 +132,7 @@ def _unknown_names(functions: list[types.FunctionType]) -> Iterator[tuple[str, P
 def _names_read(function: types.FunctionType) -> Iterator[tuple[str, int, Any]]:
     """The name, line and value of each outer variable that a function reads, and of `module.name`."""
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    outer = function.__builtins__ | function.__globals__
+    outer = vars(builtins) | function.__globals__
     for name, cell in cells:
         try:
             outer[name] = cell.cell_contents

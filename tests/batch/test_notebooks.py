@@ -48,9 +48,11 @@ def test_each_notebook_runs_and_gives_a_headline(path, tmp_path):
     about = [output.get("metadata", {}).get("redlab", {}) for output in outputs]
     assert any("headline" in item for item in about)
     if path.stem == "07_check_your_kernel":
-        assert {
-            "headline": "The smallest launch that fails is grid 1, block 3: uninitialized"
-        } in about
+        # A later cell works this out, and puts it into the page's first output.
+        assert about[0]["headline"] == (
+            "tree_sum.py has an error (uninitialized) at 4 of 8 block sizes;"
+            " strided_sum.py is wrong at 4 of 8 block sizes."
+        )
 
 
 def test_a_misspelt_parameter_is_an_error(tmp_path):
