@@ -103,7 +103,9 @@ def _parameters(function: griffe.Function) -> Iterator[str]:
     kinds = griffe.ParameterKind
     stars = {kinds.var_positional: "*", kinds.var_keyword: "**"}
     has_star = False
-    for parameter in function.parameters:
+    # Numba passes an intrinsic its first argument.
+    is_intrinsic = any(str(decorator.value) == "intrinsic" for decorator in function.decorators)
+    for parameter in list(function.parameters)[is_intrinsic:]:
         if parameter.name in ("self", "cls"):
             continue
         if parameter.kind is kinds.keyword_only and not has_star:

@@ -68,13 +68,16 @@ def model(name: str, operator: str = "sum", dtype: str = "float32", rounds: int 
     reference = reducer(operator, dtype).numpy
 
     def arguments(grid: Dim3, block: Dim3) -> tuple[Any, ...]:
-        x = revealing_input(block, operator, dtype) + np.arange(rounds, dtype=dtype)[:, None]
+        x = revealing_input(block, operator, dtype)
+        if rounds > 1:
+            x = x + np.arange(rounds, dtype=dtype)[:, None]
         return x, np.zeros_like(x)
 
     def answers(x: np.ndarray, out: np.ndarray) -> tuple[Any, Any]:
-        return out, reference(x, axis=1, keepdims=True)
+        return out, reference(x, axis=-1, keepdims=True)
 
-    return Case(_in_a_loop(kernel(name, operator, dtype)), arguments, answers)
+    all_reduce = kernel(name, operator, dtype)
+    return Case(_in_a_loop(all_reduce) if rounds > 1 else all_reduce, arguments, answers)
 
 
 def is_affected(block: Dimensions) -> bool:

@@ -88,13 +88,14 @@ def idle_lanes(checked: pd.DataFrame) -> str:
     partial = use[use.index % WARP_LANES > 0]
     if len(partial):
         sentences.append(
-            f"A block that is no multiple of 32 threads leaves lanes idle: in a block of"
-            f" {partial.idxmin():,}, {partial.min():.0%} are in use, on average over the strategies."
+            f"A block that is no multiple of 32 threads leaves lanes idle. With {partial.idxmin():,}"
+            f" threads, the strategies use {partial.min():.0%} of the lanes on average."
         )
     occupancy = checked.dropna(subset="occupancy").groupby("threads").occupancy.min()
     if len(occupancy):
         lowest = occupancy[occupancy == occupancy.min()]
-        where = f"at its lowest, in a block of {blocks_text(lowest.index)}"
+        sizes = "size is" if len(lowest) == 1 else "sizes are"
+        where = f"at its lowest, where the block {sizes} {blocks_text(lowest.index)}"
         where = where if len(lowest) < len(occupancy) else "at every shape"
         sentences.append(
             "Occupancy is the share of a multiprocessor's 64 warps that can be resident. On an H100"

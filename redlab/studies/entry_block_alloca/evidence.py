@@ -100,7 +100,7 @@ def run_flang(shapes: Sequence[Dim3], teams: int, seed: int) -> CompilerRuns:
         ).T.to_string()
     # With stack to spare, the run goes on to use both temporaries.
     roomy = flang_output.one_element(unhoisted, teams=1).traced(2, None)
-    remark = "" if is_right.all() else ". What fails after it is a second fault"
+    remark = "" if is_right.all() else ". What fails after the fix is a second fault"
     return CompilerRuns(
         claims,
         listings,
@@ -109,7 +109,7 @@ def run_flang(shapes: Sequence[Dim3], teams: int, seed: int) -> CompilerRuns:
         after,
         f"Before the fix, a team of any size overflows{remark}",
         "flang 22's int32 sum with LLVM's device runtime, then MLIR 23's, which has the fix,"
-        " with llc's own hoisting turned off in the combiners",
+        f" with llc's own hoisting turned off in the combiners{remark}",
         (unedited, after),
     )
 
