@@ -3,6 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
+# Containers often set this, and then each of our many processes would byte-compile redlab again.
+unexport PYTHONDONTWRITEBYTECODE
+
 # Unpacked wheels with MLIR 23 and 24, for `make data` and for tests that skip without them
 export REDLAB_WHEELS ?= $(CURDIR)/build/wheels
 WHEELS := $(REDLAB_WHEELS)/flydsl-0.1.5 $(REDLAB_WHEELS)/flydsl-0.5.0
