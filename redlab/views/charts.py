@@ -252,8 +252,8 @@ def cost_change(before: pd.DataFrame, after: pd.DataFrame, subject: str) -> Draw
         after: That after the fix. A shape that lacks a count in either gets no bar.
         subject: How the title begins.
     """
-    old = dict(zip(before.block, before.warp_instructions.astype(float), strict=True))
-    new = dict(zip(after.block, after.warp_instructions.astype(float), strict=True))
+    old = _instructions_by_block(before)
+    new = _instructions_by_block(after)
     table = pd.DataFrame({"block": list(old), "before": list(old.values())})
     table["after"] = [new.get(block, np.nan) for block in old]
     table["percent"] = 100 * (table.after / table.before - 1)
@@ -274,6 +274,11 @@ def cost_change(before: pd.DataFrame, after: pd.DataFrame, subject: str) -> Draw
         _label_shapes(axes, group, ratio / sum(ratios))
     panels[0, 0].set_ylabel("change in warp\ninstructions (%)", fontsize=9)
     return figure, table
+
+
+def _instructions_by_block(sweep: pd.DataFrame) -> dict[Hashable, float]:
+    counts = sweep.warp_instructions.astype(float)
+    return dict(zip(map(block_label, sweep.block), counts, strict=True))
 
 
 def _series_look(index: int, is_dense: bool) -> dict[str, Any]:

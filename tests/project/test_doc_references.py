@@ -12,7 +12,7 @@ SOURCE_FOLDERS = (".ci", "data", "docs", "notebooks", "redlab", "tests")
 SOURCE_SUFFIXES = "py|cu|cl|c|f90|ll|mlir|ptx|awk|sh|md|txt|toml|yml|ipynb"
 
 # Paths that commands write to, and that stand for a reader's own files
-NOT_SOURCES = {"example.py", "gpu/", "reports/", "reproducers/new-bugs/"}
+NOT_SOURCES = {"data/gpu", "example.py", "gpu/", "other.ipynb", "reports/", "reproducers/new-bugs/"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 

@@ -18,6 +18,7 @@ GENERATOR = runpy.run_path(str(DOCS / "generate_api.py"))
 # own, those of other libraries and languages, and the engine's.
 OTHER_FUNCTIONS = {
     *("arguments", "expected", "probe", "reduction", "symbols"),
+    *("atomic", "combine", "describe"),
     *("cuda.to_device", "event.record", "event.wait", "int64", "np.array", "np.asarray", "print"),
     *("a", "map", "schedule"),
     *("attach", "address", "bounded", "ctype", "is_null", "pointer_to"),
@@ -44,8 +45,9 @@ def api():
 
 
 def real_signature(thing):
-    """Without annotations and `self`."""
-    parameters = inspect.signature(thing).parameters.values()
+    """Without annotations, `self`, and the argument that Numba passes to an intrinsic."""
+    is_intrinsic = type(thing).__name__ == "_Intrinsic"
+    parameters = list(inspect.signature(thing).parameters.values())[is_intrinsic:]
     return inspect.Signature(
         [item.replace(annotation=item.empty) for item in parameters if item.name != "self"]
     )

@@ -25,7 +25,7 @@ LESSONS = {
     "02_atomics_by_destination": {
         "shapes": "32, 3",
         "blocks": 3,
-        "dtype": "float32",
+        "dtype": "Int32",
         "operator": "min",
     },
     "03_subgroup_reduce": {
