@@ -29,14 +29,14 @@ def run_flang(shapes: Sequence[Dim3], teams: int, seed: int) -> CompilerRuns:
     claims = [
         Claim(
             list(copied[BEFORE].values()) == [0] * 3,
-            "None of the three helpers copies the old descriptor.",
+            "Before the fix, none of the three helpers copies the old descriptor.",
             "bug",
             "compiler",
             BEFORE,
         ),
         Claim(
             list(copied[AFTER].values()) == [DESCRIPTOR_BYTES] * 3,
-            f"All three copy the whole of it, {DESCRIPTOR_BYTES} bytes at rank 1.",
+            f"After it, all three copy the whole of it, {DESCRIPTOR_BYTES} bytes at rank 1.",
             "fix",
             "compiler",
             AFTER,
@@ -74,7 +74,7 @@ def run_flang(shapes: Sequence[Dim3], teams: int, seed: int) -> CompilerRuns:
         ),
         Claim(
             all(run.holds for run in fixed_runs) and charts.all_hold(after),
-            "All those launches are clean, and match NumPy.",
+            "After the fix, all those launches are clean, and match NumPy.",
             "fix",
             "compiler",
             AFTER,

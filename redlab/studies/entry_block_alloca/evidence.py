@@ -123,14 +123,15 @@ def _claims_about_ir(old_ir: str, new_ir: str) -> list[Claim]:
     return [
         Claim(
             list(map(len, compiled.late_allocas(old_ir))) == [2, 2],
-            "Each of the two combiners has two allocas outside its entry block.",
+            "Before the fix, each of the two combiners has two allocas outside its entry block.",
             "bug",
             "compiler",
             BEFORE,
         ),
         Claim(
             compiled.late_allocas(new_ir) == [[], []] and elsewhere,
-            f"Neither has any. Other functions, which the PR leaves alone, still have {elsewhere}.",
+            "After it, neither has any. Other functions, which the PR leaves alone, still have"
+            f" {elsewhere}.",
             "fix",
             "compiler",
             AFTER,
@@ -151,7 +152,7 @@ def _claims_about_gfx90a(was: Any, now: Any) -> list[Claim]:
         ),
         Claim(
             not now.combiner_has_dynamic_stack and growth > 0 and now.kernel_uses_dynamic_stack,
-            f"For gfx90a it has none, and the kernel's fixed size grows by {growth} bytes. The"
+            f"After the fix it has none, and the kernel's fixed size grows by {growth} bytes. The"
             " kernel's own flag uses_dynamic_stack stays set, for its other functions.",
             "fix",
             "compiler",

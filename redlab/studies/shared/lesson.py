@@ -48,7 +48,7 @@ def show_opening(runs: CompilerRuns) -> None:
         charts.shape_map({"before": runs.before, "after": runs.after}, runs.finding), "shapes"
     )
     page.affected(runs.before, runs.after, ran=runs.ran)
-    page.note(f"The pictures come from runs on a CPU of {runs.ran}.")
+    page.note(f"For these pictures, the checker ran {runs.ran}.")
 
 
 def show_broken(report: Report, sweep: pd.DataFrame, kind: str, subject: str) -> Claim:
