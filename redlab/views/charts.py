@@ -206,7 +206,7 @@ def cost(
         remark = "" if rows[counters[0]].notna().any() else " (no counts)"
         legends[name] = plain(f"{name or subject}{remark}")
         for counter in counters:
-            counts[name, counter] = dict(zip(rows.block, rows[counter].astype(float), strict=True))
+            counts[name, counter] = _counts_by_block(rows, counter)
     unit = counters[0].replace("_", " ")
     if len(names) == 1:
         finding = finding or _range_text(table[counters[0]], unit)
@@ -252,8 +252,8 @@ def cost_change(before: pd.DataFrame, after: pd.DataFrame, subject: str) -> Draw
         after: That after the fix. A shape that lacks a count in either gets no bar.
         subject: How the title begins.
     """
-    old = _instructions_by_block(before)
-    new = _instructions_by_block(after)
+    old = _counts_by_block(before, "warp_instructions")
+    new = _counts_by_block(after, "warp_instructions")
     table = pd.DataFrame({"block": list(old), "before": list(old.values())})
     table["after"] = [new.get(block, np.nan) for block in old]
     table["percent"] = 100 * (table.after / table.before - 1)
@@ -276,9 +276,8 @@ def cost_change(before: pd.DataFrame, after: pd.DataFrame, subject: str) -> Draw
     return figure, table
 
 
-def _instructions_by_block(sweep: pd.DataFrame) -> dict[Hashable, float]:
-    counts = sweep.warp_instructions.astype(float)
-    return dict(zip(map(block_label, sweep.block), counts, strict=True))
+def _counts_by_block(sweep: pd.DataFrame, counter: str) -> dict[Hashable, float]:
+    return dict(zip(map(block_label, sweep.block), sweep[counter].astype(float), strict=True))
 
 
 def _series_look(index: int, is_dense: bool) -> dict[str, Any]:
