@@ -11,6 +11,7 @@ import pytest
 import redlab
 from redlab._support.bundle import NOTEBOOKS
 from redlab.studies.all_reduce.picture import draw_lanes
+from redlab.studies.atomics_by_destination import model as atomics
 from redlab.studies.atomics_by_destination.picture import draw_updates
 from redlab.studies.byref_descriptor.picture import draw_descriptors
 from redlab.studies.entry_block_alloca.picture import draw_frames
@@ -112,6 +113,15 @@ def said(monkeypatch):
     texts = []
     monkeypatch.setattr(page, "display", lambda data, **_: texts.append(data["text/plain"]))
     return texts
+
+
+def test_a_float_minimum_reads_before_its_atomic_and_loses_no_update(said):
+    outcome = atomics.model("fixed", 2, "min", "float32").run_until_wrong(32, 1)
+    assert outcome.holds
+    figure, accesses = draw_updates({"fixed": outcome.report})
+    assert set(accesses.kind) == {"read", "atomic"} and not accesses.is_lost.any()
+    page.chart((figure, accesses), "kernels")
+    assert "neither block stores over" in said[0]
 
 
 def run(body, **options):
