@@ -101,8 +101,16 @@ def _parser() -> argparse.ArgumentParser:
         "--update-baseline", action="store_true", help="write this run's findings to the baseline"
     )
     _add_options(run)
-    run.add_argument("script")
-    run.add_argument("arguments", nargs=argparse.REMAINDER, help="for the script")
+    run.add_argument(
+        "--every-launch",
+        action="store_true",
+        help="also run the launches that repeat an earlier one",
+    )
+    _add_compiler_options(run.add_argument_group("for a source that is to be built"))
+    run.add_argument(
+        "script", metavar="FILE", help="a .py, .cu, .c, .cpp, .f90 or .mlir file, or an executable"
+    )
+    run.add_argument("arguments", nargs=argparse.REMAINDER, help="for the program")
 
     report = command(_report, "exit status: 0 passed, 1 a notebook failed, 2 bad input")
     report.add_argument(
@@ -290,7 +298,7 @@ def _launch(given: argparse.Namespace, method: str, trace_folder: str = "") -> A
 
 
 def _run(given: argparse.Namespace) -> int:
-    """Run a Numba or Triton script, with every launch on the checker."""
+    """Run a whole program, with every launch on the checker."""
     from redlab.cli.run_command import run
 
     return run(given, _options(given))

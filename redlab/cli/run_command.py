@@ -1,4 +1,4 @@
-"""`redlab run`: what is printed and saved once the script has ended, and the exit status."""
+"""`redlab run`: what is printed and saved once the script or program has ended, and the exit status."""
 
 import argparse
 import contextlib
@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from redlab._support.files import require_replaceable, write_whole
-from redlab.cli.scripts import run_script
 from redlab.cli.status import BAD_INPUT, INTERRUPTED, status_of, tell
+from redlab.compilers.programs.kinds import native_program
 from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.findings.baseline import Baseline, BaselineFile
@@ -18,6 +18,7 @@ from redlab.findings.causes import Causes
 from redlab.findings.report import dump_run
 from redlab.findings.storage import FORMAT, RUN_FORMAT
 from redlab.model.options import parse_options
+from redlab.runtime.children.mailbox import is_lost
 
 if TYPE_CHECKING:
     from redlab.cli.page_file import PageFile
@@ -31,6 +32,11 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
         stderr = open(2, "w", buffering=1, errors="backslashreplace", closefd=False)
     if target:
         require_replaceable(target, RUN_FORMAT, FORMAT)
+    program = native_program(given.script)
+    if given.compiler_options and not program:
+        raise RedlabError(
+            f"{given.script} is a Python script, so it takes no options for a compiler"
+        )
     baseline = BaselineFile(given.baseline, given.update_baseline)
     parsed = dataclasses.replace(parse_options(options), has_baseline=bool(baseline.path))
     page = None if given.html is None else _page_file(given)
@@ -58,7 +64,7 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
                     reports = list(map(baseline.known.apply, reports))
                 elif baseline.path:
                     words.append(baseline.known.summary())
-                status, judgement = _judge(reports, failure)
+                status, judgement = _judge(reports, failure, "program" if program else "script")
                 words.append(judgement)
                 if page:
                     afterwards.callback(page.write, status, words, reports)
@@ -69,6 +75,19 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
                 save_json(reports)
 
     with page.awaited() if page else contextlib.nullcontext():
+        if program:
+            from redlab.cli.programs import run_program
+
+            return run_program(
+                program,
+                given.arguments,
+                given.compiler_options,
+                parsed,
+                conclude,
+                skips_repeats=not given.every_launch,
+            )
+        from redlab.cli.scripts import run_script
+
         return run_script(
             given.script, given.arguments, parsed, conclude, owns_process=given.owns_process
         )
@@ -84,8 +103,8 @@ def _page_file(given: argparse.Namespace) -> "PageFile":
     return PageFile(given.html, Path(given.script), command, others)
 
 
-def _judge(reports: list[Report], failure: BaseException | None) -> tuple[int, str]:
-    """The exit status, and the last words."""
+def _judge(reports: list[Report], failure: BaseException | None, noun: str) -> tuple[int, str]:
+    """The exit status, and the last words. `noun` is what was run."""
     verdicts = [report.verdict for report in reports]
     if isinstance(failure, RedlabError) and "error" not in verdicts:
         return BAD_INPUT, str(failure)
@@ -97,10 +116,12 @@ def _judge(reports: list[Report], failure: BaseException | None) -> tuple[int, s
     checked += f": {counts}" if counts else ""
     if any(report.kinds and not report.is_launch for report in reports):
         checked += "; the host code has an error"
+    if noun == "program" and any(map(is_lost, reports)):
+        checked += "; the checker lacks something that it needs"
     if isinstance(failure, KeyboardInterrupt):
         return INTERRUPTED, f"{checked}; interrupted"
     if failure:
-        checked += f"; the script stopped early: {failure}"
+        checked += f"; the {noun} stopped early: {failure}"
     elif not launches:
-        checked += ": the script launched no kernel"
+        checked += f": the {noun} launched no kernel"
     return status_of([*verdicts, "incomplete"] if failure or not launches else verdicts), checked

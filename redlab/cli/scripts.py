@@ -9,7 +9,7 @@ import sys
 import threading
 import types
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from numba.core.errors import NumbaError
 
 from redlab._support.patching import replaced
 from redlab._support.signals import on_termination
+from redlab.cli.status import Conclude, ScriptError
 from redlab.errors import CompileError, RedlabError
 from redlab.findings import Report
 from redlab.hosts import reporting
@@ -25,14 +26,6 @@ from redlab.inputs.kernel_files import compile_python, module_for
 from redlab.model.options import Options
 from redlab.runtime.children.family import FAMILY
 from redlab.runtime.children.mailbox import is_lost
-
-
-class ScriptError(Exception):
-    """The script did not reach a successful end, through no fault of a launch."""
-
-
-# Gets the reports, and why the script stopped early if it did. Returns the exit status.
-Conclude = Callable[[list[Report], BaseException | None], int]
 
 
 def run_script(

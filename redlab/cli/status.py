@@ -3,18 +3,29 @@
 import contextlib
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from redlab._support.patching import replaced
 from redlab._support.terminal import printable
 from redlab.errors import RedlabWarning
+
+if TYPE_CHECKING:
+    from redlab.findings import Report
 
 CLEAN = 0
 FINDINGS = 1
 BAD_INPUT = 2
 INCOMPLETE = 3
 INTERRUPTED = 130
+
+
+class ScriptError(Exception):
+    """A script or a program did not reach a successful end, through no fault of a launch."""
+
+
+# Gets the reports, and why the run stopped early if it did. Returns the exit status.
+Conclude = Callable[[list["Report"], BaseException | None], int]
 
 
 def status_of(verdicts: Sequence[str]) -> int:

@@ -67,6 +67,7 @@ class Kernel:
     # Where the source can be compiled again: the architecture of this PTX, and how to get another.
     architecture: int | None = None
     compile_for: Callable[[int], Kernel] | None = None
+    loaded_module: Module | None = None  # if a device has loaded it
     _other_builds: dict[int, Kernel] = field(default_factory=dict)
 
     def for_gpu(self, gpu: Gpu) -> Kernel:
@@ -89,7 +90,7 @@ class Kernel:
 
     @property
     def module(self) -> Module:
-        return parse_all(self.sources)
+        return self.loaded_module or parse_all(self.sources)
 
     @functools.cached_property
     def spelled_types(self) -> dict[int, np.dtype]:
@@ -102,6 +103,11 @@ class Kernel:
 
 @functools.lru_cache(maxsize=16)
 def parse_all(sources: tuple[SourceText, ...]) -> ptx.Module:
+    return parse_anew(sources)
+
+
+def parse_anew(sources: tuple[SourceText, ...]) -> ptx.Module:
+    """A module that its caller may change, since nothing else has it."""
     module = ptx.link([_parse(source) for source in sources])
     attribute_library_calls(module)
     return module
@@ -128,22 +134,35 @@ def make_kernel(
     """Make a kernel from PTX. `inputs` are what its compiler read; other sources are read now."""
     module = parse_all(tuple(sources))
     symbol = choose_entry(module.entries, entry, (*inputs, *sources)[0].name)
+    context = context_of(module, sources, inputs, libraries)
+    return with_declaration(Kernel(readable_name(symbol), symbol, tuple(sources), context))
+
+
+def context_of(
+    module: Module,
+    sources: Sequence[SourceText],
+    inputs: Sequence[SourceText] = (),
+    libraries: tuple[str, ...] = (),
+) -> SourceContext:
+    """The text of the files that a module was compiled from."""
     texts = {source.name: source.text.split("\n") for source in (*sources, *inputs)}
     named = _files_named(module) - texts.keys()
     libraries += tuple(sorted(filter(is_library_header, named)))
     for file in named:
         if file.endswith(".py") or not file.startswith(libraries):
             texts[file] = _lines_of(file) or _lines_beside(sources[0], file)
-    context = SourceContext(texts, {}, libraries)
-    kernel = Kernel(readable_name(symbol), symbol, tuple(sources), context)
-    declaration = _declaration_of(module.functions[symbol], kernel)
+    return SourceContext(texts, {}, libraries)
+
+
+def with_declaration(kernel: Kernel) -> Kernel:
+    """Fill in what the kernel's C++ source says of its parameters."""
+    entry = kernel.module.functions[kernel.entry]
+    declaration = _declaration_of(entry, kernel)
     names = declaration.parameters if declaration else ()
     kernel.parameter_names = tuple(name or f"arg{position}" for position, name in enumerate(names))
     kernel.declaration = declaration
-    for parameter, name in zip(
-        module.functions[symbol].parameters, kernel.parameter_names, strict=False
-    ):
-        context.arrays[parameter.name] = ArrayName(name)
+    for parameter, name in zip(entry.parameters, kernel.parameter_names, strict=False):
+        kernel.context.arrays[parameter.name] = ArrayName(name)
     return kernel
 
 

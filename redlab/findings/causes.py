@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from redlab._support.terminal import printable_line
-from redlab.findings.finding import Finding, Site
+from redlab.findings.finding import BACKGROUND, Finding, Site
 from redlab.findings.render import plural
 from redlab.findings.report import Report, launch_text
 from redlab.model.kinds import KINDS
@@ -19,7 +19,7 @@ def _line(site: Site) -> tuple[str, int]:
 
 def culprit(finding: Finding) -> Site:
     """The site that stands for a finding's cause, whichever other lines take part."""
-    sites = finding.sites
+    sites = [site for site in finding.sites if site.access != BACKGROUND]
     if finding.kind == "race" and not finding.is_about_host:
         return min([site for site in sites if site.access != "read"] or sites, key=_line)
     if finding.kind == "barrier-divergence":

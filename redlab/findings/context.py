@@ -1,6 +1,7 @@
 """What a compiler knows that PTX does not say: source text, and the names of arrays."""
 
 import functools
+import linecache
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -23,6 +24,7 @@ class SourceContext:
     # What a GPU's loader would do to the kernel, and we cannot. Each leaves a launch incomplete.
     omissions: tuple[Finding, ...] = ()
     picks_by_gpu: bool = False  # whether its compiler uses older instructions for an older GPU
+    quotes_libraries: bool = False  # as in a whole program, which may launch their kernels
     describe_types: Callable[[], DeclaredTypes] = DeclaredTypes
 
     @functools.cached_property
@@ -32,5 +34,7 @@ class SourceContext:
 
     def text_of(self, file: str, line: int, longest: int = 200) -> str:
         lines = self.texts.get(file, ())
+        if self.quotes_libraries and not lines:
+            lines = linecache.getlines(file)
         text = " ".join(lines[line - 1].split()) if 0 < line <= len(lines) else ""
         return text[:longest]

@@ -7,6 +7,8 @@ from redlab.findings.render import box, escape, place_text
 from redlab.model.launch import Dim3
 
 HOST_CALL = "host call"  # the access of a site in host code that launches, copies or allocates
+# The access of a site in host code that is shown beside a kernel's finding, and is no part of its cause
+BACKGROUND = "background"
 
 _QUIET = "color:var(--jp-content-font-color2,#616161)"
 # Where a source line does not fit beside its place, the whole of it goes below.

@@ -76,6 +76,14 @@ def report_finding(finding: Finding) -> None:
         _deliver(report, session)
 
 
+def report_omission(finding: Finding) -> None:
+    """Tell each session of a call that was not carried out, which leaves the run incomplete."""
+    for session in receivers():
+        known = (each for report in session.reports if is_lost(report) for each in report.findings)
+        if all(cause_key(each) != cause_key(finding) for each in known):
+            _deliver(replace(host_report(), findings=[finding], is_complete=False), session)
+
+
 def _deliver(report: Report, session: Session) -> None:
     """Add a report to a session's.
 

@@ -19,7 +19,7 @@ from redlab._support.patching import replaced
 from redlab._support.source_text import read_text
 from redlab._support.user_modules import fresh_imports
 from redlab.compilers.front_ends import python_function
-from redlab.compilers.openmp.toolchain import CPP_SUFFIXES, FORTRAN_SUFFIXES
+from redlab.compilers.openmp.suffixes import CPP_SUFFIXES, FORTRAN_SUFFIXES
 from redlab.errors import RedlabError
 
 _CUDA_SUFFIXES = (".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".cxx")

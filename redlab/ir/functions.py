@@ -67,6 +67,7 @@ class Function:
     blocks: list[BasicBlock]  # in the order of flow.py; it starts at the first
     registers: list[Register]
     frame: Frame
+    address: int = 0  # what a pointer to it holds
     is_recursive: bool = False
     is_address_taken: bool = False  # if so, an indirect call may reach it
     # A call sets these three. The entry has none.

@@ -17,7 +17,7 @@ GLOBAL_START = 1 << 48
 GLOBAL_SHIFT = 40
 RANK_SHIFT = 27
 MAX_REGIONS_WITH_RANKS = 127
-FUNCTION_START = 7 << 32  # a function's address is this plus its number
+FUNCTION_START = 1 << 47  # the addresses of functions lie above this, and below GLOBAL_START
 
 Declaration = TypeVar("Declaration")  # whatever stands for a variable in the front end
 

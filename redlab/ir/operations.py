@@ -130,6 +130,13 @@ class ReadActiveMask(Operation):
     result: Operand
 
 
+@dataclass(eq=False, slots=True)
+class GridDependency(Operation):
+    """Waits for the launch before this one, or lets the one after it start."""
+
+    waits: bool
+
+
 # Memory
 
 

@@ -1,5 +1,6 @@
 """A decoded kernel that can be launched many times."""
 
+import functools
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ from redlab.lockstep.engine.checks.butterflies import Twinning
 from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
 from redlab.lockstep.engine.checks.exemptions import PADDING
 from redlab.lockstep.engine.dialect.structs import Struct
+from redlab.lockstep.engine.machine.calls import BAD_CALL
 from redlab.lockstep.engine.probes.nonfinite_tags import Following
+from redlab.lockstep.engine.probes.overlap import Overlap
 from redlab.lockstep.engine.probes.touched_bytes import Footprint
 from redlab.lockstep.engine.probes.tracing import Tracing
 from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
@@ -23,7 +26,8 @@ from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.execution.elements import element_types_of
 from redlab.lockstep.execution.journal import Journal
 from redlab.lockstep.execution.launch_run import Run, execute
-from redlab.lockstep.execution.probe_results import depends_on_order, touched_runs
+from redlab.lockstep.execution.probe_results import depends_on_order
+from redlab.lockstep.explain.footprint import record_footprint
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.line_counters import Counting
 from redlab.lockstep.explain.listing import Listing
@@ -33,10 +37,10 @@ from redlab.lockstep.explain.printing import printed_text
 from redlab.lockstep.explain.run_view import RunView
 from redlab.lockstep.followed_rounding import Butterflies
 from redlab.lockstep.lower import decode
-from redlab.lockstep.lower.reach import Reach
+from redlab.lockstep.lower.linkage import pointed_functions
+from redlab.lockstep.lower.reach import Reach, find_reach
 from redlab.model.arrays import Array, EmptyArray, address_of
-from redlab.model.footprints import Attachment, Touch
-from redlab.model.global_memory import HostLine
+from redlab.model.footprints import Attachment
 from redlab.model.launch import Schedule, Shape
 from redlab.model.launch_arguments import Argument
 from redlab.model.options import Options
@@ -73,6 +77,8 @@ class Checker:
         self._butterflies = Butterflies(self.listing.program, module, reach)
         self._element_types: Mapping[str, np.dtype] = {}
         self._learning = threading.Lock()
+        self._module = module
+        self._wider: Checker | None = None  # for a kernel that calls through others' pointers
 
     def launch(
         self,
@@ -93,10 +99,26 @@ class Checker:
         An extra schedule's writes are undone before this returns. The race detector keeps accesses
         on the lines of `known_races` apart, so that they hide no races on other lines.
         """
+        again = functools.partial(
+            Checker.launch,
+            shape=shape,
+            arguments=arguments,
+            options=options,
+            schedule=schedule,
+            allocations=allocations,
+            attachment=attachment,
+            trace=trace,
+            stop=stop,
+            follower=follower,
+            known_races=known_races,
+        )
+        if self._wider:
+            return again(self._wider)
         wants_footprint = bool(attachment and attachment.wants_footprint) and not schedule.is_extra
         settings: dict[type[Struct], Mapping[str, int]] = {
             Tracing: {"limit": MAX_EVENTS if trace else 0},
             Footprint: {"is_wanted": wants_footprint},
+            Overlap: {"starts_early": bool(attachment and attachment.starts_early)},
             Following: follower.settings(self.listing) if follower else {},
             Detector: {"excuses_remote_arrivals": not options.strict},
         }
@@ -118,6 +140,9 @@ class Checker:
                 settings=settings,
                 stop=stop,
             )
+            if wider := self._widened_for(run):
+                run.journal.undo()
+                return again(wider)
             if options.strict or not self._learn_from(run, rules, element_types):
                 break
             run.journal.undo()
@@ -127,13 +152,28 @@ class Checker:
             if not schedule.is_extra:
                 run.memory.read_symbols_back()
             if attachment and wants_footprint:
-                attachment.footprint = self._footprint(run)
+                record_footprint(self.listing, run, attachment)
             report = self._report(run, schedule, trace)
             is_sensitive = run.result_of(depends_on_order)
             return Outcome(report, _variables(run), is_sensitive, run.journal, run.commit)
         finally:
             if schedule.is_extra:
                 run.journal.undo()
+
+    def _widened_for(self, run: Run) -> "Checker | None":
+        """A checker with more of the module's functions, if the run called one that this one lacks.
+
+        They are left out at first, since each might be the target of any indirect call. That would
+        make functions seem recursive, and add their shared memory.
+        """
+        targets = {fault.address for fault in run.faults if fault.cause == BAD_CALL}
+        pointed = pointed_functions(self._module) if targets else {}
+        if targets.isdisjoint(pointed):
+            return None
+        entry = self.listing.program.entry
+        reach = find_reach(self._module, entry, pointed.values())
+        self._wider = Checker(self._name, self._module, entry.name, self.listing.context, reach)
+        return self._wider
 
     def _learn_from(self, run: Run, rules: Array | None, element_types: object) -> bool:
         """Prepare what might excuse a run's faults. Returns whether that run lacked any of it."""
@@ -176,22 +216,6 @@ class Checker:
             cluster=run.shape.cluster,
             hidden=explained.hidden,
         )
-
-    def _footprint(self, run: Run) -> list[Touch]:
-        owners = run.memory.owners
-        line_of = self.listing.line_of
-        return [
-            Touch(
-                owners[r.buffer],
-                r.starts,
-                r.ends,
-                r.is_write,
-                r.is_strong,
-                HostLine(*line_of(r.pc)),
-            )
-            for r in run.result_of(touched_runs)
-            if r.buffer in owners
-        ]
 
     def _accepted(self, options: Options, known_races: Collection[tuple[str, int]]) -> list[int]:
         """The pcs of the accesses on the lines of `known_races`, or where `ignore=` accepts races.

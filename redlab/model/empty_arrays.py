@@ -68,16 +68,20 @@ def empty(shape: Any, dtype: Any = float) -> Array:
         raise RedlabError(f"an empty array of {size:,} bytes passes the limit of 8 GiB")
     if size == 0:
         return np.empty(sizes, dtype)
-    # With room to spare, the array starts aligned and touches no other.
-    room = np.empty(size + 2 * ALIGNMENT, np.uint8)
-    offset = -address_of(room) % ALIGNMENT
+    return unwritten_bytes(size, dtype, ALIGNMENT).view(dtype).reshape(sizes)
+
+
+def unwritten_bytes(size: int, dtype: np.dtype, align: int) -> Bytes:
+    """The bytes of a new empty array, which has the rest of its last `align` bytes to itself."""
+    room = np.empty(size + 2 * align, np.uint8)
+    offset = -address_of(room) % align
     data = np.ctypeslib.as_array((ctypes.c_uint8 * size).from_buffer(room.data, offset))
     data[:] = _pattern(dtype, size)
     start = address_of(data)
     forget = weakref.ref(room, lambda _: _records.pop(start, None))
     _dtypes_used.add(dtype)
     _records[start] = _Record(start, dtype, np.full(size, 0xFF, np.uint8), forget)
-    return data.view(dtype).reshape(sizes)
+    return data
 
 
 def as_unwritten(array: Array) -> Array:

@@ -1,5 +1,7 @@
 """Which bytes of an allocation a launch, a copy or the host has touched."""
 
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,7 +22,12 @@ class Touch:
     ends: Offsets
     is_write: bool
     is_strong: bool = False  # atomic, and of a scope that covers the device
-    line: HostLine | None = None  # in a kernel
+    # The rest is known only of a kernel's accesses.
+    line: HostLine | None = None
+    is_update: bool = False  # an atomic, which reads what it overwrites
+    is_signal: bool = False  # volatile, or of the system's scope, so meant for the host to poll
+    is_early: bool = False  # before its thread has waited for the launch that this one overlaps
+    is_late: bool = False  # after its block has let the next launch start
 
     @classmethod
     def of_range(cls, allocation: Allocation, offset: int, size: int, is_write: bool) -> "Touch":
@@ -39,6 +46,18 @@ class Touch:
         starts = np.maximum(self.starts, other.starts[nearest])
         common = starts[starts < np.minimum(self.ends, other.ends[nearest])]
         return int(common[0]) if common.size else None
+
+
+def merged_runs(touches: Sequence[Touch]) -> tuple[Offsets, Offsets]:
+    """The starts and ends of the fewest runs that cover the bytes of all these touches."""
+    if len(touches) == 1:
+        return touches[0].starts, touches[0].ends
+    starts = np.concatenate([touch.starts for touch in touches])
+    order = np.argsort(starts, kind="stable")
+    starts = starts[order]
+    ends = np.maximum.accumulate(np.concatenate([touch.ends for touch in touches])[order])
+    is_first = np.append(True, starts[1:] > ends[:-1])
+    return starts[is_first], ends[np.append(is_first[1:], True)]
 
 
 def element_addresses(array: Array) -> Offsets:
@@ -65,5 +84,24 @@ class Attachment:
 
     memory: GlobalMemory = field(default_factory=GlobalMemory)
     variables: dict[str, Allocation] = field(default_factory=dict)  # the module's global ones
+    # For a launch from bytes: what its parameters point into, and what that is declared to hold
+    names: Mapping[Allocation, str] = field(default_factory=dict)
+    element_types: Mapping[str, np.dtype] = field(default_factory=dict)
     wants_footprint: bool = False
-    footprint: list[Touch] = field(default_factory=list)  # the launch fills this in
+    wants_undoing: bool = False
+    starts_early: bool = False  # whether it may overlap with the launch before it
+
+    # The launch fills in the rest.
+    footprint: list[Touch] = field(default_factory=list)
+    waits_first: bool = False  # for the launch before it, before it lets the next one start
+    reached: set[Allocation] = field(default_factory=set)
+    uses_freed: list[int] = field(default_factory=list)  # addresses
+    uses_heap: bool = False
+    # If `wants_undoing`: within this context, memory is as the launch found it.
+    undone: Callable[[], AbstractContextManager[None]] | None = None
+
+    def reach(self, allocation: Allocation) -> None:
+        """Bring an allocation up to date with the host's writes, once for all runs of the launch."""
+        if allocation not in self.reached:
+            self.reached.add(allocation)
+            allocation.pull(0, allocation.size)

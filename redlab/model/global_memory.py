@@ -6,11 +6,14 @@ host address. A window is not used again until millions of others have been, so 
 stays invalid.
 """
 
+import bisect
+import collections
 import ctypes
 import mmap
+import sys
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,12 +27,24 @@ WINDOW_BYTES = 1 << 40
 # The windows below these are for one launch's variables and for the arrays given to `check`.
 _WINDOWS = range(1 << 16, 1 << 22)
 _LEAST_MAPPED_BYTES = 1 << 16
+_MAP_NORESERVE = 0x4000  # from <sys/mman.h>; Python names it only from 3.13 on
+_MOST_FREED = 10_000  # of which the places are kept
 
 
 class HostLine(NamedTuple):
     file: str
     number: int
     text: str = ""
+
+
+class HostSide(Protocol):
+    """Keeps an allocation in step with another process, whose accesses to it are not seen."""
+
+    def pull(self, allocation: "Allocation", start: int, end: int) -> None:
+        """Take in what the host has written there."""
+
+    def push(self, allocation: "Allocation", starts: NDArray[Any], ends: NDArray[Any]) -> None:
+        """Hand over these runs of bytes, which the device has written."""
 
 
 @dataclass(eq=False)
@@ -45,17 +60,25 @@ class Allocation:
     name: str = ""  # that of the parameter which it was last passed as
     is_uncertain: bool = False  # a launch that was cut short might have written more of it
     views: dict[Hashable, "View"] = field(default_factory=dict)
+    origin: str = ""  # what to call it if it has no name, as in "memory from main.cu:12"
+    is_variable: bool = False  # of a module
+    is_constant: bool = False  # kernels only read it
+    version: int = 0  # changes whenever the device may have changed it
+    is_pageable: bool = False  # the host's ordinary memory, for as long as one copy takes
+    owns_pages: bool = False  # on the host: whether nothing else lies in its pages
+    host_side: HostSide | None = None
+    margin: int = 0  # on the host: the bytes on each side that nothing else uses
 
     @property
     def size(self) -> int:
         return self.data.size
 
+    def pull(self, start: int, end: int) -> None:
+        if self.host_side:
+            self.host_side.pull(self, start, end)
+
     def defined_at(self, offset: int, size: int) -> Bytes | None:
         return None if self.defined is None else self.defined[offset : offset + size]
-
-    def mark_written(self, offset: int, size: int) -> None:
-        if self.defined is not None:
-            self.defined[offset : offset + size] = 0xFF
 
 
 class View(NamedTuple):
@@ -71,14 +94,62 @@ def zeroed(size: int) -> Bytes:
     """Aligned bytes of zeros, which cost only the pages that are touched."""
     if size >= _LEAST_MAPPED_BYTES:
         # NumPy would ask for huge pages, so that each touch costs megabytes.
-        return np.ndarray(size, np.uint8, memoryview(mmap.mmap(-1, size, access=mmap.ACCESS_COPY)))
+        return np.ndarray(size, np.uint8, memoryview(_anonymous_pages(size)))
     room = bytearray(size + ALIGNMENT)
     skip = -address_of(np.frombuffer(room, np.uint8)) % ALIGNMENT
     return np.ndarray(size, np.uint8, memoryview(room), skip)
 
 
+def _anonymous_pages(size: int) -> mmap.mmap:
+    if sys.platform == "linux":  # a GPU may have more memory than this machine could promise
+        return mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | _MAP_NORESERVE)
+    return mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+
+
 def host_bytes(pointer: int, size: int) -> Bytes:
     return np.ndarray(size, np.uint8, memoryview((ctypes.c_uint8 * size).from_address(pointer)))
+
+
+class Freed(NamedTuple):
+    address: int
+    size: int
+    made_at: HostLine | None
+    freed_at: HostLine
+
+
+class _HostTable:
+    """Allocations in the host's address space."""
+
+    def __init__(self) -> None:
+        self.by_address: dict[int, Allocation] = {}
+        self._starts: list[int] = []  # sorted
+
+    def add(self, allocation: Allocation) -> None:
+        if allocation.address not in self.by_address:
+            bisect.insort(self._starts, allocation.address)
+        self.by_address[allocation.address] = allocation
+
+    def remove(self, allocation: Allocation) -> None:
+        if self.by_address.get(allocation.address) is allocation:
+            del self.by_address[allocation.address]
+            del self._starts[bisect.bisect_left(self._starts, allocation.address)]
+
+    def before(self, address: int) -> Allocation | None:
+        """The last one that starts at or below this address."""
+        return self._at(bisect.bisect_right(self._starts, address) - 1)
+
+    def near(self, address: int) -> Allocation | None:
+        """The one that holds this address, or has it in its margin."""
+        index = bisect.bisect_right(self._starts, address)
+        for found in (self._at(index - 1), self._at(index)):
+            if found and -found.margin <= address - found.address < found.size + found.margin:
+                return found
+        return None
+
+    def _at(self, index: int) -> Allocation | None:
+        # A slice cannot fail, even if the garbage collector has just shortened the list.
+        starts = self._starts[index : index + 1] if index >= 0 else []
+        return self.by_address.get(starts[0]) if starts else None
 
 
 class GlobalMemory:
@@ -91,18 +162,22 @@ class GlobalMemory:
         self._windows_tried = 0
         self._by_window: dict[int, View] = {}
         self._by_host_address: dict[int, Allocation] = {}
-        self._on_host: dict[int, Allocation] = {}
-        self._mapped: dict[int, Allocation] = {}  # the host's allocations that kernels may reach
+        self._on_host = _HostTable()
+        self._mapped = _HostTable()  # the host's allocations that kernels may reach
+        self._freed: dict[int, Freed] = {}  # the latest, by window
+        self._freed_on_host: collections.deque[Freed] = collections.deque(maxlen=_MOST_FREED)
+        self.heap_limit: int | None = None  # if the host has set one
         self.used_bytes = 0
         self.heap_bytes = 0  # what kernels got from malloc
 
     @property
     def has_mapped(self) -> bool:
-        return bool(self._mapped)
+        return bool(self._mapped.by_address)
 
     @property
-    def mapped(self) -> list[Allocation]:
-        return list(self._mapped.values())
+    def allocations(self) -> list[Allocation]:
+        on_device = dict.fromkeys(view.allocation for view in list(self._by_window.values()))
+        return list({**on_device, **dict.fromkeys(self._on_host.by_address.values())})
 
     def new_allocation(self, size: int, made_at: HostLine | None = None) -> Allocation:
         """An allocation that was never written. It is part of this memory only after `add`."""
@@ -115,20 +190,23 @@ class GlobalMemory:
         self._count(allocation, 1)
         return allocation
 
-    def pin(self, data: Bytes, made_at: HostLine | None, *, is_mapped: bool) -> Allocation:
-        """Register the host's own bytes as pinned memory. They all count as written."""
-        allocation = Allocation(address_of(data), data, None, made_at, is_on_host=True)
-        self._on_host[allocation.address] = allocation
+    def add_on_host(self, allocation: Allocation, *, is_mapped: bool) -> Allocation:
+        allocation.is_on_host = True
+        self._on_host.add(allocation)
         if is_mapped:
-            self._mapped[allocation.address] = allocation
-            self._by_host_address[allocation.address] = allocation
+            self._mapped.add(allocation)
+            self._by_host_address[address_of(allocation.data)] = allocation
         return allocation
 
-    def free(self, allocation: Allocation) -> None:
+    def free(self, allocation: Allocation, freed_at: HostLine | None = None) -> None:
+        """Remove an allocation. With `freed_at`, a later use can be told where it was freed."""
         start = address_of(allocation.data)
-        for table in (self._by_host_address, self._on_host, self._mapped):
-            if table.get(start) is allocation:
-                del table[start]
+        if self._by_host_address.get(start) is allocation:
+            del self._by_host_address[start]
+        self._on_host.remove(allocation)
+        self._mapped.remove(allocation)
+        if freed_at:
+            self._remember(allocation, freed_at)
         while allocation.views:
             _, view = allocation.views.popitem()
             del self._by_window[view.address // WINDOW_BYTES]
@@ -144,7 +222,7 @@ class GlobalMemory:
         """What a kernel's access to this address is meant for, in bounds or not."""
         if view := self._by_window.get(address // WINDOW_BYTES):
             return view
-        allocation = _holding(self._mapped, address, 1)
+        allocation = self._mapped.near(address)
         return View(allocation, allocation.address, 0, allocation.size) if allocation else None
 
     def locate(self, address: int, size: int) -> tuple[Allocation, int]:
@@ -160,7 +238,14 @@ class GlobalMemory:
         )
 
     def pinned(self, pointer: int, size: int) -> Allocation | None:
-        return _holding(self._on_host, pointer, size)
+        """The host's allocation that holds all these bytes, if any."""
+        found = self._on_host.near(pointer)
+        return found if found and 0 <= pointer - found.address <= found.size - size else None
+
+    def pinned_within(self, pointer: int, size: int) -> Allocation | None:
+        """One of the host's allocations that holds any of these bytes."""
+        last = self._on_host.before(pointer + size - 1)
+        return last if last and last.address + last.size > pointer else None
 
     def view_for(self, array: Array) -> View | None:
         """Where kernels see an array that was made over an allocation's `data`, if it was.
@@ -183,8 +268,31 @@ class GlobalMemory:
         return allocation.views[layout]
 
     def was_allocated(self, address: int) -> bool:
-        """Whether this address is in a window that has been given out, be it freed by now or not."""
-        return address // WINDOW_BYTES in _WINDOWS[: self._windows_tried]
+        """Whether this address is in a range that has been given out, be it freed by now or not."""
+        is_in_window = address // WINDOW_BYTES in _WINDOWS[: self._windows_tried]
+        return is_in_window or self.freed_near(address) is not None
+
+    def freed_near(self, address: int) -> Freed | None:
+        """The freed allocation that an address was meant for, if it is among the latest."""
+        if address // WINDOW_BYTES in _WINDOWS:
+            return self._freed.get(address // WINDOW_BYTES)
+        on_host = reversed(self._freed_on_host)
+        return next((each for each in on_host if 0 <= address - each.address < each.size), None)
+
+    def range_around(self, address: int) -> tuple[int, int]:
+        """The start and the size of the addresses that led to the allocation which was here."""
+        if address // WINDOW_BYTES not in _WINDOWS and (freed := self.freed_near(address)):
+            return freed.address, freed.size
+        return address - address % WINDOW_BYTES, WINDOW_BYTES
+
+    def _remember(self, allocation: Allocation, freed_at: HostLine) -> None:
+        freed = Freed(allocation.address, allocation.size, allocation.made_at, freed_at)
+        if allocation.is_on_host:
+            self._freed_on_host.append(freed)
+            return
+        self._freed[allocation.address // WINDOW_BYTES] = freed
+        if len(self._freed) > _MOST_FREED:
+            del self._freed[next(iter(self._freed))]
 
     def was_freed(self, address: int) -> bool:
         """Whether an allocation once began at this address, which no allocation has now."""
@@ -201,8 +309,3 @@ class GlobalMemory:
             if window not in self._by_window:
                 return window * WINDOW_BYTES + WINDOW_BYTES // 2
         raise RedlabError(f"the checker holds at most {len(_WINDOWS):,} arrays and slices at once")
-
-
-def _holding(table: dict[int, Allocation], pointer: int, size: int) -> Allocation | None:
-    candidates = [table[pointer]] if pointer in table else list(table.values())
-    return next((a for a in candidates if 0 <= pointer - a.address <= a.size - size), None)

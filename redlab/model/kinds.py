@@ -14,6 +14,7 @@ KINDS = (
     "division-by-zero",
     "stack-overflow",
     "trap",
+    "bad-call",
     "autotuning",
     "hang",
     "unsupported",

@@ -42,6 +42,7 @@ class Shape:
     shared_bytes: int
     resident_blocks: int | None = None  # how many fit on the GPU at once, where that is known
     cluster: Dim3 | None = None  # in blocks, if the launch is in clusters
+    is_cooperative: bool | None = None  # None where the launcher gives the kernel what it needs
 
     @property
     def cluster_blocks(self) -> int:

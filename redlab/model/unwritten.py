@@ -9,10 +9,11 @@ import numpy as np
 
 from redlab.errors import RedlabError
 from redlab.model.arrays import address_of
-from redlab.model.empty_arrays import empty
+from redlab.model.empty_arrays import unwritten_bytes
 from redlab.model.global_memory import Bytes, zeroed
 
 BYTE = np.dtype(np.uint8)
+PATTERN_WORD = 0x7FF7D3B5  # a NaN as a float and as a double, and an unlikely integer
 
 # Finding the host's writes costs a pass over an array at each launch, so larger ones go unrecorded.
 MOST_RECORDED_BYTES = 16 << 20
@@ -30,8 +31,19 @@ def paint(target: Bytes, defined: Bytes, dtype: np.dtype) -> None:
         part[:] = (part & kept) | (tile[: part.size] & ~kept)
 
 
+def word_pattern(address: int, size: int) -> Bytes:
+    """The pattern for bytes of no known type at this address. It depends only on their alignment."""
+    words = np.full(size // 4 + 2, PATTERN_WORD, np.uint32)
+    return words.view(np.uint8)[address % 4 :][:size]
+
+
+def paint_words(rows: Bytes, defined: Bytes, address: int) -> None:
+    """Put `word_pattern` in each bit of these rows, which start at `address`, that is not defined."""
+    rows[...] = (rows & defined) | (word_pattern(address, rows.shape[-1]) & ~defined)
+
+
 def fresh_host_memory(size: int, dtype: np.dtype) -> Bytes:
-    """New bytes that hold the pattern. A large piece costs only the pages that are written."""
+    """New bytes that hold the pattern, in pages of their own. Many cost only those that are written."""
     if size > MOST_RECORDED_BYTES:
         return _mapped_pattern(size, dtype)
     return _pattern(size, dtype)[:size] if size else zeroed(0)
@@ -41,7 +53,7 @@ def _pattern(size: int, dtype: np.dtype) -> Bytes:
     """The pattern, in as many whole elements as take at least `size` bytes."""
     if dtype.hasobject or not dtype.isnative or not dtype.itemsize:
         dtype = BYTE
-    return empty(math.ceil(size / dtype.itemsize), dtype).view(np.uint8).reshape(-1)
+    return unwritten_bytes(math.ceil(size / dtype.itemsize) * dtype.itemsize, dtype, mmap.PAGESIZE)
 
 
 def _mapped_pattern(size: int, dtype: np.dtype) -> Bytes:

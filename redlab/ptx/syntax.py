@@ -143,9 +143,13 @@ class PtxFunction:
 class Module:
     functions: dict[str, PtxFunction] = field(default_factory=dict)  # those with a body
     variables: dict[str, Variable] = field(default_factory=dict)
+    shadowed: list[Variable] = field(default_factory=list)  # by a linked module's of the same name
     version: tuple[int, int] | None = None
     target: str = ""  # as in "sm_90a"
     is_valid: bool = False  # whether NVIDIA's assembler is known to accept it
+    # Once a device has loaded it: its number there, and the lasting address of each global variable
+    number: int = 0
+    addresses: dict[Variable, int] = field(default_factory=dict)
 
     @property
     def all_variables(self) -> list[Variable]:
@@ -168,6 +172,8 @@ def link(modules: Sequence[Module]) -> Module:
         linked.target = module.target
         linked.functions.update(module.functions)
         linked.variables.update({n: v for n, v in module.variables.items() if not v.external})
+    defined = (v for module in modules for v in module.variables.values() if not v.external)
+    linked.shadowed = [v for v in defined if linked.variables[v.name] is not v]
     return linked
 
 

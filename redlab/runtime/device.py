@@ -1,7 +1,8 @@
-"""A GPU that outlives its launches: its memory, its modules' variables, and its streams.
+"""A GPU that outlives its launches: its memory, its modules, and its streams.
 
-The rules for when a copy makes the host wait are those of "API synchronization behavior" in the
-manual of the CUDA driver API.
+Every host's API is a table over this class, so the rules of order are written only here. Those for
+when a copy makes the host wait are in "API synchronization behavior", in the manual of the CUDA
+driver API.
 """
 
 import contextlib
@@ -13,40 +14,55 @@ import numpy as np
 
 from redlab.compilers.kernel import Kernel
 from redlab.findings import Finding
-from redlab.model.arrays import Array
 from redlab.model.empty_arrays import undefined_bytes
-from redlab.model.footprints import Attachment, Offsets, Touch
-from redlab.model.global_memory import Allocation, Bytes, GlobalMemory, host_bytes, zeroed
+from redlab.model.footprints import Attachment, Offsets, Touch, merged_runs
+from redlab.model.global_memory import Allocation, Bytes, GlobalMemory, HostLine, zeroed
 from redlab.model.launch_arguments import Argument, pointed_arrays
-from redlab.model.unwritten import BYTE, fresh_host_memory, paint
+from redlab.model.unwritten import fresh_host_memory, paint_words
 from redlab.runtime import host_findings
+from redlab.runtime.boxes import Box
 from redlab.runtime.hazards import DeviceWork, Hazards, Pending
 from redlab.runtime.host_findings import calling_line
+from redlab.runtime.page_guard import PageGuard
 from redlab.runtime.streams import Streams
 from redlab.runtime.unseen_waits import may_have_waited_unseen
 from redlab.runtime.work_clocks import LEGACY, Clock, Stream
 
 
 class Device:
-    def __init__(self, report: Callable[[Finding], None]) -> None:
+    def __init__(self, report: Callable[[Finding], None], guard: PageGuard | None = None) -> None:
         """`report` gets each finding about the order of work, or about a copy."""
         self.memory = GlobalMemory()
+        self.guard = guard
         self._report = report
+        # Numba and Triton make a module of each kernel, and the checker lays its variables out.
         self._variables: weakref.WeakKeyDictionary[Kernel, dict[str, Allocation]]
         self._variables = weakref.WeakKeyDictionary()
         self._streams = Streams()
         self._hazards = Hazards()
         self.host = self._streams.host
-        self._lock = threading.RLock()  # work runs one piece at a time
-        # The work that ended before some callback, which may have told the host so
-        self._before_callbacks = Clock()
+        self.lock = threading.RLock()  # work runs one piece at a time
+        self._depth = 0  # of `_working`
+        self._tracks_all = False
+        self._patterned: set[Allocation] = set()  # mapped, and still to be written by the host
+        # The work that ended before some callback or signal, which may have told the host so
+        self._before_signals = Clock()
+
+    def track_all_work(self) -> None:
+        """Record what work in the legacy stream touches too, since some streams do not wait for it."""
+        self._tracks_all = True
+        self._streams.allow_all_kinds()
+
+    # Memory
 
     def allocate(self, size: int) -> Allocation:
-        with self._lock:
+        with self.lock:
             return self.memory.add(self.memory.new_allocation(size, calling_line()))
 
     def pin(self, data: Bytes, *, is_mapped: bool) -> Allocation:
-        return self.memory.pin(data, calling_line(), is_mapped=is_mapped)
+        """Register bytes of this process as pinned memory. They all count as written."""
+        allocation = Allocation(data.ctypes.data, data, None, calling_line())
+        return self.memory.add_on_host(allocation, is_mapped=is_mapped)
 
     def allocate_on_host(
         self, size: int, dtype: np.dtype, *, is_mapped: bool, is_managed: bool = False
@@ -55,169 +71,194 @@ class Device:
         allocation = self.pin(fresh_host_memory(size, dtype), is_mapped=is_mapped)
         allocation.dtype = dtype
         allocation.is_managed = is_managed
+        allocation.owns_pages = size > 0
         if is_mapped and undefined_bytes(allocation.data) is not None:
             allocation.defined = zeroed(size)
+            self._patterned.add(allocation)
         return allocation
 
-    def free(self, allocation: Allocation) -> None:
+    def free(self, allocation: Allocation, freed_at: HostLine | None = None) -> None:
+        if self.guard:
+            self.guard.give_up(allocation)
+        self._patterned.discard(allocation)
         self._hazards.forget(allocation)
-        self.memory.free(allocation)
+        self.memory.free(allocation, freed_at)
 
     def unpin(self, allocation: Allocation) -> None:
         """Give pinned bytes back to the program, after a last look for changes during a copy."""
-        with self._lock:
+        with self._working():
             self._look_for_changes(Touch.of_range(allocation, 0, allocation.size, is_write=False))
             self.free(allocation)
 
+    def claim(self, what: str, allocation: Allocation, stream: Stream) -> None:
+        """Queue an allocation or a free, which all other work on that memory must be ordered with."""
+        with self._work(what, stream, [Touch.of_range(allocation, 0, allocation.size, True)]):
+            pass
+
+    def host_frees(self, allocation: Allocation) -> None:
+        """Check a free that waits for no work."""
+        touch = Touch.of_range(allocation, 0, allocation.size, is_write=True)
+        with self.lock:
+            for earlier, offset in self._hazards.conflicts(touch, self.host.mine):
+                self._report_race(earlier, host_findings.race_with_free(earlier, offset))
+
     def reset(self) -> None:
         """Wait for all work, and unload the modules. What the host allocated is its owners' to free."""
-        with self._lock:
+        with self._working():
             self.synchronize()
             self._variables.clear()
             self.memory.free_heap()
 
     # Order
 
+    def position(self, stream: Stream | None) -> Clock:
+        """The work before this point of a stream, or with None all work. Asking orders nothing."""
+        with self.lock:
+            return self._streams.position(stream) if stream else self._streams.everything()
+
     def record_event(self, stream: Stream) -> Clock:
-        with self._lock:
-            return self._streams.position(stream)
+        with self.lock:
+            return self._streams.mark(stream)
 
     def wait_for_event(self, stream: Stream, event: Clock) -> None:
-        with self._lock:
+        with self.lock:
             self._streams.wait(stream, event)
 
-    def synchronize(self, stream: Stream = LEGACY) -> None:
-        """Make the host wait for a stream. The legacy stream waits for all, so it means the device."""
-        self.synchronize_event(self.record_event(stream))
+    def is_awaited(self, work: Clock) -> bool:
+        """Whether the host already knows this work to be done."""
+        return (work | self.host.anyone) == self.host.anyone
+
+    def synchronize(self, stream: Stream | None = None) -> None:
+        """Make the host wait for a stream, or for the whole device."""
+        self.synchronize_event(self.record_event(stream) if stream else self.position(None))
 
     def synchronize_event(self, event: Clock) -> None:
-        with self._lock:
+        with self._working():
             self._end_copies(event)
             self._streams.host_waits(event)
             self._hazards.drop_before(self.host.of_each())
+            self._uncover()
 
     def finish(self) -> None:
         """Make every host thread wait for all work, as at the end of a program."""
-        with self._lock:
-            self.host.tell_everyone(self.record_event(LEGACY))
+        with self._working():
+            self.host.tell_everyone(self.position(None))
             self.synchronize()
 
     def call_back(self, stream: Stream, callback: Callable[[], object]) -> None:
-        with self._lock:
-            done = self._streams.position(stream)
-            self._end_copies(done)
-            self._before_callbacks |= done
+        """Run a callback now, in this thread."""
+        with self.lock:
+            done = self._streams.mark(stream)
+            self.signal_host(done)
             with self.host.in_callback(done):
                 callback()
 
+    def enqueue_callback(self, stream: Stream) -> tuple[int, Clock]:
+        """Queue a callback that another thread will run. Returns its number, and the work before it."""
+        with self.lock:
+            return self._streams.enqueue(stream)
+
+    def signal_host(self, done: Clock) -> None:
+        """Note that the host may learn, by means that cannot be seen, that this work is done."""
+        with self._working():
+            self._end_copies(done)
+            self._before_signals |= done
+            self._uncover()
+
     # Work
 
-    def copy_to_device(
-        self, target: int, source: int, size: int, stream: Stream, is_blocking: bool = False
+    def copy(self, target: Box, source: Box, stream: Stream, is_blocking: bool = False) -> None:
+        """Copy bytes, and with them whether they were ever written."""
+        with self.copying(target, source, stream, is_blocking):
+            target.data[...] = source.data
+            defined = source.defined
+            is_whole = defined is None or defined.min() == 0xFF
+            target.allocation.is_uncertain |= source.allocation.is_uncertain
+            if (plane := target.defined) is not None:
+                plane[...] = 0xFF if is_whole else defined
+            if defined is None or is_whole or not target.allocation.is_on_host:
+                return
+            paint_words(target.data, defined, target.allocation.address + target.offset)
+            if not (source.allocation.is_on_host or target.allocation.is_managed):
+                size = source.end - source.offset
+                self.report_unwritten(source.allocation, source.offset, size, source.data)
+
+    @contextlib.contextmanager
+    def copying(
+        self, target: Box, source: Box, stream: Stream, is_blocking: bool
+    ) -> Iterator[None]:
+        """Queue a copy, whose bytes the caller moves inside the block, and wait as a driver would."""
+        to_host, from_host = (_is_hosts(box.allocation) for box in (target, source))
+        if to_host or from_host:
+            what = "a copy to the host" if to_host else "a copy to the device"
+        else:
+            what = "a copy on the device"
+        if is_blocking and from_host:
+            self.synchronize(stream)
+        with self._work(what, stream, [source.touch(is_write=False), target.touch(is_write=True)]):
+            yield
+        # From pageable memory a blocking call returns once the bytes are staged, before they arrive.
+        is_staged = source.allocation.is_pageable and not target.allocation.is_on_host
+        involves_host = target.allocation.is_on_host or source.allocation.is_on_host
+        must_wait = target.allocation.is_pageable or (to_host and from_host)
+        if must_wait or (is_blocking and involves_host and not is_staged):
+            self.synchronize(stream)
+
+    def report_unwritten(
+        self, allocation: Allocation, offset: int, size: int, like: np.ndarray | None
     ) -> None:
-        allocation, offset = self.memory.locate(target, size)
-        pinned = self._if_pinned(source, size, is_write=False)
-        touches = [Touch.of_range(allocation, offset, size, is_write=True), *pinned]
-        if is_blocking:
-            self.synchronize(stream)
-        with self._work("a copy to the device", stream, touches):
-            allocation.data[offset : offset + size] = host_bytes(source, size)
-            allocation.mark_written(offset, size)
-            undefined = undefined_bytes(host_bytes(source, size))
-            if undefined is not None and allocation.defined is not None:
-                allocation.defined[offset : offset + size] = ~undefined[:, 0]
-        # From pageable memory the call returns once the bytes are staged, before they arrive.
-        is_staged = not (pinned or allocation.is_on_host)
-        if _is_within_host(touches) or (is_blocking and not is_staged):
-            self.synchronize(stream)
+        if finding := host_findings.unwritten_copy(allocation, offset, size, like):
+            self._report(finding)
 
-    def copy_to_host(
-        self,
-        target: int,
-        source: int,
-        size: int,
-        stream: Stream,
-        is_blocking: bool = False,
-        *,
-        like: Array | None = None,
-        dtype: np.dtype = BYTE,
-        is_round_trip: bool = False,
-    ) -> None:
-        """Copy bytes to the host, with the pattern of `redlab.empty` where they were never written.
-
-        `like` is the array that is copied, as a view of its allocation, and `dtype` is its type.
-        `is_round_trip` says that the bytes came from the target, as a host array's do when it is a
-        kernel's argument. If that array is from `redlab.empty`, unwritten bytes are no finding.
-        """
-        allocation, offset = self.memory.locate(source, size)
-        pinned = self._if_pinned(target, size, is_write=True)
-        touches = [Touch.of_range(allocation, offset, size, is_write=False), *pinned]
-        with self._work("a copy to the host", stream, touches):
-            content = host_bytes(target, size)
-            undefined = undefined_bytes(content)
-            content[:] = allocation.data[offset : offset + size]
-            defined = allocation.defined_at(offset, size)
-            if defined is not None and is_round_trip and undefined is not None:
-                paint(content, defined | undefined[:, 0], dtype)  # the rest has its own pattern
-            elif defined is not None:
-                paint(content, defined, dtype)
-                if finding := host_findings.unwritten_copy(allocation, offset, size, like):
-                    self._report(finding)
-            if undefined is not None:
-                undefined[:, 0] = 0 if defined is None else ~defined
-        # To pageable memory the call returns only once the bytes have arrived.
-        if is_blocking or not pinned or _is_within_host(touches):
+    def fill(self, target: Box, value: bytes, stream: Stream, is_blocking: bool = False) -> None:
+        """Set each row to a value that is repeated."""
+        with self._work("a memset", stream, [target.touch(is_write=True)]):
+            row = np.frombuffer(value, np.uint8)
+            target.data[...] = (
+                row if len(row) == 1 else np.tile(row, target.extent.width // len(row))
+            )
+            if (plane := target.defined) is not None:
+                plane[...] = 0xFF
+        if is_blocking and target.allocation.is_on_host:
             self.synchronize(stream)
-
-    def copy_on_device(self, target: int, source: int, size: int, stream: Stream) -> None:
-        to, start = self.memory.locate(target, size)
-        origin, offset = self.memory.locate(source, size)
-        touches = [
-            Touch.of_range(origin, offset, size, is_write=False),
-            Touch.of_range(to, start, size, is_write=True),
-        ]
-        with self._work("a copy on the device", stream, touches):
-            content = to.data[start : start + size]
-            content[:] = origin.data[offset : offset + size]
-            to.is_uncertain |= origin.is_uncertain
-            defined = origin.defined_at(offset, size)
-            if defined is not None and to.is_on_host:
-                paint(content, defined, to.dtype)
-            if defined is None or to.defined is None:
-                to.mark_written(start, size)
-            else:
-                to.defined[start : start + size] = defined
-        if _is_within_host(touches):
-            self.synchronize(stream)
-
-    def fill(self, target: int, byte: int, size: int, stream: Stream) -> None:
-        allocation, offset = self.memory.locate(target, size)
-        touch = Touch.of_range(allocation, offset, size, is_write=True)
-        with self._work("a memset", stream, [touch]):
-            allocation.data[offset : offset + size] = byte & 0xFF
-            allocation.mark_written(offset, size)
 
     @contextlib.contextmanager
     def launching(
-        self, kernel: Kernel, arguments: Sequence[Argument], stream: Stream
+        self,
+        kernel: Kernel,
+        arguments: Sequence[Argument],
+        stream: Stream,
+        *,
+        starts_early: bool = False,
     ) -> Iterator[Attachment]:
-        """Queue a launch. The caller runs the kernel inside the block, with the attachment it yields."""
-        with self._lock:
+        """Queue a launch. The caller runs the kernel inside the block, with the attachment it yields.
+
+        One that `starts_early` may overlap with the launch before it, until it waits for that.
+        """
+        with self._working():
             for name, allocation in self._allocations_of(arguments):
                 allocation.name = name
                 if allocation.is_on_host:
                     whole = Touch.of_range(allocation, 0, allocation.size, is_write=False)
                     self._look_for_changes(whole)
-            for allocation in self.memory.mapped:
-                _note_host_writes(allocation)
-            # A launch in the legacy stream can race with nothing but the host.
-            wants_footprint = stream != LEGACY or self.memory.has_mapped
+            for allocation in list(self._patterned):
+                self._note_host_writes(allocation)
             variables = self._variables.setdefault(kernel, {})
             for name in [name for name in variables if _holds_error(kernel, name)]:
                 del variables[name]  # Numba's launch clears them
-            attachment = Attachment(self.memory, variables, wants_footprint)
+            attachment = Attachment(self.memory, variables, starts_early=starts_early)
+            attachment.wants_footprint = self._is_tracked(stream) or self.memory.has_mapped
             yield attachment
-            self._enqueue(f"the launch of {kernel.name}", stream, attachment.footprint)
+            if (
+                kernel.loaded_module is None
+            ):  # a launch from bytes sees to this, since it may be a repeat
+                note_writes(attachment.footprint)
+            early = self._streams.early_position(stream) if starts_early else None
+            before = self._enqueue(
+                f"the launch of {kernel.name}", stream, attachment.footprint, early
+            )
+            is_in_turn = early is None or attachment.waits_first
+            self._streams.note_release(stream, before if is_in_turn else early)
 
     def note_cut_short(self, arguments: Sequence[Argument]) -> None:
         """Note that a launch did not finish, so that what it left unwritten is not reported later."""
@@ -226,63 +267,123 @@ class Device:
 
     def host_accesses(
         self, start: int, runs: Callable[[], tuple[Offsets, Offsets]], is_write: bool
-    ) -> None:
+    ) -> bool:
         """Check the host's access to an array at `start` against the work that is under way.
 
-        `runs` gives the bytes that are touched, and is called only if they may matter.
+        `runs` gives the bytes that are touched, and is called only if they may matter. Returns
+        whether they met any of that work.
         """
         allocation = self.memory.pinned(start, 1)
         if allocation is None or not self._hazards.is_pending(allocation):
-            return
+            return False
         starts, ends = np.subtract(runs(), allocation.address)
         if not starts.size:
-            return
+            return False
         touch = Touch(allocation, starts, ends, is_write)
-        with self._lock:
-            for earlier, offset in self._hazards.conflicts(touch, self.host.mine):
+        with self.lock:
+            conflicts = list(self._hazards.conflicts(touch, self.host.mine))
+            for earlier, _ in conflicts:
+                if earlier.touch.is_signal and earlier.touch.is_write:
+                    self.signal_host(earlier.work.with_all_before)
+            is_polling = any(earlier.touch.is_signal for earlier, _ in conflicts)
+            for earlier, offset in () if is_polling else conflicts:
                 self._report_race(earlier, host_findings.race_with_host(earlier, touch, offset))
             if is_write:
                 self._hazards.expect_change(touch)
+        return bool(conflicts)
 
     def _allocations_of(self, arguments: Sequence[Argument]) -> Iterator[tuple[str, Allocation]]:
         for name, array in pointed_arrays(arguments):
             if view := self.memory.view_for(array):
                 yield name, view.allocation
 
-    def _if_pinned(self, pointer: int, size: int, is_write: bool) -> list[Touch]:
-        pinned = self.memory.pinned(pointer, size)
-        return [Touch.of_range(pinned, pointer - pinned.address, size, is_write)] if pinned else []
+    def _is_tracked(self, stream: Stream) -> bool:
+        """Among blocking streams, work in the legacy one can race with nothing but the host."""
+        return self._tracks_all or stream != LEGACY
+
+    @contextlib.contextmanager
+    def _working(self) -> Iterator[None]:
+        """Take the lock, and open meanwhile what the guard keeps from the host."""
+        with self.lock:
+            self._depth += 1
+            try:
+                if self.guard and self._depth == 1:
+                    self.guard.open()
+                yield
+            finally:
+                self._depth -= 1
+                if self.guard and self._depth == 0:
+                    self.guard.shut()
 
     @contextlib.contextmanager
     def _work(self, what: str, stream: Stream, touches: Sequence[Touch]) -> Iterator[None]:
-        with self._lock:
+        with self._working():
             for touch in touches:
-                self._look_for_changes(touch)
-                _note_host_writes(touch.allocation)
+                if touch.allocation.is_on_host:
+                    self._look_for_changes(touch)
+                    self._note_host_writes(touch.allocation)
+                    if not (touch.is_write and len(touch.starts) == 1):
+                        touch.allocation.pull(int(touch.starts[0]), int(touch.ends[-1]))
             yield
+            note_writes(touches)
             self._enqueue(what, stream, touches)
 
-    def _enqueue(self, what: str, stream: Stream, touches: Sequence[Touch]) -> None:
+    def _enqueue(
+        self, what: str, stream: Stream, touches: Sequence[Touch], early: Clock | None = None
+    ) -> Clock:
+        """Check work that has just run against all that is pending. Returns the work before it."""
         number, before = self._streams.enqueue(stream)
-        work = DeviceWork(what, stream, number, calling_line())
+        work = DeviceWork(what, stream, number, calling_line(), before)
+        _hand_over(touches)
+        work.is_staged = bool(touches) and touches[0].allocation.is_pageable
+        touches = [touch for touch in touches if not touch.allocation.is_pageable]
         for touch in touches:
-            for earlier, offset in self._hazards.conflicts(touch, before):
-                self._report_race(
-                    earlier, host_findings.race_between(earlier, Pending(work, touch), offset)
-                )
+            known = early if early is not None and touch.is_early else before
+            for earlier, offset in self._hazards.conflicts(touch, known):
+                later = Pending(work, touch)
+                if not earlier.is_before(before):
+                    self._report_race(earlier, host_findings.race_between(earlier, later, offset))
+                elif earlier.touch.is_write or earlier.touch.is_late:
+                    self._report(host_findings.race_in_overlap(earlier, later, offset))
             if touch.is_write:
                 self._hazards.expect_change(touch)
         for touch in touches:
-            if stream != LEGACY or touch.allocation.is_on_host:
+            if self._is_tracked(stream) or touch.allocation.is_on_host:
                 self._hazards.add(work, touch)
+        self._cover(work, [touch for touch in touches if touch.allocation.is_on_host])
+        return before
+
+    def _cover(self, work: DeviceWork, touches: Sequence[Touch]) -> None:
+        if self.guard is None:
+            return
+        if any(each.is_signal and each.is_write and not each.allocation.margin for each in touches):
+            self.signal_host(work.with_all_before)  # the guard would not see the host poll there
+            return
+        for touch in touches:
+            self.guard.cover(touch)
+
+    def _uncover(self) -> None:
+        """Give the host back the memory of the work that it may know to be done."""
+        if self.guard and (covered := self.guard.covered):
+            done = self.host.anyone | self._before_signals
+            for allocation in covered:
+                self.guard.cover_only(allocation, self._hazards.touches_after(allocation, done))
 
     def _report_race(self, earlier: Pending, race: Finding) -> None:
+        is_signalled = earlier.is_before(self._before_signals)
         if not earlier.is_before(self.host.anyone):
-            self._report(race)
+            self._report(host_findings.unless_signalled(race) if is_signalled else race)
         elif not may_have_waited_unseen():
             self._report(host_findings.awaited_elsewhere(race))
-        elif earlier.is_before(self._before_callbacks):
+        elif is_signalled:
             self._report(host_findings.unless_signalled(race))
+
+    def _note_host_writes(self, allocation: Allocation) -> None:
+        """Mark mapped and managed memory as written wherever it no longer holds the pattern."""
+        if allocation in self._patterned:
+            undefined = undefined_bytes(allocation.data)
+            assert undefined is not None and allocation.defined is not None
+            allocation.defined |= ~undefined[:, 0]
 
     def _look_for_changes(self, touch: Touch) -> None:
         self._report_changes(self._hazards.changed_under(touch))
@@ -295,17 +396,23 @@ class Device:
             self._report(host_findings.changed_by_host(copy))
 
 
-def _is_within_host(touches: Sequence[Touch]) -> bool:
-    """Whether a copy is from host memory to host memory, which always makes the host wait."""
-    return all(touch.allocation.is_on_host and not touch.allocation.is_managed for touch in touches)
+def note_writes(touches: Iterable[Touch]) -> None:
+    for touch in touches:
+        touch.allocation.version += touch.is_write
 
 
-def _note_host_writes(allocation: Allocation) -> None:
-    """Mark mapped and managed memory as written wherever it no longer holds the pattern."""
-    if allocation.is_on_host and allocation.defined is not None:
-        undefined = undefined_bytes(allocation.data)
-        assert undefined is not None
-        allocation.defined |= ~undefined[:, 0]
+def _hand_over(touches: Sequence[Touch]) -> None:
+    """Give another process what has been written to its memory."""
+    written = [touch for touch in touches if touch.is_write and touch.allocation.host_side]
+    for allocation in {touch.allocation for touch in written}:
+        assert allocation.host_side
+        runs = merged_runs([touch for touch in written if touch.allocation is allocation])
+        allocation.host_side.push(allocation, *runs)
+
+
+def _is_hosts(allocation: Allocation) -> bool:
+    """Whether a copy takes this for the host's memory. It takes managed memory for the device's."""
+    return allocation.is_on_host and not allocation.is_managed
 
 
 def _holds_error(kernel: Kernel, variable: str) -> bool:

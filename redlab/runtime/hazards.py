@@ -10,7 +10,7 @@ from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.work_clocks import Clock, Stream
 
 
-@dataclass(frozen=True)
+@dataclass
 class DeviceWork:
     """A launch, a copy or a fill."""
 
@@ -18,6 +18,12 @@ class DeviceWork:
     stream: Stream
     number: int
     queued_at: HostLine
+    before: Clock  # the work that it comes after
+    is_staged: bool = False  # a copy from pageable memory
+
+    @property
+    def with_all_before(self) -> Clock:
+        return self.before | Clock(0, {self.stream: self.number})
 
 
 class Pending(NamedTuple):
@@ -56,6 +62,14 @@ class Hazards:
                 if (offset := touch.first_conflict(pending.touch)) is not None:
                     yield pending, offset
 
+    def touches_after(self, allocation: Allocation, done: Clock) -> Iterator[Touch]:
+        """The accesses to an allocation by work that is not in `done`."""
+        for queue in list(self._queues.get(allocation, {}).values()):
+            for pending in reversed(queue.values()):
+                if pending.is_before(done):
+                    break
+                yield pending.touch
+
     def add(self, work: DeviceWork, touch: Touch) -> None:
         queues = self._queues.setdefault(touch.allocation, {})
         queue = queues.setdefault((work.stream, touch.is_write), {})
@@ -64,12 +78,14 @@ class Hazards:
             work.queued_at,
             touch.line,
             touch.is_strong,
+            touch.is_late,
             touch.starts.tobytes(),
             touch.ends.tobytes(),
         )
         queue.pop(key, None)
         queue[key] = Pending(work, touch)
-        if touch.allocation.is_on_host and touch.line is None:
+        # A margin marks a child process's memory, in which the guard sees every access.
+        if touch.allocation.is_on_host and touch.line is None and not touch.allocation.margin:
             checksums = self._checksums.setdefault(touch.allocation, {})
             checksums[work.stream, key] = queue[key], _checksum(touch)
 
@@ -128,4 +144,5 @@ def _may_overlap(one: Touch, other: Touch) -> bool:
 
 
 def _checksum(touch: Touch) -> int:
+    touch.allocation.pull(int(touch.starts[0]), int(touch.ends[-1]))
     return zlib.crc32(touch.allocation.data[touch.starts[0] : touch.ends[-1]].data)

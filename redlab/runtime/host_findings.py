@@ -2,6 +2,7 @@
 
 import linecache
 import sys
+import threading
 from dataclasses import replace
 from types import FrameType, FunctionType
 
@@ -13,8 +14,9 @@ from redlab.model.arrays import Array, address_of, padding_of
 from redlab.model.footprints import Touch
 from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.hazards import Pending
+from redlab.runtime.work_clocks import LEGACY
 
-_LIBRARIES = {"redlab", "numba", "numba_cuda", "numba_cuda_mlir", "numpy", "contextlib", "weakref"}
+_LIBRARIES = set("redlab cuda numba numba_cuda numba_cuda_mlir numpy contextlib weakref".split())
 _MAX_SOURCE_CHARACTERS = 200
 
 
@@ -22,15 +24,25 @@ def _is_library(module: str) -> bool:
     return module.partition(".")[0] in _LIBRARIES and ".tests." not in module
 
 
+class _Caller(threading.local):
+    line: HostLine | None = None
+
+
+# A thread that works for another process, or for a graph, says here which line it works for.
+CALLER = _Caller()
+
+
 def calling_line() -> HostLine:
     """The line of the user's program that is running now."""
+    if CALLER.line:
+        return CALLER.line
     frame: FrameType = sys._getframe()
     while frame.f_back and _is_library(frame.f_globals.get("__name__", "")):
         frame = frame.f_back
     return HostLine(frame.f_code.co_filename, frame.f_lineno)
 
 
-def _site(line: HostLine, access: str, note: str) -> Site:
+def site_at(line: HostLine, access: str, note: str) -> Site:
     text = (
         line.text
         or " ".join(linecache.getline(line.file, line.number).split())[:_MAX_SOURCE_CHARACTERS]
@@ -39,8 +51,8 @@ def _site(line: HostLine, access: str, note: str) -> Site:
 
 
 def _name(allocation: Allocation) -> str:
-    if allocation.name:
-        return allocation.name
+    if allocation.name or allocation.origin:
+        return allocation.name or allocation.origin
     kind = "pinned array" if allocation.is_on_host else "array"
     if allocation.made_at is None:
         return "device memory"
@@ -55,10 +67,10 @@ def _sites(label: str, pending: Pending) -> list[Site]:
     work, touch = pending
     does = f"({label}) {work.what} {_access(touch)}s it"
     if touch.line is None:
-        return [_site(work.queued_at, HOST_CALL, f"{does}, in {work.stream.name}")]
+        return [site_at(work.queued_at, HOST_CALL, f"{does}, in {work.stream.name}")]
     return [
-        _site(touch.line, _access(touch), does),
-        _site(work.queued_at, HOST_CALL, f"queued here, in {work.stream.name}"),
+        site_at(touch.line, _access(touch), does),
+        site_at(work.queued_at, HOST_CALL, f"queued here, in {work.stream.name}"),
     ]
 
 
@@ -73,6 +85,18 @@ def _race(first: Pending, second: str, sites: list[Site], offset: int, help: str
 
 def race_between(first: Pending, second: Pending, offset: int) -> Finding:
     help = "use one stream, or record an event after (1) and make the stream of (2) wait for it"
+    if first.work.stream == LEGACY and not second.work.stream.is_blocking:
+        help = f"a non-blocking stream does not wait for the default one; {help}"
+        if first.work.is_staged:
+            help = f"a copy from pageable memory may return before its bytes arrive, and {help}"
+    return _race(first, second.work.what, _sites("2", second), offset, help)
+
+
+def race_in_overlap(first: Pending, second: Pending, offset: int) -> Finding:
+    help = (
+        "(2) is launched to overlap with (1); call cudaGridDependencySynchronize(), or"
+        " griddepcontrol.wait, before this access"
+    )
     return _race(first, second.work.what, _sites("2", second), offset, help)
 
 
@@ -80,12 +104,17 @@ _WAIT = "wait for (1) first: synchronize its stream, or an event recorded after 
 
 
 def race_with_host(first: Pending, touch: Touch, offset: int) -> Finding:
-    site = _site(calling_line(), HOST_CALL, f"(2) the host {_access(touch)}s it")
+    site = site_at(calling_line(), HOST_CALL, f"(2) the host {_access(touch)}s it")
     return _race(first, f"a {_access(touch)} by the host", [site], offset, _WAIT)
 
 
+def race_with_free(first: Pending, offset: int) -> Finding:
+    site = site_at(calling_line(), HOST_CALL, "(2) the host frees it, and this call does not wait")
+    return _race(first, "a free by the host", [site], offset, _WAIT)
+
+
 def changed_by_host(first: Pending) -> Finding:
-    site = _site(calling_line(), HOST_CALL, "(2) the host has written it before it gets here")
+    site = site_at(calling_line(), HOST_CALL, "(2) the host has written it before it gets here")
     message = (
         f"the host writes {_name(first.touch.allocation)} while {first.work.what} may be under way"
     )
@@ -115,7 +144,7 @@ def spoiled_by_tuning(kernel: FunctionType, config: str, arrays: list[str]) -> F
     lines = linecache.getlines(code.co_filename)
     below = range(code.co_firstlineno, len(lines) + 1)
     number = next((n for n in below if lines[n - 1].lstrip().startswith("def ")), below.start)
-    site = _site(HostLine(code.co_filename, number), HOST_CALL, f"with {config}")
+    site = site_at(HostLine(code.co_filename, number), HOST_CALL, f"with {config}")
     message = (
         f"a second run of {kernel.__name__} changes {names},"
         " so the first call with each key is wrong on a GPU"
@@ -147,10 +176,10 @@ def unwritten_copy(
     unwritten = defined.size - np.count_nonzero(defined)
     if not unwritten:
         return None
-    sites = [_site(calling_line(), HOST_CALL, "copied to the host here")]
+    sites = [site_at(calling_line(), HOST_CALL, "copied to the host here")]
     if allocation.made_at:
-        sites.append(_site(allocation.made_at, HOST_CALL, "allocated here"))
-    name = allocation.name or "device memory"
+        sites.append(site_at(allocation.made_at, HOST_CALL, "allocated here"))
+    name = allocation.name or allocation.origin or "device memory"
     if unwritten == defined.size:
         message = f"a copy to the host reads {name}, which was never written"
         help = "no launch stored to it: check the conditions around the store, or fill it first"

@@ -5,7 +5,7 @@ import math
 import re
 
 from redlab.compilers.kernel import Kernel
-from redlab.compilers.nvidia.assembler import assemble, require_valid
+from redlab.compilers.nvidia.assembler import assemble, entry_figures, require_valid
 from redlab.errors import LaunchError, PtxError
 from redlab.ir.layout import round_up
 from redlab.lockstep.lower.reach import Reach, find_reach
@@ -36,14 +36,15 @@ class Needs:
         module = kernel.module
         self._entry = module.functions[kernel.entry]
         self.reach = find_reach(module, self._entry)
-        self._static_shared_bytes = _static_shared_bytes(self.reach)
+        self.static_shared_bytes = _static_shared_bytes(self.reach)
         self._min_shared_bytes = kernel.min_shared_bytes
         self._extra_threads = kernel.extra_threads
         self._is_cooperative = kernel.is_cooperative or _synchronizes_grid(self.reach)
         self._require_architecture(module)
         self._require_loadable(module)
-        self.is_valid = self._uses_assembler and require_valid(
-            self._sources, self._max_registers, self._gpu
+        self._is_loaded = kernel.loaded_module is not None  # and so has been validated
+        self.is_valid = self._is_loaded or (
+            self._uses_assembler and require_valid(self._sources, self._max_registers, self._gpu)
         )
 
     def fit(self, shape: Shape) -> Shape:
@@ -68,7 +69,10 @@ class Needs:
                 f" launch at most {max_warps(registers, self._gpu) * WARP_LANES} threads a block, or give"
                 " the kernel launch bounds"
             )
-        if self._is_cooperative and shape.blocks > resident:
+        is_cooperative = (
+            self._is_cooperative if shape.is_cooperative is None else shape.is_cooperative
+        )
+        if is_cooperative and shape.blocks > resident:
             raise LaunchError(
                 f"{self._name} needs a cooperative launch, whose blocks must all fit on the GPU at"
                 f" once: {resident:,} blocks of {threads:,} threads do, but not {shape.blocks:,}"
@@ -96,7 +100,7 @@ class Needs:
         is_specific = module.target.endswith("a")
         limits = {
             "static shared memory": (
-                self._static_shared_bytes,
+                self.static_shared_bytes,
                 self._gpu.max_shared_bytes if is_specific else self._gpu.default_shared_bytes,
             ),
             "constant memory": (_constant_bytes(module), self._gpu.constant_bytes),
@@ -148,11 +152,12 @@ class Needs:
             grid = tuple(size * part for size, part in zip(grid, cluster, strict=True))
         if any(size % part for size, part in zip(grid, cluster, strict=True)):
             raise LaunchError(f"grid {grid} is no multiple of the kernel's cluster {cluster}")
-        return launch_shape(grid, shape.block, shape.shared_bytes, cluster)
+        checked = launch_shape(grid, shape.block, shape.shared_bytes, cluster)
+        return dataclasses.replace(checked, is_cooperative=shape.is_cooperative)
 
     def _require_shared(self, shape: Shape) -> int:
         """Raise if a block has too much shared memory, and otherwise return how many bytes it has."""
-        static = self._static_shared_bytes
+        static = self.static_shared_bytes
         dynamic = shape.shared_bytes
         limit = self._gpu.max_shared_bytes if self._may_opt_in else self._gpu.default_shared_bytes
         if static + dynamic > limit:
@@ -170,6 +175,10 @@ class Needs:
         )
         if not self._uses_assembler or shape.blocks <= at_worst:
             return {}
+        if self._is_loaded:
+            return (
+                entry_figures(self._sources, self._entry.name, self._max_registers, self._gpu) or {}
+            )
         assembly = assemble(self._sources, self._max_registers, self._gpu)
         if assembly.refusal:
             raise PtxError(assembly.refusal)

@@ -132,6 +132,7 @@ def launch(
     trace: bool = False,
     stop: threading.Event | None = None,
     on_copies: bool = False,
+    prints: bool = True,
 ) -> tuple[Report, BaseException | None]:
     """Run a bound kernel under each schedule that its options ask for.
 
@@ -147,7 +148,7 @@ def launch(
         own = watcher.schedule or own
         watcher.starts(WatchedLaunch(kernel, given_shape, arguments, options, attachment))
     recorder = current_recorder()
-    if recorder:
+    if recorder or (attachment and attachment.wants_undoing):
         own = dataclasses.replace(own, may_be_repeated=True)
     allocations = [*allocations, *allocations_of(array for _, array in pointed_arrays(arguments))]
 
@@ -192,6 +193,8 @@ def launch(
                 recorder.record(report, [own, *others], trace_again)
     if not on_copies:
         outcome.commit()
+        if attachment and attachment.wants_undoing:
+            attachment.undone = outcome.journal.undone
     _note_omissions(kernel, report, options)
     report._resources = functools.partial(
         resources,
@@ -201,10 +204,11 @@ def launch(
         shape.shared_bytes,
         kernel.max_registers,
         options.gpu,
+        is_one_of_many=kernel.loaded_module is not None,
     )
     if watcher:
         watcher.ends(report, on_copies)
-    if report.output and not on_copies:
+    if report.output and prints and not on_copies:
         print(report.output, end="", flush=True)
     return report, exception
 

@@ -4,12 +4,13 @@ import contextlib
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Stream:
+class Stream(NamedTuple):
     name: str
-    owner: object = None  # tells the threads' default streams apart
+    owner: object = None  # tells streams of one name apart
+    is_blocking: bool = True  # whether it waits for the legacy stream, and that for it
 
 
 LEGACY = Stream("the default stream")
@@ -26,6 +27,8 @@ class Clock:
         return number <= self.latest.get(stream, self.floor)
 
     def __or__(self, other: "Clock") -> "Clock":
+        if not other.latest and other.floor <= self.floor:
+            return self
         floor = max(self.floor, other.floor)
         latest: dict[Stream, int] = {}
         for stream, number in (*self.latest.items(), *other.latest.items()):

@@ -19,7 +19,7 @@ from redlab.ptx.locations import file_directive_text
 ENVIRONMENT = ("CPATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
 
 # These options make nvcc accept more code and change none, and most projects' builds pass them.
-_LENIENT = ("--expt-relaxed-constexpr", "--extended-lambda", "--disable-warnings")
+LENIENT = ("--expt-relaxed-constexpr", "--extended-lambda", "--disable-warnings")
 _INSTANCE = "redlab_chosen_instance"
 _INSTANCE_POINTER = re.compile(rf"^.*\b{_INSTANCE} = ([\w$]+);$", re.MULTILINE)
 
@@ -106,9 +106,9 @@ def compile_to_ptx(request: Request) -> Compiled:
         folder = Path(name)
         # nvcc runs its steps through a shell, and splits options at commas. Going through
         # files keeps the user's paths and macros as they are.
-        (folder / "redlab_input.cu").write_text(_input_text(request), "utf-8")
+        (folder / "redlab_input.cu").write_text(input_text(request), "utf-8")
         (folder / "preprocessing").write_bytes(os.fsencode(_preprocessor_options(request)))
-        command += [*_LENIENT, *request.code_options, "-Xcompiler", "@preprocessing"]
+        command += [*LENIENT, *request.code_options, "-Xcompiler", "@preprocessing"]
         try:
             run = subprocess.run(
                 [*command, "redlab_input.cu", "-o", "output.ptx"],
@@ -126,12 +126,12 @@ def compile_to_ptx(request: Request) -> Compiled:
                 log.replace("redlab_input.cu", request.source.name) or "nvcc wrote no PTX"
             )
         ptx = (folder / "output.ptx").read_text("utf-8", "replace")
-        files = _prerequisites(os.fsdecode((folder / "dependencies").read_bytes()))
+        files = prerequisites(os.fsdecode((folder / "dependencies").read_bytes()))
     pointer = _INSTANCE_POINTER.search(ptx)
     return Compiled(_INSTANCE_POINTER.sub("", ptx), pointer[1] if pointer else None, files)
 
 
-def _input_text(request: Request) -> str:
+def input_text(request: Request) -> str:
     """The source under its own name, as nvcc is given it.
 
     For a template kernel it ends with a pointer, which makes nvcc instantiate the kernel and name
@@ -145,21 +145,30 @@ def _input_text(request: Request) -> str:
 
 
 def _preprocessor_options(request: Request) -> str:
-    """The text of a response file for the preprocessor.
-
-    The source's folder comes last for <...>, so that a project's "math.h" does not hide <math.h>.
-    """
+    """The text of a response file for the preprocessor."""
     options = ["-MD", "-MF", "dependencies", "-MT", "input"]
-    options += ["-iquote", request.folder, "-idirafter", request.folder]
-    options += [*(f"-I{folder}" for folder in request.flags.folders), *request.flags.macros]
     if request.flags.forced_includes:
         # nvcc's own forced include would come after the user's, which need it.
         for file in ("cuda_runtime.h", *request.flags.forced_includes):
             options += ["-include", file]
+    return f"{search_options(request)}\n{_response_text(options)}"
+
+
+def search_options(request: Request) -> str:
+    """The folders of headers and the macros, as the text of a response file.
+
+    The source's folder comes last for <...>, so that a project's "math.h" does not hide <math.h>.
+    """
+    options = ["-iquote", request.folder, "-idirafter", request.folder]
+    options += [*(f"-I{folder}" for folder in request.flags.folders), *request.flags.macros]
+    return _response_text(options)
+
+
+def _response_text(options: list[str]) -> str:
     return "\n".join(re.sub(r"""[\s\\'"]""", r"\\\g<0>", option) for option in options)
 
 
-def _prerequisites(rule: str) -> tuple[str, ...]:
+def prerequisites(rule: str) -> tuple[str, ...]:
     """The files in a make rule, apart from our own temporary ones."""
     words = re.findall(r"(?:\\ |\S)+", rule.replace("\\\n", " "))
     paths = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)

@@ -72,10 +72,10 @@ def compile_mlir(
     try:
         return _compile(given, entry_as_text(entry, "kernel"), pipeline, tool)
     except CompileError as error:
-        raise CompileError(_quoting_source(str(error), given)) from None
+        raise CompileError(quoting_source(str(error), given)) from None
 
 
-def _quoting_source(message: str, source: SourceText) -> str:
+def quoting_source(message: str, source: SourceText) -> str:
     """Quote the source's own lines in mlir-opt's diagnostics.
 
     After a first pipeline it is given that pipeline's output, and takes its quotations from there.
@@ -97,7 +97,7 @@ def _compile(
 ) -> Kernel:
     text = given.text
     outlined = ""
-    if pipeline and _needs_kernels(pipeline) and has_launch(text):
+    if pipeline and needs_kernels(pipeline) and has_launch(text):
         text = outlined = _outline(tool, text, given.name)
     if pipeline:
         text = run_pipeline(SourceText(given.name, text), pipeline, tool)
@@ -150,7 +150,7 @@ def finish_lowering(
     return kernel
 
 
-def _needs_kernels(pipeline: str | Sequence[str]) -> bool:
+def needs_kernels(pipeline: str | Sequence[str]) -> bool:
     """Whether a pipeline has passes that would find nothing to work on before outlining."""
     passes = " ".join(_as_flags(pipeline))
     is_for_kernels = re.search(r"gpu\.(module|func)\(|convert-gpu-to-|all-reduce", passes)

@@ -4,13 +4,16 @@ A lone module is assembled as a whole program, as a driver does it. One that cal
 modules, or in the device runtime, is assembled for separate linking, where calls take more registers.
 """
 
+import contextlib
 import functools
+import json
 import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from redlab._support import disk_cache
 from redlab._support.source_text import SourceText
 from redlab.compilers.nvidia import binary_tools
 from redlab.errors import PtxError
@@ -70,6 +73,43 @@ def assemble(
     if not binary_tools.are_installed():
         return Assembly()
     return _assemble(sources, max_registers, gpu.architecture)
+
+
+@functools.lru_cache(maxsize=1024)
+def entry_figures(
+    sources: tuple[SourceText, ...], entry: str, max_registers: int | None, gpu: Gpu
+) -> dict[str, int] | None:
+    """The figures of one kernel of a whole program, whose other kernels could take minutes."""
+    if not binary_tools.are_installed():
+        return None
+    source = next(each for each in sources if f".entry {entry}" in each.text)
+    options = [f"--entry={entry}", *([f"--maxrregcount={max_registers}"] if max_registers else [])]
+    tool = Path(binary_tools.find_tool("ptxas")).stat()
+    key = disk_cache.key_of("figures", source.text, options, gpu.architecture, tool.st_mtime_ns)
+    if stored := disk_cache.read(key):
+        return json.loads(stored)
+    text = _plain(source.text)
+    target = f"sm_{_target([text], gpu.architecture)}"
+    figures = None
+    with tempfile.TemporaryDirectory(prefix="redlab-") as folder:
+        with contextlib.suppress(binary_tools.ToolCrash):
+            for more in ([], [_SEPARATELY]):
+                figures = figures or _figures(_ptxas(text, target, options + more, folder)).get(
+                    entry
+                )
+    disk_cache.write(key, json.dumps(figures).encode())
+    return figures
+
+
+def write_cubin(text: str, gpu_name: str, target: Path) -> None:
+    """Assemble a module for its symbols and their values. Its code is not optimised, and is never run."""
+    options = [_SEPARATELY, "--opt-level=0", "-o", target.name]
+    try:
+        errors = _ERROR.findall(_ptxas(_plain(text), gpu_name, options, str(target.parent)))
+    except binary_tools.ToolCrash as crash:
+        errors = [("", f"it crashes ({crash})")]
+    if errors:
+        raise PtxError(_describe(SourceText("the program's PTX", text), *errors[0]))
 
 
 def check_syntax(sources: tuple[SourceText, ...], gpu: Gpu = DEFAULT_GPU) -> Assembly:

@@ -1,7 +1,7 @@
 """A kernel's registers, spills and occupancy, as the assembler reports them."""
 
 from redlab._support.source_text import SourceText
-from redlab.compilers.nvidia.assembler import assemble
+from redlab.compilers.nvidia.assembler import assemble, entry_figures
 from redlab.model.gpus import DEFAULT_GPU, Gpu
 from redlab.model.occupancy import blocks_per_multiprocessor, warps_of
 
@@ -13,8 +13,11 @@ def resources(
     shared_bytes: int,
     max_registers: int | None = None,
     gpu: Gpu = DEFAULT_GPU,
+    *,
+    is_one_of_many: bool = False,
 ) -> dict[str, float] | None:
-    figures = assembled_figures(sources, entry, max_registers, gpu)
+    find_figures = entry_figures if is_one_of_many else assembled_figures
+    figures = find_figures(sources, entry, max_registers, gpu)
     if figures is None:
         return None
     shared = figures["static_shared_bytes"] + shared_bytes

@@ -1,6 +1,7 @@
 """OpenMP `target` regions in Fortran, C and C++, linked with LLVM's device runtime.
 
 toolchain.py        the user's flang or clang: source to LLVM IR
+suffixes.py         the endings of their files
 programs.py         runs one of LLVM's programs
 device_runtime.py   where the runtime is, and how it is fetched
 ir_text.py          the functions and metadata in LLVM IR

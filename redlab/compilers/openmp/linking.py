@@ -8,6 +8,7 @@ import hashlib
 import re
 import sys
 import tempfile
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -59,25 +60,37 @@ def link(
 
     `tools` is a folder with llvm-link, opt and llc. Without it, llvmlite does their work.
     """
-    is_amd = f'target triple = "{AMD[0]}"' in ir
+    return link_modules([ir], region.name, _kept_symbols(ir, region), runtime, level, tools)
+
+
+def link_modules(
+    modules: Sequence[str],
+    name: str,
+    symbols: Sequence[str],
+    runtime: Path,
+    level: int,
+    tools: Path | None,
+) -> str:
+    """Return the assembly of these symbols, and of all that they need. Messages call that `name`."""
+    is_amd = f'target triple = "{AMD[0]}"' in modules[0]
     target = (*AMD, "") if is_amd else (*NVIDIA, "+ptx78")
-    # Line numbers are all that the checker reads, and NVIDIA's assembler is slow on the rest.
-    ir = re.sub(r"emissionKind: \w+", "emissionKind: DebugDirectivesOnly", ir)
-    ir = _without_stray_lines(ir if is_amd else _calling_libdevice(ir))
-    libraries = [SUPPORT / "fortran_runtime.ll"] if "@_FortranA" in ir else []
+    texts = [_prepared(ir, is_amd) for ir in modules]
+    libraries = [SUPPORT / "fortran_runtime.ll"] if any("@_FortranA" in ir for ir in texts) else []
     libraries.append(runtime)
-    if "@__nv_" in ir and (libdevice := find_libdevice()):
+    if any("@__nv_" in ir for ir in texts) and (libdevice := find_libdevice()):
         libraries.append(Path(libdevice))
-    kept = ",".join(_kept_symbols(ir, region))
+    kept = ",".join([*symbols, DEVICE_ENVIRONMENT])
 
     sources = [*libraries, Path(__file__), _LLVMLITE_LINKER]
     digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sources]
-    key = disk_cache.key_of("openmp", ir, kept, level, digests, _identity(tools))
+    key = disk_cache.key_of("openmp", texts, kept, level, digests, _identity(tools))
     if stored := disk_cache.read(key):
         return stored.decode()
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "region.ll").write_text(ir, "utf-8")
-        files = ["region.ll", *map(str, libraries)]
+        files = [f"region{number or ''}.ll" for number in range(len(texts))]
+        for file, ir in zip(files, texts, strict=True):
+            Path(folder, file).write_text(ir, "utf-8")
+        files += map(str, libraries)
         try:
             if tools:
                 assembly = _with_tools(tools, folder, target, level, kept, files)
@@ -85,12 +98,17 @@ def link(
                 program = [sys.executable, "-P", str(_LLVMLITE_LINKER)]
                 assembly = run([*program, *target, str(level), kept, *files], folder)
         except Failure as failure:
-            advice = "" if _are_of_one_version(ir, runtime) else f"\n{_SAME_VERSION}"
-            problem = f"cannot link {region.name} with {runtime}:\n{failure}{advice}"
-            raise CompileError(problem) from None
-    _require_runtime_calls(assembly, ir, region, runtime)
+            advice = "" if _are_of_one_version(texts[0], runtime) else f"\n{_SAME_VERSION}"
+            raise CompileError(f"cannot link {name} with {runtime}:\n{failure}{advice}") from None
+    _require_runtime_calls(assembly, texts[0], name, runtime)
     disk_cache.write(key, assembly.encode())
     return assembly
+
+
+def _prepared(ir: str, is_amd: bool) -> str:
+    # Line numbers are all that the checker reads, and NVIDIA's assembler is slow on the rest.
+    ir = re.sub(r"emissionKind: \w+", "emissionKind: DebugDirectivesOnly", ir)
+    return _without_stray_lines(ir if is_amd else _calling_libdevice(ir))
 
 
 def _with_tools(
@@ -119,7 +137,7 @@ def _kept_symbols(ir: str, region: TargetRegion) -> list[str]:
     shared = r"^@([A-Za-z_][\w$.]*) = (?!private|internal|external)[^\n]*?\bglobal "
     own = [name for name in re.findall(shared, ir, re.M) if not name.startswith(("__o", "llvm."))]
     environment = f"{region.symbol}_kernel_environment"
-    return [region.symbol, environment, DEVICE_ENVIRONMENT, *own]
+    return [region.symbol, environment, *own]
 
 
 def _without_stray_lines(ir: str) -> str:
@@ -154,20 +172,20 @@ def _are_of_one_version(ir: str, runtime: Path) -> bool:
     return version == version_of(runtime, version)
 
 
-def _require_runtime_calls(assembly: str, ir: str, region: TargetRegion, runtime: Path) -> None:
+def _require_runtime_calls(assembly: str, ir: str, name: str, runtime: Path) -> None:
     missing = re.findall(r"^\.extern \.func[^\n]*\b(__kmpc_\w+)(?:\(\))?$", assembly, re.M)
     if not missing:
         return
     lacking = [
         construct
         for pattern, construct in _CONSTRUCTS.items()
-        if any(re.search(pattern, name) for name in missing)
+        if any(re.search(pattern, call) for call in missing)
     ]
     advice = (
         f"help: LLVM's runtime for GPUs does not support {' or '.join(lacking) or 'this construct'},"
         " so the program would not link for a GPU either; write the region in another way"
     )
     raise CompileError(
-        f"{region.name} calls {', '.join(missing)}, which the device runtime {runtime} lacks\n"
+        f"{name} calls {', '.join(missing)}, which the device runtime {runtime} lacks\n"
         + (advice if lacking or _are_of_one_version(ir, runtime) else _SAME_VERSION)
     )

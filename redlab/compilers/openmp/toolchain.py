@@ -15,11 +15,9 @@ from redlab._support.source_text import SourceText
 from redlab.compilers.cpp.request import Flags
 from redlab.compilers.openmp import device_runtime
 from redlab.compilers.openmp.programs import Failure, run
+from redlab.compilers.openmp.suffixes import CPP_SUFFIXES, FIXED_FORM_SUFFIXES, FORTRAN_SUFFIXES
 from redlab.errors import CompileError, RedlabError
 
-FIXED_FORM_SUFFIXES = (".f", ".for", ".ftn", ".f77", ".fpp")
-FORTRAN_SUFFIXES = (".f90", ".f95", ".f03", ".f08", ".f18", *FIXED_FORM_SUFFIXES)
-CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
 SUPPORT = Path(__file__).with_name("support")
 # Targets, as a triple and a processor. Every GPU that redlab knows runs code for sm_80.
 NVIDIA = "nvptx64-nvidia-cuda", "sm_80"
@@ -140,7 +138,6 @@ def emit_ir(
 
     With `describes_variables` it is unoptimised, and has all debug information.
     """
-    suffix = suffix_of(source)
     home = (
         os.path.dirname(os.path.abspath(source.path.expanduser())) if source.path else os.getcwd()
     )
@@ -148,17 +145,9 @@ def emit_ir(
     own += [*flags.macros, *(word for file in flags.forced_includes for word in ("-include", file))]
     own += [*flags.others, f"-O{0 if describes_variables else level_of(flags)}", *extra]
     options = _flang_options if compiler.name == "flang" else _clang_options
-    # A copy is compiled, since the file may be in any encoding, and flang leaves modules behind.
     with tempfile.TemporaryDirectory() as made:
         folder = os.path.realpath(made)
-        copy = Path(folder, f"input{'.f' if suffix in FIXED_FORM_SUFFIXES else suffix}")
-        # flang would join a relative name to this folder's, and its output would differ each time.
-        name = os.path.join("/", source.name) if compiler.name == "flang" else source.name
-        quoted = quotable(name) if compiler.name == "flang" else _escaped(name)
-        copy.write_text(f'#line 1 "{quoted}"\n{source.text}\n', "utf-8", "replace")
-        if source.path is None:
-            # Unless clang finds a file of this name, it names a region by the copy's line.
-            Path(folder, source.name).touch()
+        copy = write_copy(compiler, source, Path(folder))
         command = [
             str(compiler.path),
             *options(target, describes_variables),
@@ -170,8 +159,27 @@ def emit_ir(
         try:
             return run(command, folder).replace(f'directory: "{folder}"', 'directory: ""')
         except Failure as failure:
-            log = str(failure).replace(quoted, source.name)
-            raise CompileError(_failure_text(compiler, source, copy, log)) from None
+            raise CompileError(failure_text(compiler, source, copy, str(failure))) from None
+
+
+def write_copy(compiler: Compiler, source: SourceText, folder: Path) -> Path:
+    """A copy is compiled, since the file may be in any encoding, and flang leaves modules behind."""
+    suffix = suffix_of(source)
+    copy = folder / f"input{'.f' if suffix in FIXED_FORM_SUFFIXES else suffix}"
+    copy.write_text(
+        f'#line 1 "{_told_name(compiler, source)}"\n{source.text}\n', "utf-8", "replace"
+    )
+    if source.path is None:
+        # Unless clang finds a file of this name, it names a region by the copy's line.
+        Path(folder, source.name).touch()
+    return copy
+
+
+def _told_name(compiler: Compiler, source: SourceText) -> str:
+    if compiler.name == "flang":
+        # It would join a relative name to its folder's, and its output would differ each time.
+        return quotable(os.path.join("/", source.name))
+    return _escaped(source.name)
 
 
 def preprocess(clang: Compiler, source: SourceText, flags: Flags) -> str:
@@ -220,7 +228,9 @@ def _clang_options(target: tuple[str, str], describes_variables: bool) -> list[s
     return [*options, "-g" if describes_variables else "-gline-tables-only"]
 
 
-def _failure_text(compiler: Compiler, source: SourceText, copy: Path, log: str) -> str:
+def failure_text(compiler: Compiler, source: SourceText, copy: Path, log: str) -> str:
+    log = log.replace(_told_name(compiler, source), source.name)
+
     # Where the compiler names the copy after all, its lines are one further down.
     def place(match: re.Match[str]) -> str:
         return source.name + (f":{int(match[1]) - 1}" if match[1] else "")

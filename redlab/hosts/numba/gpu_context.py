@@ -8,9 +8,9 @@ from numba.cuda.cudadrv import devices, driver
 
 from redlab.compilers.numba_cuda.callbacks import tear_down_all
 from redlab.errors import RedlabError
+from redlab.hosts.attributes import attributes_of
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.numba import stream_calls
-from redlab.hosts.numba.attributes import attributes_of
 from redlab.hosts.numba.memory_manager import MemoryManager
 from redlab.model.gpus import Gpu
 from redlab.runtime import sessions

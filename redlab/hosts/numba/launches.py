@@ -17,6 +17,7 @@ from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.hosts import reporting
 from redlab.hosts.emulated import DEVICE
+from redlab.hosts.numba import copies
 from redlab.hosts.numba.memory_manager import device_view
 from redlab.hosts.numba.stream_calls import stream_of
 from redlab.model.arrays import Array, address_of, bounds
@@ -73,7 +74,7 @@ class ArgumentTransfer:
 
         def copy_back() -> None:
             if host.flags.writeable:
-                DEVICE.copy_to_host(
+                copies.copy_to_host(
                     low,
                     allocation.address,
                     high - low,
@@ -86,7 +87,7 @@ class ArgumentTransfer:
                 DEVICE.synchronize(self.stream)
 
         if hint is not hints.Out:
-            DEVICE.copy_to_device(allocation.address, low, high - low, self.stream)
+            copies.copy_to_device(allocation.address, low, high - low, self.stream)
             if config.CUDA_WARN_ON_IMPLICIT_COPY and not config.DISABLE_PERFORMANCE_WARNINGS:
                 message = "Host array used in CUDA kernel will incur copy overhead to/from device."
                 warnings.warn(NumbaPerformanceWarning(message), stacklevel=1)

@@ -10,6 +10,7 @@ from numba.cuda.cudadrv import driver
 
 from redlab.errors import RedlabError
 from redlab.hosts.emulated import DEVICE
+from redlab.hosts.numba import copies
 from redlab.hosts.numba.stream_calls import stream_of
 from redlab.hosts.numba.watched_arrays import next_dtype
 from redlab.model.arrays import Array
@@ -134,14 +135,8 @@ def _device_to_host(dst: Any, src: Any, size: int, stream: Any = 0) -> None:
     if getattr(src, "alloc_size", None) == size:
         like = device_view(source, src.shape, src.strides, src.dtype)
     dtype = getattr(dst, "dtype", BYTE) if like is None else like.dtype
-    copy = _call(DEVICE.copy_to_host, is_blocking=not stream, like=like, dtype=dtype)
+    copy = _call(copies.copy_to_host, is_blocking=not stream, like=like, dtype=dtype)
     copy(driver.host_pointer(dst), source, size, stream)
-
-
-def _fill(target: int, byte: int, size: int) -> None:
-    _call(DEVICE.fill)(target, byte, size)
-    if DEVICE.memory.pinned(int(target), size):
-        DEVICE.synchronize(stream_of(0))
 
 
 def _address_range(pointer: Any) -> tuple[int, int]:
@@ -158,14 +153,14 @@ def _device_pointer(attribute: Any, pointer: Any) -> Any:
 
 def memory_replacements() -> list[tuple[Any, str, Any]]:
     calls = {
-        "cuMemcpyHtoD": _call(DEVICE.copy_to_device, is_blocking=True),
-        "cuMemcpyDtoH": _call(DEVICE.copy_to_host, is_blocking=True),
-        "cuMemcpyDtoD": _call(DEVICE.copy_on_device),
-        "cuMemsetD8": _fill,
-        "cuMemcpyHtoDAsync": _call(DEVICE.copy_to_device),
-        "cuMemcpyDtoHAsync": _call(DEVICE.copy_to_host),
-        "cuMemcpyDtoDAsync": _call(DEVICE.copy_on_device),
-        "cuMemsetD8Async": _call(DEVICE.fill),
+        "cuMemcpyHtoD": _call(copies.copy_to_device, is_blocking=True),
+        "cuMemcpyDtoH": _call(copies.copy_to_host, is_blocking=True),
+        "cuMemcpyDtoD": _call(copies.copy_on_device),
+        "cuMemsetD8": _call(copies.fill, is_blocking=True),
+        "cuMemcpyHtoDAsync": _call(copies.copy_to_device),
+        "cuMemcpyDtoHAsync": _call(copies.copy_to_host),
+        "cuMemcpyDtoDAsync": _call(copies.copy_on_device),
+        "cuMemsetD8Async": _call(copies.fill),
         "cuMemGetAddressRange": _address_range,
         "cuMemHostGetDevicePointer": lambda pointer, flags: _Pointer(int(pointer)),
         "cuPointerGetAttribute": _device_pointer,

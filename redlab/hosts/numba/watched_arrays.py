@@ -1,7 +1,7 @@
 """Pinned, mapped and managed arrays that tell the device when the host touches them.
 
-NumPy gives a subclass no say in `np.array(a)`, `plain[...] = a` or the buffer protocol, so reads
-by those are not seen.
+NumPy gives a subclass no say in `np.array(a)`, `plain[...] = a` or the buffer protocol. Those are
+left to runtime/page_guard.py, which sees only whole pages.
 """
 
 import contextvars

@@ -12,11 +12,11 @@ ARITHMETIC_SOURCES = 4  # a meaning takes up to this many; the encoder supplies 
 # asynchronous.
 (
     COMPUTE, LOAD, STORE, ATOMIC, FENCE, COPY, FORGET, READ_CLOCK, READ_ACTIVE_LANES, ENTER, PRINT,
-    MALLOC, FREE, COPY_OPERANDS,
+    MALLOC, FREE, COPY_OPERANDS, AWAIT_GRID, RELEASE_GRID,
     BRANCH, LOOP, BRANCH_TABLE, COLLECTIVE, BARRIER, CALL, RETURN, ALLOCATE, SAVE_STACK,
     RESTORE_STACK, EXIT, TRAP, UNSUPPORTED,
     MBARRIER, ASYNC_COPY, COMMIT_GROUP, WAIT_GROUP, CLUSTER_ARRIVE, CLUSTER_WAIT,
-) = range(33)  # fmt: skip
+) = range(35)  # fmt: skip
 
 # Kinds of barrier and of collective. The engine relies on their order: the barriers that reduce come
 # last, the shuffles come first, and the matrix operations follow all other collectives.
@@ -43,7 +43,6 @@ GENERIC, SHARED, LOCAL, CONSTANT, PARAMETER, GLOBAL = range(6)
 WINDOW_SHIFT = 32
 GLOBAL_START = 1 << 48
 GLOBAL_SHIFT = 40
-FUNCTION_START = 7 << WINDOW_SHIFT
 RANK_SHIFT = 27  # see `AddressSpace` in ir/layout.py
 RANK_FIELD = 31 << RANK_SHIFT
 MAX_CLUSTER_BLOCKS = 16

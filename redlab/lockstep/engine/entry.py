@@ -22,3 +22,4 @@ def drive(worker_address: int, command: int) -> None:
     events.launch_starts(worker)
     while is_running(worker.launch):
         play_round(worker)
+    events.launch_ends(worker)

@@ -13,7 +13,8 @@ from typing import Any
 from redlab.ir.layout import round_up
 from redlab.lockstep.engine import codes
 from redlab.lockstep.execution.memory_map import MemoryMap
-from redlab.model.global_memory import Allocation, GlobalMemory, View
+from redlab.model.footprints import Attachment
+from redlab.model.global_memory import Allocation, View
 from redlab.model.gpus import Gpu
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64)
@@ -25,16 +26,17 @@ class HostCalls:
         self,
         device: Any,
         memory_map: MemoryMap,
-        memory: GlobalMemory,
+        attachment: Attachment,
         gpu: Gpu,
         stop: threading.Event | None,
     ) -> None:
         """Start answering for the engine's `device`, which may ask as long as this object lives."""
         self._device = device
         self._map = memory_map
-        self._memory = memory
+        self._attachment = attachment
+        self._memory = attachment.memory
         self._stop = stop
-        self._room = gpu.heap_bytes - memory.heap_bytes
+        self._room = (self._memory.heap_limit or gpu.heap_bytes) - self._memory.heap_bytes
         # The changes wait for `commit`, since a run that is undone must leave none.
         self._made: dict[int, Allocation] = {}
         self._freed: dict[int, Allocation] = {}
@@ -90,9 +92,13 @@ class HostCalls:
     def _locate(self, address: int) -> int:
         if view := self._memory.near(address):
             return self._map.add_view(view)
-        return self._map.add_freed(address) if self._memory.was_allocated(address) else 0
+        if not self._memory.was_allocated(address):
+            return 0
+        self._attachment.uses_freed.append(address)
+        return self._map.add_freed(address)
 
     def _malloc(self, size: int) -> int:
+        self._attachment.uses_heap = True
         if round_up(size, _MALLOC_UNIT) > self._room:
             return 0
         self._room -= round_up(size, _MALLOC_UNIT)
@@ -104,6 +110,7 @@ class HostCalls:
         return allocation.address
 
     def _free(self, address: int) -> int:
+        self._attachment.uses_heap = True
         if address == 0:
             return codes.FREED
         view = self._memory.near(address)

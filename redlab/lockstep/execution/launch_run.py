@@ -169,7 +169,7 @@ def _attempt(
     launch.slot_count = len(slots)
 
     drive = load_engine()
-    host = HostCalls(worker.device, memory, attachment.memory, options.gpu, stop)
+    host = HostCalls(worker.device, memory, attachment, options.gpu, stop)
     try:
         drive(ctypes.addressof(worker), entry.RUN)
         host.raise_failure()
@@ -248,7 +248,10 @@ def _launch_values(
     gpu = options.gpu
     # A GPU may spread blocks over its multiprocessors. The reverse schedule fills one at a time.
     that_fit = max(_resident_blocks(shape, options) // gpu.multiprocessors, 1)
+    workspace = 0 if shape.is_cooperative is False else program.layout.workspace.address
     values: dict[LaunchValue, int] = {
+        ("envreg1",): workspace >> 32,
+        ("envreg2",): workspace & 0xFFFFFFFF,
         BLOCKS_TOGETHER: that_fit if schedule.is_reversed else 1,
         ("block_warps",): shape.block_warps,
         ("nsmid",): gpu.multiprocessors,

@@ -40,6 +40,7 @@ class Area:
     array: Array | None = None  # an argument
     content: Array | None = None  # the bytes of a constant or global variable
     buffer: int = 0  # the address of its Buffer
+    is_lasting: bool = False  # whether it is a device's allocation, or part of one
     is_freed: bool = False
     freed_at: int | None = None  # the pc of the free, if this launch made it
 
@@ -90,6 +91,8 @@ class MemoryMap:
         """
         self._attachment = attachment
         self._device = device
+        if attachment.element_types:
+            element_types = {**attachment.element_types, **element_types}
         self._is_lazy = is_lazy
         self._element_types = element_types
         self.owners: dict[int, Allocation] = {}  # by the address of each one's buffer
@@ -102,6 +105,12 @@ class MemoryMap:
         self.parameters = np.zeros(layout.parameters.size, np.uint8)
         self._add_variables(layout, sizes)
         addresses = iter(self._add_arrays(list(pointed_arrays(arguments)), allocations))
+        for extent in layout.on_device:
+            if view := attachment.memory.near(extent.start):
+                self.add_view(view, extent.name, variable=extent.variable)
+        for allocation, name in attachment.names.items():
+            if allocation not in self._buffers:
+                self.add_view(View(allocation, allocation.address, 0, allocation.size), name)
         contents = [bytes_of(argument, addresses) for argument in arguments]
         self._results: list[tuple[Array, Array]] = []  # a variable's bytes, and where they go
         passed = []
@@ -116,21 +125,29 @@ class MemoryMap:
             padded = content[: parameter.size].ljust(parameter.size, b"\0")
             self.parameters[offset : offset + parameter.size] = np.frombuffer(padded, np.uint8)
 
-    def add_view(self, view: View, name: str = "", array: Array | None = None) -> int:
+    def add_view(
+        self,
+        view: View,
+        name: str = "",
+        array: Array | None = None,
+        variable: Variable | None = None,
+    ) -> int:
         """Give the kernel part of one of the device's allocations. Returns its region."""
         allocation = view.allocation
+        self._attachment.reach(allocation)
         content = allocation.data[view.offset : view.offset + view.size] if array is None else None
-        name = name or allocation.name or "device memory"
-        area = Area(name, codes.GLOBAL, view.address, view.size, array=array, content=content)
-        self._add(area, self._buffer_of(allocation), view.offset, is_writable=True)
+        name = name or allocation.name or allocation.origin or "device memory"
+        area = Area(name, codes.GLOBAL, view.address, view.size, variable, array, content)
+        area.is_lasting = True
+        self._add(area, self._buffer_of(allocation), view.offset, not allocation.is_constant)
         if allocation.is_on_host and view.address == allocation.address:
-            return self._claim(view.address, view.size)
+            return self._claim(view.address - allocation.margin, view.size + 2 * allocation.margin)
         return self._claim(view.address - view.address % WINDOW_BYTES, WINDOW_BYTES)
 
     def add_freed(self, address: int, pc: int | None = None) -> int:
-        """Make every later access to this address's window out of bounds. Returns the region."""
+        """Make every later access to what was allocated here out of bounds. Returns the region."""
         self._add(Area("", codes.GLOBAL, address, 0, is_freed=True, freed_at=pc), 0, 0, False)
-        return self._claim(address - address % WINDOW_BYTES, WINDOW_BYTES)
+        return self._claim(*self._attachment.memory.range_around(address))
 
     def _claim(self, start: int, size: int) -> int:
         """Let these addresses lead to the newest region, and return its number."""

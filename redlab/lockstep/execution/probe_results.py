@@ -3,7 +3,7 @@
 `run.result_of(function)` gives what each `@collects` function here returned.
 """
 
-from collections import defaultdict
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,15 +15,10 @@ from redlab.lockstep.engine.dialect.structs import ctype
 from redlab.lockstep.engine.machine.collectors import collects, copy_array
 from redlab.lockstep.engine.probes.nonfinite_tags import UNIT_BYTES, Following
 from redlab.lockstep.engine.probes.order_dependence import OrderDependence
+from redlab.lockstep.engine.probes.overlap import Overlap
 from redlab.lockstep.engine.probes.profile import Profile
 from redlab.lockstep.engine.probes.tallies import Tallies, Tally
-from redlab.lockstep.engine.probes.touched_bytes import (
-    IS_STRONG,
-    IS_WRITE,
-    PAGE_BYTES,
-    WAYS,
-    Footprint,
-)
+from redlab.lockstep.engine.probes.touched_bytes import Footprint, TouchedRun
 from redlab.lockstep.engine.probes.tracing import TracedEvent, Tracing
 
 TALLY_NAMES = [name for name, _ in ctype(Tally)._fields_]
@@ -34,6 +29,7 @@ _COUNTED_BY_RUNS = {
     "more_runs": ("issued", "executed"),
     "more_run_lanes": ("lanes", "active_lanes"),
 }
+_RUN_FIELDS = len(ctype(TouchedRun)._fields_)  # buffer, way, pc, start and end
 _EVENT_FIELDS = list(TracedEvent.__annotations__)  # without the padding
 _EVENT_DTYPE = np.dtype(ctype(TracedEvent))[_EVENT_FIELDS]
 
@@ -42,8 +38,7 @@ class TouchedRuns(NamedTuple):
     """The bytes of a buffer that one instruction was the last to access in one way."""
 
     buffer: int  # its address
-    is_write: bool
-    is_strong: bool
+    way: int  # the flags of probes/touched_bytes.py
     pc: int
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
@@ -103,35 +98,33 @@ def tagged_memory(launch: Any, program: Any) -> NDArray[np.int64] | None:
 @collects
 def touched_runs(launch: Any, program: Any) -> list[TouchedRuns]:
     """The bytes of global memory that the launch read and wrote, if it was asked to record them."""
-    table = attached(launch, Footprint).pages
-    if not table.count:
+    pool = attached(launch, Footprint).runs
+    if pool.count < 2:
         return []
-    entries = _entries_of(table)
-    allocated = entries[["key", "subkey", "stamp"]][entries["stamp"] != 0]
-    pages = defaultdict(list)
-    for buffer, page_and_way, address in sorted(allocated.tolist()):
-        number, way = divmod(page_and_way, WAYS)
-        pages[buffer, way].append((number, address))
-    return [
-        TouchedRuns(buffer, bool(way & IS_WRITE), bool(way & IS_STRONG), *runs)
-        for (buffer, way), own_pages in pages.items()
-        for runs in _runs_by_pc(own_pages)
-    ]
+    runs = copy_array(pool.items, pool.count * _RUN_FIELDS, np.int64).reshape(-1, _RUN_FIELDS)[1:]
+    runs = runs[np.lexsort(runs.T[3::-1])]
+    starts_group = np.ones(len(runs), bool)
+    starts_group[1:] = (runs[1:, :3] != runs[:-1, :3]).any(axis=1)
+    # The engine ends each run at the end of its page.
+    is_first = starts_group.copy()
+    is_first[1:] |= runs[1:, 3] != runs[:-1, 4]
+    ends = runs[:, 4][np.append(is_first[1:], True)]
+    runs = runs[is_first]
+    starts = runs[:, 3].copy()
+    bounds = [*np.flatnonzero(starts_group[is_first]).tolist(), len(runs)]
+    groups = []
+    for first, last in itertools.pairwise(bounds):
+        buffer, way, pc = runs[first, :3].tolist()
+        groups.append(TouchedRuns(buffer, way, pc, starts[first:last], ends[first:last]))
+    return groups
+
+
+@collects
+def waits_before_release(launch: Any, program: Any) -> bool:
+    """Whether the launch before this one has surely ended once this one lets the next start."""
+    return bool(attached(launch, Overlap).waits_first)
 
 
 def _entries_of(table: Any) -> NDArray[Any]:
     """A copy of all the entries of one of the engine's hash tables, free ones among them."""
     return copy_array(table.entries, table.capacity, ctype(Entry))
-
-
-def _runs_by_pc(pages: list[tuple[int, int]]) -> list[tuple[int, NDArray[Any], NDArray[Any]]]:
-    """Each pc with the starts and ends of its runs. `pages` has numbers and addresses, in order."""
-    marks = np.stack([copy_array(address, PAGE_BYTES, np.uint32) for _, address in pages])
-    is_first = np.ones(marks.shape, bool)  # of a run. No run crosses a page
-    is_first[:, 1:] = marks[:, 1:] != marks[:, :-1]
-    firsts = np.flatnonzero(is_first)
-    page_starts = np.array([number * PAGE_BYTES for number, _ in pages])
-    starts = page_starts[firsts // PAGE_BYTES] + firsts % PAGE_BYTES
-    ends = starts + np.diff(firsts, append=marks.size)
-    marks = marks.ravel()[firsts]
-    return [(int(m) - 1, starts[marks == m], ends[marks == m]) for m in np.unique(marks) if m]

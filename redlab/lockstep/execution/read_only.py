@@ -18,12 +18,15 @@ def mark_read_only_arrays(program: LoweredKernel, memory: MemoryMap, rows: Array
 
     Arrays that overlap share a buffer, so a write to one of them counts for all.
     """
+    for buffer, owner in memory.owners.items():
+        if owner.is_constant:
+            _mark(buffer)
     if program.kernel.written_roots is None:
         return
     roots = [int(rows[root.number]) for root in program.kernel.written_roots]
     is_written: dict[int, bool] = {}
     for area in memory.areas:
-        if area.array is None:
+        if area.array is None and not area.is_lasting:
             continue
         # Part of an allocation has an address of its own, besides that of the whole.
         ranges = [(area.start, area.size)]
@@ -33,4 +36,8 @@ def mark_read_only_arrays(program: LoweredKernel, memory: MemoryMap, rows: Array
         is_written[area.buffer] = is_written.get(area.buffer, False) or has_root
     for buffer, has_root in is_written.items():
         if buffer and not has_root:
-            attached(ctype(Buffer).from_address(buffer), Shadow).is_only_read = 1
+            _mark(buffer)
+
+
+def _mark(buffer: int) -> None:
+    attached(ctype(Buffer).from_address(buffer), Shadow).is_only_read = 1

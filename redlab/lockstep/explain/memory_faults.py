@@ -17,6 +17,7 @@ from redlab.model.tensors import is_float
 
 _VERBS = {"read": "reads", "write": "writes", "atomic": "updates"}
 _NOUNS = {"read": "a read", "write": "a write", "atomic": "an atomic update"}
+_HOST_ADDRESSES = range(0x5000_0000_0000, 1 << 47)  # where Linux puts heaps and stacks
 _MBARRIER_WORDS = {
     MbarrierAction.INITIALIZE: ("an init", "initialises"),
     MbarrierAction.INVALIDATE: ("an inval", "invalidates"),
@@ -137,11 +138,15 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
     elif fault.cause == addressing.READ_ONLY:
         message = f"{what} {target.describe(fault.address)}, which is read-only"
         advice = "pass a writable array, or do not write to this one"
+        if area.variable:
+            advice = "only the host can change a constant"
     elif fault.region == 0:
         element = f"address {fault.address % 2**64:#x}"
         name = ""
         message = f"{what} {element}, which is in no array or variable"
         advice = "check the pointer, and the index that was added to it"
+        if fault.address in _HOST_ADDRESSES:
+            advice = "it looks like the host's memory; pass device, pinned or managed memory"
     elif rank is not None and rank >= view.run.shape.cluster_blocks:
         blocks = plural(view.run.shape.cluster_blocks, "block")
         message = f"{what} {target.space} {element} in a block that the cluster of {blocks} lacks"

@@ -68,6 +68,11 @@ def _trap(e: Emitter) -> None:
     e.emit(ops.Trap(e.source))
 
 
+@TRANSLATORS.of("griddepcontrol")
+def _depend_on_grid(e: Emitter) -> None:
+    e.emit(ops.GridDependency(e.source, waits="wait" in e.modifiers))
+
+
 @TRANSLATORS.of("ret")
 def _return(e: Emitter) -> None:
     if e.target.number is None:

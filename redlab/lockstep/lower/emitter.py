@@ -13,11 +13,12 @@ from typing import Any, TypeVar
 
 from redlab.errors import PtxError
 from redlab.ir import functions
-from redlab.ir.layout import FUNCTION_START, SPACES, Place, window
+from redlab.ir.layout import SPACES, Place, window
 from redlab.ir.operands import SINK, Rows
 from redlab.ir.operands import Operand as Value
 from redlab.ir.source import Source
 from redlab.lockstep.lower.builder import Builder
+from redlab.lockstep.lower.linkage import function_address
 from redlab.lockstep.lower.literals import literal_bits
 from redlab.lockstep.lower.placement import Layout
 from redlab.lockstep.lower.specials import read_special
@@ -132,7 +133,7 @@ class Emitter(Builder):
             case Special(name):
                 return read_special(self, self.layout, name)
             case FunctionName(name):
-                return self.rows.constant(FUNCTION_START + self.layout.function_number(name))
+                return self.rows.constant(function_address(self.layout.module, name))
             case Variable():
                 return self._address_of(self.layout.place_of(operand), 0)
             case Offset(Variable() as variable, offset, _):

@@ -153,6 +153,7 @@ class _Encoder:
     def _routine(self, function: Function) -> dict[str, int]:
         return {
             "entry": function.blocks[0].pc,
+            "address": function.address,
             "return_row": function.return_row.number,
             "stack_row": function.stack_row.number,
             "frame_row": function.frame_row.number,
@@ -218,6 +219,8 @@ class _Encoder:
                 return emit(codes.FORGET, (), [op.result], op.type)
             case ops.ReadClock():
                 return emit(codes.READ_CLOCK, (), [op.result])
+            case ops.GridDependency():
+                return emit(codes.AWAIT_GRID if op.waits else codes.RELEASE_GRID)
             case ops.ReadActiveMask():
                 return emit(codes.READ_ACTIVE_LANES, (), [op.result])
             case ops.Allocate():

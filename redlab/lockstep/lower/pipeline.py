@@ -12,6 +12,7 @@ from redlab.ir.verify import verify
 from redlab.lockstep.engine.dialect import IS_DEBUG
 from redlab.lockstep.lower.emitter import Emitter
 from redlab.lockstep.lower.encode import Encoding, encode
+from redlab.lockstep.lower.linkage import function_address
 from redlab.lockstep.lower.placement import Layout
 from redlab.lockstep.lower.reach import Reach, find_reach, require_size
 from redlab.lockstep.lower.translate import translate_function
@@ -86,6 +87,7 @@ def _declare(written: syntax.PtxFunction, reach: Reach, layout: Layout, rows: Ro
     function = Function(name, number=None, blocks=[], registers=[], frame=layout.frames[name])
     if not written.is_entry:
         function.number = layout.function_number(name)
+        function.address = function_address(layout.module, name)
         function.is_recursive = name in reach.recursive
         function.is_address_taken = name in reach.address_taken
         function.return_row = rows.new("return pc")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from redlab.ir.layout import (
-    FUNCTION_START,
     MAX_REGIONS_WITH_RANKS,
     SPACES,
     AddressSpace,
@@ -12,17 +11,12 @@ from redlab.ir.layout import (
     Place,
     Space,
     round_up,
-    window,
 )
-from redlab.lockstep.lower.literals import literal_bits
+from redlab.lockstep.lower.linkage import initial_bytes
 from redlab.lockstep.lower.reach import Reach, definition, leaves
 from redlab.lockstep.lower.unsupported import UnsupportedError
 from redlab.ptx.syntax import (
-    TYPE_BITS,
-    FunctionName,
-    Group,
     Module,
-    Number,
     Offset,
     Operand,
     PtxFunction,
@@ -54,6 +48,7 @@ class Layout(AddressSpace[Variable]):
         self._functions = {function.name: index for index, function in enumerate(reach.functions)}
         self._homes: dict[Variable, tuple[Extent[Variable] | None, int]] = {}  # None: a frame
         self.frames: dict[str, Frame] = {}
+        self.on_device: list[Extent[Variable]] = []  # the variables of a loaded module
 
         self._indexed = _indexed_variables([reach.entry, *reach.functions])
         self.parameters = self.add("the kernel's parameters", Space.PARAMETER, 0)
@@ -108,31 +103,15 @@ class Layout(AddressSpace[Variable]):
 
     def initial_bytes(self, variable: Variable) -> bytes:
         """The start of a variable's contents. The rest is zero."""
-        size = max(TYPE_BITS[variable.type] // 8, 1)
-        values = (self._initial(value, variable.type) for value in variable.initial)
-        return b"".join((value % (1 << (8 * size))).to_bytes(size, "little") for value in values)
-
-    def _initial(self, value: Operand, kind: str) -> int:
-        try:
-            match value:
-                case Number():
-                    return literal_bits(value, kind)
-                case Variable():
-                    return self.place_of(value).address
-                case FunctionName(name):
-                    return FUNCTION_START + self.function_number(name)
-                case Offset(base, offset, False):
-                    return self._initial(base, kind) + offset
-                case Group("generic", (Variable() as variable,)):
-                    return self.place_of(variable).address + window(self.place_of(variable).space)
-                case Group("byte", (Number(int() as mask), whole)) if mask > 0:
-                    return (self._initial(whole, "u64") & mask) >> max(mask.bit_length() - 8, 0)
-        except UnsupportedError:
-            return 0  # using this address is then out of bounds
-        raise malformed(self.entry.position, "an initial value is not a constant")
+        return initial_bytes(self.module, variable, self.place_of, self.entry.position)
 
     def _add_variable(self, variable: Variable) -> None:
-        extent = self.add(variable.name, SPACES[variable.space], variable.size, variable.align)
+        space = SPACES[variable.space]
+        if address := self.module.addresses.get(variable):
+            extent = Extent(variable.name, space, 0, variable.size, address=address)
+            self.on_device.append(extent)
+        else:
+            extent = self.add(variable.name, space, variable.size, variable.align)
         extent.variable = variable
         self._homes[variable] = extent, 0
 

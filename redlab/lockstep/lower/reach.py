@@ -1,6 +1,6 @@
 """Find the functions and variables that a kernel can reach."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from redlab.errors import PtxError
@@ -58,14 +58,15 @@ def require_size(instructions: int) -> None:
         raise PtxError(f"the kernel has more than the limit of {MAX_INSTRUCTIONS:,} instructions")
 
 
-def find_reach(module: Module, entry: PtxFunction) -> Reach:
+def find_reach(module: Module, entry: PtxFunction, pointed_to: Collection[str] = ()) -> Reach:
+    """What `entry` reaches, if it may also be handed pointers to the functions `pointed_to`."""
     callees: dict[str, set[str]] = {}
     variables: dict[Variable, None] = {}
     specials: set[str] = set()
-    address_taken: set[str] = set()
+    address_taken = set(pointed_to)
     external_functions: set[str] = set()
     calls_indirectly: set[str] = set()
-    pending = [entry]
+    pending = [*(module.functions[name] for name in sorted(pointed_to)), entry]
     maps_addresses = False
     size = 0
 

@@ -16,6 +16,8 @@ _OF_THE_LAUNCH = (
     "is_explicit_cluster",
     "nsmid",
     "nwarpid",
+    "envreg1",
+    "envreg2",
 )
 BLOCKS_TOGETHER = ("blocks_together",)  # the launch value that says how many share a multiprocessor
 
@@ -86,8 +88,6 @@ def read_special(builder: Builder, layout: Layout, name: str) -> Operand:
         return clock
     constants = {
         **{"gridid": 1, "clock_hi": 0, "globaltimer_hi": 0},
-        "envreg1": layout.workspace.address >> 32,
-        "envreg2": layout.workspace.address & 0xFFFFFFFF,
         "reserved_smem_offset_1": layout.reserved.address,
     }
     if name not in constants:

@@ -22,7 +22,7 @@ from redlab.lockstep.engine.machine.buffers import mark_unwritten
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.faults import cause, report
 from redlab.lockstep.engine.machine.lane_contexts import enter_context
-from redlab.lockstep.engine.machine.program import LocalCopy, Routine
+from redlab.lockstep.engine.machine.program import LocalCopy, Program, Routine
 from redlab.lockstep.engine.machine.registers import (
     describe_undefined,
     origin_of,
@@ -137,6 +137,15 @@ def _restore_frame(launch: Launch, warp: Warp, lane: int, routine: Routine) -> N
     release(launch.heap, address(frame))
 
 
+@inlined
+def _routine_at(program: Program, target: int) -> int:
+    """The number of the function that a pointer leads to, or -1."""
+    for number in range(program.routine_count):
+        if program.routines[number].address == target and program.routines[number].is_taken:
+            return number
+    return -1
+
+
 @compiled
 def call(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     program = worker.program
@@ -145,10 +154,8 @@ def call(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     require_defined(worker, warp, pc, ins.address.row, lanes, codes.USED_AS_ADDRESS)
     for lane in each(lanes):
         target = row(warp, ins.address.row)[lane]
-        number = target - codes.FUNCTION_START
-        is_indirect = ins.routine < 0
-        is_function = below(number, program.routine_count)
-        if not is_function or (is_indirect and not program.routines[number].is_taken):
+        number = ins.routine if ins.routine >= 0 else _routine_at(program, target)
+        if number < 0:
             report(launch, warp, 1 << lane, BAD_CALL, pc).address = target
             abort(launch, warp, 1 << lane)
             continue

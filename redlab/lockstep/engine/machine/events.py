@@ -15,6 +15,11 @@ def launch_starts(worker: Worker) -> None:
 
 
 @event
+def launch_ends(worker: Worker) -> None:
+    """A launch has finished, or has been stopped. No other event comes after this one."""
+
+
+@event
 def block_starts(worker: Worker, block: Block) -> None:
     """A block is admitted. Slots are reused, so its attachments still hold a former block's state."""
 
@@ -73,6 +78,16 @@ def barrier_opens(worker: Worker, block: Block, number: int) -> None:
 @event
 def grid_barrier_opens(worker: Worker) -> None:
     """The grid's barrier opens. A `barrier_opens` follows for each block."""
+
+
+@event
+def grid_awaited(worker: Worker, warp: Warp, lanes: int) -> None:
+    """These lanes have waited for the launch before this one, with `griddepcontrol.wait`."""
+
+
+@event
+def grid_released(worker: Worker, warp: Warp) -> None:
+    """A warp's block lets the next launch start, with `griddepcontrol.launch_dependents`."""
 
 
 @event

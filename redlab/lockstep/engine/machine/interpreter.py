@@ -19,6 +19,7 @@ from redlab.lockstep.engine.machine.asynchronous.phase_waits import (
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.calls import call, copy_local, return_to_caller, use_stack
 from redlab.lockstep.engine.machine.compute import compute_run, settle_definedness
+from redlab.lockstep.engine.machine.cycles import read_clock
 from redlab.lockstep.engine.machine.faults import cause, is_running, report
 from redlab.lockstep.engine.machine.interrupts import allow_interrupt
 from redlab.lockstep.engine.machine.lane_contexts import count_pass, enter_context
@@ -97,6 +98,7 @@ def _act_asynchronously(worker: Worker, warp: Warp, pc: int, lanes: int) -> None
     """Run an instruction that starts a copy or a barrier's phase, or waits for the end of one."""
     ins = worker.program.code[pc]
     family = ins.family
+    warp.idle_looks = 0
     if family == codes.ASYNC_COPY:
         issue_copy(worker, warp, pc, lanes)
     elif family == codes.COMMIT_GROUP:
@@ -200,6 +202,7 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
             atomic(worker, warp, pc, lanes)
         else:
             wide_atomic(worker, warp, pc, lanes)
+        warp.idle_looks = 0
         worker.accesses_left -= 1
         worker.turn_over |= int(worker.accesses_left == 0)
     elif family == codes.FENCE:
@@ -211,7 +214,7 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     elif family == codes.FORGET:
         forget(worker, warp, pc, lanes)
     elif family == codes.READ_CLOCK:
-        set_uniform(warp, ins.results[0].row, warp.steps, lanes)
+        set_uniform(warp, ins.results[0].row, read_clock(warp), lanes)
         warp.changes += 1  # a loop that watches the clock is not stuck
     elif family == codes.READ_ACTIVE_LANES:
         set_uniform(warp, ins.results[0].row, lanes, lanes)
@@ -223,6 +226,10 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         call_free(worker, warp, pc, lanes)
     elif family == codes.PRINT:
         print_formatted(worker, warp, pc, lanes)
+    elif family == codes.AWAIT_GRID:
+        events.grid_awaited(worker, warp, lanes)  # launches run one at a time, so it is done
+    elif family == codes.RELEASE_GRID:
+        events.grid_released(worker, warp)
     else:
         ensure(family == codes.COPY_OPERANDS, "no case runs this family")
 

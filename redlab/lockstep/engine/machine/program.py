@@ -126,6 +126,7 @@ class Routine(Struct):
     """A device function. Its parameters and static locals lie together in local memory."""
 
     entry: int
+    address: int  # what a pointer to it holds
     return_row: int
     stack_row: int  # the caller's stack top
     frame_row: int  # the address of a recursive function's locals

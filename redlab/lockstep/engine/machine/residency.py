@@ -139,6 +139,8 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     warp.cluster_arrived = 0
     warp.cluster_opened = 0
     warp.steps = 0
+    warp.skipped_cycles = 0
+    warp.idle_looks = 0
     warp.timeouts = 0
     warp.polled = 0
     warp.futile_polls = 0

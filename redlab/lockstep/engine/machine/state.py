@@ -75,6 +75,10 @@ class Warp(Struct):
     last_polled_value: int  # `polled_value` one pass earlier, or 0
     polled_at: int  # its steps at that time
     probes: Ptr[Probe]
+    # See cycles.py
+    skipped_cycles: int
+    idle_since: int  # the cycle of its first look at the clock since it last used memory
+    idle_looks: int
     # Each lane's own
     contexts: Ptr[int]  # a row for each; see ir/contexts.py
     pcs: WordRow

@@ -1,82 +1,170 @@
 """Record which bytes of global memory a launch reads and writes. It is off unless asked for.
 
 Races between launches are found from this (see runtime/hazards.py). For each byte and each way of
-accessing it, the record has the last instruction that did so. It is kept a page at a time.
+accessing it, the record has the last instruction that did so. It is kept a page at a time, and is
+turned into runs of bytes when the launch ends.
 """
 
 from __future__ import annotations
 
 from typing import Annotated
 
-from redlab.lockstep.engine.codes import GLOBAL, NARROW_SCOPES, STRONG, VOLATILE, WRITES
+from redlab.lockstep.engine.codes import GLOBAL, NARROW_SCOPES, STRONG, UPDATES, VOLATILE, WRITES
 from redlab.lockstep.engine.dialect.extensions import attach, handles
-from redlab.lockstep.engine.dialect.heap import Table, allocate, insert, reserve_entries
+from redlab.lockstep.engine.dialect.heap import (
+    Entry,
+    Pool,
+    Table,
+    allocate_sparse,
+    append,
+    insert,
+    reserve,
+    reserve_entries,
+)
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
-from redlab.lockstep.engine.dialect.primitives import as_words, count_ones, has_bit
-from redlab.lockstep.engine.dialect.structs import Inline, Struct
+from redlab.lockstep.engine.dialect.primitives import (
+    as_words,
+    count_ones,
+    has_bit,
+    lowest_bits,
+    pointer_to,
+)
+from redlab.lockstep.engine.dialect.structs import Inline, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.state import Access, Launch, Worker
+from redlab.lockstep.engine.probes.overlap import early_lanes, has_released
 
-PAGE_BYTES = 1024  # of a buffer. A page has a 32-bit mark for each: a pc plus 1, or 0
+_PAGE_UNITS = (
+    1024  # words or bytes of a buffer. A page has a 32-bit mark for each: a pc plus 1, or 0
+)
 # The flags that make up a way of accessing a byte
 IS_WRITE = 1
 IS_STRONG = 2
-WAYS = 4
+IS_UPDATE = 4
+IS_VOLATILE = 8
+IS_EARLY = 16  # see overlap.py
+IS_LATE = 32
+_IN_WORDS = 64  # which most accesses are, and which takes a quarter of the marks
+_WAYS = 128
 
 
 class Footprint(Struct):
     is_wanted: int
     pages: Annotated[Table, Inline()]  # by buffer, and by page and way. `stamp` is its address
+    runs: Annotated[Pool, Inline()]
+
+
+class TouchedRun(Struct):
+    buffer: int  # its address
+    way: int
+    pc: int
+    start: int
+    end: int
 
 
 _footprint = attach(Launch, Footprint)
+_RUN_BYTES = size_of(TouchedRun)
+_as_run = pointer_to(TouchedRun)
 
 
 @compiled
-def _mark_range(launch: Launch, access: Access, lane: int, skip: int, size: int) -> None:
+def _mark_range(launch: Launch, access: Access, lane: int, way: int, skip: int, size: int) -> None:
     """Mark `size` bytes, from `skip` bytes into one lane's access."""
-    if buffer_of(access, lane).space != GLOBAL:
-        return
-    flags = access.form.flags
     pages = _footprint(launch).pages
-    # Volatile excuses only polling, and no launch can wait for another.
-    is_strong_for_device = (flags & (STRONG | VOLATILE | NARROW_SCOPES)) == STRONG
-    way = IS_STRONG if is_strong_for_device else 0
-    if flags & WRITES and not has_bit(access.failed, lane):
-        way |= IS_WRITE
     start = access.offsets[lane] + skip
-    mark = access.pc + 1
     end = start + size
+    if (start | size) % 4 == 0:
+        way |= _IN_WORDS
+        start //= 4
+        end //= 4
+    mark = access.pc + 1
     while start < end and reserve_entries(launch.heap, pages):
-        entry = insert(pages, access.buffers[lane], (start // PAGE_BYTES) * WAYS + way)
+        entry = insert(pages, access.buffers[lane], (start // _PAGE_UNITS) * _WAYS + way)
         if entry.stamp == 0:
-            entry.stamp = allocate(launch.heap, 4 * PAGE_BYTES)
+            entry.stamp = allocate_sparse(launch.heap, 4 * _PAGE_UNITS)
             if entry.stamp == 0:
                 return
-        marks = as_words(entry.stamp) + start % PAGE_BYTES
-        count = min(end - start, PAGE_BYTES - start % PAGE_BYTES)
-        for byte in range(count):
-            marks[byte] = mark
+        marks = as_words(entry.stamp) + start % _PAGE_UNITS
+        count = min(end - start, _PAGE_UNITS - start % _PAGE_UNITS)
+        for unit in range(count):
+            marks[unit] = mark
         start += count
+
+
+@inlined
+def _way_of(access: Access) -> int:
+    flags = access.form.flags
+    way = IS_LATE if has_released(access.warp.block) else 0
+    # Volatile excuses only polling, and no launch can wait for another.
+    if (flags & (STRONG | VOLATILE | NARROW_SCOPES)) == STRONG:
+        way |= IS_STRONG
+    if flags & VOLATILE:
+        way |= IS_VOLATILE
+    if flags & UPDATES:
+        way |= IS_UPDATE
+    return way | IS_WRITE if flags & WRITES else way
 
 
 @compiled
 def _mark(launch: Launch, access: Access) -> None:
-    width = access.form.size * access.form.count
-    if access.step == width and not access.failed:  # neighbouring lanes, adjacent bytes
-        _mark_range(launch, access, lowest_lane(access.lanes), 0, width * count_ones(access.lanes))
+    form = access.form
+    width = form.size * form.count
+    way = _way_of(access)
+    early = early_lanes(launch, access.warp) & access.lanes
+    are_alike = not access.failed and early in (0, access.lanes)
+    if are_alike and access.step in (0, width):  # one address, or adjacent ones
+        size = width + access.step * (count_ones(access.lanes) - 1)
+        way |= IS_EARLY if early else 0
+        _mark_range(launch, access, lowest_lane(access.lanes), way, 0, size)
         return
     for lane in each(access.lanes):
-        for element in range(access.form.count):
-            skip = element * access.form.size
-            if has_bit(access.form.used, skip):
-                _mark_range(launch, access, lane, skip, access.form.size)
+        if buffer_of(access, lane).space != GLOBAL:
+            continue
+        own = way | IS_EARLY if has_bit(early, lane) else way
+        own = own & ~IS_WRITE if has_bit(access.failed, lane) else own
+        if form.used == lowest_bits(width):
+            _mark_range(launch, access, lane, own, 0, width)
+            continue
+        for element in range(form.count):
+            if has_bit(form.used, element * form.size):
+                _mark_range(launch, access, lane, own, element * form.size, form.size)
 
 
 @handles(events.accessed)
 @inlined
 def mark_footprint(worker: Worker, access: Access) -> None:
-    if _footprint(worker.launch).is_wanted:
-        _mark(worker.launch, access)
+    if _footprint(worker.launch).is_wanted and access.lanes:
+        if not access.is_simple or buffer_of(access, lowest_lane(access.lanes)).space == GLOBAL:
+            _mark(worker.launch, access)
+
+
+@compiled
+def _list_runs(launch: Launch, page: Entry) -> None:
+    runs = _footprint(launch).runs
+    marks = as_words(page.stamp)
+    way = page.subkey % _WAYS
+    unit = 4 if way & _IN_WORDS else 1
+    base = (page.subkey // _WAYS) * _PAGE_UNITS
+    first = 0
+    for place in range(1, _PAGE_UNITS + 1):
+        if place < _PAGE_UNITS and marks[place] == marks[first]:
+            continue
+        if marks[first] and reserve(launch.heap, runs, _RUN_BYTES, 1):
+            run = _as_run(runs.items)[append(runs)]
+            run.buffer = page.key
+            run.way = way
+            run.pc = marks[first] - 1
+            run.start = (base + first) * unit
+            run.end = (base + place) * unit
+        first = place
+
+
+@handles(events.launch_ends)
+@compiled
+def list_touched_runs(worker: Worker) -> None:
+    pages = _footprint(worker.launch).pages
+    for index in range(pages.capacity):
+        if pages.entries[index].stamp:
+            _list_runs(worker.launch, pages.entries[index])

@@ -1,0 +1,1 @@
+"""Build whole programs, and the stand-in libraries through which they reach the checker."""

@@ -1,0 +1,1 @@
+"""The emulated GPU under native programs, which call it through stand-ins for CUDA's libraries."""

@@ -1,0 +1,90 @@
+"""Give work to a stream, which runs it or captures it, and make the host wait for work.
+
+The rules of capture are those of "Creating a Graph Using Stream Capture", in CUDA's programming guide.
+"""
+
+import threading
+
+from redlab.findings.render import place_text
+from redlab.hosts.native.context import Context
+from redlab.hosts.native.handles import Capture, Node, Queue
+from redlab.hosts.native.status_codes import Refusal, Status
+from redlab.hosts.native.work import Work
+from redlab.runtime.host_findings import calling_line
+from redlab.runtime.work_clocks import Clock
+
+GLOBAL_CAPTURE, THREAD_CAPTURE, RELAXED_CAPTURE = range(3)
+
+
+def submit(context: Context, queue: Queue, work: Work) -> None:
+    if capture := queue.capture:
+        require_valid(capture)
+        node = context.keep(Node(work, calling_line(), capture.graph, queue.tails))
+        capture.graph.nodes.append(node)
+        queue.tails = [node]
+        return
+    require_outside_capture(context, queue)
+    if context.failure:  # the device has stopped, and a call that waits finds that out
+        if getattr(work, "is_blocking", False):
+            after_waiting(context)
+        return
+    context.callbacks.clear_way(queue.stream)
+    work.run(context, queue.stream)
+    if getattr(work, "is_blocking", False):
+        after_waiting(context)
+
+
+def wait_for_stream(context: Context, queue: Queue) -> None:
+    require_outside_capture(context, queue)
+    wait_for(context, context.device.record_event(queue.stream))
+
+
+def wait_for_device(context: Context) -> None:
+    for capture in context.captures:
+        break_capture(capture, "it waits for a stream that is being captured")
+    wait_for(context, context.device.position(None))
+
+
+def wait_for(context: Context, work: Clock) -> None:
+    context.callbacks.wait_for(work)
+    context.device.synchronize_event(work)
+    after_waiting(context)
+
+
+def after_waiting(context: Context) -> None:
+    """Show what kernels have printed, and whether one has crashed."""
+    context.flush_output()
+    if context.failure:
+        context.is_failure_seen = True
+        raise Refusal(context.failure)
+
+
+def require_valid(capture: Capture) -> None:
+    if capture.is_invalid:
+        raise Refusal(Status.CAPTURE_INVALIDATED)  # the call that broke it has the finding
+
+
+def require_outside_capture(context: Context, queue: Queue) -> None:
+    if queue.capture:
+        break_capture(queue.capture, "its stream is being captured")
+    if queue is context.legacy:
+        for capture in context.captures:
+            if any(each.stream.is_blocking for each in capture.queues):
+                reason = "the default stream would wait for a stream that is being captured"
+                break_capture(capture, reason, Status.CAPTURE_IMPLICIT)
+
+
+def require_safe_in_capture(context: Context) -> None:
+    """Refuse a call that a graph could not repeat, such as an allocation, as the capture's mode says."""
+    mode = context.thread.capture_mode
+    for capture in context.captures:
+        is_own = capture.thread == threading.get_ident() and capture.mode != RELAXED_CAPTURE
+        is_global = capture.mode == GLOBAL_CAPTURE == mode
+        if mode != RELAXED_CAPTURE and (is_own or is_global):
+            break_capture(capture, "it is not allowed while a stream is being captured")
+
+
+def break_capture(capture: Capture, reason: str, status: int = Status.CAPTURE_UNSUPPORTED) -> None:
+    capture.is_invalid = True
+    place = place_text(capture.began_at.file, capture.began_at.number)
+    raise Refusal(status, f"{reason}, since {place}")
