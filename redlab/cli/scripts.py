@@ -20,7 +20,7 @@ from redlab._support.signals import on_termination
 from redlab.cli.status import Conclude, ScriptError
 from redlab.errors import CompileError, RedlabError
 from redlab.findings import Report
-from redlab.hosts import reporting
+from redlab.hosts import driver_bindings, reporting
 from redlab.hosts.checking import emulating
 from redlab.inputs.kernel_files import compile_python, module_for
 from redlab.model.options import Options
@@ -48,6 +48,8 @@ def run_script(
     # and takes __main__ away before the script's threads have ended.
     is_package = path.is_dir() or (path.is_file() and zipfile.is_zipfile(path))
     code = None if is_package else compile_python(path)
+    if owns_process:
+        driver_bindings.displace_real_driver()
     failures: list[BaseException] = []
     older_threads = set(threading.enumerate())
     process = os.getpid()

@@ -60,7 +60,7 @@ class Allocation:
     name: str = ""  # that of the parameter which it was last passed as
     is_uncertain: bool = False  # a launch that was cut short might have written more of it
     views: dict[Hashable, "View"] = field(default_factory=dict)
-    origin: str = ""  # what to call it if it has no name, as in "memory from main.cu:12"
+    origin: str = ""  # what to call it if it has no name, as in "(64 bytes from main.cu:12)"
     is_variable: bool = False  # of a module
     is_constant: bool = False  # kernels only read it
     version: int = 0  # changes whenever the device may have changed it
@@ -288,7 +288,8 @@ class GlobalMemory:
     def _remember(self, allocation: Allocation, freed_at: HostLine) -> None:
         freed = Freed(allocation.address, allocation.size, allocation.made_at, freed_at)
         if allocation.is_on_host:
-            self._freed_on_host.append(freed)
+            if allocation.margin:  # other addresses of the host's are soon in use again
+                self._freed_on_host.append(freed)
             return
         self._freed[allocation.address // WINDOW_BYTES] = freed
         if len(self._freed) > _MOST_FREED:

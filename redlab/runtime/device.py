@@ -41,6 +41,7 @@ class Device:
         self._streams = Streams()
         self._hazards = Hazards()
         self.host = self._streams.host
+        self.streams_by_handle: dict[int, Stream] = {}  # those that one library may hand to another
         self.lock = threading.RLock()  # work runs one piece at a time
         self._depth = 0  # of `_working`
         self._tracks_all = False
@@ -243,7 +244,7 @@ class Device:
                     self._look_for_changes(whole)
             for allocation in list(self._patterned):
                 self._note_host_writes(allocation)
-            variables = self._variables.setdefault(kernel, {})
+            variables = {} if kernel.loaded_module else self._variables.setdefault(kernel, {})
             for name in [name for name in variables if _holds_error(kernel, name)]:
                 del variables[name]  # Numba's launch clears them
             attachment = Attachment(self.memory, variables, starts_early=starts_early)

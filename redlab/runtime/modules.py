@@ -8,6 +8,7 @@ import numpy as np
 
 from redlab._support.source_text import SourceText
 from redlab.compilers.kernel import Kernel, context_of, parse_anew, with_declaration
+from redlab.compilers.openmp.regions import region_name
 from redlab.ir.layout import Place, Space
 from redlab.lockstep.lower.linkage import initial_bytes
 from redlab.lockstep.lower.reach import definition
@@ -68,7 +69,9 @@ class LoadedModule:
     def kernel(self, entry: str) -> Kernel | None:
         function = self._module.functions.get(entry)
         if entry not in self._kernels and function and function.is_entry:
-            kernel = Kernel(readable_name(entry), entry, self._sources, self._context)
+            kernel = Kernel(
+                region_name(entry) or readable_name(entry), entry, self._sources, self._context
+            )
             kernel.loaded_module = self._module
             kernel.max_registers = self._max_registers
             self._kernels[entry] = with_declaration(kernel)

@@ -78,7 +78,10 @@ def with_origins(report: Report, attachment: Attachment) -> Report:
     """Add to each finding where the host allocated, or freed, the memory that it is about."""
     if not report.findings:
         return report
-    named = {attachment.names.get(a) or a.name or a.origin: a for a in attachment.reached}
+    named: dict[str, Allocation | None] = {}  # None where one name stands for several
+    for each in attachment.reached:
+        name = attachment.names.get(each) or each.name or each.origin
+        named[name] = None if name in named else each
     freed = [attachment.memory.freed_near(address) for address in attachment.uses_freed[:1]]
 
     def explained(finding: Finding) -> Finding:

@@ -102,8 +102,7 @@ def entry_figures(
 
 
 def write_cubin(text: str, gpu_name: str, target: Path) -> None:
-    """Assemble a module for its symbols and their values. Its code is not optimised, and is never run."""
-    options = [_SEPARATELY, "--opt-level=0", "-o", target.name]
+    options = ["-o", target.name]
     try:
         errors = _ERROR.findall(_ptxas(_plain(text), gpu_name, options, str(target.parent)))
     except binary_tools.ToolCrash as crash:

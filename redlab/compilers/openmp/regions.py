@@ -68,6 +68,12 @@ def front_end_version(ir: str) -> int:
     return int(match[1]) if match else 0
 
 
+def region_name(symbol: str) -> str | None:
+    """What to call a whole program's kernel, as in "main:12", or None if it is no target region."""
+    match = re.fullmatch(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_\d+)?", symbol)
+    return match and f"{_function_name(match[1], match[1].startswith('_Q'))}:{match[2]}"
+
+
 def _function_name(symbol: str, is_fortran: bool) -> str:
     if not is_fortran:
         return readable_name(symbol)

@@ -45,5 +45,5 @@ def prepare_program(
     if route is Route.CUDA:
         build_cuda(source, flags, gpu.architecture, executable.path)
     else:
-        executable.library_folders = build_openmp(source, flags, executable.path)
+        executable.library_folders = build_openmp(source, flags, gpu.architecture, executable.path)
     return executable

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from redlab._support import disk_cache
 from redlab._support.source_text import SourceText
 from redlab.compilers.cpp.nvcc import find_host_compiler
 from redlab.compilers.cpp.request import Flags
@@ -51,7 +52,7 @@ def offload_library(compiler: Compiler) -> Path:
     )
 
 
-def build_openmp(source: SourceText, flags: Flags, target: Path) -> list[Path]:
+def build_openmp(source: SourceText, flags: Flags, architecture: int, target: Path) -> list[Path]:
     """Write the executable to `target`, and return the folders of the libraries that it needs.
 
     Other sources among the options are compiled first, in order, as Fortran's modules need.
@@ -70,7 +71,8 @@ def build_openmp(source: SourceText, flags: Flags, target: Path) -> list[Path]:
         objects.append(f"host{number}.o")
         modules.append(_compile(compiler, each, flags, compiling, folder, objects[-1]))
     if any("ptx_kernel" in module for module in modules):
-        objects.append(_device_object(linker, modules, level, sources, folder))
+        ptx = _device_code(linker, modules, level, sources)
+        objects.append(_image_object(ptx, source, architecture, folder))
     is_cpp = any(toolchain.suffix_of(each) in CPP_SUFFIXES for each in sources)
     command = [linker.path, *objects, *(word for word in options if word.startswith(_LINKING))]
     command += [f"-L{libraries}", "-lomptarget", "-lomp", "-lm", *["-lstdc++"] * is_cpp]
@@ -104,14 +106,9 @@ def _compile(
         raise CompileError(toolchain.failure_text(compiler, source, copy, str(failure))) from None
 
 
-def _device_object(
-    compiler: Compiler,
-    modules: Sequence[str],
-    level: int,
-    sources: Sequence[SourceText],
-    folder: Path,
+def _device_code(
+    compiler: Compiler, modules: Sequence[str], level: int, sources: Sequence[SourceText]
 ) -> str:
-    """Make an object that gives libomptarget the device's code when the program starts."""
     kept = {
         name.strip('"') for module in modules for pair in _DEFINED.findall(module) for name in pair
     }
@@ -119,12 +116,21 @@ def _device_object(
     runtime = require_runtime(compiler.bin_folder)
     name = os.path.basename(sources[-1].name)
     ptx = linking.link_modules(modules, name, sorted(kept - {""}), runtime, level, tools)
-    ptx = _with_directive_lines(ptx, sources)
-    # libomptarget reads the kernels' environments out of a real cubin.
-    write_cubin(ptx, NVIDIA[1], folder / "device.cubin")
+    return _with_directive_lines(ptx, sources)
+
+
+def _image_object(ptx: str, source: SourceText, architecture: int, folder: Path) -> str:
+    """Make an object that gives libomptarget the device's code when the program starts.
+
+    It wants a real cubin, but reads only symbols and their values, so the functions there are empty.
+    """
+    mark = (
+        f".visible .global .b8 redlab_{disk_cache.key_of(ptx)};\n"  # sets it apart from all others
+    )
+    hollow = re.sub(r"(?ms)^\{$.*?^\}$", "{\nret;\n}", ptx)
+    write_cubin(hollow + mark, f"sm_{architecture}", folder / "device.cubin")
     image = (folder / "device.cubin").read_bytes()
     size = images.binary_size(lambda count: image[:count])
-    source = sources[-1]
     text = "" if source.path else source.text
     images.remember(image[:size], images.Code(ptx, None, source.name, text))
     run(

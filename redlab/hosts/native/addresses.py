@@ -19,7 +19,9 @@ def name_after_line(allocation: Allocation) -> Allocation:
     assert allocation.made_at
     file, number, _ = allocation.made_at
     named = _ALLOCATED_INTO.search(site_at(allocation.made_at, "", "").source)
-    allocation.origin = named[1] if named else f"(memory from {place_text(file, number)})"
+    allocation.origin = (
+        named[1] if named else f"({allocation.size:,} bytes from {place_text(file, number)})"
+    )
     return allocation
 
 
@@ -87,6 +89,8 @@ def allocation_to_free(context: Context, address: int, is_pinned: bool) -> Alloc
         problem = "memory from malloc in a kernel"
     elif allocation.is_on_host and not allocation.owns_pages:
         problem = "registered memory"
+    elif allocation in context.pools and not is_pinned:
+        pass
     elif is_pinned != (allocation.is_on_host and not allocation.is_managed):
         problem = f"{name} as {'pinned' if is_pinned else 'device'} memory, which it is not"
     if problem:

@@ -11,7 +11,7 @@ from redlab.hosts.native.process import Process
 from redlab.hosts.native.refusals import Refusals, Refused
 from redlab.hosts.native.registry import Registry
 from redlab.hosts.native.status_codes import Refusal, Status
-from redlab.model.global_memory import Allocation
+from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.repeats import Repeats
 from redlab.runtime.work_clocks import LEGACY, Stream
 
@@ -30,6 +30,8 @@ class ThreadState(threading.local):
         self.queue: Queue | None = None  # its own default stream
         self.capture_mode = 0
         self.is_callback = False
+        # The line of its latest OpenMP construct, and the names of what that maps, by their sizes
+        self.mapped: tuple[HostLine | None, dict[int, set[str]]] = None, {}
         # Of the call at hand
         self.is_driver_call = False
         self.has_own_default = False  # whether it was compiled for per-thread default streams
@@ -68,7 +70,7 @@ class Context:
         self.legacy = Queue(LEGACY)
         self.legacy.handle = LEGACY_HANDLE
         self.primary = self.keep(DriverContext())
-        self.default_pool = self.keep(Pool())
+        self.default_pool = self.keep(Pool(is_default=True))
         self.pool = self.default_pool
         self.graph_pool = Pool()
 
@@ -90,6 +92,7 @@ class Context:
 
     def drop(self, thing: Handled) -> None:
         self._objects.pop(thing.handle, None)
+        self.device.streams_by_handle.pop(thing.handle, None)
 
     def kept(self, kind: type[H]) -> list[H]:
         return [thing for thing in self._objects.values() if isinstance(thing, kind)]
@@ -105,7 +108,9 @@ class Context:
         raise Refusal(status, f"{handle:#x} is no {kind.NOUN}, or one that has been destroyed")
 
     def new_queue(self, is_blocking: bool) -> Queue:
-        return Queue(Stream(f"stream {next(self._stream_numbers)}", self, is_blocking))
+        queue = Queue(Stream(f"stream {next(self._stream_numbers)}", self, is_blocking))
+        self.device.streams_by_handle[queue.handle] = queue.stream
+        return queue
 
     def queue(self, handle: int) -> Queue:
         if handle == PER_THREAD_HANDLE or (handle == 0 and self.thread.has_own_default):

@@ -13,7 +13,9 @@ from redlab.runtime.work_clocks import Clock, Stream
 
 
 def clone(graph: Graph) -> Graph:
-    copy = Graph()
+    copy = Graph(objects=graph.objects.copy())
+    for thing, count in graph.objects.items():
+        thing.references += count
     twins = {node: Node(node.work, node.line, copy, [], original=node) for node in graph.nodes}
     for node, twin in twins.items():
         twin.dependencies = [twins[each] for each in node.dependencies]

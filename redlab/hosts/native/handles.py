@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
@@ -52,6 +53,16 @@ class Graph(Handled):
     NOUN = "graph"
 
     nodes: list[Node] = field(default_factory=list)
+    objects: Counter[UserObject] = field(default_factory=Counter)  # with its references to each
+
+
+@dataclass(eq=False)
+class UserObject(Handled):
+    NOUN = "user object"
+
+    destructor: int
+    data: int
+    references: int
 
 
 @dataclass(eq=False)
@@ -95,6 +106,9 @@ class Event(Handled):
 class Pool(Handled):
     NOUN = "memory pool"
 
+    is_default: bool = False
+    is_on_host: bool = False  # pinned or managed
+    is_managed: bool = False
     used: int = 0  # bytes
     most_used: int = 0
     settings: dict[int, int] = field(default_factory=dict)  # by cudaMemPoolAttr

@@ -3,6 +3,7 @@
 import abc
 import os
 import struct
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class Process(abc.ABC):
     device: Device
 
     def __init__(self, pid: int, memory_file: int) -> None:
-        self.folder = f"/proc/{pid}/cwd"  # from which its relative paths start
+        self._folder = f"/proc/{pid}/cwd"
         self._memory_file = memory_file
 
     def read(self, address: int, size: int) -> bytes:
@@ -90,6 +91,10 @@ class Process(abc.ABC):
 
     def string(self, address: int) -> str:
         return self.bytes_until_zero(address).decode(errors="replace")
+
+    def path_at(self, address: int) -> Path:
+        """A path that the program gives, which may start from its own working folder."""
+        return Path(self._folder, os.fsdecode(self.bytes_until_zero(address)))
 
     def pageable(self, address: int, size: int) -> Allocation:
         """The program's ordinary memory, for one copy."""

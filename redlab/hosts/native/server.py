@@ -139,7 +139,7 @@ def _answer(client: _Client, name: str, words: list[int], backtrace: bytes) -> i
     context = client.context
     if not name.startswith(_NEED_NO_LINE):
         CALLER.line = client.lines.line_of(backtrace)
-    if not name.startswith("redlab_") or name.startswith("redlab_nvrtc"):
+    if not name.startswith("redlab_") or name.startswith(("redlab_nvrtc", "redlab_maps")):
         client.faults.note_call()
         return answer(context, name, words)
     with contextlib.suppress(Refusal):  # the process may have been killed meanwhile

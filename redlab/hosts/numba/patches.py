@@ -16,6 +16,7 @@ from redlab.compilers import target
 from redlab.compilers.numba_cuda import driverless
 from redlab.compilers.numba_cuda.front_end import kernel_of
 from redlab.errors import LaunchError, RedlabError
+from redlab.hosts.driver_bindings import binding_replacements
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.host_threads import thread_replacements
 from redlab.hosts.libraries import optional_libraries
@@ -87,6 +88,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         *memory_replacements(),
         *stream_replacements(),
         *host_array_replacements(cuda, api, devicearray),
+        *binding_replacements(),
         *thread_replacements(),
         *FAMILY.replacements(),
         # A thread that no session covers must not count on a GPU that may go at any moment.

@@ -40,7 +40,9 @@ def stream_of(given: Any) -> Stream:
     if handle == _PER_THREAD_HANDLE:
         thread = threading.current_thread()
         return Stream(f"the default stream of {thread.name}", thread)
-    return LEGACY if handle == _LEGACY_HANDLE else Stream(f"stream {handle}")
+    if handle == _LEGACY_HANDLE:
+        return LEGACY
+    return DEVICE.streams_by_handle.get(handle) or Stream(f"stream {handle}")
 
 
 def create_stream() -> Any:

@@ -9,7 +9,8 @@ from redlab.model.global_memory import HostLine
 
 
 def record_footprint(listing: Listing, run: Run, attachment: Attachment) -> None:
-    owners = run.memory.owners
+    workspace = run.program.layout.workspace.start  # of which each launch has its own
+    owners = {at: each for at, each in run.memory.owners.items() if each.address != workspace}
     attachment.waits_first = run.result_of(waits_before_release)
     attachment.footprint = [
         Touch(

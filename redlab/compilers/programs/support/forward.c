@@ -40,6 +40,7 @@ typedef struct {
 
 /* Set where the program is the Python that runs redlab. Then no socket is used. */
 word (*redlab_handler)(const char *name, const word *arguments);
+word redlab_ignore(const char *name, const word *arguments) { return 0; }
 int redlab_has_shut_pages;
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;

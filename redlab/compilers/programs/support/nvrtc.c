@@ -29,15 +29,17 @@ int nvrtcCreateProgram(word *program, word source, word name, word count, word h
 int nvrtcCompileProgram(word program, int count, const char *const *options) {
   if (count < 0 || (count && !options))
     return REAL(nvrtcCompileProgram)(program, count, (word)options, 0, 0, 0);
-  const char *with_lines[count + 1];
+  /* Its cache would ask the driver for a private table, as a static runtime does. */
+  const char *with_lines[count + 2];
   int has_lines = 0;
   for (int i = 0; i < count; i++) {
     with_lines[i] = options[i];
     has_lines |= !strcmp(options[i], "-G") || strstr(options[i], "-device-debug") ||
                  strstr(options[i], "-lineinfo") || strstr(options[i], "-generate-line-info");
   }
-  with_lines[count] = "-lineinfo";
-  return REAL(nvrtcCompileProgram)(program, count + !has_lines, (word)with_lines, 0, 0, 0);
+  with_lines[count] = "-no-cache";
+  with_lines[count + 1] = "-lineinfo";
+  return REAL(nvrtcCompileProgram)(program, count + 1 + !has_lines, (word)with_lines, 0, 0, 0);
 }
 
 int nvrtcGetPTX(word program, word ptx) {

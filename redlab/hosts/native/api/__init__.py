@@ -16,7 +16,9 @@ from redlab.hosts.native.api import (  # noqa: F401
     libraries,
     mlir,
     modules,
+    openmp,
     pools,
     streams,
+    user_objects,
     virtual_memory,
 )

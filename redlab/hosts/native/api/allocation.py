@@ -26,7 +26,13 @@ def require_room(context: Context, size: int) -> None:
 def new_on_device(context: Context, size: int) -> int:
     queues.require_safe_in_capture(context)
     require_room(context, size)
-    return addresses.name_after_line(context.device.allocate(size)).address if size else 0
+    if size == 0:
+        return 0
+    allocation = addresses.name_after_line(context.device.allocate(size))
+    line, mapped = context.thread.mapped
+    if line == allocation.made_at and (names := sorted(mapped.get(size, ()))):
+        allocation.origin = names[0] if len(names) == 1 else f"({' or '.join(names)})"
+    return allocation.address
 
 
 def new_shared(context: Context, size: int, is_managed: bool) -> int:

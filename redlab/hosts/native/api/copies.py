@@ -193,6 +193,13 @@ def copy_batch(
         )
 
 
+@serves("*MemcpyWithAttributesAsync", is_work=True)
+def copy_with_hints(
+    context: Context, target: int, source: int, size: int, _hints: int, stream: int
+) -> None:
+    queues.submit(context, context.queue(stream), copy(context, target, source, size, _EITHER_WAY))
+
+
 def filling(
     address: int, value: int, size: int, count: int, pitch: int = 0, height: int = 1
 ) -> FillWork:

@@ -38,6 +38,7 @@ def _attributes(gpu: Gpu) -> dict[str, int]:
     """Whatever is left out is 0, which says that the feature is absent, as textures are."""
     return attributes_of(gpu) | {
         "MEMORY_POOLS_SUPPORTED": 1,
+        "HOST_MEMORY_POOLS_SUPPORTED": 1,
         "VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED": 1,
         "MAX_PERSISTING_L2_CACHE_SIZE": gpu.l2_bytes * 5 // 8,
         "MAX_ACCESS_POLICY_WINDOW_SIZE": 128 << 20,
@@ -180,6 +181,7 @@ def get_flags(context: Context, target: int) -> None:
 @serves(
     "cudaDeviceSetCacheConfig cuCtxSetCacheConfig cudaDeviceSetSharedMemConfig cuCtxSetSharedMemConfig"
     " *CtxResetPersistingL2Cache *ProfilerStart *ProfilerStop *DeviceGraphMemTrim"
+    " cuPointerSetAttribute"
 )
 def take_hint(context: Context) -> None:
     """These change nothing but speed, or what a profiler records."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from redlab.hosts.native import queues
 from redlab.hosts.native.api.capture import nodes_at
+from redlab.hosts.native.api.user_objects import release_all
 from redlab.hosts.native.calls import UInt, serves
 from redlab.hosts.native.context import Context
 from redlab.hosts.native.graphs import ChildWork, Executable, GraphWork, clone, in_order
@@ -51,6 +52,7 @@ def find_in_clone(context: Context, target: int, original: Node, graph: Graph) -
 def destroy(context: Context, graph: Graph) -> None:
     for thing in (graph, *graph.nodes):
         context.drop(thing)
+    release_all(context, graph)
 
 
 @serves("*GraphDestroyNode")
@@ -110,6 +112,26 @@ def type_of(context: Context, node: Node, target: int) -> None:
     context.process.put("i", target, node.work.NODE_TYPE)
 
 
+@serves("*GraphNodeGetContainingGraph")
+def graph_of(context: Context, node: Node, target: int) -> None:
+    context.process.put("Q", target, node.graph.handle)
+
+
+@serves("*GraphDebugDotPrint")
+def draw(context: Context, graph: Graph, name: int) -> None:
+    lines = []
+    for node in graph.nodes:
+        is_kernel = isinstance(node.work, KernelWork)
+        label = node.work.function.kernel.entry if is_kernel else type(node.work).__name__  # type: ignore[attr-defined]
+        lines.append(f'  n{node.handle} [label="{label}"];\n')
+        lines += [f"  n{each.handle} -> n{node.handle};\n" for each in node.dependencies]
+    path = context.process.path_at(name)
+    try:
+        path.write_text(f"digraph dot {{\n{''.join(lines)}}}\n")
+    except OSError as error:
+        raise Refusal(Status.INVALID_VALUE, f"cannot write {path.name}: {error.strerror}") from None
+
+
 @serves("*GraphAddDependencies", is_work=True)
 def add_edges(
     context: Context, graph: Graph, starts: int, ends: int, edges: int, count: int
@@ -153,12 +175,13 @@ def flags_of(context: Context, executable: Executable, target: int) -> None:
 @serves("*GraphExecDestroy")
 def destroy_executable(context: Context, executable: Executable) -> None:
     context.drop(executable)
+    release_all(context, executable.graph)
 
 
 @serves("*GraphExecUpdate")
 def update(context: Context, executable: Executable, graph: Graph, result: int) -> None:
     old = executable.graph.nodes
-    new = clone(graph).nodes
+    new = graph.nodes
     outcome = _UPDATED
     if _shape_of(old) != _shape_of(new):
         outcome = _TOPOLOGY_CHANGED
@@ -167,7 +190,10 @@ def update(context: Context, executable: Executable, graph: Graph, result: int) 
     context.process.put("iQQ", result, outcome, 0, 0)
     if outcome != _UPDATED:  # programs try, and instantiate again if it fails
         raise Refusal(Status.GRAPH_UPDATE_FAILURE)
-    for node, other in zip(old, new, strict=True):
+    copy = clone(graph)
+    release_all(context, executable.graph)
+    executable.graph.objects = copy.objects
+    for node, other in zip(old, copy.nodes, strict=True):
         node.work = other.work
         node.line = other.line
 

@@ -1,8 +1,6 @@
 """Device code: what a program registers before `main`, and what it loads and links itself."""
 
-import os
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from redlab.compilers.programs import images
 from redlab.hosts.native.calls import Int, UInt, serves
@@ -96,11 +94,11 @@ def load_file(context: Context, target: int, name: int) -> None:
 
 
 def _code_in_file(context: Context, name: int) -> list[images.Code]:
-    path = os.fsdecode(context.process.bytes_until_zero(name))
+    path = context.process.path_at(name)
     try:
-        image = Path(context.process.folder, path).read_bytes()
+        image = path.read_bytes()
     except OSError as error:
-        raise Refusal(Status.FILE_NOT_FOUND, f"cannot read {path}: {error.strerror}") from None
+        raise Refusal(Status.FILE_NOT_FOUND, f"cannot read {path.name}: {error.strerror}") from None
     size = images.binary_size(lambda count: image[:count].ljust(count, b"\0"))
     return code_in(image.partition(b"\0")[0] if size is None else image[:size])
 

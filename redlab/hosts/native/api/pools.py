@@ -1,7 +1,7 @@
 """Memory that is allocated and freed in a stream's order. No address is used twice, unlike a real pool's."""
 
 from redlab.hosts.native import addresses, queues
-from redlab.hosts.native.api.allocation import require_room
+from redlab.hosts.native.api.allocation import new_shared, require_room
 from redlab.hosts.native.api.devices import require_device
 from redlab.hosts.native.calls import Int, serves
 from redlab.hosts.native.context import Context
@@ -13,7 +13,7 @@ from redlab.runtime.host_findings import calling_line
 # Of cudaMemPoolAttr. Those below the threshold are flags, which are set by default.
 _THRESHOLD, _RESERVED, _MOST_RESERVED, _USED, _MOST_USED = range(4, 9)
 _ON_DEVICE = 1  # a cudaMemLocationType
-_PINNED = 1  # a cudaMemAllocationType
+_MANAGED = 2  # a cudaMemAllocationType
 
 
 def new_in_order(context: Context, size: int, pool: Pool) -> AllocateWork:
@@ -25,7 +25,15 @@ def new_in_order(context: Context, size: int, pool: Pool) -> AllocateWork:
 @serves("cudaMallocFromPoolAsync cuMemAllocFromPoolAsync")
 def allocate_from(context: Context, target: int, size: int, pool: Pool, queue: Queue) -> None:
     context.process.put("Q", target, 0)
-    if size:
+    if size and pool.is_on_host:
+        if queue.capture:
+            raise Lack("the checker's graphs allocate only device memory")
+        allocation = context.memory.pinned(new_shared(context, size, pool.is_managed), size)
+        assert allocation
+        context.pools[allocation] = pool
+        pool.count(size)
+        context.process.put("Q", target, allocation.address)
+    elif size:
         work = new_in_order(context, size, context.graph_pool if queue.capture else pool)
         queues.submit(context, queue, work)
         context.process.put("Q", target, work.allocation.address)
@@ -56,8 +64,12 @@ def current_pool(context: Context, target: int, device: Int) -> None:
 
 @serves("*MemGetMemPool *MemGetDefaultMemPool")
 def pool_at(context: Context, target: int, location: int, kind: Int) -> None:
-    _require_on_device(kind, *context.process.get("ii", location))
-    context.process.put("Q", target, context.default_pool.handle)
+    """The pool that the driver has for a kind of memory."""
+    like = _new_pool(kind, *context.process.get("ii", location))
+    kinds = like.is_on_host, like.is_managed
+    alike = (each for each in context.kept(Pool) if (each.is_on_host, each.is_managed) == kinds)
+    like.is_default = True
+    context.hand_out(target, next((each for each in alike if each.is_default), like))
 
 
 @serves("*DeviceSetMemPool")
@@ -68,19 +80,18 @@ def choose_pool(context: Context, device: Int, pool: Pool) -> None:
 
 @serves("*MemPoolCreate")
 def create(context: Context, target: int, properties: int) -> None:
-    _require_on_device(*context.process.get("i4xii", properties))
-    context.hand_out(target, Pool())
+    context.hand_out(target, _new_pool(*context.process.get("i4xii", properties)))
 
 
-def _require_on_device(kind: int, place: int, device: int) -> None:
-    if (kind, place) != (_PINNED, _ON_DEVICE):
-        raise Lack("the checker has pools only of device memory")
-    require_device(device)
+def _new_pool(kind: int, place: int, device: int) -> Pool:
+    if place == _ON_DEVICE:
+        require_device(device)
+    return Pool(is_on_host=kind == _MANAGED or place != _ON_DEVICE, is_managed=kind == _MANAGED)
 
 
 @serves("*MemPoolDestroy")
 def destroy(context: Context, pool: Pool) -> None:
-    require(pool is not context.default_pool, "the default pool cannot be destroyed")
+    require(not pool.is_default, "a default pool cannot be destroyed")
     context.drop(pool)
     if context.pool is pool:
         context.pool = context.default_pool
