@@ -17,6 +17,7 @@ PATTERN_WORD = 0x7FF7D3B5  # a NaN as a float and as a double, and an unlikely i
 
 # Finding the host's writes costs a pass over an array at each launch, so larger ones go unrecorded.
 MOST_RECORDED_BYTES = 16 << 20
+_FEW_BYTES = 1024  # which Python looks through sooner than NumPy starts to
 _MAP_FIXED = 0x10  # from <sys/mman.h>; Python's mmap does not name it
 
 
@@ -29,6 +30,12 @@ def paint(target: Bytes, defined: Bytes, dtype: np.dtype) -> None:
         part = target[start : start + tile.size]
         kept = defined[start : start + tile.size]
         part[:] = (part & kept) | (tile[: part.size] & ~kept)
+
+
+def is_all_set(defined: Bytes) -> bool:
+    if defined.size <= _FEW_BYTES:
+        return not defined.tobytes().strip(b"\xff")
+    return bool(defined.min() == 0xFF)
 
 
 def word_pattern(address: int, size: int) -> Bytes:

@@ -1,11 +1,20 @@
 """One end of a copy, or the target of a memset: rows of bytes in an allocation."""
 
+import enum
 from typing import NamedTuple
 
 import numpy as np
 
 from redlab.model.footprints import Touch
 from redlab.model.global_memory import Allocation, Bytes
+
+
+class Waiting(enum.Enum):
+    """How the call that queues a copy or a memset treats its caller."""
+
+    BLOCKING = enum.auto()  # as cudaMemcpy does, which does not always wait
+    ASYNCHRONOUS = enum.auto()  # as cudaMemcpyAsync does, which sometimes waits
+    NEVER = enum.auto()  # as a graph does
 
 
 class Extent(NamedTuple):
@@ -36,7 +45,7 @@ class Box(NamedTuple):
 
     def touch(self, is_write: bool) -> Touch:
         width, height, depth = self.extent
-        size = self.end - self.offset
+        size = span_of(self.extent, self.pitch, self.slice_pitch)
         if size == width * height * depth:
             return Touch.of_range(self.allocation, self.offset, size, is_write)
         rows = np.arange(depth)[:, None] * self.slice_pitch + np.arange(height) * self.pitch

@@ -18,15 +18,42 @@ from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.footprints import Attachment, Offsets, Touch, merged_runs
 from redlab.model.global_memory import Allocation, Bytes, GlobalMemory, HostLine, zeroed
 from redlab.model.launch_arguments import Argument, pointed_arrays
-from redlab.model.unwritten import fresh_host_memory, paint_words
+from redlab.model.unwritten import fresh_host_memory, is_all_set, paint_words
 from redlab.runtime import host_findings
-from redlab.runtime.boxes import Box
+from redlab.runtime.boxes import Box, Waiting
 from redlab.runtime.hazards import DeviceWork, Hazards, Pending
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.page_guard import PageGuard
 from redlab.runtime.streams import Streams
 from redlab.runtime.unseen_waits import may_have_waited_unseen
 from redlab.runtime.work_clocks import LEGACY, Clock, Stream
+
+
+class _Working:
+    """A context that holds the device's lock, and opens meanwhile what the guard keeps from the host."""
+
+    def __init__(self, lock: threading.RLock, guard: PageGuard | None) -> None:
+        self._lock = lock
+        self._guard = guard
+        self._depth = 0
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        self._depth += 1
+        try:
+            if self._guard and self._depth == 1 and self._guard.is_in_use:
+                self._guard.open()
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            self._depth -= 1
+            if self._guard and self._depth == 0 and self._guard.is_in_use:
+                self._guard.shut()
+        finally:
+            self._lock.release()
 
 
 class Device:
@@ -43,7 +70,7 @@ class Device:
         self.host = self._streams.host
         self.streams_by_handle: dict[int, Stream] = {}  # those that one library may hand to another
         self.lock = threading.RLock()  # work runs one piece at a time
-        self._depth = 0  # of `_working`
+        self._working = _Working(self.lock, guard)
         self._tracks_all = False
         self._patterned: set[Allocation] = set()  # mapped, and still to be written by the host
         # The work that ended before some callback or signal, which may have told the host so
@@ -87,14 +114,15 @@ class Device:
 
     def unpin(self, allocation: Allocation) -> None:
         """Give pinned bytes back to the program, after a last look for changes during a copy."""
-        with self._working():
+        with self._working:
             self._look_for_changes(Touch.of_range(allocation, 0, allocation.size, is_write=False))
             self.free(allocation)
 
     def claim(self, what: str, allocation: Allocation, stream: Stream) -> None:
         """Queue an allocation or a free, which all other work on that memory must be ordered with."""
-        with self._work(what, stream, [Touch.of_range(allocation, 0, allocation.size, True)]):
-            pass
+        with self._working:
+            allocation.version += 1
+            self._enqueue(what, stream, [Touch.of_range(allocation, 0, allocation.size, True)])
 
     def host_frees(self, allocation: Allocation) -> None:
         """Check a free that waits for no work."""
@@ -105,7 +133,7 @@ class Device:
 
     def reset(self) -> None:
         """Wait for all work, and unload the modules. What the host allocated is its owners' to free."""
-        with self._working():
+        with self._working:
             self.synchronize()
             self._variables.clear()
             self.memory.free_heap()
@@ -134,15 +162,20 @@ class Device:
         self.synchronize_event(self.record_event(stream) if stream else self.position(None))
 
     def synchronize_event(self, event: Clock) -> None:
-        with self._working():
+        if self._streams.is_idle:
+            return
+        with self._working:
             self._end_copies(event)
             self._streams.host_waits(event)
-            self._hazards.drop_before(self.host.of_each())
+            if self._streams.is_idle:
+                self._hazards.clear()
+            else:
+                self._hazards.drop_before(self.host.of_each())
             self._uncover()
 
     def finish(self) -> None:
         """Make every host thread wait for all work, as at the end of a program."""
-        with self._working():
+        with self._working:
             self.host.tell_everyone(self.position(None))
             self.synchronize()
 
@@ -161,49 +194,52 @@ class Device:
 
     def signal_host(self, done: Clock) -> None:
         """Note that the host may learn, by means that cannot be seen, that this work is done."""
-        with self._working():
+        with self._working:
             self._end_copies(done)
             self._before_signals |= done
             self._uncover()
 
     # Work
 
-    def copy(self, target: Box, source: Box, stream: Stream, is_blocking: bool = False) -> None:
-        """Copy bytes, and with them whether they were ever written."""
-        with self.copying(target, source, stream, is_blocking):
-            target.data[...] = source.data
-            defined = source.defined
-            is_whole = defined is None or defined.min() == 0xFF
-            target.allocation.is_uncertain |= source.allocation.is_uncertain
-            if (plane := target.defined) is not None:
-                plane[...] = 0xFF if is_whole else defined
-            if defined is None or is_whole or not target.allocation.is_on_host:
-                return
+    def copy(
+        self,
+        target: Box,
+        source: Box,
+        stream: Stream,
+        waiting: Waiting,
+        move: Callable[[], object] | None = None,
+    ) -> None:
+        """Copy bytes, and with them whether they were ever written. Then wait as a driver would.
+
+        `move` takes the place of moving the bytes, for a host with records of its own.
+        """
+        to_host = _is_hosts(target.allocation)
+        from_host = _is_hosts(source.allocation)
+        what = "to the host" if to_host else "to the device" if from_host else "on the device"
+        touches = [source.touch(is_write=False), target.touch(is_write=True)]
+        with self._working:
+            if waiting is Waiting.BLOCKING and from_host:
+                self.synchronize(stream)
+            self._prepare(touches)
+            move() if move else self._move(target, source)
+            target.allocation.version += 1
+            self._enqueue(f"a copy {what}", stream, touches)
+            if _waits_for_copy(target.allocation, source.allocation, waiting):
+                self.synchronize(stream)
+
+    def _move(self, target: Box, source: Box) -> None:
+        target.data[...] = source.data
+        defined = source.defined
+        if defined is not None and is_all_set(defined):
+            defined = None
+        target.allocation.is_uncertain |= source.allocation.is_uncertain
+        if (plane := target.defined) is not None:
+            plane[...] = 0xFF if defined is None else defined
+        if defined is not None and target.allocation.is_on_host:
             paint_words(target.data, defined, target.allocation.address + target.offset)
             if not (source.allocation.is_on_host or target.allocation.is_managed):
                 size = source.end - source.offset
                 self.report_unwritten(source.allocation, source.offset, size, source.data)
-
-    @contextlib.contextmanager
-    def copying(
-        self, target: Box, source: Box, stream: Stream, is_blocking: bool
-    ) -> Iterator[None]:
-        """Queue a copy, whose bytes the caller moves inside the block, and wait as a driver would."""
-        to_host, from_host = (_is_hosts(box.allocation) for box in (target, source))
-        if to_host or from_host:
-            what = "a copy to the host" if to_host else "a copy to the device"
-        else:
-            what = "a copy on the device"
-        if is_blocking and from_host:
-            self.synchronize(stream)
-        with self._work(what, stream, [source.touch(is_write=False), target.touch(is_write=True)]):
-            yield
-        # From pageable memory a blocking call returns once the bytes are staged, before they arrive.
-        is_staged = source.allocation.is_pageable and not target.allocation.is_on_host
-        involves_host = target.allocation.is_on_host or source.allocation.is_on_host
-        must_wait = target.allocation.is_pageable or (to_host and from_host)
-        if must_wait or (is_blocking and involves_host and not is_staged):
-            self.synchronize(stream)
 
     def report_unwritten(
         self, allocation: Allocation, offset: int, size: int, like: np.ndarray | None
@@ -211,17 +247,23 @@ class Device:
         if finding := host_findings.unwritten_copy(allocation, offset, size, like):
             self._report(finding)
 
-    def fill(self, target: Box, value: bytes, stream: Stream, is_blocking: bool = False) -> None:
+    def fill(self, target: Box, value: bytes, stream: Stream, waiting: Waiting) -> None:
         """Set each row to a value that is repeated."""
-        with self._work("a memset", stream, [target.touch(is_write=True)]):
-            row = np.frombuffer(value, np.uint8)
-            target.data[...] = (
-                row if len(row) == 1 else np.tile(row, target.extent.width // len(row))
-            )
+        touches = [target.touch(is_write=True)]
+        with self._working:
+            self._prepare(touches)
+            if len(value) == 1:
+                target.data[...] = value[0]
+            else:
+                target.data[...] = np.frombuffer(
+                    value * (target.extent.width // len(value)), np.uint8
+                )
             if (plane := target.defined) is not None:
                 plane[...] = 0xFF
-        if is_blocking and target.allocation.is_on_host:
-            self.synchronize(stream)
+            target.allocation.version += 1
+            self._enqueue("a memset", stream, touches)
+            if waiting is Waiting.BLOCKING and target.allocation.is_on_host:
+                self.synchronize(stream)
 
     @contextlib.contextmanager
     def launching(
@@ -236,7 +278,7 @@ class Device:
 
         One that `starts_early` may overlap with the launch before it, until it waits for that.
         """
-        with self._working():
+        with self._working:
             for name, allocation in self._allocations_of(arguments):
                 allocation.name = name
                 if allocation.is_on_host:
@@ -302,32 +344,15 @@ class Device:
         """Among blocking streams, work in the legacy one can race with nothing but the host."""
         return self._tracks_all or stream != LEGACY
 
-    @contextlib.contextmanager
-    def _working(self) -> Iterator[None]:
-        """Take the lock, and open meanwhile what the guard keeps from the host."""
-        with self.lock:
-            self._depth += 1
-            try:
-                if self.guard and self._depth == 1:
-                    self.guard.open()
-                yield
-            finally:
-                self._depth -= 1
-                if self.guard and self._depth == 0:
-                    self.guard.shut()
-
-    @contextlib.contextmanager
-    def _work(self, what: str, stream: Stream, touches: Sequence[Touch]) -> Iterator[None]:
-        with self._working():
-            for touch in touches:
-                if touch.allocation.is_on_host:
-                    self._look_for_changes(touch)
-                    self._note_host_writes(touch.allocation)
-                    if not (touch.is_write and len(touch.starts) == 1):
-                        touch.allocation.pull(int(touch.starts[0]), int(touch.ends[-1]))
-            yield
-            note_writes(touches)
-            self._enqueue(what, stream, touches)
+    def _prepare(self, touches: Sequence[Touch]) -> None:
+        """Take in what the host has written to the memory that a copy or a memset is about to use."""
+        for touch in touches:
+            allocation = touch.allocation
+            if allocation.is_on_host and not allocation.is_pageable:
+                self._look_for_changes(touch)
+                self._note_host_writes(allocation)
+            if allocation.host_side and not (touch.is_write and len(touch.starts) == 1):
+                allocation.pull(int(touch.starts[0]), int(touch.ends[-1]))
 
     def _enqueue(
         self, what: str, stream: Stream, touches: Sequence[Touch], early: Clock | None = None
@@ -351,7 +376,8 @@ class Device:
         for touch in touches:
             if self._is_tracked(stream) or touch.allocation.is_on_host:
                 self._hazards.add(work, touch)
-        self._cover(work, [touch for touch in touches if touch.allocation.is_on_host])
+        if on_host := [touch for touch in touches if touch.allocation.is_on_host]:
+            self._cover(work, on_host)
         return before
 
     def _cover(self, work: DeviceWork, touches: Sequence[Touch]) -> None:
@@ -409,6 +435,18 @@ def _hand_over(touches: Sequence[Touch]) -> None:
         assert allocation.host_side
         runs = merged_runs([touch for touch in written if touch.allocation is allocation])
         allocation.host_side.push(allocation, *runs)
+
+
+def _waits_for_copy(target: Allocation, source: Allocation, waiting: Waiting) -> bool:
+    if waiting is Waiting.NEVER:
+        return False
+    if target.is_pageable or (_is_hosts(target) and _is_hosts(source)):
+        return True
+    # From pageable memory a blocking call returns once the bytes are staged, before they arrive.
+    is_staged = source.is_pageable and not target.is_on_host
+    return (
+        waiting is Waiting.BLOCKING and (target.is_on_host or source.is_on_host) and not is_staged
+    )
 
 
 def _is_hosts(allocation: Allocation) -> bool:

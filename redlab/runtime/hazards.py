@@ -23,7 +23,7 @@ class DeviceWork:
 
     @property
     def with_all_before(self) -> Clock:
-        return self.before | Clock(0, {self.stream: self.number})
+        return self.before.then(self.stream, self.number)
 
 
 class Pending(NamedTuple):
@@ -124,6 +124,9 @@ class Hazards:
                     del queues[name]
             if not queues:
                 self._queues.pop(allocation, None)
+
+    def clear(self) -> None:
+        self._queues.clear()
 
     def forget(self, allocation: Allocation) -> None:
         """Forget the accesses to an allocation that is freed, since freeing waits for them."""

@@ -8,15 +8,17 @@ us. Elsewhere a page is shut only if the work covers all of it, since the rest m
 other bytes that the work writes show a pattern meanwhile, so that reading them gives no right answer.
 """
 
+import itertools
 import mmap
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from redlab.model.footprints import Offsets, Touch
-from redlab.model.global_memory import Allocation, Bytes
+from redlab.model.global_memory import Allocation
 from redlab.model.unwritten import word_pattern
 
 PAGE = mmap.PAGESIZE
@@ -24,7 +26,9 @@ OPEN, READ_ONLY, SHUT = range(3)
 PROTECTIONS = (mmap.PROT_READ | mmap.PROT_WRITE, mmap.PROT_READ, 0)
 
 # A kernel that scatters its writes would cost a mapping, or a write of the pattern, for each.
-_MOST_RANGES = 256
+_MOST_RANGES = 2048
+_RUN = re.compile(rb"\x00+|\x01+|\x02+")  # of pages at one level
+_RAISED_TO = [bytes(max(level, old) for old in range(256)) for level in range(SHUT + 1)]
 
 
 class HostPages(Protocol):
@@ -44,8 +48,8 @@ class _Cover:
     """What is kept from the host in one allocation."""
 
     first_page: int
-    wanted: Bytes  # a level for each page
-    applied: Bytes
+    wanted: bytearray  # a level for each page
+    applied: bytes
     edges: list[tuple[int, int]] = field(default_factory=list)  # the addresses and sizes to hide
     hidden: list[tuple[int, bytes]] = field(default_factory=list)  # what lies under the pattern
 
@@ -69,25 +73,29 @@ class PageGuard:
         allocation = touch.allocation
         cover = self._covers.get(allocation) or self._new_cover(allocation)
         self._changed.add(allocation)
-        starts = allocation.address + touch.starts
-        ends = allocation.address + touch.ends
-        if allocation.margin:
-            firsts = starts // PAGE
-            lasts = -(-ends // PAGE)
-        else:
-            is_padded = allocation.owns_pages and touch.ends[-1] == allocation.size
-            firsts = -(-starts // PAGE)
-            lasts = ends // PAGE
-            lasts[-1] += is_padded and ends[-1] % PAGE != 0
-            if touch.is_write and len(cover.edges) + len(starts) <= _MOST_RANGES:
-                cover.edges += _edges(starts, ends, firsts * PAGE, lasts * PAGE)
         level = SHUT if touch.is_write else READ_ONLY
-        _raise(cover.wanted, firsts - cover.first_page, lasts - cover.first_page, level)
+        if len(touch.starts) > _MOST_RANGES:
+            starts, ends = (allocation.address + each for each in (touch.starts, touch.ends))
+            firsts, lasts = _pages_of(allocation, starts, ends)
+            _raise_many(cover.wanted, firsts - cover.first_page, lasts - cover.first_page, level)
+            return
+        for offset, limit in zip(touch.starts.tolist(), touch.ends.tolist(), strict=True):
+            start = allocation.address + offset
+            end = allocation.address + limit
+            is_padded = allocation.owns_pages and limit == allocation.size
+            first, last = _pages_of(allocation, start, end + is_padded * (-end % PAGE))
+            pages = slice(first - cover.first_page, max(first, last) - cover.first_page)
+            cover.wanted[pages] = cover.wanted[pages].translate(_RAISED_TO[level])
+            if touch.is_write and not allocation.margin and len(cover.edges) < _MOST_RANGES:
+                parts = (
+                    [(start, first * PAGE), (last * PAGE, end)] if last > first else [(start, end)]
+                )
+                cover.edges += [(low, high - low) for low, high in parts if high > low]
 
     def cover_only(self, allocation: Allocation, touches: Iterable[Touch]) -> None:
         """Replace what is kept from the host in an allocation. The guard must be open."""
         cover = self._covers[allocation]
-        cover.wanted[:] = OPEN
+        cover.wanted = bytearray(len(cover.wanted))
         cover.edges.clear()
         self._changed.add(allocation)
         for touch in touches:
@@ -99,23 +107,23 @@ class PageGuard:
             if address is None:
                 self._reveal(cover)
                 del self._covers[allocation]
-                self._apply(cover, np.zeros_like(cover.wanted))
+                self._apply(cover, bytes(len(cover.wanted)))
             else:
                 first, last = (
                     each // PAGE - cover.first_page for each in (address, address + size - 1)
                 )
-                cover.wanted[first : last + 1] = OPEN
+                cover.wanted[first : last + 1] = bytes(last + 1 - first)
                 self._apply(cover, cover.wanted)
 
     def level_at(self, allocation: Allocation, address: int) -> int:
         cover = self._covers.get(allocation)
-        return int(cover.applied[address // PAGE - cover.first_page]) if cover else OPEN
+        return cover.applied[address // PAGE - cover.first_page] if cover else OPEN
 
     def open(self) -> None:
         """Let the device see memory as it is."""
         for allocation, cover in list(self._covers.items()):
             if self._pages.is_ours:
-                self._apply(cover, np.zeros_like(cover.wanted))
+                self._apply(cover, bytes(len(cover.wanted)))
             if self._pages.is_ours or cover.hidden:
                 self._reveal(cover)
                 self._changed.add(allocation)
@@ -126,31 +134,29 @@ class PageGuard:
             if cover := self._covers.get(allocation):
                 self._hide(cover)
                 self._apply(cover, cover.wanted)
-                if not (cover.edges or cover.wanted.any()):
+                if not cover.edges and cover.wanted.count(OPEN) == len(cover.wanted):
                     del self._covers[allocation]
 
     def _new_cover(self, allocation: Allocation) -> _Cover:
         first = allocation.address // PAGE
         count = -(-(allocation.address + allocation.size) // PAGE) - first
-        self._covers[allocation] = _Cover(
-            first, np.zeros(count, np.uint8), np.zeros(count, np.uint8)
-        )
+        self._covers[allocation] = _Cover(first, bytearray(count), bytes(count))
         return self._covers[allocation]
 
-    def _apply(self, cover: _Cover, levels: Bytes) -> None:
-        changed = np.flatnonzero(levels != cover.applied)
-        if not changed.size:
+    def _apply(self, cover: _Cover, levels: bytes | bytearray) -> None:
+        if levels == cover.applied:
             return
-        low = int(changed[0])
-        part = levels[low : int(changed[-1]) + 1]
-        firsts = [0, *(np.flatnonzero(part[1:] != part[:-1]) + 1).tolist()]
-        if len(firsts) > _MOST_RANGES:
-            part[firsts[_MOST_RANGES - 1] :] = OPEN
-            del firsts[_MOST_RANGES:]
-        for first, end in zip(firsts, [*firsts[1:], len(part)], strict=True):
-            address = (cover.first_page + low + first) * PAGE
-            self._pages.protect(address, (end - first) * PAGE, int(part[first]))
-        cover.applied[:] = levels
+        runs = [run.span() for run in itertools.islice(_RUN.finditer(levels), _MOST_RANGES + 1)]
+        if len(runs) > _MOST_RANGES:  # the rest stays open
+            first = runs[-1][0]
+            runs[-1] = first, len(levels)
+            levels = levels[:first] + bytes(len(levels) - first)
+        for first, end in runs:
+            if levels[first:end] != cover.applied[first:end]:
+                self._pages.protect(
+                    (cover.first_page + first) * PAGE, (end - first) * PAGE, levels[first]
+                )
+        cover.applied = bytes(levels)
 
     def _hide(self, cover: _Cover) -> None:
         if cover.hidden:
@@ -169,25 +175,19 @@ class PageGuard:
             self._pages.write(address, merged.tobytes())
 
 
-def _edges(starts: Offsets, ends: Offsets, lows: Offsets, highs: Offsets) -> list[tuple[int, int]]:
-    """The parts of each run that lie outside its whole pages, which go from `lows` to `highs`."""
-    edges = []
-    for start, end, low, high in zip(
-        *(a.tolist() for a in (starts, ends, lows, highs)), strict=True
-    ):
-        parts = [(start, end)] if high <= low else [(start, low), (high, end)]
-        edges += [(first, last - first) for first, last in parts if last > first]
-    return edges
+def _pages_of(allocation: Allocation, start: Any, end: Any) -> tuple[Any, Any]:
+    """The first page to shut for the bytes from `start` to `end`, and the one after the last."""
+    if allocation.margin:
+        return start // PAGE, -(-end // PAGE)
+    return -(-start // PAGE), end // PAGE
 
 
-def _raise(levels: Bytes, firsts: Offsets, lasts: Offsets, level: int) -> None:
+def _raise_many(levels: bytearray, firsts: Offsets, lasts: Offsets, level: int) -> None:
     """Raise the pages from each of `firsts` up to its `lasts` to at least `level`."""
-    if len(firsts) == 1:
-        part = levels[firsts[0] : max(firsts[0], lasts[0])]
-        np.maximum(part, level, out=part)
-        return
     is_any = lasts > firsts
     opened = np.bincount(firsts[is_any], minlength=len(levels) + 1)
     closed = np.bincount(lasts[is_any], minlength=len(levels) + 1)
     is_inside = (opened - closed).cumsum()[:-1] > 0
-    levels[is_inside] = np.maximum(levels[is_inside], level)
+    levels[:] = np.maximum(
+        np.frombuffer(bytes(levels), np.uint8), is_inside * np.uint8(level)
+    ).tobytes()

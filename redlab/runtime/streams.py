@@ -27,6 +27,11 @@ class Streams:
         if self._blocking is None:
             self._blocking = self.everything()
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether every thread of the host has waited for all work."""
+        return not self._newest
+
     def everything(self) -> Clock:
         return Clock(self._queued)
 
@@ -51,7 +56,7 @@ class Streams:
         before = self.mark(stream)
         self._queued += 1
         self._newest[stream] = self._queued
-        self._advance(stream, before | Clock(0, {stream: self._queued}))
+        self._advance(stream, before.then(stream, self._queued))
         return self._queued, before
 
     def note_release(self, stream: Stream, done: Clock) -> None:
@@ -65,17 +70,16 @@ class Streams:
 
     def host_waits(self, clock: Clock) -> None:
         self.host.learn(clock)
-        threads = self.host.of_each()
-        self._newest = {
-            stream: number
-            for stream, number in self._newest.items()
-            if not all(known.covers(stream, number) for known in threads)
-        }
+        awaited = list(self._newest.items())
+        for known in self.host.of_each():
+            awaited = [pair for pair in awaited if known.covers(*pair)]
+        for stream, _ in awaited:
+            del self._newest[stream]
         if not self._newest:  # which keeps clocks small, however many streams come and go
             self.host.tell_everyone(self.everything())
             self._clocks.clear()
             self._at_release.clear()
-            self._blocking = self._blocking and _NO_WORK
+            self._blocking = None if self._blocking is None else _NO_WORK
 
     def _implied(self, stream: Stream) -> Clock:
         """The work that a stream's next comes after, apart from its own and its events'."""

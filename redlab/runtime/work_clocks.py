@@ -3,7 +3,6 @@
 import contextlib
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -16,25 +15,33 @@ class Stream(NamedTuple):
 LEGACY = Stream("the default stream")
 
 
-@dataclass(frozen=True)
-class Clock:
+_NO_STREAMS: Mapping[Stream, int] = {}
+
+
+class Clock(NamedTuple):
     """A set of work, which is numbered from 1 in the order that it was queued."""
 
     floor: int = 0  # all work up to this number
-    latest: Mapping[Stream, int] = field(default_factory=dict)  # and each stream's, up to this one
+    latest: Mapping[Stream, int] = _NO_STREAMS  # and each stream's, up to this one
 
     def covers(self, stream: Stream, number: int) -> bool:
         return number <= self.latest.get(stream, self.floor)
 
     def __or__(self, other: "Clock") -> "Clock":
-        if not other.latest and other.floor <= self.floor:
+        if self is other or (not other.latest and other.floor <= self.floor):
             return self
+        if not self.latest and self.floor <= other.floor:
+            return other
         floor = max(self.floor, other.floor)
         latest: dict[Stream, int] = {}
         for stream, number in (*self.latest.items(), *other.latest.items()):
             if number > latest.get(stream, floor):
                 latest[stream] = number
         return Clock(floor, latest)
+
+    def then(self, stream: Stream, number: int) -> "Clock":
+        """This work, and a stream's up to a later number."""
+        return Clock(self.floor, {**self.latest, stream: number})
 
 
 class HostClocks:
@@ -56,11 +63,13 @@ class HostClocks:
     @property
     def mine(self) -> Clock:
         """The work that the running thread knows to be done."""
-        own = self._apart.get(threading.current_thread())
+        own = self._apart.get(threading.current_thread()) if self._apart else None
         return self.anyone if own is None else own | self._everyone
 
     def of_each(self) -> list[Clock]:
         """The clock of each living thread, after one for all threads that are not kept apart."""
+        if not self._apart:
+            return [self.anyone]
         for thread in list(self._apart):
             if thread.ident is not None and not thread.is_alive():
                 self._apart.pop(thread, None)
@@ -68,9 +77,8 @@ class HostClocks:
 
     def learn(self, clock: Clock) -> None:
         """Note that the running thread has waited for this work."""
-        thread = threading.current_thread()
         self.anyone |= clock
-        if thread in self._apart:
+        if self._apart and (thread := threading.current_thread()) in self._apart:
             self._apart[thread] |= clock
         else:
             self._everyone |= clock

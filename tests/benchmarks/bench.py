@@ -16,7 +16,7 @@ import numpy as np
 
 import redlab
 from redlab._support.bundle import DATA
-from tests.benchmarks import costly, everyday, oclgrind
+from tests.benchmarks import costly, everyday, native_calls, oclgrind
 
 _THREADS = 1 << 20
 _OCLGRIND_THREADS = 1 << 15
@@ -221,6 +221,7 @@ if __name__ == "__main__":
             costly.report_waiting,
             _scaling,
             _fixed_costs,
+            native_calls.report,
             _counts,
             _host_time,
         ):

@@ -9,7 +9,7 @@ from redlab.hosts.native.status_codes import Lack
 from redlab.ir.layout import round_up
 from redlab.model.footprints import Offsets
 from redlab.model.global_memory import Allocation, zeroed
-from redlab.model.unwritten import PATTERN_WORD, paint_words
+from redlab.model.unwritten import PATTERN_WORD, is_all_set, paint_words
 from redlab.runtime.page_guard import PAGE
 
 # Nothing is mapped this near to an allocation, so an access out of its bounds hits no other.
@@ -124,5 +124,5 @@ class _HostWrites:
     def push(self, allocation: Allocation, starts: Offsets, ends: Offsets) -> None:
         """Keep the pattern wherever a kernel has stored undefined bytes."""
         span = slice(int(starts[0]), int(ends[-1]))
-        if allocation.defined is not None and allocation.defined[span].min() != 0xFF:
+        if allocation.defined is not None and not is_all_set(allocation.defined[span]):
             paint_words(allocation.data[span], allocation.defined[span], span.start)

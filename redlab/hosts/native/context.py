@@ -12,6 +12,7 @@ from redlab.hosts.native.refusals import Refusals, Refused
 from redlab.hosts.native.registry import Registry
 from redlab.hosts.native.status_codes import Refusal, Status
 from redlab.model.global_memory import Allocation, HostLine
+from redlab.runtime.boxes import Waiting
 from redlab.runtime.repeats import Repeats
 from redlab.runtime.work_clocks import LEGACY, Stream
 
@@ -34,6 +35,7 @@ class ThreadState(threading.local):
         self.mapped: tuple[HostLine | None, dict[int, set[str]]] = None, {}
         # Of the call at hand
         self.is_driver_call = False
+        self.waiting = Waiting.ASYNCHRONOUS
         self.has_own_default = False  # whether it was compiled for per-thread default streams
 
 

@@ -8,6 +8,7 @@ from redlab.hosts.native.context import Context
 from redlab.hosts.native.handles import Graph, Handled, Node
 from redlab.hosts.native.status_codes import Refusal, Status
 from redlab.hosts.native.work import AllocateWork, Work, free
+from redlab.runtime.boxes import Waiting
 from redlab.runtime.host_findings import CALLER
 from redlab.runtime.work_clocks import Clock, Stream
 
@@ -52,6 +53,7 @@ def run_graph(context: Context, nodes: list[Node], stream: Stream, owner: object
     done: dict[Node, Clock] = {}
     chains: dict[Node, Stream] = {}  # by the last node of each so far
     caller = CALLER.line
+    context.thread.waiting = Waiting.NEVER
     try:
         for node in nodes:
             before = next((each for each in node.dependencies if each in chains), None)

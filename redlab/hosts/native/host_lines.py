@@ -40,23 +40,31 @@ class HostLines:
         self._lines: dict[bytes, HostLine] = {}
         self._frames: dict[int, list[_Frame]] = {}
         self._tools: dict[str, subprocess.Popen[str]] = {}
-        self.objects: list[_Mapping] = []  # code that a JIT compiler has made
+        self._objects: list[_Mapping] = []  # code that a JIT compiler has made
 
     def line_of(self, backtrace: bytes) -> HostLine:
         if backtrace not in self._lines:
-            self._lines[backtrace] = self._find(struct.unpack(f"{len(backtrace) // 8}Q", backtrace))
+            self._lines[backtrace] = self._find(backtrace)
         return self._lines[backtrace]
+
+    def calling_file(self, backtrace: bytes) -> str:
+        """The program or library that made a call."""
+        mappings = (self._mapping_of(address) for (address,) in struct.iter_unpack("Q", backtrace))
+        return next(
+            (each.file for each in mappings if each and not _SYSTEM.search(each.file)), "program"
+        )
 
     def add_object(self, path: Path) -> None:
         """Look in this file, whose addresses are the program's own, for code that no file is mapped for."""
-        self.objects.append(_Mapping(0, 0, str(path), 0))
+        self._objects.append(_Mapping(0, 0, str(path), 0))
 
     def close(self) -> None:
         for tool in self._tools.values():
             tool.kill()
             tool.communicate()
 
-    def _find(self, addresses: tuple[int, ...]) -> HostLine:
+    def _find(self, backtrace: bytes) -> HostLine:
+        addresses = struct.unpack(f"{len(backtrace) // 8}Q", backtrace)
         follows_stub = False
         for function, line in (
             frame for address in addresses for frame in self._frames_at(address)
@@ -66,17 +74,13 @@ class HostLines:
             follows_stub = bool(_LAUNCH_STUB.search(function))
             if line and not (is_generated or _is_foreign(line.file)):
                 return line
-        files = (self._mapping_of(address) for address in addresses)
-        own = next(
-            (each.file for each in files if each and not _SYSTEM.search(each.file)), "program"
-        )
-        return HostLine(own, 0, "(no line: build it with -g)")
+        return HostLine(self.calling_file(backtrace), 0, "(no line: build it with -g)")
 
     def _frames_at(self, address: int) -> list[_Frame]:
         """The function at a return address, after those that are inlined into it there."""
         if address not in self._frames:
             mapping = self._mapping_of(address)
-            places = self.objects if mapping is None else [mapping]
+            places = self._objects if mapping is None else [mapping]
             wanted = (place for place in places if not _SYSTEM.search(place.file))
             self._frames[address] = [
                 frame for each in wanted for frame in self._ask(each.file, address - each.base - 1)

@@ -3,6 +3,7 @@
 import abc
 import os
 import struct
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +33,15 @@ class Process(abc.ABC):
     def __init__(self, pid: int, memory_file: int) -> None:
         self._folder = f"/proc/{pid}/cwd"
         self._memory_file = memory_file
+        self._mirror = Mirror(self)
 
     def read(self, address: int, size: int) -> bytes:
         try:
             content = os.pread(self._memory_file, size, address)
         except (OSError, OverflowError):
             raise BadAddress(address) from None
+        if size and not content:
+            raise CancelledError  # the process has ended
         if len(content) < size:
             raise BadAddress(address + len(content))
         return content
@@ -48,9 +52,9 @@ class Process(abc.ABC):
             try:
                 count = os.preadv(self._memory_file, [target[done:].data], address + done)
             except (OSError, OverflowError):
-                count = 0
+                raise BadAddress(address + done) from None
             if not count:
-                raise BadAddress(address + done)
+                raise CancelledError
             done += count
 
     def write(self, address: int, content: bytes | Bytes) -> None:
@@ -59,9 +63,9 @@ class Process(abc.ABC):
             try:
                 count = os.pwrite(self._memory_file, rest, address)
             except (OSError, OverflowError):
-                count = 0
+                raise BadAddress(address) from None
             if not count:
-                raise BadAddress(address)
+                raise CancelledError
             rest = rest[count:]
             address += count
 
@@ -98,9 +102,10 @@ class Process(abc.ABC):
 
     def pageable(self, address: int, size: int) -> Allocation:
         """The program's ordinary memory, for one copy."""
-        allocation = Allocation(address, zeroed(size), None, is_on_host=True, is_pageable=True)
-        allocation.host_side = Mirror(self)
-        return allocation
+        data = np.empty(size, np.uint8) if size <= PAGE else zeroed(size)
+        return Allocation(
+            address, data, None, is_on_host=True, is_pageable=True, host_side=self._mirror
+        )
 
     @abc.abstractmethod
     def allocate_shared(self, size: int, is_managed: bool) -> Allocation:
@@ -144,5 +149,5 @@ class Mirror:
         if len(starts) > _MOST_WRITES:
             starts = starts[:1]
             ends = ends[-1:]
-        for start, end in np.stack([starts, ends], axis=1).tolist():
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
             self._process.write(allocation.address + start, allocation.data[start:end])

@@ -10,13 +10,16 @@ from redlab.hosts.native.context import Context
 from redlab.hosts.native.handles import Capture, Node, Queue
 from redlab.hosts.native.status_codes import Refusal, Status
 from redlab.hosts.native.work import Work
+from redlab.runtime.boxes import Waiting
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.work_clocks import Clock
 
 GLOBAL_CAPTURE, THREAD_CAPTURE, RELAXED_CAPTURE = range(3)
 
 
-def submit(context: Context, queue: Queue, work: Work) -> None:
+def submit(
+    context: Context, queue: Queue, work: Work, waiting: Waiting = Waiting.ASYNCHRONOUS
+) -> None:
     if capture := queue.capture:
         require_valid(capture)
         node = context.keep(Node(work, calling_line(), capture.graph, queue.tails))
@@ -24,13 +27,11 @@ def submit(context: Context, queue: Queue, work: Work) -> None:
         queue.tails = [node]
         return
     require_outside_capture(context, queue)
-    if context.failure:  # the device has stopped, and a call that waits finds that out
-        if getattr(work, "is_blocking", False):
-            after_waiting(context)
-        return
-    context.callbacks.clear_way(queue.stream)
-    work.run(context, queue.stream)
-    if getattr(work, "is_blocking", False):
+    if not context.failure:  # else the device has stopped, and a call that waits finds that out
+        context.callbacks.clear_way(queue.stream)
+        context.thread.waiting = waiting
+        work.run(context, queue.stream)
+    if waiting is Waiting.BLOCKING:
         after_waiting(context)
 
 

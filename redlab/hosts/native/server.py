@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import re
 import socket
 import struct
 import threading
 import uuid
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 
 from redlab.hosts.native import api  # noqa: F401 (it fills the table of calls)
@@ -17,7 +19,7 @@ from redlab.hosts.native.faults import Faults
 from redlab.hosts.native.host_lines import HostLines
 from redlab.hosts.native.jit_objects import add_jit_objects
 from redlab.hosts.native.protocol import INTRODUCTION, LONGEST_CALL, Connection, Step, parse_call
-from redlab.hosts.native.status_codes import Refusal
+from redlab.hosts.native.status_codes import Refusal, Status
 from redlab.model.global_memory import HostLine
 from redlab.runtime import sessions
 from redlab.runtime.host_findings import CALLER
@@ -31,6 +33,7 @@ _NEED_NO_LINE = (
     "redlab_callback",
     "redlab_jit",
 )
+_COMPILERS = re.compile(r"/lib(nvrtc|nvJitLink|nvvm)\.so")
 _WORD = 2**64 - 1
 
 
@@ -139,10 +142,12 @@ def _answer(client: _Client, name: str, words: list[int], backtrace: bytes) -> i
     context = client.context
     if not name.startswith(_NEED_NO_LINE):
         CALLER.line = client.lines.line_of(backtrace)
+    if name == "cuGetExportTable" and _COMPILERS.search(client.lines.calling_file(backtrace)):
+        return Status.NOT_SUPPORTED  # they ask for the driver's cache, and do without
     if not name.startswith("redlab_") or name.startswith(("redlab_nvrtc", "redlab_maps")):
         client.faults.note_call()
         return answer(context, name, words)
-    with contextlib.suppress(Refusal):  # the process may have been killed meanwhile
+    with contextlib.suppress(Refusal, CancelledError):  # the process may have been killed meanwhile
         if name == "redlab_fault":
             return client.faults.on_fault(words[0], bool(words[1]), signed(words[2]), words[3])
         if name == "redlab_transfer":

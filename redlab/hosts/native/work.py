@@ -60,7 +60,6 @@ class CopyWork(Work):
     target: End
     source: End
     extent: Extent
-    is_blocking: bool = False
 
     def run(self, context: Context, stream: Stream) -> None:
         if not all(self.extent):
@@ -68,7 +67,7 @@ class CopyWork(Work):
         source = _box(context, "a copy reads", self.source, self.extent)
         target = _box(context, "a copy writes", self.target, self.extent)
         try:
-            context.device.copy(target, source, stream, self.is_blocking)
+            context.device.copy(target, source, stream, context.thread.waiting)
         except BadAddress as error:
             help = "check the host's pointer, and the size"
             raise Misuse("out-of-bounds", f"a copy goes where {error.reason}", help) from None
@@ -81,13 +80,12 @@ class FillWork(Work):
     target: End
     value: bytes
     extent: Extent
-    is_blocking: bool = False
 
     def run(self, context: Context, stream: Stream) -> None:
         if all(self.extent):
             require(self.target.address % len(self.value) == 0, "the address is misaligned")
             target = _box(context, "a memset writes", self.target, self.extent)
-            context.device.fill(target, self.value, stream, self.is_blocking)
+            context.device.fill(target, self.value, stream, context.thread.waiting)
 
 
 @dataclass(frozen=True)

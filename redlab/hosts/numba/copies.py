@@ -7,19 +7,22 @@ from redlab.model.arrays import Array
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.global_memory import Allocation, host_bytes
 from redlab.model.unwritten import BYTE, paint
-from redlab.runtime.boxes import Box, Extent
+from redlab.runtime.boxes import Box, Extent, Waiting
 from redlab.runtime.work_clocks import Stream
 
 
 def copy_to_device(
-    target: int, source: int, size: int, stream: Stream, is_blocking: bool = False
+    target: int, source: int, size: int, stream: Stream, waiting: Waiting = Waiting.ASYNCHRONOUS
 ) -> None:
     box = _on_device(target, size)
-    with DEVICE.copying(box, _on_host(source, size), stream, is_blocking):
+
+    def move() -> None:
         box.data[...] = host_bytes(source, size)
         undefined = undefined_bytes(host_bytes(source, size))
         if (defined := box.defined) is not None:
             defined[...] = 0xFF if undefined is None else ~undefined[:, 0]
+
+    DEVICE.copy(box, _on_host(source, size), stream, waiting, move)
 
 
 def copy_to_host(
@@ -27,7 +30,7 @@ def copy_to_host(
     source: int,
     size: int,
     stream: Stream,
-    is_blocking: bool = False,
+    waiting: Waiting = Waiting.ASYNCHRONOUS,
     *,
     like: Array | None = None,
     dtype: np.dtype = BYTE,
@@ -40,7 +43,8 @@ def copy_to_host(
     kernel's argument. If that array is from `redlab.empty`, unwritten bytes are no finding.
     """
     box = _on_device(source, size)
-    with DEVICE.copying(_on_host(target, size), box, stream, is_blocking):
+
+    def move() -> None:
         content = host_bytes(target, size)
         undefined = undefined_bytes(content)
         content[:] = box.data
@@ -53,11 +57,14 @@ def copy_to_host(
         if undefined is not None:
             undefined[:, 0] = 0 if defined is None else ~defined
 
+    DEVICE.copy(_on_host(target, size), box, stream, waiting, move)
+
 
 def copy_on_device(target: int, source: int, size: int, stream: Stream) -> None:
     to = _on_device(target, size)
     origin = _on_device(source, size)
-    with DEVICE.copying(to, origin, stream, is_blocking=False):
+
+    def move() -> None:
         to.data[...] = origin.data
         to.allocation.is_uncertain |= origin.allocation.is_uncertain
         defined = origin.allocation.defined_at(origin.offset, size)
@@ -66,9 +73,13 @@ def copy_on_device(target: int, source: int, size: int, stream: Stream) -> None:
         if (plane := to.defined) is not None:
             plane[...] = 0xFF if defined is None else defined
 
+    DEVICE.copy(to, origin, stream, Waiting.ASYNCHRONOUS, move)
 
-def fill(target: int, byte: int, size: int, stream: Stream, is_blocking: bool = False) -> None:
-    DEVICE.fill(_on_device(target, size), bytes([byte & 0xFF]), stream, is_blocking)
+
+def fill(
+    target: int, byte: int, size: int, stream: Stream, waiting: Waiting = Waiting.ASYNCHRONOUS
+) -> None:
+    DEVICE.fill(_on_device(target, size), bytes([byte & 0xFF]), stream, waiting)
 
 
 def _on_device(address: int, size: int) -> Box:

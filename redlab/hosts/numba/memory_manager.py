@@ -16,6 +16,7 @@ from redlab.hosts.numba.watched_arrays import next_dtype
 from redlab.model.arrays import Array
 from redlab.model.global_memory import Allocation, host_bytes
 from redlab.model.unwritten import BYTE
+from redlab.runtime.boxes import Waiting
 
 _Pointer = driver.binding.CUdeviceptr
 
@@ -135,7 +136,8 @@ def _device_to_host(dst: Any, src: Any, size: int, stream: Any = 0) -> None:
     if getattr(src, "alloc_size", None) == size:
         like = device_view(source, src.shape, src.strides, src.dtype)
     dtype = getattr(dst, "dtype", BYTE) if like is None else like.dtype
-    copy = _call(copies.copy_to_host, is_blocking=not stream, like=like, dtype=dtype)
+    waiting = Waiting.ASYNCHRONOUS if stream else Waiting.BLOCKING
+    copy = _call(copies.copy_to_host, waiting=waiting, like=like, dtype=dtype)
     copy(driver.host_pointer(dst), source, size, stream)
 
 
@@ -153,10 +155,10 @@ def _device_pointer(attribute: Any, pointer: Any) -> Any:
 
 def memory_replacements() -> list[tuple[Any, str, Any]]:
     calls = {
-        "cuMemcpyHtoD": _call(copies.copy_to_device, is_blocking=True),
-        "cuMemcpyDtoH": _call(copies.copy_to_host, is_blocking=True),
+        "cuMemcpyHtoD": _call(copies.copy_to_device, waiting=Waiting.BLOCKING),
+        "cuMemcpyDtoH": _call(copies.copy_to_host, waiting=Waiting.BLOCKING),
         "cuMemcpyDtoD": _call(copies.copy_on_device),
-        "cuMemsetD8": _call(copies.fill, is_blocking=True),
+        "cuMemsetD8": _call(copies.fill, waiting=Waiting.BLOCKING),
         "cuMemcpyHtoDAsync": _call(copies.copy_to_device),
         "cuMemcpyDtoHAsync": _call(copies.copy_to_host),
         "cuMemcpyDtoDAsync": _call(copies.copy_on_device),

@@ -25,9 +25,15 @@ from redlab.ptx.syntax import (
 def function_address(module: Module, name: str) -> int:
     """What a pointer to a device function holds, whichever kernel made it and whichever calls it."""
     if name not in module.functions or module.functions[name].is_entry:
-        raise UnsupportedError(f"the external function {name}")
+        raise missing_function(module, name)
     digest = hashlib.blake2b(f"{module.number} {name}".encode(), digest_size=5).digest()
     return FUNCTION_START + 16 * int.from_bytes(digest, "little")
+
+
+def missing_function(module: Module, name: str) -> UnsupportedError:
+    if name in module.functions or name.startswith(("__cudaCDP", "cudaLaunchDevice")):
+        return UnsupportedError("CUDA's runtime on the device, which launches kernels from there")
+    return UnsupportedError(f"the external function {name}")
 
 
 def pointed_functions(module: Module) -> dict[int, str]:

@@ -12,7 +12,7 @@ from redlab.ir.layout import (
     Space,
     round_up,
 )
-from redlab.lockstep.lower.linkage import initial_bytes
+from redlab.lockstep.lower.linkage import initial_bytes, missing_function
 from redlab.lockstep.lower.reach import Reach, definition, leaves
 from redlab.lockstep.lower.unsupported import UnsupportedError
 from redlab.ptx.syntax import (
@@ -98,7 +98,7 @@ class Layout(AddressSpace[Variable]):
 
     def function_number(self, name: str) -> int:
         if not self.defines(name):
-            raise UnsupportedError(f"the external function {name}")
+            raise missing_function(self.module, name)
         return self._functions[name]
 
     def initial_bytes(self, variable: Variable) -> bytes:

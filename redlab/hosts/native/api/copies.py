@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from redlab.hosts.native import queues
@@ -10,7 +9,7 @@ from redlab.hosts.native.calls import Int, UInt, serves
 from redlab.hosts.native.context import Context
 from redlab.hosts.native.status_codes import Lack, Status, require
 from redlab.hosts.native.work import CopyWork, End, FillWork, Side
-from redlab.runtime.boxes import Extent
+from redlab.runtime.boxes import Extent, Waiting
 
 Builder = Callable[..., CopyWork | FillWork]
 
@@ -32,8 +31,7 @@ def in_both_forms(names: str) -> Callable[[Builder], Builder]:
 
     def register(build: Builder) -> Builder:
         def blocking(context: Context, *arguments: int) -> None:
-            work = replace(build(context, *arguments), is_blocking=True)
-            queues.submit(context, context.queue(0), work)
+            queues.submit(context, context.queue(0), build(context, *arguments), Waiting.BLOCKING)
 
         def in_stream(context: Context, *arguments: int) -> None:
             queues.submit(context, context.queue(arguments[-1]), build(context, *arguments[:-1]))
@@ -244,9 +242,7 @@ def _volume_fill(value: int, stack: tuple[int, ...]) -> FillWork:
 
 @serves("cudaMemset3D", is_work=True)
 def fill_volume(context: Context, value: UInt, *words: int) -> None:
-    queues.submit(
-        context, context.queue(0), replace(_volume_fill(value, words[5:12]), is_blocking=True)
-    )
+    queues.submit(context, context.queue(0), _volume_fill(value, words[5:12]), Waiting.BLOCKING)
 
 
 @serves("cudaMemset3DAsync", is_work=True)

@@ -48,6 +48,9 @@ IS_EARLY = 16  # see overlap.py
 IS_LATE = 32
 _IN_WORDS = 64  # which most accesses are, and which takes a quarter of the marks
 _WAYS = 128
+# The members of structs in an array make a run each. Past this many, adjacent bytes make one run
+# whichever instructions touched them, and it names the first.
+_MOST_EXACT_RUNS = 1 << 14
 
 
 class Footprint(Struct):
@@ -147,9 +150,12 @@ def _list_runs(launch: Launch, page: Entry) -> None:
     way = page.subkey % _WAYS
     unit = 4 if way & _IN_WORDS else 1
     base = (page.subkey // _WAYS) * _PAGE_UNITS
+    is_coarse = runs.count > _MOST_EXACT_RUNS
     first = 0
     for place in range(1, _PAGE_UNITS + 1):
         if place < _PAGE_UNITS and marks[place] == marks[first]:
+            continue
+        if place < _PAGE_UNITS and is_coarse and marks[place] and marks[first]:
             continue
         if marks[first] and reserve(launch.heap, runs, _RUN_BYTES, 1):
             run = _as_run(runs.items)[append(runs)]
