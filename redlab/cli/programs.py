@@ -12,7 +12,7 @@ from redlab.hosts.native.running import run_executable
 from redlab.model.options import Options
 
 
-def run_program(
+def run_native(
     program: str,
     arguments: Sequence[str],
     compiler_options: Sequence[str],

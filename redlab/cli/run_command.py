@@ -16,9 +16,9 @@ from redlab.findings import Report
 from redlab.findings.baseline import Baseline, BaselineFile
 from redlab.findings.causes import Causes
 from redlab.findings.report import dump_run
+from redlab.findings.runs import judge_run
 from redlab.findings.storage import FORMAT, RUN_FORMAT
 from redlab.model.options import parse_options
-from redlab.runtime.children.mailbox import is_lost
 
 if TYPE_CHECKING:
     from redlab.cli.page_file import PageFile
@@ -76,9 +76,9 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
 
     with page.awaited() if page else contextlib.nullcontext():
         if program:
-            from redlab.cli.programs import run_program
+            from redlab.cli.programs import run_native
 
-            return run_program(
+            return run_native(
                 program,
                 given.arguments,
                 given.compiler_options,
@@ -105,23 +105,10 @@ def _page_file(given: argparse.Namespace) -> "PageFile":
 
 def _judge(reports: list[Report], failure: BaseException | None, noun: str) -> tuple[int, str]:
     """The exit status, and the last words. `noun` is what was run."""
-    verdicts = [report.verdict for report in reports]
-    if isinstance(failure, RedlabError) and "error" not in verdicts:
+    if isinstance(failure, RedlabError) and all(report.verdict != "error" for report in reports):
         return BAD_INPUT, str(failure)
-    launches = [report.verdict for report in reports if report.is_launch]
-    counts = ", ".join(
-        f"{launches.count(v):,} {v}" for v in ("clean", "error", "incomplete") if v in launches
-    )
-    checked = f"{len(launches):,} launch{'' if len(launches) == 1 else 'es'} checked"
-    checked += f": {counts}" if counts else ""
-    if any(report.kinds and not report.is_launch for report in reports):
-        checked += "; the host code has an error"
-    if noun == "program" and any(map(is_lost, reports)):
-        checked += "; the checker lacks something that it needs"
     if isinstance(failure, KeyboardInterrupt):
-        return INTERRUPTED, f"{checked}; interrupted"
-    if failure:
-        checked += f"; the {noun} stopped early: {failure}"
-    elif not launches:
-        checked += f": the {noun} launched no kernel"
-    return status_of([*verdicts, "incomplete"] if failure or not launches else verdicts), checked
+        summary = judge_run(reports, "interrupted", noun).summary
+        return INTERRUPTED, summary.replace(f"the {noun} stopped early: ", "")
+    verdict, summary = judge_run(reports, str(failure or ""), noun)
+    return status_of([verdict]), summary

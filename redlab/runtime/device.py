@@ -335,6 +335,10 @@ class Device:
                 self._hazards.expect_change(touch)
         return bool(conflicts)
 
+    def unguarded(self) -> contextlib.AbstractContextManager[None]:
+        """A context in which the host sees its memory as the device does."""
+        return self._working if self.guard and self.guard.is_in_use else contextlib.nullcontext()
+
     def _allocations_of(self, arguments: Sequence[Argument]) -> Iterator[tuple[str, Allocation]]:
         for name, array in pointed_arrays(arguments):
             if view := self.memory.view_for(array):

@@ -1,6 +1,7 @@
 """Findings about host code: unordered work, copies of unwritten memory, and careless tuning."""
 
 import linecache
+import os
 import sys
 import threading
 from dataclasses import replace
@@ -43,10 +44,12 @@ def calling_line() -> HostLine:
 
 
 def site_at(line: HostLine, access: str, note: str) -> Site:
-    text = (
-        line.text
-        or " ".join(linecache.getline(line.file, line.number).split())[:_MAX_SOURCE_CHARACTERS]
+    # A compiler makes a path of a cell's name.
+    files = (line.file, os.path.basename(line.file))
+    text = line.text or linecache.getline(
+        next((f for f in files if f in linecache.cache), line.file), line.number
     )
+    text = " ".join(text.split())[:_MAX_SOURCE_CHARACTERS]
     return Site(line.file, line.number, text, access=access, note=note)
 
 

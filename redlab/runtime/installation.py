@@ -11,6 +11,9 @@ from redlab.compilers.cpp import nvcc, nvrtc
 from redlab.compilers.mlir import front_end as mlir
 from redlab.compilers.nvidia import binary_tools, packages
 from redlab.compilers.openmp import device_runtime, toolchain
+from redlab.compilers.programs.mlir_programs import find_runner
+from redlab.compilers.programs.openmp_programs import offload_library
+from redlab.compilers.programs.toolkit import require_toolkit
 from redlab.errors import RedlabError
 from redlab.runtime.detection import has_gpu
 
@@ -52,6 +55,9 @@ def examine() -> list[Part]:
         ("flang", "OpenMP in Fortran", lambda: _openmp_compiler("flang")),
         ("clang", "OpenMP in C and C++", lambda: _openmp_compiler("clang")),
         ("OpenMP", "target regions, and two notebooks", _openmp_runtime),
+        ("stand-ins", "whole programs: CUDA C++, and the two below", _stand_ins),
+        ("offload", "whole OpenMP programs", _offload),
+        ("runner", "whole MLIR programs", lambda: str(find_runner(mlir.find_mlir_opt())[0])),
         ("GPU", "timings and fast reductions", _gpu),
     ]
     parts = []
@@ -101,6 +107,25 @@ def _openmp_runtime() -> str:
     if pinned := device_runtime.pinned_runtime():
         return f"LLVM {device_runtime.LLVM_VERSION}'s device runtime, at {pinned}"
     raise RedlabError(f"LLVM's device runtime has not been fetched; {device_runtime.ADVICE}")
+
+
+def _stand_ins() -> str:
+    toolkit = require_toolkit()
+    binary_tools.find_tool("cuobjdump")
+    return f"built in {toolkit.root}"
+
+
+def _offload() -> str:
+    found = []
+    problem = None
+    for name in ("clang", "flang"):
+        try:
+            found.append(f"{name} has {offload_library(toolchain.find_compiler(name))}")
+        except RedlabError as error:
+            problem = error
+    if problem and not found:
+        raise problem
+    return ", and ".join(found)
 
 
 def _gpu() -> str:

@@ -1,4 +1,4 @@
-"""Find and run ptxas and nvlink, which the nvidia-cuda-nvcc wheel installs."""
+"""Find and run ptxas, nvlink and cuobjdump, which NVIDIA's wheels install."""
 
 import functools
 import os
@@ -25,8 +25,9 @@ def find_tool(name: str) -> str:
 
         # Older releases of pathfinder do not know ptxas, which lies beside nvlink.
         nvlink = find_nvidia_binary_utility("nvlink")
-    if nvlink is None:
-        raise CompileError(f"{name} is not installed; run: pip install 'nvidia-cuda-nvcc==13.*'")
+    if nvlink is None or not Path(nvlink).with_stem(name).exists():
+        wheel = "cuobjdump" if name == "cuobjdump" else "nvcc"
+        raise CompileError(f"{name} is not installed; run: pip install 'nvidia-cuda-{wheel}==13.*'")
     return str(Path(nvlink).with_stem(name))
 
 

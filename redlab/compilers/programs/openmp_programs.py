@@ -6,7 +6,7 @@ usual, and the device's is linked here, where its PTX can be kept.
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from redlab._support import disk_cache
@@ -24,6 +24,8 @@ from redlab.compilers.programs.sources import folder_of, split_options
 from redlab.compilers.programs.stand_ins import SUPPORT
 from redlab.errors import CompileError
 from redlab.ptx.locations import file_directive_text
+
+IrEdit = Callable[[str], str]
 
 _OFFLOAD = ("-fopenmp", f"--offload-arch={NVIDIA[1]}", "-nogpulib")
 _LINKING = ("-l", "-L", "-Wl,", "/")
@@ -52,7 +54,9 @@ def offload_library(compiler: Compiler) -> Path:
     )
 
 
-def build_openmp(source: SourceText, flags: Flags, architecture: int, target: Path) -> list[Path]:
+def build_openmp(
+    source: SourceText, flags: Flags, architecture: int, target: Path, edit_ir: IrEdit | None = None
+) -> list[Path]:
     """Write the executable to `target`, and return the folders of the libraries that it needs.
 
     Other sources among the options are compiled first, in order, as Fortran's modules need.
@@ -71,8 +75,8 @@ def build_openmp(source: SourceText, flags: Flags, architecture: int, target: Pa
         objects.append(f"host{number}.o")
         modules.append(_compile(compiler, each, flags, compiling, folder, objects[-1]))
     if any("ptx_kernel" in module for module in modules):
-        ptx = _device_code(linker, modules, level, sources)
-        objects.append(_image_object(ptx, source, architecture, folder))
+        ptx = _device_code(linker, list(map(edit_ir or str, modules)), level, sources)
+        objects.append(_image_object(ptx, architecture, folder))
     is_cpp = any(toolchain.suffix_of(each) in CPP_SUFFIXES for each in sources)
     command = [linker.path, *objects, *(word for word in options if word.startswith(_LINKING))]
     command += [f"-L{libraries}", "-lomptarget", "-lomp", "-lm", *["-lstdc++"] * is_cpp]
@@ -119,7 +123,7 @@ def _device_code(
     return _with_directive_lines(ptx, sources)
 
 
-def _image_object(ptx: str, source: SourceText, architecture: int, folder: Path) -> str:
+def _image_object(ptx: str, architecture: int, folder: Path) -> str:
     """Make an object that gives libomptarget the device's code when the program starts.
 
     It wants a real cubin, but reads only symbols and their values, so the functions there are empty.
@@ -131,8 +135,7 @@ def _image_object(ptx: str, source: SourceText, architecture: int, folder: Path)
     write_cubin(hollow + mark, f"sm_{architecture}", folder / "device.cubin")
     image = (folder / "device.cubin").read_bytes()
     size = images.binary_size(lambda count: image[:count])
-    text = "" if source.path else source.text
-    images.remember(image[:size], images.Code(ptx, None, source.name, text))
+    images.remember(image[:size], images.Code(ptx))
     run(
         [find_host_compiler(), "-c", "-fPIC", SUPPORT / "offload_image.cpp", "-o", "image.o"],
         folder,

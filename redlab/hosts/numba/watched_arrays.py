@@ -7,6 +7,7 @@ left to runtime/page_guard.py, which sees only whole pages.
 import contextvars
 import functools
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -152,6 +153,22 @@ def _noting(name: str, is_write: bool) -> Callable[..., Any]:
 
 for _name in (*_READING_METHODS, *_WRITING_METHODS):
     setattr(Watched, _name, _noting(_name, is_write=_name in _WRITING_METHODS))
+
+
+def _unguarded(method: Callable[..., Any]) -> Callable[..., Any]:
+    """An access that is noted exactly needs no help from the guard, and gets the memory as it is."""
+
+    @functools.wraps(method)
+    def opened(*args: Any, **options: Any) -> Any:
+        with DEVICE.unguarded():
+            return method(*args, **options)
+
+    return opened
+
+
+for _name, _method in list(vars(Watched).items()):
+    if isinstance(_method, FunctionType):
+        setattr(Watched, _name, _unguarded(_method))
 
 
 def host_array_replacements(cuda: Any, api: Any, devicearray: Any) -> list[tuple[Any, str, Any]]:

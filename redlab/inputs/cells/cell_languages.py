@@ -17,6 +17,8 @@ from redlab.compilers.nvidia.assembler import require_valid
 from redlab.compilers.openmp import device_runtime, toolchain
 from redlab.compilers.openmp.front_end import compile_openmp
 from redlab.compilers.openmp.region_kernel import OpenMPKernel
+from redlab.compilers.programs.openmp_programs import offload_library
+from redlab.compilers.programs.toolkit import require_toolkit
 from redlab.errors import CompileError, PtxError, RedlabError
 from redlab.findings.context import ArrayName
 from redlab.ptx.syntax import PtxInstruction
@@ -152,17 +154,23 @@ def why_no_mlir(mlir_opt: str | None) -> str:
     )
 
 
-def why_no_openmp(language: str, compiler: str | None) -> str:
+def why_no_openmp(language: str, compiler: str | None, *, runs: bool = False) -> str:
     """What keeps this machine from compiling any OpenMP in this language, or "" if nothing does."""
     return _why_not(
-        lambda: require_openmp_tools(language, compiler),
+        lambda: require_openmp_tools(language, compiler, runs=runs),
         lambda: compile_openmp(_TRIAL_REGIONS[_compiler_of(language)], compiler=compiler),
     )
 
 
-def require_openmp_tools(language: str, compiler: str | None) -> None:
-    """Raise unless the compiler and the device runtime are here. Nothing is downloaded."""
+def require_openmp_tools(language: str, compiler: str | None, *, runs: bool = False) -> None:
+    """Raise unless the compiler and the device runtime are here. Nothing is downloaded.
+
+    A cell that `runs` as a whole program needs libomptarget too.
+    """
     found = toolchain.find_compiler(_compiler_of(language), compiler)
+    if runs:
+        require_toolkit()
+        offload_library(found)
     if not (device_runtime.has_runtime() or device_runtime.own_runtime(found.bin_folder)):
         raise CompileError(f"LLVM's OpenMP device runtime is missing: {device_runtime.ADVICE}")
 

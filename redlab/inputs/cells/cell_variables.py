@@ -15,7 +15,7 @@ from redlab.ptx.names import signature_of
 
 @dataclass(frozen=True)
 class _Binding:
-    kernel: Kernel | None  # None if its compiler was missing
+    kernel: Any  # or a whole program's run, or None if its compiler was missing
     cell: MagicCell
     is_named: bool  # whether the magic's line gave the variable's name
 
@@ -27,9 +27,7 @@ class CellVariables:
         self._namespace = namespace
         self._bindings: dict[str, _Binding] = {}
 
-    def bind(
-        self, kernels: Mapping[str, Kernel | None], cell: MagicCell, *, is_named: bool
-    ) -> list[str]:
+    def bind(self, kernels: Mapping[str, Any], cell: MagicCell, *, is_named: bool) -> list[str]:
         """Bind a cell's kernels. Unbind those that have gone from its text, and return their names.
 
         A name that the user gave stays, so that one cell can make variants to compare.

@@ -15,7 +15,7 @@ from IPython.core.magic_arguments import argument, magic_arguments
 from redlab._support.terminal import printable
 from redlab.compilers.kernel import Kernel
 from redlab.errors import RedlabError
-from redlab.inputs.cells import cell_languages
+from redlab.inputs.cells import cell_languages, cell_programs
 from redlab.inputs.cells.cell_languages import Compile
 from redlab.inputs.cells.cell_variables import CellVariables, name_variables
 from redlab.inputs.cells.magic_line import parse_line
@@ -34,6 +34,12 @@ _optional = argument(
     "--optional",
     action="store_true",
     help="If this machine lacks a working compiler, say so and bind the name to None.",
+)
+_run = argument(
+    "--run", action="store_true", help="Run the cell as a whole program, with its main()."
+)
+_args = argument(
+    "--args", default="", help='With --run: the program\'s arguments, as in --args="64 sum".'
 )
 
 
@@ -57,6 +63,8 @@ class RedlabMagics(Magics):
     @_name
     @_entry
     @argument("--gpu", help="The first GPU to compile for.")
+    @_run
+    @_args
     @cell_magic
     def cuda(self, line: str, body: str) -> None:
         """Compile CUDA C++. Other options, such as -DN=4, -Iinclude or -std=c++20, go to the compiler.
@@ -65,6 +73,9 @@ class RedlabMagics(Magics):
         """
         with self._running("cuda", line, body) as (cell, given):
             options = [*self._header_folders(), *given.flags]
+            if given.run:
+                self._run_program(cell, given, ".cu", options)
+                return
             kernels = self._define(
                 cell,
                 given,
@@ -91,6 +102,8 @@ class RedlabMagics(Magics):
     @argument("--pipeline", help="Passes to run first, as the text of a --pass-pipeline.")
     @argument("--mlir-opt", help="The path of the program, in place of the one that is found.")
     @_optional
+    @_run
+    @_args
     @cell_magic
     def mlir(self, line: str, body: str) -> None:
         """Lower a gpu.module or a gpu.launch. Other options, such as --cse, go to mlir-opt first."""
@@ -100,6 +113,9 @@ class RedlabMagics(Magics):
             passes = given.pipeline or given.flags
             tool = given.mlir_opt and os.path.expanduser(given.mlir_opt)
             with self._if_optional(cell, given, lambda: cell_languages.why_no_mlir(tool)):
+                if given.run:
+                    self._run_program(cell, given, ".mlir", given.flags)
+                    return
                 self._define(
                     cell,
                     given,
@@ -117,6 +133,8 @@ class RedlabMagics(Magics):
     )
     @argument("--compiler", help="The path of clang or flang, or of its build of LLVM.")
     @_optional
+    @_run
+    @_args
     @cell_magic
     def openmp(self, line: str, body: str) -> None:
         """Compile target regions in C, C++ or Fortran. Other options, such as -O0, go to the compiler."""
@@ -129,10 +147,16 @@ class RedlabMagics(Magics):
                     cell.source, entry, given.language, options, given.compiler
                 )
 
-            with self._if_optional(cell, given, lambda: cell_languages.why_no_openmp(*tools)):
+            def why_not() -> str:
+                return cell_languages.why_no_openmp(*tools, runs=given.run)
+
+            with self._if_optional(cell, given, why_not):
                 if given.optional:
-                    cell_languages.require_openmp_tools(*tools)
-                self._define(cell, given, compile_)
+                    cell_languages.require_openmp_tools(*tools, runs=given.run)
+                if given.run:
+                    self._run_program(cell, given, cell_languages.SUFFIXES[tools[0]], options)
+                else:
+                    self._define(cell, given, compile_)
 
     @contextlib.contextmanager
     def _running(self, magic: str, line: str, body: str) -> Iterator[tuple[MagicCell, Namespace]]:
@@ -167,8 +191,16 @@ class RedlabMagics(Magics):
             reason = cell_languages.in_cell_terms(reason, cell.source.name)
             _say(f"Not compiled, so {given.name} is None and goes unchecked: {reason}")
 
+    def _run_program(
+        self, cell: MagicCell, given: Namespace, suffix: str, options: list[str]
+    ) -> None:
+        run = cell_programs.run_cell(cell.source, suffix, given, options)
+        self._variables.bind({given.name: run} if given.name else {}, cell, is_named=True)
+
     def _define(self, cell: MagicCell, given: Namespace, compile_: Compile) -> list[Kernel]:
         """Compile and bind the cell's kernels, and say which they are."""
+        if getattr(given, "args", ""):
+            raise RedlabError("--args are for a whole program, so add --run")
         by_entry = cell_languages.compile_entries(compile_, given.entry)
         entries = name_variables(by_entry, given.name, cell.source.name)
         kernels = {variable: by_entry[entry] for variable, entry in entries.items()}
@@ -177,6 +209,8 @@ class RedlabMagics(Magics):
             for variable, entry in entries.items()
         ]
         gone = self._variables.bind(kernels, cell, is_named=bool(given.name))
+        if cell.magic != "ptx" and cell_programs.has_main(cell.source):
+            lines.append("To run the whole program instead, add --run.")
         _say("\n".join([*lines, *_unbound_lines(gone)]))
         return list(kernels.values())
 
