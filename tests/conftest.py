@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 from redlab.compilers.mlir.front_end import find_mlir_opt
 from redlab.compilers.openmp.device_runtime import has_runtime
 from redlab.compilers.openmp.toolchain import find_compiler
+from redlab.compilers.programs.openmp_programs import offload_library
 from redlab.errors import CompileError
 from redlab.lockstep.execution.loader import cache_folder, load_engine
 
@@ -46,6 +47,14 @@ def openmp_compilers(device_runtime):
         return find_compiler("flang"), find_compiler("clang")
     except CompileError:
         pytest.skip("flang or clang is not installed")
+
+
+@pytest.fixture
+def offloading(openmp_compilers):
+    try:
+        return [offload_library(compiler) for compiler in openmp_compilers]
+    except CompileError:
+        pytest.skip("LLVM's libomptarget is not installed")
 
 
 def pytest_collection_modifyitems(items):

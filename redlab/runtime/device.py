@@ -72,6 +72,7 @@ class Device:
         self.lock = threading.RLock()  # work runs one piece at a time
         self._working = _Working(self.lock, guard)
         self._tracks_all = False
+        self._last_fill: tuple[Box, bytes, int] | None = None  # and the version that it left
         self._patterned: set[Allocation] = set()  # mapped, and still to be written by the host
         # The work that ended before some callback or signal, which may have told the host so
         self._before_signals = Clock()
@@ -79,6 +80,7 @@ class Device:
     def track_all_work(self) -> None:
         """Record what work in the legacy stream touches too, since some streams do not wait for it."""
         self._tracks_all = True
+        self._last_fill = None
         self._streams.allow_all_kinds()
 
     # Memory
@@ -109,6 +111,7 @@ class Device:
         if self.guard:
             self.guard.give_up(allocation)
         self._patterned.discard(allocation)
+        self._last_fill = None  # which would keep the memory alive
         self._hazards.forget(allocation)
         self.memory.free(allocation, freed_at)
 
@@ -252,18 +255,17 @@ class Device:
         touches = [target.touch(is_write=True)]
         with self._working:
             self._prepare(touches)
-            if len(value) == 1:
-                target.data[...] = value[0]
-            else:
-                target.data[...] = np.frombuffer(
-                    value * (target.extent.width // len(value)), np.uint8
-                )
-            if (plane := target.defined) is not None:
-                plane[...] = 0xFF
-            target.allocation.version += 1
+            if not self._is_filled(target, value):
+                _fill(target, value)
+                self._last_fill = target, value, target.allocation.version
             self._enqueue("a memset", stream, touches)
             if waiting is Waiting.BLOCKING and target.allocation.is_on_host:
                 self.synchronize(stream)
+
+    def _is_filled(self, target: Box, value: bytes) -> bool:
+        """Whether this repeats the last memset, as timing loops do to flush the GPU's cache."""
+        knows_all_writes = self._tracks_all and not target.allocation.is_on_host
+        return knows_all_writes and self._last_fill == (target, value, target.allocation.version)
 
     @contextlib.contextmanager
     def launching(
@@ -300,8 +302,9 @@ class Device:
             before = self._enqueue(
                 f"the launch of {kernel.name}", stream, attachment.footprint, early
             )
-            is_in_turn = early is None or attachment.waits_first
-            self._streams.note_release(stream, before if is_in_turn else early)
+            self._streams.note_release(
+                stream, before if early is None or attachment.waits_first else early
+            )
 
     def note_cut_short(self, arguments: Sequence[Argument]) -> None:
         """Note that a launch did not finish, so that what it left unwritten is not reported later."""
@@ -430,6 +433,14 @@ class Device:
 def note_writes(touches: Iterable[Touch]) -> None:
     for touch in touches:
         touch.allocation.version += touch.is_write
+
+
+def _fill(target: Box, value: bytes) -> None:
+    row = value * (target.extent.width // len(value)) if len(value) > 1 else value
+    target.data[...] = np.frombuffer(row, np.uint8)
+    if (plane := target.defined) is not None:
+        plane[...] = 0xFF
+    target.allocation.version += 1
 
 
 def _hand_over(touches: Sequence[Touch]) -> None:

@@ -17,17 +17,25 @@ from redlab.ptx.locations import file_directive_text
 
 _UTILITIES = ("libmlir_runner_utils.so", "libmlir_c_runner_utils.so", "libmlir_async_runtime.so")
 _RESULT_TYPES = ("i32", "i64", "f32")
-# The passes of --gpu-lower-to-nvvm-pipeline. They are listed since one that adds lines goes among them.
-_BEFORE_TARGET = """
+# These are the passes of --gpu-lower-to-nvvm-pipeline. They are listed, since others go among them.
+_FIRST = """
     convert-nvgpu-to-nvvm gpu-kernel-outlining convert-linalg-to-loops convert-vector-to-scf
-    expand-strided-metadata lower-affine convert-scf-to-cf convert-nvvm-to-llvm
+    expand-strided-metadata lower-affine convert-nvvm-to-llvm
 """
-_AFTER_TARGET = """
-    convert-func-to-llvm convert-arith-to-llvm convert-index-to-llvm canonicalize cse
-    gpu.module(convert-gpu-to-nvvm{has-redux=1},canonicalize,cse,reconcile-unrealized-casts)
-    gpu-to-llvm convert-math-to-llvm canonicalize cse reconcile-unrealized-casts
-    ensure-debug-info-scope-on-llvm-func
-    gpu-module-to-binary{format=isa}
+_KERNELS = """
+    gpu.module(convert-scf-to-cf,convert-gpu-to-nvvm{has-redux=1},canonicalize,cse)
+    gpu.module(reconcile-unrealized-casts)
+"""
+_HOST = (
+    "convert-scf-to-cf convert-func-to-llvm convert-arith-to-llvm convert-index-to-llvm gpu-to-llvm"
+)
+_HOST_WITH_TASKS = """
+    gpu-to-llvm async-to-async-runtime async-runtime-ref-counting convert-async-to-llvm
+    convert-scf-to-cf convert-to-llvm
+"""
+_LAST = """
+    convert-math-to-llvm canonicalize cse reconcile-unrealized-casts
+    ensure-debug-info-scope-on-llvm-func gpu-module-to-binary{format=isa}
 """
 # MLIR lowers these only in their asynchronous form, which a pass can give them.
 _SYNCHRONOUS = re.compile(r"gpu\.(?:memcpy|memset|dealloc|alloc)\b(?!\s+(?:async|host_shared))")
@@ -62,7 +70,8 @@ def build_mlir(source: SourceText, flags: Flags, architecture: int, folder: Path
     lowered.write_text(_lower(source, flags.others, architecture, tool), "utf-8")
     libraries = [require_toolkit().stand_ins / MLIR_RUNTIME, *utilities]
     options = [f"--shared-libs={library}" for library in libraries]
-    arguments = [str(lowered), f"--entry-point-result={main[1] or 'void'}", *options]
+    # Without a level it runs no passes at all, and the async dialect's coroutines need some.
+    arguments = [str(lowered), "-O0", f"--entry-point-result={main[1] or 'void'}", *options]
     return Executable(runner, "mlir-runner", arguments)
 
 
@@ -77,12 +86,7 @@ def _lower(source: SourceText, passes: Sequence[str], architecture: int, tool: s
             for step in filter(None, (outlining, passes)):
                 text = mlir.run_pipeline(SourceText(source.name, text), step, tool)
         if "gpu.binary" not in text:
-            steps = _BEFORE_TARGET.split()
-            steps += ["func.func(gpu-async-region)"] * bool(_SYNCHRONOUS.search(text))
-            steps += [f"nvvm-attach-target{{{target}}}"] * ("#nvvm.target" not in text)
-            text = mlir.run_pipeline(
-                SourceText(source.name, text), ",".join([*steps, *_AFTER_TARGET.split()]), tool
-            )
+            text = mlir.run_pipeline(SourceText(source.name, text), _pipeline(text, target), tool)
     except CompileError as error:
         raise CompileError(mlir.quoting_source(str(error), source)) from None
     # mlir-opt has read the text from its input, so the lines that it keeps name no file.
@@ -90,6 +94,17 @@ def _lower(source: SourceText, passes: Sequence[str], architecture: int, tool: s
     return text.replace("\\22<stdin>\\22", f"\\22{in_ptx}\\22").replace(
         "<stdin>", _quoted(source.name)
     )
+
+
+def _pipeline(text: str, target: str) -> str:
+    has_tasks = "async.execute" in text
+    steps = _FIRST.split()
+    if has_tasks or _SYNCHRONOUS.search(text):
+        steps.append("func.func(gpu-async-region)")
+    if "#nvvm.target" not in text:
+        steps.append(f"nvvm-attach-target{{{target}}}")
+    steps += f"{_KERNELS} {_HOST_WITH_TASKS if has_tasks else _HOST} {_LAST}".split()
+    return ",".join(steps)
 
 
 def _quoted(text: str) -> str:

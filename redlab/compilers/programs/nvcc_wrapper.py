@@ -19,8 +19,9 @@ _PASSING_ON = re.compile(r"-X\w+|--\w+-options")
 # Optimising at link time leaves no PTX.
 _DROPPED = ("-dlto", "--dlink-time-opt", "-lto", "--lto", "-gen-opt-lto", "--gen-opt-lto")
 _DESCRIBING = ("-G", "--device-debug", "-lineinfo", "--generate-line-info")
-# Lines for the host's code, with a frame for each call so that its line can be found
-_HOST_OPTIONS = ("-Xcompiler=-g1", "-Xcompiler=-fno-optimize-sibling-calls")
+# Lines for the host's code, with a frame for each call so that its line can be found. binutils
+# misreads clang's DWARF 5.
+_HOST_OPTIONS = ("-Xcompiler=-gdwarf-4", "-Xcompiler=-g1", "-Xcompiler=-fno-optimize-sibling-calls")
 
 
 def main() -> int:

@@ -78,7 +78,7 @@ def build_openmp(
         ptx = _device_code(linker, list(map(edit_ir or str, modules)), level, sources)
         objects.append(_image_object(ptx, architecture, folder))
     is_cpp = any(toolchain.suffix_of(each) in CPP_SUFFIXES for each in sources)
-    command = [linker.path, *objects, *(word for word in options if word.startswith(_LINKING))]
+    command = [str(linker.path), *objects, *(word for word in options if word.startswith(_LINKING))]
     command += [f"-L{libraries}", "-lomptarget", "-lomp", "-lm", *["-lstdc++"] * is_cpp]
     try:
         run([*command, "-o", target.name], folder)
@@ -101,8 +101,10 @@ def _compile(
     own = [f"-I{each}" for each in (folder_of(source), *flags.folders)]
     own += [*flags.macros, *(word for file in flags.forced_includes for word in ("-include", file))]
     own += ["-cpp"] if compiler.name == "flang" else ["--cuda-feature=+ptx78"]
-    command = [compiler.path, *_OFFLOAD, "-gline-tables-only", *own, *options, copy.name]
-    host_only = ["-fno-optimize-sibling-calls"] if compiler.name == "clang" else []
+    command = [str(compiler.path), *_OFFLOAD, "-gline-tables-only", *own, *options, copy.name]
+    # binutils takes a line for one of the wrong file in LLVM's DWARF 5.
+    host_only = ["-gdwarf-4", "-gline-tables-only"]
+    host_only += ["-fno-optimize-sibling-calls"] if compiler.name == "clang" else []
     try:
         run([*command, *host_only, "--offload-host-only", "-c", "-o", output], folder)
         return run([*command, "--offload-device-only", "-S", "-emit-llvm", "-o", "-"], folder)

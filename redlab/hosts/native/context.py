@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from redlab.findings import Report
 from redlab.hosts.native.callbacks import Callbacks
 from redlab.hosts.native.handles import Capture, DriverContext, Handled, Pool, Queue
 from redlab.hosts.native.process import Process
@@ -14,7 +15,7 @@ from redlab.hosts.native.status_codes import Refusal, Status
 from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.boxes import Waiting
 from redlab.runtime.repeats import Repeats
-from redlab.runtime.work_clocks import LEGACY, Stream
+from redlab.runtime.work_clocks import LEGACY, Clock, Stream
 
 H = TypeVar("H", bound=Handled)
 
@@ -31,8 +32,9 @@ class ThreadState(threading.local):
         self.queue: Queue | None = None  # its own default stream
         self.capture_mode = 0
         self.is_callback = False
-        # The line of its latest OpenMP construct, and the names of what that maps, by their sizes
-        self.mapped: tuple[HostLine | None, dict[int, set[str]]] = None, {}
+        # Its latest OpenMP construct, and by their sizes the names of what that has yet to allocate
+        self.mapped_at: HostLine | None = None
+        self.mapped: dict[int, list[str]] = {}
         # Of the call at hand
         self.is_driver_call = False
         self.waiting = Waiting.ASYNCHRONOUS
@@ -67,6 +69,8 @@ class Context:
         # A kernel has ended as if it had crashed. Once the host has waited for it, every call fails.
         self.failure = 0
         self.is_failure_seen = False
+        # If it hung: its report, its place in its stream, and what it may have been polling
+        self.hung: tuple[Report, Clock, set[Allocation]] | None = None
         self._objects: dict[int, Handled] = {}
         self._stream_numbers = itertools.count(1)
         self.legacy = Queue(LEGACY)

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from redlab.compilers.nvidia.assembler import entry_figures
 from redlab.errors import LaunchError, PtxError, RedlabError
-from redlab.findings import Report
+from redlab.findings import Finding, Report
 from redlab.hosts import reporting
 from redlab.hosts.native.context import Context
 from redlab.hosts.native.handles import Function
@@ -161,6 +161,11 @@ def run_launch(context: Context, raw: RawLaunch, stream: Stream) -> None:
     if report.output:
         context.output.append(report.output)
     context.failure = _failure_of(report)
+    if "hang" in report.kinds:
+        polled = {
+            each.allocation for each in attachment.footprint if each.is_strong or each.is_signal
+        }
+        context.hung = report, context.device.position(stream), polled
 
 
 def _check(
@@ -181,19 +186,31 @@ def _check(
 
 def _without_hang_on_host(report: Report, attachment: Attachment) -> Report:
     """A kernel that polls the host's memory is waiting for the host, which here waits for the kernel."""
-    polls_host = any(each.is_signal and each.allocation.is_on_host for each in attachment.footprint)
-    if not (polls_host and "hang" in report.kinds):
-        return report
-    changes = {
-        "kind": "unsupported",
-        "severity": "warning",
-        "message": "the kernel waits, perhaps for the host, which cannot go on until it ends here",
-        "help": "the checker runs each launch to its end when it is queued",
-    }
-    findings = [
-        dataclasses.replace(f, **changes) if f.kind == "hang" else f for f in report.findings
-    ]  # type: ignore[arg-type]
-    return dataclasses.replace(report, findings=findings, is_complete=False)
+    if any(each.is_signal and each.allocation.is_on_host for each in attachment.footprint):
+        _excuse_hang(report, "the host")
+    return report
+
+
+def note_dropped_launch(context: Context, raw: RawLaunch, stream: Stream) -> None:
+    """A kernel that hung may have been waiting for this one, if a GPU could run both at once."""
+    if context.hung is None:
+        return
+    report, done, polled = context.hung
+    attachment = Attachment(context.memory)
+    name_pointees(raw, attachment)
+    position = context.device.position(stream)
+    may_share = any(each.is_variable or each in attachment.names for each in polled)
+    if (position | done) != position and may_share:
+        _excuse_hang(report, "a later launch in another stream")
+
+
+def _excuse_hang(report: Report, awaited: str) -> None:
+    message = f"the kernel waits, perhaps for {awaited}, which cannot go on until it ends here"
+    help = "the checker runs each launch to its end when it is queued"
+    for index, finding in enumerate(report.findings):
+        if finding.kind == "hang":
+            report.findings[index] = Finding("unsupported", "warning", message, finding.sites, help)
+            report.is_complete = False
 
 
 def _failure_of(report: Report) -> int:

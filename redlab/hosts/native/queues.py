@@ -8,8 +8,9 @@ import threading
 from redlab.findings.render import place_text
 from redlab.hosts.native.context import Context
 from redlab.hosts.native.handles import Capture, Node, Queue
+from redlab.hosts.native.launches import note_dropped_launch
 from redlab.hosts.native.status_codes import Refusal, Status
-from redlab.hosts.native.work import Work
+from redlab.hosts.native.work import KernelWork, Work
 from redlab.runtime.boxes import Waiting
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.work_clocks import Clock
@@ -31,6 +32,8 @@ def submit(
         context.callbacks.clear_way(queue.stream)
         context.thread.waiting = waiting
         work.run(context, queue.stream)
+    elif isinstance(work, KernelWork):
+        note_dropped_launch(context, work.launch, queue.stream)
     if waiting is Waiting.BLOCKING:
         after_waiting(context)
 

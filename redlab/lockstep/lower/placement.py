@@ -107,6 +107,7 @@ class Layout(AddressSpace[Variable]):
 
     def _add_variable(self, variable: Variable) -> None:
         space = SPACES[variable.space]
+        extent: Extent[Variable]
         if address := self.module.addresses.get(variable):
             extent = Extent(variable.name, space, 0, variable.size, address=address)
             self.on_device.append(extent)

@@ -68,7 +68,9 @@ def require_as_marked(file, name, *compiler_options):
     for line, severity, kind, words in marks:
         there = [each for each in findings if (str(PROGRAMS / file), line) in each.lines]
         if severity:
-            there = [f for f in there if (f.severity, f.kind) == (severity, kind) and words in str(f)]
+            there = [
+                f for f in there if (f.severity, f.kind) == (severity, kind) and words in str(f)
+            ]
             explained.update(there)
         assert there, f"line {line} lacks its finding:\n{shown}"
     assert explained == set(findings), shown

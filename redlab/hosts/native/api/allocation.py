@@ -29,9 +29,8 @@ def new_on_device(context: Context, size: int) -> int:
     if size == 0:
         return 0
     allocation = addresses.name_after_line(context.device.allocate(size))
-    line, mapped = context.thread.mapped
-    if line == allocation.made_at and (names := sorted(mapped.get(size, ()))):
-        allocation.origin = names[0] if len(names) == 1 else f"({' or '.join(names)})"
+    if context.thread.mapped_at == allocation.made_at and context.thread.mapped.get(size):
+        allocation.origin = context.thread.mapped[size].pop()
     return allocation.address
 
 

@@ -201,6 +201,7 @@ def synchronize(context: Context) -> None:
 def reset(context: Context) -> None:
     context.failure = 0
     context.is_failure_seen = False
+    context.hung = None
     context.thread.last_error = 0
     context.captures.clear()
     queues.wait_for_device(context)

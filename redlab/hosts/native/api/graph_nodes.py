@@ -3,6 +3,7 @@
 import inspect
 import struct
 from collections.abc import Callable
+from typing import Any
 
 from redlab.hosts.native import launches
 from redlab.hosts.native.api import copies
@@ -58,7 +59,8 @@ def node_kind(adding: str, changing: str = "") -> Callable[[Builder], Builder]:
 
         own = list(inspect.signature(build).parameters.values())[1:]
         names = (adding, changing, changing.replace("Graph", "GraphExec", 1))
-        for function, name in zip((add, change, change_executable), names, strict=True):
+        functions: list[Callable[..., None]] = [add, change, change_executable]
+        for function, name in zip(functions, names, strict=True):
             signature = inspect.signature(function)
             fixed = list(signature.parameters.values())[:-1]
             renamed = [each.replace(name=f"own_{each.name}") for each in own]
@@ -79,7 +81,7 @@ def kernel(context: Context, parameters: int) -> Work:
     grid, block = tuple(sizes[:3]), tuple(sizes[3:])
     return KernelWork(
         function, launches.make_launch(context, function, grid, block, shared_bytes, arguments)
-    )  # type: ignore[arg-type]
+    )
 
 
 @node_kind("*GraphAddMemcpyNode", "*GraphMemcpyNodeSetParams")
@@ -201,7 +203,7 @@ def set_kernel_attribute(context: Context, node: Node, number: Int, value: int) 
     work = _kernel_work(node)
     launch = work.launch
     shape = launch.shape
-    given = {
+    given: dict[str, Any] = {
         "cluster": shape.cluster,
         "is_cooperative": shape.is_cooperative,
         "starts_early": launch.starts_early,

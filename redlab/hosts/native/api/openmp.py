@@ -12,9 +12,16 @@ def note_maps(context: Context, count: UInt, sizes: int, names: int) -> None:
     """A construct is about to allocate those of these variables that are not mapped yet."""
     process = context.process
     texts = [process.string(name) if name else "" for name in process.words(names, count)]
-    mapped: dict[int, set[str]] = {}  # an allocation has only its size to be known by
+    mapped: dict[int, list[str]] = {}  # an allocation has only its size to be known by
     for size, text in zip(process.words(sizes, count), texts, strict=True):
         name = re.sub(r"\[[^][]*:[^][]*\]$", "", text.removeprefix(";").partition(";")[0])
         if name not in ("", "unknown"):
-            mapped.setdefault(size, set()).add(name)
-    context.thread.mapped = calling_line(), mapped
+            mapped.setdefault(size, []).append(name)
+    context.thread.mapped_at = calling_line()
+    context.thread.mapped = {size: [_either(names)] * len(names) for size, names in mapped.items()}
+
+
+def _either(names: list[str]) -> str:
+    """Some of them may be mapped already, so the order does not tell them apart."""
+    different = list(dict.fromkeys(names))
+    return different[0] if len(different) == 1 else f"({' or '.join(different)})"

@@ -37,6 +37,10 @@ __global__ void wait_cycles(long long cycles, int *y) {
   *y = 100 * (clock64() - start) / cycles;
 }
 
+__global__ void await_flag(volatile int *flag) {
+  while (!*flag) continue;
+}
+
 // Flags for what the two kernels of a programmatic dependent launch do
 enum { WAITS = 1, RELEASES_FIRST = 2, RELEASES_LAST = 4, ONE_WAITS = 8, MEETS = 16 };
 __global__ void stage(const int *x, int *y, int flags) {
@@ -132,6 +136,18 @@ CASE(a_query_is_no_wait) {
   cudaEventRecord(event);
   cudaEventQuery(event);
   printf("%d\n", x[0]);  // error race: a read by the host
+}
+
+CASE(a_kernel_waits_for_one_that_comes_after_it) {
+  int *flag = zeros();
+  await_flag<<<1, 1>>>(flag);  // error hang: no thread can make progress
+  fill<<<1, 1, 0, new_stream(cudaStreamDefault)>>>(flag, 1);
+}
+
+CASE(a_kernel_waits_for_one_that_may_run_beside_it) {
+  int *flag = zeros();
+  await_flag<<<1, 1>>>(flag);  // warning unsupported: a later launch in another stream
+  fill<<<1, 1, 0, new_stream()>>>(flag, 1);
 }
 
 CASE(a_destroyed_stream_loses_a_launch) {

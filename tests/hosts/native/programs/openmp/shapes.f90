@@ -1,0 +1,4 @@
+module shapes
+  implicit none
+  real, allocatable :: sides(:)
+end module
