@@ -68,16 +68,17 @@ def code_in(image: bytes, architecture: int) -> list[Code]:
 
 
 def holds_ptx(path: Path) -> bool:
-    return "PTX file" in _dump("--list-ptx", path)
+    listing = _dump(path, "--list-ptx", "--all-fatbin")  # `-rdc` puts it in a section of its own
+    return re.search(r"(?m)^PTX file +\d", listing) is not None
 
 
 def _key(image: bytes) -> str:
     return disk_cache.key_of("image", hashlib.sha256(image).hexdigest())
 
 
-def _dump(option: str, path: Path) -> str:
+def _dump(path: Path, *options: str) -> str:
     try:
-        return binary_tools.run_tool("cuobjdump", option, str(path.absolute()))
+        return binary_tools.run_tool("cuobjdump", *options, str(path.absolute()))
     except binary_tools.ToolCrash:
         return ""
 
@@ -86,7 +87,7 @@ def _in_fatbin(image: bytes, architecture: int) -> list[Code]:
     with tempfile.TemporaryDirectory(prefix="redlab-") as folder:
         path = Path(folder, "module.fatbin")
         path.write_bytes(image)
-        listing = _dump("--dump-ptx", path)
+        listing = _dump(path, "--dump-ptx")
     choices = []
     for part in re.split(r"(?m)^Fatbin ", listing):
         about, start, text = part.partition("\n.version")

@@ -99,10 +99,11 @@ def _make(source: Path, root: Path) -> None:
             name = draft.libraries / f"{library.name.partition('.')[0]}.so"
             if not name.exists():
                 name.symlink_to(library.name)
-        # A build that insists on the static runtime gets the shared one, from a linker script.
-        static = draft.libraries / "libcudart_static.a"
-        static.unlink(missing_ok=True)
-        static.write_text("INPUT(-lcudart)\n")
+        # A build that asks for the static runtime gets the shared one, which a linker prefers.
+        (draft.libraries / "libcudart_static.so").symlink_to(stand_ins.RUNTIME)
+        archive = draft.libraries / "libcudart_static.a"
+        archive.unlink(missing_ok=True)
+        archive.write_text("!<arch>\n")  # empty, for nvlink
         for header in ("cublas_v2.h", "cublasLt.h"):
             if not (draft.include / header).exists():
                 shutil.copyfile(stand_ins.SUPPORT / header, draft.include / header)

@@ -26,6 +26,11 @@ def test_driver(name):
     require_as_marked("driver.cu", name)
 
 
+@each_scenario("thrust.cu")
+def test_thrust(name):
+    require_as_marked("thrust.cu", name)
+
+
 def test_a_kernels_output_comes_where_a_gpu_would_put_it():
     _, output = run("streams.cu", "kernels_print_at_the_next_wait")
     assert output.splitlines() == ["before", "meanwhile", "kernel 1", "after", "kernel 2"]

@@ -14,11 +14,17 @@ def note_maps(context: Context, count: UInt, sizes: int, names: int) -> None:
     texts = [process.string(name) if name else "" for name in process.words(names, count)]
     mapped: dict[int, list[str]] = {}  # an allocation has only its size to be known by
     for size, text in zip(process.words(sizes, count), texts, strict=True):
-        name = re.sub(r"\[[^][]*:[^][]*\]$", "", text.removeprefix(";").partition(";")[0])
+        name = _name_in(text)
         if name not in ("", "unknown"):
             mapped.setdefault(size, []).append(name)
     context.thread.mapped_at = calling_line()
     context.thread.mapped = {size: [_either(names)] * len(names) for size, names in mapped.items()}
+
+
+def _name_in(text: str) -> str:
+    """clang writes ";x[0:n];file;line;...", and flang ";file;x;line;..."."""
+    first, second, *_ = *text.split(";")[1:], "", ""
+    return re.sub(r"\[[^][]*:[^][]*\]$", "", second if first.startswith("/") else first)
 
 
 def _either(names: list[str]) -> str:
