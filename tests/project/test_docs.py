@@ -43,12 +43,12 @@ def test_python_examples_print_what_is_shown(example, tmp_path, monkeypatch, cap
 
 
 @pytest.mark.parametrize("example", written_in("cuda"))
-def test_cuda_examples_print_what_is_shown(example, tmp_path, monkeypatch, capsys):
+def test_cuda_examples_print_what_is_shown(example, tmp_path, monkeypatch, capfd):
     """The first line of each is a comment with the command that checks it."""
     monkeypatch.chdir(tmp_path)
     Path("example.cu").write_text(example.code)
     run(example.code.splitlines()[0].removeprefix("//"))
-    assert capsys.readouterr().out == example.shown
+    assert "".join(capfd.readouterr()) == example.shown
 
 
 @pytest.mark.parametrize("example", written_in("sh"))
@@ -67,4 +67,6 @@ def test_each_kind_of_finding_has_a_broken_and_a_fixed_example(kind):
     broken, fixed = examples(section)
     assert broken.language == fixed.language and broken.language in ("python", "cuda")
     assert set(re.findall(r"^(?:error|warning)\[(.*?)\]", broken.shown, re.MULTILINE)) == {kind}
-    assert re.fullmatch(r"clean: .*: no findings\n", fixed.shown)
+    assert re.fullmatch(
+        r"(clean: .*: no findings|redlab: 1 launch checked: 1 clean)\n", fixed.shown
+    )

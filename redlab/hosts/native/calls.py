@@ -67,10 +67,6 @@ def serves(
     return register
 
 
-def served_names() -> list[str]:
-    return list(_entries)
-
-
 def signed(word: int) -> int:
     return (word & 0x7FFFFFFF) - (word & 0x80000000)
 
