@@ -10,6 +10,7 @@ from pathlib import Path
 from redlab._support.source_text import SourceText
 from redlab.compilers.cpp import nvcc
 from redlab.compilers.cpp.cache import cached
+from redlab.compilers.cpp.diagnostics import failure_text
 from redlab.compilers.cpp.request import Compiled, Flags, Request
 from redlab.compilers.programs.nvcc_wrapper import nvcc_command
 from redlab.compilers.programs.sources import folder_of, split_options
@@ -75,7 +76,7 @@ def _compile(
         log = done.stdout.decode(errors="replace").strip() or "nvcc wrote no program"
         for copy, name in copies.items():
             log = log.replace(copy, name)
-        raise CompileError(f"{sources[0].name} does not build:\n{log[:8000]}{_advice(log)}")
+        raise CompileError(failure_text(request, log, _linking_advice(log)))
     rule = folder / "dependencies"
     return nvcc.prerequisites(os.fsdecode(rule.read_bytes())) if rule.exists() else ()
 
@@ -88,15 +89,11 @@ def _suffix_for(source: SourceText) -> str:
     return ".cu"
 
 
-def _advice(log: str) -> str:
+def _linking_advice(log: str) -> str:
     if "undefined reference to `main'" in log:
-        return "\nhelp: it has no main(); check a kernel by itself with `redlab check`"
+        return "it has no main(); check a kernel by itself with `redlab check`"
     if "separate compilation" in log or "Unresolved extern" in log:
-        return (
-            "\nhelp: pass --compiler-option=-rdc=true, and each other source as a --compiler-option"
-        )
+        return "pass --compiler-option=-rdc=true, and each other source as a --compiler-option"
     if "undefined reference" in log:
-        return "\nhelp: pass each other source as a --compiler-option, or build with redlab-nvcc"
-    if "No such file or directory" in log:
-        return "\nhelp: pass the folder that holds that file with -I"
+        return "pass each other source as a --compiler-option, or build with redlab-nvcc"
     return ""

@@ -201,6 +201,7 @@ def test_an_executable_that_cannot_be_checked_says_how_to_build_it(options, word
         ("bad.cu", "int main() {\n  oops;\n}", "bad.cu(2): error"),
         ("kernel.cu", "__global__ void k() {}", "redlab check"),
         ("header.cu", '#include "nowhere.h"', "with -I"),
+        ("library.cu", "#include <cupti_nowhere.h>", "is part of CUDA; run: pip install"),
         ("kernel.ptx", ".version 8.0", "is no whole program"),
         ("damaged", "\x7fELF nonsense", "is a damaged executable"),
         ("not_executable", "#!/bin/sh\n", "cannot start"),
