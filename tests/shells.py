@@ -26,7 +26,7 @@ class Notebook:
         with capture_output() as captured:
             result = self.shell.run_cell(source, store_history=True, cell_id=cell_id)
         shown = [output.data.get("text/plain", "") for output in captured.outputs]
-        text = "\n".join([*shown, captured.stdout])
+        text = captured.stdout + "\n".join(shown)
         error = result.error_before_exec or result.error_in_exec
         return Ran(f"Cell In[{result.execution_count}]", text, error)
 

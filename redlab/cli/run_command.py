@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from redlab._support.files import require_replaceable, write_whole
 from redlab.cli.status import BAD_INPUT, INTERRUPTED, status_of, tell
-from redlab.compilers.programs.kinds import native_program
+from redlab.compilers.programs.program_kinds import native_program
 from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.findings.baseline import Baseline, BaselineFile
 from redlab.findings.causes import Causes
 from redlab.findings.report import dump_run
-from redlab.findings.runs import judge_run
+from redlab.findings.run_verdicts import judge_run
 from redlab.findings.storage import FORMAT, RUN_FORMAT
 from redlab.model.options import parse_options
 
@@ -76,7 +76,7 @@ def run(given: argparse.Namespace, options: dict[str, Any]) -> int:
 
     with page.awaited() if page else contextlib.nullcontext():
         if program:
-            from redlab.cli.programs import run_native
+            from redlab.cli.native_command import run_native
 
             return run_native(
                 program,

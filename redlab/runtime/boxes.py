@@ -17,7 +17,7 @@ class Waiting(enum.Enum):
     NEVER = enum.auto()  # as a graph does
 
 
-class Extent(NamedTuple):
+class BoxExtent(NamedTuple):
     width: int  # in bytes
     height: int = 1
     depth: int = 1
@@ -26,7 +26,7 @@ class Extent(NamedTuple):
 class Box(NamedTuple):
     allocation: Allocation
     offset: int
-    extent: Extent
+    extent: BoxExtent
     pitch: int = 0  # bytes from one row to the next
     slice_pitch: int = 0
 
@@ -57,6 +57,6 @@ class Box(NamedTuple):
         return np.ndarray(self.extent[::-1], np.uint8, plane, self.offset, strides)
 
 
-def span_of(extent: Extent, pitch: int, slice_pitch: int) -> int:
+def span_of(extent: BoxExtent, pitch: int, slice_pitch: int) -> int:
     """The bytes from the start of the first row to the end of the last."""
     return (extent.depth - 1) * slice_pitch + (extent.height - 1) * pitch + extent.width

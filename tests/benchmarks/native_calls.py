@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from redlab.hosts.native.programs import run_program
+from redlab.hosts.native.program_runs import run_program
 from redlab.model.options import DEFAULT_OPTIONS
 
 

@@ -20,7 +20,7 @@ EIGHT = "{" + ", ".join(f"%r{number}" for number in range(8)) + "}"
 def test_the_ir_and_the_engine_agree_on_their_numbers():
     for space in layout.Space:
         assert space == getattr(codes, space.name)
-    for name in ("GLOBAL_START", "GLOBAL_SHIFT", "FUNCTION_START", "RANK_SHIFT"):
+    for name in ("GLOBAL_START", "GLOBAL_SHIFT", "RANK_SHIFT"):
         assert getattr(layout, name) == getattr(codes, name)
     for name in ("ZERO", "SINK", "LANE", "WARP"):
         assert getattr(operands, name).number == getattr(codes, f"ROW_{name}")

@@ -102,7 +102,7 @@ def test_without_the_runtime_a_notebook_says_so_and_claims_less(
     later = [
         cell
         for cell in notebook.cells[first:]
-        if "flang." in cell.source and cell.cell_type == "code"
+        if re.search(r"flang\.|%%openmp|whole_program", cell.source) and cell.cell_type == "code"
     ]
     later[-1].source = later[-1].source.replace(", bug_claim, fix_claim", "")
     notebook.cells[first:] = later

@@ -8,9 +8,9 @@ from redlab._support.source_text import SourceText
 from redlab.compilers.cpp.request import parse_flags
 from redlab.compilers.programs.cuda_programs import build_cuda
 from redlab.compilers.programs.executables import Executable, existing_executable
-from redlab.compilers.programs.kinds import SUFFIXES
 from redlab.compilers.programs.mlir_programs import build_mlir
 from redlab.compilers.programs.openmp_programs import IrEdit, build_openmp
+from redlab.compilers.programs.program_kinds import SUFFIXES
 from redlab.compilers.programs.sources import Route, read_program, route_of
 from redlab.compilers.programs.toolkit import require_toolkit
 from redlab.errors import RedlabError

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from redlab._support.source_text import SourceText, read_text
 from redlab.compilers.cpp.request import Flags
-from redlab.compilers.programs.kinds import C_SUFFIXES, SUFFIXES
+from redlab.compilers.programs.program_kinds import C_SUFFIXES, SUFFIXES
 
 _OFFLOADS = re.compile(r"#\s*pragma\s+omp\s+(?:begin\s+)?(?:declare\s+)?target")
 _USES_CUDA = re.compile(

@@ -8,7 +8,7 @@ import numpy as np
 from redlab.hosts import reporting
 from redlab.hosts.native.arena import Arena
 from redlab.hosts.native.process import Mirror, Process
-from redlab.hosts.native.protocol import Connection, Step
+from redlab.hosts.native.protocol import Connection, Errand
 from redlab.ir.layout import round_up
 from redlab.model.global_memory import Allocation, zeroed
 from redlab.runtime.device import Device
@@ -35,12 +35,12 @@ class Child(Process):
         self._room = Allocation(0, zeroed(0), None)  # for more of them
         self._printed: dict[Connection, Allocation] = {}
 
-    def ask(self, step: Step, *operands: int) -> None:
+    def ask(self, step: Errand, *operands: int) -> None:
         """Have the calling thread of the program do something, before its call returns."""
         self.serving.connection.add(step, *operands)
 
     def protect(self, address: int, size: int, level: int) -> None:
-        self.ask(Step.PROTECT, address, size, PROTECTIONS[level])
+        self.ask(Errand.PROTECT, address, size, PROTECTIONS[level])
 
     def allocate_shared(self, size: int, is_managed: bool) -> Allocation:
         allocation = self._mapped(self.arena.allocate_unwritten(size))
@@ -53,7 +53,7 @@ class Child(Process):
         return self.device.memory.add_on_host(allocation, is_mapped=True)
 
     def release(self, allocation: Allocation) -> None:
-        self.ask(Step.UNMAP, allocation.address, round_up(max(allocation.size, 1), PAGE))
+        self.ask(Errand.UNMAP, allocation.address, round_up(max(allocation.size, 1), PAGE))
         self.arena.free(allocation)
 
     def lasting(self, content: bytes) -> int:
@@ -74,13 +74,13 @@ class Child(Process):
         room = self._mapped(self.arena.allocate(content.size))
         room.data[:] = content
         self._printed[self.serving.connection] = room
-        self.ask(Step.PRINT, room.address, room.size)
+        self.ask(Errand.PRINT, room.address, room.size)
 
     def resolve(self, target: int, name: str) -> None:
-        self.ask(Step.RESOLVE, target, self.lasting(name.encode()))
+        self.ask(Errand.RESOLVE, target, self.lasting(name.encode()))
 
     def start_callback(self, number: int, function: int, arguments: tuple[int, ...]) -> bool:
-        self.ask(Step.CALL_BACK, number, function, *arguments)
+        self.ask(Errand.CALL_BACK, number, function, *arguments)
         self.serving.connection.flush()
         return True
 
@@ -90,5 +90,5 @@ class Child(Process):
 
     def _mapped(self, allocation: Allocation) -> Allocation:
         size = round_up(max(allocation.size, 1), PAGE)
-        self.ask(Step.MAP, allocation.address, size, allocation.address - self.arena.start)
+        self.ask(Errand.MAP, allocation.address, size, allocation.address - self.arena.start)
         return allocation

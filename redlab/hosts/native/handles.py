@@ -21,14 +21,14 @@ class Handled:
     handle: int = field(default_factory=_handles.__next__, init=False)
 
 
-class Work(Protocol):
-    """What a stream or a graph runs. See work.py."""
+class NodeWork(Protocol):
+    """What a stream or a graph runs. See stream_work.py."""
 
     NODE_TYPE: ClassVar[int]  # a cudaGraphNodeType
 
 
 @dataclass(eq=False)
-class Function(Handled):
+class CudaFunction(Handled):
     NOUN = "kernel"
 
     kernel: Kernel
@@ -40,7 +40,7 @@ class Function(Handled):
 class Node(Handled):
     NOUN = "graph node"
 
-    work: Work
+    work: NodeWork
     line: HostLine
     graph: Graph
     dependencies: list[Node]
@@ -92,7 +92,7 @@ class Queue(Handled):
 
 
 @dataclass(eq=False)
-class Event(Handled):
+class CudaEvent(Handled):
     NOUN = "event"
 
     has_timing: bool = True
@@ -103,7 +103,7 @@ class Event(Handled):
 
 
 @dataclass(eq=False)
-class Pool(Handled):
+class MemoryPool(Handled):
     NOUN = "memory pool"
 
     is_default: bool = False

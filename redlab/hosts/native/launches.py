@@ -8,9 +8,9 @@ from redlab.compilers.nvidia.assembler import entry_figures
 from redlab.errors import LaunchError, PtxError, RedlabError
 from redlab.findings import Finding, Report
 from redlab.hosts import reporting
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.handles import Function
-from redlab.hosts.native.status_codes import Lack, Refusal, Status, require
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.handles import CudaFunction
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Status, require
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Dim3, launch_shape
 from redlab.model.options import Options
@@ -36,16 +36,16 @@ PORTABLE_CLUSTER_BLOCKS = 8
 _BUFFER_POINTER = 1  # in the list `extra`
 
 
-def function_at(context: Context, word: int) -> Function:
+def function_at(context: Context, word: int) -> CudaFunction:
     """The kernel for a handle, or for the address of its host function."""
-    function = context.lookup(Function, word) or context.registry.function(word)
+    function = context.lookup(CudaFunction, word) or context.registry.function(word)
     if function is None:
         status = Status.INVALID_HANDLE if context.thread.is_driver_call else Status.INVALID_FUNCTION
-        raise Refusal(status, f"{word:#x} is no kernel")
+        raise CallRefusal(status, f"{word:#x} is no kernel")
     return context.keep(function)
 
 
-def figures_of(function: Function) -> dict[str, int]:
+def figures_of(function: CudaFunction) -> dict[str, int]:
     kernel = function.kernel
     return (
         entry_figures(kernel.sources, kernel.entry, kernel.max_registers, sessions.current_gpu())
@@ -53,14 +53,14 @@ def figures_of(function: Function) -> dict[str, int]:
     )
 
 
-def most_dynamic_shared(function: Function) -> int:
+def most_dynamic_shared(function: CudaFunction) -> int:
     gpu = sessions.current_gpu()
     static = prepare(function.kernel, gpu)[0].static_shared_bytes
     return function.settings.get(MAX_DYNAMIC_SHARED, gpu.default_shared_bytes - static)
 
 
 def read_parameters(
-    context: Context, function: Function, pointers: int, extra: int
+    context: Context, function: CudaFunction, pointers: int, extra: int
 ) -> tuple[bytes, ...]:
     """The bytes of each parameter, from a list of pointers to them or else from one buffer."""
     process = context.process
@@ -77,7 +77,7 @@ def read_parameters(
 
 def make_launch(
     context: Context,
-    function: Function,
+    function: CudaFunction,
     grid: Dim3,
     block: Dim3,
     shared_bytes: int,
@@ -95,7 +95,7 @@ def make_launch(
                 raise LaunchError(f"grid.{axis} must be from 1 to {limit}, not {size}")
     except RedlabError as error:
         is_driver = context.thread.is_driver_call
-        raise Refusal(
+        raise CallRefusal(
             Status.INVALID_VALUE if is_driver else Status.INVALID_CONFIGURATION, str(error)
         ) from None
     try:
@@ -109,9 +109,9 @@ def make_launch(
         shape = dataclasses.replace(shape, is_cooperative=is_cooperative)
         fitted = prepare(function.kernel, sessions.current_gpu())[0].fit(shape)
     except LaunchError as error:
-        raise Refusal(_status_for(str(error)), str(error)) from None
+        raise CallRefusal(_status_for(str(error)), str(error)) from None
     except PtxError as error:
-        raise Refusal(Status.NO_KERNEL_IMAGE, str(error)) from None
+        raise CallRefusal(Status.NO_KERNEL_IMAGE, str(error)) from None
     except RedlabError as error:
         raise Lack(str(error)) from None
     require(

@@ -16,8 +16,8 @@ from redlab.compilers.programs.stand_ins import DRIVER, FORWARDER, RUNTIME
 from redlab.compilers.programs.toolkit import require_toolkit
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.native import api  # noqa: F401 (it fills the table of calls)
-from redlab.hosts.native.calls import answer
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import answer
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.process import Process
 from redlab.hosts.native.protocol import ARGUMENTS
 from redlab.hosts.native.status_codes import Status

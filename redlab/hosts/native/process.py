@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from redlab.hosts.native.status_codes import Refusal, Status
+from redlab.hosts.native.status_codes import CallRefusal, Status
 from redlab.model.footprints import Offsets
 from redlab.model.global_memory import Allocation, Bytes, zeroed
 from redlab.runtime.device import Device
@@ -19,7 +19,7 @@ _LONGEST_STRING = 1 << 30
 _MOST_WRITES = 1000  # for more runs than this, the bytes between them are written too
 
 
-class BadAddress(Refusal):
+class BadAddress(CallRefusal):
     def __init__(self, address: int) -> None:
         place = f"{address:#x}" if address else "a null pointer"
         super().__init__(Status.INVALID_VALUE, f"{place} leads to no memory of the program")

@@ -16,7 +16,7 @@ _MOST_STEPS = 64  # in one message
 LONGEST_CALL = _NAME_START + 128
 
 
-class Step(enum.IntEnum):
+class Errand(enum.IntEnum):
     RETURN = 0
     PROTECT = 1
     MAP = 2
@@ -40,7 +40,7 @@ class Connection:
         self.line = line
         self._steps: list[bytes] = []
 
-    def add(self, step: Step, *operands: int) -> None:
+    def add(self, step: Errand, *operands: int) -> None:
         self._steps.append(_STEP.pack(step, *operands, *(0,) * (5 - len(operands))))
 
     def flush(self) -> None:

@@ -6,11 +6,11 @@ The rules of capture are those of "Creating a Graph Using Stream Capture", in CU
 import threading
 
 from redlab.findings.render import place_text
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Capture, Node, Queue
 from redlab.hosts.native.launches import note_dropped_launch
-from redlab.hosts.native.status_codes import Refusal, Status
-from redlab.hosts.native.work import KernelWork, Work
+from redlab.hosts.native.status_codes import CallRefusal, Status
+from redlab.hosts.native.stream_work import KernelWork, Work
 from redlab.runtime.boxes import Waiting
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.work_clocks import Clock
@@ -60,12 +60,12 @@ def after_waiting(context: Context) -> None:
     context.flush_output()
     if context.failure:
         context.is_failure_seen = True
-        raise Refusal(context.failure)
+        raise CallRefusal(context.failure)
 
 
 def require_valid(capture: Capture) -> None:
     if capture.is_invalid:
-        raise Refusal(Status.CAPTURE_INVALIDATED)  # the call that broke it has the finding
+        raise CallRefusal(Status.CAPTURE_INVALIDATED)  # the call that broke it has the finding
 
 
 def require_outside_capture(context: Context, queue: Queue) -> None:
@@ -91,4 +91,4 @@ def require_safe_in_capture(context: Context) -> None:
 def break_capture(capture: Capture, reason: str, status: int = Status.CAPTURE_UNSUPPORTED) -> None:
     capture.is_invalid = True
     place = place_text(capture.began_at.file, capture.began_at.number)
-    raise Refusal(status, f"{reason}, since {place}")
+    raise CallRefusal(status, f"{reason}, since {place}")

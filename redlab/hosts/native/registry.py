@@ -9,9 +9,9 @@ from redlab._support.source_text import SourceText
 from redlab.compilers.nvidia.assembler import check_syntax
 from redlab.compilers.programs import images
 from redlab.errors import PtxError
-from redlab.hosts.native.handles import Function, Handled
+from redlab.hosts.native.handles import CudaFunction, Handled
 from redlab.hosts.native.process import Process
-from redlab.hosts.native.status_codes import Lack, Refusal, Status
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Status
 from redlab.model.global_memory import Allocation
 from redlab.runtime import sessions
 from redlab.runtime.modules import LoadedModule
@@ -22,15 +22,15 @@ _FILE = re.compile(r'(?m)^\s*\.file\s+\d+\s+"([^"\n]*)"')
 
 
 @dataclass(eq=False)
-class Module(Handled):
+class CodeModule(Handled):
     NOUN = "module"
 
     loaded: LoadedModule
-    functions: dict[str, Function] = field(default_factory=dict)
+    functions: dict[str, CudaFunction] = field(default_factory=dict)
 
-    def function(self, entry: str) -> Function | None:
+    def function(self, entry: str) -> CudaFunction | None:
         if entry not in self.functions and (kernel := self.loaded.kernel(entry)):
-            self.functions[entry] = Function(kernel, self.handle)
+            self.functions[entry] = CudaFunction(kernel, self.handle)
         return self.functions.get(entry)
 
 
@@ -41,7 +41,9 @@ class Registry:
         self.functions: dict[int, tuple[int, str]] = {}
         self.variables: dict[int, tuple[int, str]] = {}
         self.managed: dict[int, list[tuple[int, str]]] = {}  # by wrapper: where each pointer goes
-        self._modules: dict[int, Module] = {}  # by wrapper. Each is loaded when it is first needed
+        self._modules: dict[
+            int, CodeModule
+        ] = {}  # by wrapper. Each is loaded when it is first needed
 
     def inherit(self, parent: "Registry") -> None:
         self.functions |= parent.functions
@@ -49,10 +51,10 @@ class Registry:
         self.managed |= parent.managed
 
     @property
-    def modules(self) -> list[Module]:
+    def modules(self) -> list[CodeModule]:
         return list(self._modules.values())
 
-    def module(self, wrapper: int) -> Module:
+    def module(self, wrapper: int) -> CodeModule:
         if wrapper not in self._modules:
             module = self.load(self.code_at(wrapper))
             self._modules[wrapper] = module
@@ -67,13 +69,13 @@ class Registry:
         self._modules.pop(wrapper, None)
         self.managed.pop(wrapper, None)
 
-    def function(self, address: int) -> Function | None:
+    def function(self, address: int) -> CudaFunction | None:
         if address not in self.functions:
             return None
         wrapper, entry = self.functions[address]
         return self.module(wrapper).function(entry)
 
-    def host_address(self, function: Function) -> int:
+    def host_address(self, function: CudaFunction) -> int:
         """The address by which the runtime knows a kernel, or 0."""
         for address, (wrapper, entry) in self.functions.items():
             if wrapper in self._modules and self._modules[wrapper].functions.get(entry) is function:
@@ -85,7 +87,9 @@ class Registry:
             wrapper, name = self.variables[address]
             if variable := self.module(wrapper).loaded.variable(name):
                 return variable
-        raise Refusal(Status.INVALID_SYMBOL, "the symbol is no __device__ or __constant__ variable")
+        raise CallRefusal(
+            Status.INVALID_SYMBOL, "the symbol is no __device__ or __constant__ variable"
+        )
 
     def code_at(self, address: int) -> list[images.Code]:
         """The PTX of an image in the program's memory, or of the wrapper around one."""
@@ -108,7 +112,7 @@ class Registry:
             return self._process.bytes_until_zero(address)
         return self._process.read(address, size)
 
-    def load(self, codes: Sequence[images.Code]) -> Module:
+    def load(self, codes: Sequence[images.Code]) -> CodeModule:
         if not codes:
             raise Lack(
                 "the program's device code is only machine code, and the checker needs PTX",
@@ -118,7 +122,7 @@ class Registry:
         sources = tuple(SourceText(_name_of(code), code.ptx) for code in codes)
         if not all(code.is_compiled for code in codes):
             if refusal := check_syntax(sources, sessions.current_gpu()).refusal:
-                raise Refusal(Status.INVALID_PTX, refusal.partition("\n")[0])
+                raise CallRefusal(Status.INVALID_PTX, refusal.partition("\n")[0])
         limit = min(filter(None, (code.max_registers for code in codes)), default=None)
         try:
             loaded = LoadedModule(
@@ -130,7 +134,7 @@ class Registry:
             )
         except PtxError as error:
             raise Lack(f"the checker cannot read the program's PTX: {error}") from None
-        return Module(loaded)
+        return CodeModule(loaded)
 
     def _allocate_managed(self, size: int) -> Allocation:
         allocation = self._process.allocate_shared(size, is_managed=True)

@@ -12,14 +12,14 @@ from dataclasses import dataclass
 
 from redlab.hosts.native import api  # noqa: F401 (it fills the table of calls)
 from redlab.hosts.native.arena import Arena
-from redlab.hosts.native.calls import answer, signed
+from redlab.hosts.native.call_table import answer, signed
 from redlab.hosts.native.child import Child
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.faults import Faults
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.host_faults import Faults
 from redlab.hosts.native.host_lines import HostLines
 from redlab.hosts.native.jit_objects import add_jit_objects
-from redlab.hosts.native.protocol import INTRODUCTION, LONGEST_CALL, Connection, Step, parse_call
-from redlab.hosts.native.status_codes import Refusal, Status
+from redlab.hosts.native.protocol import INTRODUCTION, LONGEST_CALL, Connection, Errand, parse_call
+from redlab.hosts.native.status_codes import CallRefusal, Status
 from redlab.model.global_memory import HostLine
 from redlab.runtime import sessions
 from redlab.runtime.host_findings import CALLER
@@ -124,7 +124,7 @@ class Server:
         while message:
             with client.context.lock:
                 result = _answer(client, *parse_call(message))
-                connection.add(Step.RETURN, result & _WORD, client.child.guard.is_in_use)
+                connection.add(Errand.RETURN, result & _WORD, client.child.guard.is_in_use)
                 connection.flush()
             message = line.recv(LONGEST_CALL)
 
@@ -147,7 +147,9 @@ def _answer(client: _Client, name: str, words: list[int], backtrace: bytes) -> i
     if not name.startswith("redlab_") or name.startswith(("redlab_nvrtc", "redlab_maps")):
         client.faults.note_call()
         return answer(context, name, words)
-    with contextlib.suppress(Refusal, CancelledError):  # the process may have been killed meanwhile
+    with contextlib.suppress(
+        CallRefusal, CancelledError
+    ):  # the process may have been killed meanwhile
         if name == "redlab_fault":
             return client.faults.on_fault(words[0], bool(words[1]), signed(words[2]), words[3])
         if name == "redlab_transfer":

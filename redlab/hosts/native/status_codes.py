@@ -49,7 +49,7 @@ class Status(enum.IntEnum):
     INVALID_CLUSTER_SIZE = 912
 
 
-class Refusal(Exception):
+class CallRefusal(Exception):
     """CUDA would fail this call. Without a reason it is an answer that programs ask for, and no finding."""
 
     def __init__(self, status: int, reason: str = "") -> None:
@@ -58,7 +58,7 @@ class Refusal(Exception):
         self.reason = reason
 
 
-class Misuse(Refusal):
+class Misuse(CallRefusal):
     """A refusal that is an error whatever the program does about it, such as a second free."""
 
     def __init__(self, kind: str, reason: str, help: str, *sites: Site) -> None:
@@ -80,4 +80,4 @@ class Lack(Exception):
 
 def require(condition: object, reason: str, status: int = Status.INVALID_VALUE) -> None:
     if not condition:
-        raise Refusal(status, reason)
+        raise CallRefusal(status, reason)

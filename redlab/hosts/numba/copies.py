@@ -7,7 +7,7 @@ from redlab.model.arrays import Array
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.model.global_memory import Allocation, host_bytes
 from redlab.model.unwritten import BYTE, paint
-from redlab.runtime.boxes import Box, Extent, Waiting
+from redlab.runtime.boxes import Box, BoxExtent, Waiting
 from redlab.runtime.work_clocks import Stream
 
 
@@ -83,13 +83,13 @@ def fill(
 
 
 def _on_device(address: int, size: int) -> Box:
-    return Box(*DEVICE.memory.locate(address, size), Extent(size))
+    return Box(*DEVICE.memory.locate(address, size), BoxExtent(size))
 
 
 def _on_host(pointer: int, size: int) -> Box:
     if pinned := DEVICE.memory.pinned(pointer, size):
-        return Box(pinned, pointer - pinned.address, Extent(size))
+        return Box(pinned, pointer - pinned.address, BoxExtent(size))
     pageable = Allocation(
         pointer, host_bytes(pointer, size), None, is_on_host=True, is_pageable=True
     )
-    return Box(pageable, 0, Extent(size))
+    return Box(pageable, 0, BoxExtent(size))

@@ -11,7 +11,7 @@ from IPython.display import display
 from redlab._support.source_text import SourceText
 from redlab._support.terminal import printable
 from redlab.errors import RedlabError
-from redlab.hosts.native.programs import ProgramRun, run_program
+from redlab.hosts.native.program_runs import ProgramRun, run_program
 from redlab.model.options import AMBIENT
 from redlab.runtime.sessions import ambient_options
 

@@ -3,11 +3,13 @@
 from IPython.display import display
 
 from redlab.compilers.openmp.toolchain import find_compiler
-from redlab.hosts.native.programs import ProgramRun, run_program
+from redlab.hosts.native.program_runs import ProgramRun, run_program
 from redlab.runtime.sessions import ambient_options
 from redlab.studies.entry_block_alloca.compiled import without_hoisting
 from redlab.views import page
 from redlab.views.claims import Claim
+
+__all__ = ["show_without_hoisting"]
 
 _OPTIONS = ["-O0"]
 

@@ -17,8 +17,8 @@ import pytest
 
 from redlab.compilers.programs.building import prepare_program
 from redlab.findings.causes import Causes
-from redlab.findings.runs import judge_run
-from redlab.hosts.native.running import run_executable
+from redlab.findings.run_verdicts import judge_run
+from redlab.hosts.native.supervision import run_executable
 from redlab.model.options import parse_options
 
 PROGRAMS = Path(__file__).with_name("programs")

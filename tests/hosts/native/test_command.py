@@ -118,7 +118,10 @@ def test_an_edited_header_builds_the_program_again(summing):
         header.write_text("#define START 100\n")
 
 
-def test_an_interrupted_run_shows_its_findings(summing):
+def test_an_interrupted_run_shows_its_findings(summing, request):
+    # A shell starts a background job with SIGINT ignored, which a child would inherit.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     command = [sys.executable, "-m", "redlab", "run", *map(str, summing), "64", "0", "0"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as process:

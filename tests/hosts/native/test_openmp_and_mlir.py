@@ -8,7 +8,7 @@ from redlab.compilers.openmp.toolchain import Compiler
 from redlab.compilers.programs.mlir_programs import find_runner
 from redlab.compilers.programs.openmp_programs import offload_library
 from redlab.errors import CompileError, RedlabError
-from redlab.hosts.native.programs import run_program
+from redlab.hosts.native.program_runs import run_program
 from redlab.model.options import DEFAULT_OPTIONS, parse_options
 from tests.hosts.native.scenarios import PROGRAMS, each_scenario, require_as_marked
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from redlab.hosts.native import callbacks
+from redlab.hosts.native import stream_callbacks
 from tests.hosts.native.scenarios import each_scenario, require_as_marked, run
 
 
@@ -50,10 +50,10 @@ def test_findings_can_be_ignored_by_kind(name):
 
 
 def test_the_host_is_seen_not_to_wait_for_a_callback(monkeypatch):
-    monkeypatch.setattr(callbacks, "_DELAY_SECONDS", 60)  # however busy this machine is
+    monkeypatch.setattr(stream_callbacks, "_DELAY_SECONDS", 60)  # however busy this machine is
     require_as_marked("callbacks.cu", "the_host_does_not_wait_for_its_callback")
 
 
 def test_a_callback_that_holds_its_stream_back_ends_the_check(monkeypatch):
-    monkeypatch.setattr(callbacks, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(stream_callbacks, "_PATIENCE_SECONDS", 0.1)
     require_as_marked("callbacks.cu", "a_callback_waits_for_more_work_to_be_queued")

@@ -1,24 +1,24 @@
 """The functions of CUDA's runtime and driver, and of the libraries above them, by topic.
 
-Importing a module adds its functions to the table in calls.py.
+Importing a module adds its functions to the table in call_table.py.
 """
 
 from redlab.hosts.native.api import (  # noqa: F401
     allocation,
     capture,
-    contexts,
-    copies,
+    cublas,
     devices,
+    driver_contexts,
+    graph_calls,
     graph_nodes,
-    graphs,
     kernels,
-    launching,
-    libraries,
+    launch_calls,
+    memcpy,
     mlir,
-    modules,
+    module_calls,
     openmp,
     pools,
-    streams,
+    stream_calls,
     user_objects,
     virtual_memory,
 )

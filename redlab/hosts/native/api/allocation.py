@@ -1,10 +1,10 @@
 """Device, pinned, managed and registered memory."""
 
-from redlab.hosts.native import addresses, queues, work
-from redlab.hosts.native.calls import Int, UInt, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native import program_pointers, queues, stream_work
+from redlab.hosts.native.call_table import Int, UInt, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Queue
-from redlab.hosts.native.status_codes import Refusal, Status, require
+from redlab.hosts.native.status_codes import CallRefusal, Status, require
 from redlab.ir.layout import round_up
 from redlab.model.global_memory import Allocation
 from redlab.runtime import sessions
@@ -28,7 +28,7 @@ def new_on_device(context: Context, size: int) -> int:
     require_room(context, size)
     if size == 0:
         return 0
-    allocation = addresses.name_after_line(context.device.allocate(size))
+    allocation = program_pointers.name_after_line(context.device.allocate(size))
     if context.thread.mapped_at == allocation.made_at and context.thread.mapped.get(size):
         allocation.origin = context.thread.mapped[size].pop()
     return allocation.address
@@ -40,7 +40,9 @@ def new_shared(context: Context, size: int, is_managed: bool) -> int:
     require(size <= most, f"there is no room for {size:,} bytes", Status.OUT_OF_MEMORY)
     if size == 0:
         return 0
-    return addresses.name_after_line(context.process.allocate_shared(size, is_managed)).address
+    return program_pointers.name_after_line(
+        context.process.allocate_shared(size, is_managed)
+    ).address
 
 
 @serves("cudaMalloc cuMemAlloc", needs_context=True)
@@ -101,12 +103,12 @@ def _free(context: Context, address: int, is_pinned: bool) -> None:
     if address == 0:
         return
     queues.require_safe_in_capture(context)
-    allocation = addresses.allocation_to_free(context, address, is_pinned)
+    allocation = program_pointers.allocation_to_free(context, address, is_pinned)
     if allocation in context.pools:  # freeing memory from a pool waits for nothing
         context.device.host_frees(allocation)
     else:
         queues.wait_for(context, context.device.position(None))
-    work.free(context, allocation)
+    stream_work.free(context, allocation)
 
 
 @serves("cudaHostRegister cuMemHostRegister", needs_context=True)
@@ -118,14 +120,14 @@ def register(context: Context, address: int, size: int) -> None:
     for end in (address, address + size - 1):
         context.process.read(end, 1)
     allocation = context.process.register(address, size)
-    addresses.name_after_line(allocation)
+    program_pointers.name_after_line(allocation)
 
 
 @serves("cudaHostUnregister cuMemHostUnregister")
 def unregister(context: Context, address: int) -> None:
     allocation = context.memory.pinned(address, 1)
     if allocation is None or allocation.address != address or allocation.owns_pages:
-        raise Refusal(Status.NOT_REGISTERED, f"{address:#x} has not been registered")
+        raise CallRefusal(Status.NOT_REGISTERED, f"{address:#x} has not been registered")
     queues.wait_for(context, context.device.position(None))
     context.device.unpin(allocation)
 
@@ -212,7 +214,7 @@ def _pointer_attribute(context: Context, number: int, address: int) -> tuple[str
         13: ("I", 1),
     }
     if number not in attributes:
-        raise Refusal(
+        raise CallRefusal(
             Status.NOT_SUPPORTED, f"the checker does not know a pointer's attribute {number}"
         )
     layout, value = attributes[number]
@@ -222,7 +224,7 @@ def _pointer_attribute(context: Context, number: int, address: int) -> tuple[str
 @serves("cuPointerGetAttribute")
 def pointer_attribute(context: Context, target: int, number: Int, address: int) -> None:
     if _holder_of(context, address) is None:  # which is how libraries tell the host's pointers
-        raise Refusal(Status.INVALID_VALUE)
+        raise CallRefusal(Status.INVALID_VALUE)
     layout, value = _pointer_attribute(context, number, address)
     context.process.put(layout, target, value)
 
@@ -242,6 +244,6 @@ def pointer_attributes(
 @serves("cuMemGetAddressRange")
 def address_range(context: Context, start: int, size: int, address: int) -> None:
     if (allocation := _holder_of(context, address)) is None:
-        raise Refusal(Status.NOT_FOUND)
+        raise CallRefusal(Status.NOT_FOUND)
     context.process.put_if_wanted("Q", start, allocation.address)
     context.process.put_if_wanted("Q", size, allocation.size)

@@ -3,10 +3,10 @@
 import threading
 
 from redlab.hosts.native import queues
-from redlab.hosts.native.calls import Int, UInt, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import Int, UInt, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Capture, Graph, Node, Queue
-from redlab.hosts.native.status_codes import Refusal, Status, require
+from redlab.hosts.native.status_codes import CallRefusal, Status, require
 from redlab.runtime.host_findings import calling_line
 
 _NONE, _ACTIVE, _INVALIDATED = range(3)  # of cudaStreamCaptureStatus
@@ -40,7 +40,7 @@ def begin_in_graph(
 def end(context: Context, queue: Queue, target: int) -> None:
     capture = queue.capture
     if capture is None:
-        raise Refusal(Status.ILLEGAL_STATE, "the stream is not being captured")
+        raise CallRefusal(Status.ILLEGAL_STATE, "the stream is not being captured")
     require(
         capture.origin is queue, "the capture began in another stream", Status.CAPTURE_UNMATCHED
     )

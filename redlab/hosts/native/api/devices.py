@@ -3,11 +3,11 @@
 import functools
 
 from redlab.hosts.attributes import attributes_of
-from redlab.hosts.native import headers, queues, work
-from redlab.hosts.native.calls import Int, UInt, serves
-from redlab.hosts.native.context import Context, Limits
-from redlab.hosts.native.handles import Event, Queue
-from redlab.hosts.native.status_codes import Refusal, Status, require
+from redlab.hosts.native import headers, queues, stream_work
+from redlab.hosts.native.call_table import Int, UInt, serves
+from redlab.hosts.native.cuda_context import Context, Limits
+from redlab.hosts.native.handles import CudaEvent, Queue
+from redlab.hosts.native.status_codes import CallRefusal, Status, require
 from redlab.model.gpus import Gpu
 from redlab.model.options import MAX_STACK_BYTES
 from redlab.runtime import sessions
@@ -81,7 +81,7 @@ def device_attribute(context: Context, target: int, attribute: Int, device: Int)
     require_device(device)
     name = headers.enumerators("CU_DEVICE_ATTRIBUTE_").get(attribute)  # the runtime's numbers too
     if name is None:
-        raise Refusal(Status.INVALID_VALUE)
+        raise CallRefusal(Status.INVALID_VALUE)
     context.process.put("i", target, _attributes(sessions.current_gpu()).get(name, 0))
 
 
@@ -207,10 +207,10 @@ def reset(context: Context) -> None:
     queues.wait_for_device(context)
     for allocation in context.memory.allocations:
         if not allocation.is_variable:
-            work.free(context, allocation)
+            stream_work.free(context, allocation)
     for module in context.registry.modules:
         module.loaded.reset()
-    for thing in (*context.kept(Queue), *context.kept(Event)):
+    for thing in (*context.kept(Queue), *context.kept(CudaEvent)):
         context.drop(thing)
     context.limits = Limits()
     context.memory.heap_limit = None

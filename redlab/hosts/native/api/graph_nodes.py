@@ -6,17 +6,24 @@ from collections.abc import Callable
 from typing import Any
 
 from redlab.hosts.native import launches
-from redlab.hosts.native.api import copies
+from redlab.hosts.native.api import memcpy
 from redlab.hosts.native.api.capture import nodes_at
-from redlab.hosts.native.api.graphs import keep_clone, note_edge_kinds
-from redlab.hosts.native.api.launching import with_attributes
+from redlab.hosts.native.api.graph_calls import keep_clone, note_edge_kinds
+from redlab.hosts.native.api.launch_calls import with_attributes
 from redlab.hosts.native.api.pools import new_in_order
-from redlab.hosts.native.calls import Int, serves
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.graphs import ChildWork, Executable
-from redlab.hosts.native.handles import Event, Graph, Node
-from redlab.hosts.native.status_codes import Lack, Refusal, Status, require
-from redlab.hosts.native.work import FreeWork, HostWork, KernelWork, RecordWork, WaitWork, Work
+from redlab.hosts.native.call_table import Int, serves
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.graph_runs import ChildWork, GraphExec
+from redlab.hosts.native.handles import CudaEvent, Graph, Node
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Status, require
+from redlab.hosts.native.stream_work import (
+    FreeWork,
+    HostWork,
+    KernelWork,
+    RecordWork,
+    WaitWork,
+    Work,
+)
 from redlab.runtime.host_findings import calling_line
 
 Builder = Callable[..., Work]
@@ -53,7 +60,7 @@ def node_kind(adding: str, changing: str = "") -> Callable[[Builder], Builder]:
             _change(node, build(context, *own))
 
         def change_executable(
-            context: Context, executable: Executable, node: Node, *own: int
+            context: Context, executable: GraphExec, node: Node, *own: int
         ) -> None:
             _change(executable.twin_of(node), build(context, *own))
 
@@ -86,23 +93,23 @@ def kernel(context: Context, parameters: int) -> Work:
 
 @node_kind("*GraphAddMemcpyNode", "*GraphMemcpyNodeSetParams")
 def copy(context: Context, parameters: int) -> Work:
-    read = copies.driver_copy_volume if context.thread.is_driver_call else copies.copy_volume
+    read = memcpy.driver_copy_volume if context.thread.is_driver_call else memcpy.copy_volume
     return read(context, parameters)
 
 
-node_kind("cudaGraphAddMemcpyNode1D", "cudaGraphMemcpyNodeSetParams1D")(copies.copy)
+node_kind("cudaGraphAddMemcpyNode1D", "cudaGraphMemcpyNodeSetParams1D")(memcpy.copy)
 node_kind("cudaGraphAddMemcpyNodeToSymbol", "cudaGraphMemcpyNodeSetParamsToSymbol")(
-    copies.copy_to_symbol
+    memcpy.copy_to_symbol
 )
 node_kind("cudaGraphAddMemcpyNodeFromSymbol", "cudaGraphMemcpyNodeSetParamsFromSymbol")(
-    copies.copy_from_symbol
+    memcpy.copy_from_symbol
 )
 
 
 @node_kind("*GraphAddMemsetNode", "*GraphMemsetNodeSetParams")
 def fill(context: Context, parameters: int) -> Work:
     address, pitch, value, size, count, height = context.process.get("QQIIQQ", parameters)
-    return copies.filling(address, value, size, count, pitch, height)
+    return memcpy.filling(address, value, size, count, pitch, height)
 
 
 @node_kind("*GraphAddHostNode", "*GraphHostNodeSetParams")
@@ -123,12 +130,12 @@ def empty(context: Context) -> Work:
 
 
 @node_kind("*GraphAddEventRecordNode", "*GraphEventRecordNodeSetEvent")
-def record(context: Context, event: Event) -> Work:
+def record(context: Context, event: CudaEvent) -> Work:
     return RecordWork(event)
 
 
 @node_kind("*GraphAddEventWaitNode", "*GraphEventWaitNodeSetEvent")
-def wait(context: Context, event: Event) -> Work:
+def wait(context: Context, event: CudaEvent) -> Work:
     return WaitWork(event)
 
 
@@ -157,8 +164,8 @@ def _any_work(context: Context, parameters: int) -> Work:
         3: lambda: host(context, own),
         4: lambda: child(context, context.find(Graph, first)),
         5: Work,
-        6: lambda: WaitWork(context.find(Event, first)),
-        7: lambda: RecordWork(context.find(Event, first)),
+        6: lambda: WaitWork(context.find(CudaEvent, first)),
+        7: lambda: RecordWork(context.find(CudaEvent, first)),
         10: lambda: allocate(context, own),
         11: lambda: FreeWork(first),
     }
@@ -180,7 +187,7 @@ def add_any(
 
 def _kernel_work(node: Node) -> KernelWork:
     if not isinstance(node.work, KernelWork):
-        raise Refusal(Status.INVALID_VALUE, "the node is no kernel's")
+        raise CallRefusal(Status.INVALID_VALUE, "the node is no kernel's")
     return node.work
 
 
@@ -224,5 +231,5 @@ def set_kernel_attribute(context: Context, node: Node, number: Int, value: int) 
 @serves("*GraphChildGraphNodeGetGraph")
 def child_graph(context: Context, node: Node, target: int) -> None:
     if not isinstance(node.work, ChildWork):
-        raise Refusal(Status.INVALID_VALUE, "the node is no child graph")
+        raise CallRefusal(Status.INVALID_VALUE, "the node is no child graph")
     context.hand_out(target, node.work.graph)

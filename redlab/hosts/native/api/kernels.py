@@ -4,12 +4,12 @@ import math
 import re
 
 from redlab.hosts.native import launches
-from redlab.hosts.native.api.launching import read_configuration
-from redlab.hosts.native.calls import Int, serves
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.handles import Function
+from redlab.hosts.native.api.launch_calls import read_configuration
+from redlab.hosts.native.call_table import Int, serves
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.handles import CudaFunction
 from redlab.hosts.native.launches import MAX_DYNAMIC_SHARED, NON_PORTABLE_CLUSTERS, function_at
-from redlab.hosts.native.status_codes import Lack, Refusal, Status, require
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Status, require
 from redlab.model.gpus import WARP_LANES
 from redlab.model.occupancy import best_block_size, blocks_per_multiprocessor, max_warps
 from redlab.runtime import sessions
@@ -21,11 +21,11 @@ _REQUIRED_CLUSTER = range(11, 14)
 _SETTABLE = (MAX_DYNAMIC_SHARED, _CARVEOUT, NON_PORTABLE_CLUSTERS, 15)
 
 
-def _static_shared(function: Function) -> int:
+def _static_shared(function: CudaFunction) -> int:
     return prepare(function.kernel, sessions.current_gpu())[0].static_shared_bytes
 
 
-def _most_threads(function: Function) -> int:
+def _most_threads(function: CudaFunction) -> int:
     gpu = sessions.current_gpu()
     entry = function.kernel.module.functions[function.kernel.entry]
     bound = math.prod(entry.max_block or entry.required_block or [gpu.max_block_threads])
@@ -34,7 +34,7 @@ def _most_threads(function: Function) -> int:
     )
 
 
-def _attributes(function: Function) -> list[int]:
+def _attributes(function: CudaFunction) -> list[int]:
     """In the order of CUfunction_attribute."""
     module = function.kernel.module
     entry = module.functions[function.kernel.entry]
@@ -73,7 +73,7 @@ def attribute(context: Context, target: int, number: Int, handle: int) -> None:
     function = function_at(context, handle)
     values = _attributes(function)
     if not 0 <= number < len(values):
-        raise Refusal(Status.INVALID_VALUE)
+        raise CallRefusal(Status.INVALID_VALUE)
     context.process.put("i", target, values[number])
 
 
@@ -113,7 +113,7 @@ def name_of(context: Context, target: int, handle: int) -> None:
 def parameter(context: Context, handle: int, index: int, offset: int, size: int) -> None:
     places = parameter_places(function_at(context, handle).kernel)
     if index >= len(places):  # which is how callers count them
-        raise Refusal(Status.INVALID_VALUE)
+        raise CallRefusal(Status.INVALID_VALUE)
     context.process.put_if_wanted("Q", offset, places[index][0])
     context.process.put_if_wanted("Q", size, places[index][1])
 
@@ -124,7 +124,7 @@ def count_parameters(context: Context, handle: int, target: int) -> None:
 
 
 @serves("cuFuncGetModule cuKernelGetLibrary")
-def module_of(context: Context, target: int, function: Function) -> None:
+def module_of(context: Context, target: int, function: CudaFunction) -> None:
     context.process.put("Q", target, function.module)
 
 
@@ -140,7 +140,7 @@ def kernel_of(context: Context, target: int, handle: int) -> None:
     context.process.put("Q", target, function_at(context, handle).handle)
 
 
-def _blocks_that_fit(function: Function, threads: int, dynamic_bytes: int) -> int:
+def _blocks_that_fit(function: CudaFunction, threads: int, dynamic_bytes: int) -> int:
     if threads > _most_threads(function) or dynamic_bytes > launches.most_dynamic_shared(function):
         return 0
     figures = launches.figures_of(function)

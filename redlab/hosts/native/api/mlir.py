@@ -3,22 +3,22 @@
 import math
 
 from redlab.hosts.native import launches, queues
-from redlab.hosts.native.api import allocation, copies, launching, modules, streams
+from redlab.hosts.native.api import allocation, launch_calls, memcpy, module_calls, stream_calls
 from redlab.hosts.native.api.devices import choose_device
-from redlab.hosts.native.calls import UInt, serves, unsigned
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.handles import Event, Queue
-from redlab.hosts.native.registry import Module
-from redlab.hosts.native.status_codes import Refusal, Status, require
+from redlab.hosts.native.call_table import UInt, serves, unsigned
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.handles import CudaEvent, Queue
+from redlab.hosts.native.registry import CodeModule
+from redlab.hosts.native.status_codes import CallRefusal, Status, require
 
 _EITHER_WAY = 4  # a cudaMemcpyKind
 
-serves("mgpuModuleUnload", always=True)(modules.unload)
-serves("mgpuStreamDestroy")(streams.destroy)
-serves("mgpuStreamSynchronize")(streams.synchronize)
-serves("mgpuEventDestroy")(streams.destroy_event)
-serves("mgpuEventSynchronize")(streams.await_event)
-serves("mgpuEventRecord")(streams.record)
+serves("mgpuModuleUnload", always=True)(module_calls.unload)
+serves("mgpuStreamDestroy")(stream_calls.destroy)
+serves("mgpuStreamSynchronize")(stream_calls.synchronize)
+serves("mgpuEventDestroy")(stream_calls.destroy_event)
+serves("mgpuEventSynchronize")(stream_calls.await_event)
+serves("mgpuEventRecord")(stream_calls.record)
 serves("mgpuMemFree")(allocation.free)
 serves("mgpuMemHostUnregister")(allocation.unregister)
 serves("mgpuSetDefaultDevice")(choose_device)
@@ -30,10 +30,10 @@ def load(context: Context, image: int) -> int:
 
 
 @serves("mgpuModuleGetFunction", is_work=True)
-def get_function(context: Context, module: Module, name: int) -> int:
+def get_function(context: Context, module: CodeModule, name: int) -> int:
     entry = context.process.string(name)
     if (function := module.function(entry)) is None:
-        raise Refusal(Status.NOT_FOUND, f"the module has no kernel {entry}")
+        raise CallRefusal(Status.NOT_FOUND, f"the module has no kernel {entry}")
     return context.keep(function).handle
 
 
@@ -54,7 +54,7 @@ def _launch(context: Context, handle: int, words: tuple[int, ...], cluster: obje
     if shared_bytes:  # MLIR's runtime opts in to as much as a launch asks for
         function = launches.function_at(context, handle)
         function.settings[launches.MAX_DYNAMIC_SHARED] = shared_bytes
-    launching.start(
+    launch_calls.start(
         context, handle, (gx, gy, gz), (bx, by, bz), shared_bytes, *words[7:10], cluster=cluster
     )
 
@@ -65,13 +65,13 @@ def create_stream(context: Context) -> int:
 
 
 @serves("mgpuStreamWaitEvent")
-def wait_for_event(context: Context, queue: Queue, event: Event) -> None:
-    streams.wait_for_event(context, queue, event, 0)
+def wait_for_event(context: Context, queue: Queue, event: CudaEvent) -> None:
+    stream_calls.wait_for_event(context, queue, event, 0)
 
 
 @serves("mgpuEventCreate")
 def create_event(context: Context) -> int:
-    return context.keep(Event(has_timing=False)).handle
+    return context.keep(CudaEvent(has_timing=False)).handle
 
 
 @serves("mgpuMemAlloc")
@@ -83,17 +83,17 @@ def allocate(context: Context, size: int, stream: int, is_shared: int) -> int:
 
 @serves("mgpuMemcpy", is_work=True)
 def copy(context: Context, target: int, source: int, size: int, queue: Queue) -> None:
-    queues.submit(context, queue, copies.copy(context, target, source, size, _EITHER_WAY))
+    queues.submit(context, queue, memcpy.copy(context, target, source, size, _EITHER_WAY))
 
 
 @serves("mgpuMemset32", is_work=True)
 def fill_words(context: Context, address: int, value: UInt, count: int, queue: Queue) -> None:
-    queues.submit(context, queue, copies.filling(address, value, 4, count))
+    queues.submit(context, queue, memcpy.filling(address, value, 4, count))
 
 
 @serves("mgpuMemset16", is_work=True)
 def fill_halves(context: Context, address: int, value: UInt, count: int, queue: Queue) -> None:
-    queues.submit(context, queue, copies.filling(address, value, 2, count))
+    queues.submit(context, queue, memcpy.filling(address, value, 2, count))
 
 
 @serves("mgpuMemHostRegister")

@@ -2,8 +2,8 @@
 
 import re
 
-from redlab.hosts.native.calls import UInt, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import UInt, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.runtime.host_findings import calling_line
 
 

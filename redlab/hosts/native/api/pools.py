@@ -1,13 +1,13 @@
 """Memory that is allocated and freed in a stream's order. No address is used twice, unlike a real pool's."""
 
-from redlab.hosts.native import addresses, queues
+from redlab.hosts.native import program_pointers, queues
 from redlab.hosts.native.api.allocation import new_shared, require_room
 from redlab.hosts.native.api.devices import require_device
-from redlab.hosts.native.calls import Int, serves
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.handles import Pool, Queue
+from redlab.hosts.native.call_table import Int, serves
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.handles import MemoryPool, Queue
 from redlab.hosts.native.status_codes import Lack, require
-from redlab.hosts.native.work import AllocateWork, FreeWork
+from redlab.hosts.native.stream_work import AllocateWork, FreeWork
 from redlab.runtime.host_findings import calling_line
 
 # Of cudaMemPoolAttr. Those below the threshold are flags, which are set by default.
@@ -16,14 +16,14 @@ _ON_DEVICE = 1  # a cudaMemLocationType
 _MANAGED = 2  # a cudaMemAllocationType
 
 
-def new_in_order(context: Context, size: int, pool: Pool) -> AllocateWork:
+def new_in_order(context: Context, size: int, pool: MemoryPool) -> AllocateWork:
     require_room(context, size)
     allocation = context.memory.new_allocation(size, calling_line())
-    return AllocateWork(addresses.name_after_line(allocation), pool)
+    return AllocateWork(program_pointers.name_after_line(allocation), pool)
 
 
 @serves("cudaMallocFromPoolAsync cuMemAllocFromPoolAsync")
-def allocate_from(context: Context, target: int, size: int, pool: Pool, queue: Queue) -> None:
+def allocate_from(context: Context, target: int, size: int, pool: MemoryPool, queue: Queue) -> None:
     context.process.put("Q", target, 0)
     if size and pool.is_on_host:
         if queue.capture:
@@ -67,13 +67,15 @@ def pool_at(context: Context, target: int, location: int, kind: Int) -> None:
     """The pool that the driver has for a kind of memory."""
     like = _new_pool(kind, *context.process.get("ii", location))
     kinds = like.is_on_host, like.is_managed
-    alike = (each for each in context.kept(Pool) if (each.is_on_host, each.is_managed) == kinds)
+    alike = (
+        each for each in context.kept(MemoryPool) if (each.is_on_host, each.is_managed) == kinds
+    )
     like.is_default = True
     context.hand_out(target, next((each for each in alike if each.is_default), like))
 
 
 @serves("*DeviceSetMemPool")
-def choose_pool(context: Context, device: Int, pool: Pool) -> None:
+def choose_pool(context: Context, device: Int, pool: MemoryPool) -> None:
     require_device(device)
     context.pool = pool
 
@@ -83,14 +85,16 @@ def create(context: Context, target: int, properties: int) -> None:
     context.hand_out(target, _new_pool(*context.process.get("i4xii", properties)))
 
 
-def _new_pool(kind: int, place: int, device: int) -> Pool:
+def _new_pool(kind: int, place: int, device: int) -> MemoryPool:
     if place == _ON_DEVICE:
         require_device(device)
-    return Pool(is_on_host=kind == _MANAGED or place != _ON_DEVICE, is_managed=kind == _MANAGED)
+    return MemoryPool(
+        is_on_host=kind == _MANAGED or place != _ON_DEVICE, is_managed=kind == _MANAGED
+    )
 
 
 @serves("*MemPoolDestroy")
-def destroy(context: Context, pool: Pool) -> None:
+def destroy(context: Context, pool: MemoryPool) -> None:
     require(not pool.is_default, "a default pool cannot be destroyed")
     context.drop(pool)
     if context.pool is pool:
@@ -98,17 +102,17 @@ def destroy(context: Context, pool: Pool) -> None:
 
 
 @serves("*MemPoolTrimTo *MemPoolSetAccess")
-def tune(context: Context, pool: Pool) -> None:
+def tune(context: Context, pool: MemoryPool) -> None:
     """No pool keeps memory back, and the one device can reach them all."""
 
 
 @serves("*MemPoolGetAccess")
-def access(context: Context, target: int, pool: Pool) -> None:
+def access(context: Context, target: int, pool: MemoryPool) -> None:
     context.process.put("i", target, 3)  # reads and writes
 
 
 @serves("*MemPoolSetAttribute")
-def set_attribute(context: Context, pool: Pool, number: Int, value: int) -> None:
+def set_attribute(context: Context, pool: MemoryPool, number: Int, value: int) -> None:
     if number in (_MOST_RESERVED, _MOST_USED):
         pool.most_used = pool.used
     else:
@@ -116,7 +120,7 @@ def set_attribute(context: Context, pool: Pool, number: Int, value: int) -> None
 
 
 @serves("*MemPoolGetAttribute")
-def get_attribute(context: Context, pool: Pool, number: Int, target: int) -> None:
+def get_attribute(context: Context, pool: MemoryPool, number: Int, target: int) -> None:
     if number > _MOST_USED:
         raise Lack(f"the checker does not know a pool's attribute {number}")
     if number < _THRESHOLD:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from redlab.hosts.native.calls import UInt, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import UInt, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Graph, UserObject
 from redlab.hosts.native.status_codes import require
 from redlab.runtime.work_clocks import Stream

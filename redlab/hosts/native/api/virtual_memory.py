@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from redlab.hosts.native import addresses
+from redlab.hosts.native import program_pointers
 from redlab.hosts.native.api.allocation import require_room
-from redlab.hosts.native.calls import serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Handled
-from redlab.hosts.native.status_codes import Lack, Refusal, Status, require
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Status, require
 from redlab.model.global_memory import WINDOW_BYTES, Allocation
 from redlab.runtime.host_findings import calling_line
 
@@ -43,7 +43,7 @@ def reserve(context: Context, target: int, size: int) -> None:
     require(
         size < WINDOW_BYTES // 2, "there is no room for so many addresses", Status.OUT_OF_MEMORY
     )
-    whole = addresses.name_after_line(context.memory.new_allocation(size, calling_line()))
+    whole = program_pointers.name_after_line(context.memory.new_allocation(size, calling_line()))
     context.process.put("Q", target, context.keep(Reservation(whole)).whole.address)
 
 
@@ -129,4 +129,4 @@ def _reservation_at(context: Context, address: int) -> Reservation:
     for reservation in context.kept(Reservation):
         if 0 <= address - reservation.whole.address < reservation.whole.size:
             return reservation
-    raise Refusal(Status.INVALID_VALUE, f"{address:#x} is in no reserved range")
+    raise CallRefusal(Status.INVALID_VALUE, f"{address:#x} is in no reserved range")

@@ -4,10 +4,10 @@ import re
 
 from redlab.findings.finding import HOST_CALL, Site
 from redlab.findings.render import place_text
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.status_codes import Misuse
 from redlab.model.global_memory import WINDOW_BYTES, Allocation, Freed
-from redlab.runtime.boxes import Box, Extent, span_of
+from redlab.runtime.boxes import Box, BoxExtent, span_of
 from redlab.runtime.host_findings import site_at
 
 # As in `cudaMalloc((void **)&sums, size)`
@@ -38,7 +38,12 @@ def freed_here(freed: Freed | None) -> tuple[Site, ...]:
 
 
 def box_at(
-    context: Context, what: str, address: int, extent: Extent, pitch: int = 0, slice_pitch: int = 0
+    context: Context,
+    what: str,
+    address: int,
+    extent: BoxExtent,
+    pitch: int = 0,
+    slice_pitch: int = 0,
 ) -> Box:
     """The bytes at one end of a copy. `what` starts a finding's sentence, as in "a copy reads"."""
     memory = context.memory

@@ -3,11 +3,11 @@
 import math
 
 from redlab.hosts.native import queues
-from redlab.hosts.native.calls import Int, UInt, serves
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.handles import Event, Queue
-from redlab.hosts.native.status_codes import Refusal, Status, require
-from redlab.hosts.native.work import HostWork, RecordWork, WaitWork
+from redlab.hosts.native.call_table import Int, UInt, serves
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.handles import CudaEvent, Queue
+from redlab.hosts.native.status_codes import CallRefusal, Status, require
+from redlab.hosts.native.stream_work import HostWork, RecordWork, WaitWork
 from redlab.runtime.work_clocks import Clock
 
 NON_BLOCKING = 1
@@ -85,12 +85,12 @@ def query(context: Context, queue: Queue) -> None:
     _ask_about(context, queue, context.device.position(queue.stream))
 
 
-def _ask_about(context: Context, asked: Queue | Event, work: Clock) -> None:
+def _ask_about(context: Context, asked: Queue | CudaEvent, work: Clock) -> None:
     """The first answer is "not ready", as a GPU's may be, so a program that ignores it has a race."""
     is_first = asked.asked_about != work and not context.device.is_awaited(work)
     asked.asked_about = work
     if is_first or not context.callbacks.are_done(work):
-        raise Refusal(Status.NOT_READY)
+        raise CallRefusal(Status.NOT_READY)
     queues.wait_for(context, work)
 
 
@@ -116,21 +116,21 @@ def create_timed_event(context: Context, target: int) -> None:
 
 @serves("cudaEventCreateWithFlags cuEventCreate", needs_context=True)
 def create_event(context: Context, target: int, flags: UInt) -> None:
-    context.hand_out(target, Event(has_timing=not flags & _WITHOUT_TIMING))
+    context.hand_out(target, CudaEvent(has_timing=not flags & _WITHOUT_TIMING))
 
 
 @serves("*EventDestroy")
-def destroy_event(context: Context, event: Event) -> None:
+def destroy_event(context: Context, event: CudaEvent) -> None:
     context.drop(event)
 
 
 @serves("*EventRecord")
-def record(context: Context, event: Event, queue: Queue) -> None:
+def record(context: Context, event: CudaEvent, queue: Queue) -> None:
     record_with_flags(context, event, queue, 0)
 
 
 @serves("*EventRecordWithFlags")
-def record_with_flags(context: Context, event: Event, queue: Queue, flags: UInt) -> None:
+def record_with_flags(context: Context, event: CudaEvent, queue: Queue, flags: UInt) -> None:
     if queue.capture is None:
         queues.require_outside_capture(context, queue)
         RecordWork(event).run(context, queue.stream)
@@ -143,7 +143,7 @@ def record_with_flags(context: Context, event: Event, queue: Queue, flags: UInt)
 
 
 @serves("*StreamWaitEvent")
-def wait_for_event(context: Context, queue: Queue, event: Event, flags: UInt) -> None:
+def wait_for_event(context: Context, queue: Queue, event: CudaEvent, flags: UInt) -> None:
     capture = event.capture if event.capture in context.captures else None
     if queue.capture and flags & _EXTERNAL:
         queues.submit(context, queue, WaitWork(event))
@@ -168,7 +168,7 @@ def wait_for_event(context: Context, queue: Queue, event: Event, flags: UInt) ->
         queues.break_capture(queue.capture, reason, Status.CAPTURE_ISOLATION)
 
 
-def _work_of(context: Context, event: Event) -> Clock:
+def _work_of(context: Context, event: CudaEvent) -> Clock:
     if event.capture in context.captures:
         assert event.capture
         queues.break_capture(event.capture, "its event is being captured", Status.CAPTURED_EVENT)
@@ -176,17 +176,17 @@ def _work_of(context: Context, event: Event) -> Clock:
 
 
 @serves("*EventSynchronize")
-def await_event(context: Context, event: Event) -> None:
+def await_event(context: Context, event: CudaEvent) -> None:
     queues.wait_for(context, _work_of(context, event))
 
 
 @serves("*EventQuery")
-def query_event(context: Context, event: Event) -> None:
+def query_event(context: Context, event: CudaEvent) -> None:
     _ask_about(context, event, _work_of(context, event))
 
 
 @serves("*EventElapsedTime")
-def elapsed_time(context: Context, target: int, start: Event, end: Event) -> None:
+def elapsed_time(context: Context, target: int, start: CudaEvent, end: CudaEvent) -> None:
     are_timed = all(event.has_timing and event.recorded for event in (start, end))
     require(
         are_timed,
@@ -194,5 +194,5 @@ def elapsed_time(context: Context, target: int, start: Event, end: Event) -> Non
         Status.INVALID_HANDLE,
     )
     if not all(context.device.is_awaited(_work_of(context, event)) for event in (start, end)):
-        raise Refusal(Status.NOT_READY, "the host has not waited for its events")
+        raise CallRefusal(Status.NOT_READY, "the host has not waited for its events")
     context.process.put("f", target, math.nan)  # the checker's time is no GPU's

@@ -4,10 +4,10 @@ import graphlib
 import heapq
 from dataclasses import dataclass, field
 
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Graph, Handled, Node
-from redlab.hosts.native.status_codes import Refusal, Status
-from redlab.hosts.native.work import AllocateWork, Work, free
+from redlab.hosts.native.status_codes import CallRefusal, Status
+from redlab.hosts.native.stream_work import AllocateWork, Work, free
 from redlab.runtime.boxes import Waiting
 from redlab.runtime.host_findings import CALLER
 from redlab.runtime.work_clocks import Clock, Stream
@@ -35,7 +35,7 @@ def in_order(graph: Graph) -> list[Node]:
     try:
         sorter.prepare()
     except graphlib.CycleError:
-        raise Refusal(Status.INVALID_VALUE, "the graph has a cycle") from None
+        raise CallRefusal(Status.INVALID_VALUE, "the graph has a cycle") from None
     ready: list[int] = []
     ordered = []
     while sorter.is_active():
@@ -92,7 +92,7 @@ class ChildWork(Work):
 
 
 @dataclass(eq=False)
-class Executable(Handled):
+class GraphExec(Handled):
     NOUN = "executable graph"
 
     graph: Graph  # a clone, so that later changes to the original do not show
@@ -104,7 +104,9 @@ class Executable(Handled):
         for node in self.graph.nodes:
             if node.original is original:
                 return node
-        raise Refusal(Status.INVALID_VALUE, "the node is not of the graph that was instantiated")
+        raise CallRefusal(
+            Status.INVALID_VALUE, "the node is not of the graph that was instantiated"
+        )
 
 
 _FREES_ON_LAUNCH = 1
@@ -112,7 +114,7 @@ _FREES_ON_LAUNCH = 1
 
 @dataclass(frozen=True)
 class GraphWork(Work):
-    executable: Executable
+    executable: GraphExec
 
     def run(self, context: Context, stream: Stream) -> None:
         executable = self.executable

@@ -2,10 +2,10 @@
 
 from redlab.hosts.native import headers, queues
 from redlab.hosts.native.api.devices import require_device
-from redlab.hosts.native.calls import Int, UInt, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import Int, UInt, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import DriverContext
-from redlab.hosts.native.status_codes import Refusal, Status, require
+from redlab.hosts.native.status_codes import CallRefusal, Status, require
 
 _PER_THREAD_DEFAULT_STREAM = 2  # a flag of cuGetProcAddress
 _API_VERSION = 3020
@@ -94,7 +94,7 @@ def set_current(context: Context, handle: int) -> None:
 @serves("cuCtxGetCurrent", always=True)
 def current(context: Context, target: int) -> None:
     if not context.is_initialised:
-        raise Refusal(Status.NOT_INITIALIZED)
+        raise CallRefusal(Status.NOT_INITIALIZED)
     contexts = context.thread.contexts
     context.process.put("Q", target, contexts[-1].handle if contexts else 0)
 
@@ -102,7 +102,7 @@ def current(context: Context, target: int) -> None:
 @serves("cuCtxGetDevice")
 def device_of_context(context: Context, target: int) -> None:
     if not context.thread.contexts:  # libraries ask this to see whether there is one
-        raise Refusal(Status.INVALID_CONTEXT)
+        raise CallRefusal(Status.INVALID_CONTEXT)
     context.process.put("i", target, 0)
 
 
@@ -126,6 +126,6 @@ def loading_mode(context: Context, target: int) -> None:
 def _context_at(context: Context, handle: int) -> DriverContext:
     if found := context.lookup(DriverContext, handle):
         return found
-    raise Refusal(
+    raise CallRefusal(
         Status.INVALID_CONTEXT, f"{handle:#x} is no context, or one that has been destroyed"
     )

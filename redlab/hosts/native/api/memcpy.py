@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from redlab.hosts.native import queues
-from redlab.hosts.native.calls import Int, UInt, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import Int, UInt, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.status_codes import Lack, Status, require
-from redlab.hosts.native.work import CopyWork, End, FillWork, Side
-from redlab.runtime.boxes import Extent, Waiting
+from redlab.hosts.native.stream_work import CopyWork, End, FillWork, Side
+from redlab.runtime.boxes import BoxExtent, Waiting
 
 Builder = Callable[..., CopyWork | FillWork]
 
@@ -55,13 +55,13 @@ def _sides(kind: int) -> tuple[Side, Side]:
     return _KINDS[kind]
 
 
-def _rows(target: End, source: End, extent: Extent) -> CopyWork:
+def _rows(target: End, source: End, extent: BoxExtent) -> CopyWork:
     for end in (target, source):
         _require_pitch(end, extent)
     return CopyWork(target, source, extent)
 
 
-def _require_pitch(end: End, extent: Extent) -> None:
+def _require_pitch(end: End, extent: BoxExtent) -> None:
     fits = extent.width <= end.pitch or extent.height * extent.depth <= 1
     require(
         fits,
@@ -77,12 +77,12 @@ def _require_pitch(end: End, extent: Extent) -> None:
 @in_both_forms("cudaMemcpy")
 def copy(context: Context, target: int, source: int, size: int, kind: Int) -> CopyWork:
     to, origin = _sides(kind)
-    return CopyWork(End(target, to), End(source, origin), Extent(size))
+    return CopyWork(End(target, to), End(source, origin), BoxExtent(size))
 
 
 def _driver_copy(name: str, kind: int) -> None:
     def build(context: Context, target: int, source: int, size: int) -> CopyWork:
-        return CopyWork(End(target, _KINDS[kind][0]), End(source, _KINDS[kind][1]), Extent(size))
+        return CopyWork(End(target, _KINDS[kind][0]), End(source, _KINDS[kind][1]), BoxExtent(size))
 
     in_both_forms(f"cuMemcpy{name}")(build)
 
@@ -95,7 +95,7 @@ for _kind, _name in enumerate(("HtoD", "DtoH", "DtoD", ""), start=1):
 def copy_between_peers(
     context: Context, target: int, _to: int, source: int, _from: int, size: int
 ) -> CopyWork:
-    return CopyWork(End(target, Side.DEVICE), End(source, Side.DEVICE), Extent(size))
+    return CopyWork(End(target, Side.DEVICE), End(source, Side.DEVICE), BoxExtent(size))
 
 
 @in_both_forms("cudaMemcpyToSymbol")
@@ -127,7 +127,7 @@ def copy_rows(
 ) -> CopyWork:
     to, origin = _sides(kind)
     return _rows(
-        End(target, to, target_pitch), End(source, origin, source_pitch), Extent(width, height)
+        End(target, to, target_pitch), End(source, origin, source_pitch), BoxExtent(width, height)
     )
 
 
@@ -145,7 +145,7 @@ def copy_volume(context: Context, parameters: int) -> CopyWork:
         if array:
             raise _NO_ARRAYS
         ends.append(_end_at(address, side, pitch, rows, x, y, z))
-    return _rows(ends[0], ends[1], Extent(*words[16:]))
+    return _rows(ends[0], ends[1], BoxExtent(*words[16:]))
 
 
 def _driver_end(kind: int, host: int, device: int, *place: Any) -> End:
@@ -160,7 +160,7 @@ def driver_copy_rows(context: Context, parameters: int) -> CopyWork:
     ends = []
     for x, y, kind, host, device, _, pitch in (words[7:14], words[:7]):
         ends.append(_driver_end(kind, host, device, pitch, 0, x, y, 0))
-    return _rows(ends[0], ends[1], Extent(*words[14:]))
+    return _rows(ends[0], ends[1], BoxExtent(*words[14:]))
 
 
 @in_both_forms("cuMemcpy3D")
@@ -169,7 +169,7 @@ def driver_copy_volume(context: Context, parameters: int) -> CopyWork:
     ends = []
     for x, y, z, _, kind, host, device, _, _, pitch, rows in (words[11:22], words[:11]):
         ends.append(_driver_end(kind, host, device, pitch, rows, x, y, z))
-    return _rows(ends[0], ends[1], Extent(*words[22:]))
+    return _rows(ends[0], ends[1], BoxExtent(*words[22:]))
 
 
 @serves("*MemcpyBatchAsync", is_work=True)
@@ -206,7 +206,7 @@ def filling(
     work = FillWork(
         End(address, Side.DEVICE, pitch),
         value.to_bytes(4, "little")[:size],
-        Extent(size * count, height),
+        BoxExtent(size * count, height),
     )
     _require_pitch(work.target, work.extent)
     return work
@@ -234,7 +234,7 @@ def _volume_fill(value: int, stack: tuple[int, ...]) -> FillWork:
     """The pitched pointer and the extent are structs, so they are passed on the stack."""
     address, pitch, _, rows, *extent = stack
     work = FillWork(
-        End(address, Side.DEVICE, pitch, pitch * rows), bytes([value & 0xFF]), Extent(*extent)
+        End(address, Side.DEVICE, pitch, pitch * rows), bytes([value & 0xFF]), BoxExtent(*extent)
     )
     _require_pitch(work.target, work.extent)
     return work

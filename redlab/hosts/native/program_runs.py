@@ -14,8 +14,8 @@ from redlab.findings import Finding, Report, Site
 from redlab.findings.causes import Causes
 from redlab.findings.finding import finding_html
 from redlab.findings.render import box, escape
-from redlab.findings.runs import judge_run
-from redlab.hosts.native.running import run_executable
+from redlab.findings.run_verdicts import judge_run
+from redlab.hosts.native.supervision import run_executable
 from redlab.model.options import Options
 
 

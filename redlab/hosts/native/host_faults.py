@@ -4,9 +4,9 @@ import numpy as np
 
 from redlab.findings.finding import HOST_CALL, Finding, Site
 from redlab.hosts import reporting
-from redlab.hosts.native import addresses
+from redlab.hosts.native import program_pointers
 from redlab.hosts.native.child import Child
-from redlab.hosts.native.protocol import Step
+from redlab.hosts.native.protocol import Errand
 from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.host_findings import calling_line, site_at
 from redlab.runtime.page_guard import OPEN, PAGE, PROTECTIONS, READ_ONLY
@@ -54,7 +54,7 @@ class Faults:
             child.guard.give_up(allocation, address)
         else:
             self._steps_left -= 1
-            child.ask(Step.STEP_OVER, page, PROTECTIONS[level])
+            child.ask(Errand.STEP_OVER, page, PROTECTIONS[level])
         return True
 
     def on_transfer(self, address: int, size: int, is_write: bool) -> None:
@@ -87,7 +87,7 @@ class Faults:
                 f"the host {does} memory that has been freed",
                 help,
                 None,
-                *addresses.freed_here(freed),
+                *program_pointers.freed_here(freed),
             )
         elif view := memory.near(address):
             name = view.allocation.name or view.allocation.origin
@@ -97,5 +97,5 @@ class Faults:
 
 def _report(message: str, help: str, allocation: Allocation | None, *more: Site) -> None:
     sites = (site_at(calling_line(), HOST_CALL, "it crashes here"), *more)
-    sites += addresses.allocated_here(allocation) if allocation else ()
+    sites += program_pointers.allocated_here(allocation) if allocation else ()
     reporting.report_finding(Finding("out-of-bounds", "error", message, sites, help))

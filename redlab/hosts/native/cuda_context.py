@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from redlab.findings import Report
-from redlab.hosts.native.callbacks import Callbacks
-from redlab.hosts.native.handles import Capture, DriverContext, Handled, Pool, Queue
+from redlab.hosts.native.handles import Capture, DriverContext, Handled, MemoryPool, Queue
 from redlab.hosts.native.process import Process
-from redlab.hosts.native.refusals import Refusals, Refused
+from redlab.hosts.native.refused_calls import Refusals, Refused
 from redlab.hosts.native.registry import Registry
-from redlab.hosts.native.status_codes import Refusal, Status
+from redlab.hosts.native.status_codes import CallRefusal, Status
+from redlab.hosts.native.stream_callbacks import Callbacks
 from redlab.model.global_memory import Allocation, HostLine
 from redlab.runtime.boxes import Waiting
 from redlab.runtime.repeats import Repeats
@@ -62,7 +62,7 @@ class Context:
         self.limits = Limits()
         self.stop = threading.Event()  # ends the launch that is running
         self.captures: list[Capture] = []
-        self.pools: dict[Allocation, Pool] = {}  # of each allocation that is from one
+        self.pools: dict[Allocation, MemoryPool] = {}  # of each allocation that is from one
         self.output: list[str] = []  # what kernels have printed since the host last waited
         self.nvrtc_sources: dict[int, tuple[str, str]] = {}  # each program's name and text
         self.is_initialised = False
@@ -76,9 +76,9 @@ class Context:
         self.legacy = Queue(LEGACY)
         self.legacy.handle = LEGACY_HANDLE
         self.primary = self.keep(DriverContext())
-        self.default_pool = self.keep(Pool(is_default=True))
+        self.default_pool = self.keep(MemoryPool(is_default=True))
         self.pool = self.default_pool
-        self.graph_pool = Pool()
+        self.graph_pool = MemoryPool()
 
     def flush_output(self) -> None:
         if self.output:
@@ -111,7 +111,7 @@ class Context:
         if thing := self.lookup(kind, handle):
             return thing
         status = Status.INVALID_VALUE if "graph" in kind.NOUN else Status.INVALID_HANDLE
-        raise Refusal(status, f"{handle:#x} is no {kind.NOUN}, or one that has been destroyed")
+        raise CallRefusal(status, f"{handle:#x} is no {kind.NOUN}, or one that has been destroyed")
 
     def new_queue(self, is_blocking: bool) -> Queue:
         queue = Queue(Stream(f"stream {next(self._stream_numbers)}", self, is_blocking))

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from redlab.hosts.native import launches, queues
-from redlab.hosts.native.calls import serves, unsigned
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import serves, unsigned
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.status_codes import Lack
-from redlab.hosts.native.work import KernelWork
+from redlab.hosts.native.stream_work import KernelWork
 from redlab.model.launch import Dim3
 
 # Of cudaLaunchAttributeID. Those that are not named here change nothing but speed.

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from redlab.hosts.native.calls import Int, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import Int, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Handled
 
 _STATUSES = {0: "SUCCESS", 1: "NOT_INITIALIZED", 7: "INVALID_VALUE", 15: "NOT_SUPPORTED"}

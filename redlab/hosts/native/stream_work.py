@@ -4,14 +4,14 @@ import enum
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from redlab.hosts.native import addresses
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.handles import Event, Function, Pool
+from redlab.hosts.native import program_pointers
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.handles import CudaEvent, CudaFunction, MemoryPool
 from redlab.hosts.native.launches import run_launch
 from redlab.hosts.native.process import BadAddress
 from redlab.hosts.native.status_codes import Misuse, require
 from redlab.model.global_memory import Allocation, zeroed
-from redlab.runtime.boxes import Box, Extent
+from redlab.runtime.boxes import Box, BoxExtent
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.raw_launches import RawLaunch
 from redlab.runtime.work_clocks import Stream
@@ -46,7 +46,7 @@ class Work:
 class KernelWork(Work):
     NODE_TYPE = 0
 
-    function: Function
+    function: CudaFunction
     launch: RawLaunch
 
     def run(self, context: Context, stream: Stream) -> None:
@@ -59,7 +59,7 @@ class CopyWork(Work):
 
     target: End
     source: End
-    extent: Extent
+    extent: BoxExtent
 
     def run(self, context: Context, stream: Stream) -> None:
         if not all(self.extent):
@@ -79,7 +79,7 @@ class FillWork(Work):
 
     target: End
     value: bytes
-    extent: Extent
+    extent: BoxExtent
 
     def run(self, context: Context, stream: Stream) -> None:
         if all(self.extent):
@@ -103,7 +103,7 @@ class HostWork(Work):
 class WaitWork(Work):
     NODE_TYPE = 6
 
-    event: Event
+    event: CudaEvent
 
     def run(self, context: Context, stream: Stream) -> None:
         if self.event.recorded:
@@ -114,7 +114,7 @@ class WaitWork(Work):
 class RecordWork(Work):
     NODE_TYPE = 7
 
-    event: Event
+    event: CudaEvent
 
     def run(self, context: Context, stream: Stream) -> None:
         self.event.recorded = context.device.record_event(stream)
@@ -128,7 +128,7 @@ class AllocateWork(Work):
     NODE_TYPE = 10
 
     allocation: Allocation
-    pool: Pool
+    pool: MemoryPool
 
     def run(self, context: Context, stream: Stream) -> None:
         allocation = self.allocation
@@ -150,7 +150,7 @@ class FreeWork(Work):
     address: int
 
     def run(self, context: Context, stream: Stream) -> None:
-        allocation = addresses.allocation_to_free(context, self.address, is_pinned=False)
+        allocation = program_pointers.allocation_to_free(context, self.address, is_pinned=False)
         context.device.claim("a free", allocation, stream)
         free(context, allocation)
 
@@ -163,8 +163,8 @@ def free(context: Context, allocation: Allocation) -> None:
         context.process.release(allocation)
 
 
-def _box(context: Context, what: str, end: End, extent: Extent) -> Box:
-    box = addresses.box_at(context, what, end.address, extent, end.pitch, end.slice_pitch)
+def _box(context: Context, what: str, end: End, extent: BoxExtent) -> Box:
+    box = program_pointers.box_at(context, what, end.address, extent, end.pitch, end.slice_pitch)
     allocation = box.allocation
     help = "check the order of the pointers, and the direction"
     if end.side is Side.DEVICE and allocation.is_pageable:
@@ -172,5 +172,5 @@ def _box(context: Context, what: str, end: End, extent: Extent) -> Box:
         raise Misuse("out-of-bounds", reason, help)
     if end.side is Side.HOST and not allocation.is_on_host:
         reason = f"{what} {allocation.name or allocation.origin} as host memory, which it is not"
-        raise Misuse("out-of-bounds", reason, help, *addresses.allocated_here(allocation))
+        raise Misuse("out-of-bounds", reason, help, *program_pointers.allocated_here(allocation))
     return box

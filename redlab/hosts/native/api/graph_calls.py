@@ -6,12 +6,12 @@ from dataclasses import replace
 from redlab.hosts.native import queues
 from redlab.hosts.native.api.capture import nodes_at
 from redlab.hosts.native.api.user_objects import release_all
-from redlab.hosts.native.calls import UInt, serves
-from redlab.hosts.native.context import Context
-from redlab.hosts.native.graphs import ChildWork, Executable, GraphWork, clone, in_order
+from redlab.hosts.native.call_table import UInt, serves
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.graph_runs import ChildWork, GraphExec, GraphWork, clone, in_order
 from redlab.hosts.native.handles import Graph, Handled, Node, Queue
-from redlab.hosts.native.status_codes import Refusal, Status, require
-from redlab.hosts.native.work import KernelWork
+from redlab.hosts.native.status_codes import CallRefusal, Status, require
+from redlab.hosts.native.stream_work import KernelWork
 
 _UPDATED, _TOPOLOGY_CHANGED, _TYPE_CHANGED = 0, 2, 3  # of cudaGraphExecUpdateResult
 
@@ -129,7 +129,9 @@ def draw(context: Context, graph: Graph, name: int) -> None:
     try:
         path.write_text(f"digraph dot {{\n{''.join(lines)}}}\n")
     except OSError as error:
-        raise Refusal(Status.INVALID_VALUE, f"cannot write {path.name}: {error.strerror}") from None
+        raise CallRefusal(
+            Status.INVALID_VALUE, f"cannot write {path.name}: {error.strerror}"
+        ) from None
 
 
 @serves("*GraphAddDependencies", is_work=True)
@@ -158,7 +160,7 @@ def remove_edges(
 @serves("*GraphInstantiate *GraphInstantiateWithFlags", is_work=True)
 def instantiate(context: Context, target: int, graph: Graph, flags: int) -> None:
     copy = clone(graph)
-    context.hand_out(target, Executable(copy, flags, in_order(copy)))
+    context.hand_out(target, GraphExec(copy, flags, in_order(copy)))
 
 
 @serves("*GraphInstantiateWithParams", is_work=True)
@@ -168,18 +170,18 @@ def instantiate_with(context: Context, target: int, graph: Graph, parameters: in
 
 
 @serves("*GraphExecGetFlags")
-def flags_of(context: Context, executable: Executable, target: int) -> None:
+def flags_of(context: Context, executable: GraphExec, target: int) -> None:
     context.process.put("Q", target, executable.flags)
 
 
 @serves("*GraphExecDestroy")
-def destroy_executable(context: Context, executable: Executable) -> None:
+def destroy_executable(context: Context, executable: GraphExec) -> None:
     context.drop(executable)
     release_all(context, executable.graph)
 
 
 @serves("*GraphExecUpdate")
-def update(context: Context, executable: Executable, graph: Graph, result: int) -> None:
+def update(context: Context, executable: GraphExec, graph: Graph, result: int) -> None:
     old = executable.graph.nodes
     new = graph.nodes
     outcome = _UPDATED
@@ -189,7 +191,7 @@ def update(context: Context, executable: Executable, graph: Graph, result: int) 
         outcome = _TYPE_CHANGED
     context.process.put("iQQ", result, outcome, 0, 0)
     if outcome != _UPDATED:  # programs try, and instantiate again if it fails
-        raise Refusal(Status.GRAPH_UPDATE_FAILURE)
+        raise CallRefusal(Status.GRAPH_UPDATE_FAILURE)
     copy = clone(graph)
     release_all(context, executable.graph)
     executable.graph.objects = copy.objects
@@ -204,21 +206,21 @@ def _shape_of(nodes: Sequence[Node]) -> list[list[int]]:
 
 
 @serves("*GraphNodeSetEnabled")
-def enable(context: Context, executable: Executable, node: Node, is_enabled: UInt) -> None:
+def enable(context: Context, executable: GraphExec, node: Node, is_enabled: UInt) -> None:
     executable.twin_of(node).is_enabled = bool(is_enabled)
 
 
 @serves("*GraphNodeGetEnabled")
-def is_enabled(context: Context, executable: Executable, node: Node, target: int) -> None:
+def is_enabled(context: Context, executable: GraphExec, node: Node, target: int) -> None:
     context.process.put("I", target, executable.twin_of(node).is_enabled)
 
 
 @serves("*GraphUpload")
-def upload(context: Context, executable: Executable, queue: Queue) -> None:
+def upload(context: Context, executable: GraphExec, queue: Queue) -> None:
     """This only saves time at the first launch."""
 
 
 @serves("*GraphLaunch", is_work=True)
-def launch(context: Context, executable: Executable, queue: Queue) -> None:
+def launch(context: Context, executable: GraphExec, queue: Queue) -> None:
     work = ChildWork(clone(executable.graph)) if queue.capture else GraphWork(executable)
     queues.submit(context, queue, work)

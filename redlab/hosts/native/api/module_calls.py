@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from redlab.compilers.programs import images
-from redlab.hosts.native.calls import Int, UInt, serves
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.call_table import Int, UInt, serves
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Handled
-from redlab.hosts.native.registry import Module, code_in
-from redlab.hosts.native.status_codes import Lack, Refusal, Status
+from redlab.hosts.native.registry import CodeModule, code_in
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Status
 from redlab.runtime.host_findings import calling_line
 
 _LOGS = (3, 5)  # the CUjit_options that give a buffer for a log
@@ -98,7 +98,9 @@ def _code_in_file(context: Context, name: int) -> list[images.Code]:
     try:
         image = path.read_bytes()
     except OSError as error:
-        raise Refusal(Status.FILE_NOT_FOUND, f"cannot read {path.name}: {error.strerror}") from None
+        raise CallRefusal(
+            Status.FILE_NOT_FOUND, f"cannot read {path.name}: {error.strerror}"
+        ) from None
     size = images.binary_size(lambda count: image[:count].ljust(count, b"\0"))
     return code_in(image.partition(b"\0")[0] if size is None else image[:size])
 
@@ -111,7 +113,7 @@ def _empty_logs(context: Context, count: int, options: int, values: int) -> None
 
 
 @serves("cuModuleUnload *LibraryUnload", always=True)
-def unload(context: Context, module: Module) -> None:
+def unload(context: Context, module: CodeModule) -> None:
     for thing in (module, *module.functions.values()):
         context.drop(thing)
     for allocation in module.loaded.allocations:
@@ -119,32 +121,32 @@ def unload(context: Context, module: Module) -> None:
 
 
 @serves("cuModuleGetFunction *LibraryGetKernel")
-def get_function(context: Context, target: int, module: Module, name: int) -> None:
+def get_function(context: Context, target: int, module: CodeModule, name: int) -> None:
     if (function := module.function(context.process.string(name))) is None:
-        raise Refusal(Status.NOT_FOUND)
+        raise CallRefusal(Status.NOT_FOUND)
     context.hand_out(target, function)
 
 
 @serves("cuModuleGetGlobal *LibraryGetGlobal *LibraryGetManaged")
-def get_variable(context: Context, address: int, size: int, module: Module, name: int) -> None:
+def get_variable(context: Context, address: int, size: int, module: CodeModule, name: int) -> None:
     if (variable := module.loaded.variable(context.process.string(name))) is None:
-        raise Refusal(Status.NOT_FOUND)
+        raise CallRefusal(Status.NOT_FOUND)
     context.process.put_if_wanted("Q", address, variable.address)
     context.process.put_if_wanted("Q", size, variable.size)
 
 
 @serves("cuLibraryGetModule")
-def module_of_library(context: Context, target: int, module: Module) -> None:
+def module_of_library(context: Context, target: int, module: CodeModule) -> None:
     context.process.put("Q", target, module.handle)
 
 
 @serves("cuModuleGetFunctionCount *LibraryGetKernelCount")
-def count_functions(context: Context, target: int, module: Module) -> None:
+def count_functions(context: Context, target: int, module: CodeModule) -> None:
     context.process.put("I", target, len(module.loaded.entries))
 
 
 @serves("cuModuleEnumerateFunctions *LibraryEnumerateKernels")
-def list_functions(context: Context, target: int, count: UInt, module: Module) -> None:
+def list_functions(context: Context, target: int, count: UInt, module: CodeModule) -> None:
     for index, entry in enumerate(module.loaded.entries[:count]):
         function = module.function(entry)
         assert function

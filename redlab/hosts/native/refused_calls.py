@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from redlab.findings.finding import HOST_CALL, Finding
 from redlab.hosts import reporting
 from redlab.hosts.native import headers
-from redlab.hosts.native.status_codes import Lack, Misuse, Refusal
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Misuse
 from redlab.model.global_memory import HostLine
 from redlab.runtime.host_findings import calling_line, site_at
 
@@ -28,7 +28,7 @@ class Refusals:
         self._waits_for_end = waits_for_end
         self._refused: dict[tuple[str, HostLine, int], Refused] = {}
 
-    def add(self, call: str, refusal: Refusal, is_work: bool) -> Refused | None:
+    def add(self, call: str, refusal: CallRefusal, is_work: bool) -> Refused | None:
         if not refusal.reason:
             return None
         line = calling_line()

@@ -16,11 +16,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from redlab.errors import RedlabError
-from redlab.hosts.native.context import Context
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Handled, Queue
 from redlab.hosts.native.protocol import ARGUMENTS
-from redlab.hosts.native.refusals import report_lack
-from redlab.hosts.native.status_codes import Lack, Refusal, Status, require
+from redlab.hosts.native.refused_calls import report_lack
+from redlab.hosts.native.status_codes import CallRefusal, Lack, Status, require
 
 Int = Annotated[int, "signed"]
 UInt = Annotated[int, "unsigned"]
@@ -105,7 +105,7 @@ def answer(context: Context, name: str, words: Sequence[int]) -> int:
             _require_ready(context, entry)
         pairs = zip(entry.readers, words, strict=False)
         return entry.function(context, *[read(context, w) if read else w for read, w in pairs]) or 0
-    except Refusal as refusal:
+    except CallRefusal as refusal:
         status = refusal.status
         refused = context.refusals.add(stem, refusal, bool(entry and entry.is_work))
         if refused and not thread.is_driver_call:
@@ -134,9 +134,9 @@ def answer(context: Context, name: str, words: Sequence[int]) -> int:
 def _require_ready(context: Context, entry: _Entry) -> None:
     thread = context.thread
     if context.is_failure_seen:
-        raise Refusal(context.failure)
+        raise CallRefusal(context.failure)
     if thread.is_callback:
-        raise Refusal(Status.NOT_PERMITTED, "a stream's callback must not call CUDA")
+        raise CallRefusal(Status.NOT_PERMITTED, "a stream's callback must not call CUDA")
     if not thread.is_driver_call:
         context.is_initialised = True
         if not thread.contexts:

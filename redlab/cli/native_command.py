@@ -8,7 +8,7 @@ from pathlib import Path
 from redlab._support.signals import on_termination
 from redlab.cli.status import Conclude, ScriptError
 from redlab.compilers.programs.building import prepare_program
-from redlab.hosts.native.running import run_executable
+from redlab.hosts.native.supervision import run_executable
 from redlab.model.options import Options
 
 

@@ -23,7 +23,7 @@ from redlab.runtime.sessions import Session
 _GRACE_SECONDS = 2  # for a program to end by itself, once it has been asked to
 
 
-class Ending(NamedTuple):
+class ProgramEnd(NamedTuple):
     reports: list[Report]
     failure: str  # why the program did not reach a successful end, or ""
     is_interrupted: bool = False
@@ -36,7 +36,7 @@ def run_executable(
     *,
     skips_repeats: bool = True,
     show: Callable[[bytes], object] | None = None,
-) -> Ending:
+) -> ProgramEnd:
     """Run a program in a session of its own.
 
     It has this process's input and output, unless `show` takes its output piece by piece.
@@ -47,8 +47,8 @@ def run_executable(
             failure = _run(executable, arguments, skips_repeats, show)
             reporting.finish_children(session, waits=True)  # a script may have started Python
         except KeyboardInterrupt:
-            return Ending(session.reports, "interrupted", is_interrupted=True)
-    return Ending(session.reports, failure)
+            return ProgramEnd(session.reports, "interrupted", is_interrupted=True)
+    return ProgramEnd(session.reports, failure)
 
 
 def _run(
