@@ -13,7 +13,8 @@ import redlab
 PACKAGE = Path(redlab.__file__).parent
 FILES = sorted(PACKAGE.rglob("*.py"))
 # Each front end or host has its own module of these names, and they do the same job in each.
-ROLES = {"__init__", "__main__", "arguments", "driverless", "front_end", "launches", "patches"}
+ROLES = {"__init__", "__main__", "arguments", "driverless", "front_end", "patches"}
+ROLES |= {"launches", "stream_calls"}
 # Studies have theirs too.
 ROLES |= {"compiled", "evidence", "model", "picture", "sections"}
 

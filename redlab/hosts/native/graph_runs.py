@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Graph, Handled, Node
 from redlab.hosts.native.status_codes import CallRefusal, Status
-from redlab.hosts.native.stream_work import AllocateWork, Work, free
+from redlab.hosts.native.stream_work import AllocateWork, StreamWork, free
 from redlab.runtime.boxes import Waiting
 from redlab.runtime.host_findings import CALLER
 from redlab.runtime.work_clocks import Clock, Stream
@@ -71,7 +71,7 @@ def run_graph(context: Context, nodes: list[Node], stream: Stream, owner: object
             if node.is_enabled and not context.failure:
                 CALLER.line = node.line
                 context.callbacks.clear_way(chain)
-                assert isinstance(node.work, Work)
+                assert isinstance(node.work, StreamWork)
                 node.work.run(context, chain)
             done[node] = device.position(chain)
     finally:
@@ -82,7 +82,7 @@ def run_graph(context: Context, nodes: list[Node], stream: Stream, owner: object
 
 
 @dataclass(frozen=True)
-class ChildWork(Work):
+class ChildWork(StreamWork):
     NODE_TYPE = 4
 
     graph: Graph
@@ -113,7 +113,7 @@ _FREES_ON_LAUNCH = 1
 
 
 @dataclass(frozen=True)
-class GraphWork(Work):
+class GraphWork(StreamWork):
     executable: GraphExec
 
     def run(self, context: Context, stream: Stream) -> None:

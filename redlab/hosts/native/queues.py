@@ -10,7 +10,7 @@ from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Capture, Node, Queue
 from redlab.hosts.native.launches import note_dropped_launch
 from redlab.hosts.native.status_codes import CallRefusal, Status
-from redlab.hosts.native.stream_work import KernelWork, Work
+from redlab.hosts.native.stream_work import KernelWork, StreamWork
 from redlab.runtime.boxes import Waiting
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.work_clocks import Clock
@@ -19,7 +19,7 @@ GLOBAL_CAPTURE, THREAD_CAPTURE, RELAXED_CAPTURE = range(3)
 
 
 def submit(
-    context: Context, queue: Queue, work: Work, waiting: Waiting = Waiting.ASYNCHRONOUS
+    context: Context, queue: Queue, work: StreamWork, waiting: Waiting = Waiting.ASYNCHRONOUS
 ) -> None:
     if capture := queue.capture:
         require_valid(capture)

@@ -33,7 +33,7 @@ class End(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Work:
+class StreamWork:
     """An empty node, and the base of the others."""
 
     NODE_TYPE: ClassVar[int] = 5  # a cudaGraphNodeType
@@ -43,7 +43,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class KernelWork(Work):
+class KernelWork(StreamWork):
     NODE_TYPE = 0
 
     function: CudaFunction
@@ -54,7 +54,7 @@ class KernelWork(Work):
 
 
 @dataclass(frozen=True)
-class CopyWork(Work):
+class CopyWork(StreamWork):
     NODE_TYPE = 1
 
     target: End
@@ -74,7 +74,7 @@ class CopyWork(Work):
 
 
 @dataclass(frozen=True)
-class FillWork(Work):
+class FillWork(StreamWork):
     NODE_TYPE = 2
 
     target: End
@@ -89,7 +89,7 @@ class FillWork(Work):
 
 
 @dataclass(frozen=True)
-class HostWork(Work):
+class HostWork(StreamWork):
     NODE_TYPE = 3
 
     function: int
@@ -100,7 +100,7 @@ class HostWork(Work):
 
 
 @dataclass(frozen=True)
-class WaitWork(Work):
+class WaitWork(StreamWork):
     NODE_TYPE = 6
 
     event: CudaEvent
@@ -111,7 +111,7 @@ class WaitWork(Work):
 
 
 @dataclass(frozen=True)
-class RecordWork(Work):
+class RecordWork(StreamWork):
     NODE_TYPE = 7
 
     event: CudaEvent
@@ -122,7 +122,7 @@ class RecordWork(Work):
 
 
 @dataclass(frozen=True)
-class AllocateWork(Work):
+class AllocateWork(StreamWork):
     """Its address is chosen beforehand, and is the same each time that a graph runs it."""
 
     NODE_TYPE = 10
@@ -144,7 +144,7 @@ class AllocateWork(Work):
 
 
 @dataclass(frozen=True)
-class FreeWork(Work):
+class FreeWork(StreamWork):
     NODE_TYPE = 11
 
     address: int

@@ -21,19 +21,21 @@ from redlab.hosts.native.stream_work import (
     HostWork,
     KernelWork,
     RecordWork,
+    StreamWork,
     WaitWork,
-    Work,
 )
 from redlab.runtime.host_findings import calling_line
 
-Builder = Callable[..., Work]
+Builder = Callable[..., StreamWork]
 
 _KERNEL = "Q7I4xQQ"  # cudaKernelNodeParams, with which the driver's struct starts too
 _ALLOCATION_SIZE = 104  # its offset in cudaMemAllocNodeParams. The address follows it
 _UNION = 16  # its offset in cudaGraphNodeParams
 
 
-def _add(context: Context, target: int, graph: Graph, tails: int, count: int, work: Work) -> Node:
+def _add(
+    context: Context, target: int, graph: Graph, tails: int, count: int, work: StreamWork
+) -> Node:
     dependencies = nodes_at(context, tails, count)
     require(all(each.graph is graph for each in dependencies), "a dependency is of another graph")
     node = context.hand_out(target, Node(work, calling_line(), graph, dependencies))
@@ -41,7 +43,7 @@ def _add(context: Context, target: int, graph: Graph, tails: int, count: int, wo
     return node
 
 
-def _change(node: Node, work: Work) -> None:
+def _change(node: Node, work: StreamWork) -> None:
     require(work.NODE_TYPE == node.work.NODE_TYPE, "the node is of another type")
     node.work = work
     node.line = calling_line()
@@ -79,7 +81,7 @@ def node_kind(adding: str, changing: str = "") -> Callable[[Builder], Builder]:
 
 
 @node_kind("*GraphAddKernelNode", "*GraphKernelNodeSetParams")
-def kernel(context: Context, parameters: int) -> Work:
+def kernel(context: Context, parameters: int) -> StreamWork:
     handle, *sizes, shared_bytes, pointers, extra = context.process.get(_KERNEL, parameters)
     if not handle:  # the driver's struct may name a library's kernel instead
         (handle,) = context.process.get("Q", parameters + struct.calcsize(_KERNEL))
@@ -92,7 +94,7 @@ def kernel(context: Context, parameters: int) -> Work:
 
 
 @node_kind("*GraphAddMemcpyNode", "*GraphMemcpyNodeSetParams")
-def copy(context: Context, parameters: int) -> Work:
+def copy(context: Context, parameters: int) -> StreamWork:
     read = memcpy.driver_copy_volume if context.thread.is_driver_call else memcpy.copy_volume
     return read(context, parameters)
 
@@ -107,40 +109,40 @@ node_kind("cudaGraphAddMemcpyNodeFromSymbol", "cudaGraphMemcpyNodeSetParamsFromS
 
 
 @node_kind("*GraphAddMemsetNode", "*GraphMemsetNodeSetParams")
-def fill(context: Context, parameters: int) -> Work:
+def fill(context: Context, parameters: int) -> StreamWork:
     address, pitch, value, size, count, height = context.process.get("QQIIQQ", parameters)
     return memcpy.filling(address, value, size, count, pitch, height)
 
 
 @node_kind("*GraphAddHostNode", "*GraphHostNodeSetParams")
-def host(context: Context, parameters: int) -> Work:
+def host(context: Context, parameters: int) -> StreamWork:
     function, data = context.process.words(parameters, 2)
     require(function, "its function is null")
     return HostWork(function, (data,))
 
 
 @node_kind("*GraphAddChildGraphNode", "*GraphChildGraphNodeSetParams")
-def child(context: Context, graph: Graph) -> Work:
+def child(context: Context, graph: Graph) -> StreamWork:
     return ChildWork(keep_clone(context, graph))
 
 
 @node_kind("*GraphAddEmptyNode")
-def empty(context: Context) -> Work:
-    return Work()
+def empty(context: Context) -> StreamWork:
+    return StreamWork()
 
 
 @node_kind("*GraphAddEventRecordNode", "*GraphEventRecordNodeSetEvent")
-def record(context: Context, event: CudaEvent) -> Work:
+def record(context: Context, event: CudaEvent) -> StreamWork:
     return RecordWork(event)
 
 
 @node_kind("*GraphAddEventWaitNode", "*GraphEventWaitNodeSetEvent")
-def wait(context: Context, event: CudaEvent) -> Work:
+def wait(context: Context, event: CudaEvent) -> StreamWork:
     return WaitWork(event)
 
 
 @node_kind("*GraphAddMemAllocNode")
-def allocate(context: Context, parameters: int) -> Work:
+def allocate(context: Context, parameters: int) -> StreamWork:
     (size,) = context.process.get("Q", parameters + _ALLOCATION_SIZE)
     work = new_in_order(context, size, context.graph_pool)
     context.process.put("Q", parameters + _ALLOCATION_SIZE + 8, work.allocation.address)
@@ -148,22 +150,22 @@ def allocate(context: Context, parameters: int) -> Work:
 
 
 @node_kind("*GraphAddMemFreeNode")
-def free(context: Context, address: int) -> Work:
+def free(context: Context, address: int) -> StreamWork:
     return FreeWork(address)
 
 
-def _any_work(context: Context, parameters: int) -> Work:
+def _any_work(context: Context, parameters: int) -> StreamWork:
     """The work that a cudaGraphNodeParams describes."""
     (kind,) = context.process.get("i", parameters)
     own = parameters + _UNION
     (first,) = context.process.get("Q", own)
-    builders: dict[int, Callable[[], Work]] = {
+    builders: dict[int, Callable[[], StreamWork]] = {
         0: lambda: kernel(context, own),
         1: lambda: copy(context, own + 16),
         2: lambda: fill(context, own),
         3: lambda: host(context, own),
         4: lambda: child(context, context.find(Graph, first)),
-        5: Work,
+        5: StreamWork,
         6: lambda: WaitWork(context.find(CudaEvent, first)),
         7: lambda: RecordWork(context.find(CudaEvent, first)),
         10: lambda: allocate(context, own),
