@@ -24,6 +24,7 @@ from redlab.model.global_memory import HostLine
 from redlab.runtime import sessions
 from redlab.runtime.host_findings import CALLER
 
+_IN_THE_TABLE = ("redlab_nvrtc", "redlab_maps", "redlab_unified_memory")
 # Each program makes hundreds of these before `main`, and none can have a finding.
 _NEED_NO_LINE = (
     "__cudaRegister",
@@ -144,7 +145,7 @@ def _answer(client: _Client, name: str, words: list[int], backtrace: bytes) -> i
         CALLER.line = client.lines.line_of(backtrace)
     if name == "cuGetExportTable" and _COMPILERS.search(client.lines.calling_file(backtrace)):
         return Status.NOT_SUPPORTED  # they ask for the driver's cache, and do without
-    if not name.startswith("redlab_") or name.startswith(("redlab_nvrtc", "redlab_maps")):
+    if not name.startswith("redlab_") or name.startswith(_IN_THE_TABLE):
         client.faults.note_call()
         return answer(context, name, words)
     with contextlib.suppress(

@@ -46,6 +46,17 @@ def test_a_program_without_regions_is_not_clean(offloading):
     assert (ran.verdict, ran.output) == ("incomplete", "hello\n")
 
 
+def test_unified_shared_memory_is_named_and_is_no_stray_access(offloading):
+    ran = run_text(
+        "#pragma omp requires unified_shared_memory\n"
+        "int main(void) {\nint x[1];\n#pragma omp target\nx[0] = 0;\nreturn x[0];\n}",
+        ".c",
+    )
+    (finding,) = ran.findings
+    assert (ran.verdict, finding.kind) == ("incomplete", "unsupported")
+    assert "unified_shared_memory" in ran._repr_html_()
+
+
 def test_a_file_without_main_is_sent_to_check(offloading):
     with pytest.raises(CompileError, match="redlab check"):
         run_text("void f(int *x) {\n#pragma omp target\n*x = 1;\n}", ".c")

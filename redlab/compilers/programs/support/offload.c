@@ -1,6 +1,7 @@
-/* Tell redlab what an OpenMP construct maps, so that findings can name the variables. */
+/* Tell redlab what an OpenMP program requires, and what it maps, so that findings can name that. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include "forward.h"
 
@@ -33,4 +34,30 @@ void __tgt_target_data_begin_mapper(word place, word device, int count, word bas
   if (!call) call = real("__tgt_target_data_begin_mapper");
   tell(count, sizes, names);
   call(place, device, count, bases, pointers, sizes, types, names, mappers);
+}
+
+/* LLVM's offloading::EntryTy, and the __tgt_bin_desc that lists a program's entries */
+typedef struct {
+  word reserved;
+  uint16_t version, kind;
+  uint32_t flags;
+  word address, name, size, data, other_address;
+} Entry;
+
+typedef struct {
+  word image_count, images;
+  Entry *first, *end;
+} Description;
+
+enum { IS_REQUIREMENT = 0x10, UNIFIED_SHARED_MEMORY = 0x08 };
+
+/* Its regions would use the host's ordinary memory, and each such access would be a false alarm. */
+void __tgt_register_lib(Description *program) {
+  for (Entry *entry = program->first; entry < program->end; entry++) {
+    if (entry->flags == IS_REQUIREMENT && entry->data & UNIFIED_SHARED_MEMORY) {
+      redlab_forward("redlab_unified_memory", (word[ARGUMENTS]){0});
+      _exit(1);
+    }
+  }
+  ((void (*)(Description *))real("__tgt_register_lib"))(program);
 }

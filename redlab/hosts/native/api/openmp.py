@@ -1,7 +1,9 @@
-"""The names of what OpenMP maps. libomptarget itself calls the driver as any program does."""
+"""What an OpenMP program maps and requires. libomptarget itself calls the driver as any program does."""
 
 import re
 
+from redlab.findings import Finding
+from redlab.hosts import reporting
 from redlab.hosts.native.call_table import UInt, serves
 from redlab.hosts.native.cuda_context import Context
 from redlab.runtime.host_findings import calling_line
@@ -19,6 +21,13 @@ def note_maps(context: Context, count: UInt, sizes: int, names: int) -> None:
             mapped.setdefault(size, []).append(name)
     context.thread.mapped_at = calling_line()
     context.thread.mapped = {size: [_either(names)] * len(names) for size, names in mapped.items()}
+
+
+@serves("redlab_unified_memory", always=True)
+def refuse_unified_memory(context: Context) -> None:
+    message = "the checker lacks `requires unified_shared_memory`"
+    help = "its kernels cannot reach the host's ordinary memory; use map clauses"
+    reporting.report_omission(Finding("unsupported", "warning", message, (), help))
 
 
 def _name_in(text: str) -> str:
