@@ -1,6 +1,7 @@
 """The messages between a program and redlab. compilers/programs/support/forward.c is the other end."""
 
 import enum
+import select
 import socket
 import struct
 
@@ -12,6 +13,7 @@ _FRAMES = 48
 _NAME_START = _CALL.size + 8 * _FRAMES
 _STEP = struct.Struct("6Q")
 _MOST_STEPS = 64  # in one message
+_POLLS = 40  # some 20 us. Yielding between them would cost a time slice on a busy machine
 
 LONGEST_CALL = _NAME_START + 128
 
@@ -39,6 +41,15 @@ class Connection:
     def __init__(self, line: socket.socket) -> None:
         self.line = line
         self._steps: list[bytes] = []
+        self._poller = select.poll()
+        self._poller.register(line, select.POLLIN)
+
+    def next_call(self) -> bytes:
+        """Calls come in bursts, and waking a sleeping core takes a good part of a short one."""
+        for _ in range(_POLLS):
+            if self._poller.poll(0):
+                break
+        return self.line.recv(LONGEST_CALL)
 
     def add(self, step: Errand, *operands: int) -> None:
         self._steps.append(_STEP.pack(step, *operands, *(0,) * (5 - len(operands))))

@@ -127,7 +127,7 @@ class Server:
                 result = _answer(client, *parse_call(message))
                 connection.add(Errand.RETURN, result & _WORD, client.child.guard.is_in_use)
                 connection.flush()
-            message = line.recv(LONGEST_CALL)
+            message = connection.next_call()
 
     def _admit(self, pid: int, introduction: bytes, files: list[int]) -> None:
         start, size, parent = INTRODUCTION.unpack(introduction)
