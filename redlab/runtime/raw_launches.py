@@ -10,6 +10,7 @@ import numpy as np
 from redlab.compilers.kernel import Kernel
 from redlab.findings.finding import BACKGROUND, Finding
 from redlab.findings.report import Report
+from redlab.ir.layout import round_up
 from redlab.model.declared_types import target_of
 from redlab.model.footprints import Attachment
 from redlab.model.global_memory import Allocation, GlobalMemory, HostLine
@@ -36,7 +37,7 @@ def parameter_places(kernel: Kernel) -> tuple[tuple[int, int], ...]:
     end = 0
     for parameter in kernel.module.functions[kernel.entry].parameters:
         assert isinstance(parameter, Variable)
-        start = end + -end % parameter.align
+        start = round_up(end, parameter.align)
         places.append((start, parameter.size))
         end = start + parameter.size
     return tuple(places)

@@ -18,6 +18,7 @@ import numpy as np
 from redlab.findings import Report
 from redlab.model.footprints import Attachment, Touch, merged_runs
 from redlab.model.global_memory import Allocation, Bytes, GlobalMemory
+from redlab.model.unwritten import is_all_set
 
 _MOST_BYTES = 1 << 30  # that are kept, for all launches together
 _MOST_LAUNCHES = 10_000
@@ -71,7 +72,7 @@ class _Part:
         if self.allocation.defined is None:
             return None
         defined = self._of(self.allocation.defined)
-        return None if defined.min() == 0xFF else defined
+        return None if is_all_set(defined) else defined
 
 
 @dataclass
