@@ -27,7 +27,13 @@ class SharedPatches:
     Such blocks may be nested, and entered from several threads. The last one out restores.
     """
 
-    def __init__(self, replacements: Callable[[], list[tuple[Any, str, Any]]]) -> None:
+    def __init__(
+        self,
+        replacements: Callable[[], list[tuple[Any, str, Any]]],
+        around: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext,
+    ) -> None:
+        """`around` gives a context for other changes, which is open as long as the replacements hold."""
+        self._around = around
         self._replacements = replacements
         self._lock = threading.RLock()
         self._users = 0
@@ -43,6 +49,7 @@ class SharedPatches:
             with self._lock:
                 self._users += 1
                 if self._users == 1:
+                    self._undo.enter_context(self._around())
                     for patch in self._replacements():
                         self._undo.enter_context(replaced(*patch))
             yield

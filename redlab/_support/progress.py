@@ -1,11 +1,16 @@
 """A progress bar that leaves nothing behind: on a terminal, in a notebook, and nowhere else."""
 
+import contextlib
+import sys
+import threading
 import uuid
+from collections.abc import Iterator
 from typing import Any
 
 from tqdm import tqdm
 
 from redlab._support.notebook import running_shell
+from redlab._support.terminal import printable
 
 DELAY = 1.0  # seconds before a bar shows
 
@@ -27,9 +32,31 @@ class _CellOutput:
             self._is_shown = True
 
 
-def progress_bar(total: int, label: str) -> Any:
+def progress_bar(total: int | None, label: str, **options: Any) -> Any:
     shell = running_shell()
     where: dict[str, Any] = {"disable": None}  # off unless stderr is a terminal
     if hasattr(shell, "kernel"):
         where = {"file": _CellOutput(shell), "mininterval": 0.5, "position": 0}
-    return tqdm(total=total, desc=label, delay=DELAY, leave=False, **where)
+    return tqdm(total=total, desc=label, delay=DELAY, leave=False, **where, **options)
+
+
+@contextlib.contextmanager
+def showing_time(label: str, quiet_seconds: float = DELAY) -> Iterator[None]:
+    """Say what is taking long, with a clock that runs. A log gets one line, after `quiet_seconds`."""
+    has_ended = threading.Event()
+    bar = progress_bar(None, f"redlab: {label}", bar_format="{desc} [{elapsed}]", miniters=0)
+
+    def tick() -> None:
+        if bar.disable and not has_ended.wait(quiet_seconds):
+            print(printable(f"redlab: {label}"), file=sys.stderr, flush=True)
+        while not has_ended.wait(DELAY):
+            bar.update()
+
+    clock = threading.Thread(target=tick, daemon=True)
+    clock.start()
+    try:
+        yield
+    finally:
+        has_ended.set()
+        clock.join()
+        bar.close()

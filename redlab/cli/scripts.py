@@ -25,7 +25,7 @@ from redlab.hosts.checking import emulating
 from redlab.inputs.kernel_files import compile_python, module_for
 from redlab.model.options import Options
 from redlab.runtime.children.family import FAMILY
-from redlab.runtime.children.mailbox import is_lost
+from redlab.runtime.children.mailbox import CHILD, is_lost
 
 
 def run_script(
@@ -81,7 +81,7 @@ def run_script(
 
 
 def _first_failure(failures: list[BaseException], reports: list[Report]) -> BaseException | None:
-    if not failures and any(map(is_lost, reports)):
+    if not failures and any(is_lost(each) and each.kernel == CHILD for each in reports):
         return ScriptError("a child process was not checked to its end")
     return next(iter(failures), None)
 

@@ -22,7 +22,7 @@ def judge_run(reports: Sequence[Report], failure: str, noun: str) -> Judgement:
     parts[0] += f": {counts}" if counts else ""
     if any(report.kinds for report in others):
         parts.append("the host code has an error")
-    if noun == "program" and not all(report.is_complete for report in others):
+    if not failure.startswith("a child") and not all(report.is_complete for report in others):
         parts.append("the checker lacks something that it needs")
     if failure:
         parts.append(f"the {noun} stopped early: {failure}")

@@ -57,7 +57,7 @@ def emulating(
         from redlab.hosts.numba.patches import in_the_gpus_place
 
     session = Session(options, is_private, runs_host_function)
-    with in_the_gpus_place(), sessions.opened(session):
+    with in_the_gpus_place(is_private=is_private), sessions.opened(session):
         is_interrupted = False
         try:
             yield session.reports

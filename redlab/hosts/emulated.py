@@ -1,10 +1,14 @@
 """The one device that every patched library sees."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from redlab.hosts import reporting
 from redlab.hosts.own_pages import CAN_SHUT_PAGES, OwnPages
+from redlab.model.global_memory import Allocation
 from redlab.runtime.device import Device
+from redlab.runtime.host_findings import freed_under_graph
 from redlab.runtime.page_guard import PAGE, READ_ONLY, PageGuard
 
 
@@ -26,3 +30,12 @@ def _host_faults(address: int, is_write: bool) -> bool:
 DEVICE = Device(
     reporting.report_finding, PageGuard(OwnPages(_host_faults)) if CAN_SHUT_PAGES else None
 )
+
+
+def report_freed(what: str, allocations: Iterable[Allocation]) -> None:
+    """Report the memory that has been freed since a graph's node took its address."""
+    for allocation in allocations:
+        is_on_device = allocation.size and not allocation.is_on_host
+        if is_on_device and DEVICE.memory.near(allocation.address) is None:
+            freed = DEVICE.memory.freed_near(allocation.address)
+            reporting.report_finding(freed_under_graph(what, allocation, freed))

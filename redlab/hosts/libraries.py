@@ -1,79 +1,133 @@
-"""Patch each optional compiler while a block is open, from when the program has imported it."""
+"""Patch each optional library while a block is open, from when the program has imported it."""
 
 import contextlib
 import functools
 import importlib
 import pkgutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import wrapt
 
 from redlab._support.patching import SharedPatches
-from redlab.errors import CompileError
+from redlab.errors import CompileError, RedlabError
+from redlab.findings.finding import Finding
+from redlab.hosts import reporting
 
 
 class _Library(NamedTuple):
     module: str  # what a program imports
     patches_module: str  # the module under redlab.hosts that has its `patches`
-    kernel_class: str
+    # If redlab cannot use the library, these raise an error. Each is on the way to the GPU.
+    gates: tuple[str, ...]
+    # Whether it has arrays of its own. A session that covers only one thread leaves those alone.
+    has_arrays: bool = False
+    probe: str = ""  # the function that says whether there is a GPU
 
 
 _LIBRARIES = (
-    _Library("triton", "triton.patches", "triton.runtime.jit:KernelInterface"),
-    _Library("numba_cuda_mlir.cuda", "numba_mlir", "numba_cuda_mlir.descriptor:MLIRDispatcher"),
+    _Library("triton", "triton.patches", ("triton.runtime.jit:KernelInterface.__getitem__",)),
+    _Library(
+        "numba_cuda_mlir.cuda",
+        "numba_mlir",
+        ("numba_cuda_mlir.descriptor:MLIRDispatcher.__getitem__",),
+    ),
+    _Library("torch", "torch.patches", ("torch:cuda._lazy_init",), True, "torch:cuda.is_available"),
+    _Library("torch._dynamo", "torch.compiling", (), True),
+    _Library("torch.utils.cpp_extension", "torch.extensions", (), True),
 )
 
 
-_open_blocks: list[contextlib.ExitStack] = []  # each undoes the patches of one block
+class _Block(NamedTuple):
+    undo: contextlib.ExitStack
+    is_private: bool
+
+
+_open_blocks: list[_Block] = []
+
+
+class NoGpuError(RuntimeError):
+    """A library cannot have the emulated GPU. A finding says so too, so the run is incomplete."""
+
+
+def require_release(library: str, version: str, releases: Sequence[str]) -> None:
+    if ".".join(version.split(".")[:2]) not in releases:
+        raise RedlabError(f"it knows {library} {', '.join(releases)}, and this is {version}")
 
 
 @contextlib.contextmanager
-def optional_libraries() -> Iterator[None]:
+def optional_libraries(*, is_private: bool = False) -> Iterator[None]:
     with contextlib.ExitStack() as undo:
-        _open_blocks.append(undo)
+        block = _Block(undo, is_private)
+        _open_blocks.append(block)
         try:
             for library in _LIBRARIES:
                 if sys.modules.get(library.module) is not None:
-                    _patch(library, undo)
+                    _patch(library, block)
             yield
         finally:
-            _open_blocks.remove(undo)
+            _open_blocks.remove(block)
 
 
 def _patch_for_open_blocks(library: _Library, module: object) -> None:
-    for undo in list(_open_blocks):
-        _patch(library, undo)
+    for block in list(_open_blocks):
+        _patch(library, block)
 
 
-def _patch(library: _Library, undo: contextlib.ExitStack) -> None:
+def _patch(library: _Library, block: _Block) -> None:
+    if library.has_arrays and block.is_private:
+        return
     try:
         ours = importlib.import_module(f"redlab.hosts.{library.patches_module}")
-        undo.enter_context(ours.patches())
-    except (ImportError, AttributeError) as error:
-        # PyTorch may have imported a release that we do not know. Only a launch needs to fail.
-        undo.enter_context(_refusal(library, str(error))())
+        block.undo.enter_context(ours.patches())
+    except (ImportError, AttributeError, RedlabError) as error:
+        # A program may import a release that we do not know, and never take it to the GPU.
+        block.undo.enter_context(_refusal(library, str(error))())
 
 
 @functools.cache
 def _refusal(library: _Library, reason: str) -> SharedPatches:
-    """Return patches that make every launch of the library's kernels raise an error."""
+    """Return patches under which each use of the GPU through the library fails."""
+    package = library.module.partition(".")[0]
+    help = f"install redlab's `{package.replace('_', '-')}` extra"
 
-    def refuse(*args: Any) -> None:
-        package = library.module.partition(".")[0]
-        raise CompileError(
-            f"redlab cannot use this release of {package} ({reason});"
-            f" install redlab's `{package.replace('_', '-')}` extra"
-        )
+    def refuse_kernel(*args: Any) -> None:
+        raise CompileError(f"redlab cannot use this release of {package} ({reason}); {help}")
+
+    message = f"redlab cannot give {package} a GPU: {reason}"
+
+    def report() -> None:
+        advice = "see `redlab doctor`; until then, CPU tensors can stand for CUDA ones in Triton"
+        reporting.report_omission(Finding("unsupported", "warning", message, (), advice))
+
+    def refuse_device(*args: Any, **keywords: Any) -> None:
+        report()
+        raise NoGpuError(message)
+
+    def deny_device() -> bool:
+        # The libraries ask each other as they are imported, whatever the program wants.
+        caller = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
+        if caller not in (package, "triton", "redlab"):
+            report()
+        return False
 
     def replacements() -> list[tuple[Any, str, Any]]:
+        functions: dict[str, Callable[..., Any]]
+        functions = dict.fromkeys(library.gates, refuse_device if library.has_arrays else refuse_kernel)
+        if library.probe:
+            functions[library.probe] = deny_device
         try:
-            return [(pkgutil.resolve_name(library.kernel_class), "__getitem__", refuse)]
+            return [(*_owner_and_name(path), function) for path, function in functions.items()]
         except (ImportError, AttributeError):  # a stub, or a namesake
             return []
 
     return SharedPatches(replacements)
+
+
+def _owner_and_name(path: str) -> tuple[Any, str]:
+    owner, _, name = path.rpartition(".")
+    return pkgutil.resolve_name(owner), name
 
 
 for _library in _LIBRARIES:

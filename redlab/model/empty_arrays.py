@@ -120,25 +120,37 @@ def allocations_of(arrays: Iterable[Array]) -> list[EmptyArray]:
 
 
 def _as_copy(array: Array) -> EmptyArray | None:
-    """The record for an array that lies in a copy of an empty array, or None if it does not.
-
-    Such a copy is recognised by the pattern at its start or its end.
-    """
+    """The record for an array that lies in a copy of an empty array, or None if it does not."""
     if array.dtype not in _dtypes_used:
         return None
     owner = owner_of(array)
-    if not (owner.flags.owndata and owner.flags.c_contiguous and owner.dtype == array.dtype):
+    is_storage = type(owner.base).__name__ == "PyCapsule"  # of a tensor, from DLPack
+    if not (is_storage or (owner.flags.owndata and owner.dtype == array.dtype)):
+        return None
+    if not owner.flags.c_contiguous or owner.nbytes % array.itemsize:
         return None
     data = owner.reshape(-1).view(np.uint8)
-    period = _period(owner.dtype).tobytes()
+    undefined = find_pattern(data, array.dtype)
+    return None if undefined is None else EmptyArray(data, undefined)
+
+
+def find_pattern(data: Bytes, dtype: np.dtype) -> Bytes | None:
+    """All ones in each byte that holds the pattern, or None unless the first or the last ones do."""
+    period = _period(dtype).tobytes()
     last = (data.size - _SURE_BYTES) % len(period)
     starts_with_pattern = data[:_SURE_BYTES].tobytes() == period[:_SURE_BYTES]
     ends_with_pattern = data[-_SURE_BYTES:].tobytes() == (period * 2)[last : last + _SURE_BYTES]
     if not (starts_with_pattern or ends_with_pattern):
         return None
     undefined = np.full(data.size, 0xFF, np.uint8)
-    _note_host_writes(owner.dtype, data, undefined)
-    return EmptyArray(data, undefined)
+    _note_host_writes(dtype, data, undefined)
+    return undefined
+
+
+def pattern_for(dtype: np.dtype, size: int | None = None) -> Bytes:
+    """The pattern, or one period of it, for a library that fills its own empty arrays."""
+    _dtypes_used.add(dtype)
+    return _period(dtype) if size is None else _pattern(dtype, size)
 
 
 def undefined_bytes(array: Array) -> Bytes | None:

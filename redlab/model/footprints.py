@@ -71,11 +71,31 @@ def element_addresses(array: Array) -> Offsets:
 
 def runs_of(array: Array) -> tuple[Offsets, Offsets]:
     """The host addresses at which an array's runs of bytes start and end."""
-    if array.flags.forc:
-        low, high = bounds(array)
-        return np.array([low]), np.array([high])
-    starts = np.unique(element_addresses(array))
-    return starts, starts + array.itemsize
+    low, _ = bounds(array)
+    return strided_runs(low, array.shape, [abs(step) for step in array.strides], array.itemsize)
+
+
+def strided_runs(
+    start: int, shape: Sequence[int], strides: Sequence[int], itemsize: int
+) -> tuple[Offsets, Offsets]:
+    """The runs of bytes of an array that begins at `start`. Strides count bytes, and are not negative."""
+    starts = np.array([start])
+    length = itemsize if all(shape) else 0
+    span = length
+    is_tangled = False
+    for stride, size in sorted(zip(strides, shape, strict=True)):
+        if size <= 1 or stride == 0:
+            continue
+        if starts.size == 1 and stride <= length:
+            length += (size - 1) * stride
+        else:
+            is_tangled |= stride < span
+            starts = (np.arange(size)[:, None] * stride + starts).ravel()
+        span += (size - 1) * stride
+    if is_tangled:
+        starts = np.unique(starts)
+        return starts, np.minimum(starts + length, np.append(starts[1:], start + span))
+    return starts, starts + length
 
 
 @dataclass
@@ -105,3 +125,4 @@ class Attachment:
         if allocation not in self.reached:
             self.reached.add(allocation)
             allocation.pull(0, allocation.size)
+            allocation.start_record()

@@ -37,6 +37,12 @@ class HostLine(NamedTuple):
     text: str = ""
 
 
+class UnwrittenSource(NamedTuple):
+    name: str
+    made_at: HostLine | None
+    computed_at: HostLine | None = None  # the first arithmetic on its never-written elements
+
+
 class HostSide(Protocol):
     """Keeps an allocation in step with another process, whose accesses to it are not seen."""
 
@@ -68,6 +74,14 @@ class Allocation:
     owns_pages: bool = False  # on the host: whether nothing else lies in its pages
     host_side: HostSide | None = None
     margin: int = 0  # on the host: the bytes on each side that nothing else uses
+    host_address: int = 0  # of `data`. Those who know it save asking NumPy, which is slow
+    # Whether `defined` is made when a kernel needs it, since kernels can store undefined values
+    has_lazy_record: bool = False
+    # Where its undefined bytes are from, if an operator has brought them from another allocation
+    source: "UnwrittenSource | None" = None
+
+    def __post_init__(self) -> None:
+        self.host_address = self.host_address or address_of(self.data)
 
     @property
     def size(self) -> int:
@@ -76,6 +90,10 @@ class Allocation:
     def pull(self, start: int, end: int) -> None:
         if self.host_side:
             self.host_side.pull(self, start, end)
+
+    def start_record(self) -> None:
+        if self.has_lazy_record and self.defined is None:
+            self.defined = np.full(self.size, 0xFF, np.uint8)
 
     def defined_at(self, offset: int, size: int) -> Bytes | None:
         return None if self.defined is None else self.defined[offset : offset + size]
@@ -106,8 +124,11 @@ def _anonymous_pages(size: int) -> mmap.mmap:
     return mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
 
 
-def host_bytes(pointer: int, size: int) -> Bytes:
-    return np.ndarray(size, np.uint8, memoryview((ctypes.c_uint8 * size).from_address(pointer)))
+def host_bytes(pointer: int, size: int, owner: object = None) -> Bytes:
+    """The bytes at an address of this process. They keep `owner` alive."""
+    memory: Any = (ctypes.c_uint8 * size).from_address(pointer)
+    memory.owner = owner
+    return np.ndarray(size, np.uint8, memoryview(memory))
 
 
 class Freed(NamedTuple):
@@ -164,7 +185,7 @@ class GlobalMemory:
         self._by_host_address: dict[int, Allocation] = {}
         self._on_host = _HostTable()
         self._mapped = _HostTable()  # the host's allocations that kernels may reach
-        self._freed: dict[int, Freed] = {}  # the latest, by window
+        self._freed = collections.OrderedDict[int, Freed]()  # the latest, by window
         self._freed_on_host: collections.deque[Freed] = collections.deque(maxlen=_MOST_FREED)
         self.heap_limit: int | None = None  # if the host has set one
         self.used_bytes = 0
@@ -181,12 +202,12 @@ class GlobalMemory:
 
     def new_allocation(self, size: int, made_at: HostLine | None = None) -> Allocation:
         """An allocation that was never written. It is part of this memory only after `add`."""
-        return Allocation(self._new_address(), zeroed(size), zeroed(size), made_at)
+        return Allocation(self.new_address(), zeroed(size), zeroed(size), made_at)
 
     def add(self, allocation: Allocation) -> Allocation:
         whole = View(allocation, allocation.address, 0, allocation.size)
         self._by_window[allocation.address // WINDOW_BYTES] = whole
-        self._by_host_address[address_of(allocation.data)] = allocation
+        self._by_host_address[allocation.host_address] = allocation
         self._count(allocation, 1)
         return allocation
 
@@ -195,16 +216,21 @@ class GlobalMemory:
         self._on_host.add(allocation)
         if is_mapped:
             self._mapped.add(allocation)
-            self._by_host_address[address_of(allocation.data)] = allocation
+            self._by_host_address[allocation.host_address] = allocation
         return allocation
+
+    def add_for_addresses(self, allocation: Allocation) -> None:
+        """Let kernels reach some of the host's memory by its address, but not as an argument."""
+        allocation.is_on_host = True
+        self._mapped.add(allocation)
 
     def free(self, allocation: Allocation, freed_at: HostLine | None = None) -> None:
         """Remove an allocation. With `freed_at`, a later use can be told where it was freed."""
-        start = address_of(allocation.data)
-        if self._by_host_address.get(start) is allocation:
-            del self._by_host_address[start]
-        self._on_host.remove(allocation)
-        self._mapped.remove(allocation)
+        if self._by_host_address.get(allocation.host_address) is allocation:
+            del self._by_host_address[allocation.host_address]
+        if allocation.is_on_host:
+            self._on_host.remove(allocation)
+            self._mapped.remove(allocation)
         if freed_at:
             self._remember(allocation, freed_at)
         while allocation.views:
@@ -256,13 +282,13 @@ class GlobalMemory:
         if allocation is None or array.size == 0:
             return None
         low, high = bounds(array)
-        offset = low - address_of(allocation.data)
+        offset = low - allocation.host_address
         is_whole = array.flags.forc and high - low == allocation.size
         if is_whole and not allocation.is_on_host:
             return View(allocation, allocation.address, 0, allocation.size)
         layout = offset, array.shape, array.strides, array.itemsize
         if layout not in allocation.views:
-            view = View(allocation, self._new_address() + offset, offset, high - low)
+            view = View(allocation, self.new_address() + offset, offset, high - low)
             allocation.views[layout] = view
             self._by_window[view.address // WINDOW_BYTES] = view
         return allocation.views[layout]
@@ -293,7 +319,7 @@ class GlobalMemory:
             return
         self._freed[allocation.address // WINDOW_BYTES] = freed
         if len(self._freed) > _MOST_FREED:
-            del self._freed[next(iter(self._freed))]
+            self._freed.popitem(last=False)
 
     def was_freed(self, address: int) -> bool:
         """Whether an allocation once began at this address, which no allocation has now."""
@@ -303,7 +329,8 @@ class GlobalMemory:
         self.used_bytes += sign * allocation.size
         self.heap_bytes += sign * (allocation.heap_bytes or 0)
 
-    def _new_address(self) -> int:
+    def new_address(self) -> int:
+        """The middle of a window that is free."""
         for _ in _WINDOWS:
             window = _WINDOWS[self._windows_tried % len(_WINDOWS)]
             self._windows_tried += 1

@@ -60,6 +60,11 @@ def is_tensor(value: object) -> bool:
     return hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray | np.generic)
 
 
+def array_on_device(value: Any) -> Array | None:
+    """The bytes of a tensor that the emulated GPU can reach. hosts/torch replaces this function."""
+    return None
+
+
 def as_array(value: Any, name: str = "the argument") -> Any:
     """A CPU tensor as a NumPy view of the same memory. Any other value is returned as it is."""
     if not is_tensor(value):

@@ -134,6 +134,12 @@ class Device:
             for earlier, offset in self._hazards.conflicts(touch, self.host.mine):
                 self._report_race(earlier, host_findings.race_with_free(earlier, offset))
 
+    def accesses_outside(self, allocation: Allocation, known: Clock) -> list[Pending]:
+        """The accesses to an allocation by work that is not in `known`."""
+        touch = Touch.of_range(allocation, 0, allocation.size, is_write=True)
+        with self.lock:
+            return [earlier for earlier, _ in self._hazards.conflicts(touch, known)]
+
     def reset(self) -> None:
         """Wait for all work, and unload the modules. What the host allocated is its owners' to free."""
         with self._working:
@@ -229,6 +235,20 @@ class Device:
             self._enqueue(f"a copy {what}", stream, touches)
             if _waits_for_copy(target.allocation, source.allocation, waiting):
                 self.synchronize(stream)
+
+    @contextlib.contextmanager
+    def moving(self, what: str, stream: Stream, touches: Sequence[Touch]) -> Iterator[None]:
+        """Queue a copy whose layout no `Box` describes. The caller makes it inside the block."""
+        with self._working:
+            self._prepare(touches)
+            yield
+            note_writes(touches)
+            self._enqueue(what, stream, touches)
+
+    def note_library_kernel(self, what: str, stream: Stream, touches: Sequence[Touch]) -> None:
+        """Queue work that the CPU has just done in a kernel's place. The caller holds `lock`."""
+        note_writes(touches)
+        self._streams.note_release(stream, self._enqueue(what, stream, touches))
 
     def _move(self, target: Box, source: Box) -> None:
         target.data[...] = source.data

@@ -1,5 +1,6 @@
 """Findings about host code: unordered work, copies of unwritten memory, and careless tuning."""
 
+import functools
 import linecache
 import os
 import sys
@@ -9,18 +10,20 @@ from types import FrameType, FunctionType
 
 import numpy as np
 
-from redlab.findings.finding import HOST_CALL, Finding, Site
+from redlab.findings.finding import BACKGROUND, HOST_CALL, Finding, Site
 from redlab.findings.render import place_text
 from redlab.model.arrays import Array, address_of, padding_of
 from redlab.model.footprints import Touch
-from redlab.model.global_memory import Allocation, HostLine
+from redlab.model.global_memory import Allocation, Freed, HostLine, UnwrittenSource
 from redlab.runtime.hazards import Pending
 from redlab.runtime.work_clocks import LEGACY
 
-_LIBRARIES = set("redlab cuda numba numba_cuda numba_cuda_mlir numpy contextlib weakref".split())
+_LIBRARIES = {"redlab", "cuda", "numba", "numba_cuda", "numba_cuda_mlir", "numpy"}
+_LIBRARIES |= {"torch", "triton", "cupy", "cupyx", "cupy_backends", "contextlib", "weakref", "copy"}
 _MAX_SOURCE_CHARACTERS = 200
 
 
+@functools.cache
 def _is_library(module: str) -> bool:
     return module.partition(".")[0] in _LIBRARIES and ".tests." not in module
 
@@ -53,7 +56,7 @@ def site_at(line: HostLine, access: str, note: str) -> Site:
     return Site(line.file, line.number, text, access=access, note=note)
 
 
-def _name(allocation: Allocation) -> str:
+def name_of(allocation: Allocation) -> str:
     if allocation.name or allocation.origin:
         return allocation.name or allocation.origin
     kind = "pinned array" if allocation.is_on_host else "array"
@@ -81,7 +84,7 @@ def _race(first: Pending, second: str, sites: list[Site], offset: int, help: str
     allocation = first.touch.allocation
     message = (
         f"nothing orders {first.work.what} and {second}, which both touch"
-        f" byte {offset:,} of {_name(allocation)}"
+        f" byte {offset:,} of {name_of(allocation)}"
     )
     return Finding("race", "error", message, (*_sites("1", first), *sites), help)
 
@@ -116,10 +119,23 @@ def race_with_free(first: Pending, offset: int) -> Finding:
     return _race(first, "a free by the host", [site], offset, _WAIT)
 
 
+def race_with_reuse(first: Pending, freed_at: HostLine, reused_at: HostLine | None) -> Finding:
+    """The finding for a tensor that goes back to a caching allocator while another stream uses it."""
+    allocation = first.touch.allocation
+    sites = [*_sites("1", first), site_at(freed_at, HOST_CALL, "(2) its last reference goes here")]
+    if reused_at:
+        sites.append(site_at(reused_at, HOST_CALL, "this allocation may be given its memory"))
+    if allocation.made_at:
+        sites.append(site_at(allocation.made_at, HOST_CALL, "allocated here, in another stream"))
+    message = f"{name_of(allocation)} is freed while {first.work.what} may still use it"
+    help = "call record_stream() on it with the stream of (1), or make its own stream wait for (1)"
+    return Finding("race", "error" if reused_at else "warning", message, tuple(sites), help)
+
+
 def changed_by_host(first: Pending) -> Finding:
     site = site_at(calling_line(), HOST_CALL, "(2) the host has written it before it gets here")
     message = (
-        f"the host writes {_name(first.touch.allocation)} while {first.work.what} may be under way"
+        f"the host writes {name_of(first.touch.allocation)} while {first.work.what} may be under way"
     )
     return Finding("race", "error", message, (*_sites("1", first), site), _WAIT)
 
@@ -156,6 +172,35 @@ def spoiled_by_tuning(kernel: FunctionType, config: str, arrays: list[str]) -> F
     return Finding("autotuning", "error", message, (site,), help)
 
 
+def source_of(allocation: Allocation) -> UnwrittenSource:
+    return allocation.source or UnwrittenSource(name_of(allocation), allocation.made_at)
+
+
+def unwritten_use(what: str, source: UnwrittenSource) -> Finding:
+    """The finding for an operator, or a copy to the host, whose result rests on unwritten memory."""
+    line = calling_line()
+    sites = [site_at(line, HOST_CALL, f"{what} uses them")]
+    if source.computed_at not in (None, line):
+        assert source.computed_at
+        sites.insert(0, site_at(source.computed_at, HOST_CALL, "they enter a computation here"))
+    if source.made_at:
+        sites.append(site_at(source.made_at, BACKGROUND, "allocated here"))
+    message = f"{what} depends on elements of {source.name} that were never written"
+    help = "fill the tensor first, as torch.zeros does, or use only the part that was written"
+    return Finding("uninitialized", "error", message, tuple(sites), help)
+
+
+def freed_under_graph(what: str, allocation: Allocation, freed: Freed | None) -> Finding:
+    sites = [site_at(calling_line(), HOST_CALL, f"{what} is captured here")]
+    if freed:
+        sites.append(site_at(freed.freed_at, HOST_CALL, "its last reference goes here"))
+    if allocation.made_at:
+        sites.append(site_at(allocation.made_at, BACKGROUND, "allocated here"))
+    message = f"a graph is replayed after {name_of(allocation)} has been freed, which it uses"
+    help = "a graph keeps addresses, not tensors; keep the tensor, and give it new values with copy_"
+    return Finding("out-of-bounds", "error", message, tuple(sites), help)
+
+
 def unwritten_copy(
     allocation: Allocation, offset: int, size: int, like: Array | None
 ) -> Finding | None:
@@ -180,9 +225,10 @@ def unwritten_copy(
     if not unwritten:
         return None
     sites = [site_at(calling_line(), HOST_CALL, "copied to the host here")]
-    if allocation.made_at:
-        sites.append(site_at(allocation.made_at, HOST_CALL, "allocated here"))
+    if made_at := source_of(allocation).made_at:
+        sites.append(site_at(made_at, HOST_CALL, "allocated here"))
     name = allocation.name or allocation.origin or "device memory"
+    name = allocation.source.name if allocation.source else name
     if unwritten == defined.size:
         message = f"a copy to the host reads {name}, which was never written"
         help = "no launch stored to it: check the conditions around the store, or fill it first"

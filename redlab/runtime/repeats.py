@@ -9,6 +9,7 @@ the bytes that the launch read are compared.
 """
 
 import contextlib
+import weakref
 from collections import OrderedDict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -103,6 +104,7 @@ class Repeats:
         self._kept: OrderedDict[Hashable, list[Repeat]] = OrderedDict()  # the last used is last
         self._misses: dict[Hashable, int] = {}
         self._size = 0
+        self.allocations: weakref.WeakSet[Allocation] = weakref.WeakSet()  # of the kept launches
 
     def replay(self, key: Hashable, attachment: Attachment) -> Repeat | None:
         """Do what an earlier launch with this key did, if memory is as that one found it."""
@@ -141,6 +143,7 @@ class Repeats:
             if repeat:
                 kept.insert(0, repeat)
                 self._size += repeat.size
+                self.allocations.update(touch.allocation for touch in repeat.footprint)
         while len(kept) > _MOST_VERSIONS:
             self._size -= kept.pop().size
         while self._size > _MOST_BYTES or len(self._kept) > _MOST_LAUNCHES:

@@ -82,6 +82,12 @@ def find_host_compiler(chosen: str | None = None) -> str:
     )
 
 
+def host_compiler_program() -> str:
+    """The host compiler itself, where NVCC_CCBIN may name only its folder."""
+    compiler = find_host_compiler()
+    return os.path.join(compiler, "g++") if os.path.isdir(compiler) else compiler
+
+
 def try_out(program: str) -> str:
     """Check that an nvcc works, with the host compiler if there is one, and return its version."""
     try:

@@ -11,9 +11,12 @@ from redlab.errors import CompileError
 SUPPORT = Path(__file__).with_name("support")
 FORWARDER = "libredlab.so"
 RUNTIME = "libcudart.so.13"
+# For Python's extensions, beside which numba-cuda and PyTorch have loaded the real runtime
+PYTHON_RUNTIME = "libredlab_cudart.so"
 DRIVER = "libcuda.so.1"
 MLIR_RUNTIME = "libredlab_mlir.so"
 
+_CONNECTING = SUPPORT / "python" / "connect.c"
 _STUB_LIBRARY = 34  # the error of NVIDIA's own stub of the driver
 # What MLIR's lowering of the gpu dialect may call
 _MLIR_CALLS = """
@@ -51,6 +54,7 @@ def build_stand_ins(compiler: str, include: Path, runtime: Path, run: Path, stub
     declared = r"[ *\n](cublas[A-Z]\w+)\("
     libraries = {
         RUNTIME: _exported_by(runtime),
+        PYTHON_RUNTIME: _exported_by(runtime),
         DRIVER: driver_names(include),
         "libcublas.so.13": set(re.findall(declared, blas)),
         "libcublasLt.so.13": set(re.findall(declared, light)),
@@ -58,8 +62,9 @@ def build_stand_ins(compiler: str, include: Path, runtime: Path, run: Path, stub
     }
     for soname, names in libraries.items():
         forwarding = 'lea 1f(%rip), %r11\njmp *redlab_enter@GOTPCREL(%rip)\n1: .asciz "{name}"'
-        _assemble(compiler, run / soname, names, forwarding, [f"-L{run}", "-lredlab"])
-        if soname not in (RUNTIME, MLIR_RUNTIME):
+        more = ["-fPIC", "-x", "c", str(_CONNECTING), "-ldl"] if soname == PYTHON_RUNTIME else []
+        _assemble(compiler, run / soname, names, forwarding, [*more, f"-L{run}", "-lredlab"])
+        if soname not in (RUNTIME, PYTHON_RUNTIME, MLIR_RUNTIME):
             _assemble(compiler, stubs / soname, names, f"mov ${_STUB_LIBRARY}, %eax\nret", [])
             for folder in (run, stubs):
                 (folder / f"{soname.partition('.')[0]}.so").symlink_to(soname)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from redlab._support import disk_cache
 from redlab._support.cache_folders import writable_cache_folder
-from redlab.compilers.cpp.nvcc import find_host_compiler, find_nvcc, toolkit_requirement
+from redlab.compilers.cpp.nvcc import find_nvcc, host_compiler_program, toolkit_requirement
 from redlab.compilers.programs import stand_ins
 from redlab.errors import CompileError
 
@@ -64,7 +64,7 @@ def require_toolkit() -> Toolkit:
 def _toolkit_for(nvcc: Path, cache: Path) -> Toolkit:
     """Its name changes with all that goes into it, such as a header that pip adds later."""
     source = nvcc.parent.parent
-    own = [Path(__file__), Path(stand_ins.__file__), *sorted(stand_ins.SUPPORT.iterdir())]
+    own = [Path(__file__), Path(stand_ins.__file__), *sorted(stand_ins.SUPPORT.rglob("*.*"))]
     listing = [sorted(os.listdir(folder)) for folder in _parts_of(source)]
     key = disk_cache.key_of(str(nvcc), nvcc.stat().st_size, listing, [p.read_bytes() for p in own])
     return Toolkit(cache / key[:16])
@@ -107,9 +107,8 @@ def _make(source: Path, root: Path) -> None:
         for header in ("cublas_v2.h", "cublasLt.h"):
             if not (draft.include / header).exists():
                 shutil.copyfile(stand_ins.SUPPORT / header, draft.include / header)
-        compiler = find_host_compiler()
         stand_ins.build_stand_ins(
-            os.path.join(compiler, "g++") if os.path.isdir(compiler) else compiler,
+            host_compiler_program(),
             draft.include,
             libraries / stand_ins.RUNTIME,
             draft.stand_ins,

@@ -1,4 +1,4 @@
-"""Show NumPy arrays and CPU tensors to Triton as device pointers, and pack a launch's parameters."""
+"""Show NumPy arrays and tensors to Triton as device pointers, and pack a launch's parameters."""
 
 import inspect
 import operator
@@ -16,10 +16,12 @@ from redlab.compilers.c_language.c_values import named_array
 from redlab.compilers.c_language.type_checks import require_elements, require_fit
 from redlab.compilers.loaded import require_count
 from redlab.errors import ArgumentTypeError, RedlabError
+from redlab.model import tensors
 from redlab.model.arrays import ALIGNMENT, Array, address_of, find_spans
 from redlab.model.launch_arguments import POINTER_BYTES, Argument
 from redlab.model.tensors import as_array, as_dtype, is_tensor
 
+SCRATCH = "(scratch)"  # the name of the memory that Triton adds to a launch
 _NULL = bytes(POINTER_BYTES)
 _TENSOR_MAP = "nvTmaDesc"
 _TENSOR_MAP_BYTES = 128
@@ -31,7 +33,9 @@ def array_of(name: str, value: Any) -> Array | None:
     value = value.base if isinstance(value, TensorWrapper) else value
     if not (isinstance(value, np.ndarray) or is_tensor(value)):
         return None
-    array = as_array(value, f"argument {name}")
+    array = tensors.array_on_device(value)
+    if array is None:
+        array = as_array(value, f"argument {name}")
     named_array(name, array)
     return array
 
@@ -115,7 +119,7 @@ def _require_passable(name: str, value: Any) -> None:
     elif isinstance(value, str):
         remedy = "declare the parameter as tl.constexpr"
     elif hasattr(value, "__cuda_array_interface__"):
-        remedy = "pass a NumPy array or a CPU tensor"
+        remedy = "pass a tensor or a NumPy array"
     else:
         return
     raise ArgumentTypeError(f"argument {name} cannot be a {type(value).__name__}: {remedy}")
@@ -135,7 +139,7 @@ def parameters(compiled: Any, values: Sequence[Any], blocks: int) -> list[Argume
                 packed.append(_parameter(name, kind, item))
     # Triton gives every kernel two more pointers, to scratch memory.
     for size in (metadata.global_scratch_size, metadata.profile_scratch_size):
-        packed.append(("scratch", np.zeros(size * blocks, np.uint8)) if size else _NULL)
+        packed.append((SCRATCH, np.zeros(size * blocks, np.uint8)) if size else _NULL)
     return packed
 
 

@@ -3,6 +3,7 @@
 import functools
 import re
 import subprocess
+import sys
 from typing import Any
 
 from triton import knobs
@@ -38,7 +39,9 @@ class _Driver(DriverBase):
         pass
 
     def get_current_stream(self, device: Any = None) -> int:
-        return 0
+        torch = sys.modules.get("torch")
+        is_on_gpu = torch is not None and torch.cuda.is_initialized()
+        return torch.cuda.current_stream().cuda_stream if torch and is_on_gpu else 0
 
     def get_device_capability(self, device: Any = None) -> tuple[int, int]:
         return target_gpu().compute_capability
@@ -61,7 +64,7 @@ class _Driver(DriverBase):
     def get_active_torch_device(self) -> Any:
         import torch
 
-        return torch.device("cpu")
+        return torch.device("cuda", DEVICE) if torch.cuda.is_available() else torch.device("cpu")
 
     def map_python_to_cpp_type(self, ty: str) -> str:
         return ty_to_cpp(ty)

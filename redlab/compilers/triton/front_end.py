@@ -18,12 +18,13 @@ from redlab.compilers.kernel import Kernel, make_kernel
 from redlab.compilers.nvidia.packages import package_folders
 from redlab.compilers.target import targeting
 from redlab.compilers.triton import refusals
-from redlab.compilers.triton.arguments import Binder, parameters
+from redlab.compilers.triton.arguments import Binder, leaves, parameters
 from redlab.compilers.triton.driver import DEVICE, driverless, require_resources
 from redlab.errors import LaunchError, RedlabError
 from redlab.model.gpus import WARP_LANES, Gpu
 from redlab.model.launch import Shape
 from redlab.model.launch_arguments import Argument
+from redlab.model.tensors import as_array
 
 PASSES_STRIDES = False
 
@@ -58,6 +59,8 @@ def bind(kernel: Any, args: Sequence[Any], shape: Shape, gpu: Gpu) -> tuple[Kern
     ctas = shape.cluster_blocks
     if not _is_power_of_two(ctas) or shape.cluster not in (None, (ctas, 1, 1)):
         raise LaunchError(f"a Triton cluster is num_ctas blocks, a power of 2, not {shape.cluster}")
+    for name, value in leaves("", tuple(args)):
+        as_array(value, f"argument {name}")  # which refuses a CUDA tensor
     compiled, bound = specialise(kernel, args, {"num_warps": warps, "num_ctas": ctas}, gpu)
     require_resources(compiled, gpu)
     return kernel_of(compiled), parameters(compiled, list(bound.values()), shape.blocks)

@@ -50,6 +50,7 @@ class Limits:
 class Context:
     def __init__(self, process: Process, *, is_child: bool, skips_repeats: bool = True) -> None:
         self.process = process
+        self.is_child = is_child
         self.device = process.device
         self.memory = self.device.memory
         self.device.track_all_work()
@@ -62,6 +63,7 @@ class Context:
         self.limits = Limits()
         self.stop = threading.Event()  # ends the launch that is running
         self.captures: list[Capture] = []
+        self.has_graphs = False  # which keep addresses
         self.pools: dict[Allocation, MemoryPool] = {}  # of each allocation that is from one
         self.output: list[str] = []  # what kernels have printed since the host last waited
         self.nvrtc_sources: dict[int, tuple[str, str]] = {}  # each program's name and text

@@ -160,6 +160,11 @@ def run_launch(context: Context, raw: RawLaunch, stream: Stream) -> None:
                 repeats.keep(key, reports, attachment)
     if report.output:
         context.output.append(report.output)
+    if not context.is_child:  # whose next test, or cell, must not fail for this launch
+        context.flush_output()
+        for allocation in () if report.is_complete else attachment.reached:
+            allocation.is_uncertain = True
+        return
     context.failure = _failure_of(report)
     if "hang" in report.kinds:
         polled = {

@@ -4,7 +4,6 @@ import _thread
 import atexit
 import ctypes
 import dataclasses
-import functools
 import os
 import re
 from types import ModuleType
@@ -12,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from redlab.compilers.programs.stand_ins import DRIVER, FORWARDER, RUNTIME
+from redlab._support.once import once
+from redlab.compilers.programs.stand_ins import DRIVER, FORWARDER, PYTHON_RUNTIME
 from redlab.compilers.programs.toolkit import require_toolkit
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.native import api  # noqa: F401 (it fills the table of calls)
@@ -33,10 +33,9 @@ _NVRTC_CALLS = ("nvrtcCreateProgram", "nvrtcCompileProgram", "nvrtcGetPTX", "nvr
 
 
 class OwnProcess(Process):
-    def __init__(self, driver: ctypes.CDLL) -> None:
+    def __init__(self) -> None:
         super().__init__(os.getpid(), os.open("/proc/self/mem", os.O_RDWR))
         self.device = DEVICE
-        self._driver = driver
         self._texts: dict[bytes, Any] = {}
         os.register_at_fork(after_in_child=self._reopen)
 
@@ -60,7 +59,7 @@ class OwnProcess(Process):
         print(text, end="", flush=True)
 
     def resolve(self, target: int, name: str) -> None:
-        self.put("Q", target, _address_of(self._driver[name]))
+        self.put("Q", target, address_of_function(load_stand_in(DRIVER)[name]))
 
     def start_callback(self, number: int, function: int, arguments: tuple[int, ...]) -> bool:
         return False
@@ -70,40 +69,58 @@ class OwnProcess(Process):
         super().__init__(os.getpid(), os.open("/proc/self/mem", os.O_RDWR))
 
 
-@functools.cache
-def load_driver() -> tuple[ctypes.CDLL, object]:
-    """Load the stand-in for good. Returns it, and what must live as long."""
-    folder = require_toolkit().stand_ins
-    forwarder = ctypes.CDLL(str(folder / FORWARDER))
-    driver = ctypes.CDLL(str(folder / DRIVER))
-    context = Context(OwnProcess(driver), is_child=False)
+@once
+def own_context() -> Context:
+    """What all of this process's libraries share, so that they can hand streams to each other."""
+    return Context(OwnProcess(), is_child=False)
 
-    def handle(name: bytes, words: Any) -> int:
-        call = name.decode()
-        if _NEED_A_SESSION.match(call) and not sessions.receivers():
-            return Status.NO_DEVICE
-        try:
-            with context.lock:
-                return answer(context, call, words.contents[:])
-        except KeyboardInterrupt:  # ctypes would drop it
-            _thread.interrupt_main()
-            return Status.LAUNCH_FAILURE
 
-    handler = _Handler(handle)
+def _handle(name: bytes, words: Any) -> int:
+    call = name.decode()
+    if _NEED_A_SESSION.match(call) and not sessions.receivers():
+        return Status.NO_DEVICE
+    try:
+        with own_context().lock:
+            return answer(own_context(), call, words.contents[:])
+    except KeyboardInterrupt:  # ctypes would drop it
+        _thread.interrupt_main()
+        return Status.LAUNCH_FAILURE
+
+
+_handler = _Handler(_handle)
+
+
+@once
+def connect(forwarder_path: str) -> ctypes.CDLL:
+    """Answer the calls that reach a forwarder. support/python/connect.c calls this too."""
+    forwarder = ctypes.CDLL(forwarder_path)
     slot = ctypes.c_uint64.in_dll(forwarder, "redlab_handler")
-    slot.value = _address_of(handler)
+    slot.value = address_of_function(_handler)
     # C++ destructors call in after Python has gone.
-    atexit.register(setattr, slot, "value", _address_of(forwarder.redlab_ignore))
-    _wrap_nvrtc(forwarder)
-    _replace_runtime(ctypes.CDLL(str(folder / RUNTIME)))
-    return driver, handler
+    atexit.register(setattr, slot, "value", address_of_function(forwarder.redlab_ignore))
+    return forwarder
+
+
+@once
+def load_stand_in(soname: str) -> ctypes.CDLL:
+    """Load a stand-in library for good."""
+    folder = require_toolkit().stand_ins
+    forwarder = connect(str(folder / FORWARDER))
+    return forwarder if soname == FORWARDER else ctypes.CDLL(str(folder / soname))
+
+
+@once
+def _serve_bindings() -> None:
+    _wrap_nvrtc(load_stand_in(FORWARDER))
+    _replace_runtime(load_stand_in(PYTHON_RUNTIME))
 
 
 def as_loaded_library() -> object:
     """The stand-in, as cuda.pathfinder describes a library that it has loaded."""
     from cuda.pathfinder import load_nvidia_dynamic_lib
 
-    driver, _ = load_driver()
+    driver = load_stand_in(DRIVER)
+    _serve_bindings()
     like = load_nvidia_dynamic_lib("nvrtc")
     return dataclasses.replace(like, abs_path=driver._name, _handle_uint=driver._handle)
 
@@ -113,7 +130,7 @@ def _wrap_nvrtc(forwarder: ctypes.CDLL) -> None:
     from cuda.bindings._internal import nvrtc
 
     real = nvrtc._inspect_function_pointers()
-    _redirect(nvrtc, {real[f"__{name}"]: _address_of(forwarder[name]) for name in _NVRTC_CALLS})
+    _redirect(nvrtc, {real[f"__{name}"]: address_of_function(forwarder[name]) for name in _NVRTC_CALLS})
 
 
 def _replace_runtime(runtime: ctypes.CDLL) -> None:
@@ -130,7 +147,7 @@ def _replace_runtime(runtime: ctypes.CDLL) -> None:
     _redirect(
         cyruntime,
         {
-            pointer_in(capsule, name_of(capsule)): _address_of(runtime[name])
+            pointer_in(capsule, name_of(capsule)): address_of_function(runtime[name])
             for name, capsule in capsules.items()
             if hasattr(runtime, name)
         },
@@ -149,7 +166,7 @@ def _redirect(extension: ModuleType, addresses: dict[int, int]) -> None:
     with open(extension.__file__, "rb") as file:
         elf: Any = ELFFile(file)
         (symbol,) = elf.get_section_by_name(".dynsym").get_symbol_by_name(start)
-        base = _address_of(ctypes.CDLL(extension.__file__)[start]) - symbol["st_value"]
+        base = address_of_function(ctypes.CDLL(extension.__file__)[start]) - symbol["st_value"]
         section = elf.get_section_by_name(".bss")
         variables = host_bytes(base + section["sh_addr"], section["sh_size"] // 8 * 8).view(
             np.uint64
@@ -159,5 +176,5 @@ def _redirect(extension: ModuleType, addresses: dict[int, int]) -> None:
             variables[index] = addresses[value]
 
 
-def _address_of(function: Any) -> int:
+def address_of_function(function: Any) -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0

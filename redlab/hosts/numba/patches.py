@@ -51,12 +51,12 @@ def check_for_parents() -> None:
 
 
 @contextlib.contextmanager
-def in_the_gpus_place() -> Iterator[None]:
+def in_the_gpus_place(*, is_private: bool = False) -> Iterator[None]:
     if config.ENABLE_CUDASIM:
         raise RedlabError(
             "Numba's simulator is on, and compiles nothing; unset NUMBA_ENABLE_CUDASIM"
         )
-    with driverless.driverless(), _emulation(), optional_libraries():
+    with driverless.driverless(), _emulation(), optional_libraries(is_private=is_private):
         yield
 
 

@@ -162,7 +162,10 @@ class _Launch:
             self._tuner.pre_hook(self._named | config.all_kwargs(), reset_only=True)
             return
         for name in self._tuner.reset_to_zero:
-            if (array := array_of(name, self._named[name])) is not None:
+            value = self._named[name]
+            if getattr(value, "is_cuda", False):
+                value.zero_()
+            elif (array := array_of(name, value)) is not None:
                 array[...] = 0
 
     def _apply_hook_of(self, config: Any) -> None:

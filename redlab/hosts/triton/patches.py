@@ -1,7 +1,6 @@
 """Send Triton's launches to the checker."""
 
 import contextlib
-import dataclasses
 import functools
 import inspect
 import math
@@ -10,31 +9,31 @@ from typing import Any
 
 from triton import testing
 from triton.compiler.compiler import CompiledKernel
+from triton.runtime import driver
 from triton.runtime.autotuner import Autotuner
 from triton.runtime.interpreter import InterpretedFunction
 from triton.runtime.jit import JITFunction
 
 from redlab._support.patching import SharedPatches
-from redlab.compilers.triton.arguments import parameters
-from redlab.compilers.triton.driver import driverless, require_resources
+from redlab.compilers.triton.arguments import SCRATCH, parameters
+from redlab.compilers.triton.driver import DEVICE, driverless, require_resources
 from redlab.compilers.triton.front_end import kernel_of, specialise
 from redlab.compilers.triton.refusals import INTERPRETER_IS_ON
 from redlab.errors import LaunchError, RedlabError
-from redlab.findings import Report
-from redlab.hosts import reporting
 from redlab.hosts.triton import autotuning
+from redlab.hosts.triton.launches import TritonWork
 from redlab.hosts.triton.tuning_trials import current_trial
 from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import launch_shape
-from redlab.model.options import Options
+from redlab.model.launch_arguments import pointed_arrays
 from redlab.runtime import sessions
-from redlab.runtime.launching import launch
 
 
 def _run(function: Any, /, *args: Any, grid: Any, warmup: bool, **keywords: Any) -> Any:
     compiled, bound = specialise(function, args, keywords, sessions.current_gpu())
     if compiled is not None and not warmup:
-        _launch(compiled, grid(bound) if callable(grid) else grid, list(bound.values()))
+        stream = driver.active.get_current_stream(DEVICE)
+        _launch(compiled, grid(bound) if callable(grid) else grid, stream, list(bound.values()))
     return compiled
 
 
@@ -42,15 +41,15 @@ def _load(compiled: Any) -> None:
     require_resources(compiled, sessions.current_gpu())
 
 
-def _run_compiled(compiled: Any, x: int, y: int, z: int, *args: Any) -> None:
+def _run_compiled(compiled: Any, x: int, y: int, z: int, stream: int | None, *args: Any) -> None:
     """Stand in for a compiled kernel's launcher.
 
-    After the grid come a stream, a function, two kinds of metadata and two hooks.
+    After the stream come a function, two kinds of metadata and two hooks.
     """
-    _launch(compiled, (x, y, z), args[6:])
+    _launch(compiled, (x, y, z), stream or 0, args[5:])
 
 
-def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
+def _launch(compiled: Any, grid: Any, stream: int, values: Sequence[Any]) -> None:
     require_resources(compiled, sessions.current_gpu())
     if not isinstance(grid, tuple | list) or not grid:
         raise LaunchError(f"a Triton grid is a tuple of one to three sizes, not {grid!r:.60}")
@@ -61,22 +60,9 @@ def _launch(compiled: Any, grid: Any, values: Sequence[Any]) -> None:
     blocks_of_grid = grid[0] * metadata.num_ctas, *grid[1:]
     shape = launch_shape(blocks_of_grid, metadata.num_warps * WARP_LANES, 0, cluster)
     arguments = parameters(compiled, values, shape.blocks)
-    trial = current_trial.get()
-    is_trial_on_copies = trial is not None and trial.is_on_copies
-
-    def run(options: Options, *, on_copies: bool) -> Report:
-        on_copies = on_copies or is_trial_on_copies
-        report, _ = launch(kernel_of(compiled), shape, arguments, options, on_copies=on_copies)
-        if trial is not None:
-            report.kernel += f"[{trial.label}]"
-            trial.reports.append(report)
-        return report
-
-    if trial is None or trial.is_reported:
-        reporting.report_launch(run)
-    else:  # only its results matter
-        options = sessions.options_for(sessions.require_receivers())
-        run(dataclasses.replace(options, schedules=1), on_copies=False)
+    work = TritonWork(kernel_of(compiled), shape, arguments, current_trial.get(), metadata.launch_pdl)
+    given = [pair for pair in pointed_arrays(arguments) if pair[0] != SCRATCH]
+    work.start(stream, given)
 
 
 def _refuse_to_interpret(*args: Any, **keywords: Any) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from redlab.compilers.triton.arguments import array_of, leaves
 from redlab.findings import Report
+from redlab.hosts.emulated import DEVICE
 from redlab.model.arrays import Array
 from redlab.model.empty_arrays import undefined_bytes
 from redlab.runtime.watching import Watcher, current_watcher, watching
@@ -89,15 +90,15 @@ class SavedArrays:
                 if array is not None and array.flags.writeable:
                     self._arrays[name] = array
         self._contents = {name: array.copy() for name, array in self._arrays.items()}
-        records = {name: undefined_bytes(array) for name, array in self._arrays.items()}
-        self._undefined = [
-            (record, record.copy()) for record in records.values() if record is not None
-        ]
+        records = map(_record_of, self._arrays.values())
+        self._records = [(record, record.copy()) for record in records if record is not None]
 
     def restore(self) -> None:
         for name, array in self._arrays.items():
             array[...] = self._contents[name]
-        for record, content in self._undefined:
+            if view := DEVICE.memory.view_for(array):
+                view.allocation.version += 1
+        for record, content in self._records:
             record[...] = content
 
     def changed(self) -> list[str]:
@@ -107,6 +108,15 @@ class SavedArrays:
             for name, array in self._arrays.items()
             if array.tobytes() != self._contents[name].tobytes()
         ]
+
+
+def _record_of(array: Array) -> Array | None:
+    """The record of which of an array's bytes have been written, if it has one."""
+    view = DEVICE.memory.view_for(array)
+    if view is None:
+        return undefined_bytes(array)
+    view.allocation.start_record()
+    return view.allocation.defined_at(view.offset, view.size)
 
 
 def _describes(value: Any) -> bool:

@@ -29,6 +29,8 @@ from redlab.findings.report import host_report
 from redlab.model.ignoring import Rule
 from redlab.model.options import Options, parse_gpu
 
+CHILD = "a child process"  # in the place of a kernel's name, in the report of what it has lost
+
 
 class Mailbox:
     def __init__(self, folder: Path) -> None:
@@ -133,14 +135,14 @@ def live_process(pid: int) -> psutil.Process | None:
 
 
 def is_lost(report: Report) -> bool:
-    """Whether a report stands for launches of a child that were not checked."""
+    """Whether a report stands for work that was not checked: a child's, or a call's that we lack."""
     return not (report.is_launch or report.is_complete)
 
 
 def _lost(reason: str) -> Report:
     finding = Finding("unsupported", "warning", reason, (), "its launches may have gone unchecked")
     return dataclasses.replace(
-        host_report(), kernel="a child process", findings=[finding], is_complete=False
+        host_report(), kernel=CHILD, findings=[finding], is_complete=False
     )
 
 

@@ -34,6 +34,7 @@ def begin_in_graph(
     queue.tails = nodes_at(context, tails, count)
     queue.capture = Capture(graph, queue, mode, threading.get_ident(), calling_line(), [queue])
     context.captures.append(queue.capture)
+    context.has_graphs = True
 
 
 @serves("*StreamEndCapture", is_work=True)

@@ -1,0 +1,1 @@
+"""PyTorch's CUDA device, answered by the emulated one."""

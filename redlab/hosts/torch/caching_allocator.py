@@ -1,0 +1,169 @@
+"""The memory of CUDA tensors, and the rules of PyTorch's caching allocator for using it again.
+
+That allocator gives a freed block to the next allocation in the block's own stream, and waits only
+for the streams that `record_stream` has named. Here each storage has an allocation of its own, so
+that nothing hides an overrun, and what the real allocator might do is reported.
+"""
+
+import collections
+import weakref
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from redlab.hosts import reporting
+from redlab.hosts.emulated import DEVICE
+from redlab.hosts.native.handles import Queue
+from redlab.hosts.native.own_process import own_context
+from redlab.model.global_memory import Allocation, Bytes, HostLine, zeroed
+from redlab.runtime import host_findings, sessions
+from redlab.runtime.hazards import Pending
+from redlab.runtime.host_findings import calling_line
+from redlab.runtime.work_clocks import Stream
+
+_MOST_SPARE = 8  # freed allocations that are kept for timing loops
+_LARGE_BYTES = 1 << 20  # less is not worth asking whether the GPU has room
+
+
+@dataclass(eq=False, slots=True)
+class CachedBlock:
+    allocation: Allocation
+    home: Stream  # the one that it was allocated in
+    recorded: tuple[Stream, ...] = ()
+    graph_pool: "weakref.ref[Any] | None" = None  # of the graph whose capture allocated it
+    is_address_known: bool = False  # to Python or to a graph, which may use it after the free
+
+
+class _EarlyFree(NamedTuple):
+    home: Stream
+    use: Pending
+    line: HostLine
+
+
+class CachingAllocator:
+    def __init__(self) -> None:
+        self.blocks: dict[int, CachedBlock] = {}  # by address
+        self.used_bytes = 0
+        self.most_used_bytes = 0
+        self.graph_pools: dict[object, weakref.ref[Any]] = {}  # by the capture that is under way
+        self._early_frees: list[_EarlyFree] = []
+        self._spare: collections.deque[Allocation] = collections.deque(maxlen=_MOST_SPARE)
+
+    def allocate(self, size: int, queue: Queue) -> Allocation:
+        """Memory that was never written."""
+        line = calling_line()
+        if size > _LARGE_BYTES:
+            _require_room(size)
+        with DEVICE.lock:
+            allocation = self._take_spare(size, line) or DEVICE.memory.new_allocation(size, line)
+            allocation.has_lazy_record = True
+            return self._add(allocation, queue)
+
+    def adopt(self, data: Bytes, host_address: int, queue: Queue, line: HostLine) -> Allocation:
+        """Make the bytes of an operator's result device memory. The caller holds the device's lock."""
+        address = DEVICE.memory.new_address()
+        allocation = Allocation(
+            address, data, None, line, host_address=host_address, has_lazy_record=True
+        )
+        return self._add(allocation, queue)
+
+    def free(self, address: int) -> None:
+        block = self.blocks.pop(address, None)
+        if block is None:
+            return
+        allocation = block.allocation
+        self.used_bytes -= allocation.size
+        if pool := block.graph_pool and block.graph_pool():
+            pool.keep(allocation)
+            return
+        line = calling_line()
+        if DEVICE.streams_by_handle and not block.graph_pool:
+            self._note_other_streams(block, line)
+        DEVICE.free(allocation, line)
+        repeats = own_context().repeats
+        if repeats and allocation in repeats.allocations and not block.is_address_known:
+            self._spare.append(allocation)
+
+    def record_stream(self, address: int, stream: Stream) -> None:
+        if (block := self.blocks.get(address)) and stream not in block.recorded:
+            block.recorded += (stream,)
+
+    def note_address_known(self, address: int) -> None:
+        if block := self.blocks.get(address):
+            block.is_address_known = True
+
+    def forget_ordered_frees(self) -> None:
+        """Drop the early frees whose own stream has since waited for the use."""
+        self._early_frees = [
+            each for each in self._early_frees if not each.use.is_before(DEVICE.position(each.home))
+        ]
+
+    def warn_of_outlived_frees(self) -> None:
+        """After a wait by the host: these frees did no harm only because nothing was allocated."""
+        for each in list(self._early_frees):
+            if each.use.is_before(DEVICE.host.anyone):
+                self._early_frees.remove(each)
+                reporting.report_finding(host_findings.race_with_reuse(each.use, each.line, None))
+
+    def forget_early_frees(self) -> None:
+        self._early_frees.clear()
+
+    def _add(self, allocation: Allocation, queue: Queue) -> Allocation:
+        block = CachedBlock(DEVICE.memory.add(allocation), queue.stream)
+        self.blocks[allocation.address] = block
+        self.used_bytes += allocation.size
+        self.most_used_bytes = max(self.most_used_bytes, self.used_bytes)
+        if queue.capture:
+            block.graph_pool = self.graph_pools.get(queue.capture)
+        elif self._early_frees:
+            self._report_reuse(block)
+        return allocation
+
+    def _take_spare(self, size: int, line: HostLine) -> Allocation | None:
+        """The allocation that this line had in the last round of a loop.
+
+        With the same addresses, the loop's launches repeat exactly, and need not run again.
+        """
+        for allocation in tuple(self._spare):
+            if allocation.size == size and allocation.made_at == line:
+                self._spare.remove(allocation)
+                if not own_context().has_graphs:
+                    return _as_new(allocation)
+        return None
+
+    def _note_other_streams(self, block: CachedBlock, line: HostLine) -> None:
+        awaited = DEVICE.position(block.home)
+        for stream in block.recorded:
+            awaited |= DEVICE.position(stream)
+        for use in DEVICE.accesses_outside(block.allocation, awaited)[:1]:
+            self._early_frees.append(_EarlyFree(block.home, use, line))
+
+    def _report_reuse(self, block: CachedBlock) -> None:
+        self.forget_ordered_frees()
+        for each in [each for each in self._early_frees if each.home == block.home]:
+            self._early_frees.remove(each)
+            race = host_findings.race_with_reuse(each.use, each.line, block.allocation.made_at)
+            reporting.report_finding(race)
+
+
+def _as_new(allocation: Allocation) -> Allocation:
+    allocation.data[:] = np.uint8(0)
+    allocation.defined = zeroed(allocation.size)
+    allocation.is_uncertain = False
+    allocation.source = None
+    allocation.version += 1
+    return allocation
+
+
+def _require_room(size: int) -> None:
+    total = sessions.current_gpu().memory_bytes
+    if size > total - DEVICE.memory.used_bytes:
+        raise torch.OutOfMemoryError(
+            f"CUDA out of memory. Tried to allocate {size / 2**30:.2f} GiB."
+            f" GPU 0 has a total capacity of {total / 2**30:.2f} GiB"
+        )
+
+
+ALLOCATOR = CachingAllocator()

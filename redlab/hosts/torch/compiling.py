@@ -1,0 +1,1 @@
+def patches(): raise ImportError

@@ -1,0 +1,56 @@
+"""What `torch.cuda` says about the emulated GPU and its memory."""
+
+import types
+import uuid
+from typing import Any
+
+from redlab.hosts.emulated import DEVICE
+from redlab.hosts.torch.caching_allocator import ALLOCATOR
+from redlab.model.gpus import WARP_LANES
+from redlab.runtime import sessions
+
+
+def properties(index: int = 0) -> Any:
+    gpu = sessions.current_gpu()
+    name = f"redlab {gpu.name.upper()}"
+    return types.SimpleNamespace(
+        name=name,
+        gcnArchName=name,
+        uuid=uuid.uuid5(uuid.NAMESPACE_OID, name),
+        major=gpu.compute_capability[0],
+        minor=gpu.compute_capability[1],
+        total_memory=gpu.memory_bytes,
+        multi_processor_count=gpu.multiprocessors,
+        warp_size=WARP_LANES,
+        max_threads_per_block=gpu.max_block_threads,
+        max_threads_per_multi_processor=WARP_LANES * gpu.max_resident_warps,
+        regs_per_multiprocessor=gpu.multiprocessor_registers,
+        shared_memory_per_block=gpu.default_shared_bytes,
+        shared_memory_per_block_optin=gpu.max_shared_bytes,
+        shared_memory_per_multiprocessor=gpu.multiprocessor_shared_bytes,
+        L2_cache_size=gpu.l2_bytes,
+        clock_rate=gpu.clock_khz,
+        memory_clock_rate=gpu.memory_clock_khz,
+        memory_bus_width=gpu.memory_bus_bits,
+        is_integrated=0,
+        is_multi_gpu_board=0,
+        pci_bus_id=1,
+        pci_device_id=0,
+        pci_domain_id=0,
+    )
+
+
+def free_and_total_bytes(index: int = 0) -> tuple[int, int]:
+    total = sessions.current_gpu().memory_bytes
+    return max(total - DEVICE.memory.used_bytes, 0), total
+
+
+def memory_statistics(index: int = 0) -> dict[str, Any]:
+    """The bytes of the tensors themselves. A real allocator rounds them up, and reserves more."""
+    used = {"all": {"current": ALLOCATOR.used_bytes, "peak": ALLOCATOR.most_used_bytes}}
+    kinds = ("allocated_bytes", "active_bytes", "requested_bytes", "reserved_bytes")
+    return dict.fromkeys(kinds, used) | {"allocation": {"all": {"current": len(ALLOCATOR.blocks)}}}
+
+
+def reset_peak(index: int = 0) -> None:
+    ALLOCATOR.most_used_bytes = ALLOCATOR.used_bytes

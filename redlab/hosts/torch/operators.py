@@ -1,0 +1,228 @@
+"""Run one of PyTorch's operators on CUDA tensors: on the CPU, as work in the current stream."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from redlab.hosts.emulated import DEVICE, report_freed
+from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.handles import Queue
+from redlab.hosts.native.stream_work import StreamWork
+from redlab.hosts.torch import torch_streams, unwritten_values, wide_sums
+from redlab.hosts.torch.backend import load_backend
+from redlab.hosts.torch.cuda_graphs import capture
+from redlab.hosts.torch.operands import Operand, Tensor, adopt, operand_of
+from redlab.hosts.torch.operator_facts import OperatorFacts
+from redlab.hosts.torch.unwritten_values import Spread, UnwrittenInput
+from redlab.runtime.host_findings import calling_line
+from redlab.runtime.work_clocks import Stream
+
+_MIXED_DEVICES = (
+    "Expected all tensors to be on the same device, but found at least two devices, cuda:0 and cpu!"
+)
+_MASK_TYPES = (torch.bool, torch.uint8)
+
+
+class _Call:
+    """An operator with its arguments as CPU tensors. A graph runs it many times."""
+
+    __slots__ = ("facts", "arguments", "reads", "writes", "generator", "_unwritten", "_spread")
+
+    def __init__(self, facts: OperatorFacts, given: list[Any]) -> None:
+        self.facts = facts
+        self.arguments = arguments = given.copy()
+        self.reads: list[tuple[int, Operand]] = []  # each with the place of its argument
+        self.writes: list[Operand] = []
+        for place in facts.tensor_places:
+            value = given[place]
+            if type(value) is list:
+                arguments[place] = [self._on_cpu(place, item) for item in value]
+            else:
+                arguments[place] = self._on_cpu(place, value)
+        if facts.device_place is not None:
+            arguments[facts.device_place] = torch.device("cpu")
+        self.generator = None
+        if facts.generator_place is not None:
+            self.generator = _cuda_generator(given[facts.generator_place])
+
+    def _on_cpu(self, place: int, tensor: Tensor | None) -> Tensor | None:
+        facts = self.facts
+        if tensor is None:
+            return None
+        if not tensor.is_cuda:
+            self._require_allowed_on_cpu(place, tensor)
+            return tensor
+        operand = operand_of(tensor)
+        if place in facts.written_places:
+            self.writes.append(operand)
+        if place not in facts.unread_places:
+            self.reads.append((place, operand))
+        return operand.on_cpu
+
+    def _require_allowed_on_cpu(self, place: int, tensor: Tensor) -> None:
+        facts = self.facts
+        if facts.takes_masks and place == 0:
+            raise RuntimeError(
+                "indices should be either on cpu or on the same device as the indexed tensor (cpu)"
+            )
+        is_number = tensor.dim() == 0 and place not in facts.written_places
+        if not (is_number or place in facts.cpu_places):
+            raise RuntimeError(_MIXED_DEVICES)
+
+    def makes_host_wait(self) -> bool:
+        """Whether the host needs a value or a count that the GPU computes."""
+        facts = self.facts
+        if facts.takes_masks:
+            on_gpu = (each for place, each in self.reads if place in facts.index_places)
+            return any(each.on_cpu.dtype in _MASK_TYPES for each in on_gpu)
+        size_place = facts.place_of("output_size") if facts.is_shaped_by_data else None
+        return facts.is_shaped_by_data and (size_place is None or self.arguments[size_place] is None)
+
+    def evaluate(self) -> tuple[Any, ...]:
+        facts = self.facts
+        seed = self.generator and _next_seed(self.generator)
+        self._unwritten = [
+            UnwrittenInput(place, operand, mask)
+            for place, operand in self.reads
+            if operand.allocation.defined is not None and (mask := operand.unwritten()) is not None
+        ]
+        self._spread: Spread | None = None
+        if self._unwritten:
+            self._spread = unwritten_values.find_spread(
+                facts, self.arguments, self._unwritten, lambda trial: self._outputs(trial, seed)
+            )
+        return self._run(self.arguments, seed)
+
+    def shaped_results(self) -> tuple[Any, ...]:
+        """Results of the right shapes, from a run that changes nothing."""
+        trial = list(self.arguments)
+        for place in self.facts.written_places:
+            trial[place] = _cloned(trial[place])
+        results = self._run(trial, self.generator and 0)
+        for place in self.facts.unread_places:
+            if isinstance(trial[place], torch.Tensor):
+                self.arguments[place].resize_(trial[place].shape)
+        return results
+
+    def finish(self, new: list[Operand], stream: Stream) -> None:
+        """Note what has been written, the `new` results included, and queue the work."""
+        outputs = new + self.writes
+        if self._unwritten:
+            unwritten_values.note_outputs(self.facts, self._unwritten, self._spread, outputs)
+        else:
+            for operand in outputs:
+                operand.note_written()
+        touches = [operand.touch(False) for _, operand in self.reads if operand.size]
+        touches += [operand.touch(True) for operand in outputs if operand.size]
+        DEVICE.note_library_kernel(self.facts.what, stream, touches)
+
+    def _run(self, arguments: list[Any], seed: int | None) -> tuple[Any, ...]:
+        if self.facts.generator_place is not None:
+            arguments[self.facts.generator_place] = torch.Generator().manual_seed(seed)
+        return wide_sums.evaluate(self.facts, arguments)
+
+    def _outputs(self, trial: list[Any], seed: int | None) -> list[Tensor]:
+        """All that a run on other arguments writes, in the order of `finish`."""
+        written = [trial[place] for place in sorted(self.facts.written_places)]
+        return _new_tensors(self.facts, self._run(trial, seed)) + _tensors_in(written)
+
+
+def run_operator(facts: OperatorFacts, given: list[Any]) -> Any:
+    call = _Call(facts, given)
+    queue = torch_streams.current_queue()
+    waits = call.makes_host_wait()
+    if waits and queue.capture:
+        torch_streams.wait_for_stream(queue.handle)  # which raises
+    new: list[Operand] = []
+    with DEVICE.lock:
+        results = call.shaped_results() if queue.capture else call.evaluate()
+        if facts.unread_places:
+            _follow_resizing(call, given)
+        returned = [
+            _on_gpu(result, queue, new) if place is None else given[place]
+            for result, place in zip(results, facts.returned_places, strict=True)
+        ]
+        if not queue.capture:
+            call.finish(new, queue.stream)
+    if queue.capture:
+        for operand in new:
+            operand.note_written(except_for=torch.ones(operand.on_cpu.shape, dtype=torch.bool))
+        capture(queue, _OperatorWork(call, new))
+    elif waits:
+        torch_streams.wait_for_stream(queue.handle)
+    return returned[0] if len(returned) == 1 else returned
+
+
+@dataclass(frozen=True)
+class _OperatorWork(StreamWork):
+    NODE_TYPE = 0
+
+    call: _Call
+    results: list[Operand]
+
+    def run(self, context: Context, stream: Stream) -> None:
+        call = self.call
+        operands = [operand for _, operand in call.reads] + call.writes
+        report_freed(call.facts.what, [operand.allocation for operand in operands])
+        with DEVICE.lock:
+            load_backend().below_autograd(self._overwrite_results)
+            load_backend().below_autograd(lambda: call.finish(self.results, stream))
+
+    def _overwrite_results(self) -> None:
+        fresh = _new_tensors(self.call.facts, self.call.evaluate())
+        for operand, tensor in zip(self.results, fresh, strict=True):
+            operand.on_cpu.copy_(tensor)
+
+
+def _on_gpu(result: Any, queue: Queue, new: list[Operand]) -> Any:
+    if isinstance(result, torch.Tensor):
+        tensor, operand = adopt(result, queue, calling_line())
+        new.append(operand)
+        return tensor
+    return [_on_gpu(item, queue, new) for item in result] if type(result) is list else result
+
+
+def _follow_resizing(call: _Call, given: list[Any]) -> None:
+    """An operator resizes an `out` of another shape. Do to the CUDA tensor what it did to ours."""
+    for place in call.facts.unread_places:
+        tensor = given[place]
+        result = call.arguments[place]
+        if isinstance(tensor, torch.Tensor) and tensor.shape != result.shape:
+            values = result.clone()  # the storage that it lies in may be replaced
+            storage = tensor.untyped_storage()
+            offset = tensor.storage_offset()
+            load_backend().lay_out(tensor, storage, offset, result.shape, result.stride())
+            index = next(i for i, each in enumerate(call.writes) if each.on_cpu is result)
+            call.writes[index] = operand_of(tensor)
+            call.arguments[place] = call.writes[index].on_cpu.copy_(values)
+
+
+def _tensors_in(values: list[Any]) -> list[Tensor]:
+    items = (item for value in values for item in (value if type(value) is list else [value]))
+    return [item for item in items if isinstance(item, torch.Tensor)]
+
+
+def _new_tensors(facts: OperatorFacts, results: tuple[Any, ...]) -> list[Tensor]:
+    pairs = zip(results, facts.returned_places, strict=True)
+    return _tensors_in([result for result, place in pairs if place is None])
+
+
+def _cloned(value: Any) -> Any:
+    return list(map(_cloned, value)) if type(value) is list else None if value is None else value.clone()
+
+
+def _cuda_generator(given: Any) -> Any:
+    if given is None:
+        return load_backend().default_generator()
+    if given.device.type != "cuda":
+        kind = given.device.type
+        raise RuntimeError(f"Expected a 'cuda' device type for generator but found '{kind}'")
+    return given
+
+
+def _next_seed(generator: Any) -> int:
+    """A seed for the CPU's generator that depends only on a CUDA generator's state, which moves on."""
+    offset = generator.get_offset()
+    generator.set_offset(offset + 4)
+    return hash((generator.initial_seed(), offset)) % 2**63
