@@ -3,6 +3,7 @@
 It binds to a driver once. So a real one is displaced only in a process that exists to be checked.
 """
 
+import ctypes.util
 import sys
 from types import FrameType
 from typing import Any
@@ -15,6 +16,11 @@ _is_process_ours = False
 def displace_real_driver() -> None:
     global _is_process_ours
     _is_process_ours = True
+
+
+def may_displace_driver() -> bool:
+    """Whether the stand-in may take the driver's place for good."""
+    return _is_process_ours or ctypes.util.find_library("cuda") is None
 
 
 def binding_replacements() -> list[tuple[Any, str, Any]]:

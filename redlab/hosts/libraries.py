@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import pkgutil
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -34,8 +35,21 @@ _LIBRARIES = (
         ("numba_cuda_mlir.descriptor:MLIRDispatcher.__getitem__",),
     ),
     _Library("torch", "torch.patches", ("torch:cuda._lazy_init",), True, "torch:cuda.is_available"),
-    _Library("torch._dynamo", "torch.compiling", (), True),
-    _Library("torch.utils.cpp_extension", "torch.extensions", (), True),
+    _Library("torch._dynamo", "torch.dynamo", (), True),
+    _Library("torch._inductor.compile_fx", "torch.inductor", (), True),
+    _Library(
+        "torch.utils.cpp_extension",
+        "torch.extensions",
+        ("torch.utils.cpp_extension:_join_cuda_home",),
+        True,
+    ),
+    _Library(
+        "cupy",
+        "cupy.patches",
+        ("cupy.cuda.runtime:getDeviceCount", "cupy.cuda.compiler:_compile_module_with_cache"),
+        True,
+        "cupy:cuda.is_available",
+    ),
 )
 
 
@@ -126,7 +140,7 @@ def _refusal(library: _Library, reason: str) -> SharedPatches:
 
 
 def _owner_and_name(path: str) -> tuple[Any, str]:
-    owner, _, name = path.rpartition(".")
+    owner, name = re.split(r"[.:](?=\w+$)", path)
     return pkgutil.resolve_name(owner), name
 
 

@@ -68,10 +68,12 @@ def _activate(config: pytest.Config, given: Any) -> None:
     from redlab._support.patching import replaced
     from redlab.findings.baseline import BaselineFile
     from redlab.hosts.checking import emulating
+    from redlab.hosts.driver_bindings import displace_real_driver
     from redlab.model.options import parse_options
     from redlab.pytest_plugin.judge import Judge
     from redlab.runtime.watching import watching
 
+    displace_real_driver()
     stack = contextlib.ExitStack()
     try:
         baseline = BaselineFile(given.redlab_baseline, given.redlab_update_baseline)

@@ -128,7 +128,7 @@ def race_with_reuse(first: Pending, freed_at: HostLine, reused_at: HostLine | No
     if allocation.made_at:
         sites.append(site_at(allocation.made_at, HOST_CALL, "allocated here, in another stream"))
     message = f"{name_of(allocation)} is freed while {first.work.what} may still use it"
-    help = "call record_stream() on it with the stream of (1), or make its own stream wait for (1)"
+    help = "make its own stream wait for (1) first, or call a tensor's record_stream() with that of (1)"
     return Finding("race", "error" if reused_at else "warning", message, tuple(sites), help)
 
 
@@ -186,7 +186,7 @@ def unwritten_use(what: str, source: UnwrittenSource) -> Finding:
     if source.made_at:
         sites.append(site_at(source.made_at, BACKGROUND, "allocated here"))
     message = f"{what} depends on elements of {source.name} that were never written"
-    help = "fill the tensor first, as torch.zeros does, or use only the part that was written"
+    help = "fill it first, as zeros() does, or use only the part that was written"
     return Finding("uninitialized", "error", message, tuple(sites), help)
 
 

@@ -71,3 +71,7 @@ def _best_target(targets: Sequence[tuple[str, str]], architecture: int) -> str:
     fitting = [target for target in numbered if target[0] <= architecture]
     number, suffix = (fitting[-1:] or numbered or [(architecture, "")])[0]
     return f"{number}{suffix}"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -11,7 +11,7 @@ from redlab.errors import CompileError
 SUPPORT = Path(__file__).with_name("support")
 FORWARDER = "libredlab.so"
 RUNTIME = "libcudart.so.13"
-# For Python's extensions, beside which numba-cuda and PyTorch have loaded the real runtime
+# The runtime and the driver for Python's extensions, beside which the real ones may be loaded
 PYTHON_RUNTIME = "libredlab_cudart.so"
 DRIVER = "libcuda.so.1"
 MLIR_RUNTIME = "libredlab_mlir.so"
@@ -54,7 +54,7 @@ def build_stand_ins(compiler: str, include: Path, runtime: Path, run: Path, stub
     declared = r"[ *\n](cublas[A-Z]\w+)\("
     libraries = {
         RUNTIME: _exported_by(runtime),
-        PYTHON_RUNTIME: _exported_by(runtime),
+        PYTHON_RUNTIME: _exported_by(runtime) | driver_names(include),
         DRIVER: driver_names(include),
         "libcublas.so.13": set(re.findall(declared, blas)),
         "libcublasLt.so.13": set(re.findall(declared, light)),

@@ -14,7 +14,7 @@ from redlab.runtime.work_clocks import Clock, Stream
 
 
 def clone(graph: Graph) -> Graph:
-    copy = Graph(objects=graph.objects.copy())
+    copy = Graph(objects=graph.objects.copy(), pool=graph.pool)
     for thing, count in graph.objects.items():
         thing.references += count
     twins = {node: Node(node.work, node.line, copy, [], original=node) for node in graph.nodes}

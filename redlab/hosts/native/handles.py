@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import weakref
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
@@ -48,12 +50,30 @@ class Node(Handled):
     original: Node | None = None  # of a clone
 
 
+class GraphPool:
+    """Memory that a library has allocated during a capture and freed, which the graph still uses."""
+
+    def __init__(self) -> None:
+        self._freed: list[Callable[[], None]] = []
+        weakref.finalize(self, _call_each, self._freed).atexit = False
+
+    def keep(self, free: Callable[[], None]) -> None:
+        """Call `free` once no graph has this pool."""
+        self._freed.append(free)
+
+
+def _call_each(functions: list[Callable[[], None]]) -> None:
+    for function in functions:
+        function()
+
+
 @dataclass(eq=False)
 class Graph(Handled):
     NOUN = "graph"
 
     nodes: list[Node] = field(default_factory=list)
     objects: Counter[UserObject] = field(default_factory=Counter)  # with its references to each
+    pool: GraphPool = field(default_factory=GraphPool)
 
 
 @dataclass(eq=False)

@@ -12,12 +12,15 @@ from typing import Any
 import numpy as np
 
 from redlab._support.once import once
+from redlab.compilers.programs.images import Code
 from redlab.compilers.programs.stand_ins import DRIVER, FORWARDER, PYTHON_RUNTIME
 from redlab.compilers.programs.toolkit import require_toolkit
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.native import api  # noqa: F401 (it fills the table of calls)
 from redlab.hosts.native.call_table import answer
 from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.detours import address_of_function
+from redlab.hosts.native.embedded_sources import with_python_lines
 from redlab.hosts.native.process import Process
 from redlab.hosts.native.protocol import ARGUMENTS
 from redlab.hosts.native.status_codes import Status
@@ -27,8 +30,10 @@ from redlab.runtime import sessions
 _Handler = ctypes.CFUNCTYPE(
     ctypes.c_uint64, ctypes.c_char_p, ctypes.POINTER(ctypes.c_uint64 * ARGUMENTS)
 )
-# Outside a session there is no GPU, though what was made in one can still be freed.
-_NEED_A_SESSION = re.compile(r"cu(da)?(Init|DeviceGet|GetDevice|Launch|GraphLaunch|GetExportTable)")
+# Outside a session there is no GPU, though what was made in one can still be read and freed.
+_NEED_A_SESSION = re.compile(
+    r"cu(da)?(Init|DeviceGet|GetDevice[A-Z]|Malloc|Launch|GraphLaunch|GetExportTable)"
+)
 _NVRTC_CALLS = ("nvrtcCreateProgram", "nvrtcCompileProgram", "nvrtcGetPTX", "nvrtcGetCUBIN")
 
 
@@ -43,6 +48,9 @@ class OwnProcess(Process):
         return DEVICE.allocate_on_host(
             size, np.dtype(np.uint32), is_mapped=True, is_managed=is_managed
         )
+
+    def with_source_lines(self, code: Code) -> Code:
+        return with_python_lines(code)
 
     def register(self, address: int, size: int) -> Allocation:
         return DEVICE.pin(host_bytes(address, size), is_mapped=True)
@@ -174,7 +182,3 @@ def _redirect(extension: ModuleType, addresses: dict[int, int]) -> None:
     for index, value in enumerate(variables.tolist()):
         if value and value in addresses:
             variables[index] = addresses[value]
-
-
-def address_of_function(function: Any) -> int:
-    return ctypes.cast(function, ctypes.c_void_p).value or 0

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from redlab.compilers.programs.images import Code
 from redlab.hosts.native.status_codes import CallRefusal, Status
 from redlab.model.footprints import Offsets
 from redlab.model.global_memory import Allocation, Bytes, zeroed
@@ -106,6 +107,10 @@ class Process(abc.ABC):
         return Allocation(
             address, data, None, is_on_host=True, is_pageable=True, host_side=self._mirror
         )
+
+    def with_source_lines(self, code: Code) -> Code:
+        """Device code with the lines that the program's author knows it by."""
+        return code
 
     @abc.abstractmethod
     def allocate_shared(self, size: int, is_managed: bool) -> Allocation:

@@ -7,7 +7,7 @@ import threading
 
 from redlab.findings.render import place_text
 from redlab.hosts.native.cuda_context import Context
-from redlab.hosts.native.handles import Capture, Node, Queue
+from redlab.hosts.native.handles import Capture, Graph, Node, Queue
 from redlab.hosts.native.launches import note_dropped_launch
 from redlab.hosts.native.status_codes import CallRefusal, Status
 from redlab.hosts.native.stream_work import KernelWork, StreamWork
@@ -23,7 +23,9 @@ def submit(
 ) -> None:
     if capture := queue.capture:
         require_valid(capture)
-        node = context.keep(Node(work, calling_line(), capture.graph, queue.tails))
+        node = Node(work, calling_line(), capture.graph, queue.tails)
+        if context.lookup(Graph, capture.graph.handle):  # else no program can ask for its nodes
+            context.keep(node)
         capture.graph.nodes.append(node)
         queue.tails = [node]
         return

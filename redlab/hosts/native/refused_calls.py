@@ -5,6 +5,7 @@ the program never looked, or if the program then failed. Otherwise it is a warni
 """
 
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
 from redlab.findings.finding import HOST_CALL, Finding
 from redlab.hosts import reporting
@@ -67,6 +68,13 @@ def report_lack(call: str, lack: Lack) -> None:
         lack.help or "it returned an error, so what the program did next may not be what a GPU sees"
     )
     reporting.report_omission(Finding("unsupported", "warning", lack.message, (site,), help))
+
+
+def lack(feature: str) -> NoReturn:
+    """Stop a Python library's call. The run is incomplete even if the program catches the error."""
+    message = f"the checker lacks {feature}"
+    report_lack("the call", Lack(message, "it raised an error, so the program may have ended early"))
+    raise NotImplementedError(message)
 
 
 def _error_name(call: str, status: int) -> str:

@@ -119,6 +119,7 @@ class Registry:
                 images.REBUILD,
                 Status.NO_KERNEL_IMAGE,
             )
+        codes = list(map(self._process.with_source_lines, codes))
         sources = tuple(SourceText(_name_of(code), code.ptx) for code in codes)
         if not all(code.is_compiled for code in codes):
             if refusal := check_syntax(sources, sessions.current_gpu()).refusal:

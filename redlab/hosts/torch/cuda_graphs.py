@@ -4,17 +4,15 @@ import itertools
 import weakref
 from typing import Any
 
-from redlab.hosts.emulated import DEVICE
 from redlab.hosts.native import queues
 from redlab.hosts.native.api import capture as capture_calls
 from redlab.hosts.native.graph_runs import GraphExec, GraphWork, in_order
-from redlab.hosts.native.handles import Graph, Queue
+from redlab.hosts.native.handles import Graph, GraphPool, Queue
 from redlab.hosts.native.own_process import own_context
+from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.native.stream_work import StreamWork
 from redlab.hosts.torch import torch_streams
-from redlab.hosts.torch.caching_allocator import ALLOCATOR
-from redlab.hosts.torch.cuda_errors import cuda_call, lack
-from redlab.model.global_memory import Allocation
+from redlab.hosts.torch.cuda_calls import cuda_call
 
 _MODES = {
     "global": queues.GLOBAL_CAPTURE,
@@ -28,24 +26,8 @@ def new_pool_handle() -> tuple[int, int]:
     return 0, next(_pool_numbers)
 
 
-class _Pool:
-    """The memory that a capture has allocated, which stays until its graph has gone."""
-
-    def __init__(self) -> None:
-        self._freed: list[Allocation] = []
-        weakref.finalize(self, _free_all, self._freed).atexit = False
-
-    def keep(self, allocation: Allocation) -> None:
-        self._freed.append(allocation)
-
-
-def _free_all(allocations: list[Allocation]) -> None:
-    for allocation in allocations:
-        DEVICE.free(allocation)
-
-
 # Graphs that share a pool may pass each other tensors that the program has dropped.
-_pools: weakref.WeakValueDictionary[tuple[int, int], _Pool] = weakref.WeakValueDictionary()
+_pools: weakref.WeakValueDictionary[tuple[int, int], GraphPool] = weakref.WeakValueDictionary()
 
 
 @cuda_call
@@ -57,7 +39,6 @@ class TorchGraph:
     def __init__(self, keep_graph: bool = False) -> None:
         self._executable: GraphExec | None = None
         self._queue: Queue | None = None  # that of its capture
-        self._pool: _Pool | None = None
         self._pool_handle = new_pool_handle()
 
     @cuda_call
@@ -72,11 +53,10 @@ class TorchGraph:
             raise RuntimeError("CUDA graphs must be captured on a non-default stream.")
         if capture_error_mode not in _MODES:
             raise RuntimeError(f"Unknown capture error mode {capture_error_mode!r}")
-        capture_calls.begin_in_graph(context, queue, Graph(), 0, 0, 0, _MODES[capture_error_mode])
-        self._queue = queue
         self._pool_handle = tuple(pool) if pool else self._pool_handle
-        self._pool = _pools.setdefault(self._pool_handle, _Pool())
-        ALLOCATOR.graph_pools[queue.capture] = weakref.ref(self._pool)
+        graph = Graph(pool=_pools.setdefault(self._pool_handle, GraphPool()))
+        capture_calls.begin_in_graph(context, queue, graph, 0, 0, 0, _MODES[capture_error_mode])
+        self._queue = queue
 
     @cuda_call
     def capture_end(self) -> None:
@@ -84,7 +64,6 @@ class TorchGraph:
         if queue is not self._queue or queue.capture is None:
             raise RuntimeError("Capture must end on the same stream it began on.")
         graph = queue.capture.graph
-        del ALLOCATOR.graph_pools[queue.capture]
         capture_calls.end(own_context(), queue, 0)
         self._executable = GraphExec(graph, 0, in_order(graph))
 
@@ -96,7 +75,6 @@ class TorchGraph:
 
     def reset(self) -> None:
         self._executable = None
-        self._pool = None
 
     def pool(self) -> tuple[int, int]:
         return self._pool_handle

@@ -5,7 +5,7 @@ import uuid
 from typing import Any
 
 from redlab.hosts.emulated import DEVICE
-from redlab.hosts.torch.caching_allocator import ALLOCATOR
+from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.model.gpus import WARP_LANES
 from redlab.runtime import sessions
 

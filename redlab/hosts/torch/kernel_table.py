@@ -11,9 +11,9 @@ from typing import Any
 import torch
 from torch._decomp import decomposition_table
 
+from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.torch import services, tensor_copies
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.cuda_errors import lack
 from redlab.hosts.torch.operands import Tensor
 from redlab.hosts.torch.operator_facts import OperatorFacts
 from redlab.hosts.torch.operators import run_operator

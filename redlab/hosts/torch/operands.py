@@ -8,9 +8,9 @@ import torch
 
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.native.handles import Queue
+from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.caching_allocator import ALLOCATOR
-from redlab.hosts.torch.cuda_errors import lack
+from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.model.arrays import Array
 from redlab.model.footprints import Offsets, Touch, strided_runs
 from redlab.model.global_memory import Allocation, HostLine, zeroed

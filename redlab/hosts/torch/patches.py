@@ -1,6 +1,7 @@
 """Put the emulated GPU in PyTorch's way, and take it out again.
 
-PyTorch's private names are used here, in support/, in compiling.py and in extensions.py. The names
+PyTorch's private names are used here, in support/, and in dynamo.py, inductor.py and
+extensions.py. The names
 under `torch._C` are replaced where possible, so that a function which was imported from
 `torch.cuda` before a block, or during one, does the right thing at all times.
 """
@@ -17,11 +18,11 @@ import torch
 from redlab._support.patching import SharedPatches
 from redlab.hosts import host_addresses
 from redlab.hosts.libraries import require_release
+from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.torch import cuda_graphs, device_queries, torch_streams
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.caching_allocator import ALLOCATOR
 from redlab.hosts.torch.cpu_tensors import set_patterns
-from redlab.hosts.torch.cuda_errors import lack
+from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.hosts.torch.kernel_table import VIEWS, cuda_kernels
 from redlab.hosts.torch.operands import array_on_device
 from redlab.hosts.torch.services import SERVICES
@@ -130,7 +131,7 @@ def _device_replacements() -> list[Patch]:
         (cuda, "_initialized", True),
         (cuda, "_cached_device_count", 1),
         (cuda, "_exchange_device", _exchange_device),
-        (cuda, "_maybe_exchange_device", _exchange_device),
+        (cuda, "_maybe_exchange_device", lambda index: _exchange_device(index)),  # Dynamo wants two
         (cuda, "_get_device_properties", device_queries.properties),
         (cuda, "_cudart", runtime),
         (cuda, "default_generators", (backend.default_generator(),)),
@@ -216,7 +217,11 @@ def _replacements() -> list[Patch]:
 _emulation = SharedPatches(_replacements, around=_in_cudas_place)
 
 
-def patches() -> contextlib.AbstractContextManager[None]:
+def require_supported() -> None:
     require_release("PyTorch", torch.__version__, RELEASES)
     _prepared_backend()
+
+
+def patches() -> contextlib.AbstractContextManager[None]:
+    require_supported()
     return _emulation()

@@ -6,7 +6,7 @@ import numpy as np
 
 from redlab.hosts.emulated import DEVICE
 from redlab.hosts.torch import torch_streams
-from redlab.hosts.torch.caching_allocator import ALLOCATOR
+from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.runtime.boxes import Box, BoxExtent, Waiting
 
 

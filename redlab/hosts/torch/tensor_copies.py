@@ -12,7 +12,7 @@ from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.stream_work import StreamWork
 from redlab.hosts.torch import torch_streams
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.cpu_tensors import paint_unwritten, pageable_operand_of
+from redlab.hosts.torch.cpu_tensors import pageable_operand_of, paint_unwritten
 from redlab.hosts.torch.cuda_graphs import capture
 from redlab.hosts.torch.operands import Operand, Tensor, operand_of, pinned_operand_of
 from redlab.runtime import host_findings

@@ -11,10 +11,10 @@ from redlab.hosts.native import queues
 from redlab.hosts.native.api import stream_calls
 from redlab.hosts.native.handles import CudaEvent, Queue
 from redlab.hosts.native.own_process import own_context
+from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.native.status_codes import CallRefusal, Status
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.caching_allocator import ALLOCATOR
-from redlab.hosts.torch.cuda_errors import cuda_call, lack
+from redlab.hosts.torch.cuda_calls import ALLOCATOR, cuda_call
 
 CUDA_DEVICE_TYPE = 1  # c10::DeviceType::CUDA
 

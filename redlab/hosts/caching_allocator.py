@@ -1,21 +1,22 @@
-"""The memory of CUDA tensors, and the rules of PyTorch's caching allocator for using it again.
+"""The memory of PyTorch's tensors and of CuPy's arrays, and their rules for using it again.
 
-That allocator gives a freed block to the next allocation in the block's own stream, and waits only
+Each has an allocator that gives a freed block to the next allocation in the block's own stream, and waits only
 for the streams that `record_stream` has named. Here each storage has an allocation of its own, so
 that nothing hides an overrun, and what the real allocator might do is reported.
 """
 
 import collections
+import functools
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from redlab.hosts import reporting
 from redlab.hosts.emulated import DEVICE
-from redlab.hosts.native.handles import Queue
+from redlab.hosts.native.handles import GraphPool, Queue
 from redlab.hosts.native.own_process import own_context
 from redlab.model.global_memory import Allocation, Bytes, HostLine, zeroed
 from redlab.runtime import host_findings, sessions
@@ -32,7 +33,7 @@ class CachedBlock:
     allocation: Allocation
     home: Stream  # the one that it was allocated in
     recorded: tuple[Stream, ...] = ()
-    graph_pool: "weakref.ref[Any] | None" = None  # of the graph whose capture allocated it
+    graph_pool: weakref.ref[GraphPool] | None = None  # of the graph whose capture allocated it
     is_address_known: bool = False  # to Python or to a graph, which may use it after the free
 
 
@@ -43,11 +44,12 @@ class _EarlyFree(NamedTuple):
 
 
 class CachingAllocator:
-    def __init__(self) -> None:
+    def __init__(self, out_of_memory: Callable[[int, int], Exception]) -> None:
+        """`out_of_memory` gives the library's error, from the bytes asked for and the GPU's."""
+        self._out_of_memory = out_of_memory
         self.blocks: dict[int, CachedBlock] = {}  # by address
         self.used_bytes = 0
         self.most_used_bytes = 0
-        self.graph_pools: dict[object, weakref.ref[Any]] = {}  # by the capture that is under way
         self._early_frees: list[_EarlyFree] = []
         self._spare: collections.deque[Allocation] = collections.deque(maxlen=_MOST_SPARE)
 
@@ -55,7 +57,9 @@ class CachingAllocator:
         """Memory that was never written."""
         line = calling_line()
         if size > _LARGE_BYTES:
-            _require_room(size)
+            total = sessions.current_gpu().memory_bytes
+            if size > total - DEVICE.memory.used_bytes:
+                raise self._out_of_memory(size, total)
         with DEVICE.lock:
             allocation = self._take_spare(size, line) or DEVICE.memory.new_allocation(size, line)
             allocation.has_lazy_record = True
@@ -76,7 +80,7 @@ class CachingAllocator:
         allocation = block.allocation
         self.used_bytes -= allocation.size
         if pool := block.graph_pool and block.graph_pool():
-            pool.keep(allocation)
+            pool.keep(functools.partial(DEVICE.free, allocation))
             return
         line = calling_line()
         if DEVICE.streams_by_handle and not block.graph_pool:
@@ -116,7 +120,7 @@ class CachingAllocator:
         self.used_bytes += allocation.size
         self.most_used_bytes = max(self.most_used_bytes, self.used_bytes)
         if queue.capture:
-            block.graph_pool = self.graph_pools.get(queue.capture)
+            block.graph_pool = weakref.ref(queue.capture.graph.pool)
         elif self._early_frees:
             self._report_reuse(block)
         return allocation
@@ -155,15 +159,3 @@ def _as_new(allocation: Allocation) -> Allocation:
     allocation.source = None
     allocation.version += 1
     return allocation
-
-
-def _require_room(size: int) -> None:
-    total = sessions.current_gpu().memory_bytes
-    if size > total - DEVICE.memory.used_bytes:
-        raise torch.OutOfMemoryError(
-            f"CUDA out of memory. Tried to allocate {size / 2**30:.2f} GiB."
-            f" GPU 0 has a total capacity of {total / 2**30:.2f} GiB"
-        )
-
-
-ALLOCATOR = CachingAllocator()

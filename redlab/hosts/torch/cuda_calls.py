@@ -1,19 +1,17 @@
-"""Raise what PyTorch would where CUDA refuses a call, and report what the checker lacks."""
+"""The emulated GPU's calls and its allocator, with the errors that PyTorch would raise."""
 
 import functools
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import torch
 
+from redlab.hosts.caching_allocator import CachingAllocator
 from redlab.hosts.native import headers
 from redlab.hosts.native.own_process import own_context
-from redlab.hosts.native.refused_calls import report_lack
-from redlab.hosts.native.status_codes import CallRefusal, Lack
+from redlab.hosts.native.status_codes import CallRefusal
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_SCRIPT_STOPS = "the call raises an error, so the rest of the program may not have run"
 
 
 def cuda_call(function: F) -> F:
@@ -34,8 +32,11 @@ def cuda_call(function: F) -> F:
     return cast(F, call)
 
 
-def lack(feature: str) -> NoReturn:
-    """Leave the run incomplete, even if the program catches the error."""
-    message = f"the checker lacks {feature}"
-    report_lack("the call", Lack(message, _SCRIPT_STOPS))
-    raise NotImplementedError(message)
+def _out_of_memory(size: int, total: int) -> Exception:
+    return torch.OutOfMemoryError(
+        f"CUDA out of memory. Tried to allocate {size / 2**30:.2f} GiB."
+        f" GPU 0 has a total capacity of {total / 2**30:.2f} GiB"
+    )
+
+
+ALLOCATOR = CachingAllocator(_out_of_memory)

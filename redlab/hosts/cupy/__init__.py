@@ -1,0 +1,1 @@
+"""CuPy, whose calls of CUDA go to the same stand-ins as those of a native program."""

@@ -1,1 +1,0 @@
-def patches(): raise ImportError
