@@ -16,6 +16,7 @@ def once(function: F) -> F:
     cached = functools.cache(function)
     lock = threading.RLock()
 
+    @functools.cache  # so that only a miss takes the lock
     @functools.wraps(function)
     def wrapper(*args: Any) -> Any:
         with lock:

@@ -16,6 +16,7 @@ import numpy as np
 
 from redlab.hosts import reporting
 from redlab.hosts.emulated import DEVICE
+from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import GraphPool, Queue
 from redlab.hosts.native.own_process import own_context
 from redlab.model.global_memory import Allocation, Bytes, HostLine, zeroed
@@ -34,7 +35,7 @@ class CachedBlock:
     home: Stream  # the one that it was allocated in
     recorded: tuple[Stream, ...] = ()
     graph_pool: weakref.ref[GraphPool] | None = None  # of the graph whose capture allocated it
-    is_address_known: bool = False  # to Python or to a graph, which may use it after the free
+    is_address_known: bool = False  # to Python, which may use it after the free
 
 
 class _EarlyFree(NamedTuple):
@@ -52,6 +53,10 @@ class CachingAllocator:
         self.most_used_bytes = 0
         self._early_frees: list[_EarlyFree] = []
         self._spare: collections.deque[Allocation] = collections.deque(maxlen=_MOST_SPARE)
+
+    @functools.cached_property
+    def _context(self) -> Context:
+        return own_context()
 
     def allocate(self, size: int, queue: Queue) -> Allocation:
         """Memory that was never written."""
@@ -82,13 +87,15 @@ class CachingAllocator:
         if pool := block.graph_pool and block.graph_pool():
             pool.keep(functools.partial(DEVICE.free, allocation))
             return
-        line = calling_line()
-        if DEVICE.streams_by_handle and not block.graph_pool:
+        context = self._context
+        is_reachable = block.is_address_known or context.has_graphs or context.has_launched
+        line = calling_line() if is_reachable or DEVICE.streams_by_handle else None
+        if line and DEVICE.streams_by_handle and not block.graph_pool:
             self._note_other_streams(block, line)
         DEVICE.free(allocation, line)
-        repeats = own_context().repeats
-        if repeats and allocation in repeats.allocations and not block.is_address_known:
-            self._spare.append(allocation)
+        if context.has_launched and not (block.is_address_known or context.has_graphs):
+            if context.repeats and allocation in context.repeats.allocations:
+                self._spare.append(allocation)
 
     def record_stream(self, address: int, stream: Stream) -> None:
         if (block := self.blocks.get(address)) and stream not in block.recorded:
@@ -118,7 +125,8 @@ class CachingAllocator:
         block = CachedBlock(DEVICE.memory.add(allocation), queue.stream)
         self.blocks[allocation.address] = block
         self.used_bytes += allocation.size
-        self.most_used_bytes = max(self.most_used_bytes, self.used_bytes)
+        if self.used_bytes > self.most_used_bytes:
+            self.most_used_bytes = self.used_bytes
         if queue.capture:
             block.graph_pool = weakref.ref(queue.capture.graph.pool)
         elif self._early_frees:
@@ -133,8 +141,7 @@ class CachingAllocator:
         for allocation in tuple(self._spare):
             if allocation.size == size and allocation.made_at == line:
                 self._spare.remove(allocation)
-                if not own_context().has_graphs:
-                    return _as_new(allocation)
+                return _as_new(allocation)
         return None
 
     def _note_other_streams(self, block: CachedBlock, line: HostLine) -> None:

@@ -13,7 +13,7 @@ from redlab.model.global_memory import Allocation, GlobalMemory, HostLine
 Offsets = NDArray[np.int64]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Touch:
     """Runs of bytes that were all accessed in one way. The runs are sorted, and do not overlap."""
 

@@ -53,7 +53,7 @@ class HostSide(Protocol):
         """Hand over these runs of bytes, which the device has written."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Allocation:
     address: int  # on the device
     data: Bytes
@@ -114,7 +114,7 @@ def zeroed(size: int) -> Bytes:
         # NumPy would ask for huge pages, so that each touch costs megabytes.
         return np.ndarray(size, np.uint8, memoryview(_anonymous_pages(size)))
     room = bytearray(size + ALIGNMENT)
-    skip = -address_of(np.frombuffer(room, np.uint8)) % ALIGNMENT
+    skip = -ctypes.addressof(ctypes.c_char.from_buffer(room)) % ALIGNMENT
     return np.ndarray(size, np.uint8, memoryview(room), skip)
 
 

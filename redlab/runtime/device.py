@@ -245,10 +245,20 @@ class Device:
             note_writes(touches)
             self._enqueue(what, stream, touches)
 
-    def note_library_kernel(self, what: str, stream: Stream, touches: Sequence[Touch]) -> None:
+    def note_library_kernel(
+        self, what: str, stream: Stream, touches: Sequence[Touch], line: HostLine
+    ) -> None:
         """Queue work that the CPU has just done in a kernel's place. The caller holds `lock`."""
         note_writes(touches)
-        self._streams.note_release(stream, self._enqueue(what, stream, touches))
+        if self._hazards.is_alone(stream) and not any(t.allocation.is_on_host for t in touches):
+            # The usual case, which is most of what an operator on small tensors costs
+            number, before = self._streams.enqueue(stream)
+            work = DeviceWork(what, stream, number, line, before)
+            for touch in touches:
+                self._hazards.add(work, touch)
+        else:
+            before = self._enqueue(what, stream, touches)
+        self._streams.note_release(stream, before)
 
     def _move(self, target: Box, source: Box) -> None:
         target.data[...] = source.data

@@ -45,11 +45,16 @@ class Hazards:
 
     def __init__(self) -> None:
         self._queues: dict[Allocation, dict[tuple[Stream, bool], _Queue]] = {}
+        self._streams: set[Stream] = set()  # that have had any since the last `clear`
         # Not every write by the host is seen, so pinned bytes are also compared when a copy ends.
         self._checksums: dict[Allocation, dict[Hashable, tuple[Pending, int]]] = {}
 
     def is_pending(self, allocation: Allocation) -> bool:
         return allocation in self._queues
+
+    def is_alone(self, stream: Stream) -> bool:
+        """Whether all accesses are in this stream, so that its next can race with none."""
+        return not self._streams or (len(self._streams) == 1 and stream in self._streams)
 
     def conflicts(self, touch: Touch, before: Clock) -> Iterator[tuple[Pending, int]]:
         """The accesses outside `before` that race with this one, each with a byte in common."""
@@ -72,7 +77,10 @@ class Hazards:
 
     def add(self, work: DeviceWork, touch: Touch) -> None:
         queues = self._queues.setdefault(touch.allocation, {})
-        queue = queues.setdefault((work.stream, touch.is_write), {})
+        queue = queues.get((work.stream, touch.is_write))
+        if queue is None:
+            queue = queues[work.stream, touch.is_write] = {}
+            self._streams.add(work.stream)
         # Whatever races with an access also races with its repeat, so a loop leaves one entry.
         key = (
             work.queued_at,
@@ -127,6 +135,7 @@ class Hazards:
 
     def clear(self) -> None:
         self._queues.clear()
+        self._streams.clear()
 
     def forget(self, allocation: Allocation) -> None:
         """Forget the accesses to an allocation that is freed, since freeing waits for them."""

@@ -63,7 +63,9 @@ class Context:
         self.limits = Limits()
         self.stop = threading.Event()  # ends the launch that is running
         self.captures: list[Capture] = []
-        self.has_graphs = False  # which keep addresses
+        # Graphs, and native code, may keep an address after its memory has been freed.
+        self.has_graphs = False
+        self.has_launched = False
         self.pools: dict[Allocation, MemoryPool] = {}  # of each allocation that is from one
         self.output: list[str] = []  # what kernels have printed since the host last waited
         self.nvrtc_sources: dict[int, tuple[str, str]] = {}  # each program's name and text

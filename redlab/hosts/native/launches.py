@@ -132,6 +132,7 @@ def _status_for(reason: str) -> int:
 
 
 def run_launch(context: Context, raw: RawLaunch, stream: Stream) -> None:
+    context.has_launched = True
     line = calling_line()
     stack_bytes = context.limits.by_number.get(STACK_LIMIT, 0)
     key = raw, stack_bytes, tuple(session.options for session in sessions.require_receivers())

@@ -63,7 +63,7 @@ def _compile(target: Path) -> None:
         draft = Path(folder, target.name)
         command = [
             host_compiler_program(),
-            *("-std=c++20", "-O1", "-w", "-shared", "-fPIC", "-fvisibility=hidden"),
+            *("-std=c++20", "-O2", "-w", "-shared", "-fPIC", "-fvisibility=hidden"),
             *(f"-I{home / 'include'}", f"-I{python_headers}", str(SUPPORT / "backend.cpp")),
             *(f"-L{home / 'lib'}", *_LIBRARIES, "-o", str(draft)),
         ]

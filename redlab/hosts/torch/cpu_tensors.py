@@ -8,7 +8,7 @@ import torch
 from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.operands import Operand, Tensor
 from redlab.model.empty_arrays import find_pattern, pattern_for
-from redlab.model.global_memory import Allocation, host_bytes
+from redlab.model.global_memory import Allocation, host_bytes, zeroed
 from redlab.model.tensors import as_dtype
 from redlab.model.unwritten import MOST_RECORDED_BYTES
 from redlab.runtime.host_findings import calling_line
@@ -18,6 +18,7 @@ _PATTERNED = {
     getattr(torch, name): as_dtype(name)
     for name in "float64 float32 float16 bfloat16 int64 int32 int16 int8 uint8".split()
 }
+_PAGEABLE = Allocation(0, zeroed(0), None, is_on_host=True, is_pageable=True)  # and all written
 
 
 def set_patterns(backend: Any) -> None:
@@ -25,15 +26,16 @@ def set_patterns(backend: Any) -> None:
     backend.set_patterns(periods, MOST_RECORDED_BYTES)
 
 
-def pageable_operand_of(tensor: Tensor) -> Operand:
+def pageable_operand_of(tensor: Tensor, is_read: bool) -> Operand:
     """One end of a copy, in the host's ordinary memory."""
     address, start, size, is_dense = load_backend().locate(tensor)
-    data = host_bytes(address, tensor.untyped_storage().nbytes())
-    allocation = Allocation(address, data, None, is_on_host=True, is_pageable=True)
+    allocation = _PAGEABLE
     dtype = _PATTERNED.get(tensor.dtype)
-    if dtype is not None and data.size <= MOST_RECORDED_BYTES and data.size % dtype.itemsize == 0:
+    total = tensor.untyped_storage().nbytes()
+    if is_read and dtype is not None and total <= MOST_RECORDED_BYTES and total % dtype.itemsize == 0:
+        data = host_bytes(address, total)
         if (undefined := find_pattern(data, dtype)) is not None:
-            allocation.defined = ~undefined
+            allocation = Allocation(address, data, ~undefined, is_on_host=True, is_pageable=True)
             allocation.origin = f"the CPU tensor that is copied at line {calling_line().number}"
     return Operand(tensor, allocation, start, size, is_dense)
 

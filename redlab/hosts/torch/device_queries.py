@@ -9,6 +9,9 @@ from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.model.gpus import WARP_LANES
 from redlab.runtime import sessions
 
+_KINDS_OF_BYTES = ("allocated", "active", "requested", "reserved")
+_OTHER_KINDS = ("allocation", "active", "segment", "inactive_split", "inactive_split_bytes")
+
 
 def properties(index: int = 0) -> Any:
     gpu = sessions.current_gpu()
@@ -47,9 +50,15 @@ def free_and_total_bytes(index: int = 0) -> tuple[int, int]:
 
 def memory_statistics(index: int = 0) -> dict[str, Any]:
     """The bytes of the tensors themselves. A real allocator rounds them up, and reserves more."""
-    used = {"all": {"current": ALLOCATOR.used_bytes, "peak": ALLOCATOR.most_used_bytes}}
-    kinds = ("allocated_bytes", "active_bytes", "requested_bytes", "reserved_bytes")
-    return dict.fromkeys(kinds, used) | {"allocation": {"all": {"current": len(ALLOCATOR.blocks)}}}
+    unknown = dict.fromkeys(("current", "peak", "allocated", "freed"), 0)
+    used = unknown | {"current": ALLOCATOR.used_bytes, "peak": ALLOCATOR.most_used_bytes}
+    pools = dict.fromkeys(("all", "small_pool", "large_pool"), unknown)
+    return {
+        **{f"{kind}_bytes": pools | {"all": used} for kind in _KINDS_OF_BYTES},
+        **dict.fromkeys(_OTHER_KINDS, pools),
+        **dict.fromkeys(("oversize_allocations", "oversize_segments"), unknown),
+        **dict.fromkeys(("num_ooms", "num_alloc_retries"), 0),
+    }
 
 
 def reset_peak(index: int = 0) -> None:

@@ -17,6 +17,7 @@ from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.operands import Tensor
 from redlab.hosts.torch.operator_facts import OperatorFacts
 from redlab.hosts.torch.operators import run_operator
+from redlab.hosts.torch.recurrent_cells import CELLS
 
 Kernel = Callable[[list[Any]], Any]
 
@@ -145,6 +146,7 @@ _OWN: dict[str, Callable[..., Any]] = {
     "_use_cudnn_ctc_loss.Tensor": lambda *arguments: False,
     "_use_miopen_ctc_loss": lambda *arguments: False,
     "_use_miopen_ctc_loss.Tensor": lambda *arguments: False,
+    **CELLS,
     **_PRODUCTS,
     **{f"{name}_out": _into_last(product) for name, product in _PRODUCTS.items()},
 }

@@ -21,6 +21,7 @@ Tensor = Any
 
 _NOTHING = Allocation(0, zeroed(0), None)  # where the tensors with no elements lie
 _WIDEST_WORD = 8
+_FEW_BYTES = 1 << 16
 
 
 class Operand:
@@ -41,7 +42,8 @@ class Operand:
         if self.is_dense:
             return Touch(self.allocation, *_one_run(self.start, self.size), is_write)
         tensor = self.on_cpu
-        runs = strided_runs(self.start, tensor.shape, self._strides(), tensor.itemsize)
+        find = _few_runs if self.size < _FEW_BYTES else strided_runs
+        runs = find(self.start, tensor.shape, self._strides(), tensor.itemsize)
         return Touch(self.allocation, *runs, is_write)
 
     def as_array(self, dtype: np.dtype) -> Array:
@@ -92,8 +94,12 @@ class Operand:
         strides = *self._strides(), width
         return np.ndarray(shape, f"u{width}", self.allocation.defined, self.start, strides)
 
-    def _strides(self) -> list[int]:
-        return [stride * self.on_cpu.itemsize for stride in self.on_cpu.stride()]
+    def _strides(self) -> tuple[int, ...]:
+        itemsize = self.on_cpu.itemsize
+        return tuple([stride * itemsize for stride in self.on_cpu.stride()])
+
+
+_few_runs = functools.lru_cache(maxsize=256)(strided_runs)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -137,10 +143,10 @@ def array_on_device(value: Any) -> Array | None:
 def adopt(result: Tensor, queue: Queue, line: HostLine) -> tuple[Tensor, Operand]:
     """Turn the result of a CPU kernel into a CUDA tensor, without a copy."""
     backend = load_backend()
-    if result.layout is not torch.strided or result.is_quantized or result.is_nested:
-        lack("sparse, nested and quantized CUDA tensors")
     owned = backend.bytes_to_adopt(result)
     if owned is None:
+        if result.layout is not torch.strided or result.is_quantized or result.is_nested:
+            lack("sparse, nested and quantized CUDA tensors")
         return adopt(result.clone(), queue, line)
     buffer, host_address, start, size, is_dense = owned
     allocation = _NOTHING

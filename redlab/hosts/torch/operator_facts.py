@@ -22,7 +22,7 @@ class OperatorFacts:
         """`full_name` is as in "add.Tensor"."""
         self.name, _, overload = full_name.partition(".")
         self.overload = getattr(getattr(torch.ops.aten, self.name), overload or "default")
-        self.what = f"the operator {self.name}"
+        self.what = "item()" if self.name == "_local_scalar_dense" else f"the operator {self.name}"
         schema = self.overload._schema
         tags = self.overload.tags
         arguments = schema.arguments

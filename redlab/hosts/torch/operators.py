@@ -15,6 +15,7 @@ from redlab.hosts.torch.cuda_graphs import capture
 from redlab.hosts.torch.operands import Operand, Tensor, adopt, operand_of
 from redlab.hosts.torch.operator_facts import OperatorFacts
 from redlab.hosts.torch.unwritten_values import Spread, UnwrittenInput
+from redlab.model.global_memory import HostLine
 from redlab.runtime.host_findings import calling_line
 from redlab.runtime.work_clocks import Stream
 
@@ -71,13 +72,13 @@ class _Call:
             raise RuntimeError(_MIXED_DEVICES)
 
     def makes_host_wait(self) -> bool:
-        """Whether the host needs a value or a count that the GPU computes."""
+        """Of an operator whose result may be shaped by data: whether the host needs a count or a value."""
         facts = self.facts
         if facts.takes_masks:
             on_gpu = (each for place, each in self.reads if place in facts.index_places)
             return any(each.on_cpu.dtype in _MASK_TYPES for each in on_gpu)
-        size_place = facts.place_of("output_size") if facts.is_shaped_by_data else None
-        return facts.is_shaped_by_data and (size_place is None or self.arguments[size_place] is None)
+        size_place = facts.place_of("output_size")
+        return size_place is None or self.arguments[size_place] is None
 
     def evaluate(self) -> tuple[Any, ...]:
         facts = self.facts
@@ -105,17 +106,18 @@ class _Call:
                 self.arguments[place].resize_(trial[place].shape)
         return results
 
-    def finish(self, new: list[Operand], stream: Stream) -> None:
+    def finish(self, new: list[Operand], stream: Stream, line: HostLine) -> None:
         """Note what has been written, the `new` results included, and queue the work."""
         outputs = new + self.writes
         if self._unwritten:
             unwritten_values.note_outputs(self.facts, self._unwritten, self._spread, outputs)
         else:
             for operand in outputs:
-                operand.note_written()
+                if operand.allocation.defined is not None:
+                    operand.note_written()
         touches = [operand.touch(False) for _, operand in self.reads if operand.size]
         touches += [operand.touch(True) for operand in outputs if operand.size]
-        DEVICE.note_library_kernel(self.facts.what, stream, touches)
+        DEVICE.note_library_kernel(self.facts.what, stream, touches, line)
 
     def _run(self, arguments: list[Any], seed: int | None) -> tuple[Any, ...]:
         if self.facts.generator_place is not None:
@@ -131,20 +133,21 @@ class _Call:
 def run_operator(facts: OperatorFacts, given: list[Any]) -> Any:
     call = _Call(facts, given)
     queue = torch_streams.current_queue()
-    waits = call.makes_host_wait()
+    waits = (facts.is_shaped_by_data or facts.takes_masks) and call.makes_host_wait()
     if waits and queue.capture:
         torch_streams.wait_for_stream(queue.handle)  # which raises
+    line = calling_line()
     new: list[Operand] = []
     with DEVICE.lock:
         results = call.shaped_results() if queue.capture else call.evaluate()
         if facts.unread_places:
             _follow_resizing(call, given)
         returned = [
-            _on_gpu(result, queue, new) if place is None else given[place]
+            _on_gpu(result, queue, line, new) if place is None else given[place]
             for result, place in zip(results, facts.returned_places, strict=True)
         ]
         if not queue.capture:
-            call.finish(new, queue.stream)
+            call.finish(new, queue.stream, line)
     if queue.capture:
         for operand in new:
             operand.note_written(except_for=torch.ones(operand.on_cpu.shape, dtype=torch.bool))
@@ -167,7 +170,7 @@ class _OperatorWork(StreamWork):
         report_freed(call.facts.what, [operand.allocation for operand in operands])
         with DEVICE.lock:
             load_backend().below_autograd(self._overwrite_results)
-            load_backend().below_autograd(lambda: call.finish(self.results, stream))
+            load_backend().below_autograd(lambda: call.finish(self.results, stream, calling_line()))
 
     def _overwrite_results(self) -> None:
         fresh = _new_tensors(self.call.facts, self.call.evaluate())
@@ -175,12 +178,12 @@ class _OperatorWork(StreamWork):
             operand.on_cpu.copy_(tensor)
 
 
-def _on_gpu(result: Any, queue: Queue, new: list[Operand]) -> Any:
+def _on_gpu(result: Any, queue: Queue, line: HostLine, new: list[Operand]) -> Any:
     if isinstance(result, torch.Tensor):
-        tensor, operand = adopt(result, queue, calling_line())
+        tensor, operand = adopt(result, queue, line)
         new.append(operand)
         return tensor
-    return [_on_gpu(item, queue, new) for item in result] if type(result) is list else result
+    return [_on_gpu(item, queue, line, new) for item in result] if type(result) is list else result
 
 
 def _follow_resizing(call: _Call, given: list[Any]) -> None:

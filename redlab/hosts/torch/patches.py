@@ -10,6 +10,7 @@ import atexit
 import contextlib
 import functools
 import types
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -24,7 +25,9 @@ from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.cpu_tensors import set_patterns
 from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.hosts.torch.kernel_table import VIEWS, cuda_kernels
+from redlab.hosts.torch.legacy_types import legacy_types
 from redlab.hosts.torch.operands import array_on_device
+from redlab.hosts.torch.recurrent_cells import CELLS
 from redlab.hosts.torch.services import SERVICES
 from redlab.hosts.torch.torch_streams import CUDA_DEVICE_TYPE
 from redlab.model import tensors
@@ -77,9 +80,14 @@ def _in_cudas_place() -> Iterator[None]:
     backend = _prepared_backend()
     has_real_gpu = backend.has_real_gpu()
     backend.open(_kernels(), VIEWS)
+    cells = torch._C._dispatch_library("IMPL", "aten", "")
     try:
+        with warnings.catch_warnings(action="ignore"):  # that a kernel is replaced
+            for name, cell in CELLS.items():
+                cells.impl(name, "AutogradCUDA", cell, False)
         yield
     finally:
+        cells.reset()
         ALLOCATOR.forget_early_frees()
         # Tensors that outlive the block still work, unless a real GPU needs its place back.
         backend.close(bool(ALLOCATOR.blocks) and not has_real_gpu)
@@ -210,8 +218,31 @@ def _data_ptr(tensor: Any) -> int:
     return address
 
 
+def _cpu_build_replacements() -> list[Patch]:
+    set_default_type = torch._C._set_default_tensor_type
+
+    def set_default_unless_cuda(kind: Any) -> None:
+        if getattr(kind, "is_cuda", False) is True:
+            lack("set_default_tensor_type on PyTorch's CPU build; use set_default_device")
+        set_default_type(kind)
+
+    return [
+        (torch.backends.cuda, "is_built", lambda: True),
+        # Inductor imports these two if CUDA is built.
+        (torch._C, "_cuda_CUDAAllocator_AllocatorState", object),
+        (torch._C, "_set_cached_tensors_enabled", _succeed),
+        (torch._C, "_set_default_tensor_type", set_default_unless_cuda),
+        *((torch.cuda, name, kind) for name, kind in legacy_types().items()),
+    ]
+
+
 def _replacements() -> list[Patch]:
-    return [*_device_replacements(), *_stream_replacements(), *_tensor_replacements()]
+    return [
+        *_device_replacements(),
+        *_stream_replacements(),
+        *_tensor_replacements(),
+        *(() if torch._C._has_cuda else _cpu_build_replacements()),
+    ]
 
 
 _emulation = SharedPatches(_replacements, around=_in_cudas_place)

@@ -1,5 +1,6 @@
 """What PyTorch's C++ asks of the emulated GPU, by the names that support/cuda_device.h uses."""
 
+import sys
 import types
 
 import numpy as np
@@ -11,7 +12,12 @@ from redlab.runtime.boxes import Box, BoxExtent, Waiting
 
 
 def allocate(size: int, stream: int) -> int:
-    return ALLOCATOR.allocate(size, torch_streams.queue_of(stream)).address
+    allocation = ALLOCATOR.allocate(size, torch_streams.queue_of(stream))
+    # `make_graphed_callables` warms up on empty gradients, and drops the results.
+    caller = sys._getframe().f_back
+    if caller and caller.f_globals.get("__name__") == "torch.cuda.graphs":
+        allocation.defined = None
+    return allocation.address
 
 
 def record_stream(address: int, stream: int) -> None:

@@ -69,7 +69,7 @@ def copy(target: Tensor, source: Tensor, non_blocking: bool) -> Tensor:
     what = "on the device" if target.is_cuda and source.is_cuda else "to the host"
     if not source.is_cuda:
         what = "to the device"
-    work = _TensorCopy(f"a copy {what}", _end(target), _end(source))
+    work = _TensorCopy(f"a copy {what}", _end(target, is_read=False), _end(source, is_read=True))
     queue = torch_streams.current_queue()
     # Into pageable memory, even a copy that does not block has ended when the call returns.
     waits = not (target.is_cuda and source.is_cuda or non_blocking)
@@ -83,9 +83,9 @@ def copy(target: Tensor, source: Tensor, non_blocking: bool) -> Tensor:
     return target
 
 
-def _end(tensor: Any) -> Operand:
+def _end(tensor: Any, is_read: bool) -> Operand:
     if tensor.is_cuda:
         return operand_of(tensor)
     if tensor.device.type != "cpu" or tensor.layout is not torch.strided:
         raise RuntimeError(f"cannot copy between cuda:0 and a {tensor.layout} {tensor.device} tensor")
-    return pinned_operand_of(tensor) or pageable_operand_of(tensor)
+    return pinned_operand_of(tensor) or pageable_operand_of(tensor, is_read)

@@ -2,11 +2,13 @@
 
 import contextlib
 import ctypes
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
 
+from redlab.hosts.emulated import DEVICE
 from redlab.hosts.native import queues
 from redlab.hosts.native.api import stream_calls
 from redlab.hosts.native.handles import CudaEvent, Queue
@@ -137,6 +139,12 @@ class TorchStream(torch.Stream):
     def _as_parameter_(self) -> ctypes.c_void_p:
         return ctypes.c_void_p(self.stream_id)
 
+    def wait_event(self, event: Any) -> None:
+        event.wait(self)
+
+    def wait_stream(self, stream: Any) -> None:
+        self.wait_event(stream.record_event())
+
     def record_event(self, event: Any = None) -> Any:
         event = TorchEvent() if event is None else event
         event.record(self)
@@ -171,6 +179,17 @@ class TorchEvent(torch.Event):
     @property
     def cuda_event(self) -> int:
         return self.event_id
+
+    @cuda_call
+    def elapsed_time(self, end_event: Any) -> float:
+        if not (self.event_id and end_event.event_id):
+            raise ValueError("Both events must be recorded before calculating elapsed time.")
+        events = _event(self.event_id), _event(end_event.event_id)
+        if not all(event.has_timing for event in events):
+            raise ValueError("Both events must be created with argument 'enable_timing=True'.")
+        if not all(event.recorded and DEVICE.is_awaited(event.recorded) for event in events):
+            raise RuntimeError("Both events must be completed before calculating elapsed time.")
+        return math.nan  # the checker's time is no GPU's
 
     def ipc_handle(self) -> None:
         lack("events that processes share")

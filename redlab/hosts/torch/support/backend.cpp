@@ -246,8 +246,9 @@ static py::tuple locate(const at::Tensor &tensor) {
   return py::make_tuple(word(tensor.storage().data()), start, size, tensor.is_non_overlapping_and_dense());
 }
 
-// The bytes of an operator's result and where it lies, or None if another tensor has them too
+// The bytes of an operator's result and where it lies, or None unless it is dense and has them alone
 static py::object bytes_to_adopt(const at::Tensor &tensor) {
+  if (tensor.layout() != c10::kStrided || tensor.is_quantized() || tensor.is_nested()) return py::none();
   const auto &storage = tensor.storage();
   if (storage.use_count() > 1 || (storage.nbytes() && !storage.data_ptr().get_context())) return py::none();
   return py::make_tuple(StorageBytes{storage}) + locate(tensor);

@@ -35,6 +35,7 @@ struct PinnedAllocator final : c10::Allocator {
   static void release(void *address) { tell("free_pinned", word(address)); }
 
   c10::DataPtr allocate(size_t size) override {
+    TORCH_CHECK(is_open, "Pinned memory requires CUDA, and the checking() block has ended");
     void *address = size ? pointer(ask<uintptr_t>("allocate_pinned", size)) : nullptr;
     return {address, address, &release, c10::kCPU};
   }
