@@ -81,10 +81,17 @@ class _IndexTests:
         self._is_of_index: dict[Operand, bool] = dict.fromkeys((LANE, WARP, *THREAD), True)
 
     def only_writer(self, operand: Operand) -> ops.Compute | None:
+        """The arithmetic that gives a register its value. LLVM may repeat it on several paths."""
         writers = self._flow.writers([operand]) if isinstance(operand, Register) else []
-        if len(writers) == 1 and isinstance(writers[0], ops.Compute) and writers[0].guard is None:
-            return writers[0]
-        return None
+        computes = [w for w in writers if isinstance(w, ops.Compute) and w.guard is None]
+        if not computes or len(computes) < len(writers):
+            return None
+        first = computes[0]
+        is_alike = all(
+            (other.arithmetic, other.operands) == (first.arithmetic, first.operands)
+            for other in computes[1:]
+        )
+        return first if is_alike else None
 
     def of_guard(self, operation: ops.Operation) -> frozenset[_Test]:
         """Tests that every thread which runs an operation passes."""

@@ -53,6 +53,9 @@ class OperatorFacts:
         self.gives_host_value = any("Tensor" not in str(each.type) for each in schema.returns)
         self.is_shaped_by_data = any(tag in tags for tag in _SHAPED_BY_DATA)
         self.is_pointwise = torch.Tag.pointwise in tags and self.name not in _SELECTING
+        # Whether its results depend only on its tensors on the GPU, and on numbers
+        is_random = torch.Tag.nondeterministic_seeded in tags
+        self.is_pure = not (self.written_places or self.cpu_places or is_random)
         self.is_reduction = torch.Tag.reduction in tags
 
     def place_of(self, name: str) -> int | None:

@@ -9,11 +9,13 @@ from redlab.hosts.emulated import DEVICE, report_freed
 from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Queue
 from redlab.hosts.native.stream_work import StreamWork
-from redlab.hosts.torch import torch_streams, unwritten_values, wide_sums
+from redlab.hosts.torch import random_numbers, torch_streams, unwritten_values, wide_sums
 from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.cuda_graphs import capture
 from redlab.hosts.torch.operands import Operand, Tensor, adopt, operand_of
 from redlab.hosts.torch.operator_facts import OperatorFacts
+from redlab.hosts.torch.random_numbers import RandomState
+from redlab.hosts.torch.repeated_operators import LEAST_BYTES, LastOperator, cloned
 from redlab.hosts.torch.unwritten_values import Spread, UnwrittenInput
 from redlab.model.global_memory import HostLine
 from redlab.runtime.host_findings import calling_line
@@ -22,6 +24,7 @@ from redlab.runtime.work_clocks import Stream
 _MIXED_DEVICES = (
     "Expected all tensors to be on the same device, but found at least two devices, cuda:0 and cpu!"
 )
+_LAST = LastOperator()
 _MASK_TYPES = (torch.bool, torch.uint8)
 
 
@@ -45,7 +48,7 @@ class _Call:
             arguments[facts.device_place] = torch.device("cpu")
         self.generator = None
         if facts.generator_place is not None:
-            self.generator = _cuda_generator(given[facts.generator_place])
+            self.generator = random_numbers.cuda_generator(given[facts.generator_place])
 
     def _on_cpu(self, place: int, tensor: Tensor | None) -> Tensor | None:
         facts = self.facts
@@ -82,7 +85,7 @@ class _Call:
 
     def evaluate(self) -> tuple[Any, ...]:
         facts = self.facts
-        seed = self.generator and _next_seed(self.generator)
+        state = self.generator and random_numbers.take_state(self.generator, facts, self.arguments)
         self._unwritten = [
             UnwrittenInput(place, operand, mask)
             for place, operand in self.reads
@@ -91,16 +94,21 @@ class _Call:
         self._spread: Spread | None = None
         if self._unwritten:
             self._spread = unwritten_values.find_spread(
-                facts, self.arguments, self._unwritten, lambda trial: self._outputs(trial, seed)
+                facts, self.arguments, self._unwritten, lambda trial: self._outputs(trial, state)
             )
-        return self._run(self.arguments, seed)
+        elif self.reads and self.reads[0][1].size >= LEAST_BYTES and facts.is_pure:
+            inputs = [operand for _, operand in self.reads]
+            return _LAST.results(
+                facts, self.arguments, inputs, lambda: self._run(self.arguments, None)
+            )
+        return self._run(self.arguments, state)
 
     def shaped_results(self) -> tuple[Any, ...]:
         """Results of the right shapes, from a run that changes nothing."""
         trial = list(self.arguments)
         for place in self.facts.written_places:
-            trial[place] = _cloned(trial[place])
-        results = self._run(trial, self.generator and 0)
+            trial[place] = cloned(trial[place])
+        results = self._run(trial, self.generator and RandomState())
         for place in self.facts.unread_places:
             if isinstance(trial[place], torch.Tensor):
                 self.arguments[place].resize_(trial[place].shape)
@@ -119,15 +127,15 @@ class _Call:
         touches += [operand.touch(True) for operand in outputs if operand.size]
         DEVICE.note_library_kernel(self.facts.what, stream, touches, line)
 
-    def _run(self, arguments: list[Any], seed: int | None) -> tuple[Any, ...]:
-        if self.facts.generator_place is not None:
-            arguments[self.facts.generator_place] = torch.Generator().manual_seed(seed)
+    def _run(self, arguments: list[Any], state: RandomState | None) -> tuple[Any, ...]:
+        if state is not None:
+            return random_numbers.evaluate(self.facts, arguments, state)
         return wide_sums.evaluate(self.facts, arguments)
 
-    def _outputs(self, trial: list[Any], seed: int | None) -> list[Tensor]:
+    def _outputs(self, trial: list[Any], state: RandomState | None) -> list[Tensor]:
         """All that a run on other arguments writes, in the order of `finish`."""
         written = [trial[place] for place in sorted(self.facts.written_places)]
-        return _new_tensors(self.facts, self._run(trial, seed)) + _tensors_in(written)
+        return _new_tensors(self.facts, self._run(trial, state)) + _tensors_in(written)
 
 
 def run_operator(facts: OperatorFacts, given: list[Any]) -> Any:
@@ -209,23 +217,3 @@ def _tensors_in(values: list[Any]) -> list[Tensor]:
 def _new_tensors(facts: OperatorFacts, results: tuple[Any, ...]) -> list[Tensor]:
     pairs = zip(results, facts.returned_places, strict=True)
     return _tensors_in([result for result, place in pairs if place is None])
-
-
-def _cloned(value: Any) -> Any:
-    return list(map(_cloned, value)) if type(value) is list else None if value is None else value.clone()
-
-
-def _cuda_generator(given: Any) -> Any:
-    if given is None:
-        return load_backend().default_generator()
-    if given.device.type != "cuda":
-        kind = given.device.type
-        raise RuntimeError(f"Expected a 'cuda' device type for generator but found '{kind}'")
-    return given
-
-
-def _next_seed(generator: Any) -> int:
-    """A seed for the CPU's generator that depends only on a CUDA generator's state, which moves on."""
-    offset = generator.get_offset()
-    generator.set_offset(offset + 4)
-    return hash((generator.initial_seed(), offset)) % 2**63

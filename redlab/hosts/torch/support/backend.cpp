@@ -10,6 +10,7 @@
 #include <torch/csrc/utils/device_lazy_init.h>
 #include <torch/library.h>
 
+#include "philox.h"
 #include "tensor_views.h"
 
 namespace redlab {
@@ -296,6 +297,7 @@ PYBIND11_MODULE(redlab_torch_backend, module) {
   module.def("default_generator", [] { return hooks.getDefaultGenerator(0); });
   module.def("current_stream", [] { return current_stream; });
   module.def("set_current_stream", [](c10::StreamId id) { current_stream = id; });
+  module.def("draw", &draw);
   module.def("locate", &locate);
   module.def("on_cpu", &on_cpu);
   module.def("on_gpu", &on_gpu);
