@@ -21,11 +21,11 @@ report: runtime
 runtime: $(READY)
 	@$(BIN)/redlab fetch || echo "Going on without it: the OpenMP notebooks will claim less." >&2
 
-# The optional compilers, and PyTorch for their tests, which skip without them. PyTorch goes first,
+# The optional libraries, whose tests and notebook skip without them. PyTorch goes first,
 # because its CUDA builds bring a Triton of their own.
 extras: $(READY)
 	$(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet --editable ".[triton,numba-cuda-mlir]"
+	$(BIN)/python -m pip install --quiet --editable ".[triton,numba-cuda-mlir,cupy]"
 
 wheels: $(WHEELS)
 

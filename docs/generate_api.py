@@ -32,7 +32,7 @@ PAGES = {
     "notebook-api.md": {
         "redlab.model.typed_input": [
             f"parse_{kind}"
-            for kind in ("dimensions", "flag", "integer", "name", "names", "shape", "shapes")
+            for kind in "dimensions flag integer integers name names shape shapes".split()
         ],
         "redlab.hardware.measured": None,
         "redlab.campaign.sections": None,

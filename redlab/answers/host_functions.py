@@ -131,6 +131,10 @@ def _on_host(returned: Any) -> Any:
         return type(returned)(map(_on_host, returned))
     if hasattr(returned, "copy_to_host"):
         return returned.copy_to_host()
+    if getattr(returned, "is_cuda", False):
+        returned = returned.cpu()
+    elif hasattr(returned, "__cuda_array_interface__") and hasattr(returned, "get"):  # CuPy's
+        return returned.get()
     return as_array(returned, "the result")
 
 

@@ -45,6 +45,7 @@ def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
             folder.replace_tables(result.name, result.tables)
             folder.write_page(f"{result.name}.html", notebook_page(result, neighbours))
             outcome = f"FAILED, {result.failure}" if result.failure else "passed"
+            outcome = f"not run, since {result.lack}" if result.lack else outcome
             tqdm.write(printable(f"{result.name}: {outcome}"))
     finally:
         stop.set()

@@ -32,7 +32,7 @@ from redlab.batch.strips import Strips, legend
 from redlab.runtime.installation import versions
 from redlab.views.claims import EVIDENCE
 from redlab.views.dark_figure import on_dark
-from redlab.views.page import METADATA_KEY
+from redlab.views.page import METADATA_KEY, NotInstalled
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _YOUR_COMPILER = "The compiler given"  # how the headlines of `page.your_compiler` begin
@@ -58,6 +58,7 @@ class Result:
     cells: list[Any]
     seconds: float
     failure: str = ""
+    lack: str = ""  # why it was not run, if it needs a package that is not installed
     parameters: dict[str, str] = field(default_factory=dict)
     given: list[str] = field(default_factory=list)  # the parameters that the command set
     claims: list[dict[str, Any]] = field(default_factory=list)
@@ -128,7 +129,10 @@ def summarise(task: Task, notebook: Any, crash: str, seconds: float) -> Result:
     for cell in cells:
         for output in cell.get("outputs", ()):
             about = _about(output)
-            if output.output_type == "error" and crash:
+            if output.output_type == "error" and output.ename == NotInstalled.__name__:
+                result.failure = ""
+                result.lack = output.evalue
+            elif output.output_type == "error" and crash:
                 result.failure = f"{output.ename}: {output.evalue}"
             elif "claim" in about:
                 result.claims.append(about)

@@ -17,6 +17,7 @@ from redlab.cli.status import (
     BAD_INPUT,
     CLEAN,
     FINDINGS,
+    INCOMPLETE,
     INTERRUPTED,
     status_of,
     tell,
@@ -112,7 +113,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("arguments", nargs=argparse.REMAINDER, help="for the program")
 
-    report = command(_report, "exit status: 0 passed, 1 a notebook failed, 2 bad input")
+    report = command(_report, "exit status: 0 passed, 1 a notebook failed, 2 bad input, 3 one named was not run")
     report.add_argument(
         "notebooks",
         nargs="*",
@@ -314,7 +315,10 @@ def _report(given: argparse.Namespace) -> int:
     with on_termination(signal.default_int_handler):
         results = build_report(tasks, given.out)
     print(printable_line(f"wrote {given.out / 'index.html'}"))
-    return FINDINGS if any(result.failure for result in results) else CLEAN
+    if any(result.failure for result in results):
+        return FINDINGS
+    was_asked_for = bool(given.notebooks)
+    return INCOMPLETE if was_asked_for and any(result.lack for result in results) else CLEAN
 
 
 def _init(given: argparse.Namespace) -> int:

@@ -51,6 +51,7 @@ _LIBRARIES = (
         "cupy:cuda.is_available",
     ),
 )
+_NO_GPU_HELP = "what needs the GPU has been skipped, or has raised an error"
 
 
 class _Block(NamedTuple):
@@ -67,7 +68,7 @@ class NoGpuError(RuntimeError):
 
 def require_release(library: str, version: str, releases: Sequence[str]) -> None:
     if ".".join(version.split(".")[:2]) not in releases:
-        raise RedlabError(f"it knows {library} {', '.join(releases)}, and this is {version}")
+        raise RedlabError(f"this is {library} {version}; install one of {', '.join(releases)}")
 
 
 @contextlib.contextmanager
@@ -112,8 +113,7 @@ def _refusal(library: _Library, reason: str) -> SharedPatches:
     message = f"redlab cannot give {package} a GPU: {reason}"
 
     def report() -> None:
-        advice = "see `redlab doctor`; until then, CPU tensors can stand for CUDA ones in Triton"
-        reporting.report_omission(Finding("unsupported", "warning", message, (), advice))
+        reporting.report_omission(Finding("unsupported", "warning", message, (), _NO_GPU_HELP))
 
     def refuse_device(*args: Any, **keywords: Any) -> None:
         report()

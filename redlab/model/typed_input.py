@@ -52,6 +52,14 @@ def parse_integer(
     return whole_number(value, name, lowest, highest)
 
 
+def parse_integers(given: Any, name: str, lowest: int, highest: int) -> list[int]:
+    """Read several integers, as in "2; 4" or "2, 4". Returns them in order, each once."""
+    items = given if isinstance(given, list | tuple) else re.findall(r"[^\s,;\[\]]+", str(given))
+    if not items:
+        raise RedlabError(f"{name} must have at least one size")
+    return sorted({parse_integer(item, name, lowest, highest) for item in items})
+
+
 def parse_dimensions(value: Any, name: str = "shape") -> tuple[int, ...]:
     """Read the sizes of one shape, such as 96, "32x3", "32*3", "32, 3", "(32, 3)" or [32, 3]."""
     sizes = value if isinstance(value, list | tuple) else [value]

@@ -18,7 +18,7 @@ from redlab.errors import RedlabError
 from redlab.runtime.detection import has_gpu
 
 _PACKAGES = ("numpy", "numba", "numba-cuda", "nvidia-nvvm", "pandas", "matplotlib", "papermill")
-_EXTRAS = ("triton", "numba-cuda-mlir")
+_EXTRAS = ("triton", "numba-cuda-mlir", "torch", "cupy-cuda13x")
 
 
 @dataclass(frozen=True)

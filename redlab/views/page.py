@@ -4,6 +4,7 @@ Claims and tables also travel in the output's metadata, from which `redlab repor
 index and its CSV files.
 """
 
+import importlib.util
 import os
 from collections.abc import Callable
 from html import escape
@@ -39,6 +40,7 @@ __all__ = [
     "note",
     "output_folder",
     "reject_unknown_parameters",
+    "require",
     "say",
     "table",
     "your_compiler",
@@ -54,6 +56,19 @@ _TABLE_STYLE = "<style>.redlab-table td,.redlab-table th{text-align:left!importa
 def reject_unknown_parameters() -> None:
     """Refuse a parameter that the notebook would ignore. Call it in the cell after the parameters."""
     parameter_cells.check_parameters()
+
+
+class NotInstalled(RedlabError):
+    """A notebook needs an optional package. `redlab report` counts it as not run."""
+
+
+def require(*packages: str) -> None:
+    """Stop the notebook unless these optional packages are installed. Each has an extra of its name."""
+    if missing := [name for name in packages if importlib.util.find_spec(name) is None]:
+        raise NotInstalled(
+            f"it needs {' and '.join(missing)}: pip install 'redlab[{','.join(missing)}]',"
+            " or `make extras` in a checkout"
+        )
 
 
 def claim(

@@ -24,7 +24,9 @@ SMALL = {
     },
     "10_new_bugs": {"sizes": "1-3; 96"},
     "11_cluster_row_sum": {"clusters": "1, 3", "shapes": "1; 5x9", "columns": "1,000", "seed": 7},
+    "12_fused_norm": {"batches": "5, 132", "width": 33},
 }
+NORM_HEADLINE = "Of 2 batch sizes, redlab finds the bug at 1, and torch.allclose at none"
 OTHERS = [path for path in bundled_notebooks() if not "01" <= path.stem < "06"]
 
 
@@ -44,9 +46,15 @@ def test_no_notebook_is_stored_with_outputs(path):
 # tests/studies/test_lessons.py runs the five bugs' notebooks.
 @pytest.mark.parametrize("path", OTHERS, ids=lambda path: path.stem)
 def test_each_notebook_runs_and_gives_a_headline(path, tmp_path):
+    if path.stem == "12_fused_norm":
+        pytest.importorskip("torch")
+        pytest.importorskip("triton")
     outputs = execute(path.stem, tmp_path, **SMALL.get(path.stem, {}))
     about = [output.get("metadata", {}).get("redlab", {}) for output in outputs]
     assert any("headline" in item for item in about)
+    if path.stem == "12_fused_norm":
+        assert {"headline": NORM_HEADLINE} in about
+        assert [claim["holds"] for claim in about[-1]["claims"]] == [True, True]
     if path.stem == "07_check_your_kernel":
         # A later cell works this out, and puts it into the page's first output.
         assert about[0]["headline"] == (

@@ -33,7 +33,7 @@ def test_python_examples_print_what_is_shown(example, tmp_path, monkeypatch, cap
         request.getfixturevalue("mlir_opt")
     if "compile_openmp" in example.code:
         request.getfixturevalue("openmp_compilers")
-    extras = r"^(?:import|from) (triton|torch|numba_cuda_mlir)\b"
+    extras = r"^(?:import|from) (triton|torch|cupy|numba_cuda_mlir)\b"
     for extra in re.findall(extras, example.code, re.MULTILINE):
         pytest.importorskip(extra)
     monkeypatch.chdir(tmp_path)

@@ -54,6 +54,13 @@ def _built() -> Path:
     return target
 
 
+def _compiler() -> str:
+    try:
+        return host_compiler_program()
+    except CompileError:
+        raise CompileError("that needs a C++ compiler on PATH; on Debian, install g++") from None
+
+
 def _compile(target: Path) -> None:
     home = Path(torch.__file__).parent
     python_headers = Path(sysconfig.get_path("include"))
@@ -62,7 +69,7 @@ def _compile(target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, target.name)
         command = [
-            host_compiler_program(),
+            _compiler(),
             *("-std=c++20", "-O2", "-w", "-shared", "-fPIC", "-fvisibility=hidden"),
             *(f"-I{home / 'include'}", f"-I{python_headers}", str(SUPPORT / "backend.cpp")),
             *(f"-L{home / 'lib'}", *_LIBRARIES, "-o", str(draft)),

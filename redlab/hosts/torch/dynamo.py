@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch._dynamo import device_interface
+from torch._dynamo import device_interface, trace_rules
 from torch.utils import _triton
 
 from redlab._support.patching import SharedPatches
@@ -37,6 +37,8 @@ def _empty_strided(size: Any, stride: Any, dtype: Any) -> Any:
 def _replacements() -> list[tuple[Any, str, Any]]:
     interface = device_interface.CudaInterface
     device_interface.register_interface_for_device("cuda:0", interface)
+    # Where a graph breaks, Dynamo would compile the checker's own functions.
+    trace_rules.add("redlab")
     return [
         (interface, "Stream", torch.cuda.Stream),
         (interface, "Event", torch.cuda.Event),

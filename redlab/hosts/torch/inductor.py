@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from torch._inductor import compile_fx, config
-from torch._inductor.runtime import benchmarking, triton_helpers
+from torch._inductor import codecache, compile_fx, config
+from torch._inductor.runtime import benchmarking, hints, triton_helpers
 from torch._inductor.utils import clear_caches
 
 from redlab._support.patching import SharedPatches
@@ -24,6 +24,9 @@ _SETTINGS = {
     # Or a later run would check only the configuration that an earlier one has chosen
     "autotune_local_cache": False,
     "autotune_remote_cache": False,
+    # Its tables would show times that nothing has measured.
+    "autotune_num_choices_displayed": 0,
+    "max_autotune_report_choices_stats": False,
 }
 _ANY_TIME = 1.0
 
@@ -34,20 +37,22 @@ def _apart_from_other_runs() -> Iterator[None]:
     folder = str(torch_cache() / "inductor")
     own = {name: os.environ.get(name) for name in ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")}
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = folder
-    if torch._dynamo.utils.counters["stats"]["unique_graphs"]:
-        _forget_compiled()
+    _forget_compiled(has_graphs=bool(torch._dynamo.utils.counters["stats"]["unique_graphs"]))
     try:
         yield
     finally:
-        _forget_compiled()
+        _forget_compiled(has_graphs=True)
         for name, value in own.items():
             os.environ.pop(name, None)
             os.environ.update({} if value is None else {name: value})
 
 
-def _forget_compiled() -> None:
-    torch._dynamo.reset()
-    clear_caches()
+def _forget_compiled(has_graphs: bool) -> None:
+    if has_graphs:
+        torch._dynamo.reset()
+        clear_caches()
+    codecache.CacheBase.get_system.cache_clear()
+    hints.DeviceProperties.create.cache_clear()
 
 
 def _run_once(benchmarker: Any, function: Callable[[], Any], *args: Any, **keywords: Any) -> float:

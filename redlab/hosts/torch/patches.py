@@ -11,6 +11,7 @@ import contextlib
 import functools
 import types
 import warnings
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -20,6 +21,7 @@ from redlab._support.patching import SharedPatches
 from redlab.hosts import host_addresses
 from redlab.hosts.libraries import require_release
 from redlab.hosts.native.refused_calls import lack
+from redlab.hosts.native.real_runtime import refusing_real_launches
 from redlab.hosts.torch import cuda_graphs, device_queries, torch_streams
 from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.cpu_tensors import set_patterns
@@ -50,6 +52,7 @@ _LACKING = {
     "_cuda_changeCurrentAllocator": "other allocators for PyTorch",
     "_cuda_jiterator_compile_and_launch_kernel": "PyTorch's jiterator",
 }
+_seeded: weakref.WeakSet[Callable[[], None]] = weakref.WeakSet()
 
 
 @functools.cache
@@ -85,7 +88,8 @@ def _in_cudas_place() -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):  # that a kernel is replaced
             for name, cell in CELLS.items():
                 cells.impl(name, "AutogradCUDA", cell, False)
-        yield
+        with refusing_real_launches():
+            yield
     finally:
         cells.reset()
         ALLOCATOR.forget_early_frees()
@@ -110,6 +114,7 @@ def _device_replacements() -> list[Patch]:
         "_cuda_hasPrimaryContext": lambda index: True,
         "_cuda_canDeviceAccessPeer": lambda index, peer: False,
         "_cuda_getAllocatorBackend": lambda: "native",
+        "_cuda_cudaCachingAllocator_is_enabled": lambda: True,
         "_cuda_get_sync_debug_mode": lambda: 0,
         "_cuda_synchronize": torch_streams.wait_for_device,
         "_cuda_getCurrentRawStream": lambda index: backend.current_stream(),
@@ -253,6 +258,17 @@ def require_supported() -> None:
     _prepared_backend()
 
 
-def patches() -> contextlib.AbstractContextManager[None]:
+@contextlib.contextmanager
+def patches() -> Iterator[None]:
     require_supported()
-    return _emulation()
+    with _emulation():
+        _take_earlier_seed()
+        yield
+
+
+def _take_earlier_seed() -> None:
+    """Without a GPU, `manual_seed` leaves a call for when there is one."""
+    for call, _ in filter(None, torch.cuda._lazy_seed_tracker.get_calls()):
+        if call not in _seeded:
+            _seeded.add(call)
+            call()

@@ -1,6 +1,5 @@
 """A row sum across a cluster with pipelined loads, whose synchronisation the reader may change."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,7 +13,7 @@ from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.model.gpus import WARP_LANES
 from redlab.model.launch import MAX_CLUSTER_BLOCKS
-from redlab.model.typed_input import parse_integer
+from redlab.model.typed_input import parse_integer, parse_integers
 from redlab.runtime.launching import check
 from redlab.views.charts import all_hold
 
@@ -66,10 +65,7 @@ def row_sum(
 
 def parse_clusters(given: Any) -> list[int]:
     """Read the sizes of one-dimensional clusters, as in "2; 4" or "2, 4"."""
-    items = given if isinstance(given, list | tuple) else re.findall(r"[^\s,;\[\]]+", str(given))
-    if not items:
-        raise RedlabError("clusters must have at least one size")
-    return sorted({parse_integer(item, "clusters", 1, MAX_CLUSTER_BLOCKS) for item in items})
+    return parse_integers(given, "clusters", 1, MAX_CLUSTER_BLOCKS)
 
 
 def parse_columns(given: Any) -> int:

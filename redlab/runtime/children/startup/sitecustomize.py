@@ -13,9 +13,9 @@ import importlib
 import os
 import sys
 
-_LIBRARIES = ("numba.cuda", "numba_cuda_mlir", "triton")
+_LIBRARIES = ("numba.cuda", "numba_cuda_mlir", "triton", "torch", "cupy")
 # The checker cannot be imported while a module of these is half imported.
-_PACKAGES = ("redlab", "numba", "numba_cuda_mlir", "triton")
+_PACKAGES = ("redlab", "numba", "numba_cuda_mlir", "triton", "torch", "cupy")
 
 
 def _tell_parents(ending: str, text: str = "") -> None:
