@@ -113,7 +113,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("arguments", nargs=argparse.REMAINDER, help="for the program")
 
-    report = command(_report, "exit status: 0 passed, 1 a notebook failed, 2 bad input, 3 one named was not run")
+    report = command(
+        _report, "exit status: 0 passed, 1 a notebook failed, 2 bad input, 3 one named was not run"
+    )
     report.add_argument(
         "notebooks",
         nargs="*",

@@ -46,7 +46,11 @@ _LIBRARIES = (
     _Library(
         "cupy",
         "cupy.patches",
-        ("cupy.cuda.runtime:getDeviceCount", "cupy.cuda.compiler:_compile_module_with_cache"),
+        (
+            "cupy.cuda.runtime:getDeviceCount",
+            "cupy.cuda.runtime:CUDARuntimeError.__init__",
+            "cupy.cuda.compiler:_compile_module_with_cache",
+        ),
         True,
         "cupy:cuda.is_available",
     ),
@@ -128,7 +132,9 @@ def _refusal(library: _Library, reason: str) -> SharedPatches:
 
     def replacements() -> list[tuple[Any, str, Any]]:
         functions: dict[str, Callable[..., Any]]
-        functions = dict.fromkeys(library.gates, refuse_device if library.has_arrays else refuse_kernel)
+        functions = dict.fromkeys(
+            library.gates, refuse_device if library.has_arrays else refuse_kernel
+        )
         if library.probe:
             functions[library.probe] = deny_device
         try:

@@ -5,7 +5,7 @@ loops, branches, calls and shuffles before the one thread that owns an element s
 picked by a predicate of `%tid` alone, which can be computed as the kernel starts.
 
 The analysis goes backwards from every effect, through values and through the branches that decide
-whether a block runs. It ignores the order of operations, so it may find a use that no run has, and
+whether a block runs. Between blocks it ignores the order of operations, so it may find a use that no run has, and
 never misses one. A collective shares its value, so then a use in any lane counts for the warp.
 """
 
@@ -29,7 +29,8 @@ _MAX_NESTING = 4  # of the `and` and `or` in a guard
 _MAX_DEPTH = 32  # of the arithmetic that a test of the index is made of
 
 _Test = tuple[Register, bool]  # a predicate of the thread's index, and whether it is negated
-_Node = Register | BasicBlock  # a value, or the fact that a block runs
+# Any value of a register, the one that an operation gives, or the fact that a block runs
+_Node = Register | ops.Operation | BasicBlock
 
 
 class _Use(NamedTuple):
@@ -130,15 +131,19 @@ def _find_uses(function: Function, tests: _IndexTests, callees: Callees) -> dict
         for branch in controlling[block]:
             deciding: list[_Node] = [branch, *branch.last.reads()]
             made_of[block] += [(node, False) for node in deciding]
+        # LLVM starts one loop variable as a copy of another, which must not tie them together.
+        latest: dict[Register, _Node] = {}
         for operation in block.operations:
-            needs: list[_Node] = [block, *operation.reads()]
-            results = operation.writes()
+            needs: list[_Node] = [block, *(latest.get(r, r) for r in operation.reads())]
             if _may_read_local_memory(operation):
                 needs.append(LOCAL_MEMORY)
+            made_of[operation] += [(node, isinstance(operation, ops.Collective)) for node in needs]
             if _may_write_local_memory(operation):
-                results = [LOCAL_MEMORY]
-            for result in results:
-                made_of[result] += [(node, isinstance(operation, ops.Collective)) for node in needs]
+                made_of[LOCAL_MEMORY].append((operation, False))
+            for result in operation.writes():
+                made_of[result].append((operation, False))
+                is_replaced = isinstance(operation, ops.Compute) and operation.guard is None
+                latest[result] = operation if is_replaced else result
             if _has_effect(operation, callees):
                 effect = _Use(frozenset([tests.of_guard(operation)]))
                 uses.update({node: _either(uses[node], effect) for node in needs})

@@ -134,9 +134,7 @@ def race_with_reuse(first: Pending, freed_at: HostLine, reused_at: HostLine | No
 
 def changed_by_host(first: Pending) -> Finding:
     site = site_at(calling_line(), HOST_CALL, "(2) the host has written it before it gets here")
-    message = (
-        f"the host writes {name_of(first.touch.allocation)} while {first.work.what} may be under way"
-    )
+    message = f"the host writes {name_of(first.touch.allocation)} while {first.work.what} may be under way"
     return Finding("race", "error", message, (*_sites("1", first), site), _WAIT)
 
 
@@ -197,7 +195,9 @@ def freed_under_graph(what: str, allocation: Allocation, freed: Freed | None) ->
     if allocation.made_at:
         sites.append(site_at(allocation.made_at, BACKGROUND, "allocated here"))
     message = f"a graph is replayed after {name_of(allocation)} has been freed, which it uses"
-    help = "a graph keeps addresses, not tensors; keep the tensor, and give it new values with copy_"
+    help = (
+        "a graph keeps addresses, not tensors; keep the tensor, and give it new values with copy_"
+    )
     return Finding("out-of-bounds", "error", message, tuple(sites), help)
 
 

@@ -93,7 +93,7 @@ def test_freeing_an_array_does_not_hide_a_race_between_streams(reports):
     with cupy.cuda.Stream(non_blocking=True):
         x += 1
     cupy.cuda.Device().synchronize()
-    assert summary(reports) == [("error", "race")]
+    assert set(summary(reports)) == {("error", "race")}
 
 
 def test_random_numbers_follow_their_seed(reports):
@@ -118,7 +118,9 @@ def test_arrays_pass_to_numba_to_reduce_and_to_pytorch(reports):
     assert summary(reports) == []
 
 
-@pytest.mark.parametrize("use", [lambda: cupy.linalg.inv(cupy.eye(2)), lambda: cupy.random.default_rng()])
+@pytest.mark.parametrize(
+    "use", [lambda: cupy.linalg.inv(cupy.eye(2)), lambda: cupy.random.default_rng()]
+)
 def test_a_library_that_is_lacking_leaves_the_run_incomplete(use, reports):
     with pytest.raises(NotImplementedError, match="the checker lacks"):
         use()

@@ -24,6 +24,7 @@ UNUSED = {
     "shuffle": f"{SHUFFLE} @%p1 st.global.u32 [%rd8], %r2;",
     "local memory": ".local .b32 spill; st.local.u32 [spill], %r1; ld.local.u32 %r2, [spill]; @%p1 st.global.u32 [%rd8], %r2;",
     "a test that each path computes": f"{BRANCH} and.b32 %r3, %t, 32; bra END; ON: and.b32 %r3, %t, 32; END: setp.eq.u32 %p3, %r3, 0; @%p3 st.global.u32 [%rd8], %r1;",
+    "a counter that starts as its copy": "mov.u32 %r2, 0; mov.u32 %r3, %r2; L: ld.global.u32 %r4, [%rd8]; add.u32 %r2, %r2, %r4; add.u32 %r3, %r3, 1; setp.lt.u32 %p2, %r3, 3; @%p2 bra L; @%p1 st.global.u32 [%rd8], %r2;",
     "two owners' tests": f"{STORE} setp.eq.u32 %p2, %t, 0; @%p2 st.global.u32 [%c], %r1;",
 }  # fmt: skip
 
@@ -38,6 +39,8 @@ USED = {
     "one lane of the other warp": f"{STORE} {SHUFFLE} setp.eq.u32 %p2, %t, 32; @%p2 st.global.u32 [%c], %r2;",
     "a mask that may hold": f"{STORE} setp.eq.u32 %p2, %r1, 99; or.pred %p3, %p2, %p1; @%p3 st.global.u32 [%ct], 1;",
     "a test that differs by path": f"{STORE} {BRANCH} and.b32 %r3, %t, 32; bra END; ON: and.b32 %r3, %t, 64; END: setp.eq.u32 %p3, %r3, 0; @%p3 st.global.u32 [%ct], 1;",
+    "a guarded overwrite": f"{STORE} mov.u32 %r2, %r1; @%p1 mov.u32 %r2, 0; {BRANCH} ON: st.global.u32 [%ct], %r2;",
+    "the next round of a loop": f"{STORE} mov.u32 %r2, 0; mov.u32 %r3, 0; L: st.global.u32 [%ct], %r2; mov.u32 %r2, %r1; add.u32 %r3, %r3, 1; setp.lt.u32 %p2, %r3, 2; @%p2 bra L;",
     "a test that changes": f"{STORE} setp.lt.u32 %p2, %t, 32; not.pred %p2, %p2; @%p2 st.global.u32 [%ct], %r1;",
     "local memory": f"{STORE} .local .b32 spill; st.local.u32 [spill], %r1; cvta.local.u64 %rd1, spill; ld.u32 %r2, [%rd1]; st.global.u32 [%ct], %r2;",
     "ends a wait": "@%p1 st.global.u32 [%rd8], 99; L: ld.global.u32 %r2, [%rd8]; setp.ne.u32 %p2, %r2, 99; @%p2 bra L;",

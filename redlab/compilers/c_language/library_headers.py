@@ -1,4 +1,4 @@
-"""Tell the headers of CUDA and of the C++ library from a user's files, wherever they were installed.
+"""Tell the headers of CUDA, C++, PyTorch and CuPy from a user's files, wherever they were installed.
 
 PTX from another machine has only their paths. A project's `include/cuda_utils.h` or
 `include/cuda/kernels.cuh` is the user's, so this goes by the names that the toolkit really has.
@@ -22,7 +22,7 @@ _FOLDERS = r"""
 """
 _ANYWHERE = r"""
     /cub/(?:agent/|block/|detail/|device/|grid/|iterator/|thread/|warp/|util_)
-  | /include/thrust/ | /__clang_cuda_\w+\.h$ | /__nv_\w+\.h$
+  | /torch/include/ | /cupy/_core/include/ | /include/thrust/ | /__clang_cuda_\w+\.h$ | /__nv_\w+\.h$
 """
 _HEADER = re.compile(rf"/include/(?:{_FILES}$|{_FOLDERS})|{_ANYWHERE}", re.VERBOSE)
 

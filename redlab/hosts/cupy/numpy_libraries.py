@@ -160,10 +160,14 @@ def _matrices(batches: int, rows: int, columns: int, turn: int, *given: int) -> 
     if data_type not in _DATA_TYPES or turn not in (_AS_IT_IS, _TRANSPOSED):
         lack("cuBLAS's products of integers, and of conjugates")
     strides = (leading, 1) if turn == _TRANSPOSED else (1, leading)
-    return _Span(address, _DATA_TYPES[data_type], [batches, rows, columns], [batch_stride, *strides])
+    return _Span(
+        address, _DATA_TYPES[data_type], [batches, rows, columns], [batch_stride, *strides]
+    )
 
 
-def _batched_product(handle: int, turn_a: int, turn_b: int, m: int, n: int, k: int, *rest: int) -> None:
+def _batched_product(
+    handle: int, turn_a: int, turn_b: int, m: int, n: int, k: int, *rest: int
+) -> None:
     batches = rest[14]
     a = _matrices(batches, m, k, turn_a, *rest[1:5])
     b = _matrices(batches, k, n, turn_b, *rest[5:9])

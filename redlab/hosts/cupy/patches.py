@@ -100,8 +100,10 @@ def _forget_kernels_of_other_gpus() -> None:
     if _compiled_for and _compiled_for != [sessions.current_gpu()]:
         cupy.clear_memo()
         for each in gc.get_objects():
-            if type(each) is cupy.ufunc:
+            if issubclass(type(each), cupy.ufunc):
                 each._kernel_memo.clear()
+            elif issubclass(type(each), cupy.ElementwiseKernel):
+                each._elementwise_kernel_memo.clear()
     _compiled_for[:] = [sessions.current_gpu()]
 
 
@@ -128,6 +130,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
     nvcc = _keeping_source(compiler.compile_using_nvcc, has_mapping=False)
     return [
         (compiler, "_use_ptx", True),
+        (compiler, "_get_arch", lambda: str(sessions.current_gpu().architecture)),
         (compiler, "_compile_using_nvrtc_no_warning", nvrtc),
         (compiler, "compile_using_nvcc", nvcc),
         (compiler, "_kernel_cache_backend", compiler._DiskKernelCacheBackend(cache and str(cache))),

@@ -1,6 +1,7 @@
 """Give device code the lines of the Python file that holds its source as a string."""
 
 import difflib
+import functools
 import linecache
 import os
 import re
@@ -14,19 +15,31 @@ from redlab.compilers.programs.images import Code
 
 _FILE = re.compile(r'(?m)^\s*\.file\s+(\d+)\s+"([^"\n]*)"')
 _PLACE = re.compile(r"(\.loc\s+|inlined_at\s+)(\d+)\s+(\d+)")
+_SYNTAX = re.compile(r"""^.*?[(=]\s*[rRfF]{0,2}(?:\"{3}|'{3})|(?:\"{3}|'{3}).*|[{}\\]""")
 _INLINE_SOURCE = "cuda.cu"  # as PyTorch's `load_inline` names it
-_TELLING_LINES = 3  # the longest, of which a file must have one to be worth comparing
+_TELLING_LINES = 8  # the longest, of which a file must have one to be worth comparing
+_LEAST_LIKENESS = 0.6
 _MOST_LINES = 20_000
 
 
 def with_python_lines(code: Code) -> Code:
     files = _FILE.findall(code.ptx)
     for number, file in files:
-        lines = [line.strip() for line in _source_of(file, code).split("\n")]
+        lines = [_plain(line) for line in _source_of(file, code).split("\n")]
         if len(lines) <= _MOST_LINES and (found := _find(lines)):
             unused = max(int(each) for each, _ in files) + 1
             return code._replace(ptx=_moved(code.ptx, number, unused, *found))
     return code
+
+
+def _plain(line: str) -> str:
+    """A line without what a string's syntax changes in it: its indentation, braces and escapes."""
+    return _SYNTAX.sub("", line).strip()
+
+
+@functools.lru_cache(maxsize=1024)
+def _lines_of(text: str) -> list[str]:
+    return list(map(_plain, text.split("\n")))
 
 
 def _source_of(file: str, code: Code) -> str:
@@ -40,14 +53,15 @@ def _source_of(file: str, code: Code) -> str:
 
 def _find(lines: list[str]) -> tuple[str, dict[int, int]] | None:
     """The file that has most of these lines, and the number of each one there."""
-    written = [line for line in lines if line]
+    # PyTorch puts some includes first.
+    written = [line for line in lines if line and not line.startswith("#include")]
     telling = sorted(written, key=len)[-_TELLING_LINES:]
     best = None
     least = len(written) / 2
     for file in dict.fromkeys(_python_files() if written else ()):
-        text = "".join(linecache.getlines(file))
-        if any(line in text for line in telling):
-            numbers = _matching(lines, [line.strip() for line in text.split("\n")])
+        theirs = _lines_of("".join(linecache.getlines(file)))
+        if not set(theirs).isdisjoint(telling):
+            numbers = _matching(lines, theirs)
             if (count := sum(bool(lines[number - 1]) for number in numbers)) > least:
                 best = file, numbers
                 least = count
@@ -55,14 +69,25 @@ def _find(lines: list[str]) -> tuple[str, dict[int, int]] | None:
 
 
 def _matching(source: list[str], file: list[str]) -> dict[int, int]:
-    """Lines that differ, as through a format's fields, match by their place between equal ones."""
-    changes = difflib.SequenceMatcher(None, source, file, autojunk=False).get_opcodes()
-    return {
-        start + step + 1: there + step + 1
-        for _, start, end, there, there_end in changes
-        if end - start == there_end - there
-        for step in range(end - start)
-    }
+    """Beside equal lines, those match too that are only alike, as where a format has a field."""
+    matcher = difflib.SequenceMatcher(lambda line: not line, source, file, autojunk=False)
+    blocks = matcher.get_matching_blocks()[:-1]
+    places = {start + step: there + step for start, there, size in blocks for step in range(size)}
+    for start, there, size in blocks:
+        for step, distance in ((-1, -1), (1, size)):
+            while (
+                start + distance in range(len(source))
+                and there + distance in range(len(file))
+                and start + distance not in places
+                and _are_alike(source[start + distance], file[there + distance])
+            ):
+                places[start + distance] = there + distance
+                distance += step
+    return {ours + 1: theirs + 1 for ours, theirs in places.items()}
+
+
+def _are_alike(one: str, other: str) -> bool:
+    return difflib.SequenceMatcher(None, one, other).ratio() >= _LEAST_LIKENESS
 
 
 def _python_files() -> Iterator[str]:

@@ -138,7 +138,9 @@ def _wrap_nvrtc(forwarder: ctypes.CDLL) -> None:
     from cuda.bindings._internal import nvrtc
 
     real = nvrtc._inspect_function_pointers()
-    _redirect(nvrtc, {real[f"__{name}"]: address_of_function(forwarder[name]) for name in _NVRTC_CALLS})
+    _redirect(
+        nvrtc, {real[f"__{name}"]: address_of_function(forwarder[name]) for name in _NVRTC_CALLS}
+    )
 
 
 def _replace_runtime(runtime: ctypes.CDLL) -> None:

@@ -15,7 +15,9 @@ from redlab.hosts.native.refused_calls import report_lack
 from redlab.hosts.native.status_codes import Lack, Status
 
 _SONAMES = ("libcudart.so.12", "libcudart.so.13")
-_LAUNCHES = "__cudaLaunchKernel cudaLaunchKernel cudaLaunchKernelExC cudaLaunchCooperativeKernel".split()
+_LAUNCHES = (
+    "__cudaLaunchKernel cudaLaunchKernel cudaLaunchKernelExC cudaLaunchCooperativeKernel".split()
+)
 _NOT_OURS = Lack(
     "a library that was built for a real GPU launches a kernel, which cannot be checked",
     "build it again under `redlab run`",

@@ -73,7 +73,9 @@ def report_lack(call: str, lack: Lack) -> None:
 def lack(feature: str) -> NoReturn:
     """Stop a Python library's call. The run is incomplete even if the program catches the error."""
     message = f"the checker lacks {feature}"
-    report_lack("the call", Lack(message, "it raised an error, so the program may have ended early"))
+    report_lack(
+        "the call", Lack(message, "it raised an error, so the program may have ended early")
+    )
     raise NotImplementedError(message)
 
 

@@ -32,7 +32,12 @@ def pageable_operand_of(tensor: Tensor, is_read: bool) -> Operand:
     allocation = _PAGEABLE
     dtype = _PATTERNED.get(tensor.dtype)
     total = tensor.untyped_storage().nbytes()
-    if is_read and dtype is not None and total <= MOST_RECORDED_BYTES and total % dtype.itemsize == 0:
+    if (
+        is_read
+        and dtype is not None
+        and total <= MOST_RECORDED_BYTES
+        and total % dtype.itemsize == 0
+    ):
         data = host_bytes(address, total)
         if (undefined := find_pattern(data, dtype)) is not None:
             allocation = Allocation(address, data, ~undefined, is_on_host=True, is_pageable=True)

@@ -63,7 +63,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         return link_flags([*map(shlex.quote, ours), *flags], with_cuda, *args)
 
     def run_with_progress(folder: str, *args: Any, **keywords: Any) -> None:
-        label = f"building {Path(folder).name}; PyTorch's headers take a minute or two, once"
+        label = "building an extension, once; PyTorch's headers take about a minute"
         with showing_time(label, _CACHED_SECONDS):
             run_ninja(folder, *args, **keywords)
 

@@ -35,7 +35,8 @@ class OperatorFacts:
         self.written_places = {
             i
             for i, each in enumerate(arguments)
-            if _is_written(each) or (each.name in _UNDECLARED_OUTPUTS and "backward" not in self.name)
+            if _is_written(each)
+            or (each.name in _UNDECLARED_OUTPUTS and "backward" not in self.name)
         }
         self.unread_places = {i for i in self.written_places if arguments[i].kwarg_only}
         if self.name in _FILLING:
@@ -50,8 +51,12 @@ class OperatorFacts:
 
         # For each result, the place of the argument that it is, or None for a new one
         self.returned_places = [_place_of_alias(each, arguments) for each in schema.returns]
-        self.gives_host_value = any("Tensor" not in str(each.type) for each in schema.returns)
         self.is_shaped_by_data = any(tag in tags for tag in _SHAPED_BY_DATA)
+        # The arguments on which an address, a shape or the host's next step depends
+        self.deciding_places = self.index_places
+        if self.is_shaped_by_data and not self.takes_masks:
+            first = int(self.name == "masked_select")  # which only moves its first
+            self.deciding_places = set(self.tensor_places[first:])
         self.is_pointwise = torch.Tag.pointwise in tags and self.name not in _SELECTING
         # Whether its results depend only on its tensors on the GPU, and on numbers
         is_random = torch.Tag.nondeterministic_seeded in tags

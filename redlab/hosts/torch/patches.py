@@ -20,8 +20,8 @@ import torch
 from redlab._support.patching import SharedPatches
 from redlab.hosts import host_addresses
 from redlab.hosts.libraries import require_release
-from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.native.real_runtime import refusing_real_launches
+from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.torch import cuda_graphs, device_queries, torch_streams
 from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.cpu_tensors import set_patterns
@@ -70,11 +70,17 @@ def _prepared_backend() -> Any:
 @functools.cache
 def _kernels() -> dict[str, Any]:
     prefix = "aten::"
-    names = [n.removeprefix(prefix) for n in torch._C._dispatch_get_all_op_names() if n.startswith(prefix)]
+    names = [
+        n.removeprefix(prefix)
+        for n in torch._C._dispatch_get_all_op_names()
+        if n.startswith(prefix)
+    ]
     return cuda_kernels(
         names,
         lambda name, key: torch._C._dispatch_has_kernel_for_dispatch_key(prefix + name, key),
-        lambda name, key: torch._C._dispatch_has_computed_kernel_for_dispatch_key(prefix + name, key),
+        lambda name, key: torch._C._dispatch_has_computed_kernel_for_dispatch_key(
+            prefix + name, key
+        ),
     )
 
 
@@ -137,7 +143,9 @@ def _device_replacements() -> list[Patch]:
         cudaProfilerStart=lambda: 0,
         cudaProfilerStop=lambda: 0,
     )
-    ranges = "rangePushA rangePop rangeStartA rangeEnd markA deviceRangeStart deviceRangeEnd".split()
+    ranges = (
+        "rangePushA rangePop rangeStartA rangeEnd markA deviceRangeStart deviceRangeEnd".split()
+    )
     return [
         *((torch._C, name, function) for name, function in calls.items()),
         (torch.version, "cuda", torch.version.cuda or _CUDA_VERSION),

@@ -21,7 +21,11 @@ def _lstm(
 
 
 def _gru(
-    from_input: Tensor, from_hidden: Tensor, hidden: Tensor, bias: Any = None, hidden_bias: Any = None
+    from_input: Tensor,
+    from_hidden: Tensor,
+    hidden: Tensor,
+    bias: Any = None,
+    hidden_bias: Any = None,
 ) -> tuple[Tensor, Tensor]:
     reset, update, new = _plus(from_input, bias).chunk(3, 1)
     hidden_reset, hidden_update, hidden_new = _plus(from_hidden, hidden_bias).chunk(3, 1)

@@ -87,5 +87,7 @@ def _end(tensor: Any, is_read: bool) -> Operand:
     if tensor.is_cuda:
         return operand_of(tensor)
     if tensor.device.type != "cpu" or tensor.layout is not torch.strided:
-        raise RuntimeError(f"cannot copy between cuda:0 and a {tensor.layout} {tensor.device} tensor")
+        raise RuntimeError(
+            f"cannot copy between cuda:0 and a {tensor.layout} {tensor.device} tensor"
+        )
     return pinned_operand_of(tensor) or pageable_operand_of(tensor, is_read)

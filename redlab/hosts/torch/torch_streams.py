@@ -159,7 +159,9 @@ class TorchStream(torch.Stream):
 
 class TorchExternalStream(TorchStream):
     def __new__(cls, stream_ptr: int, device: Any = None) -> Any:
-        return super().__new__(cls, stream_id=stream_ptr, device_index=0, device_type=CUDA_DEVICE_TYPE)
+        return super().__new__(
+            cls, stream_id=stream_ptr, device_index=0, device_type=CUDA_DEVICE_TYPE
+        )
 
 
 class TorchEvent(torch.Event):

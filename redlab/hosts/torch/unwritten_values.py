@@ -43,8 +43,7 @@ def find_spread(
     facts: OperatorFacts, arguments: list[Any], inputs: Sequence[UnwrittenInput], run: Run
 ) -> Spread | None:
     """None if the host's next steps, a shape or an address may depend on them."""
-    indexes = any(each.place in facts.index_places for each in inputs)
-    if facts.gives_host_value or indexes:
+    if any(each.place in facts.deciding_places for each in inputs):
         return None
     if facts.is_pointwise:
         # Two values would not do for a comparison, which may be false for both.

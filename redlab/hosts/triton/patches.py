@@ -60,7 +60,9 @@ def _launch(compiled: Any, grid: Any, stream: int, values: Sequence[Any]) -> Non
     blocks_of_grid = grid[0] * metadata.num_ctas, *grid[1:]
     shape = launch_shape(blocks_of_grid, metadata.num_warps * WARP_LANES, 0, cluster)
     arguments = parameters(compiled, values, shape.blocks)
-    work = TritonWork(kernel_of(compiled), shape, arguments, current_trial.get(), metadata.launch_pdl)
+    work = TritonWork(
+        kernel_of(compiled), shape, arguments, current_trial.get(), metadata.launch_pdl
+    )
     given = [pair for pair in pointed_arrays(arguments) if pair[0] != SCRATCH]
     work.start(stream, given)
 

@@ -141,9 +141,7 @@ def is_lost(report: Report) -> bool:
 
 def _lost(reason: str) -> Report:
     finding = Finding("unsupported", "warning", reason, (), "its launches may have gone unchecked")
-    return dataclasses.replace(
-        host_report(), kernel=CHILD, findings=[finding], is_complete=False
-    )
+    return dataclasses.replace(host_report(), kernel=CHILD, findings=[finding], is_complete=False)
 
 
 def _stem(key: str) -> str:

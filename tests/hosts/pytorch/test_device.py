@@ -164,7 +164,8 @@ def test_what_is_lacking_leaves_the_run_incomplete_even_if_caught(use, reports):
     for _ in range(2):
         with pytest.raises(NotImplementedError, match="the checker lacks"):
             use()
-    assert [(report.verdict, report.kinds) for report in reports] == [("incomplete", ["unsupported"])]
+    assert [report.verdict for report in reports] == ["incomplete"]
+    assert [finding.kind for finding in findings(reports)] == ["unsupported"]
 
 
 ASKS_TWICE = """
@@ -182,12 +183,15 @@ def test_an_unknown_release_gets_one_message_and_is_incomplete(tmp_path):
     words = [sys.executable, "-c", command, tmp_path / "script.py"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (3, "False 1.0\n" * 2)
-    message = f"warning[unsupported]: redlab cannot give torch a GPU: this is PyTorch {torch.__version__}"
+    message = (
+        f"warning[unsupported]: redlab cannot give torch a GPU: this is PyTorch {torch.__version__}"
+    )
     assert done.stderr.count("warning[") == done.stderr.count(message) == 1
 
 
 @pytest.mark.parametrize(
-    ("compiler", "message"), [("/missing/g++", "needs a C\\+\\+ compiler"), ("false", "cannot build")]
+    ("compiler", "message"),
+    [("/missing/g++", "needs a C\\+\\+ compiler"), ("false", "cannot build")],
 )
 def test_a_backend_that_cannot_be_built_says_why(compiler, message, tmp_path, monkeypatch):
     from redlab.hosts.torch import backend

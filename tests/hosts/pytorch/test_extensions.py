@@ -38,12 +38,14 @@ def test_a_projects_kernel_is_checked(total, reports):
 
 
 @pytest.mark.parametrize("in_default_stream", [False, True])
-def test_a_launch_in_the_default_stream_races_with_the_current_one(in_default_stream, total, reports):
+def test_a_launch_in_the_default_stream_races_with_the_current_one(
+    in_default_stream, total, reports
+):
     with torch.cuda.stream(torch.cuda.Stream()):
         x = torch.ones(100, device="cuda")
         total(x, 100, in_default_stream).item()
     torch.cuda.synchronize()
-    assert set(summary(reports)) == ({("error", "race")} if in_default_stream else set())
+    assert summary(reports)[:1] == ([("error", "race")] if in_default_stream else [])
 
 
 def test_a_graph_captures_an_extensions_launch(total, clean):

@@ -138,7 +138,9 @@ def test_compiled_kernels_are_checked_forward_and_backward(clean):
     def norm(x, weight):
         return torch.layer_norm(x, [200], weight).sin().sum()
 
-    inputs = [torch.randn(shape, device="cuda", requires_grad=True) for shape in ((24, 200), (200,))]
+    inputs = [
+        torch.randn(shape, device="cuda", requires_grad=True) for shape in ((24, 200), (200,))
+    ]
     loss = torch.compile(norm, fullgraph=True, mode="reduce-overhead")(*inputs)
     forward = len(clean)
     gradients = torch.autograd.grad(loss, inputs)
