@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from redlab._support.user_modules import is_users
 from redlab.compilers.programs.images import Code
@@ -93,7 +94,7 @@ def _are_alike(one: str, other: str) -> bool:
 def _python_files() -> Iterator[str]:
     """The user's files and cells, those that are running first."""
     frame: FrameType | None = sys._getframe()
-    files = []
+    files: list[Any] = []
     while frame:
         files.append(frame.f_code.co_filename)
         frame = frame.f_back

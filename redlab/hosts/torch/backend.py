@@ -71,6 +71,7 @@ def _compile(target: Path) -> None:
         command = [
             _compiler(),
             *("-std=c++20", "-O2", "-w", "-shared", "-fPIC", "-fvisibility=hidden"),
+            "-fno-access-control",  # for one private flag of PyTorch's
             *(f"-I{home / 'include'}", f"-I{python_headers}", str(SUPPORT / "backend.cpp")),
             *(f"-L{home / 'lib'}", *_LIBRARIES, "-o", str(draft)),
         ]

@@ -137,7 +137,7 @@ def array_on_device(value: Any) -> Array | None:
     if not isinstance(value, torch.Tensor) or not (value.is_cuda or value.is_cpu):
         return None
     operand = operand_of(value) if value.is_cuda else pinned_operand_of(value)
-    return operand and operand.as_array(as_dtype(value.dtype))
+    return None if operand is None else operand.as_array(as_dtype(value.dtype))
 
 
 def adopt(result: Tensor, queue: Queue, line: HostLine) -> tuple[Tensor, Operand]:

@@ -149,6 +149,8 @@ def _device_replacements() -> list[Patch]:
     return [
         *((torch._C, name, function) for name, function in calls.items()),
         (torch.version, "cuda", torch.version.cuda or _CUDA_VERSION),
+        (torch.backends.cudnn.m, "is_acceptable", lambda tensor: False),
+        (torch.backends.cudnn.m, "version", lambda: None),
         (cuda, "_initialized", True),
         (cuda, "_cached_device_count", 1),
         (cuda, "_exchange_device", _exchange_device),

@@ -111,7 +111,8 @@ def test_inline_source_is_built_once_and_named_by_its_line_in_python(tmp_path):
 
 
 def test_a_launch_through_the_real_runtime_leaves_the_run_incomplete():
-    runtime = ctypes.CDLL(str(require_toolkit().libraries / "libcudart.so.13"))
+    ctypes.CDLL(str(require_toolkit().libraries / "libcudart.so.13"))
+    runtime = ctypes.CDLL("libcudart.so.13")  # PyTorch's CUDA build may have loaded its own first
     with redlab.checking() as reports:
         assert runtime.cudaLaunchKernel(*[0] * 8) == 801
     assert [report.verdict for report in reports] == ["incomplete"]

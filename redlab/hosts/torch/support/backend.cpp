@@ -181,13 +181,10 @@ struct Displaced {
     return stub.cuda_dispatch_ptr;
   }
 
-  Displaced() {
-    // The hooks' `init` runs once in a process, so a real GPU must get its turn first.
-    if (at::detail::getCUDAHooks().hasCUDA()) at::globalContext().lazyInitDevice(c10::kCUDA);
-    methods = std::exchange(methods_of(at::detail::getCUDAHooks()), methods_of(hooks));
-    at::globalContext().lazyInitDevice(c10::kCUDA);
-    c10::SetAllocator(c10::kCUDA, &device_allocator);
-  }
+  // Whether the hooks' `init` has run, which it does once in a process
+  static c10::once_flag &init_flag() { return at::globalContext().init_[size_t(c10::kCUDA)]; }
+
+  Displaced() { c10::SetAllocator(c10::kCUDA, &device_allocator); }
   ~Displaced() {
     methods_of(at::detail::getCUDAHooks()) = methods;
     guard_slot() = device_guard;
@@ -195,7 +192,8 @@ struct Displaced {
     c10::SetAllocator(c10::kCUDA, allocator);
   }
 
-  const void *methods;
+  bool had_init = init_flag().test_once();
+  const void *methods = std::exchange(methods_of(at::detail::getCUDAHooks()), methods_of(hooks));
   const c10::impl::DeviceGuardImplInterface *device_guard = guard_slot().exchange(&guard);
   void *chooser = std::exchange(attention_chooser(), nullptr);
   c10::Allocator *allocator = c10::GetAllocator(c10::kCUDA);
@@ -223,6 +221,7 @@ static void open(const py::dict &functions, const std::vector<std::string> &view
     serve(functions, views);
   }
   is_open = true;
+  at::globalContext().lazyInitDevice(c10::kCUDA);
   cpu_kernels = new Kernels(DispatchKey::CPU);
   cpu_kernels->add("empty.memory_format", TORCH_FN(empty_cpu));
   cpu_kernels->add("empty_strided", TORCH_FN(empty_strided_cpu));
@@ -231,6 +230,7 @@ static void open(const py::dict &functions, const std::vector<std::string> &view
 static void close(bool keeps_serving) {
   is_open = false;
   current_stream = 0;
+  if (!displaced->had_init) std::construct_at(&Displaced::init_flag());
   torch::utils::set_requires_device_init(c10::kCUDA, true);
   delete std::exchange(cpu_kernels, nullptr);
   if (keeps_serving) return;

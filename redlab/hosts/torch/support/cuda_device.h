@@ -150,7 +150,7 @@ inline Guard guard;
 
 // It must have no data of its own. See `Displaced`, in backend.cpp.
 struct Hooks final : at::CUDAHooksInterface {
-  void init() const override {}
+  void init() const override { TORCH_CHECK(is_open, "Found no GPU outside a checking() block"); }
   bool isBuilt() const override { return true; }
   bool isAvailable() const override { return is_open; }
   bool hasCUDA() const override { return is_open; }
