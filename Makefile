@@ -12,7 +12,7 @@ WHEELS := $(REDLAB_WHEELS)/flydsl-0.1.5 $(REDLAB_WHEELS)/flydsl-0.5.0
 
 CONFORMANCE := warp_ops sync atomics reduction math intrinsics sm localmem constmem cooperative_groups
 
-.PHONY: report runtime extras wheels test lint docs lab bench conformance gpu data clean
+.PHONY: report runtime extras wheels test torch-releases lint docs lab bench conformance gpu data clean
 
 report: runtime
 	$(BIN)/redlab report --out reports
@@ -35,6 +35,15 @@ $(REDLAB_WHEELS)/flydsl-%: | $(READY)
 
 test: runtime
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
+
+# The CUDA build of each release of PyTorch that redlab claims. Each is a download of 3 GB.
+TORCH_RELEASES ?= 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0
+torch-releases:
+	set -e; for release in $(TORCH_RELEASES); do \
+		$(PYTHON) -m venv --clear build/torch; \
+		build/torch/bin/pip install --quiet torch===$$release --editable . pytest hypothesis; \
+		build/torch/bin/pytest -q tests/hosts/pytorch; \
+	done
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ import numpy as np
 
 import redlab
 from redlab._support.bundle import DATA
-from tests.benchmarks import costly, everyday, native_calls, oclgrind
+from tests.benchmarks import costly, everyday, native_calls, oclgrind, torch_operators
 
 _THREADS = 1 << 20
 _OCLGRIND_THREADS = 1 << 15
@@ -222,6 +222,7 @@ if __name__ == "__main__":
             _scaling,
             _fixed_costs,
             native_calls.report,
+            torch_operators.report,
             _counts,
             _host_time,
         ):

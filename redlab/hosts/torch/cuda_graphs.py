@@ -36,7 +36,7 @@ def capture(queue: Queue, work: StreamWork) -> None:
 
 
 class TorchGraph:
-    def __init__(self, keep_graph: bool = False) -> None:
+    def __init__(self, keep_graph: bool = False, num_rng_states: int = 0) -> None:
         self._executable: GraphExec | None = None
         self._queue: Queue | None = None  # that of its capture
         self._pool_handle = new_pool_handle()

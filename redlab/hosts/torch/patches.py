@@ -37,7 +37,7 @@ from redlab.runtime import sessions
 
 Patch = tuple[Any, str, Any]
 
-RELEASES = ("2.12", "2.13", "2.14")
+RELEASES = ("2.12", "2.13", "2.14", "2.15", "2.16")
 _CUDA_VERSION = "13.0"
 # They change nothing that can be seen here.
 _IGNORED = """

@@ -1,6 +1,7 @@
-"""Run an operator on half-precision tensors as CUDA does: it adds in float32, and rounds once.
+"""Run an operator with sums as exact as CUDA's, since tests take its results for the truth.
 
-Some of the CPU's kernels round after each step, and some do not take these types at all.
+CUDA adds half-precision values in float32, and rounds once. Some of the CPU's kernels round after
+each step, and some do not take these types at all.
 """
 
 import functools
@@ -20,19 +21,25 @@ _ADDING = re.compile(
 # CUDA keeps these arguments in float32, whatever the others are.
 _STATISTICS = frozenset("mean rstd running_mean running_var save_mean save_invstd".split())
 _KEEPS_WIDE_STATISTICS = re.compile(r"(layer|batch)_norm(_legit|_with_update)?$")
+# The CPU's kernels add a row in sequence, which loses more on a long one than CUDA's tree.
+_SOFTMAXES = ("_softmax", "_log_softmax", "_softmax_backward_data", "_log_softmax_backward_data")
+_LONG_ROW = 4096
 
 
 def evaluate(facts: OperatorFacts, arguments: list[Any]) -> tuple[Any, ...]:
     """The results of an operator on CPU tensors."""
-    if _adds(facts) and (narrow := _narrow_type(facts, arguments)):
-        return _in_float32(facts, arguments, narrow)
+    if _adds(facts):
+        if narrow := _narrow_type(facts, arguments):
+            return _widened(facts, arguments, narrow, torch.float32)
+        if facts.name in _SOFTMAXES and _has_long_float32_rows(facts, arguments):
+            return _widened(facts, arguments, torch.float32, torch.float64)
     try:
         return facts.call(arguments)
     except RuntimeError as error:
         narrow = _narrow_type(facts, arguments)
         if narrow is None or not re.search("not implemented for '(Half|BFloat16)'", str(error)):
             raise
-    return _in_float32(facts, arguments, narrow)
+    return _widened(facts, arguments, narrow, torch.float32)
 
 
 @functools.cache
@@ -52,15 +59,23 @@ def _narrow_type(facts: OperatorFacts, arguments: list[Any]) -> Any:
     return types.pop() if len(types) == 1 and not types.isdisjoint(_NARROW) else None
 
 
-def _in_float32(facts: OperatorFacts, arguments: list[Any], narrow: Any) -> tuple[Any, ...]:
+def _has_long_float32_rows(facts: OperatorFacts, arguments: list[Any]) -> bool:
+    rows = arguments[0]
+    axis = arguments[facts.names.index("dim")]
+    return rows.numel() > _LONG_ROW and rows.dtype == torch.float32 and rows.size(axis) > _LONG_ROW
+
+
+def _widened(
+    facts: OperatorFacts, arguments: list[Any], narrow: Any, wide_type: Any
+) -> tuple[Any, ...]:
     wide = list(arguments)
     result_type = narrow
     for place, value in enumerate(arguments):
         if isinstance(value, torch.Tensor) and value.dtype == narrow:
-            wide[place] = value.float()
+            wide[place] = value.to(wide_type)
         elif isinstance(value, torch.dtype):
             result_type = value
-            wide[place] = torch.float32 if value in _NARROW else value
+            wide[place] = wide_type if value in (narrow, *_NARROW) else value
         elif facts.names[place] == "half_to_float" and value:
             result_type = torch.float32
             wide[place] = False
@@ -71,6 +86,6 @@ def _in_float32(facts: OperatorFacts, arguments: list[Any], narrow: Any) -> tupl
     rounded = 1 if _KEEPS_WIDE_STATISTICS.search(facts.name) else len(results)
     for index, result in enumerate(results[:rounded]):
         is_new = facts.returned_places[index] is None
-        if is_new and isinstance(result, torch.Tensor) and result.dtype == torch.float32:
+        if is_new and isinstance(result, torch.Tensor) and result.dtype == wide_type:
             results[index] = result.to(result_type)
     return tuple(results)

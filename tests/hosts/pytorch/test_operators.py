@@ -63,6 +63,15 @@ def test_half_precision_sums_are_rounded_once(dtype, clean):
     torch.testing.assert_close(wide, x.float().T @ x.float())
 
 
+def test_a_softmax_of_a_long_row_is_as_exact_as_a_tree_sum(clean):
+    x = torch.randn(2, 100_000)
+    gradients = []
+    for logits in (x.cuda().requires_grad_(), x.double().requires_grad_()):
+        (0.1 * logits.log_softmax(1)).sum().backward()
+        gradients.append(logits.grad.cpu().float())
+    torch.testing.assert_close(*gradients, rtol=2e-6, atol=2e-7)
+
+
 def test_an_out_of_another_shape_is_resized(clean):
     x = torch.ones(3, 2, device="cuda", dtype=torch.float16)
     out = x.new_empty(0)
