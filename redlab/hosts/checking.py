@@ -24,14 +24,14 @@ def checking(
     max_steps: int | Ambient = AMBIENT,
     max_memory: int | Ambient = AMBIENT,
 ) -> contextlib.AbstractContextManager[list[Report]]:
-    """Open a block in which Numba and Triton see one emulated GPU, and every launch is checked.
+    """Open a block in which Numba, Triton, PyTorch and CuPy see one emulated GPU, and every launch is checked.
 
     The options are those of `check`. They apply to the program's launches, and are the defaults of
     `check`, `sweep`, `verify`, `compare` and `estimate` inside the block. A block covers the
     threads that work for it, but not one that has a block of its own beside it.
 
     Returns:
-        A context manager that gives a list, to which each Numba or Triton launch appends its
+        A context manager that gives a list, to which each launch of the program appends its
         `Report`. Enclosing blocks get the reports too. Those of child processes are in the list
         once the block has ended.
     """
