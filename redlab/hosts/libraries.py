@@ -39,7 +39,7 @@ _LIBRARIES = (
     _Library("torch._inductor.compile_fx", "torch.inductor", (), True),
     _Library(
         "torch.utils.cpp_extension",
-        "torch.extensions",
+        "torch.cpp_extensions",
         ("torch.utils.cpp_extension:_join_cuda_home",),
         True,
     ),

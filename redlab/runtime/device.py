@@ -448,6 +448,8 @@ class Device:
             undefined = undefined_bytes(allocation.data)
             assert undefined is not None and allocation.defined is not None
             allocation.defined |= ~undefined[:, 0]
+            if not undefined.any():
+                self._patterned.discard(allocation)
 
     def _look_for_changes(self, touch: Touch) -> None:
         self._report_changes(self._hazards.changed_under(touch))

@@ -47,7 +47,9 @@ def microseconds(calls=300):
 
 
 def report():
-    print("\nWall time of PyTorch's operators on 8 x 8 tensors: on the CPU, and added by the checker")
+    print(
+        "\nWall time of PyTorch's operators on 8 x 8 tensors: on the CPU, and added by the checker"
+    )
     if importlib.util.find_spec("torch") is None:
         print("  PyTorch is not installed (make extras)")
         return

@@ -27,8 +27,7 @@ def reports():
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
 def test_layer_norm_matches_pytorch(dtype, reports):
-    device = triton.runtime.driver.active.get_active_torch_device()
-    x = torch.randn(3, 256, dtype=dtype, device=device, requires_grad=True)
+    x = torch.randn(3, 256, dtype=dtype, requires_grad=True)
     weight, bias = torch.randn(2, 256, dtype=dtype)
     y = torch.empty_like(x)
     means, scales = torch.empty(2, 3)

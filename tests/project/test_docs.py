@@ -1,5 +1,6 @@
 """The examples in the README and docs/ run, and print what their page says."""
 
+import linecache
 import re
 import runpy
 import shlex
@@ -38,6 +39,7 @@ def test_python_examples_print_what_is_shown(example, tmp_path, monkeypatch, cap
         pytest.importorskip(extra)
     monkeypatch.chdir(tmp_path)
     Path("example.py").write_text(example.code)
+    linecache.cache.pop("example.py", None)  # which has the last example's lines
     runpy.run_path("example.py")
     assert capsys.readouterr().out == example.shown
 

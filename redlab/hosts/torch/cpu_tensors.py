@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.operands import Operand, Tensor
+from redlab.hosts.torch.tensor_operands import Tensor, TensorOperand
 from redlab.model.empty_arrays import find_pattern, pattern_for
 from redlab.model.global_memory import Allocation, host_bytes, zeroed
 from redlab.model.tensors import as_dtype
@@ -26,7 +26,7 @@ def set_patterns(backend: Any) -> None:
     backend.set_patterns(periods, MOST_RECORDED_BYTES)
 
 
-def pageable_operand_of(tensor: Tensor, is_read: bool) -> Operand:
+def pageable_operand_of(tensor: Tensor, is_read: bool) -> TensorOperand:
     """One end of a copy, in the host's ordinary memory."""
     address, start, size, is_dense = load_backend().locate(tensor)
     allocation = _PAGEABLE
@@ -42,7 +42,7 @@ def pageable_operand_of(tensor: Tensor, is_read: bool) -> Operand:
         if (undefined := find_pattern(data, dtype)) is not None:
             allocation = Allocation(address, data, ~undefined, is_on_host=True, is_pageable=True)
             allocation.origin = f"the CPU tensor that is copied at line {calling_line().number}"
-    return Operand(tensor, allocation, start, size, is_dense)
+    return TensorOperand(tensor, allocation, start, size, is_dense)
 
 
 def paint_unwritten(tensor: Tensor, mask: Tensor) -> None:

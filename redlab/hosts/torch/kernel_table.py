@@ -14,10 +14,10 @@ from torch._decomp import decomposition_table
 from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.torch import services, tensor_copies
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.operands import Tensor
+from redlab.hosts.torch.operator_calls import run_operator
 from redlab.hosts.torch.operator_facts import OperatorFacts
-from redlab.hosts.torch.operators import run_operator
 from redlab.hosts.torch.recurrent_cells import CELLS
+from redlab.hosts.torch.tensor_operands import Tensor
 
 Kernel = Callable[[list[Any]], Any]
 

@@ -42,6 +42,7 @@ class OperatorFacts:
         if self.name in _FILLING:
             self.unread_places.add(0)
         self.index_places = {i for i in self.tensor_places if self.names[i] in _INDICES}
+        self.index_places -= self.written_places
         self.takes_masks = any("List[Optional[Tensor]]" == str(each.type) for each in arguments)
         self.cpu_places = {i for i in self.tensor_places if self.names[i] in _MAY_BE_ON_CPU}
         if self.takes_masks:

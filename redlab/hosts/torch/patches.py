@@ -1,7 +1,7 @@
 """Put the emulated GPU in PyTorch's way, and take it out again.
 
 PyTorch's private names are used here, in support/, and in dynamo.py, inductor.py and
-extensions.py. The names
+cpp_extensions.py. The names
 under `torch._C` are replaced where possible, so that a function which was imported from
 `torch.cuda` before a block, or during one, does the right thing at all times.
 """
@@ -28,9 +28,9 @@ from redlab.hosts.torch.cpu_tensors import set_patterns
 from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.hosts.torch.kernel_table import VIEWS, cuda_kernels
 from redlab.hosts.torch.legacy_types import legacy_types
-from redlab.hosts.torch.operands import array_on_device
 from redlab.hosts.torch.recurrent_cells import CELLS
 from redlab.hosts.torch.services import SERVICES
+from redlab.hosts.torch.tensor_operands import array_on_device
 from redlab.hosts.torch.torch_streams import CUDA_DEVICE_TYPE
 from redlab.model import tensors
 from redlab.runtime import sessions

@@ -12,8 +12,8 @@ import torch
 
 from redlab.hosts.torch import wide_sums
 from redlab.hosts.torch.backend import load_backend
-from redlab.hosts.torch.operands import Tensor
 from redlab.hosts.torch.operator_facts import OperatorFacts
+from redlab.hosts.torch.tensor_operands import Tensor
 from redlab.model.gpus import WARP_LANES
 from redlab.runtime import sessions
 

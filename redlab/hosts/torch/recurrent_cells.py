@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from redlab.hosts.torch.operands import Tensor
+from redlab.hosts.torch.tensor_operands import Tensor
 
 
 def _plus(gates: Tensor, bias: Tensor | None) -> Tensor:

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from redlab.hosts.torch.operands import Operand
+from redlab.hosts.torch.tensor_operands import TensorOperand
 
 LEAST_BYTES = 1 << 20  # of its first input. A smaller operator costs less than looking it up
 
@@ -21,7 +21,7 @@ class LastOperator:
         self,
         name: Hashable,
         arguments: list[Any],
-        inputs: Sequence[Operand],
+        inputs: Sequence[TensorOperand],
         compute: Callable[[], tuple[Any, ...]],
     ) -> tuple[Any, ...]:
         """For an operator that writes no argument and draws no random numbers."""

@@ -14,7 +14,7 @@ from redlab.hosts.torch import torch_streams
 from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.cpu_tensors import pageable_operand_of, paint_unwritten
 from redlab.hosts.torch.cuda_graphs import capture
-from redlab.hosts.torch.operands import Operand, Tensor, operand_of, pinned_operand_of
+from redlab.hosts.torch.tensor_operands import Tensor, TensorOperand, operand_of, pinned_operand_of
 from redlab.runtime import host_findings
 from redlab.runtime.work_clocks import Stream
 
@@ -24,8 +24,8 @@ class _TensorCopy(StreamWork):
     NODE_TYPE = 1
 
     what: str
-    target: Operand
-    source: Operand
+    target: TensorOperand
+    source: TensorOperand
 
     def run(self, context: Context, stream: Stream) -> None:
         report_freed(self.what, [self.target.allocation, self.source.allocation])
@@ -83,7 +83,7 @@ def copy(target: Tensor, source: Tensor, non_blocking: bool) -> Tensor:
     return target
 
 
-def _end(tensor: Any, is_read: bool) -> Operand:
+def _end(tensor: Any, is_read: bool) -> TensorOperand:
     if tensor.is_cuda:
         return operand_of(tensor)
     if tensor.device.type != "cpu" or tensor.layout is not torch.strided:

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import torch
 
 from redlab.hosts import reporting
-from redlab.hosts.torch.operands import Operand, Tensor
 from redlab.hosts.torch.operator_facts import OperatorFacts
+from redlab.hosts.torch.tensor_operands import Tensor, TensorOperand
 from redlab.runtime import host_findings
 from redlab.runtime.host_findings import calling_line
 
@@ -25,7 +25,7 @@ _TOLERANCE = 0.01  # a CPU kernel that adds with atomics differs from run to run
 
 class UnwrittenInput(NamedTuple):
     place: int
-    operand: Operand
+    operand: TensorOperand
     mask: Tensor
 
 
@@ -67,7 +67,7 @@ def note_outputs(
     facts: OperatorFacts,
     inputs: Sequence[UnwrittenInput],
     spread: Spread | None,
-    outputs: Sequence[Operand],
+    outputs: Sequence[TensorOperand],
 ) -> None:
     """Mark the outputs of an operator that has read never-written elements, or else report it."""
     source = host_findings.source_of(inputs[0].operand.allocation)
@@ -85,7 +85,7 @@ def note_outputs(
             output.allocation.source = source
 
 
-def _masks_for(outputs: Sequence[Operand], spread: Spread) -> list[Tensor]:
+def _masks_for(outputs: Sequence[TensorOperand], spread: Spread) -> list[Tensor]:
     masks = spread.masks * len(outputs) if len(spread.masks) == 1 else spread.masks
     return [mask.expand(each.on_cpu.shape) for each, mask in zip(outputs, masks, strict=True)]
 

@@ -19,7 +19,7 @@ _ADDING = re.compile(
     r"(layer|group|batch|weight)_norm|_loss|entropy|avg_pool|cum(sum|prod)|embedding_(bag|dense)|dist_"
 )
 # CUDA keeps these arguments in float32, whatever the others are.
-_STATISTICS = frozenset("mean rstd running_mean running_var save_mean save_invstd".split())
+_STATISTICS = frozenset("mean rstd running_mean running_var save_mean save_invstd save_var".split())
 _KEEPS_WIDE_STATISTICS = re.compile(r"(layer|batch)_norm(_legit|_with_update)?$")
 # The CPU's kernels add a row in sequence, which loses more on a long one than CUDA's tree.
 _SOFTMAXES = ("_softmax", "_log_softmax", "_softmax_backward_data", "_log_softmax_backward_data")
@@ -33,6 +33,9 @@ def evaluate(facts: OperatorFacts, arguments: list[Any]) -> tuple[Any, ...]:
             return _widened(facts, arguments, narrow, torch.float32)
         if facts.name in _SOFTMAXES and _has_long_float32_rows(facts, arguments):
             return _widened(facts, arguments, torch.float32, torch.float64)
+        if facts.name in _SOFTMAXES and any(arguments[-1] is each for each in _NARROW):
+            # The gradient of a softmax from half precision to float32
+            return _widened(facts, arguments, torch.float32, torch.float32)
     try:
         return facts.call(arguments)
     except RuntimeError as error:

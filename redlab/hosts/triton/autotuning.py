@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 from triton.compiler.errors import CompileTimeAssertionFailure
+from triton.runtime import driver
 from triton.runtime.errors import OutOfResources, PTXASError
 
 from redlab.compilers.triton.arguments import array_of
 from redlab.hosts import reporting
+from redlab.hosts.native.own_process import own_context
 from redlab.hosts.triton.tuning_trials import SavedArrays, label_of, trying, unnoticed
 from redlab.runtime import sessions
 from redlab.runtime.host_findings import spoiled_by_tuning
@@ -45,6 +47,10 @@ def run_every_configuration(tuner: Any, /, *args: Any, **keywords: Any) -> Any:
         pruned = tuner.prune_configs(keywords)
         configs = launch.those_that_fit(pruned)
         if not keywords.get("warmup"):
+            if len(pruned) > 1 and _is_capturing():
+                raise RuntimeError(
+                    "CUDA error: a kernel cannot be tuned while a graph is captured; launch it once before"
+                )
             candidates[key] = configs
             if len(pruned) > 1:  # otherwise Triton times nothing
                 return launch.tune(configs)
@@ -53,6 +59,11 @@ def run_every_configuration(tuner: Any, /, *args: Any, **keywords: Any) -> Any:
         with launch.restoring(config), trying(config, is_on_copies=True):
             launch.run(config)
     return launch.run_winner(winner)
+
+
+def _is_capturing() -> bool:
+    stream = driver.active.get_current_stream()
+    return bool(stream and own_context().queue(stream).capture)
 
 
 class _Launch:

@@ -48,7 +48,7 @@ def python(tmp_path, body, *before):
 def test_an_unchanged_script_has_its_race_found_in_its_own_source(tmp_path):
     done = python(tmp_path, "print(total('(void)0'))", "-m", "redlab", "run")
     assert done.returncode == 1, done.stderr
-    assert "default_program:4   s[threadIdx.x] = x[threadIdx.x];" in done.stderr
+    assert "script.py:8   s[threadIdx.x] = x[threadIdx.x];" in done.stderr
     assert "launch(queue, LaunchConfig(grid=1, block=64)" in done.stderr
 
 

@@ -114,6 +114,18 @@ def test_tuning_keeps_what_was_never_written_so(reset, kinds, reports):
     assert [set(report.kinds) - {"autotuning"} for report in reports] == [kinds] * 2
 
 
+def test_tuning_cannot_be_captured(clean):
+    tuned = triton.autotune([triton.Config({}, num_warps=n) for n in (1, 2)], key=[])(add_up)
+    x, total = pair()
+    with pytest.raises(RuntimeError, match="launch it once before"):
+        with torch.cuda.graph(torch.cuda.CUDAGraph()):
+            tuned[(1,)](x, total, 128)
+
+
+def test_tritons_device_is_the_gpu(clean):
+    assert triton.runtime.driver.active.get_active_torch_device() == torch.device("cuda", 0)
+
+
 def test_tensors_pass_to_numba_and_to_reduce(clean):
     @cuda.jit
     def double(x):

@@ -63,6 +63,13 @@ def test_half_precision_sums_are_rounded_once(dtype, clean):
     torch.testing.assert_close(wide, x.float().T @ x.float())
 
 
+def test_a_loss_under_autocast_has_a_half_precision_gradient(clean):
+    logits = torch.zeros(1, 2, device="cuda", dtype=torch.float16, requires_grad=True)
+    with torch.autocast("cuda"):
+        logits.log_softmax(1)[0, 0].backward()
+    assert logits.grad.tolist() == [[0.5, -0.5]]
+
+
 def test_a_softmax_of_a_long_row_is_as_exact_as_a_tree_sum(clean):
     x = torch.randn(2, 100_000)
     gradients = []
@@ -115,6 +122,7 @@ HARMLESS = {
     "beta of 0": lambda: torch.addmm(padded()[2:, :2], padded()[:2], padded()[:2].T, beta=0),
     "a triangle": lambda: padded().triu(2),
     "a column": lambda: torch.empty(3, 3, device="cuda")[:, 1].fill_(2),
+    "a running maximum": lambda: padded().cummax(1).indices[:2],
     "integers": lambda: padded().long().amax(1)[:2],
 }
 

@@ -12,10 +12,10 @@ from redlab.hosts.native.stream_work import StreamWork
 from redlab.hosts.torch import random_numbers, torch_streams, unwritten_values, wide_sums
 from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.cuda_graphs import capture
-from redlab.hosts.torch.operands import Operand, Tensor, adopt, operand_of
 from redlab.hosts.torch.operator_facts import OperatorFacts
 from redlab.hosts.torch.random_numbers import RandomState
 from redlab.hosts.torch.repeated_operators import LEAST_BYTES, LastOperator, cloned
+from redlab.hosts.torch.tensor_operands import Tensor, TensorOperand, adopt, operand_of
 from redlab.hosts.torch.unwritten_values import Spread, UnwrittenInput
 from redlab.model.global_memory import HostLine
 from redlab.runtime.host_findings import calling_line
@@ -36,8 +36,8 @@ class _Call:
     def __init__(self, facts: OperatorFacts, given: list[Any]) -> None:
         self.facts = facts
         self.arguments = arguments = given.copy()
-        self.reads: list[tuple[int, Operand]] = []  # each with the place of its argument
-        self.writes: list[Operand] = []
+        self.reads: list[tuple[int, TensorOperand]] = []  # each with the place of its argument
+        self.writes: list[TensorOperand] = []
         for place in facts.tensor_places:
             value = given[place]
             if type(value) is list:
@@ -114,7 +114,7 @@ class _Call:
                 self.arguments[place].resize_(trial[place].shape)
         return results
 
-    def finish(self, new: list[Operand], stream: Stream, line: HostLine) -> None:
+    def finish(self, new: list[TensorOperand], stream: Stream, line: HostLine) -> None:
         """Note what has been written, the `new` results included, and queue the work."""
         outputs = new + self.writes
         if self._unwritten:
@@ -145,7 +145,7 @@ def run_operator(facts: OperatorFacts, given: list[Any]) -> Any:
     if waits and queue.capture:
         torch_streams.wait_for_stream(queue.handle)  # which raises
     line = calling_line()
-    new: list[Operand] = []
+    new: list[TensorOperand] = []
     with DEVICE.lock:
         results = call.shaped_results() if queue.capture else call.evaluate()
         if facts.unread_places:
@@ -170,7 +170,7 @@ class _OperatorWork(StreamWork):
     NODE_TYPE = 0
 
     call: _Call
-    results: list[Operand]
+    results: list[TensorOperand]
 
     def run(self, context: Context, stream: Stream) -> None:
         call = self.call
@@ -186,7 +186,7 @@ class _OperatorWork(StreamWork):
             operand.on_cpu.copy_(tensor)
 
 
-def _on_gpu(result: Any, queue: Queue, line: HostLine, new: list[Operand]) -> Any:
+def _on_gpu(result: Any, queue: Queue, line: HostLine, new: list[TensorOperand]) -> Any:
     if isinstance(result, torch.Tensor):
         tensor, operand = adopt(result, queue, line)
         new.append(operand)

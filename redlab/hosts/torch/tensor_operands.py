@@ -24,7 +24,7 @@ _WIDEST_WORD = 8
 _FEW_BYTES = 1 << 16
 
 
-class Operand:
+class TensorOperand:
     """It does not keep the CUDA tensor alive, so that a free is seen even if a graph holds this."""
 
     __slots__ = ("on_cpu", "allocation", "start", "size", "is_dense")
@@ -107,29 +107,29 @@ def _one_run(start: int, size: int) -> tuple[Offsets, Offsets]:
     return np.array([start]), np.array([start + size])
 
 
-def operand_of(tensor: Tensor) -> Operand:
+def operand_of(tensor: Tensor) -> TensorOperand:
     """For a CUDA tensor, which may also lie in the memory of CuPy or Numba."""
     backend = load_backend()
     address, start, size, is_dense = backend.locate(tensor)
     if block := ALLOCATOR.blocks.get(address):
         allocation = block.allocation
-        return Operand(
+        return TensorOperand(
             backend.on_cpu(tensor, allocation.host_address), allocation, start, size, is_dense
         )
     if not size:
-        return Operand(backend.on_cpu(tensor, 0), _NOTHING, 0, 0, True)
+        return TensorOperand(backend.on_cpu(tensor, 0), _NOTHING, 0, 0, True)
     allocation, offset = DEVICE.memory.locate(address + start, size)
     on_cpu = backend.on_cpu(tensor, allocation.host_address + offset - start)
-    return Operand(on_cpu, allocation, offset, size, is_dense)
+    return TensorOperand(on_cpu, allocation, offset, size, is_dense)
 
 
-def pinned_operand_of(tensor: Tensor) -> Operand | None:
+def pinned_operand_of(tensor: Tensor) -> TensorOperand | None:
     """For a CPU tensor. None if its memory is pageable."""
     address, start, size, is_dense = load_backend().locate(tensor)
     allocation = DEVICE.memory.pinned(address + start, size) if size else None
     if allocation is None:
         return None
-    return Operand(tensor, allocation, address + start - allocation.address, size, is_dense)
+    return TensorOperand(tensor, allocation, address + start - allocation.address, size, is_dense)
 
 
 def array_on_device(value: Any) -> Array | None:
@@ -140,7 +140,7 @@ def array_on_device(value: Any) -> Array | None:
     return None if operand is None else operand.as_array(as_dtype(value.dtype))
 
 
-def adopt(result: Tensor, queue: Queue, line: HostLine) -> tuple[Tensor, Operand]:
+def adopt(result: Tensor, queue: Queue, line: HostLine) -> tuple[Tensor, TensorOperand]:
     """Turn the result of a CPU kernel into a CUDA tensor, without a copy."""
     backend = load_backend()
     owned = backend.bytes_to_adopt(result)
@@ -153,4 +153,4 @@ def adopt(result: Tensor, queue: Queue, line: HostLine) -> tuple[Tensor, Operand
     if host_address:
         allocation = ALLOCATOR.adopt(np.frombuffer(buffer, np.uint8), host_address, queue, line)
     on_gpu = backend.on_gpu(result, allocation.address)
-    return on_gpu, Operand(result, allocation, start, size, is_dense)
+    return on_gpu, TensorOperand(result, allocation, start, size, is_dense)
