@@ -6,7 +6,7 @@ import importlib
 import pkgutil
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import wrapt
@@ -21,12 +21,21 @@ class _Library(NamedTuple):
     module: str  # what a program imports
     patches_module: str  # the module under redlab.hosts that has its `patches`
     # If redlab cannot use the library, these raise an error. Each is on the way to the GPU.
-    gates: tuple[str, ...]
-    # Whether it has arrays of its own. A session that covers only one thread leaves those alone.
-    has_arrays: bool = False
+    gates: tuple[str, ...] = ()
     probe: str = ""  # the function that says whether there is a GPU
 
+    @property
+    def package(self) -> str:
+        return self.module.partition(".")[0]
 
+    @property
+    def has_arrays(self) -> bool:
+        """Whether it has device arrays of its own, and not only kernels."""
+        return self.package in RELEASES
+
+
+# Those whose private names have been tested
+RELEASES = {"torch": ("2.12", "2.13", "2.14", "2.15", "2.16"), "cupy": ("14.2",)}
 _LIBRARIES = (
     _Library("triton", "triton.patches", ("triton.runtime.jit:KernelInterface.__getitem__",)),
     _Library(
@@ -34,14 +43,13 @@ _LIBRARIES = (
         "numba_mlir",
         ("numba_cuda_mlir.descriptor:MLIRDispatcher.__getitem__",),
     ),
-    _Library("torch", "torch.patches", ("torch:cuda._lazy_init",), True, "torch:cuda.is_available"),
-    _Library("torch._dynamo", "torch.dynamo", (), True),
-    _Library("torch._inductor.compile_fx", "torch.inductor", (), True),
+    _Library("torch", "torch.patches", ("torch:cuda._lazy_init",), "torch:cuda.is_available"),
+    _Library("torch._dynamo", "torch.dynamo"),
+    _Library("torch._inductor.compile_fx", "torch.inductor"),
     _Library(
         "torch.utils.cpp_extension",
         "torch.cpp_extensions",
         ("torch.utils.cpp_extension:_join_cuda_home",),
-        True,
     ),
     _Library(
         "cupy",
@@ -51,7 +59,6 @@ _LIBRARIES = (
             "cupy.cuda.runtime:CUDARuntimeError.__init__",
             "cupy.cuda.compiler:_compile_module_with_cache",
         ),
-        True,
         "cupy:cuda.is_available",
     ),
 )
@@ -68,11 +75,6 @@ _open_blocks: list[_Block] = []
 
 class NoGpuError(RuntimeError):
     """A library cannot have the emulated GPU. A finding says so too, so the run is incomplete."""
-
-
-def require_release(library: str, version: str, releases: Sequence[str]) -> None:
-    if ".".join(version.split(".")[:2]) not in releases:
-        raise RedlabError(f"this is {library} {version}; install one of {', '.join(releases)}")
 
 
 @contextlib.contextmanager
@@ -95,9 +97,11 @@ def _patch_for_open_blocks(library: _Library, module: object) -> None:
 
 
 def _patch(library: _Library, block: _Block) -> None:
-    if library.has_arrays and block.is_private:
+    if library.has_arrays and block.is_private:  # their patches would reach other threads
         return
     try:
+        if library.has_arrays:
+            _require_release(library.package)
         ours = importlib.import_module(f"redlab.hosts.{library.patches_module}")
         block.undo.enter_context(ours.patches())
     except (ImportError, AttributeError, RedlabError) as error:
@@ -105,10 +109,17 @@ def _patch(library: _Library, block: _Block) -> None:
         block.undo.enter_context(_refusal(library, str(error))())
 
 
+def _require_release(package: str) -> None:
+    version = str(sys.modules[package].__version__)
+    if ".".join(version.split(".")[:2]) not in RELEASES[package]:
+        known = ", ".join(RELEASES[package])
+        raise RedlabError(f"this is its release {version}; install one of {known}")
+
+
 @functools.cache
 def _refusal(library: _Library, reason: str) -> SharedPatches:
     """Return patches under which each use of the GPU through the library fails."""
-    package = library.module.partition(".")[0]
+    package = library.package
     help = f"install redlab's `{package.replace('_', '-')}` extra"
 
     def refuse_kernel(*args: Any) -> None:

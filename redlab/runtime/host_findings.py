@@ -38,8 +38,10 @@ CALLER = _Caller()
 
 def calling_line() -> HostLine:
     """The line of the user's program that is running now."""
-    if CALLER.line:
-        return CALLER.line
+    return CALLER.line or _running_line()
+
+
+def _running_line() -> HostLine:
     frame: FrameType = sys._getframe()
     while frame.f_back and _is_library(frame.f_globals.get("__name__", "")):
         frame = frame.f_back
@@ -190,6 +192,7 @@ def unwritten_use(what: str, source: UnwrittenSource) -> Finding:
 
 def freed_under_graph(what: str, allocation: Allocation, freed: Freed | None) -> Finding:
     sites = [site_at(calling_line(), HOST_CALL, f"{what} is captured here")]
+    sites.append(site_at(_running_line(), HOST_CALL, "the graph is replayed here"))
     if freed:
         sites.append(site_at(freed.freed_at, HOST_CALL, "its last reference goes here"))
     if allocation.made_at:

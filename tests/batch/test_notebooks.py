@@ -5,6 +5,7 @@ import papermill
 import pytest
 
 from redlab.batch.selection import bundled_notebooks
+from redlab.cli import main
 
 SMALL = {
     "06_block_shapes": {
@@ -71,3 +72,12 @@ def test_a_misspelt_parameter_is_an_error(tmp_path):
     cells = nbformat.read(tmp_path / "out.ipynb", as_version=4).cells
     (error,) = [out for cell in cells for out in cell.get("outputs", ()) if "traceback" in out]
     assert error.traceback == [f"RedlabError: {error.evalue}"]
+
+
+def test_a_notebook_that_lacks_a_package_is_not_run_and_does_not_pass(tmp_path, capsys):
+    cell = nbformat.v4.new_code_cell("from redlab.views import page\npage.require('no_such')")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "needy.ipynb")
+    assert main(["report", str(tmp_path / "needy.ipynb"), "--out", str(tmp_path / "out")]) == 3
+    assert "needy: not run, since it needs no_such" in capsys.readouterr().out
+    index = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
+    assert "0 of 1 notebook passed" in index and "Not run" in index and "Failed" not in index

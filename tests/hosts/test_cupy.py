@@ -141,7 +141,7 @@ def test_the_gpu_is_gone_after_a_block_but_its_arrays_can_be_read():
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ("cupy.__version__ = '99.0.0'", "this is CuPy 99.0.0"),
+        ("cupy.__version__ = '99.0.0'", "this is its release 99.0.0"),
         ("ctypes.util.find_library = lambda name: 'libcuda.so.1'", "has a real driver"),
     ],
 )

@@ -6,6 +6,7 @@ equal 1. So Triton's own `run` does the binding and compiling here, and is stopp
 
 import copy
 import hashlib
+import linecache
 import re
 import weakref
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,7 @@ from typing import Any
 from triton.runtime.jit import JITFunction
 
 from redlab._support.source_text import SourceText
+from redlab.compilers.embedded_sources import with_python_lines
 from redlab.compilers.kernel import Kernel, make_kernel
 from redlab.compilers.nvidia.packages import package_folders
 from redlab.compilers.target import targeting
@@ -101,13 +103,26 @@ def kernel_of(compiled: Any) -> Kernel:
             raise RedlabError(
                 f"Triton kept no PTX for {compiled.name}; unset TRITON_STORE_BINARY_ONLY"
             )
-        source = SourceText(f"{compiled.name}.ptx", _with_true_lines(compiled.asm["ptx"]))
+        ptx = _with_users_lines(_with_true_lines(compiled.asm["ptx"]), compiled)
+        source = SourceText(f"{compiled.name}.ptx", ptx)
         kernel = make_kernel([source], compiled.name, libraries=package_folders("triton"))
         kernel.context.picks_by_gpu = True
         kernel.min_shared_bytes = compiled.metadata.shared
         kernel.is_cooperative = compiled.metadata.launch_cooperative_grid
         _kernels[compiled] = kernel
     return _kernels[compiled]
+
+
+def _with_users_lines(ptx: str, compiled: Any) -> str:
+    """Inductor copies a user's kernel to the end of a file of its own."""
+    function = python_function(getattr(compiled.src, "fn", None))
+    if function is None or not function.__module__.startswith("torch._inductor"):
+        return ptx
+    copy = function.__code__.co_filename
+    text = "".join(linecache.getlines(copy))
+    start = max(text.find("\ndef "), 0)
+    only_kernel = "\n" * text.count("\n", 0, start) + text[start:]
+    return with_python_lines(ptx, lambda file: only_kernel if file == copy else "")
 
 
 def _with_true_lines(ptx: str) -> str:

@@ -24,14 +24,12 @@ from redlab.errors import RedlabError
 from redlab.hosts import driver_bindings
 from redlab.hosts.caching_allocator import CachingAllocator
 from redlab.hosts.cupy import numpy_libraries
-from redlab.hosts.libraries import require_release
 from redlab.hosts.native import detours
 from redlab.hosts.native.own_process import load_stand_in, own_context
 from redlab.hosts.native.refused_calls import lack
 from redlab.model.gpus import Gpu
 from redlab.runtime import sessions
 
-RELEASES = ("14.2",)
 _CUDA_MAJOR = 13
 
 
@@ -147,6 +145,5 @@ _emulation = SharedPatches(_replacements, around=_with_our_settings)
 
 
 def patches() -> contextlib.AbstractContextManager[None]:
-    require_release("CuPy", cupy.__version__, RELEASES)
     _bind_to_stand_in()
     return _emulation()

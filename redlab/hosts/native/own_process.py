@@ -6,12 +6,14 @@ import ctypes
 import dataclasses
 import os
 import re
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from redlab._support.once import once
+from redlab.compilers.embedded_sources import with_python_lines
 from redlab.compilers.programs.images import Code
 from redlab.compilers.programs.stand_ins import DRIVER, FORWARDER, PYTHON_RUNTIME
 from redlab.compilers.programs.toolkit import require_toolkit
@@ -20,7 +22,6 @@ from redlab.hosts.native import api  # noqa: F401 (it fills the table of calls)
 from redlab.hosts.native.call_table import answer
 from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.detours import address_of_function
-from redlab.hosts.native.embedded_sources import with_python_lines
 from redlab.hosts.native.process import Process
 from redlab.hosts.native.protocol import ARGUMENTS
 from redlab.hosts.native.status_codes import Status
@@ -34,6 +35,7 @@ _Handler = ctypes.CFUNCTYPE(
 _NEED_A_SESSION = re.compile(
     r"cu(da)?(Init|DeviceGet|GetDevice[A-Z]|Malloc|Launch|GraphLaunch|GetExportTable)"
 )
+_INLINE_SOURCE = "cuda.cu"  # as PyTorch's `load_inline` names it
 _NVRTC_CALLS = ("nvrtcCreateProgram", "nvrtcCompileProgram", "nvrtcGetPTX", "nvrtcGetCUBIN")
 
 
@@ -50,7 +52,14 @@ class OwnProcess(Process):
         )
 
     def with_source_lines(self, code: Code) -> Code:
-        return with_python_lines(code)
+        def source_of(file: str) -> str:
+            name = os.path.basename(file)
+            if code.source:
+                return code.source if name == os.path.basename(code.source_name) else ""
+            is_inline = name == _INLINE_SOURCE and os.path.isfile(file)
+            return Path(file).read_text("utf-8", "replace") if is_inline else ""
+
+        return code._replace(ptx=with_python_lines(code.ptx, source_of))
 
     def register(self, address: int, size: int) -> Allocation:
         return DEVICE.pin(host_bytes(address, size), is_mapped=True)

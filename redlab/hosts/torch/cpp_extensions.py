@@ -17,7 +17,7 @@ from redlab._support.progress import showing_time
 from redlab.compilers.programs.toolkit import require_toolkit
 from redlab.hosts.torch.backend import torch_cache
 from redlab.hosts.torch.cuda_home import OWN_HEADERS, require_cuda_home
-from redlab.hosts.torch.patches import require_supported
+from redlab.hosts.torch.patches import prepared_backend
 from redlab.runtime import sessions
 
 _CACHED_SECONDS = 3  # a build that has nothing to do has ended by then
@@ -90,5 +90,5 @@ _building = SharedPatches(_replacements)
 
 
 def patches() -> contextlib.AbstractContextManager[None]:
-    require_supported()
+    prepared_backend()
     return _building()

@@ -12,7 +12,7 @@ from torch._dynamo import device_interface, trace_rules
 from torch.utils import _triton
 
 from redlab._support.patching import SharedPatches
-from redlab.hosts.torch.patches import require_supported
+from redlab.hosts.torch.patches import prepared_backend
 
 
 @contextlib.contextmanager
@@ -53,5 +53,5 @@ _tracing = SharedPatches(_replacements, around=_forgetting_the_gpu)
 
 
 def patches() -> contextlib.AbstractContextManager[None]:
-    require_supported()
+    prepared_backend()
     return _tracing()

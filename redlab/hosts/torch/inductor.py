@@ -15,7 +15,7 @@ from torch._inductor.utils import clear_caches
 
 from redlab._support.patching import SharedPatches
 from redlab.hosts.torch.backend import torch_cache
-from redlab.hosts.torch.patches import require_supported
+from redlab.hosts.torch.patches import prepared_backend
 
 _SETTINGS = {
     "use_static_cuda_launcher": False,  # it would hand machine code to the driver
@@ -75,5 +75,5 @@ _generating = SharedPatches(_replacements, around=_apart_from_other_runs)
 
 
 def patches() -> contextlib.AbstractContextManager[None]:
-    require_supported()
+    prepared_backend()
     return _generating()

@@ -19,7 +19,6 @@ import torch
 
 from redlab._support.patching import SharedPatches
 from redlab.hosts import host_addresses
-from redlab.hosts.libraries import require_release
 from redlab.hosts.native.real_runtime import refusing_real_launches
 from redlab.hosts.native.refused_calls import lack
 from redlab.hosts.torch import cuda_graphs, device_queries, torch_streams
@@ -37,7 +36,6 @@ from redlab.runtime import sessions
 
 Patch = tuple[Any, str, Any]
 
-RELEASES = ("2.12", "2.13", "2.14", "2.15", "2.16")
 _CUDA_VERSION = "13.0"
 # They change nothing that can be seen here.
 _IGNORED = """
@@ -56,7 +54,8 @@ _seeded: weakref.WeakSet[Callable[[], None]] = weakref.WeakSet()
 
 
 @functools.cache
-def _prepared_backend() -> Any:
+def prepared_backend() -> Any:
+    """Raises a RedlabError if it cannot be built."""
     backend = load_backend()
     backend.set_services(SERVICES)
     atexit.register(backend.set_services, None)
@@ -86,7 +85,7 @@ def _kernels() -> dict[str, Any]:
 
 @contextlib.contextmanager
 def _in_cudas_place() -> Iterator[None]:
-    backend = _prepared_backend()
+    backend = prepared_backend()
     has_real_gpu = backend.has_real_gpu()
     backend.open(_kernels(), VIEWS)
     cells = torch._C._dispatch_library("IMPL", "aten", "")
@@ -263,14 +262,9 @@ def _replacements() -> list[Patch]:
 _emulation = SharedPatches(_replacements, around=_in_cudas_place)
 
 
-def require_supported() -> None:
-    require_release("PyTorch", torch.__version__, RELEASES)
-    _prepared_backend()
-
-
 @contextlib.contextmanager
 def patches() -> Iterator[None]:
-    require_supported()
+    prepared_backend()
     with _emulation():
         _take_earlier_seed()
         yield

@@ -31,11 +31,11 @@ def evaluate(facts: OperatorFacts, arguments: list[Any]) -> tuple[Any, ...]:
     if _adds(facts):
         if narrow := _narrow_type(facts, arguments):
             return _widened(facts, arguments, narrow, torch.float32)
-        if facts.name in _SOFTMAXES and _has_long_float32_rows(facts, arguments):
-            return _widened(facts, arguments, torch.float32, torch.float64)
         if facts.name in _SOFTMAXES and any(arguments[-1] is each for each in _NARROW):
             # The gradient of a softmax from half precision to float32
-            return _widened(facts, arguments, torch.float32, torch.float32)
+            return _widened(facts, arguments, arguments[-1], torch.float32)
+        if facts.name in _SOFTMAXES and _has_long_float32_rows(facts, arguments):
+            return _widened(facts, arguments, torch.float32, torch.float64)
     try:
         return facts.call(arguments)
     except RuntimeError as error:

@@ -177,15 +177,13 @@ torch.ones(1, device="cuda")
 
 
 def test_an_unknown_release_gets_one_message_and_is_incomplete(tmp_path):
-    older = "import redlab.hosts.torch.patches as ours; ours.RELEASES = ('1.0',)\n"
+    older = "import torch; torch.__version__ = '1.0.0'\n"
     command = older + "import redlab.cli, sys; sys.exit(redlab.cli.main(['run', sys.argv[1]]))"
     (tmp_path / "script.py").write_text(ASKS_TWICE)
     words = [sys.executable, "-c", command, tmp_path / "script.py"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (3, "False 1.0\n" * 2)
-    message = (
-        f"warning[unsupported]: redlab cannot give torch a GPU: this is PyTorch {torch.__version__}"
-    )
+    message = "warning[unsupported]: redlab cannot give torch a GPU: this is its release 1.0.0"
     assert done.stderr.count("warning[") == done.stderr.count(message) == 1
 
 

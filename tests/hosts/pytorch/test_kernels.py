@@ -168,6 +168,18 @@ def test_a_finding_in_a_compiled_kernel_shows_the_generated_line(gpu):
     assert finding.kind == "uninitialized" and "tl.load(in_ptr0" in finding.sites[0].source
 
 
+def test_a_finding_in_a_users_kernel_that_inductor_has_copied_shows_the_users_line(reports):
+    @torch.compile(fullgraph=True)
+    def total_of(x):
+        total = x.new_zeros(1)
+        add_up[(1,)](x + 1, total, 128)
+        return total
+
+    total_of(torch.ones(100, device="cuda"))
+    site = findings(reports)[0].sites[0]
+    assert site.file == __file__ and site.source.endswith("# loaded")
+
+
 def test_compiled_code_takes_new_shapes_and_breaks_its_graph_at_a_launch(clean):
     @torch.compile
     def total_of_softmax(x):

@@ -159,9 +159,9 @@ def test_a_graph_must_not_outlive_its_input(reports):
     with torch.cuda.graph(graph):
         x + 1  # captured
     x = ones()  # rebound
-    graph.replay()
+    graph.replay()  # replayed
     (finding,) = findings(reports)
-    assert (finding.kind, marked(finding)) == ("out-of-bounds", ["captured", "rebound"])
+    assert (finding.kind, marked(finding)) == ("out-of-bounds", ["captured", "replayed", "rebound"])
 
 
 @pytest.mark.parametrize(("joins", "expected"), [(True, []), (False, RACE)])

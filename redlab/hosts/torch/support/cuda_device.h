@@ -156,6 +156,7 @@ struct Hooks final : at::CUDAHooksInterface {
   bool hasCUDA() const override { return is_open; }
   bool hasCUDART() const override { return true; }
   long versionCUDART() const override { return 13000; }
+  std::string showConfig() const override { return "  - CUDA is emulated by redlab\n"; }
   bool hasPrimaryContext(c10::DeviceIndex) const override { return true; }
   int getNumGPUs() const override { return is_open; }
   c10::DeviceIndex deviceCount() const override { return is_open; }

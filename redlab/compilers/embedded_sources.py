@@ -1,36 +1,35 @@
-"""Give device code the lines of the Python file that holds its source as a string."""
+"""Give device code the lines of the user's Python file from which its source was copied."""
 
 import difflib
 import functools
 import linecache
-import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 from redlab._support.user_modules import is_users
-from redlab.compilers.programs.images import Code
 
 _FILE = re.compile(r'(?m)^\s*\.file\s+(\d+)\s+"([^"\n]*)"')
 _PLACE = re.compile(r"(\.loc\s+|inlined_at\s+)(\d+)\s+(\d+)")
 _SYNTAX = re.compile(r"""^.*?[(=]\s*[rRfF]{0,2}(?:\"{3}|'{3})|(?:\"{3}|'{3}).*|[{}\\]""")
-_INLINE_SOURCE = "cuda.cu"  # as PyTorch's `load_inline` names it
+_GENERATED = re.compile(r"/\w{2}/c\w{51}\.py$")  # by Inductor, whose other files repeat a kernel
 _TELLING_LINES = 8  # the longest, of which a file must have one to be worth comparing
 _LEAST_LIKENESS = 0.6
 _MOST_LINES = 20_000
 
 
-def with_python_lines(code: Code) -> Code:
-    files = _FILE.findall(code.ptx)
+def with_python_lines(ptx: str, source_of: Callable[[str], str]) -> str:
+    """`source_of` gives the text of a file that the PTX names, if it may be a copy, or else ""."""
+    files = _FILE.findall(ptx)
     for number, file in files:
-        lines = [_plain(line) for line in _source_of(file, code).split("\n")]
+        lines = [_plain(line) for line in source_of(file).split("\n")]
         if len(lines) <= _MOST_LINES and (found := _find(lines)):
             unused = max(int(each) for each, _ in files) + 1
-            return code._replace(ptx=_moved(code.ptx, number, unused, *found))
-    return code
+            return _moved(ptx, number, unused, *found)
+    return ptx
 
 
 def _plain(line: str) -> str:
@@ -41,15 +40,6 @@ def _plain(line: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def _lines_of(text: str) -> list[str]:
     return list(map(_plain, text.split("\n")))
-
-
-def _source_of(file: str, code: Code) -> str:
-    name = os.path.basename(file)
-    if code.source:
-        return code.source if name == os.path.basename(code.source_name) else ""
-    if name == _INLINE_SOURCE and os.path.isfile(file):
-        return Path(file).read_text("utf-8", "replace")
-    return ""
 
 
 def _find(lines: list[str]) -> tuple[str, dict[int, int]] | None:
@@ -98,11 +88,11 @@ def _python_files() -> Iterator[str]:
     while frame:
         files.append(frame.f_code.co_filename)
         frame = frame.f_back
-    files += [vars(module).get("__file__") for module in list(sys.modules.values()) if module]
+    files += [getattr(each, "__dict__", {}).get("__file__") for each in list(sys.modules.values())]
     files += reversed(list(linecache.cache))
     for file in files:
         is_python = isinstance(file, str) and file.endswith(".py") and not set(file) & set('"\\\n')
-        if is_python and is_users(Path(file)):
+        if is_python and is_users(Path(file)) and not _GENERATED.search(file):
             yield file
 
 
