@@ -172,7 +172,7 @@ def test_a_finding_in_a_users_kernel_that_inductor_has_copied_shows_the_users_li
     @torch.compile(fullgraph=True)
     def total_of(x):
         total = x.new_zeros(1)
-        add_up[(1,)](x + 1, total, 128)
+        add_up[(1,)](x + 1, total, 128, False)
         return total
 
     total_of(torch.ones(100, device="cuda"))
