@@ -1,8 +1,8 @@
 """The memory of PyTorch's tensors and of CuPy's arrays, and their rules for using it again.
 
-Each has an allocator that gives a freed block to the next allocation in the block's own stream, and waits only
-for the streams that `record_stream` has named. Here each storage has an allocation of its own, so
-that nothing hides an overrun, and what the real allocator might do is reported.
+Each has an allocator that gives a freed block to the next allocation in the block's own stream. It
+waits only for the streams that `record_stream` has named. Here each storage has an allocation of its
+own, so that nothing hides an overrun, and what the real allocator might do is reported.
 """
 
 import collections

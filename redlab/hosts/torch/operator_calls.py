@@ -9,7 +9,13 @@ from redlab.hosts.emulated import DEVICE, report_freed
 from redlab.hosts.native.cuda_context import Context
 from redlab.hosts.native.handles import Queue
 from redlab.hosts.native.stream_work import StreamWork
-from redlab.hosts.torch import random_numbers, torch_streams, unwritten_values, wide_sums
+from redlab.hosts.torch import (
+    indexed_records,
+    random_numbers,
+    torch_streams,
+    unwritten_values,
+    wide_sums,
+)
 from redlab.hosts.torch.backend import load_backend
 from redlab.hosts.torch.cuda_graphs import capture
 from redlab.hosts.torch.operator_facts import OperatorFacts
@@ -30,8 +36,6 @@ _MASK_TYPES = (torch.bool, torch.uint8)
 
 class _Call:
     """An operator with its arguments as CPU tensors. A graph runs it many times."""
-
-    __slots__ = ("facts", "arguments", "reads", "writes", "generator", "_unwritten", "_spread")
 
     def __init__(self, facts: OperatorFacts, given: list[Any]) -> None:
         self.facts = facts
@@ -86,10 +90,13 @@ class _Call:
     def evaluate(self) -> tuple[Any, ...]:
         facts = self.facts
         state = self.generator and random_numbers.take_state(self.generator, facts, self.arguments)
+        self._indexed = self._indexed_with_record()
         self._unwritten = [
             UnwrittenInput(place, operand, mask)
             for place, operand in self.reads
-            if operand.allocation.defined is not None and (mask := operand.unwritten()) is not None
+            if operand.allocation.defined is not None
+            and operand is not self._indexed
+            and (mask := operand.unwritten()) is not None
         ]
         self._spread: Spread | None = None
         if self._unwritten:
@@ -102,6 +109,20 @@ class _Call:
                 facts, self.arguments, inputs, lambda: self._run(self.arguments, None)
             )
         return self._run(self.arguments, state)
+
+    def _indexed_with_record(self) -> TensorOperand | None:
+        """The tensor that is indexed, if nothing else that is read can have unwritten elements."""
+        if not self.facts.index_places or not self.reads:
+            return None
+        (place, first), *others = self.reads
+        allocation = first.allocation
+        if place != 0 or allocation.defined is None or allocation.is_uncertain or not first.size:
+            return None
+        if not indexed_records.only_moves_by_index(self.facts, self.arguments):
+            return None
+        are_others_written = all(operand.unwritten() is None for _, operand in others)
+        # Asking that drops the record of a tensor that is all written, which may be this one.
+        return first if are_others_written and allocation.defined is not None else None
 
     def shaped_results(self) -> tuple[Any, ...]:
         """Results of the right shapes, from a run that changes nothing."""
@@ -117,7 +138,12 @@ class _Call:
     def finish(self, new: list[TensorOperand], stream: Stream, line: HostLine) -> None:
         """Note what has been written, the `new` results included, and queue the work."""
         outputs = new + self.writes
-        if self._unwritten:
+        if self._indexed:
+            mask = indexed_records.follow(self.facts, self.arguments, self._indexed)
+            if mask is not None:
+                taken = [UnwrittenInput(0, self._indexed, mask)]
+                unwritten_values.note_outputs(self.facts, taken, Spread([mask], False), new)
+        elif self._unwritten:
             unwritten_values.note_outputs(self.facts, self._unwritten, self._spread, outputs)
         else:
             for operand in outputs:

@@ -1,9 +1,8 @@
 """Put the emulated GPU in PyTorch's way, and take it out again.
 
-PyTorch's private names are used here, in support/, and in dynamo.py, inductor.py and
-cpp_extensions.py. The names
-under `torch._C` are replaced where possible, so that a function which was imported from
-`torch.cuda` before a block, or during one, does the right thing at all times.
+PyTorch's private names are replaced here, and in dynamo.py, inductor.py and cpp_extensions.py. Those
+under `torch._C` are chosen where possible, so that a function which was imported from `torch.cuda`
+before a block, or during one, does the right thing at all times.
 """
 
 import atexit

@@ -77,6 +77,10 @@ class TensorOperand:
         if except_for is not None:
             words[except_for.numpy()] = 0
 
+    def record_as_tensor(self) -> Tensor:
+        """The defined bits of each element as one signed integer, for elements of up to 8 bytes."""
+        return torch.from_numpy(self._record().view(f"i{self.on_cpu.itemsize}"))[..., 0]
+
     def _drop_record_if_whole(self) -> bool:
         """For an operand that is all written. Without a record, later operators have less to do."""
         allocation = self.allocation

@@ -2,6 +2,7 @@
 
 import copy
 
+import psutil
 import pytest
 
 from tests.hosts.pytorch.finding_lines import findings, marked, summary
@@ -118,6 +119,15 @@ HARMLESS = {
     "masked_fill": lambda: padded().masked_fill_(on_gpu([False], [False], [True], [True]), 0),
     "indices": lambda: padded()[on_gpu(1, 0)],
     "index_put": lambda: padded().index_put_([on_gpu(2, 3)], on_gpu(5.0)),
+    "index_copy": lambda: padded().index_copy_(0, on_gpu(2, 3), padded()[:2]),
+    "scatter": lambda: padded()[2].scatter_(0, on_gpu(0, 1, 2, 3), 7),
+    "indexed by itself": lambda: (
+        x := torch.empty(2, dtype=torch.long, device="cuda"),
+        x[0].fill_(1),
+        x[1].fill_(0),
+        x[x],
+    )[-1],
+    "gather": lambda: padded().bool().T.gather(1, on_gpu([1], [0])),
     "cat": lambda: torch.cat([torch.empty(2, device="cuda"), on_gpu(1.0)])[2:],
     "beta of 0": lambda: torch.addmm(padded()[2:, :2], padded()[:2], padded()[:2].T, beta=0),
     "a triangle": lambda: padded().triu(2),
@@ -143,6 +153,9 @@ HARMFUL = {
     "an index": lambda: padded()[torch.empty(1, dtype=torch.long, device="cuda")],
     "a shape": lambda: padded().nonzero(),
     "gathered": lambda: padded()[on_gpu(0, 3)].sum(),
+    "a row that no index names": lambda: padded().index_put_([on_gpu(2)], on_gpu(5.0)).sum(),
+    "stored by index": lambda: on_gpu(1.0, 1.0).index_copy_(0, on_gpu(0), padded()[3, :1]).sum(),
+    "accumulated by index": lambda: padded().index_put_([on_gpu(2, 3)], on_gpu(5.0), True).cpu(),
     "accumulation": lambda: torch.empty(2, device="cuda").index_add_(0, on_gpu(0), on_gpu(1.0)),
     "a gap": lambda: torch.empty(3, 3, device="cuda")[:, 1].fill_(2)._base.sum(),
     "growth": lambda: on_gpu(1.0).resize_(2).sum(),
@@ -156,6 +169,14 @@ HARMFUL = {
 def test_an_answer_that_depends_on_unwritten_elements_is_an_error(name, reports):
     HARMFUL[name]()
     assert summary(reports) == [("error", "uninitialized")]
+
+
+def test_indexing_a_large_empty_tensor_costs_only_the_rows_that_are_used(clean):
+    cache = torch.empty(1 << 22, 256, device="cuda")  # 4 GiB
+    before = psutil.Process().memory_info().rss
+    cache[on_gpu(5, 1 << 21)] = 2
+    assert cache[on_gpu(1 << 21)].sum() == 512
+    assert psutil.Process().memory_info().rss - before < 1 << 28
 
 
 def test_a_finding_names_where_the_elements_were_allocated_computed_with_and_used(reports):
