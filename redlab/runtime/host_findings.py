@@ -3,6 +3,7 @@
 import functools
 import linecache
 import os
+import re
 import sys
 import threading
 from dataclasses import replace
@@ -21,6 +22,7 @@ from redlab.runtime.work_clocks import LEGACY
 _LIBRARIES = {"redlab", "cuda", "numba", "numba_cuda", "numba_cuda_mlir", "numpy"}
 _LIBRARIES |= {"torch", "triton", "cupy", "cupyx", "cupy_backends", "contextlib", "weakref", "copy"}
 _MAX_SOURCE_CHARACTERS = 200
+_TUNER_OR_DEFINITION = re.compile(r"\s*(@[\w.]*autotune\b|def )")
 
 
 @functools.cache
@@ -156,13 +158,15 @@ def unless_signalled(race: Finding) -> Finding:
 def spoiled_by_tuning(kernel: FunctionType, config: str, arrays: list[str]) -> Finding:
     """The finding for an autotuned kernel that changes its arrays when it runs again.
 
-    Its only site is the kernel's definition, since any launch may be the first with its key.
+    Its only site is the decorator, where the remedy goes, since any launch may be the first with its
+    key.
     """
     names = ", ".join(arrays)
     code = kernel.__code__
     lines = linecache.getlines(code.co_filename)
     below = range(code.co_firstlineno, len(lines) + 1)
-    number = next((n for n in below if lines[n - 1].lstrip().startswith("def ")), below.start)
+    # A tuner that is no decorator leaves the definition.
+    number = next((n for n in below if _TUNER_OR_DEFINITION.match(lines[n - 1])), below.start)
     site = site_at(HostLine(code.co_filename, number), HOST_CALL, f"with {config}")
     message = (
         f"a second run of {kernel.__name__} changes {names},"
