@@ -25,7 +25,7 @@ from redlab.hosts.checking import emulating
 from redlab.inputs.kernel_files import compile_python, module_for
 from redlab.model.options import Options
 from redlab.runtime.children.family import FAMILY
-from redlab.runtime.children.mailbox import CHILD, is_lost
+from redlab.runtime.children.mailbox import CHILD_WAS_LOST, is_lost_child
 
 
 def run_script(
@@ -81,8 +81,8 @@ def run_script(
 
 
 def _first_failure(failures: list[BaseException], reports: list[Report]) -> BaseException | None:
-    if not failures and any(is_lost(each) and each.kernel == CHILD for each in reports):
-        return ScriptError("a child process was not checked to its end")
+    if not failures and any(map(is_lost_child, reports)):
+        return ScriptError(CHILD_WAS_LOST)
     return next(iter(failures), None)
 
 

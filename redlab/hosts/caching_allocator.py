@@ -16,7 +16,7 @@ import numpy as np
 
 from redlab.hosts import reporting
 from redlab.hosts.emulated import DEVICE
-from redlab.hosts.native.cuda_context import Context
+from redlab.hosts.native.api.allocation import free_bytes
 from redlab.hosts.native.handles import GraphPool, Queue
 from redlab.hosts.native.own_process import own_context
 from redlab.model.global_memory import Allocation, Bytes, HostLine, zeroed
@@ -54,17 +54,11 @@ class CachingAllocator:
         self._early_frees: list[_EarlyFree] = []
         self._spare: collections.deque[Allocation] = collections.deque(maxlen=_MOST_SPARE)
 
-    @functools.cached_property
-    def _context(self) -> Context:
-        return own_context()
-
     def allocate(self, size: int, queue: Queue) -> Allocation:
         """Memory that was never written."""
         line = calling_line()
-        if size > _LARGE_BYTES:
-            total = sessions.current_gpu().memory_bytes
-            if size > total - DEVICE.memory.used_bytes:
-                raise self._out_of_memory(size, total)
+        if size > _LARGE_BYTES and size > free_bytes(own_context()):
+            raise self._out_of_memory(size, sessions.current_gpu().memory_bytes)
         with DEVICE.lock:
             allocation = self._take_spare(size, line) or DEVICE.memory.new_allocation(size, line)
             allocation.has_lazy_record = True
@@ -87,7 +81,7 @@ class CachingAllocator:
         if pool := block.graph_pool and block.graph_pool():
             pool.keep(functools.partial(DEVICE.free, allocation))
             return
-        context = self._context
+        context = own_context()
         is_reachable = block.is_address_known or context.has_graphs or context.has_launched
         line = calling_line() if is_reachable or DEVICE.streams_by_handle else None
         if line and DEVICE.streams_by_handle and not block.graph_pool:

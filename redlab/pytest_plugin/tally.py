@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from redlab.findings import Report
 from redlab.findings.causes import Causes
 from redlab.findings.report import launch_text
-from redlab.runtime.children.mailbox import CHILD, is_lost
+from redlab.runtime.children.mailbox import CHILD_WAS_LOST, is_lost, is_lost_child
 
 NOTHING_CHECKED = "no launch was checked: the tests that ran launched no kernel"
 
@@ -51,8 +51,8 @@ class RunTally:
         for report in (*reports, *map(Report.from_json, stored["expected"])):
             for finding in report.findings:
                 self.causes.add(finding, launch_text(report), stored["place"])
-            if is_lost(report) and report.kernel == CHILD:
-                self.note_loss("a child process was not checked to its end")
+            if is_lost_child(report):
+                self.note_loss(CHILD_WAS_LOST)
             elif is_lost(report):
                 self.note_loss("the checker lacks something that a test needs")
 

@@ -52,10 +52,12 @@ def build_stand_ins(compiler: str, include: Path, runtime: Path, run: Path, stub
     blas = "".join(p.read_text("latin-1") for p in _existing(include, "cublas_api.h cublas_v2.h"))
     light = (include / "cublasLt.h").read_text("latin-1")
     declared = r"[ *\n](cublas[A-Z]\w+)\("
+    of_runtime = _exported_by(runtime)
+    of_driver = driver_names(include)
     libraries = {
-        RUNTIME: _exported_by(runtime),
-        PYTHON_RUNTIME: _exported_by(runtime) | driver_names(include),
-        DRIVER: driver_names(include),
+        RUNTIME: of_runtime,
+        PYTHON_RUNTIME: of_runtime | of_driver,
+        DRIVER: of_driver,
         "libcublas.so.13": set(re.findall(declared, blas)),
         "libcublasLt.so.13": set(re.findall(declared, light)),
         MLIR_RUNTIME: {f"mgpu{name}" for name in _MLIR_CALLS.split()},

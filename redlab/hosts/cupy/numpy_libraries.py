@@ -20,6 +20,7 @@ from redlab.hosts.native.refused_calls import lack
 from redlab.model.arrays import Array, address_of
 from redlab.model.empty_arrays import byte_view
 from redlab.model.footprints import Touch, runs_of
+from redlab.model.unwritten import is_all_set
 from redlab.runtime import host_findings
 
 _AS_IT_IS, _TRANSPOSED = range(2)  # of cublasOperation_t
@@ -56,7 +57,7 @@ def _run(what: str, inputs: Sequence[_Span], output: _Span, compute: Callable[..
     with DEVICE.moving(what, queue.stream, touches):
         for each in inputs:
             defined = None if each.allocation.is_uncertain else each.defined
-            if defined is not None and defined.min() != 0xFF:
+            if defined is not None and not is_all_set(defined):
                 source = host_findings.source_of(each.allocation)
                 reporting.report_finding(host_findings.unwritten_use(what, source))
         output.array[...] = compute(*(each.array for each in inputs))

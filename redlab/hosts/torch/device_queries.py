@@ -4,7 +4,8 @@ import types
 import uuid
 from typing import Any
 
-from redlab.hosts.emulated import DEVICE
+from redlab.hosts.native.api.allocation import free_bytes
+from redlab.hosts.native.own_process import own_context
 from redlab.hosts.torch.cuda_calls import ALLOCATOR
 from redlab.model.gpus import WARP_LANES
 from redlab.runtime import sessions
@@ -44,8 +45,7 @@ def properties(index: int = 0) -> Any:
 
 
 def free_and_total_bytes(index: int = 0) -> tuple[int, int]:
-    total = sessions.current_gpu().memory_bytes
-    return max(total - DEVICE.memory.used_bytes, 0), total
+    return free_bytes(own_context()), sessions.current_gpu().memory_bytes
 
 
 def memory_statistics(index: int = 0) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import torch
 from torch._dynamo import device_interface, trace_rules
 from torch.utils import _triton
 
+from redlab._support.once import once
 from redlab._support.patching import SharedPatches
 from redlab.hosts.torch.patches import prepared_backend
 
@@ -34,11 +35,16 @@ def _empty_strided(size: Any, stride: Any, dtype: Any) -> Any:
     return torch.empty_strided(size, stride, dtype=dtype, device="cuda")
 
 
+@once
+def _exempt_the_checker() -> None:
+    """Where a graph breaks, Dynamo would compile the checker's own functions."""
+    trace_rules.add("redlab")
+
+
 def _replacements() -> list[tuple[Any, str, Any]]:
     interface = device_interface.CudaInterface
     device_interface.register_interface_for_device("cuda:0", interface)
-    # Where a graph breaks, Dynamo would compile the checker's own functions.
-    trace_rules.add("redlab")
+    _exempt_the_checker()
     return [
         (interface, "Stream", torch.cuda.Stream),
         (interface, "Event", torch.cuda.Event),

@@ -30,6 +30,7 @@ from redlab.model.ignoring import Rule
 from redlab.model.options import Options, parse_gpu
 
 CHILD = "a child process"  # in the place of a kernel's name, in the report of what it has lost
+CHILD_WAS_LOST = f"{CHILD} was not checked to its end"
 
 
 class Mailbox:
@@ -137,6 +138,10 @@ def live_process(pid: int) -> psutil.Process | None:
 def is_lost(report: Report) -> bool:
     """Whether a report stands for work that was not checked: a child's, or a call's that we lack."""
     return not (report.is_launch or report.is_complete)
+
+
+def is_lost_child(report: Report) -> bool:
+    return is_lost(report) and report.kernel == CHILD
 
 
 def _lost(reason: str) -> Report:
