@@ -17,6 +17,7 @@ from redlab.errors import (
 if TYPE_CHECKING:
     from redlab.answers.comparing import compare
     from redlab.answers.verifying import verify
+    from redlab.compilers.c_language.array_maps import tensor_map
     from redlab.compilers.cpp.front_end import compile_cuda
     from redlab.compilers.kernel import Kernel
     from redlab.compilers.loaded import load_ptx
@@ -58,6 +59,7 @@ __all__ = [
     "load_ptx",
     "reduce",
     "sweep",
+    "tensor_map",
     "verify",
 ]
 
@@ -83,6 +85,7 @@ _HOMES = {
     "load_ptx": "compilers.loaded",
     "reduce": "kernels.reducing",
     "sweep": "runtime.sweeping",
+    "tensor_map": "compilers.c_language.array_maps",
     "verify": "answers.verifying",
 }
 

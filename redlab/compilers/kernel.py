@@ -7,7 +7,7 @@ import linecache
 import os
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -21,6 +21,7 @@ from redlab.compilers.c_language.library_calls import attribute_library_calls
 from redlab.compilers.c_language.library_headers import is_library_header
 from redlab.compilers.entries import choose_entry
 from redlab.compilers.nvidia.assembler import MAX_EAGER_CHARACTERS, check_syntax
+from redlab.compilers.target import PORTABLE_TARGET, retargeted
 from redlab.errors import PtxError, RedlabError
 from redlab.findings.context import ArrayName, SourceContext
 from redlab.model.declared_types import DeclaredTypes
@@ -67,15 +68,24 @@ class Kernel:
     # Where the source can be compiled again: the architecture of this PTX, and how to get another.
     architecture: int | None = None
     compile_for: Callable[[int], Kernel] | None = None
+    is_portable: bool = False  # whether its target is one that redlab chose, for any GPU
     loaded_module: Module | None = None  # if a device has loaded it
     _other_builds: dict[int, Kernel] = field(default_factory=dict)
 
     def for_gpu(self, gpu: Gpu) -> Kernel:
-        if self.compile_for is None or self.architecture == gpu.architecture:
+        build = self.compile_for
+        if self.is_portable and gpu.architecture < PORTABLE_TARGET:
+            build = self._with_older_target
+        if build is None or self.architecture == gpu.architecture:
             return self
         if gpu.architecture not in self._other_builds:
-            self._other_builds[gpu.architecture] = self.compile_for(gpu.architecture)
+            self._other_builds[gpu.architecture] = build(gpu.architecture)
         return self._other_builds[gpu.architecture]
+
+    def _with_older_target(self, architecture: int) -> Kernel:
+        sources = (replace(each, text=retargeted(each.text, architecture)) for each in self.sources)
+        own = {"architecture": architecture, "identity": uuid.uuid4(), "_other_builds": {}}
+        return replace(self, sources=tuple(sources), **own)  # type: ignore[arg-type]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Kernel) and self.identity == other.identity

@@ -23,7 +23,8 @@ from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.model.declared_types import DeclaredTypes, range_of, target_of
 from redlab.model.gpus import Gpu
 from redlab.model.launch import Shape
-from redlab.model.launch_arguments import POINTER_BYTES, Argument
+from redlab.model.launch_arguments import POINTER_BYTES, Argument, PointerTable
+from redlab.model.tensor_maps import MAP_BYTES, TensorMap, as_struct
 from redlab.model.tensors import is_float
 from redlab.ptx.names import readable_name
 from redlab.ptx.syntax import Variable
@@ -107,7 +108,7 @@ def _declared_type(
         return spelled
     is_same_in_any_type = (
         value is None
-        or isinstance(value, bytes)
+        or isinstance(value, bytes | TensorMap)
         or (parameter.type[0] == "f" and not parameter.is_array)
         or (parameter.type[0] in "us" and fits_either_sign(value, parameter.size))
     )
@@ -124,6 +125,8 @@ def _is_complete(dtype: np.dtype) -> bool:
 
 def pack_value(name: str, parameter: Variable, value: Any, declared: np.dtype | None) -> Argument:
     """Turn a value into a parameter. `declared` is its type in the source, where that is known."""
+    if isinstance(value, TensorMap):
+        return _tensor_map(name, parameter, value)
     if parameter.is_array:
         return _struct(name, parameter, value, declared)
     if declared is None or declared.type is np.void:
@@ -147,6 +150,18 @@ def pack_value(name: str, parameter: Variable, value: Any, declared: np.dtype | 
         return value.tobytes()  # its bits
     cure = "pass a number" if is_float(declared) else "pass an integer"
     raise _mismatch(name, declared.name, value, cure)
+
+
+def _tensor_map(name: str, parameter: Variable, value: TensorMap) -> Argument:
+    """Pass a map by value, or else as a pointer to a copy in global memory."""
+    content = as_struct(name, value)
+    if parameter.size == MAP_BYTES:
+        return content
+    if parameter.size != POINTER_BYTES or parameter.type[0] == "f":
+        raise ArgumentTypeError(
+            f"argument {name} has {parameter.size} bytes, so it is no tensor map and no pointer to one"
+        )
+    return PointerTable((f"{name}.map", np.zeros(MAP_BYTES, np.uint8)), content)
 
 
 def _pointer(name: str, value: Any, declared: np.dtype) -> Argument:

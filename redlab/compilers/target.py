@@ -2,9 +2,12 @@
 
 import contextlib
 import contextvars
+import re
 from collections.abc import Iterator
 
 from redlab.model.gpus import DEFAULT_GPU, Gpu
+
+PORTABLE_TARGET = 80  # what MLIR and OpenMP are compiled for, whichever the GPU
 
 _chosen: contextvars.ContextVar[Gpu | None] = contextvars.ContextVar("chosen_gpu", default=None)
 
@@ -25,3 +28,9 @@ def ambient_gpu() -> Gpu:
 
 def target_gpu() -> Gpu:
     return _chosen.get() or ambient_gpu()
+
+
+def retargeted(ptx: str, architecture: int) -> str:
+    """Portable PTX for a GPU that may be older. The assembler then refuses what that GPU lacks."""
+    older = min(architecture, PORTABLE_TARGET)
+    return re.sub(rf"(?m)^(\.target\s+sm_){PORTABLE_TARGET}\b", rf"\g<1>{older}", ptx)

@@ -7,10 +7,11 @@ from redlab.findings.finding import Finding
 from redlab.model.launch import Dim3
 
 # Events at which a warp's lanes meet for a matrix instruction. Its reads and writes are others.
-MATRIX_KINDS = ("ldmatrix", "stmatrix", "movmatrix", "mma", "wmma")
+MATRIX_KINDS = ("ldmatrix", "stmatrix", "movmatrix", "mma", "wmma", "wgmma")
 ACCESS_KINDS = ("read", "write", "atomic")
 # The kind of an event that stands for a finding where nothing is recorded, as at a branch
 FINDING = "finding"
+_WITHOUT_VALUES = (*MATRIX_KINDS, FINDING, "setmaxnreg", "tensormap")
 
 # What makes an access, if it is no plain load, store or atomic
 COPY = "asynchronous copy"
@@ -64,7 +65,7 @@ class Event:
 
     @property
     def has_values(self) -> bool:
-        is_bare = self.kind.endswith("barrier") or self.kind in (*MATRIX_KINDS, FINDING)
+        is_bare = self.kind.endswith("barrier") or self.kind in _WITHOUT_VALUES
         return not is_bare and self.via != MBARRIER
 
 

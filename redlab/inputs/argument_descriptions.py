@@ -25,7 +25,8 @@ from redlab.model.typed_input import parse_dimensions, parse_integer, parse_name
 ARGUMENT_FORMS = (
     "an array as TYPE[SIZES] or TYPE[SIZES]=FILL, like f32[1024], i32[4,threads]=arange or f64[n]=2.5;"
     " a saved array as data.npy; a scalar as 7, 0.5 or i32=7; a struct as {f32[n], i32=7};"
-    " a table of pointers as &{f32[4], f32[4]}; or null"
+    " a table of pointers as &{f32[4], f32[4]};"
+    " a tensor map as map{f16[256,512], box=[64,64], swizzle=128}; or null"
 )
 _DTYPES = ["bool", "complex64", "complex128", "float16", "float32", "float64"]
 _DTYPES += [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
@@ -193,6 +194,10 @@ def _argument(text: str, sizes: Mapping[str, int], seed: list[int]) -> Any:
         return values if is_table_of_pointers else tuple(values)
     if text.lower() in ("null", "nullptr", "none"):
         return None
+    described = re.fullmatch(r"(?i)map\{(.+)\}", text, re.DOTALL)
+    if described and len(seed) <= _MAX_DEPTH:
+        array, *settings = split_arguments(described[1]) or ["null"]
+        return _tensor_map(_in_order(_argument(array, sizes, [*seed, 1])), settings, sizes)
     try:
         if text.lower().endswith(".npy"):
             return _saved_array(text)
@@ -209,6 +214,21 @@ def _argument(text: str, sizes: Mapping[str, int], seed: list[int]) -> Any:
         return _filled(shape, dtype, match["fill"] or "random", sizes, seed)
     except (RedlabError, OSError, ValueError, TypeError, OverflowError, EOFError) as error:
         raise RedlabError(f"argument {text!r}: {error}. Describe {ARGUMENT_FORMS}") from None
+
+
+def _tensor_map(array: Any, settings: Sequence[str], sizes: Mapping[str, int]) -> Any:
+    options: dict[str, Any] = {"box": ()}
+    for setting in settings:
+        given, _, value = setting.partition("=")
+        name = parse_name(given, "a tensor map's setting", ["box", "swizzle", "fill", "steps"])
+        if name == "fill":
+            options[name] = value
+        elif name == "swizzle":
+            options[name] = parse_integer(value, name)
+        else:
+            extents = filter(None, split_sizes(value.strip("[]")))
+            options[name] = [parse_integer(extent, name, names=sizes) for extent in extents]
+    return redlab.tensor_map(array, **options)
 
 
 def _filled(

@@ -1,10 +1,11 @@
 """The operations of mbarriers, of asynchronous copies and of the barrier of a cluster.
 
-A copy is a run of operations that nothing may come between: the mbarrier that it signals, if any,
-its source, unless it stores values, and its target. Each of them is an access of its own.
+A copy is a run of operations that nothing may come between: its tensor map and the mbarrier that it
+signals, if it has them, its source, unless it stores values, and its target. Each of them is an
+access of its own.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
 from typing import ClassVar
 
@@ -57,6 +58,8 @@ class CopyOperand(MemoryOperation):
     kind: CopyKind
     elements: int
     size: Operand  # in bytes. A source that is shorter than its target is followed by zeros
+    _: KW_ONLY
+    dimensions: int = 0  # of its tensor map, which then gives its size and its global address
 
     @property
     def count(self) -> int:
@@ -65,6 +68,11 @@ class CopyOperand(MemoryOperation):
     @property
     def is_bulk(self) -> bool:
         return self.kind in (CopyKind.BULK_IN_GROUP, CopyKind.BULK_ON_MBARRIER)
+
+
+@dataclass(eq=False, slots=True)
+class MapOperand(CopyOperand):
+    """The tensor map of a copy, which is read through a proxy of its own."""
 
 
 @dataclass(eq=False, slots=True)
@@ -79,8 +87,19 @@ class CopyTarget(CopyOperand):
     SOURCES = ("size", "multicast", "values")
 
     multicast: Operand | None = None  # a mask of the ranks of the blocks that it goes to
-    values: list[Operand] = field(default_factory=list)  # in place of a source
+    values: list[Operand] = field(default_factory=list)  # in place of a source; or coordinates
     arithmetic: Arithmetic | None = None  # of a reduction
+    # A reduction through a tensor map has one for each type of element, or None where it is invalid.
+    by_element: tuple[Arithmetic | None, ...] = field(default=(), repr=False)
+
+    @property
+    def is_reduction(self) -> bool:
+        return self.arithmetic is not None or bool(self.by_element)
+
+
+@dataclass(eq=False, slots=True)
+class AcquireMap(MemoryOperation):
+    """Lets the block's later copies see the writes to one tensor map that have been released."""
 
 
 @dataclass(eq=False, slots=True)

@@ -4,7 +4,7 @@ A register that is live on entry to some basic block gets a row of its own. All 
 one block, and share a few scratch rows, which keeps a warp's registers small enough to stay cached.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from redlab.ir.functions import BasicBlock, Function, operations_of
 from redlab.ir.operands import PREDICATE, SINK, Operand, Register, Row, Rows, Type
@@ -49,13 +49,17 @@ def live_in(blocks: Sequence[BasicBlock]) -> dict[BasicBlock, RegisterSet]:
     return live
 
 
-def assign_rows(function: Function, rows: Rows) -> None:
-    """Replace every virtual register by a row, and every result that is never read by the sink."""
+def assign_rows(function: Function, rows: Rows, given: Mapping[Register, Row]) -> None:
+    """Replace every virtual register by a row, and every result that is never read by the sink.
+
+    The registers in `given` have a row of their own already.
+    """
     live = live_in(function.blocks)
     lasting = 0
     for registers in live.values():
         lasting |= registers
-    own = {register: rows.new(register.name) for register in _members(lasting, function)}
+    own = {r: given.get(r) or rows.new(r.name) for r in _members(lasting, function)}
+    own.update(given)
 
     for block in function.blocks:
         if isinstance(block.last, Latch):

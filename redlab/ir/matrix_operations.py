@@ -46,6 +46,8 @@ class ProductForm:
     b: Fragment
     c: Fragment
     option: str  # a rounding of float64, "satfinite" for integers, or "rn"
+    negates_a: bool = False
+    negates_b: bool = False
 
     def __repr__(self) -> str:
         return ".".join([self.option, *(f.type.name for f in (self.d, self.a, self.b, self.c))])

@@ -327,6 +327,11 @@ class Fence(Operation):
     is_restricted: bool = False  # .sync_restrict: it orders nothing but shared memory
     # Or it only orders generic accesses to these state spaces before those of the async proxy.
     proxy_spaces: tuple[Space, ...] = ()
+    releases_maps: bool = False  # or it only releases generic writes to the proxy of tensor maps
+
+    @property
+    def is_partial(self) -> bool:
+        return self.only_inits or self.releases_maps or bool(self.proxy_spaces)
 
 
 @dataclass(eq=False, slots=True)

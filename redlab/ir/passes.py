@@ -8,6 +8,7 @@ from redlab.ir.liveness import assign_rows
 from redlab.ir.operands import FixedRow, Rows
 from redlab.ir.operations import Latch, Load, Operation
 from redlab.ir.polls import mark_polls
+from redlab.ir.product_registers import announce_touches
 from redlab.ir.provenance import written_roots
 from redlab.ir.replicas import mark_replicated_loads
 from redlab.ir.seeds import mark_seeds
@@ -37,7 +38,7 @@ class Passes:
         self._callees.add(function)
         self._note_writes(function)
         self._contexts.track(function)
-        assign_rows(function, self._rows)
+        assign_rows(function, self._rows, announce_touches(function, self._rows))
         mark_dead_loads(function)
         self._functions.append(function)
 

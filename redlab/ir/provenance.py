@@ -28,7 +28,10 @@ def written_roots(function: Function) -> set[FixedRow] | None:
     None means that the analysis cannot tell.
     """
     operations = operations_of(function.blocks)
-    bases = [write.base for write in operations if _may_write_global(write)]
+    writes = list(filter(_may_write_global, operations))
+    if any(isinstance(write, CopyTarget) and write.dimensions for write in writes):
+        return None
+    bases = [write.base for write in writes]
     if not bases:
         return set()
     flow = DataFlow(operations)

@@ -33,6 +33,7 @@ class Gpu:
     max_grid: tuple[int, int, int] = (2**31 - 1, 65535, 65535)
     max_block_barriers: int = 16
     max_cluster_blocks: int = 16  # more than 8 needs the host's opt-in
+    has_ecc: bool = True
     max_thread_registers: int = 255
     heap_bytes: int = 8 << 20  # for malloc in kernels, unless the host raises the limit
     parameter_bytes: int = 32764
@@ -45,6 +46,18 @@ class Gpu:
         """The number in a PTX target: 90 for sm_90."""
         major, minor = self.compute_capability
         return 10 * major + minor
+
+    @property
+    def has_tensor_maps(self) -> bool:
+        return self.compute_capability >= (9, 0)
+
+    def runs(self, architecture: int, suffix: str) -> bool:
+        """Whether it can run PTX for a target, such as 90 and "a" for sm_90a.
+
+        With "a", PTX is for one architecture alone, and with "f" for the later ones of its family.
+        """
+        last = {"a": architecture, "f": architecture // 10 * 10 + 9}.get(suffix, self.architecture)
+        return architecture <= self.architecture <= last
 
     @property
     def max_shared_bytes(self) -> int:
@@ -83,5 +96,90 @@ A100 = replace(
     max_cluster_blocks=1,  # it has no clusters
 )
 
-GPUS = {gpu.name: gpu for gpu in (H100, H100_PCIE, GH200, A100)}
+H200 = replace(
+    GH200, name="h200", memory_bytes=141 << 30, memory_clock_khz=3_201_000, memory_bus_bits=6016
+)
+B200 = replace(
+    H100,
+    name="b200",
+    compute_capability=(10, 0),
+    multiprocessors=148,
+    memory_bytes=180 << 30,
+    l2_bytes=126 << 20,
+    clock_khz=1_965_000,
+    memory_clock_khz=3_996_000,
+    memory_bus_bits=7680,
+)
+T4 = Gpu(
+    name="t4",
+    compute_capability=(7, 5),
+    multiprocessors=40,
+    memory_bytes=16 << 30,
+    l2_bytes=4 << 20,
+    float32_per_float64=32,
+    clock_khz=1_590_000,
+    memory_clock_khz=5_001_000,
+    memory_bus_bits=256,
+    max_resident_blocks=16,
+    multiprocessor_shared_bytes=64 << 10,
+    multiprocessor_barriers=None,
+    max_resident_warps=32,
+    shared_unit=256,
+    shared_steps_kib=(32,),
+    max_cluster_blocks=1,
+    reserved_shared_bytes=0,
+)
+RTX3090 = Gpu(
+    name="rtx3090",
+    compute_capability=(8, 6),
+    multiprocessors=82,
+    memory_bytes=24 << 30,
+    l2_bytes=6 << 20,
+    float32_per_float64=64,
+    clock_khz=1_695_000,
+    memory_clock_khz=9_751_000,
+    memory_bus_bits=384,
+    max_resident_blocks=16,
+    multiprocessor_shared_bytes=100 << 10,
+    multiprocessor_barriers=None,
+    max_resident_warps=48,
+    max_cluster_blocks=1,
+    has_ecc=False,
+)
+RTX4090 = replace(
+    RTX3090,
+    name="rtx4090",
+    compute_capability=(8, 9),
+    multiprocessors=128,
+    l2_bytes=72 << 20,
+    clock_khz=2_520_000,
+    memory_clock_khz=10_501_000,
+    max_resident_blocks=24,
+)
+L4 = replace(
+    RTX4090,
+    name="l4",
+    multiprocessors=58,
+    l2_bytes=48 << 20,
+    clock_khz=2_040_000,
+    memory_clock_khz=6_251_000,
+    memory_bus_bits=192,
+    has_ecc=True,
+)
+RTX5090 = replace(
+    RTX4090,
+    name="rtx5090",
+    compute_capability=(12, 0),
+    multiprocessors=170,
+    memory_bytes=32 << 30,
+    l2_bytes=96 << 20,
+    clock_khz=2_407_000,
+    memory_clock_khz=14_001_000,
+    memory_bus_bits=512,
+    multiprocessor_barriers=24,
+    max_cluster_blocks=8,
+)
+
+_ALL = T4, A100, RTX3090, L4, RTX4090, H100, H100_PCIE, GH200, H200, B200, RTX5090
+GPUS = {gpu.name: gpu for gpu in _ALL}
 DEFAULT_GPU = H100

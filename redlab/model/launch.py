@@ -43,6 +43,7 @@ class Shape:
     resident_blocks: int | None = None  # how many fit on the GPU at once, where that is known
     cluster: Dim3 | None = None  # in blocks, if the launch is in clusters
     is_cooperative: bool | None = None  # None where the launcher gives the kernel what it needs
+    entry_registers: int = 0  # of a thread as it starts, where setmaxnreg can change them
 
     @property
     def cluster_blocks(self) -> int:

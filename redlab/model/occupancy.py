@@ -33,7 +33,7 @@ def blocks_per_multiprocessor(
 
     `carveout` is the percentage of its shared memory that the multiprocessor is asked to keep.
     """
-    block_shared = _round_up(shared_bytes + gpu.reserved_shared_bytes, gpu.shared_unit)
+    block_shared = _round_up(max(shared_bytes + gpu.reserved_shared_bytes, 1), gpu.shared_unit)
     limits = [
         gpu.max_resident_blocks,
         max_warps(registers, gpu) // warps_of(threads),

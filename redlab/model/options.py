@@ -88,13 +88,14 @@ def _parse(name: str, value: Any) -> Any:
 
 
 def parse_gpu(given: object) -> Gpu:
-    """Find a GPU by its name, in any letter case, and with `-`, `_` and space alike."""
+    """Find a GPU by its name, in any letter case, and with or without `-`, `_` and spaces."""
     if isinstance(given, Gpu):
         return given
-    name = re.sub(r"[-_ ]+", "-", given.strip().lower()) if isinstance(given, str) else None
-    if name not in GPUS:
-        raise RedlabError(f"unknown gpu {given!r:.60}; choose from {', '.join(GPUS)}")
-    return GPUS[name]
+    wanted = re.sub(r"[-_\s]", "", given.lower()) if isinstance(given, str) else None
+    for name, gpu in GPUS.items():
+        if name.replace("-", "") == wanted:
+            return gpu
+    raise RedlabError(f"unknown gpu {given!r:.60}; choose from {', '.join(GPUS)}")
 
 
 def takes_options(function: Callable[P, R]) -> Callable[P, R]:

@@ -181,6 +181,8 @@ class _Parser:
                     function.max_block = dimensions
                 case ".reqnctapercluster":
                     function.required_cluster = dimensions
+                case ".maxnreg":
+                    function.max_registers = dimensions[0]
                 case ".maxclusterrank":
                     function.max_cluster_blocks = dimensions[0]
                 case ".explicitcluster":

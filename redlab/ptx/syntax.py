@@ -134,6 +134,7 @@ class PtxFunction:
     required_block: tuple[int, ...] | None = None
     max_block: tuple[int, ...] | None = None
     required_cluster: tuple[int, ...] | None = None  # in blocks
+    max_registers: int | None = None  # of a thread
     max_cluster_blocks: int | None = None
     has_explicit_cluster: bool = False  # if so, and none is required, the launch must give one
     grid_counts_clusters: bool = False

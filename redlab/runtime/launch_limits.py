@@ -5,11 +5,16 @@ import math
 import re
 
 from redlab.compilers.kernel import Kernel
-from redlab.compilers.nvidia.assembler import assemble, entry_figures, require_valid
+from redlab.compilers.nvidia.assembler import (
+    IGNORES_SETMAXNREG,
+    assemble,
+    entry_figures,
+    require_valid,
+)
 from redlab.errors import LaunchError, PtxError
 from redlab.ir.layout import round_up
 from redlab.lockstep.lower.reach import Reach, find_reach
-from redlab.model.gpus import DEFAULT_GPU, WARP_LANES, Gpu
+from redlab.model.gpus import DEFAULT_GPU, GPUS, WARP_LANES, Gpu
 from redlab.model.launch import Shape, launch_shape
 from redlab.model.occupancy import blocks_per_multiprocessor, max_warps
 from redlab.ptx.syntax import Module, Variable
@@ -20,6 +25,7 @@ _COOPERATIVE_SPECIALS = {"envreg1", "envreg2"}
 # A kernel's parameters have this lower limit in PTX older than _LARGE_PARAMETERS_VERSION.
 _OLD_PARAMETER_BYTES = 4352
 _LARGE_PARAMETERS_VERSION = (8, 1)
+_REGISTER_STEP = 8  # a thread is given a multiple of this many
 
 
 class Needs:
@@ -77,22 +83,22 @@ class Needs:
                 f"{self._name} needs a cooperative launch, whose blocks must all fit on the GPU at"
                 f" once: {resident:,} blocks of {threads:,} threads do, but not {shape.blocks:,}"
             )
+        if self.reach.sets_registers and not figures.get(IGNORES_SETMAXNREG):
+            at_entry = round_up(registers or self._entry.max_registers or 0, _REGISTER_STEP)
+            shape = dataclasses.replace(shape, entry_registers=at_entry)
         return dataclasses.replace(shape, resident_blocks=resident)
 
     def _require_architecture(self, module: Module) -> None:
-        """Raise if the PTX is too new for a GPU older than the default.
-
-        PTX that is too new for the default GPU runs under its limits, since no newer GPU can be
-        chosen.
-        """
         gpu = self._gpu
-        target = re.search(r"\d+", module.target)
-        is_older_gpu = gpu.architecture < DEFAULT_GPU.architecture
-        if is_older_gpu and target and int(target[0]) > gpu.architecture:
-            raise PtxError(
-                f"{self._name} is PTX for {module.target}, which the {gpu.name} cannot run;"
-                f" compile it for sm_{gpu.architecture}, or choose a newer gpu"
-            )
+        target = re.search(r"(\d{1,4})([af]?)", module.target)
+        if target is None or gpu.runs(int(target[1]), target[2]):
+            return
+        able = [other.name for other in GPUS.values() if other.runs(int(target[1]), target[2])]
+        choice = f", or choose a gpu that can: {', '.join(able)}" if able else ""
+        raise PtxError(
+            f"{self._name} is PTX for {module.target}, which the {gpu.name} cannot run;"
+            f" compile it for sm_{gpu.architecture}{choice}"
+        )
 
     def _require_loadable(self, module: Module) -> None:
         is_old = module.version is not None and module.version < _LARGE_PARAMETERS_VERSION
@@ -173,7 +179,8 @@ class Needs:
         at_worst = self._resident_blocks(
             shape, shared_bytes, self._gpu.max_thread_registers, self._gpu.max_block_barriers
         )
-        if not self._uses_assembler or shape.blocks <= at_worst:
+        can_matter = shape.blocks > at_worst or self.reach.sets_registers
+        if not (self._uses_assembler and can_matter):
             return {}
         if self._is_loaded:
             return (

@@ -78,7 +78,8 @@ def check(
         strict: True excuses nothing, and makes every warning about a race or a barrier an error.
             The default is False.
         gpu: The GPU whose limits apply, and that kernels are compiled for: "h100" (the default),
-            "h100-pcie", "gh200" or "a100".
+            "h100-pcie", "gh200", "h200", "a100", "b200", "t4", "l4", "rtx3090", "rtx4090" or
+            "rtx5090".
         stack_bytes: A thread's stack for `alloca` and recursion. The default is 1024.
         ignore: Known findings to accept, by kind, by line number or as "file.py:41".
         max_steps: The instructions that a warp may run. The default is 20 million.
@@ -118,7 +119,8 @@ def bind(
         raise RedlabError(
             f"args must be a tuple of the kernel's arguments, not {type(args).__name__}"
         )
-    return front_end.bind(kernel, args, shape, gpu)
+    compiled, arguments = front_end.bind(kernel, args, shape, gpu)
+    return compiled.for_gpu(gpu), arguments
 
 
 def launch(

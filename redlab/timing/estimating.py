@@ -86,8 +86,10 @@ def estimate_launch(
     attachment: Attachment | None = None,
 ) -> Estimate:
     """Estimate a launch whose arguments are bound, as `runtime.launching.launch` takes it."""
-    work = measure_work(kernel, shape, arguments, options, attachment)
     gpu = options.gpu
+    if gpu.name not in SPEEDS:
+        raise RedlabError(f"there is no estimate for the {gpu.name}, only for {', '.join(SPEEDS)}")
+    work = measure_work(kernel, shape, arguments, options, attachment)
     prediction = predict(work, SPEEDS[gpu.name])
     return Estimate(
         kernel.name,

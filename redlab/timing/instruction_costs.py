@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from redlab.ir import operations as ops
 from redlab.ir.matrix_operations import MatrixProduct, ProductForm
 from redlab.ir.source import Source
+from redlab.ir.warpgroup_operations import GroupProduct
 
 # The cycles until a result can be used
 ALU_CYCLES = 4.5
@@ -63,7 +64,7 @@ def cost_of(operation: ops.Operation) -> Cost:
         case ops.Vote() | ops.Elect():
             return Cost(latency=SPECIAL_CYCLES)
         case MatrixProduct():
-            return _matrix_product(operation.form)
+            return _matrix_product(operation.form, 2 if isinstance(operation, GroupProduct) else 1)
         case ops.Atomic():
             return Cost(l2_cycles=3 if is_of_floats(operation) else 1)
         case ops.Transfer():
@@ -92,12 +93,12 @@ def is_aggregated(operation: ops.Operation) -> bool:
     return is_combining and is_integer and not wraps_around
 
 
-def _matrix_product(form: ProductForm) -> Cost:
-    """The cost at the rate of an A100's tensor core, which is also about an H100's for `mma`."""
+def _matrix_product(form: ProductForm, speed: int) -> Cost:
+    """The cost at `speed` times the rate of an A100's tensor core. Only `wgmma` is much faster."""
     products = len(form.d.coordinates) * (1 + max(k for _, k in form.a.coordinates))
     bits = form.a.type.bits
     products_per_cycle = _FLOAT64_PRODUCTS if bits == 64 else _PRODUCT_BITS / bits
-    cycles = products / products_per_cycle
+    cycles = products / products_per_cycle / speed
     return Cost(cycles, cycles + SPECIAL_CYCLES)
 
 

@@ -196,7 +196,7 @@ def _delays(
         elif isinstance(operation, ClusterWait):
             latencies[pc] = instructions.CLUSTER_BARRIER_CYCLES
         elif isinstance(operation, ops.Fence) and operation.scope is not ops.Scope.BLOCK:
-            trips[pc] = 0 if operation.proxy_spaces or operation.only_inits else _FENCE_TRIPS
+            trips[pc] = 0 if operation.is_partial else _FENCE_TRIPS
     return latencies, trips
 
 

@@ -157,7 +157,7 @@ def _why_untimed(row: Any) -> str:
 
 def gpu_text(name: str) -> str:
     """A GPU as a sentence names it: "H100 PCIe" for "h100-pcie"."""
-    return name.upper().replace("-PCIE", " PCIe")
+    return name.upper().replace("-PCIE", " PCIe").replace("RTX", "RTX ")
 
 
 def hottest_lines(reports: Sequence[Report]) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from redlab.ir.layout import round_up
 from redlab.model.arrays import is_untyped
 from redlab.model.declared_types import Scalar, scalars_of, target_of
 from redlab.model.launch_arguments import POINTER_BYTES, NamedArray, PointerTable, StructArgument
+from redlab.model.tensor_maps import MAP_ALIGN, MAP_BYTES, TensorMap, as_struct
 from redlab.model.tensors import as_array
 
 _MAX_DEPTH = 32  # of tuples and lists, one of which may hold itself
@@ -89,7 +90,7 @@ def table_of(
 ) -> StructArgument:
     """Lay out a list of pointers or structs, one after another. `declared` is the type of each."""
     for index, item in enumerate(items):
-        if not (item is None or is_pointer(item) or isinstance(item, tuple)):
+        if not (item is None or is_pointer(item) or isinstance(item, tuple | TensorMap)):
             raise RedlabError(
                 f"argument {name} is a list, and so a table of pointers, but {name}[{index}] is"
                 f" {type(item).__name__}; for an array of numbers, pass a NumPy array"
@@ -124,7 +125,7 @@ def struct_of(
 def _members(
     name: str, values: Sequence[Any], size: int, align: int, declared: np.dtype | None
 ) -> list[_Member]:
-    members, natural_size, _ = _lay_out(name, values, 0)
+    members, natural_size, _ = _lay_out(name, values, 0, max(align, MAP_ALIGN))
     fields = [] if declared is None else list(scalars_of(declared, name))
     # With a union, a bit-field or explicit padding, values and fields do not match one to one. The
     # values' own sizes then give the layout.
@@ -153,11 +154,16 @@ def _members(
 
 
 def _is_opaque(member: _Member) -> bool:
-    return isinstance(member.value, bytes | np.void)
+    return isinstance(member.value, bytes | np.void | TensorMap)
 
 
-def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member], int, int]:
-    """Put each value at its next aligned offset. Returns the members, the size and the alignment."""
+def _lay_out(
+    name: str, values: Sequence[Any], depth: int, map_align: int = MAP_ALIGN
+) -> tuple[list[_Member], int, int]:
+    """Put each value at its next aligned offset. Returns the members, the size and the alignment.
+
+    The alignment of a tensor map depends on the release of CUDA's headers.
+    """
     if depth > _MAX_DEPTH:
         raise RedlabError(f"argument {name:.40} is nested more than {_MAX_DEPTH} deep")
     members = []
@@ -167,9 +173,9 @@ def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member
     for index, value in enumerate(values):
         label = f"{name}.{labels[index]}" if labels else f"{name}[{index}]"
         if isinstance(value, tuple):
-            inner, size, align = _lay_out(label, value, depth + 1)
+            inner, size, align = _lay_out(label, value, depth + 1, map_align)
         else:
-            size, align = _size_and_alignment(label, value)
+            size, align = _size_and_alignment(label, value, map_align)
             inner = [_Member(label, value, 0, size)]
         start = round_up(end, align)
         members += [_Member(m.name, m.value, start + m.offset, m.size) for m in inner]
@@ -178,7 +184,9 @@ def _lay_out(name: str, values: Sequence[Any], depth: int) -> tuple[list[_Member
     return members, round_up(end, widest), widest
 
 
-def _size_and_alignment(name: str, value: object) -> tuple[int, int]:
+def _size_and_alignment(name: str, value: object, map_align: int) -> tuple[int, int]:
+    if isinstance(value, TensorMap):
+        return MAP_BYTES, map_align
     if value is None or is_pointer(value):
         return POINTER_BYTES, POINTER_BYTES
     if isinstance(value, bytes):
@@ -227,9 +235,13 @@ def _as_declared(member: _Member, field: Scalar) -> _Member:
 
 def _pack(members: Sequence[_Member], size: int, depth: int) -> StructArgument:
     content = bytearray(size)
-    pointers = []
+    pointers: list[tuple[int, NamedArray | PointerTable]] = []
     for member in members:
-        if is_pointer(member.value):
+        if isinstance(member.value, TensorMap):
+            inner = as_struct(member.name, member.value)
+            content[member.offset : member.offset + member.size] = inner.content
+            pointers += [(member.offset + at, pointer) for at, pointer in inner.pointers]
+        elif is_pointer(member.value):
             pointer = pointer_to(member.name, member.value, member.declared, depth + 1)
             pointers.append((member.offset, pointer))
         elif member.value is not None:

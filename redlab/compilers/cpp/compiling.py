@@ -8,6 +8,7 @@ from importlib import metadata
 from redlab.compilers.cpp import nvcc, nvrtc
 from redlab.compilers.cpp.cache import cached
 from redlab.compilers.cpp.diagnostics import failure_text, needs_nvcc
+from redlab.compilers.cpp.includes import with_specific_target
 from redlab.compilers.cpp.request import Compiled, CppRefusal, Request
 from redlab.compilers.nvidia.packages import header_folders
 from redlab.errors import CompileError
@@ -17,7 +18,7 @@ _PACKAGES = ("cuda-cccl", "cuda-crt", "cuda-nvcc", "cuda-nvrtc", "cuda-runtime",
 
 
 def compile_to_ptx(request: Request) -> Compiled:
-    return cached(request, _toolchain(request), _compile)
+    return cached(with_specific_target(request), _toolchain(request), _compile)
 
 
 def _compile(request: Request) -> Compiled:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from redlab._support.source_text import read_text
@@ -11,6 +11,8 @@ from redlab.errors import RedlabError
 
 _DIRECTIVE = r"(?:#\s*include(?:_next)?\b|__has_include(?:_next)?\s*\()[ \t]*"
 _INCLUDE = re.compile(rf'{_DIRECTIVE}(?:["<]([^">\n]+)[">])?')
+_FIRST_SPECIFIC = 90
+_SPECIFIC = re.compile(r"wgmma|setmaxnreg|tensormap[._]replace|tcgen05|__CUDA_ARCH_(FEAT|SPECIFIC)")
 
 
 @dataclass
@@ -48,3 +50,14 @@ def find_includes(request: Request) -> Includes:
                     else:
                         pending.append((place[0], found.texts[path]))
     return found
+
+
+def with_specific_target(request: Request) -> Request:
+    """Ask for a target such as sm_90a, if none is named and the code has what only that one runs."""
+    if request.flags.names_target or request.architecture < _FIRST_SPECIFIC:
+        return request
+    texts = request.source.text, *find_includes(request).texts.values()
+    if not any(map(_SPECIFIC.search, texts)):
+        return request
+    others = (*request.flags.others, f"-arch=compute_{request.architecture}a")
+    return replace(request, flags=replace(request.flags, others=others))

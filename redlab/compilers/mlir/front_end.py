@@ -140,6 +140,7 @@ def finish_lowering(
     }
     chosen = choose_kernel(_kernels_in(lowered, source), launches, entry, source.name)
     plain = make_kernel([chosen.ptx], chosen.symbol, [source])
+    plain.is_portable = True
     kernel = MlirKernel(**fields_of(plain))
     kernel.name = chosen.name
     launch = launches.get(chosen.module)

@@ -22,6 +22,7 @@ from redlab.model.gpus import DEFAULT_GPU, Gpu
 # Generating code for a longer text can take half a minute. Checking its syntax and types is quick.
 MAX_EAGER_CHARACTERS = 128 << 10
 
+IGNORES_SETMAXNREG = "ignores_setmaxnreg"  # a figure that is there only if it is so
 _MAX_MESSAGES = 5
 _SEPARATELY = "--compile-only"
 _FIGURES = {
@@ -250,4 +251,6 @@ def _figures(log: str) -> dict[str, dict[str, int]]:
         found = {name: re.search(pattern, about) for name, pattern in _FIGURES.items()}
         if found["registers"]:
             figures[entry] = {name: int(m[1]) if m else 0 for name, m in found.items()}
+            if "'setmaxnreg' ignored" in log:
+                figures[entry][IGNORES_SETMAXNREG] = 1
     return figures

@@ -130,6 +130,7 @@ def _kernel(
     ptx = with_constructors(ptx, symbol)
     linked = SourceText(f"{source.name}.ptx", ptx)
     plain = make_kernel([linked], symbol, [source], _system_folders(ptx))
+    plain.is_portable = True
     kernel = OpenMPKernel(
         **fields_of(plain),
         variables=variables,

@@ -19,7 +19,7 @@ from redlab.compilers.openmp.suffixes import CPP_SUFFIXES, FIXED_FORM_SUFFIXES, 
 from redlab.errors import CompileError, RedlabError
 
 SUPPORT = Path(__file__).with_name("support")
-# Targets, as a triple and a processor. Every GPU that redlab knows runs code for sm_80.
+# Targets, as a triple and a processor. For an older GPU, the PTX is retargeted.
 NVIDIA = "nvptx64-nvidia-cuda", "sm_80"
 AMD = "amdgcn-amd-amdhsa", "gfx90a"
 

@@ -11,6 +11,7 @@ from redlab._support.source_text import SourceText
 from redlab.compilers.cpp import nvcc
 from redlab.compilers.cpp.cache import cached
 from redlab.compilers.cpp.diagnostics import failure_text
+from redlab.compilers.cpp.includes import with_specific_target
 from redlab.compilers.cpp.request import Compiled, Flags, Request
 from redlab.compilers.programs.nvcc_wrapper import nvcc_command
 from redlab.compilers.programs.sources import folder_of, split_options
@@ -25,8 +26,8 @@ _DEVICE_CODE = re.compile(r"__global__|<<<|include\s*[<\"](?:cub|thrust)/")
 def build_cuda(source: SourceText, flags: Flags, architecture: int, target: Path) -> None:
     """Write the executable to `target`. Other sources and objects may be among the options."""
     toolkit = require_toolkit()
-    others, options = split_options(flags)
-    request = Request(source, folder_of(source), flags, architecture)
+    request = with_specific_target(Request(source, folder_of(source), flags, architecture))
+    others, options = split_options(request.flags)
 
     def build(request: Request) -> Compiled:
         files = _compile([source, *others], options, request, target)

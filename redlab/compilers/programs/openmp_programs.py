@@ -22,6 +22,7 @@ from redlab.compilers.openmp.toolchain import NVIDIA, Compiler
 from redlab.compilers.programs import images
 from redlab.compilers.programs.sources import folder_of, split_options
 from redlab.compilers.programs.stand_ins import SUPPORT
+from redlab.compilers.target import retargeted
 from redlab.errors import CompileError
 from redlab.ptx.locations import file_directive_text
 
@@ -76,7 +77,7 @@ def build_openmp(
         modules.append(_compile(compiler, each, flags, compiling, folder, objects[-1]))
     if any("ptx_kernel" in module for module in modules):
         ptx = _device_code(linker, list(map(edit_ir or str, modules)), level, sources)
-        objects.append(_image_object(ptx, architecture, folder))
+        objects.append(_image_object(retargeted(ptx, architecture), architecture, folder))
     is_cpp = any(toolchain.suffix_of(each) in CPP_SUFFIXES for each in sources)
     command = [str(linker.path), *objects, *(word for word in options if word.startswith(_LINKING))]
     command += [f"-L{libraries}", "-lomptarget", "-lomp", "-lm", *["-lstdc++"] * is_cpp]

@@ -3,7 +3,7 @@
 import inspect
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,12 +19,11 @@ from redlab.errors import ArgumentTypeError, RedlabError
 from redlab.model import tensors
 from redlab.model.arrays import ALIGNMENT, Array, address_of, find_spans
 from redlab.model.launch_arguments import POINTER_BYTES, Argument
+from redlab.model.tensor_maps import ELEMENTS, MAP_BYTES, TensorLayout, TensorMap, as_struct
 from redlab.model.tensors import as_array, as_dtype, is_tensor
 
 SCRATCH = "(scratch)"  # the name of the memory that Triton adds to a launch
 _NULL = bytes(POINTER_BYTES)
-_TENSOR_MAP = "nvTmaDesc"
-_TENSOR_MAP_BYTES = 128
 _FLOATS = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32", "fp64": "float64"}
 
 
@@ -131,10 +130,11 @@ def parameters(compiled: Any, values: Sequence[Any], blocks: int) -> list[Argume
     metadata = compiled.metadata
     require_count(compiled.name, len(signature), len(values))
     packed: list[Argument] = []
+    tensor_maps = iter(metadata.tensordesc_meta or ())
     for (parameter, kinds), value in zip(signature.items(), values, strict=True):
         for name, kind, item in _typed_leaves(str(parameter), kinds, value):
             if kind.startswith("tensordesc"):
-                packed += _descriptor(name, kind, item, metadata.tensordesc_meta)
+                packed += _descriptor(name, kind, item, next(tensor_maps, None))
             elif kind != "constexpr":
                 packed.append(_parameter(name, kind, item))
     # Triton gives every kernel two more pointers, to scratch memory.
@@ -151,15 +151,39 @@ def _typed_leaves(name: str, kind: Any, value: Any) -> Iterator[tuple[str, str, 
         yield name, kind, value
 
 
-def _descriptor(name: str, kind: str, descriptor: Any, tensor_maps: Any) -> list[Argument]:
+def _descriptor(name: str, kind: str, descriptor: Any, form: Any) -> list[Argument]:
+    """The parameters for a tensor descriptor. `form` is what the compiler asks of its tensor map."""
+    if form:
+        sizes = [_parameter(name, "i32", size) for size in descriptor.shape]
+        strides = [_parameter(name, "i64", stride) for stride in descriptor.strides]
+        return [_tensor_map(name, descriptor, form), *sizes, *strides]
+    # A GPU without tensor maps gets plain pointers.
     if not hasattr(driver, "expand_signature"):
         raise RedlabError(f"argument {name} is a tensor descriptor, which needs Triton 3.8 here")
-    kinds = driver.expand_signature([kind], tensor_maps, _TENSOR_MAP)
-    if tensor_maps:
-        values = [None, *descriptor.shape, *descriptor.strides]
-    else:  # a GPU without a tensor memory accelerator gets plain pointers
-        values = driver.decompose_descriptor(descriptor)
+    kinds = driver.expand_signature([kind], None, "")
+    values = driver.decompose_descriptor(descriptor)
     return [_parameter(name, *pair) for pair in zip(kinds, values, strict=True)]
+
+
+def _tensor_map(name: str, descriptor: Any, form: Mapping[str, Any]) -> Argument:
+    if form.get("is_im2col"):  # the checker runs no instruction that reads one
+        return bytes(MAP_BYTES)
+    array = array_of(name, descriptor.base)
+    if array is None:
+        raise ArgumentTypeError(f"the descriptor {name} must have a tensor as its base")
+    rounds = getattr(descriptor, "round_f32_to_tf32", False)
+    sizes = [int(size) for size in reversed(descriptor.shape)]
+    sizes[0] *= 2 if form["fp4_padded"] else 1
+    layout = TensorLayout(
+        ELEMENTS.index("tf32") if rounds else form["elem_type"],
+        tuple(sizes),
+        tuple(form["elem_size"] * int(stride) for stride in reversed(descriptor.strides[:-1])),
+        tuple(reversed(form["block_size"])),
+        (1,) * len(sizes),
+        form["swizzle"],
+        descriptor.padding == "nan",
+    )
+    return as_struct(name, TensorMap(array, layout))
 
 
 def _dtype_of(kind: str) -> np.dtype | None:
@@ -180,9 +204,6 @@ def _require_pointee(name: str, kind: str, value: Any, array: Array) -> None:
 
 
 def _parameter(name: str, kind: str, value: Any) -> Argument:
-    if kind == _TENSOR_MAP:
-        # Only the driver can encode one, and the checker runs no instruction that reads it.
-        return bytes(_TENSOR_MAP_BYTES)
     if kind.startswith("*"):
         array = array_of(name, value)
         if array is None and value not in (None, 0):

@@ -2,6 +2,7 @@
 
 WARP_LANES = 32
 ALL_LANES = (1 << WARP_LANES) - 1
+GROUP_WARPS = 4  # of a warpgroup
 # The limits of one lane's access to memory
 MAX_ELEMENTS = 8
 MAX_ACCESS_BYTES = 32
@@ -12,20 +13,24 @@ ARITHMETIC_SOURCES = 4  # a meaning takes up to this many; the encoder supplies 
 # asynchronous.
 (
     COMPUTE, LOAD, STORE, ATOMIC, FENCE, COPY, FORGET, READ_CLOCK, READ_ACTIVE_LANES, ENTER, PRINT,
-    MALLOC, FREE, COPY_OPERANDS, AWAIT_GRID, RELEASE_GRID,
+    MALLOC, FREE, COPY_OPERANDS, AWAIT_GRID, RELEASE_GRID, TOUCH_REGISTERS, ACQUIRE_MAP,
     BRANCH, LOOP, BRANCH_TABLE, COLLECTIVE, BARRIER, CALL, RETURN, ALLOCATE, SAVE_STACK,
     RESTORE_STACK, EXIT, TRAP, UNSUPPORTED,
     MBARRIER, ASYNC_COPY, COMMIT_GROUP, WAIT_GROUP, CLUSTER_ARRIVE, CLUSTER_WAIT,
-) = range(35)  # fmt: skip
+) = range(37)  # fmt: skip
 
 # Kinds of barrier and of collective. The engine relies on their order: the barriers that reduce come
-# last, the shuffles come first, and the matrix operations follow all other collectives.
+# last, the shuffles come first, the matrix operations follow all other collectives, and those of a
+# warpgroup follow them.
 BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_COUNT, BARRIER_ALL, BARRIER_ANY = range(5)
 (
     SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX, VOTE_ALL, VOTE_ANY, VOTE_UNIFORM,
     VOTE_BALLOT, MATCH_ANY, MATCH_ALL, ELECT, REDUX, WARP_BARRIER,
 ) = range(13)  # fmt: skip
 MATRIX_MEETING, MATRIX_ADDRESSES, MATRIX_EXCHANGE, MATRIX_PRODUCT = range(32, 36)  # collectives too
+GROUP_PRODUCT, GROUP_FENCE, GROUP_COMMIT, GROUP_WAIT, MORE_REGISTERS, FEWER_REGISTERS = range(
+    36, 42
+)
 GRID_BARRIER = 16  # one past the block's named barriers
 
 # What an mbarrier instruction does. TRANSACT changes only the count of bytes.
@@ -82,7 +87,10 @@ IN_ASYNC_PROXY = 1 << 22
 CROWDED = 1 << 25  # a volatile store of several lanes to one address
 
 # The way by which an access reaches memory (PTX ISA 8.6)
-GENERIC_PROXY, READ_ONLY_PROXY, ASYNC_PROXY = range(3)  # for ld.global.nc, and for bulk copies
+GENERIC_PROXY = 0
+READ_ONLY_PROXY = 1  # of ld.global.nc
+ASYNC_PROXY = 2  # of bulk copies and wgmma
+MAP_PROXY = 3  # of tensor maps
 
 # What an access or a fence adds to happens-before
 ACQUIRES = 1
@@ -95,6 +103,7 @@ RELEASES_INITS = 32  # fence.mbarrier_init
 SHARED_PROXY_FENCE = 64
 GLOBAL_PROXY_FENCE = 128
 RESTRICTED = 256  # a fence with .sync_restrict, which orders only shared memory
+RELEASES_MAPS = 512  # the releasing fence of the proxy of tensor maps
 
 # Register rows that every warp has
 ROW_ZERO = 0

@@ -5,6 +5,8 @@ from redlab.lockstep.engine.checks import (
     butterflies,
     convergence,
     definedness,
+    mbarrier_reuse,
+    product_registers,
     remote_operations,
     shuffle_widths,
 )
@@ -20,7 +22,13 @@ from redlab.lockstep.engine.probes import (
     tracing,
 )
 from redlab.lockstep.engine.races import catching_up, collection, handlers
-from redlab.lockstep.engine.races.copies import completions, copy_accesses, lifetimes
+from redlab.lockstep.engine.races.copies import (
+    completions,
+    copy_accesses,
+    lifetimes,
+    map_fences,
+    tile_reads,
+)
 from redlab.lockstep.engine.races.order import phases
 
 # The code relies on two facts about this order:
@@ -46,7 +54,11 @@ LISTENERS = (
     copy_accesses,
     handlers,
     lifetimes,
+    map_fences,
     phases,
+    tile_reads,
+    mbarrier_reuse,
+    product_registers,
     remote_operations,
     shuffle_widths,
     order_dependence,

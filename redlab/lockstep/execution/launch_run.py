@@ -225,6 +225,7 @@ def _launch(program: LoweredKernel, shape: Shape, options: Options, schedule: Sc
     launch.reserved_bytes = layout.reserved.size
     stack_bytes = options.stack_bytes if program.encoding.uses_stack else 0
     launch.local_bytes = round_up(layout.stack.offset + stack_bytes, 16)
+    launch.entry_registers = shape.entry_registers
     launch.is_hostile = schedule.seed is not None
     launch.is_reversed = schedule.is_reversed
     launch.seed = as_int64((schedule.seed or 0) * _SEED_SPREAD)

@@ -5,5 +5,7 @@ from redlab.lockstep.explain import (  # noqa: F401 (they fill the table)
     control_faults,
     matrix_faults,
     memory_faults,
+    tensor_map_faults,
     unsupported_faults,
+    warpgroup_faults,
 )

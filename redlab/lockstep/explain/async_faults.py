@@ -5,8 +5,14 @@ from dataclasses import replace
 from redlab.findings import Finding, Site
 from redlab.findings.render import place_text, plural
 from redlab.ir.async_operations import CopyOperand, MbarrierOperation
+from redlab.ir.warpgroup_operations import GroupControl, GroupProduct, TileOperand
 from redlab.lockstep.engine import codes
-from redlab.lockstep.engine.machine.asynchronous import copy_issue, mbarriers, phase_waits
+from redlab.lockstep.engine.machine.asynchronous import (
+    copy_ends,
+    copy_issue,
+    mbarriers,
+    phase_waits,
+)
 from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.engine.machine.synchronization import cluster_barriers
 from redlab.lockstep.engine.races.copies import lifetimes
@@ -14,10 +20,11 @@ from redlab.lockstep.explain.explainers import explains, lanes_site
 from redlab.lockstep.explain.run_view import RunView
 
 _INIT_FIRST = "let one thread initialise it, and put a barrier before any other use"
+_IN_HELPERS = MbarrierOperation, CopyOperand, TileOperand, GroupProduct, GroupControl
 
 
 def with_callers(view: RunView, fault: Fault, finding: Finding) -> Finding:
-    """Add to a finding the lines that call its mbarrier and copy instructions.
+    """Add to a finding the lines that call its asynchronous instructions.
 
     Such instructions mostly lie in small helpers, whose own lines do not tell their uses apart.
     """
@@ -27,7 +34,7 @@ def with_callers(view: RunView, fault: Fault, finding: Finding) -> Finding:
     if fault.cause == phase_waits.PHASE_STUCK:
         pcs = [fault.pc, fault.other_pc, max(fault.expect_pc, 0)]
     for pc in pcs:
-        if isinstance(listing.program.operations[pc], (MbarrierOperation, CopyOperand)):
+        if isinstance(listing.program.operations[pc], _IN_HELPERS):
             place = listing.line_of(pc)[:2]
             caller = listing.caller_of(pc)
             shown = [(site.file, site.line) for site in sites]
@@ -132,7 +139,7 @@ def _bad_copy_size(view: RunView, fault: Fault) -> Finding:
     assert isinstance(operation, CopyOperand)
     sites = (lanes_site(view, fault, "issue", "it"),)
     if operation.is_bulk:
-        advice = f"its size must be a multiple of {copy_issue.BULK_UNIT}; copy the rest another way"
+        advice = f"its size must be a multiple of {copy_ends.BULK_UNIT}; copy the rest another way"
         return Finding(
             "misaligned", "error", f"a bulk copy of {plural(size, 'byte')}", sites, advice
         )

@@ -10,6 +10,7 @@ from redlab.ir import async_operations
 from redlab.ir import operations as ops
 from redlab.ir.operands import B32, Type
 from redlab.ir.source import Location, Source
+from redlab.ir.warpgroup_operations import TileOperand
 from redlab.lockstep.lower import LoweredKernel
 from redlab.lockstep.lower.reach import leaves
 from redlab.ptx.syntax import TYPE_BITS, Offset, Operand, PtxInstruction, PtxRegister
@@ -17,7 +18,8 @@ from redlab.ptx.syntax import TYPE_BITS, Offset, Operand, PtxInstruction, PtxReg
 # What findings and traces call an operation. The others go by their opcode.
 _NAMES: dict[type[ops.Operation], str] = {
     ops.Load: "read",
-    async_operations.CopySource: "read",
+    **dict.fromkeys((async_operations.CopySource, async_operations.MapOperand), "read"),
+    **dict.fromkeys((async_operations.AcquireMap, TileOperand), "read"),
     ops.Store: "write",
     ops.Atomic: "atomic",
     ops.Print: "printf",
@@ -81,7 +83,7 @@ class Listing:
         if isinstance(operation, async_operations.MbarrierOperation):
             return "write" if operation.is_write else "read"
         if isinstance(operation, async_operations.CopyTarget):
-            return "write" if operation.arithmetic is None else "atomic"
+            return "atomic" if operation.is_reduction else "write"
         return _NAMES.get(type(operation), operation.source.opcode)
 
     def mnemonic_of(self, pc: int) -> str:

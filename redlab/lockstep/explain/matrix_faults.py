@@ -9,13 +9,13 @@ from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.explain.explainers import explains, lanes_site
 from redlab.lockstep.explain.run_view import RunView, lanes_of, lanes_text, verb
 
+_ACTIONS = ("load", "store", "mma", "fence", "commit_group", "wait_group", "cp_fenceproxy")
 
-def _name(view: RunView, fault: Fault) -> str:
+
+def short_name(view: RunView, fault: Fault) -> str:
     """The short name of the fault's instruction, such as "ldmatrix" or "wmma.load"."""
     source = view.listing.program.operations[fault.pc].source
-    return ".".join(
-        [source.opcode, *(w for w in source.modifiers if w in ("load", "store", "mma"))]
-    )
+    return ".".join([source.opcode, *(word for word in source.modifiers if word in _ACTIONS)])
 
 
 def _placement(view: RunView, fault: Fault) -> Placement:
@@ -50,7 +50,7 @@ def _lacks_lanes(view: RunView, fault: Fault) -> Finding:
     else:
         problem = f"the block's last warp has only {len(lanes_of(fault.lanes))}"
         advice = "make the block a multiple of 32 threads"
-    message = f"{_name(view, fault)} needs all 32 lanes of a warp together, but {problem}"
+    message = f"{short_name(view, fault)} needs all 32 lanes of a warp together, but {problem}"
     return Finding("barrier-divergence", "error", message, sites, advice)
 
 
@@ -59,7 +59,7 @@ def _operands_differ(view: RunView, fault: Fault) -> Finding:
     return Finding(
         "non-uniform",
         "error",
-        f"the lanes of a {_name(view, fault)} differ in their address or stride",
+        f"the lanes of a {short_name(view, fault)} differ in their address or stride",
         (lanes_site(view, fault, "differ", "from the lowest lane"),),
         "the warp moves one matrix; compute its address from the warp's number, not the thread's",
     )
@@ -72,7 +72,7 @@ def _misaligned(view: RunView, fault: Fault) -> Finding:
     return Finding(
         "misaligned",
         "error",
-        f"{_name(view, fault)} is given a misaligned row, at {place}",
+        f"{short_name(view, fault)} is given a misaligned row, at {place}",
         (
             lanes_site(
                 view, fault, "give", f"an address {fault.address % align} bytes past a multiple"
@@ -93,7 +93,7 @@ def _bad_stride(view: RunView, fault: Fault) -> Finding:
     if fault.cause == matrix_steps.STRIDE_TOO_SHORT:
         problem = f"is less than the {placement.row_length} elements of a row"
         advice = "give the distance from one row or column to the next, in elements"
-    message = f"a {_name(view, fault)} has a stride of {stride}, which {problem}"
+    message = f"a {short_name(view, fault)} has a stride of {stride}, which {problem}"
     return Finding("misaligned", "error", message, (lanes_site(view, fault, "give", "it"),), advice)
 
 
@@ -107,7 +107,7 @@ def _wrong_space(view: RunView, fault: Fault) -> Finding:
     return Finding(
         "out-of-bounds",
         "error",
-        f"{_name(view, fault)} is given {place}, which is not in {spaces} memory",
+        f"{short_name(view, fault)} is given {place}, which is not in {spaces} memory",
         (lanes_site(view, fault, "give", "it"),),
         advice,
         variable=variable,

@@ -4,7 +4,14 @@ import numpy as np
 
 from redlab.findings import Finding
 from redlab.findings.render import plural
-from redlab.ir.async_operations import CopyKind, CopyOperand, MbarrierAction, MbarrierOperation
+from redlab.ir.async_operations import (
+    CopyKind,
+    CopyOperand,
+    MapOperand,
+    MbarrierAction,
+    MbarrierOperation,
+)
+from redlab.ir.warpgroup_operations import TileOperand
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.checks import addresses, definedness
 from redlab.lockstep.engine.machine.memory import addressing, vprintf
@@ -13,6 +20,7 @@ from redlab.lockstep.engine.races import conflicts, search
 from redlab.lockstep.explain.explainers import explains
 from redlab.lockstep.explain.race_advice import race_advice
 from redlab.lockstep.explain.run_view import SPACE_NAMES, RunView, lanes_of, verb
+from redlab.model.tensor_maps import MAP_ALIGN
 from redlab.model.tensors import is_float
 
 _VERBS = {"read": "reads", "write": "writes", "atomic": "updates"}
@@ -73,7 +81,9 @@ def _race(view: RunView, fault: Fault) -> Finding:
     )
     operations = [view.listing.program.operations[pc] for pc in (fault.other_pc, fault.pc)]
     is_in_flight = bool(fault.lacks & search.IN_FLIGHT)
-    is_asynchronous = any(isinstance(o, (CopyOperand, MbarrierOperation)) for o in operations)
+    is_asynchronous = any(
+        isinstance(o, CopyOperand | MbarrierOperation | TileOperand) for o in operations
+    )
     has_values = not (is_in_flight or is_asynchronous)
     knows_earlier_value = bool(fault.lacks & search.VALUE_KNOWN) and has_same_type
     sites = []
@@ -86,12 +96,15 @@ def _race(view: RunView, fault: Fault) -> Finding:
         if isinstance(operation, MbarrierOperation):
             nouns[number - 1], does = _MBARRIER_WORDS.get(operation.action, ("a use", "uses"))
             note = f"({number}) {view.who(thread)} {does} the mbarrier"
+        elif isinstance(operation, TileOperand):
+            note = f"({number}) a wgmma of {view.who(thread)} reads it"
         elif isinstance(operation, CopyOperand):
             # Once it is complete, its record names the thread that saw so, and not its issuer.
             is_own = operation.kind == CopyKind.BULK_IN_GROUP
             is_issuer = number == 2 or is_own or is_in_flight
             whose = f"of {view.who(thread)}" if is_issuer else f"that {view.who(thread)} waits for"
             note = f"({number}) an asynchronous copy {whose} {_VERBS[access]} it"
+            note += " as its tensor map" if isinstance(operation, MapOperand) else ""
         sites.append(view.site(pc, thread, note, shown if is_known else None))
     accesses = " and ".join(nouns) if nouns[0] != nouns[1] else f"two {nouns[0].split()[1]}s"
     message = f"nothing orders {accesses} of {target.describe(fault.address)}"
@@ -121,6 +134,7 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
     area = view.run.memory.areas[fault.region]
     width = view.listing.width_of(fault.pc)
     target = view.target(fault.region, fault.pc)
+    operation = view.listing.program.operations[fault.pc]
     what = f"{_NOUNS[access]} of"
     kind = "out-of-bounds"
     element = target.element(fault.address)
@@ -131,8 +145,15 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
         kind = "misaligned"
         message = f"{what} {width} bytes at {target.describe(fault.address)} is misaligned"
         advice = f"an access of {width} bytes needs an address that is a multiple of {width}"
-        operation = view.listing.program.operations[fault.pc]
-        if isinstance(operation, CopyOperand) and operation.is_bulk:
+        if isinstance(operation, MapOperand) or operation.source.opcode == "tensormap":
+            message = f"the tensor map at {target.describe(fault.address)} is misaligned"
+            advice = f"it needs an address that is a multiple of {MAP_ALIGN}"
+        elif isinstance(operation, CopyOperand) and operation.dimensions:
+            message = f"{what} {target.describe(fault.address)} by a tensor copy is misaligned"
+            advice = (
+                f"a box in shared memory needs an address that is a multiple of {operation.align}"
+            )
+        elif isinstance(operation, CopyOperand) and operation.is_bulk:
             message = f"{what} {target.describe(fault.address)} by a bulk copy is misaligned"
             advice = f"both ends need an address that is a multiple of {operation.align}"
     elif fault.cause == addressing.READ_ONLY:
@@ -175,6 +196,9 @@ def _bad_address(view: RunView, fault: Fault) -> Finding:
         beyond = target.describe(fault.address + (area.size - inside if is_cut else 0))
         message = f"{what} {beyond} lies outside its {size}"
         advice = "check the index, or guard the access"
+        if isinstance(operation, CopyOperand) and operation.dimensions:
+            is_global = operation.space == codes.GLOBAL
+            advice = f"check the {'sizes and strides' if is_global else 'box'} of its tensor map"
     note = f"{view.who(fault.thread)} {_VERBS[access]} {width} bytes at {element}"
     site = view.site(fault.pc, fault.thread, note)
     return Finding(kind, "error", message, (site,), advice, variable=name)

@@ -2,6 +2,7 @@
 
 from redlab.ir.async_operations import CopyKind, CopyOperand, CopyTarget, MbarrierOperation
 from redlab.ir.operations import Load
+from redlab.ir.warpgroup_operations import TileOperand
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.engine.races import search
@@ -86,7 +87,15 @@ def _asynchronous_advice(view: RunView, fault: Fault, is_one_block: bool) -> str
         space = (
             "shared::cta" if view.run.memory.areas[fault.region].space == codes.SHARED else "global"
         )
-        return f"a bulk copy goes through the async proxy; put a proxy fence (fence.proxy.async.{space}) after (1)"
+        what = "a wgmma" if isinstance(second, TileOperand) else "a bulk copy"
+        return f"{what} goes through the async proxy; put a proxy fence (fence.proxy.async.{space}) after (1)"
+    if isinstance(first, TileOperand) and fault.lacks & search.IN_FLIGHT:
+        return (
+            "(1) may still be under way; before (2), wait for its group (wgmma.wait_group), and put"
+            " a barrier after that wait"
+        )
+    if isinstance(first, TileOperand):
+        return f"a wait orders a wgmma only for its own warpgroup; put {barrier} between the wait and (2)"
     if isinstance(first, CopyOperand) and fault.lacks & search.IN_FLIGHT:
         advice = f"(1) may still be under way; before (2), {_WAITS[first.kind]}"
         advice += " without .read" if is_bulk_store else ""
@@ -100,7 +109,7 @@ def _asynchronous_advice(view: RunView, fault: Fault, is_one_block: bool) -> str
         return ""
     if isinstance(first, CopyOperand):
         return f"a wait orders a copy only for the threads that wait; put {barrier} between the wait and (2)"
-    if isinstance(second, CopyOperand):
+    if isinstance(second, CopyOperand | TileOperand):
         return f"(2) may begin at once; put {barrier}, or an mbarrier's arrival and wait, between (1) and its issue"
     if any(
         isinstance(operation, MbarrierOperation) and operation.is_write

@@ -9,7 +9,6 @@ from redlab.lockstep.explain.run_view import RunView
 
 _MOST_SITES = 4
 _INSTRUCTION = "the instruction "
-_HOPPER = 90  # Triton's code for earlier GPUs has no wgmma and no tensor maps
 
 
 def _first_pcs(view: RunView, reached: int) -> dict[str, int]:
@@ -36,6 +35,6 @@ def _not_implemented(view: RunView, fault: Fault) -> Finding:
         if all((site.file, site.line) != (shown.file, shown.line) for shown in sites):
             sites.append(site)
     advice = "the run stopped there, so nothing after it was checked"
-    if view.listing.context.picks_by_gpu and view.run.options.gpu.architecture >= _HOPPER:
-        advice += '; with gpu="a100", Triton emits no wgmma or tensor maps'
+    if view.listing.context.picks_by_gpu and "tcgen05" in message:
+        advice += '; with gpu="h100", Triton emits no tcgen05'
     return Finding("unsupported", "warning", message, tuple(sites), advice)

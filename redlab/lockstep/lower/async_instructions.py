@@ -6,21 +6,21 @@ from redlab.ir.layout import SPACES, Space
 from redlab.ir.operands import SINK, ZERO
 from redlab.ir.operations import Order, Scope
 from redlab.lockstep.engine.codes import TOKEN_PENDING_SHIFT
+from redlab.lockstep.engine.machine.asynchronous.copy_ends import BULK_UNIT
 from redlab.lockstep.lower.emitter import Emitter, Translators, Value
 from redlab.lockstep.lower.lookup import arithmetic
 from redlab.lockstep.lower.memory_instructions import Addressing, addressing, drop_cache_hints
 from redlab.lockstep.lower.unsupported import UnsupportedError
-from redlab.ptx.syntax import TYPE_BITS, Number, Offset, Operand, PtxRegister
+from redlab.ptx.syntax import TYPE_BITS, Offset, Operand, PtxRegister
 
 TRANSLATORS = Translators()
 
-_SPACE_WORDS = ("global", "shared", "shared::cta", "shared::cluster")
-_ON_MBARRIER = "mbarrier::complete_tx::bytes"
-_REDUCTIONS = ("add", "min", "max", "inc", "dec", "and", "or", "xor")
-_BULK_BYTES = 16
+SPACE_WORDS = ("global", "shared", "shared::cta", "shared::cluster")
+ON_MBARRIER = "mbarrier::complete_tx::bytes"
+REDUCTIONS = ("add", "min", "max", "inc", "dec", "and", "or", "xor")
 
 
-def _place(e: Emitter, word: str | None, place: Operand, kind: str, count: int = 1) -> Addressing:
+def place_in(e: Emitter, word: str | None, place: Operand, kind: str, count: int = 1) -> Addressing:
     """Where an access goes, in the state space that the modifier `word` names."""
     space = Space.GENERIC if word is None else SPACES[word.partition("::")[0]]
     return addressing(e, space, place, kind, count) | {"is_in_cluster": word == "shared::cluster"}
@@ -33,7 +33,7 @@ def _mbarrier(e: Emitter) -> None:
         shift = e.rows.constant(TOKEN_PENDING_SHIFT)
         e.compute("shr.u64", [e.value(token), shift], e.result(count_left))
         return
-    space = e.take(*_SPACE_WORDS)
+    space = e.take(*SPACE_WORDS)
     scope = Scope(e.take("cta", "cluster") or "cta")
     order = e.take("relaxed", "acquire", "release")
     result: Value = SINK
@@ -73,7 +73,7 @@ def _mbarrier(e: Emitter) -> None:
             more = e.value(given)
     e.require_all_taken()
     mbarrier = ops.MbarrierOperation(
-        e.source, action, result, value, more, **_place(e, space, place, "b64")
+        e.source, action, result, value, more, **place_in(e, space, place, "b64")
     )
     mbarrier.order = Order(order or "relaxed")
     mbarrier.scope = scope
@@ -85,7 +85,7 @@ def _mbarrier(e: Emitter) -> None:
 
 @TRANSLATORS.of("cp")
 def _copy(e: Emitter) -> None:
-    if not e.take("async") or "tensor" in e.modifiers:
+    if not e.take("async"):
         raise UnsupportedError()
     is_bulk = bool(e.take("bulk"))
     if e.take("prefetch"):
@@ -105,29 +105,23 @@ def _group(e: Emitter, name: str, kind: CopyKind) -> None:
     pending = 0
     e.require_all_taken()
     if name == "wait_group":
-        pending = _integer(e, e.operands(1)[0])
+        pending = e.count(e.operands(1)[0])
     else:
         e.emit(ops.CommitCopies(e.source, kind))
     if name != "commit_group":
         e.emit(ops.WaitForCopies(e.source, kind, pending, only_reads))
 
 
-def _integer(e: Emitter, operand: Operand) -> int:
-    if not (isinstance(operand, Number) and isinstance(operand.value, int) and operand.value >= 0):
-        raise e.error("needs a constant count")
-    return min(operand.value, 1 << 32)
-
-
 def _arrive_after_copies(e: Emitter) -> None:
     e.take("arrive")
     added = e.rows.constant(0 if e.take("noinc") else 1)
-    space = e.take(*_SPACE_WORDS)
+    space = e.take(*SPACE_WORDS)
     e.require_all_taken()
     (place,) = e.operands(1)
     # cuda::ptx names no state space, and gives a 32-bit offset into shared memory.
     if isinstance(place, Offset) and isinstance(place.base, PtxRegister) and place.base.bits == 32:
         space = space or "shared"
-    where = _place(e, space, place, "b64")
+    where = place_in(e, space, place, "b64")
     e.emit(
         ops.MbarrierOperation(e.source, MbarrierAction.ARRIVE_AFTER_COPIES, value=added, **where)
     )
@@ -135,11 +129,11 @@ def _arrive_after_copies(e: Emitter) -> None:
 
 def _small_copy(e: Emitter) -> None:
     extra = drop_cache_hints(e)
-    to_space = e.take(*_SPACE_WORDS)
-    from_space = e.take(*_SPACE_WORDS)
+    to_space = e.take(*SPACE_WORDS)
+    from_space = e.take(*SPACE_WORDS)
     e.require_all_taken()
     target, source, given, *rest = e.operands(3 + extra, 4 + extra)
-    size = _integer(e, given)
+    size = e.count(given)
     if size not in (4, 8, 16) or to_space is None or from_space is None:
         raise e.error("copies 4, 8 or 16 bytes from global to shared memory")
     whole: Value = e.rows.constant(size)
@@ -149,22 +143,26 @@ def _small_copy(e: Emitter) -> None:
     elif len(rest) > extra:
         taken = e.value(rest[0])
     ends = (
-        _place(e, from_space, source, "b32", size // 4),
-        _place(e, to_space, target, "b32", size // 4),
+        place_in(e, from_space, source, "b32", size // 4),
+        place_in(e, to_space, target, "b32", size // 4),
     )
     e.emit(ops.CopySource(e.source, CopyKind.SMALL, size // 4, taken, **ends[0]))
     e.emit(ops.CopyTarget(e.source, CopyKind.SMALL, size // 4, whole, **ends[1]))
 
 
+def emit_tracking(e: Emitter, mbarrier: Addressing) -> None:
+    e.emit(ops.MbarrierOperation(e.source, MbarrierAction.TRACK, **mbarrier))
+
+
 def _bulk_copy(e: Emitter) -> None:
     extra = drop_cache_hints(e)
-    to_space = e.take(*_SPACE_WORDS)
-    from_space = e.take(*_SPACE_WORDS)
-    is_tracked = e.take("bulk_group", _ON_MBARRIER) == _ON_MBARRIER
+    to_space = e.take(*SPACE_WORDS)
+    from_space = e.take(*SPACE_WORDS)
+    is_tracked = e.take("bulk_group", ON_MBARRIER) == ON_MBARRIER
     is_multicast = bool(e.take("multicast::cluster"))
     if is_multicast:
         e.layout.require_remote_addresses()
-    reduction = e.take(*_REDUCTIONS) if e.take("reduce") else None
+    reduction = e.take(*REDUCTIONS) if e.take("reduce") else None
     e.take("noftz")
     e.require_all_taken()
     target, source, given, *rest = e.operands(3 + is_tracked + is_multicast + extra)
@@ -173,15 +171,11 @@ def _bulk_copy(e: Emitter) -> None:
     size = e.value(given)
     mask = e.value(rest[-1 - extra]) if is_multicast else None
     reads, writes = (
-        _place(e, word, place, element) | {"align": _BULK_BYTES}
+        place_in(e, word, place, element) | {"align": BULK_UNIT}
         for word, place in ((from_space, source), (to_space, target))
     )
     if is_tracked:
-        e.emit(
-            ops.MbarrierOperation(
-                e.source, MbarrierAction.TRACK, **_place(e, to_space, rest[0], "b64")
-            )
-        )
+        emit_tracking(e, place_in(e, to_space, rest[0], "b64"))
     e.emit(ops.CopySource(e.source, kind, count, size, **reads))
     e.emit(_reducing(e, ops.CopyTarget(e.source, kind, count, size, mask, **writes), reduction))
 
@@ -196,11 +190,11 @@ def _reducing(e: Emitter, target: ops.CopyTarget, reduction: str | None) -> ops.
 
 def store_asynchronously(e: Emitter) -> None:
     """Translate `st.async` and `red.async`, in the forms that an mbarrier tracks."""
-    if not e.take(_ON_MBARRIER):
+    if not e.take(ON_MBARRIER):
         raise UnsupportedError()
-    space = e.take(*_SPACE_WORDS)
+    space = e.take(*SPACE_WORDS)
     count = int((e.take("v2", "v4") or "v1")[1])
-    reduction = e.take(*_REDUCTIONS)
+    reduction = e.take(*REDUCTIONS)
     e.modifiers = [
         word for word in e.modifiers if word not in ("async", "weak", "relaxed", "cluster")
     ]
@@ -213,9 +207,7 @@ def store_asynchronously(e: Emitter) -> None:
     else:
         values = [e.value(item, element) for item in e.elements(vector, count)]
     size = e.rows.constant(len(values) * TYPE_BITS[element] // 8)
-    where = _place(e, space, target, element, len(values))
-    e.emit(
-        ops.MbarrierOperation(e.source, MbarrierAction.TRACK, **_place(e, space, mbarrier, "b64"))
-    )
+    where = place_in(e, space, target, element, len(values))
+    emit_tracking(e, place_in(e, space, mbarrier, "b64"))
     store = ops.CopyTarget(e.source, CopyKind.STORE, len(values), size, values=values, **where)
     e.emit(_reducing(e, store, reduction))

@@ -148,6 +148,13 @@ class Emitter(Builder):
                 return self.value(inner, kind)
         raise self.error("has an operand that is not a value")
 
+    def count(self, operand: Operand) -> int:
+        if not (
+            isinstance(operand, Number) and isinstance(operand.value, int) and operand.value >= 0
+        ):
+            raise self.error("needs a constant count")
+        return min(operand.value, 1 << 32)
+
     def result(self, operand: Operand) -> Value:
         if isinstance(operand, PtxRegister):
             return self._register(operand)

@@ -19,6 +19,7 @@ from redlab.ir.functions import BasicBlock, Function, IrKernel
 from redlab.ir.layout import Space
 from redlab.ir.matrix_operations import MatrixAddresses, MatrixOperation
 from redlab.ir.operands import B32, B64, SINK, ZERO, Operand, Type, as_int64
+from redlab.ir.warpgroup_operations import GroupControl, GroupProduct, TileOperand, TouchRegisters
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.structs import ctype
 from redlab.lockstep.engine.machine import program as structs
@@ -67,6 +68,13 @@ _KINDS = {
     async_operations.CopyKind.STORE: codes.ASYNC_STORE,
 }
 
+_ASYNCHRONOUS = (
+    async_operations.MbarrierOperation,
+    async_operations.CopyOperand,
+    GroupControl,
+    GroupProduct,
+)
+_S32 = Type("s32", 32)
 _Words: TypeAlias = "array.array[int]"  # one Instruction
 
 _ZEROS = array.array("q", [0] * len(_COLUMNS))
@@ -140,10 +148,8 @@ class _Encoder:
             loop_count=kernel.loop_count,
             context_count=kernel.context_count,
             seed_count=len(kernel.seeds),
-            is_asynchronous=any(
-                issubclass(kind, (async_operations.MbarrierOperation, async_operations.CopyOperand))
-                for kind in kinds
-            ),
+            is_asynchronous=any(issubclass(kind, _ASYNCHRONOUS) for kind in kinds),
+            has_mbarriers=async_operations.MbarrierOperation in kinds,
         )
         allocates = ops.Allocate in kinds
         return Encoding(
@@ -203,6 +209,14 @@ class _Encoder:
                 return self._mbarrier(op)
             case async_operations.CopyOperand():
                 return self._copy_end(op)
+            case async_operations.AcquireMap():
+                return emit(codes.ACQUIRE_MAP, **_access(op, _scope(op.scope)))
+            case TileOperand():
+                tile = {"tile_rows": op.rows, "tile_is_transposed": int(op.is_transposed)}
+                tile["access_proxy"] = codes.ASYNC_PROXY
+                return emit(codes.COPY_OPERANDS, **tile, **_access(op, 0))
+            case TouchRegisters():
+                return self._touches(op)
             case async_operations.CommitCopies():
                 return emit(codes.COMMIT_GROUP, group_kind=_KINDS[op.kind])
             case async_operations.WaitForCopies():
@@ -381,24 +395,28 @@ class _Encoder:
         fields["signal_asks_for_token"] = int(op.asks_for_token)
         family = codes.COPY_OPERANDS if op.action is action.TRACK else codes.MBARRIER
         words = self._words(family, (), [op.result], **fields)
-        self._add_operands(words, _SOURCES, [op.value, op.bytes], [B32, Type("s32", 32)])
+        self._add_operands(words, _SOURCES, [op.value, op.bytes], [B32, _S32])
         return words
 
     def _copy_end(self, op: async_operations.CopyOperand) -> _Words:
         proxy = codes.ASYNC_PROXY if op.is_bulk else codes.GENERIC_PROXY
+        if isinstance(op, async_operations.MapOperand):
+            proxy = codes.MAP_PROXY
         if not isinstance(op, async_operations.CopyTarget):
             fields = _access(op, codes.COPIES)
             return self._words(
                 codes.COPY_OPERANDS, [op.size], (), B32, access_proxy=proxy, **fields
             )
-        flags = codes.COPIES | codes.WRITES | _flag(codes.UPDATES, op.arithmetic is not None)
+        flags = codes.COPIES | codes.WRITES | _flag(codes.UPDATES, op.is_reduction)
         fields = _access(op, flags) | {"access_proxy": proxy, "group_kind": _KINDS[op.kind]}
         fields["group_is_multicast"] = int(op.multicast is not None)
-        if op.arithmetic is not None:
-            fields["combines"] = self._add_combiner(op.arithmetic)
+        fields["group_dimensions"] = op.dimensions
+        if op.is_reduction:
+            places = [self._add_combiner(one) for one in op.by_element or [op.arithmetic]]
+            fields["combines"] = places[0]
         words = _blank(codes.ASYNC_COPY, fields)
         sources = [op.size, op.multicast or ZERO]
-        types = [B32, B32, *[op.type] * len(op.values)]
+        types = [B32, B32, *[_S32 if op.dimensions else op.type] * len(op.values)]
         self._add_operands(words, _SOURCES, sources + op.values, types)
         return words
 
@@ -420,11 +438,24 @@ class _Encoder:
         self._add_operands(words, _SOURCES, op.operands, types)
         return words
 
-    def _add_combiner(self, arithmetic: ops.Arithmetic) -> int:
-        """Add the arithmetic of an atomic or a redux after the code, and return its place there."""
-        self._combiners.append(
-            self._arithmetic(arithmetic, [ZERO] * len(arithmetic.operand_types), SINK)
+    def _touches(self, op: TouchRegisters) -> _Words:
+        start = len(self._lists)
+        for touch in op.touches:
+            source = codes.NO_ROW if touch.source is None else touch.source.number
+            self._lists += touch.row.number, touch.writes, source, touch.is_movable, touch.distance
+        return self._words(
+            codes.TOUCH_REGISTERS,
+            targets=start,
+            target_count=len(op.touches),
+            group_copies_accumulator=int(op.copies_accumulator),
         )
+
+    def _add_combiner(self, arithmetic: ops.Arithmetic | None) -> int:
+        """Add the arithmetic of an atomic or a redux after the code, and return its place there."""
+        words = self._words(codes.UNSUPPORTED)
+        if arithmetic is not None:
+            words = self._arithmetic(arithmetic, [ZERO] * len(arithmetic.operand_types), SINK)
+        self._combiners.append(words)
         return len(self._kernel.operations) + len(self._combiners) - 1
 
     def _add_operands(
@@ -493,6 +524,7 @@ def _scope(scope: ops.Scope) -> int:
 
 def _fence_order(fence: ops.Fence) -> int:
     in_part = _flag(codes.RELEASES_INITS, fence.only_inits)
+    in_part |= _flag(codes.RELEASES_MAPS, fence.releases_maps)
     in_part |= _flag(codes.SHARED_PROXY_FENCE, Space.SHARED in fence.proxy_spaces)
     in_part |= _flag(codes.GLOBAL_PROXY_FENCE, Space.GLOBAL in fence.proxy_spaces)
     return in_part or _order(fence.order) | _flag(codes.RESTRICTED, fence.is_restricted)

@@ -123,19 +123,32 @@ def _fragment(kind: str, by_lane: list[list[tuple[int, int]]]) -> Fragment:
     count = _per_register(kind)
     bits, shift = _PADDED.get(kind, (step, 0))
     starts = range(0, len(by_lane[0]), count)
-    coordinates = (pair for start in starts for own in by_lane for pair in own[start:][:count])
+    coordinates = (
+        pair for start in starts for own in by_lane for pair in own[start : start + count]
+    )
     return Fragment(Type(kind, bits), step, shift, len(starts), tuple(coordinates))
 
 
 def tiled_fragment(matrix: str, shape: Shape, kind: str) -> Fragment:
-    tiles = tiling(matrix, shape, kind)
+    return _fragment_in(tiling(matrix, shape, kind), matrix)
+
+
+def warpgroup_fragment(matrix: str, kind: str, n: int, k: int) -> Fragment:
+    """One warp's part of a matrix of wgmma. A tile in shared memory is read into this layout."""
+    rows, columns = {"a": (16, k), "b": (n, k), "d": (16, n)}[matrix]
+    width = 2 if matrix == "d" else _per_register(kind)
+    band = _TILE_ROWS if matrix == "b" else 16
+    return _fragment_in(MatrixTiling(kind, rows, columns, width, band, matrix == "b"), matrix)
+
+
+def _fragment_in(tiles: MatrixTiling, matrix: str) -> Fragment:
     by_lane = [
         [(r + g, c + tiles.width * t + i) for r, c in tiles.corners for i in range(tiles.width)]
         for g, t in _QUARTERS
     ]
     if matrix in "cd" and tiles.is_flipped:
         by_lane = [[(column, row) for row, column in own] for own in by_lane]
-    return _fragment(kind, by_lane)
+    return _fragment(tiles.kind, by_lane)
 
 
 def quad_pair_fragment(matrix: str, kind: str, layout: str) -> Fragment:

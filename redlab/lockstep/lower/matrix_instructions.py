@@ -40,7 +40,7 @@ _HALF_FRAGMENT = 8  # registers of wmma's A and B in float16. Copies fill up a s
 _MOST_REGISTERS = 8
 
 
-def _take_sync(e: Emitter) -> None:
+def take_sync(e: Emitter) -> None:
     if not e.take("sync"):
         raise UnsupportedError()
     e.take("aligned")  # implied before PTX 6.3
@@ -62,7 +62,7 @@ def _take_shape(e: Emitter) -> Shape:
     return int(m), int(n), int(k)
 
 
-def _take_types(e: Emitter) -> list[str]:
+def take_types(e: Emitter) -> list[str]:
     """Take the types of the matrices' elements, some of which the emitter took for modifiers."""
     e.modifiers = [word for word in e.modifiers if word not in ELEMENT_BITS]
     return [word for word in e.instruction.modifiers if word in ELEMENT_BITS]
@@ -80,13 +80,13 @@ def _temporaries(e: Emitter, count: int) -> list[Value]:
     return [e.temporary() for _ in range(count)]
 
 
-def _emit(e: Emitter, operation: type[MatrixOperation], *fields: Any) -> None:
+def emit_for_warp(e: Emitter, operation: type[MatrixOperation], *fields: Any) -> None:
     e.emit(operation(e.source, *fields, mask=e.rows.constant(ALL_LANES)))
 
 
 def _exchanged(e: Emitter, values: list[Value], pattern: Pairs) -> list[Value]:
     results = _temporaries(e, len(values))
-    _emit(e, MatrixExchange, results, values, pattern)
+    emit_for_warp(e, MatrixExchange, results, values, pattern)
     return results
 
 
@@ -96,13 +96,13 @@ def _accesses(
     """Where each of the lanes' own accesses goes, from where the instruction says."""
     bases = _temporaries(e, len(placement.places) // WARP_LANES)
     given = where["space"], where["offset"], where["address_bits"]
-    _emit(e, MatrixAddresses, list(bases), [where["base"], stride], placement, *given)
+    emit_for_warp(e, MatrixAddresses, list(bases), [where["base"], stride], placement, *given)
     return ({**where, "base": base} for base in bases)
 
 
 @TRANSLATORS.of("ldmatrix", "stmatrix")
 def _move_by_rows(e: Emitter) -> None:
-    _take_sync(e)
+    take_sync(e)
     _take_one(e, "m8n8")
     count = int(_take_one(e, "x1", "x2", "x4")[1])
     space = _take_space(e)
@@ -133,9 +133,9 @@ def _load(
     for index, where in enumerate(accesses):
         e.emit(Load(e.source, loaded[index * count :][:count], **where))
     if pattern:
-        _emit(e, MatrixExchange, results, loaded, pattern)
+        emit_for_warp(e, MatrixExchange, results, loaded, pattern)
     else:
-        _emit(e, MatrixMeeting, [], [])
+        emit_for_warp(e, MatrixMeeting, [], [])
 
 
 def _store(
@@ -152,12 +152,12 @@ def _store(
 
 @TRANSLATORS.of("movmatrix")
 def _transpose(e: Emitter) -> None:
-    _take_sync(e)
+    take_sync(e)
     _take_one(e, "m8n8")
     _take_one(e, "trans")
     e.require_all_taken()
     result, source = e.operands(2)
-    _emit(e, MatrixExchange, [e.result(result)], [e.value(source)], fragments.TRANSPOSE)
+    emit_for_warp(e, MatrixExchange, [e.result(result)], [e.value(source)], fragments.TRANSPOSE)
 
 
 @TRANSLATORS.of("wmma")
@@ -183,12 +183,12 @@ def _written_registers(e: Emitter, matrix: str, kind: str, needed: int) -> int:
 
 
 def _move_by_stride(e: Emitter, *, is_load: bool) -> None:
-    _take_sync(e)
+    take_sync(e)
     matrix = _take_one(e, "a", "b", "c") if is_load else _take_one(e, "d")
     layout = _take_one(e, "row", "col")
     shape = _take_shape(e)
     space = _take_space(e)
-    kinds = _take_types(e)
+    kinds = take_types(e)
     e.require_all_taken()
     if len(kinds) != 1:
         raise UnsupportedError()
@@ -250,9 +250,9 @@ def _factor(e: Emitter, matrix: str, vector: Operand, fragment: Fragment) -> lis
 
 @TRANSLATORS.of("mma")
 def _multiply(e: Emitter) -> None:
-    _take_sync(e)
+    take_sync(e)
     shape = _take_shape(e)
-    kinds = _take_types(e)
+    kinds = take_types(e)
     layouts = _take_one(e, "row", "col"), _take_one(e, "row", "col")
     if len(kinds) == 2 and e.instruction.opcode == "wmma":
         kinds[1:1] = ["f16", "f16"]
@@ -272,7 +272,7 @@ def _multiply(e: Emitter) -> None:
     if is_xor:  # it counts the bits that only A has, and then those that only B has
         not_a, not_b = ([e.compute("not.b32", [value]) for value in values] for values in (a, b))
         partial = _temporaries(e, form.d.registers)
-        _emit(e, MatrixProduct, list(partial), [*a, *not_b, *c], form)
+        emit_for_warp(e, MatrixProduct, list(partial), [*a, *not_b, *c], form)
         a = not_a
         c = partial
-    _emit(e, MatrixProduct, _results(e, vector, form.d.registers), [*a, *b, *c], form)
+    emit_for_warp(e, MatrixProduct, _results(e, vector, form.d.registers), [*a, *b, *c], form)

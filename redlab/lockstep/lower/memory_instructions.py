@@ -346,6 +346,6 @@ def _cache_policy(e: Emitter) -> None:
     e.compute("mov.b64", [ZERO], e.result(e.operands(1, 4)[0]))
 
 
-@TRANSLATORS.of("prefetch", "prefetchu", "applypriority", "nanosleep", "pmevent", "setmaxnreg")
+@TRANSLATORS.of("prefetch", "prefetchu", "applypriority", "nanosleep", "pmevent")
 def _hint(e: Emitter) -> None:
     e.compute("mov.b64", [ZERO], SINK)

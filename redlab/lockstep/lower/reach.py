@@ -31,6 +31,7 @@ class Reach:
     address_taken: set[str]
     external_functions: set[str]  # those that it names, and that have no body
     maps_addresses: bool  # whether it can name the shared memory of another block
+    sets_registers: bool  # whether it has a setmaxnreg
 
 
 def leaves(operands: Iterable[Operand]) -> list[Operand]:
@@ -68,6 +69,7 @@ def find_reach(module: Module, entry: PtxFunction, pointed_to: Collection[str] =
     calls_indirectly: set[str] = set()
     pending = [*(module.functions[name] for name in sorted(pointed_to)), entry]
     maps_addresses = False
+    sets_registers = False
     size = 0
 
     def visit(operands: Iterable[Operand], names: set[str]) -> None:
@@ -104,6 +106,8 @@ def find_reach(module: Module, entry: PtxFunction, pointed_to: Collection[str] =
             is_call = instruction.opcode == "call"
             if instruction.opcode == "mapa" or "multicast::cluster" in instruction.modifiers:
                 maps_addresses = True
+            elif instruction.opcode == "setmaxnreg":
+                sets_registers = True
             for operand in instruction.operands:
                 if not _is_local(operand):
                     visit(
@@ -128,6 +132,7 @@ def find_reach(module: Module, entry: PtxFunction, pointed_to: Collection[str] =
         address_taken,
         external_functions,
         maps_addresses,
+        sets_registers,
     )
 
 

@@ -11,7 +11,9 @@ from redlab.lockstep.lower import (
     matrix_instructions,
     memory_instructions,
     sync_instructions,
+    tensor_instructions,
     video,
+    warpgroup_instructions,
 )
 from redlab.lockstep.lower.emitter import Emitter, Translator
 from redlab.lockstep.lower.literals import literal_bits
@@ -37,7 +39,15 @@ TRANSLATORS = {
     **matrix_instructions.TRANSLATORS,
     **memory_instructions.TRANSLATORS,
     **sync_instructions.TRANSLATORS,
+    **tensor_instructions.TRANSLATORS,
     **video.TRANSLATORS,
+    **warpgroup_instructions.TRANSLATORS,
+}
+# A modifier that makes an opcode another instruction, and the translator of that
+_VARIANTS = {
+    **dict.fromkeys(("st", "red"), ("async", async_instructions.store_asynchronously)),
+    "cp": ("tensor", tensor_instructions.copy_box),
+    "fence": ("tensormap::generic", tensor_instructions.fence_maps),
 }
 
 # These operations do their instruction's real work, though operations that pass results may follow them.
@@ -92,8 +102,8 @@ def _translate(e: Emitter, instruction: PtxInstruction) -> int:
     e.begin(_size_float_arguments(e, instruction) if instruction.opcode == "call" else instruction)
     start = len(e.body)
     translator = TRANSLATORS.get(instruction.opcode, arithmetic.translate_arithmetic)
-    if instruction.opcode in ("st", "red") and "async" in instruction.modifiers:
-        translator = async_instructions.store_asynchronously
+    if (variant := _VARIANTS.get(instruction.opcode)) and variant[0] in instruction.modifiers:
+        translator = variant[1]
     operations = _translate_with(e, translator)
     if instruction.guard is not None:
         _apply_guard(e, operations, start)

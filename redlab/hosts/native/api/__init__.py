@@ -19,6 +19,7 @@ from redlab.hosts.native.api import (  # noqa: F401
     openmp,
     pools,
     stream_calls,
+    tensor_map_calls,
     user_objects,
     virtual_memory,
 )

@@ -80,6 +80,23 @@ REMOTE_ARRIVAL = _exemption(
     "remote-arrival",
     "CUTLASS frees a stage of another block's shared memory with an mbarrier of the default scope",
 )
+MBARRIER_REUSE = _exemption(
+    "mbarrier-reuse", "an mbarrier that is no longer used is only eight bytes of shared memory"
+)
+COPY_TO_OWN_BLOCK = _exemption(
+    "copy-to-own-block", "a loop over all ranks of a cluster sends to its own block too"
+)
+COPY_BEFORE_PRODUCT = _exemption(
+    "copy-before-product",
+    "CUTLASS gives wgmma what cp.async has brought, with a wait and a barrier but no proxy fence",
+)
+VIRTUAL_REGISTERS = _exemption(
+    "virtual-registers",
+    "compilers copy the registers of a wgmma and move arithmetic past its fence, and ptxas undoes it",
+)
+HOST_TENSOR_MAP = _exemption(
+    "host-tensor-map", "many programs copy a tensor map to global memory, and use it with no fence"
+)
 FINISHED_BUTTERFLY = _exemption(
     "finished-butterfly",
     "lanes that combine the same inputs may round differently, and any of their results will do",

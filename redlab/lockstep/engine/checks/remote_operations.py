@@ -1,12 +1,13 @@
 """What the ISA leaves undefined about an operation on another block, or one that needs another."""
 
 from redlab.lockstep.engine import codes
+from redlab.lockstep.engine.checks.exemptions import COPY_TO_OWN_BLOCK
 from redlab.lockstep.engine.dialect.extensions import handles
 from redlab.lockstep.engine.dialect.jit import compiled
 from redlab.lockstep.engine.dialect.primitives import address
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, Mbarrier
-from redlab.lockstep.engine.machine.faults import Wording, cause, report
+from redlab.lockstep.engine.machine.faults import Wording, cause, report, report_in_full
 from redlab.lockstep.engine.machine.state import Warp, Worker
 
 STORE_WITHOUT_CLUSTER = cause(
@@ -25,6 +26,15 @@ REDUCTION_IN_OWN_BLOCK = cause(
         "error",
         "{instruction} is undefined on the shared memory of its own block",
         "use an ordinary atomic there, and red.async only for the cluster's other blocks",
+    ),
+)
+COPY_IN_OWN_BLOCK = cause(
+    "bulk copy within its own block",
+    Wording(
+        "out-of-bounds",
+        "error",
+        "{instruction} must go to the shared memory of another block",
+        "copy within a block by ordinary loads and stores",
     ),
 )
 REMOTE_TOKEN = cause(
@@ -50,6 +60,19 @@ def check_asynchronous_store(worker: Worker, copy: AsyncCopy) -> None:
         report(worker.launch, copy.warp, copy.lanes, STORE_WITHOUT_CLUSTER, target.pc)
     elif is_reduction and target.size and target.buffer.block == address(copy.warp.block):
         report(worker.launch, copy.warp, copy.lanes, REDUCTION_IN_OWN_BLOCK, target.pc)
+
+
+@handles(events.copy_starts)
+@compiled
+def check_bulk_copy(worker: Worker, copy: AsyncCopy) -> None:
+    """Report a bulk copy from shared memory to that of its own block (PTX ISA 9.7.9.25.4.1)."""
+    if copy.kind != codes.BULK_TRACKED or copy.source.size == 0 or copy.target.size == 0:
+        return
+    if address(copy.source.buffer) == address(copy.target.buffer):
+        pc = copy.target.pc
+        report_in_full(
+            worker.launch, copy.warp, copy.lanes, COPY_IN_OWN_BLOCK, pc, 0, 0, COPY_TO_OWN_BLOCK, 0
+        )
 
 
 @handles(events.mbarrier_arrives)

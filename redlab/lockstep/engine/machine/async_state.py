@@ -9,6 +9,7 @@ from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.program import AccessForm
 from redlab.lockstep.engine.machine.state import Block, Row, Values, Warp, Worker
+from redlab.lockstep.engine.machine.tensor_maps import TensorMap
 
 MBARRIER_BYTES = 8
 PAYLOAD_ELEMENTS = 4
@@ -41,16 +42,41 @@ class Mbarrier(Struct):
 
 
 class CopyEnd(Struct):
-    """The source or the target of a copy. Its lanes reach into one buffer."""
+    """The source, the target or the tensor map of a copy. Its lanes reach into one buffer."""
 
     copy: AsyncCopy
     pc: int
     buffer: Buffer
-    size: int  # bytes for each lane
+    flags: int  # of its accesses
+    size: int  # bytes for each lane, from its first to its last
+    is_in_runs: int  # if so, it has only the runs of its copy's box, with gaps between
+    run_bytes: int  # else this is `size`
     in_flight: int  # the lanes whose part no thread has yet seen complete
     addresses: Row
     offsets: Row
     regions: Row
+
+
+class Run(Struct):
+    skip: int  # bytes from the first run
+    row: int  # of the box
+
+
+class Box(Struct):
+    """What a copy through a tensor map moves. See asynchronous/box_issue.py."""
+
+    rows: int  # 0 in any other copy
+    row_bytes: int
+    pitch: int  # bytes from one row to the next in shared memory
+    span: int  # of its swizzle
+    element: int  # its type
+    element_bytes: int
+    filler: int  # each word that lies outside the tensor
+    rounds_to_tf32: int
+    lead: int  # the bytes of each row that lie before the tensor
+    runs: Annotated[Ptr[Run], Counted("capacity")]
+    run_count: int
+    capacity: int
 
 
 class AsyncCopy(Struct):
@@ -68,6 +94,8 @@ class AsyncCopy(Struct):
     groups: Row  # for each lane, how many groups it had committed before
     source: Annotated[CopyEnd, Inline()]
     target: Annotated[CopyEnd, Inline()]
+    map: Annotated[CopyEnd, Inline()]
+    box: Annotated[Box, Inline()]
     payload: Annotated[Ptr[Values], Inline(PAYLOAD_ELEMENTS)]  # if it has no source
     # If an mbarrier tracks it
     mbarrier: Mbarrier
@@ -103,6 +131,10 @@ class CopyScratch(Struct):
     unused: AsyncCopy  # a free list
     form: Annotated[AccessForm, Inline()]  # of the part of a copy that is being accessed
     sizes: Row
+    tensor: Annotated[TensorMap, Inline()]  # the map of the latest copy that has one
+    # Where the pieces of a box lie in shared memory, and in global memory
+    near_skips: Row
+    far_skips: Row
 
 
 copies_of = attach(Warp, WarpCopies)

@@ -7,6 +7,7 @@ A check subscribes with `@handles(event)`. It may read the machine's state, keep
 from redlab.lockstep.engine.dialect.extensions import event
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, Mbarrier
 from redlab.lockstep.engine.machine.state import Access, Block, Cluster, Warp, Worker
+from redlab.lockstep.engine.machine.warpgroup_state import Product, Warpgroup
 
 
 @event
@@ -136,6 +137,16 @@ def groups_awaited(worker: Worker, warp: Warp, lanes: int, pending: int) -> None
 
 
 @event
+def bulk_groups_awaited(worker: Worker, warp: Warp, lanes: int) -> None:
+    """These lanes have waited for groups of bulk copies."""
+
+
+@event
+def map_acquired(worker: Worker, access: Access) -> None:
+    """Some lanes have run the acquiring proxy fence of the tensor maps that they point to."""
+
+
+@event
 def copy_starts(worker: Worker, copy: AsyncCopy) -> None:
     """A copy is issued, and nothing has moved yet. copy_completion.py describes what follows."""
 
@@ -151,3 +162,18 @@ def copy_settles(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane:
 
     The thread is `lane` of `observer`. A `lane` of -1 means that each lane sees its own part.
     """
+
+
+@event
+def product_starts(worker: Worker, group: Warpgroup, product: Product) -> None:
+    """A `wgmma` is issued, and has read nothing yet. warpgroups/products.py says what follows."""
+
+
+@event
+def products_settle(worker: Worker, group: Warpgroup, earlier: int) -> None:
+    """A warpgroup has waited for its products after the serial `earlier`, up to `group.settled`."""
+
+
+@event
+def registers_touched(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
+    """These lanes are about to use registers of products, as the operation at `pc` lists."""

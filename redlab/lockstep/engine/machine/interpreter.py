@@ -24,6 +24,7 @@ from redlab.lockstep.engine.machine.faults import cause, is_running, report
 from redlab.lockstep.engine.machine.interrupts import allow_interrupt
 from redlab.lockstep.engine.machine.lane_contexts import count_pass, enter_context
 from redlab.lockstep.engine.machine.loops import POLLED_IN_VAIN, makes_way, note_progress, time_out
+from redlab.lockstep.engine.machine.memory.addressing import resolve
 from redlab.lockstep.engine.machine.memory.atomics import atomic
 from redlab.lockstep.engine.machine.memory.device_heap import call_free, call_malloc
 from redlab.lockstep.engine.machine.memory.loads import load
@@ -45,6 +46,7 @@ from redlab.lockstep.engine.machine.synchronization.collectives import (
     force_collective,
     join_collective,
 )
+from redlab.lockstep.engine.machine.warpgroups.meetings import touch_registers
 
 BAD_JUMP = cause("bad jump")
 TRAPPED = cause("trap")
@@ -56,13 +58,14 @@ _BEYOND_ANY_PC = (1 << 32) - 1  # the pc of the next lanes in line, when there a
 
 @inlined
 def ready_lanes(warp: Warp) -> int:
-    waiting = warp.at_barrier | warp.at_collective | warp.at_cluster
+    waiting = warp.at_barrier | warp.at_collective | warp.at_cluster | warp.at_warpgroup
     return warp.live & ~(waiting | warp.resting | warp.parked)
 
 
 @inlined
 def _waits_for_other_warps(warp: Warp) -> bool:
-    return warp.resting != 0 or warp.parked != 0 or warp.at_cluster != 0 or warp.barrier >= 0
+    waiting = warp.resting | warp.parked | warp.at_cluster | warp.at_warpgroup
+    return waiting != 0 or warp.barrier >= 0
 
 
 @compiled
@@ -230,6 +233,10 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         events.grid_awaited(worker, warp, lanes)  # launches run one at a time, so it is done
     elif family == codes.RELEASE_GRID:
         events.grid_released(worker, warp)
+    elif family == codes.TOUCH_REGISTERS:
+        touch_registers(worker, warp, pc, lanes)
+    elif family == codes.ACQUIRE_MAP:
+        events.map_acquired(worker, resolve(worker, warp, pc, lanes))
     else:
         ensure(family == codes.COPY_OPERANDS, "no case runs this family")
 

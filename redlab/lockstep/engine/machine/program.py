@@ -71,12 +71,22 @@ class SignalForm(Struct):
 
 
 class GroupForm(Struct):
-    """What is fixed about an asynchronous copy, or about the commit or the wait for a group."""
+    """What is fixed about asynchronous work, or about the commit or the wait for a group of it."""
 
     kind: int
     is_multicast: int
     pending: int  # how many of the latest groups a wait leaves
     only_reads: int  # it waits only until the sources have been read
+    dimensions: int  # of a copy through a tensor map, else 0
+    registers: int  # that a setmaxnreg asks for
+    copies_accumulator: int  # whether any of the touches does
+
+
+class TileForm(Struct):
+    """What is fixed about a factor of a wgmma that lies in shared memory."""
+
+    rows: int
+    is_transposed: int
 
 
 class LocalCopy(Struct):
@@ -103,14 +113,17 @@ class Instruction(Struct):
     source_count: int
     result_count: int
     target: int  # the pc that a branch goes to
-    targets: Annotated[Ptr[int], Counted("target_count")]  # the pcs of a branch table
+    targets: Annotated[Ptr[int], Counted("target_count")]  # a branch table's pcs, or Touches
     target_count: int
     address: Annotated[Operand, Inline()]  # of an access, or of the function that is called
     access: Annotated[AccessForm, Inline()]
-    combines: Instruction  # the arithmetic of a redux, or of an atomic on global memory
+    # The arithmetic of a redux, or of an atomic on global memory. A reduction through a tensor map
+    # has one for each type of element.
+    combines: Ptr[Instruction]
     combines_in_shared: Instruction
     collective: Annotated[CollectiveForm, Inline()]
     matrix: int  # the address of a struct of matrix_forms.py, by the kind of collective
+    tile: Annotated[TileForm, Inline()]
     barrier: Annotated[BarrierForm, Inline()]
     signal: Annotated[SignalForm, Inline()]
     group: Annotated[GroupForm, Inline()]
@@ -151,4 +164,7 @@ class Program(Struct):
     loop_count: int
     context_count: int
     seed_count: int
-    is_asynchronous: int  # whether it has mbarriers or asynchronous copies
+    is_asynchronous: (
+        int  # whether it has mbarriers, asynchronous copies or a warpgroup's instructions
+    )
+    has_mbarriers: int

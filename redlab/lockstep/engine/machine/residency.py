@@ -136,6 +136,7 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     warp.resting = 0
     warp.parked = 0
     warp.at_cluster = 0
+    warp.at_warpgroup = 0
     warp.cluster_arrived = 0
     warp.cluster_opened = 0
     warp.steps = 0
@@ -264,7 +265,10 @@ def abort(launch: Launch, warp: Warp, lanes: int) -> None:
     end_lanes(warp, lanes)
     for index in range(block.warp_count):
         other = block.warps[index]
-        end_lanes(other, other.at_barrier | other.at_collective | other.at_cluster)
+        end_lanes(
+            other, other.at_barrier | other.at_collective | other.at_cluster | other.at_warpgroup
+        )
         other.at_barrier = 0
         other.at_collective = 0
         other.at_cluster = 0
+        other.at_warpgroup = 0

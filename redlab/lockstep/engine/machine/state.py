@@ -53,6 +53,7 @@ class Warp(Struct):
     at_barrier: int
     at_collective: int
     at_cluster: int  # at the wait of the cluster's barrier
+    at_warpgroup: int  # at an instruction that four warps run together
     cluster_arrived: int  # since that barrier last opened
     cluster_opened: int  # it has opened since they arrived, and they have yet to wait
     resting: int  # until the warp's next turn
@@ -228,6 +229,7 @@ class Launch(Struct):
     shared_bytes: int  # of a block, with those that the driver reserves
     reserved_bytes: int
     local_bytes: int  # of a thread
+    entry_registers: int  # of a thread as it starts, or 0 if setmaxnreg has no effect
     initial_rows: Ptr[int]  # each row's value: constants, parameters and the launch's sizes
     # Its options
     is_hostile: int

@@ -201,7 +201,7 @@ def _follow_atomic(worker: Worker, access: Access, lane: int, start: int) -> Non
         if has_changed:
             _store_tag(launch, start, form.size, given)
         return
-    size = ins.combines.arithmetic.bits // 8
+    size = ins.combines[0].arithmetic.bits // 8
     for skip in range(0, form.size, size):  # twice if packed
         following.values[0] = old >> (8 * skip)
         following.tags[0] = _load_tag(launch, start + skip, size)

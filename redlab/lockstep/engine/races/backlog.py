@@ -29,12 +29,19 @@ from redlab.lockstep.engine.dialect.primitives import (
     set_bytes,
 )
 from redlab.lockstep.engine.dialect.structs import U8, U32, Inline, Ptr, Struct, size_of
+from redlab.lockstep.engine.machine.async_state import CopyEnd
 from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
 from redlab.lockstep.engine.machine.program import Program
 from redlab.lockstep.engine.machine.state import Access, Block, Launch, Warp, WordRow
 from redlab.lockstep.engine.races.accesses import track_plain_load, track_unobserved_atomic
 from redlab.lockstep.engine.races.classes import width_of
-from redlab.lockstep.engine.races.detector import WORD_BYTES, Detector, block_order, warp_order
+from redlab.lockstep.engine.races.detector import (
+    WORD_BYTES,
+    Detector,
+    block_order,
+    flight_of,
+    warp_order,
+)
 from redlab.lockstep.engine.races.order.happens_before import time_of_access
 
 _MOST_ENTRIES = 1 << 13
@@ -89,10 +96,11 @@ _as_entry = pointer_to(Postponed)
 
 
 @compiled
-def start_postponing(launch: Launch, program: Program) -> None:
+def start_postponing(races: Detector, program: Program) -> None:
+    launch = races.launch
     postponing = _postponing(launch)
-    # catching_up.py relies on this: it does not hear the events of clusters, mbarriers or copies.
-    is_local = launch.cluster_blocks == 1 and not program.is_asynchronous
+    # catching_up.py relies on this. Of all asynchronous work, it leaves only groups of cp.async.
+    is_local = not (races.kernel.keeps_shared_records or program.has_mbarriers)
     postponing.is_on = int(is_local and launch.shared_bytes > 0 and not launch.avoids_shortcuts)
     bits = 64 - leading_zeros(launch.shared_bytes)
     postponing.chunk_shift = max(bits - _CHUNKS_SHIFT, _LEAST_CHUNK_SHIFT)
@@ -193,12 +201,13 @@ def catch_up(races: Detector, block: Block) -> None:
 
 
 @inlined
-def _make_way(races: Detector, backlog: Backlog, access: Access, chunks: int) -> None:
+def _make_way(races: Detector, block: Block, flags: int, chunks: int) -> None:
     """Prepare for an access to these chunks that is recorded at once."""
+    backlog = _current(races.launch, block)
     if chunks & (backlog.reads | backlog.updates):
-        _record_all(races, access.warp.block)
+        _record_all(races, block)
     backlog.recorded |= chunks
-    if access.form.flags & codes.WRITES:
+    if flags & codes.WRITES:
         backlog.written |= chunks
 
 
@@ -206,7 +215,7 @@ def _make_way(races: Detector, backlog: Backlog, access: Access, chunks: int) ->
 def note_stray_access(races: Detector, access: Access) -> None:
     """Prepare for an access that is not simple, and so may go to any chunk."""
     if is_postponing(races.launch):
-        _make_way(races, _current(races.launch, access.warp.block), access, _ALL_CHUNKS)
+        _make_way(races, access.warp.block, access.form.flags, _ALL_CHUNKS)
 
 
 @compiled
@@ -248,12 +257,20 @@ def _may_wait(races: Detector, backlog: Backlog, access: Access, chunks: int) ->
 
 
 @inlined
-def _chunks_of(launch: Launch, access: Access) -> int:
-    """A mask of the chunks from a simple access's first byte to its last."""
+def _chunks_of(launch: Launch, start: int, end: int) -> int:
+    """A mask of the chunks that have the bytes from `start` up to `end`."""
     shift = _postponing(launch).chunk_shift
-    up_to_last = (2 << ((access.end - 1) >> shift)) - 1
-    from_first = -(1 << (access.start >> shift))
+    up_to_last = (2 << ((end - 1) >> shift)) - 1
+    from_first = -(1 << (start >> shift))
     return up_to_last & from_first
+
+
+@inlined
+def note_copy(races: Detector, end: CopyEnd) -> None:
+    """Prepare for one end of a copy to be checked or recorded."""
+    if is_postponing(races.launch) and end.buffer.space == codes.SHARED:
+        chunks = _chunks_of(races.launch, flight_of(end).low, flight_of(end).high)
+        _make_way(races, end.copy.warp.block, end.flags, chunks)
 
 
 @inlined
@@ -263,7 +280,7 @@ def postpone(races: Detector, access: Access) -> bool:
     Returns False if the caller must record it now.
     """
     backlog = _current(races.launch, access.warp.block)
-    chunks = _chunks_of(races.launch, access)
+    chunks = _chunks_of(races.launch, access.start, access.end)
     entries = backlog.entries
     is_atomic = (access.form.flags & codes.UPDATES) != 0
     if (
@@ -276,5 +293,5 @@ def postpone(races: Detector, access: Access) -> bool:
         if not is_atomic:
             backlog.reads |= chunks
         return True
-    _make_way(races, backlog, access, chunks)
+    _make_way(races, access.warp.block, access.form.flags, chunks)
     return False

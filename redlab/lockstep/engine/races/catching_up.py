@@ -26,8 +26,12 @@ _NEED_NO_CATCHING_UP = {
     # made no access since `warp_arrives`.
     events.barrier_opens,
     events.grid_barrier_opens,
-    # Only kernels with clusters or asynchronous work have these, and they postpone nothing.
+    # A group of cp.async orders only its copies, which make way for themselves like any access.
+    events.groups_awaited,
+    events.copy_starts,
+    events.copy_settles,
     events.block_ends,
+    # Kernels that postpone anything have none of these.
     events.cluster_arrives,
     events.cluster_opens,
     events.cluster_passed,
@@ -35,10 +39,11 @@ _NEED_NO_CATCHING_UP = {
     events.mbarrier_arrives,
     events.phase_completes,
     events.phase_seen,
-    events.groups_awaited,
-    events.copy_starts,
     events.copy_signals,
-    events.copy_settles,
+    events.bulk_groups_awaited,
+    events.map_acquired,
+    events.product_starts,
+    events.products_settle,
 }
 
 

@@ -196,6 +196,7 @@ class CopyOrder(Struct):
     """The numbers by which a wait orders one asynchronous copy; see copies/completions.py."""
 
     sequences: Row  # that each lane's records get
+    map_sequence: int  # that the records of its tensor map get
     signal: Clock  # what it hands to its mbarrier
 
 
@@ -223,6 +224,7 @@ class Flights(Struct):
 
     first: CopyEnd
     writes: int  # how many of them write to the buffer
+    by_unit: Ptr[int]  # in shared memory, how many read and write each 16 bytes; see flights.py
 
 
 class WarpOrder(Struct):
@@ -243,6 +245,7 @@ class WarpOrder(Struct):
     lane_copies: Ptr[LaneCopies]  # null until an mbarrier may track its cp.async
     last_sequence: int  # that a cp.async got; it carries over to the slot's next warp
     copied: Clock  # the sequences that its arrivals have stood for
+    maps_read: Clock  # the sequences of the tensor maps of its copies that mbarriers track
     synced: LanePairs  # when two lanes last shared a warp barrier
     met: LanePairs  # when two lanes last shared a shuffle, vote or redux
     volatile_lanes: int  # the lanes of its latest volatile access
@@ -286,6 +289,7 @@ class KernelTraits(Struct):
     has_sequences: int  # whether anything can observe a strong write
     has_group_waits: int  # cp.async.wait_group
     has_copy_arrivals: int  # cp.async.mbarrier.arrive
+    has_products: int  # wgmma
     keeps_global_records: int  # past a barrier; see `horizon_of`
     keeps_shared_records: int
 
@@ -315,6 +319,7 @@ class RaceScratch(Struct):
     vacancies: Row  # track_stripes
     covered: Row  # prune
     joint_times: WordRow  # order_lanes
+    harmless: Annotated[History, Inline()]  # copy_accesses.py
 
 
 class Detector(Struct):

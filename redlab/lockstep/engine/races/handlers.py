@@ -26,7 +26,9 @@ from redlab.lockstep.engine.races.backlog import (
     postpone,
     start_postponing,
 )
+from redlab.lockstep.engine.races.classes import width_of
 from redlab.lockstep.engine.races.copies.flights import check_against_flights
+from redlab.lockstep.engine.races.copies.tile_reads import check_overwrite
 from redlab.lockstep.engine.races.detector import (
     Detector,
     Signal,
@@ -77,6 +79,7 @@ def _note_traits(races: Detector, instruction: Instruction) -> None:
         kernel.has_narrow_scope |= int(scope < races.shape.widest_scope)
     kernel.keeps_global_records |= int(form.proxy != codes.GENERIC_PROXY)
     kernel.keeps_shared_records |= int(form.proxy == codes.ASYNC_PROXY)
+    kernel.has_products |= int(instruction.collective.kind == codes.GROUP_PRODUCT)
     kernel.has_copy_arrivals |= int(instruction.signal.action == codes.ARRIVE_AFTER_COPIES)
     if instruction.family == codes.WAIT_GROUP:
         kernel.has_group_waits |= int(instruction.group.kind == codes.SMALL_GROUP)
@@ -99,7 +102,7 @@ def start_detector(worker: Worker) -> None:
     races.kernel.keeps_shared_records = has_clusters
     for pc in range(program.code_count):
         _note_traits(races, program.code[pc])
-    start_postponing(launch, program)
+    start_postponing(races, program)
     start_counting_seeds(launch, program.seed_count)
     if races.kernel.has_sequences:
         races.grid.signals = _as_signal(allocate(launch.heap, signals_bytes(launch.block_count)))
@@ -136,6 +139,7 @@ def start_block(worker: Worker, block: Block) -> None:
         warp.present = block.warps[index].present
         warp.init_sequence = 0
         warp.copied = 0
+        warp.maps_read = 0
         if not is_null(warp.threads):
             set_bytes(warp.threads, 0, THREADS_BYTES)
         forget_seeds(worker.launch, warp)
@@ -161,6 +165,12 @@ def _track_init(races: Detector, access: Access) -> None:
     )
 
 
+@compiled
+def _check_against_products(races: Detector, access: Access) -> None:
+    for lane in each(access.lanes):
+        check_overwrite(races, access, lane, width_of(access.form))
+
+
 @handles(events.accessed)
 @inlined
 def check_access(worker: Worker, access: Access) -> None:
@@ -172,6 +182,8 @@ def check_access(worker: Worker, access: Access) -> None:
         if flags & codes.COPIES:  # see copies/copy_accesses.py
             return
         check_against_flights(races, access)
+        if races.kernel.has_products and flags & codes.WRITES:
+            _check_against_products(races, access)
         if flags & codes.STARTS_MBARRIER:
             _track_init(races, access)
             return

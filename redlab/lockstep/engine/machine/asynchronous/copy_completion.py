@@ -22,7 +22,8 @@ from redlab.lockstep.engine.machine.async_state import (
     mbarriers_of,
     scratch_of,
 )
-from redlab.lockstep.engine.machine.asynchronous.copy_moves import move
+from redlab.lockstep.engine.machine.asynchronous.box_moves import move_box
+from redlab.lockstep.engine.machine.asynchronous.copy_moves import move_range
 from redlab.lockstep.engine.machine.asynchronous.mbarriers import (
     TOO_MANY_ARRIVALS,
     begin_next_phase,
@@ -39,6 +40,17 @@ _as_copy = pointer_to(AsyncCopy)
 
 
 @compiled
+def move(worker: Worker, copy: AsyncCopy, lanes: int) -> None:
+    """Land these lanes' part of a copy, as far as it has not landed yet."""
+    lanes &= copy.unmoved
+    copy.unmoved &= ~lanes
+    if lanes and copy.box.rows:
+        move_box(worker, copy)
+    elif lanes:
+        move_range(worker, copy, lanes)
+
+
+@compiled
 def _settle_end(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: int) -> None:
     lanes &= end.in_flight
     if lanes:
@@ -50,6 +62,7 @@ def _settle_end(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: 
 def _settle(worker: Worker, copy: AsyncCopy, lanes: int, observer: Warp, lane: int) -> None:
     """Land these lanes' part of a copy and settle it. The copy is freed once no part is left."""
     move(worker, copy, lanes)
+    _settle_end(worker, copy.map, lanes, observer, lane)
     _settle_end(worker, copy.source, lanes, observer, lane)
     _settle_end(worker, copy.target, lanes, observer, lane)
     if copy.source.in_flight or copy.target.in_flight:
@@ -84,10 +97,14 @@ def wait_for_groups(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     while not is_null(copy):
         following = copy.next
         due = 0
-        if copy.kind == form.kind:
+        # A bulk group also has the reading of a tensor map by a copy that an mbarrier tracks.
+        if copy.kind == form.kind or (form.kind == codes.BULK_GROUP and copy.map.in_flight):
             for lane in each(lanes & copy.lanes):
                 due |= int(copy.groups[lane] < committed[lane] - form.pending) << lane
-        if due and form.only_reads:
+        _settle_end(worker, copy.map, due, warp, ISSUER)
+        if copy.kind != form.kind:
+            pass
+        elif due and form.only_reads:
             move(worker, copy, due)
             _settle_end(worker, copy.source, due, warp, ISSUER)
         elif due:
@@ -95,6 +112,8 @@ def wait_for_groups(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         copy = following
     if form.kind == codes.SMALL_GROUP:
         events.groups_awaited(worker, warp, lanes, form.pending)
+    else:
+        events.bulk_groups_awaited(worker, warp, lanes)
 
 
 @compiled

@@ -1,7 +1,7 @@
 """Start an asynchronous copy: work out both ends, check their bounds, and put it under way.
 
-A copy is up to three operations in a row: its mbarrier, its source and its target. The first two
-only hold operands, and have a pc so that findings can tell the three apart. The last one runs.
+A copy is up to four operations in a row: its tensor map, its mbarrier, its source and its target.
+The first three only hold operands, and have a pc so that findings can tell them apart. The last runs.
 """
 
 from redlab.lockstep.engine import codes
@@ -11,8 +11,6 @@ from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import (
     address,
-    has_bit,
-    is_aligned,
     is_null,
     lowest_bits,
     pointer_to,
@@ -20,36 +18,51 @@ from redlab.lockstep.engine.dialect.primitives import (
 )
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, copies_of, scratch_of
-from redlab.lockstep.engine.machine.asynchronous.copy_completion import track
-from redlab.lockstep.engine.machine.asynchronous.copy_moves import begin_with_own_form, move
+from redlab.lockstep.engine.machine.asynchronous.box_issue import place_box
+from redlab.lockstep.engine.machine.asynchronous.copy_completion import move, track
+from redlab.lockstep.engine.machine.asynchronous.copy_ends import (
+    BULK_UNIT,
+    FIRST_VALUE,
+    MULTICAST_MASK,
+    SIZE,
+    address_of,
+    in_block,
+    locate_range,
+    take_place,
+)
+from redlab.lockstep.engine.machine.asynchronous.copy_moves import begin_with_own_form
 from redlab.lockstep.engine.machine.asynchronous.mbarriers import (
     mbarrier_at,
     operand_of,
     read_marks,
     require_operands,
 )
-from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.faults import cause, report, report_address
 from redlab.lockstep.engine.machine.memory.addressing import (
-    MISALIGNED,
     begin_resolving,
-    generic_address,
     resolve,
     resolve_lane,
 )
-from redlab.lockstep.engine.machine.registers import get_row, require_defined, row
+from redlab.lockstep.engine.machine.registers import get_row
 from redlab.lockstep.engine.machine.residency import abort
-from redlab.lockstep.engine.machine.state import Block, Warp, Worker
+from redlab.lockstep.engine.machine.state import Warp, Worker
 
 BAD_COPY_SIZE = cause("bad size of copy")
 WRONG_COPY_SPACE = cause("copy in the wrong space")
 MBARRIER_ELSEWHERE = cause("mbarrier in another block")
 
-BULK_UNIT = 16  # bytes
-SIZE, MULTICAST_MASK, FIRST_VALUE = range(3)  # the sources of a copy's target; a source has a SIZE
-
 _as_copy = pointer_to(AsyncCopy)
 _copy_bytes = size_function(AsyncCopy)
+
+
+@inlined
+def _empty_end(worker: Worker, copy: AsyncCopy, end: CopyEnd, pc: int) -> None:
+    end.copy = copy
+    end.pc = max(pc, 0)
+    end.flags = worker.program.code[end.pc].access.flags
+    end.size = 0
+    end.run_bytes = 0
+    end.is_in_runs = 0
 
 
 @compiled
@@ -76,71 +89,25 @@ def _new_copy(worker: Worker, warp: Warp, pc: int, kind: int, lanes: int) -> Asy
     copy.lanes = lanes
     copy.unmoved = 0
     copy.bytes = 0
-    copy.source.copy = copy
-    copy.target.copy = copy
-    copy.source.pc = pc - 1
-    copy.target.pc = pc
-    copy.source.size = 0
-    copy.target.size = 0
-    committed = copies.committed_bulk if kind == codes.BULK_GROUP else copies.committed
+    copy.box.rows = 0
+    _empty_end(worker, copy, copy.map, pc - 3 if kind == codes.BULK_TRACKED else pc - 2)
+    _empty_end(worker, copy, copy.source, pc - 1)
+    _empty_end(worker, copy, copy.target, pc)
+    is_bulk = kind in (codes.BULK_GROUP, codes.BULK_TRACKED)
+    committed = copies.committed_bulk if is_bulk else copies.committed
     blend(copy.groups, committed, ALL_LANES)
     return copy
 
 
 @compiled
-def _take_place(worker: Worker, end: CopyEnd, lanes: int, size: int) -> None:
-    """Set one end of a copy to where the worker's access has been resolved to go."""
-    access = worker.access
-    end.buffer = buffer_of(access, lowest_lane(lanes))
-    end.size = size
-    blend(end.addresses, access.addresses, lanes)
-    blend(end.offsets, access.offsets, lanes)
-    blend(end.regions, access.regions, lanes)
-
-
-@compiled
 def _start(worker: Worker, copy: AsyncCopy) -> None:
+    copy.map.in_flight = copy.lanes if copy.map.size else 0
     copy.source.in_flight = copy.lanes if copy.source.size else 0
     copy.target.in_flight = copy.lanes if copy.target.size else 0
     copy.unmoved = copy.target.in_flight
     events.copy_starts(worker, copy)
     if not worker.launch.is_hostile:
         move(worker, copy, copy.lanes)
-
-
-@compiled
-def _address_of(worker: Worker, warp: Warp, pc: int, lane: int) -> int:
-    ins = worker.program.code[pc]
-    require_defined(worker, warp, pc, ins.address.row, 1 << lane, codes.USED_AS_ADDRESS)
-    return generic_address(ins, row(warp, ins.address.row)[lane])
-
-
-@compiled
-def _locate_range(worker: Worker, lane: int, generic: int, size: int) -> int:
-    """Place a lane of the worker's access. Returns how many of its bytes are in bounds."""
-    access = worker.access
-    form = worker.access.form
-    valid = 0
-    if size and not is_aligned(generic, form.align):
-        form.used = 1
-        resolve_lane(worker, lane, generic)
-        region = access.regions[lane]
-        if has_bit(access.lanes, lane):
-            report_address(
-                worker.launch, access.warp, 1 << lane, MISALIGNED, access.pc, region, generic
-            )
-        return 0
-    while valid < size:
-        form.used = lowest_bits(min(size - valid, BULK_UNIT))
-        resolve_lane(worker, lane, generic + valid)
-        if not has_bit(access.lanes, lane):
-            break
-        valid = min(valid + BULK_UNIT, size)
-    has_left_start = valid > BULK_UNIT or 0 < valid < size
-    if has_left_start:  # the lane must point at the start of its range again
-        access.lanes |= 1 << lane
-        resolve_lane(worker, lane, generic)
-    return valid
 
 
 @compiled
@@ -156,8 +123,8 @@ def _issue_small(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
             report(worker.launch, warp, 1 << lane, BAD_COPY_SIZE, pc).values[0] = size
         access.buffers[lane] = 0
         if size:  # else the address may be anything
-            generic = _address_of(worker, warp, pc - 1, lane)
-            size = _locate_range(worker, lane, generic, min(size, width))
+            generic = address_of(worker, warp, pc - 1, lane)
+            size = locate_range(worker, lane, generic, min(size, width))
         sizes[lane] = size
     first = _as_copy(0)
     while lanes:
@@ -169,65 +136,73 @@ def _issue_small(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         copy = _new_copy(worker, warp, pc, codes.SMALL_GROUP, alike)
         if is_null(copy):
             return
-        _take_place(worker, copy.source, alike, sizes[lane])
+        take_place(worker, copy.source, alike, sizes[lane])
         first = copy if is_null(first) else first
     while not is_null(first):
         begin_with_own_form(worker, warp, pc, first.lanes)
         for lane in each(first.lanes):
-            if _locate_range(worker, lane, _address_of(worker, warp, pc, lane), width) < width:
+            if locate_range(worker, lane, address_of(worker, warp, pc, lane), width) < width:
                 first.lanes &= ~(1 << lane)
         if first.lanes:
-            _take_place(worker, first.target, first.lanes, width)
+            take_place(worker, first.target, first.lanes, width)
         _start(worker, first)
         first = first.next
 
 
-@inlined
-def _in_block(block: Block, generic: int, rank: int) -> int:
-    """A shared address in the block of this rank, or as it is for the rank -1."""
-    if rank < 0:
-        return generic
-    local = generic & ~codes.RANK_FIELD
-    return local if rank == block.rank else local | ((rank + 1) << codes.RANK_SHIFT)
-
-
 @compiled
-def _issue_one(worker: Worker, warp: Warp, pc: int, lane: int, rank: int) -> None:
-    """Issue one lane's bulk copy or asynchronous store, to one block."""
+def _place_range(worker: Worker, copy: AsyncCopy, lane: int, rank: int) -> None:
+    """Place the ends of one lane's copy that has no tensor map."""
+    warp = copy.warp
+    pc = copy.target.pc
     ins = worker.program.code[pc]
     launch = worker.launch
-    lanes = 1 << lane
-    kind = ins.group.kind
+    lanes = copy.lanes
     size = operand_of(worker, warp, pc, SIZE, lane)
-    copy = _new_copy(worker, warp, pc, kind, lanes)
-    if is_null(copy):
-        return
     copy.bytes = size
-    if kind == codes.ASYNC_STORE:
+    if copy.kind == codes.ASYNC_STORE:
         for element in range(ins.access.count):
             get_row(warp, ins.sources[FIRST_VALUE + element], copy.payload[element], lanes)
     else:
         if size % BULK_UNIT:
             report(launch, warp, lanes, BAD_COPY_SIZE, pc).values[0] = size
         begin_with_own_form(worker, warp, pc - 1, lanes)
-        generic = _address_of(worker, warp, pc - 1, lane)
-        size = _locate_range(worker, lane, generic, size - size % BULK_UNIT)
-        _take_place(worker, copy.source, lanes, size)
+        generic = address_of(worker, warp, pc - 1, lane)
+        size = locate_range(worker, lane, generic, size - size % BULK_UNIT)
+        take_place(worker, copy.source, lanes, size)
     begin_with_own_form(worker, warp, pc, lanes)
-    generic = _in_block(warp.block, _address_of(worker, warp, pc, lane), rank)
-    size = _locate_range(worker, lane, generic, size)
+    generic = in_block(warp.block, address_of(worker, warp, pc, lane), rank)
+    size = locate_range(worker, lane, generic, size)
     copy.source.size = min(copy.source.size, size)
-    _take_place(worker, copy.target, lanes, size)
-    if size and kind != codes.BULK_GROUP and copy.target.buffer.space != codes.SHARED:
+    copy.source.run_bytes = copy.source.size
+    take_place(worker, copy.target, lanes, size)
+    if size and copy.kind != codes.BULK_GROUP and copy.target.buffer.space != codes.SHARED:
         region = copy.target.regions[lane]
         report_address(launch, warp, lanes, WRONG_COPY_SPACE, pc, region, generic)
         copy.target.size = 0
+
+
+@compiled
+def _issue_one(worker: Worker, warp: Warp, pc: int, lane: int, rank: int) -> None:
+    """Issue one lane's bulk copy or asynchronous store, to one block."""
+    form = worker.program.code[pc].group
+    launch = worker.launch
+    lanes = 1 << lane
+    kind = form.kind
+    copy = _new_copy(worker, warp, pc, kind, lanes)
+    if is_null(copy):
+        return
+    if form.dimensions == 0:
+        _place_range(worker, copy, lane, rank)
+    elif not place_box(worker, copy, rank):
+        _start(worker, copy)  # a race on its map may be the cause
+        abort(launch, warp, lanes)
+        return
     _start(worker, copy)
     if kind == codes.BULK_GROUP:
         return
 
     barrier_pc = pc - 1 if kind == codes.ASYNC_STORE else pc - 2
-    generic = _in_block(warp.block, _address_of(worker, warp, barrier_pc, lane), rank)
+    generic = in_block(warp.block, address_of(worker, warp, barrier_pc, lane), rank)
     begin_resolving(worker, warp, barrier_pc, lanes)
     resolve_lane(worker, lane, generic)
     read_marks(worker)
@@ -251,7 +226,7 @@ def issue_copy(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         require_operands(worker, warp, pc - 1, lanes, 1)
         _issue_small(worker, warp, pc, lanes)
         return
-    require_operands(worker, warp, pc, lanes, FIRST_VALUE)
+    require_operands(worker, warp, pc, lanes, FIRST_VALUE + form.dimensions)
     for lane in each(lanes):
         if not form.is_multicast:
             _issue_one(worker, warp, pc, lane, -1)

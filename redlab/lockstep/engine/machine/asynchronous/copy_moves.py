@@ -16,11 +16,11 @@ from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, scratch_of
 from redlab.lockstep.engine.machine.buffers import load_lane
 from redlab.lockstep.engine.machine.compute import evaluate
-from redlab.lockstep.engine.machine.memory.addressing import begin_resolving
+from redlab.lockstep.engine.machine.memory.addressing import begin_resolving, simplify
 from redlab.lockstep.engine.machine.memory.lazy_copies import copy_pages
 from redlab.lockstep.engine.machine.memory.loads import load_element
 from redlab.lockstep.engine.machine.memory.stores import write_by_lane
-from redlab.lockstep.engine.machine.program import AccessForm
+from redlab.lockstep.engine.machine.program import AccessForm, Instruction
 from redlab.lockstep.engine.machine.registers import mark_undefined
 from redlab.lockstep.engine.machine.state import Access, Values, Warp, Worker
 
@@ -46,12 +46,13 @@ def begin_with_own_form(worker: Worker, warp: Warp, pc: int, lanes: int) -> Acce
 @inlined
 def begin_access(worker: Worker, end: CopyEnd, lanes: int) -> Access:
     access = begin_with_own_form(worker, end.copy.warp, end.pc, lanes)
+    access.form.flags = end.flags
     fill(access.buffers, address(end.buffer), lanes)
     return access
 
 
 @compiled
-def _access_part(worker: Worker, end: CopyEnd, lanes: int, skip: int) -> Access:
+def access_part(worker: Worker, end: CopyEnd, lanes: int, skip: int) -> Access:
     """Make the worker's access the part of a copy that starts `skip` bytes into one end.
 
     A bulk copy is spread over all lanes of the warp, and takes several such accesses.
@@ -71,6 +72,8 @@ def _access_part(worker: Worker, end: CopyEnd, lanes: int, skip: int) -> Access:
         blend(access.offsets, end.offsets, lanes)
         blend(access.regions, end.regions, lanes)
     access.form.issuers = lanes
+    if end.size == width:
+        simplify(worker, access)
     if end.size and not is_null(worker.launch.sample):
         copy_pages(worker.launch, access)
     return access
@@ -112,7 +115,7 @@ def _fetch(worker: Worker, copy: AsyncCopy, lanes: int, skip: int) -> None:
         for element in range(form.count):
             copy_values(access.stored[element], copy.payload[element], lanes)
         return
-    _access_part(worker, copy.source, lanes, skip)
+    access_part(worker, copy.source, lanes, skip)
     for element in range(form.count):
         available = copy.source.size - element * form.size
         if available >= form.size:
@@ -126,8 +129,7 @@ def _fetch(worker: Worker, copy: AsyncCopy, lanes: int, skip: int) -> None:
 
 
 @compiled
-def _reduce(worker: Worker, access: Access) -> None:
-    ins = worker.program.code[access.pc]
+def reduce_into(worker: Worker, access: Access, arithmetic: Instruction) -> None:
     old = access.loaded[0]
     new = access.stored[0]
     issuer = lowest_lane(access.form.issuers)
@@ -139,20 +141,16 @@ def _reduce(worker: Worker, access: Access) -> None:
     old.undefined = 0
     new.undefined = 0
     for lane in each(access.lanes):
-        new.bits[lane] = evaluate(ins.combines, old.bits[lane], new.bits[lane], 0, 0)
+        new.bits[lane] = evaluate(arithmetic, old.bits[lane], new.bits[lane], 0, 0)
 
 
 @compiled
-def move(worker: Worker, copy: AsyncCopy, lanes: int) -> None:
-    """Land these lanes' part of a copy, as far as it has not landed yet."""
-    lanes &= copy.unmoved
-    if lanes == 0:
-        return
-    copy.unmoved &= ~lanes
+def move_range(worker: Worker, copy: AsyncCopy, lanes: int) -> None:
+    """Move these lanes' part of a copy that has no tensor map."""
     for skip in range(0, copy.target.size, WARP_LANES * _width_of(worker, copy.target)):
         _fetch(worker, copy, lanes, skip)
-        access = _access_part(worker, copy.target, lanes, skip)
+        access = access_part(worker, copy.target, lanes, skip)
         if access.form.flags & codes.UPDATES:
-            _reduce(worker, access)
+            reduce_into(worker, access, worker.program.code[access.pc].combines[0])
         events.accessed(worker, access)
         write_by_lane(worker, access)

@@ -83,7 +83,7 @@ def _slot_at(launch: Launch, access: Access, lane: int) -> Mbarrier:
 
 
 @inlined
-def _is_mark(bits: int) -> bool:
+def is_mark(bits: int) -> bool:
     return (bits & ~MAX_COUNT) == _MARK
 
 
@@ -115,7 +115,7 @@ def mbarrier_at(worker: Worker, lane: int) -> Mbarrier:
         _give_up(worker.launch, access, lane, NOT_AN_MBARRIER)
     elif has_bit(loaded.undefined, lane):
         _give_up(worker.launch, access, lane, NEVER_INITIALIZED)
-    elif not is_valid(mbarrier, mbarrier.block) or not _is_mark(loaded.bits[lane]):
+    elif not is_valid(mbarrier, mbarrier.block) or not is_mark(loaded.bits[lane]):
         _give_up(worker.launch, access, lane, NOT_AN_MBARRIER)
     else:
         return mbarrier
@@ -163,7 +163,7 @@ def initialize(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         if is_null(mbarrier):
             _give_up(launch, access, lane, NOT_AN_MBARRIER)
             continue
-        if is_valid(mbarrier, warp.block) and _is_mark(access.loaded[0].bits[lane]):
+        if is_valid(mbarrier, warp.block) and is_mark(access.loaded[0].bits[lane]):
             report_misuse(launch, warp, 1 << lane, INITIALIZED_AGAIN, pc, mbarrier, count)
         mbarrier.owner = warp.block.number + 1
         mbarrier.init_pc = pc

@@ -28,32 +28,54 @@ class PlacementForm(Struct):
 
 class FragmentForm(Struct):
     registers: int
+    elements: int  # of each
     shift: int  # of a register's first element
     step: int
-    end: int  # the bits of a register
     mask: int
     sign: int  # an integer's sign bit, or 0
     format: int
-    slots: Annotated[Ptr[int], Counted("slot_count")]  # where each element is worked on
-    slot_count: int
+    is_negated: int
+    slot: int  # its first on the bench; see matrix_products.py
 
 
 class Dot(Struct):
-    """The slots at which a row of A and a column of B start."""
+    """What one element of D is made of: two lists of terms, and a slot of C."""
 
     a: int
     b: int
+    start: int
+
+
+class Square(Struct):
+    """Eight columns of D, as `multiply_columns` takes them. Each number is that of a first item."""
+
+    left: int  # a list of terms
+    right: int
+    starts: Annotated[Ptr[int], Inline(8)]  # slots
+    results: Annotated[Ptr[int], Inline(8)]
 
 
 class MultiplyForm(Struct):
     a: Annotated[FragmentForm, Inline()]
     b: Annotated[FragmentForm, Inline()]
     c: Annotated[FragmentForm, Inline()]
-    d: Annotated[FragmentForm, Inline()]  # its slots are those of C's elements
-    dots: Annotated[Ptr[Dot], Counted("dot_count")]  # one for each element of D
+    d: Annotated[FragmentForm, Inline()]
+    slot_count: int
+    terms: Ptr[int]  # lists of `depth` slots: one for each row of A, then for each column of B
+    list_count: int
+    dots: Annotated[Ptr[Dot], Counted("dot_count")]  # for D's slots
     dot_count: int
+    squares: Annotated[Ptr[Square], Counted("square_count")]  # none if D cannot be made so
+    square_count: int
     depth: int
     mode: int  # as in instructions/table.py
 
 
-MOST_SLOTS = (16 + 8) * 256 + 16 * 8  # for m16n8k256
+class Touch(Struct):
+    """A `RegisterTouch` of ir/warpgroup_operations.py."""
+
+    row: int
+    writes: int
+    source: int  # a row, or NO_ROW
+    is_movable: int
+    distance: int

@@ -18,6 +18,7 @@ from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.registers import get_row, require_defined, set_row
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Warp, Worker
+from redlab.lockstep.engine.machine.warpgroups.meetings import join_warpgroup
 
 LANES_GONE = cause("matrix lacks lanes")
 LANES_ELSEWHERE = cause("matrix lanes elsewhere")
@@ -140,7 +141,7 @@ def complete_matrix(worker: Worker, warp: Warp, pc: int, group: int) -> None:
     kind = ins.collective.kind
     if kind == codes.MATRIX_PRODUCT:
         multiply(worker, warp, ins)
-    else:
+    elif kind < codes.MATRIX_PRODUCT:
         # A result may have an operand's row, so the operands are set aside. No access is under way.
         for index in range(ins.source_count):
             get_row(warp, ins.sources[index], worker.access.loaded[index], ALL_LANES)
@@ -150,4 +151,7 @@ def complete_matrix(worker: Worker, warp: Warp, pc: int, group: int) -> None:
             _exchange_halves(worker, warp, ins)
     events.collective_completes(worker, warp, pc, group)
     warp.at_collective = 0
-    fill(warp.pcs, ins.next, ALL_LANES)
+    if kind >= codes.GROUP_PRODUCT:
+        join_warpgroup(worker, warp, pc)
+    else:
+        fill(warp.pcs, ins.next, ALL_LANES)

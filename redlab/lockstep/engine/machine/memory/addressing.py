@@ -19,7 +19,7 @@ from redlab.lockstep.engine.codes import (
     WRITES,
 )
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import add_and_mask, each, fill, lowest_lane
+from redlab.lockstep.engine.dialect.lanes import add_and_mask, each, equal_to, fill, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import (
     address,
     below,
@@ -256,3 +256,28 @@ def resolve(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
     if not is_null(worker.launch.sample):
         copy_pages(worker.launch, access)
     return access
+
+
+@compiled
+def simplify(worker: Worker, access: Access) -> None:
+    """Make an access simple if it can be. It is resolved by hand, in bounds and in one buffer."""
+    lanes = access.lanes
+    lowest = lowest_lane(lanes)
+    region = access.regions[lowest]
+    first = access.offsets[lowest]
+    width = access.form.size * access.form.count
+    is_whole = access.form.used == lowest_bits(width)
+    if worker.launch.avoids_shortcuts or lanes & ~equal_to(access.regions, region) or not is_whole:
+        return
+    deltas = worker.source_lanes  # no collective is under way
+    fill(access.offsets, first, ALL_LANES & ~lanes)
+    add_and_mask(deltas, access.offsets, -first, -1)
+    pattern = pattern_of(worker, deltas, lanes, width)
+    if below(pattern.high - pattern.low, FARTHEST):
+        access.is_simple = 1
+        access.pattern = pattern
+        access.run_starts = pattern.run_starts
+        access.start = first + pattern.low
+        access.end = first + pattern.high + width
+        fill(access.regions, region, ALL_LANES)
+        fill(access.buffers, access.buffers[lowest], ALL_LANES)

@@ -41,7 +41,7 @@ def _new_value(ins: Instruction, access: Access, lane: int) -> int:
     if ins.access.compares and is_unexpected:
         access.failed |= 1 << lane
     is_global = buffer_of(access, lane).space == GLOBAL
-    combines = ins.combines if is_global else ins.combines_in_shared
+    combines = ins.combines[0] if is_global else ins.combines_in_shared
     new = 0
     for shift in range(0, 8 * ins.access.size, combines.arithmetic.bits):  # twice if packed
         part = evaluate(combines, old >> shift, operand >> shift, other, 0)

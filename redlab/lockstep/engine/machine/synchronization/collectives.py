@@ -194,7 +194,7 @@ def _combine(worker: Worker, warp: Warp, group: int) -> None:
     elif kind == codes.ELECT:
         value = lowest
     elif kind == codes.REDUX:
-        value = _reduce(ins.combines, operands, group, ins.collective.is_of_floats)
+        value = _reduce(ins.combines[0], operands, group, ins.collective.is_of_floats)
     fill(result.bits, value, ALL_LANES)
     fill(worker.predicates, int(all_agree and kind != codes.ELECT), ALL_LANES)
     if kind == codes.ELECT:

@@ -14,6 +14,7 @@ from redlab.lockstep.engine.machine.state import Launch, Worker
 from redlab.lockstep.engine.machine.synchronization.barriers import waiting_pc
 from redlab.lockstep.engine.machine.synchronization.cluster_barriers import report_stuck_cluster
 from redlab.lockstep.engine.machine.synchronization.collectives import force_collective
+from redlab.lockstep.engine.machine.warpgroups.meetings import report_stuck_warpgroup
 
 SPINS_FOREVER = cause("spins for ever")
 GRID_BARRIER_STUCK = cause("grid barrier stuck")
@@ -22,6 +23,7 @@ GRID_BARRIER_STUCK = cause("grid barrier stuck")
 _SPINNING = 1
 _ON_MBARRIER = 2
 _AT_CLUSTER = 4
+_AT_WARPGROUP = 8
 
 
 @compiled
@@ -35,6 +37,7 @@ def _kinds_of_wait(launch: Launch) -> int:
             kinds |= _SPINNING if warp.parked & ~suspended else 0
             kinds |= _ON_MBARRIER if suspended else 0
             kinds |= _AT_CLUSTER if warp.at_cluster else 0
+            kinds |= _AT_WARPGROUP if warp.at_warpgroup else 0
     return kinds
 
 
@@ -53,7 +56,7 @@ def time_out_waits(launch: Launch) -> bool:
 def can_more_blocks_help(launch: Launch) -> bool:
     """Whether a block that has yet to start could end some wait.
 
-    It cannot reach the mbarriers or the barrier of a cluster that is resident already.
+    It cannot reach the mbarriers, the barrier or the warpgroups of a cluster that is resident.
     """
     kinds = _kinds_of_wait(launch)
     return kinds == 0 or (kinds & _SPINNING) != 0
@@ -74,7 +77,9 @@ def report_deadlock(worker: Worker) -> None:
         block = resident_block(launch, slot)
         for index in each(block.live_warps):
             warp = block.warps[index]
-            if suspended_lanes(launch, warp):
+            if warp.at_warpgroup:
+                report_stuck_warpgroup(worker, warp)
+            elif suspended_lanes(launch, warp):
                 report_stuck_phase(launch, warp)
             elif warp.parked:
                 fault = report(

@@ -2,7 +2,8 @@
 
 A copy's records carry a sequence number, which orders that copy and nothing else. Its mbarrier hands
 the number to every thread that waits, whatever the scope. A `cp.async` can be waited for in both
-ways, so in a kernel that does, its group hands the number on too.
+ways, so in a kernel that does, its group hands the number on too. So can the reading of a tensor map,
+which has a number of its own.
 """
 
 from redlab.lockstep.engine import codes
@@ -29,6 +30,7 @@ from redlab.lockstep.engine.races.detector import (
 )
 from redlab.lockstep.engine.races.order.happens_before import new_sequence, require_threads
 from redlab.lockstep.engine.races.order.snapshots import IN_BLOCK
+from redlab.lockstep.engine.races.shadow.lines import is_tracked
 
 _ANY_TIME = (1 << 32) - 1  # a copy's records are made only later, when it settles
 _RUN = 1 << 12  # sequences that a warp takes at once
@@ -88,6 +90,11 @@ def number_copy(races: Detector, copy: AsyncCopy) -> None:
         sequence = new_sequence(races)
         order.signal = _with(races, 0, sequence)
     fill(order.sequences, sequence, copy.lanes)
+    order.map_sequence = 0
+    if sequence and copy.map.size and is_tracked(copy.map.buffer):
+        order.map_sequence = new_sequence(races)
+        order.signal = _with(races, order.signal, order.map_sequence)
+        warp.maps_read = _with(races, warp.maps_read, order.map_sequence)
     if copy.kind == codes.SMALL_GROUP and races.kernel.has_copy_arrivals:
         _number_small_copy(races, warp, copy)
     elif copy.kind == codes.ASYNC_ARRIVAL and not is_null(warp.lane_copies):
@@ -122,6 +129,18 @@ def acquire_groups(worker: Worker, warp: Warp, lanes: int, pending: int) -> None
             if own.latest_groups[slot] < copies_of(warp).committed[lane] - pending:
                 thread.clock = join(races.clocks, thread.clock, own.by_group[slot])
                 own.by_group[slot] = 0
+
+
+@handles(events.bulk_groups_awaited)
+@compiled
+def acquire_maps(worker: Worker, warp: Warp, lanes: int) -> None:
+    """Order before a wait the warp's readings of tensor maps that others have seen complete."""
+    races = detector_of(worker.launch)
+    order = warp_order(warp)
+    if order.maps_read and require_threads(races, order):
+        for lane in each(lanes):
+            thread = order.threads[lane]
+            thread.clock = join(races.clocks, thread.clock, order.maps_read)
 
 
 @handles(events.block_starts)

@@ -14,22 +14,22 @@ from redlab.lockstep.engine.codes import WRITES
 from redlab.lockstep.engine.dialect.extensions import handles
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each, lowest_lane
-from redlab.lockstep.engine.dialect.primitives import is_null, lowest_bits
+from redlab.lockstep.engine.dialect.primitives import address, copy_bytes, is_null, lowest_bits
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd
+from redlab.lockstep.engine.machine.asynchronous.box_moves import skip_in_shared
+from redlab.lockstep.engine.machine.asynchronous.copy_ends import run_count, run_start
 from redlab.lockstep.engine.machine.asynchronous.copy_moves import begin_access
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT
 from redlab.lockstep.engine.machine.state import Access, Warp, Worker
+from redlab.lockstep.engine.races.backlog import note_copy
 from redlab.lockstep.engine.races.classes import either_writes, overlaps
-from redlab.lockstep.engine.races.clocks import join
 from redlab.lockstep.engine.races.copies.completions import number_copy
 from redlab.lockstep.engine.races.copies.flights import (
-    check_span,
-    flags_of,
-    has_conflicting_flights,
-    take_off,
+    check_new_flight,
     touch_down,
 )
+from redlab.lockstep.engine.races.copies.tile_reads import check_overwrite
 from redlab.lockstep.engine.races.detector import (
     LINE_WORDS,
     WORD_BYTES,
@@ -40,8 +40,9 @@ from redlab.lockstep.engine.races.detector import (
     detector_of,
     warp_order,
 )
-from redlab.lockstep.engine.races.fast_paths.opening import open_line
+from redlab.lockstep.engine.races.fast_paths.opening import has_records, open_line
 from redlab.lockstep.engine.races.order.happens_before import (
+    clock_of_lanes,
     time_of_access,
     unknown_in,
     unordered_with_block,
@@ -51,6 +52,7 @@ from redlab.lockstep.engine.races.order.sequential import fenced_for_proxy
 from redlab.lockstep.engine.races.search import LACKS_PROXY_FENCE, report_race, search
 from redlab.lockstep.engine.races.shadow.histories import (
     LATEST,
+    RECORD_BYTES,
     add_sibling,
     as_history,
     begin,
@@ -64,8 +66,15 @@ from redlab.lockstep.engine.races.shadow.histories import (
     reserve_for_access,
     stamp,
 )
-from redlab.lockstep.engine.races.shadow.lines import first_history, is_tracked, note_untracked
+from redlab.lockstep.engine.races.shadow.lines import (
+    first_histories,
+    first_history,
+    is_tracked,
+    note_untracked,
+)
 from redlab.lockstep.engine.races.word_checks import part_of_word
+
+_LINE_BYTES = WORD_BYTES * LINE_WORDS
 
 
 @inlined
@@ -74,33 +83,48 @@ def _bytes_from(size: int, skip: int) -> int:
     return lowest_bits(min(max(size - skip, 0), WORD_BYTES))
 
 
-@compiled
-def _enter_word(races: Detector, current: WordAccess, end: CopyEnd, lane: int, skip: int) -> bool:
-    """Move the current access to one word of a lane's end. Returns False if memory has run out."""
-    byte_mask = _bytes_from(end.size, skip)
-    current.buffer = end.buffer
-    current.word = (end.offsets[lane] + skip) // WORD_BYTES
-    current.kind = flags_of(races, end) | byte_mask
+@inlined
+def _class_of_end(races: Detector, end: CopyEnd) -> int:
+    is_async = races.code[end.pc].access.proxy == codes.ASYNC_PROXY
+    return end.flags | (codes.IN_ASYNC_PROXY if is_async else 0)
+
+
+@inlined
+def _enter_line(races: Detector, current: WordAccess, line: int) -> bool:
+    """Ready a line for the current access. Returns False if memory has run out."""
+    has_room = not races.heap.is_exhausted and reserve_for_access(races)
+    return has_room and open_line(races, current, line)
+
+
+@inlined
+def _enter_word(current: WordAccess, kind: int, word: int, end: int) -> None:
+    """Move the current access to one word of a run that ends at the offset `end`."""
+    byte_mask = _bytes_from(end, WORD_BYTES * word)
+    current.word = word
+    current.kind = kind | byte_mask
     current.key = 0
-    if races.code[end.pc].access.proxy == codes.ASYNC_PROXY:
-        current.kind |= codes.IN_ASYNC_PROXY
-    current.old = part_of_word(end.buffer.data + WORD_BYTES * current.word, byte_mask)
-    if races.heap.is_exhausted or not reserve_for_access(races):
-        return False
-    return open_line(races, current, current.word // LINE_WORDS)
+    current.old = part_of_word(current.buffer.data + WORD_BYTES * word, byte_mask)
 
 
 @compiled
-def _value_at(races: Detector, copy: AsyncCopy, lane: int, skip: int) -> int:
-    """The word that a copy is to write, as its source is now."""
+def _describe_store(
+    races: Detector, current: WordAccess, copy: AsyncCopy, run: int, skip: int
+) -> None:
+    """Give the current access the word that a copy is to write, as its source is now."""
     source = copy.source
-    size = races.code[copy.target.pc].access.size
+    lane = current.lane
     if copy.kind == codes.ASYNC_STORE:
-        return (copy.payload[skip // size].bits[lane] >> (8 * (skip % size))) & lowest_bits(32)
-    if skip >= source.size:
-        return 0
-    start = source.buffer.data + (source.offsets[lane] + skip)
-    return part_of_word(start, _bytes_from(source.size, skip))
+        size = races.code[copy.target.pc].access.size
+        bits = copy.payload[skip // size].bits[lane] >> (8 * (skip % size))
+        current.key = bits & lowest_bits(32)
+    elif copy.target.is_in_runs:
+        start = source.offsets[lane] + skip_in_shared(copy, source, copy.box.runs[run].row, skip)
+        current.key = part_of_word(source.buffer.data + start, current.kind & codes.BYTES)
+    elif copy.box.rows:  # nothing loads one box twice at once on purpose
+        current.kind |= codes.INDETERMINATE
+    elif skip < source.size:
+        start = source.offsets[lane] + skip
+        current.key = part_of_word(source.buffer.data + start, _bytes_from(source.size, skip))
 
 
 @compiled
@@ -110,9 +134,7 @@ def _require_proxy_fence(
     """Report a record that is ordered before the current access, but not through a proxy fence."""
     record = history.newest
     warp = current.warp
-    clock = current.warp.block.clock
-    if not is_null(warp.threads):
-        clock = join(races.clocks, clock, warp.threads[current.lane].clock)
+    clock = clock_of_lanes(races, warp, 1 << current.lane)
     fenced = fenced_for_proxy(races.clocks, clock, current.buffer.space == codes.GLOBAL)
     while True:
         unordered = unordered_with_block(races, warp, current.buffer, record)
@@ -129,6 +151,58 @@ def _require_proxy_fence(
         record = record_at(races, record.older)
 
 
+@inlined
+def _needs_proxy_fence(kind: int, theirs: int) -> bool:
+    return (kind & codes.IN_ASYNC_PROXY) != 0 and not theirs & codes.IN_ASYNC_PROXY
+
+
+@compiled
+def _is_harmless(races: Detector, current: WordAccess, history: History) -> bool:
+    """Whether a history is one record, which is in order before the current access."""
+    record = history.newest
+    warp = current.warp
+    buffer = current.buffer
+    if record.older:
+        return False
+    unordered = unordered_with_block(races, warp, buffer, record)
+    if unordered_with_lane(races, warp, current.lane, buffer, record, unordered):
+        return False
+    if not _needs_proxy_fence(current.kind, history.kind):
+        return True
+    clock = clock_of_lanes(races, warp, 1 << current.lane)
+    fenced = fenced_for_proxy(races.clocks, clock, buffer.space == codes.GLOBAL)
+    return unknown_in(races, buffer, fenced, record, record.lanes) == 0
+
+
+@inlined
+def _is_alike(known: History, history: History) -> bool:
+    then = known.newest
+    now = history.newest
+    is_same_time = then.warp == now.warp and then.time == now.time and then.sequence == now.sequence
+    return (
+        is_same_time
+        and known.kind == history.kind
+        and now.older == 0
+        and not now.lanes & ~then.lanes
+    )
+
+
+@inlined
+def _may_race_in(races: Detector, current: WordAccess, history: History, horizon: int) -> bool:
+    """Whether a word, from its first history on, needs a closer look. Its neighbours are mostly alike."""
+    known = races.scratch.harmless
+    while True:
+        if either_writes(history.kind, current.kind) and is_live(history, horizon):
+            if not _is_alike(known, history):
+                if not _is_harmless(races, current, history):
+                    return True
+                known.kind = history.kind
+                copy_bytes(known.newest, history.newest, RECORD_BYTES)
+        if history.sibling == 0:
+            return False
+        history = history_at(races, history.sibling)
+
+
 @compiled
 def _check_word(races: Detector, access: Access, current: WordAccess) -> None:
     """Check the current access against its word's histories, without recording it."""
@@ -139,7 +213,7 @@ def _check_word(races: Detector, access: Access, current: WordAccess) -> None:
         theirs = history.kind
         if is_live(history, horizon) and overlaps(theirs, kind) and either_writes(theirs, kind):
             search(races, access, current, history)
-            if kind & codes.IN_ASYNC_PROXY and not theirs & codes.IN_ASYNC_PROXY:
+            if _needs_proxy_fence(kind, theirs):
                 _require_proxy_fence(races, access, current, history)
         if history.sibling == 0:
             return
@@ -147,58 +221,83 @@ def _check_word(races: Detector, access: Access, current: WordAccess) -> None:
 
 
 @compiled
+def _check_run(
+    races: Detector, access: Access, current: WordAccess, end: CopyEnd, run: int
+) -> None:
+    """Check one run of the current lane's part of an end."""
+    lane = current.lane
+    buffer = end.buffer
+    kind = _class_of_end(races, end)
+    horizon = horizon_of(races, current.warp, buffer)
+    start = end.offsets[lane] + run_start(end, run)
+    stop = start + end.run_bytes
+    for line in range(start // _LINE_BYTES, (stop - 1) // _LINE_BYTES + 1):
+        if not has_records(buffer, line, horizon) or not _enter_line(races, current, line):
+            continue
+        histories = first_histories(buffer, line)
+        first = max(start, _LINE_BYTES * line)
+        for offset in range(first, min(stop, _LINE_BYTES * (line + 1)), WORD_BYTES):
+            word = offset // WORD_BYTES
+            current.kind = kind
+            is_plain = not races.launch.avoids_shortcuts
+            if is_plain and not _may_race_in(races, current, histories[word % LINE_WORDS], horizon):
+                continue
+            _enter_word(current, kind, word, stop)
+            if exemptions.is_store(kind):
+                _describe_store(races, current, end.copy, run, offset - start)
+            access.addresses[lane] = end.addresses[lane] + offset - end.offsets[lane]
+            access.offsets[lane] = offset
+            _check_word(races, access, current)
+
+
+@compiled
 def _start_end(worker: Worker, end: CopyEnd) -> None:
-    """Put the source or the target of a new copy in flight, and check it."""
+    """Put one end of a new copy in flight, and check it."""
     races = detector_of(worker.launch)
-    copy = end.copy
     lanes = end.in_flight
     if lanes == 0:
         return
-    take_off(races, end)
     access = begin_access(worker, end, lanes)
     blend(access.addresses, end.addresses, lanes)
     blend(access.offsets, end.offsets, lanes)
     blend(access.regions, end.regions, lanes)
-    if has_conflicting_flights(end.buffer, access.form.flags):
-        check_span(races, access, lanes, end, 0, end.size)
+    check_new_flight(races, access, end)
+    note_copy(races, end)
     access.form.size = WORD_BYTES  # a race is reported as if the copy went a word at a time
     if not is_tracked(end.buffer):
         note_untracked(races.launch, access, lowest_lane(lanes))
         if not is_tracked(end.buffer):
             return
-    warp = warp_order(copy.warp)
+    warp = warp_order(end.copy.warp)
     current = new_word_access(races, warp, end.pc, warp.now)
+    current.buffer = end.buffer
     for lane in each(lanes):
+        if races.kernel.has_products and end.flags & WRITES:
+            check_overwrite(races, access, lane, end.size)
         current.lane = lane
-        for skip in range(0, end.size, WORD_BYTES):
-            if not _enter_word(races, current, end, lane, skip):
-                return
-            if exemptions.is_store(access.form.flags):
-                current.key = _value_at(races, copy, lane, skip)
-            access.addresses[lane] = end.addresses[lane] + skip
-            access.offsets[lane] = end.offsets[lane] + skip
-            _check_word(races, access, current)
+        races.scratch.harmless.newest.lanes = 0
+        for run in range(run_count(end)):
+            _check_run(races, access, current, end, run)
 
 
 @handles(events.copy_starts)
 @compiled
 def check_copy(worker: Worker, copy: AsyncCopy) -> None:
     number_copy(detector_of(worker.launch), copy)
+    _start_end(worker, copy.map)
     _start_end(worker, copy.source)
     _start_end(worker, copy.target)
 
 
-@compiled
-def _record_word(races: Detector, current: WordAccess) -> None:
+@inlined
+def _record_word(races: Detector, current: WordAccess, history: History, horizon: int) -> None:
     """Record one word of a copy that has settled.
 
     A store takes the place of the word's earlier accesses, which it was checked against. That
     matters: a thread that waits for the copy follows those too, though no clock says so.
     """
     kind = current.kind
-    horizon = horizon_of(races, current.warp, current.buffer)
     replaces = exemptions.is_store(kind)
-    history = first_history(current.buffer, current.word)
     spare = as_history(0)
     while True:
         if kind & WRITES:
@@ -217,19 +316,35 @@ def _record_word(races: Detector, current: WordAccess) -> None:
     stamp(home.newest, current)
 
 
+@compiled
+def _record_run(races: Detector, current: WordAccess, end: CopyEnd, start: int) -> None:
+    kind = _class_of_end(races, end)
+    horizon = horizon_of(races, current.warp, end.buffer)
+    stop = start + end.run_bytes
+    for line in range(start // _LINE_BYTES, (stop - 1) // _LINE_BYTES + 1):
+        if not _enter_line(races, current, line):
+            return
+        histories = first_histories(end.buffer, line)
+        first = max(start, _LINE_BYTES * line)
+        for offset in range(first, min(stop, _LINE_BYTES * (line + 1)), WORD_BYTES):
+            word = offset // WORD_BYTES
+            _enter_word(current, kind, word, stop)
+            _record_word(races, current, histories[word % LINE_WORDS], horizon)
+
+
 @handles(events.copy_settles)
 @compiled
 def record_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: int) -> None:
     races = detector_of(worker.launch)
     warp = warp_order(observer)
-    if end.in_flight == 0:
-        touch_down(races, end)
+    order = copy_order(end.copy)
+    touch_down(end, lanes)
+    note_copy(races, end)
     current = new_word_access(races, warp, end.pc, time_of_access(warp))
-    if not is_tracked(end.buffer):
-        return
-    for issuer in each(lanes):
+    current.buffer = end.buffer
+    is_map = address(end) == address(end.copy.map)
+    for issuer in each(lanes if is_tracked(end.buffer) else 0):
         current.lane = issuer if lane < 0 else lane
-        current.sequence = copy_order(end.copy).sequences[issuer]
-        for skip in range(0, end.size, WORD_BYTES):
-            if _enter_word(races, current, end, issuer, skip):
-                _record_word(races, current)
+        current.sequence = order.map_sequence if is_map else order.sequences[issuer]
+        for run in range(run_count(end)):
+            _record_run(races, current, end, end.offsets[issuer] + run_start(end, run))

@@ -1,15 +1,18 @@
 """The copies that are in flight on each buffer: issued, and not yet seen complete by any thread.
 
 Nothing is ordered after such a copy (PTX ISA 8.9.1.1), so any access that conflicts with it races.
-That needs no clocks, only a list.
+That needs no clocks, only a list. In shared memory, a count for each 16 bytes spares most accesses
+the walk through it.
 """
 
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.checks import exemptions
+from redlab.lockstep.engine.dialect.heap import allocate
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, equal_to, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import (
     address,
+    as_integers,
     has_bit,
     is_null,
     leading_zeros,
@@ -18,6 +21,7 @@ from redlab.lockstep.engine.dialect.primitives import (
     trailing_zeros,
 )
 from redlab.lockstep.engine.machine.async_state import CopyEnd
+from redlab.lockstep.engine.machine.asynchronous.copy_ends import BULK_UNIT, run_count, run_start
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, report_in_full, thread_number
@@ -37,13 +41,21 @@ from redlab.lockstep.engine.races.search import (
 _as_end = pointer_to(CopyEnd)
 
 
+_ONE_WRITE = 1 << 32  # in `Flights.by_unit`, where a read counts 1
+
+
 @inlined
-def flags_of(races: Detector, end: CopyEnd) -> int:
-    return races.code[end.pc].access.flags
+def _count_units(end: CopyEnd, lanes: int, sign: int) -> None:
+    by_unit = flights_of(end.buffer).by_unit
+    change = sign * _ONE_WRITE if end.flags & codes.WRITES else sign
+    for lane in each(0 if is_null(by_unit) else lanes):
+        start = end.offsets[lane]
+        for unit in range(start // BULK_UNIT, (start + end.size - 1) // BULK_UNIT + 1):
+            by_unit[unit] += change
 
 
 @compiled
-def take_off(races: Detector, end: CopyEnd) -> None:
+def _take_off(races: Detector, end: CopyEnd) -> None:
     """Add one end of a copy to its buffer's list."""
     flight = flight_of(end)
     flights = flights_of(end.buffer)
@@ -57,12 +69,18 @@ def take_off(races: Detector, end: CopyEnd) -> None:
     if not is_null(flights.first):
         flight_of(flights.first).previous = end
     flights.first = end
-    flights.writes += int((flags_of(races, end) & codes.WRITES) != 0)
+    flights.writes += int((end.flags & codes.WRITES) != 0)
+    if end.buffer.space == codes.SHARED and is_null(flights.by_unit):
+        flights.by_unit = as_integers(allocate(races.heap, 8 * (end.buffer.size // BULK_UNIT + 1)))
+    _count_units(end, end.in_flight, 1)
 
 
 @compiled
-def touch_down(races: Detector, end: CopyEnd) -> None:
-    """Remove one end of a copy from its buffer's list."""
+def touch_down(end: CopyEnd, lanes: int) -> None:
+    """Take some lanes of one end of a copy out of flight. With its last, it leaves the list."""
+    _count_units(end, lanes, -1)
+    if end.in_flight:
+        return
     flight = flight_of(end)
     flights = flights_of(end.buffer)
     if is_null(flight.previous):
@@ -71,7 +89,7 @@ def touch_down(races: Detector, end: CopyEnd) -> None:
         flight_of(flight.previous).next = flight.next
     if not is_null(flight.next):
         flight_of(flight.next).previous = flight.previous
-    flights.writes -= int((flags_of(races, end) & codes.WRITES) != 0)
+    flights.writes -= int((end.flags & codes.WRITES) != 0)
 
 
 @inlined
@@ -80,6 +98,8 @@ def _copy_the_same(one: CopyEnd, lane: int, other: CopyEnd, other_lane: int) -> 
     ours = one.copy.source
     theirs = other.copy.source
     if one.copy.kind == codes.ASYNC_STORE or other.copy.kind == codes.ASYNC_STORE:
+        return False
+    if one.copy.box.rows or other.copy.box.rows:
         return False
     are_padded_alike = one.size - ours.size == other.size - theirs.size
     if not are_padded_alike or ours.size == 0 or theirs.size == 0:
@@ -90,12 +110,42 @@ def _copy_the_same(one: CopyEnd, lane: int, other: CopyEnd, other_lane: int) -> 
 
 
 @compiled
+def report_overlap(
+    races: Detector,
+    access: Access,
+    lane: int,
+    skip: int,
+    other_pc: int,
+    other_thread: int,
+    exemption: int,
+    lacks: int,
+) -> None:
+    """Report a race that begins `skip` bytes into one lane's access."""
+    variant = 0
+    if races.reports_each_word:
+        variant = VARIANTS_PER_PLACE * (access.offsets[lane] + skip) + access.warp.block.number
+    region = access.regions[lane]
+    fault = report_in_full(
+        races.launch, access.warp, 1 << lane, RACE, access.pc, other_pc, region, exemption, variant
+    )
+    fault.other_thread = other_thread
+    fault.lacks = lacks
+    fault.address = access.addresses[lane] + skip
+
+
+@compiled
 def _report(
-    races: Detector, access: Access, lane: int, own: CopyEnd, end: CopyEnd, other_lane: int
+    races: Detector,
+    access: Access,
+    lane: int,
+    skip: int,
+    own: CopyEnd,
+    end: CopyEnd,
+    other_lane: int,
 ) -> None:
     """Report one lane's access against one lane of `end`. `own` is the access's copy, or null."""
     flags = access.form.flags
-    theirs = flags_of(races, end)
+    theirs = end.flags
     exemption = NOT_EXEMPT
     lacks = IN_FLIGHT
     if both_are_strong(flags, theirs):
@@ -108,17 +158,24 @@ def _report(
     elif not is_null(own) and exemptions.is_store(flags) and exemptions.is_store(theirs):
         if _copy_the_same(own, lane, end, other_lane):
             exemption = exemptions.SAME_BITS
-    skip = max(end.offsets[other_lane] - access.offsets[lane], 0)
-    variant = 0
-    if races.reports_each_word:
-        variant = VARIANTS_PER_PLACE * (access.offsets[lane] + skip) + access.warp.block.number
-    region = access.regions[lane]
-    fault = report_in_full(
-        races.launch, access.warp, 1 << lane, RACE, access.pc, end.pc, region, exemption, variant
-    )
-    fault.other_thread = thread_number(end.copy.warp, other_lane)
-    fault.lacks = lacks
-    fault.address = access.addresses[lane] + skip
+    other_thread = thread_number(end.copy.warp, other_lane)
+    report_overlap(races, access, lane, skip, end.pc, other_thread, exemption, lacks)
+
+
+@inlined
+def _first_shared_byte(end: CopyEnd, lane: int, start: int, size: int) -> int:
+    """The first offset that a lane of `end` has in common with `size` bytes at `start`, or -1."""
+    base = end.offsets[lane]
+    low = 0
+    high = run_count(end) - 1
+    while low < high:  # finds the first run that ends after `start`, or else the last
+        middle = (low + high) // 2
+        if base + run_start(end, middle) + end.run_bytes > start:
+            high = middle
+        else:
+            low = middle + 1
+    first = base + run_start(end, low)
+    return max(first, start) if start < first + end.run_bytes and first < start + size else -1
 
 
 @compiled
@@ -139,34 +196,67 @@ def check_span(
     while not is_null(end):
         flight = flight_of(end)
         may_overlap = low < flight.high and flight.low < high
-        if may_overlap and either_writes(access.form.flags, flags_of(races, end)):
+        if may_overlap and either_writes(access.form.flags, end.flags):
             for lane in each(lanes):
                 start = access.offsets[lane] + skip
                 others = end.in_flight
                 if address(end) == address(own):
                     others &= lowest_bits(lane)  # each pair of its own lanes once
                 for other in each(others):
-                    if start < end.offsets[other] + end.size and end.offsets[other] < start + size:
-                        _report(races, access, lane, own, end, other)
+                    common = _first_shared_byte(end, other, start, size)
+                    if common >= 0:
+                        _report(races, access, lane, common - access.offsets[lane], own, end, other)
         end = flight.next
 
 
 @inlined
-def has_conflicting_flights(buffer: Buffer, flags: int) -> bool:
-    """Whether a buffer has any copy in flight that an access with these flags could race with."""
+def _has_conflicting_flights(buffer: Buffer, flags: int) -> bool:
     flights = flights_of(buffer)
     return not is_null(flights.first) if flags & codes.WRITES else flights.writes > 0
+
+
+@inlined
+def may_meet_flights(buffer: Buffer, flags: int, start: int, size: int) -> bool:
+    """Whether a copy in flight could race with an access that has these flags and bytes."""
+    by_unit = flights_of(buffer).by_unit
+    if is_null(by_unit):
+        return _has_conflicting_flights(buffer, flags)
+    counts = 0
+    for unit in range(start // BULK_UNIT, (start + size - 1) // BULK_UNIT + 1):
+        counts |= by_unit[unit]
+    return counts >= (1 if flags & codes.WRITES else _ONE_WRITE)
 
 
 @compiled
 def check_against_flights(races: Detector, access: Access) -> None:
     pending = access.lanes
-    used = access.form.used
+    flags = access.form.flags
+    skip = trailing_zeros(access.form.used)
+    size = 64 - leading_zeros(access.form.used) - skip
     while pending:
-        lane = lowest_lane(pending)
-        lanes = equal_to(access.buffers, access.buffers[lane]) & pending
+        buffer = buffer_of(access, lowest_lane(pending))
+        lanes = equal_to(access.buffers, address(buffer)) & pending
         pending &= ~lanes
-        if has_conflicting_flights(buffer_of(access, lane), access.form.flags):
-            skip = trailing_zeros(used)
-            size = 64 - leading_zeros(used) - skip
-            check_span(races, access, lanes, _as_end(0), skip, size)
+        suspects = 0
+        for lane in each(lanes if _has_conflicting_flights(buffer, flags) else 0):
+            suspects |= (
+                int(may_meet_flights(buffer, flags, access.offsets[lane] + skip, size)) << lane
+            )
+        if suspects:
+            check_span(races, access, suspects, _as_end(0), skip, size)
+
+
+@compiled
+def check_new_flight(races: Detector, access: Access, end: CopyEnd) -> None:
+    """Put one end of a new copy in flight, and check it against the others, and against itself."""
+    lanes = end.in_flight
+    may_race = False
+    for lane in each(lanes):
+        may_race |= may_meet_flights(end.buffer, end.flags, end.offsets[lane], end.size)
+    _take_off(races, end)
+    by_unit = flights_of(end.buffer).by_unit
+    if end.flags & codes.WRITES and lanes & (lanes - 1):
+        for lane in each(lanes):
+            may_race |= is_null(by_unit) or by_unit[end.offsets[lane] // BULK_UNIT] != _ONE_WRITE
+    for index in range(run_count(end) if may_race else 0):
+        check_span(races, access, lanes, end, run_start(end, index), end.run_bytes)

@@ -27,7 +27,10 @@ from redlab.lockstep.engine.races.shadow.histories import (
 )
 from redlab.lockstep.engine.races.shadow.lines import (
     first_history,
+    has_line,
+    is_open,
     line_at,
+    live_singles,
     require_histories,
     singles_at,
 )
@@ -93,6 +96,19 @@ def _write_out(races: Detector, buffer: Buffer, number: int, horizon: int) -> No
             record.lanes = 1 << (single.place % WARP_LANES)
             line.histories_time = max(line.histories_time, single.time)
     singles.words = 0
+
+
+@inlined
+def has_records(buffer: Buffer, number: int, horizon: int) -> bool:
+    """Whether a line may have any record that can still race, in any form."""
+    if not has_line(buffer, number):
+        return False
+    line = line_at(buffer, number)
+    singles = singles_at(buffer, number)
+    for index in range(LINE_STRIPES):
+        if line.stripes[index].words and line.stripes[index].time >= horizon:
+            return True
+    return is_open(line, horizon) or (not is_null(singles) and live_singles(singles, horizon) != 0)
 
 
 @inlined

@@ -123,6 +123,15 @@ def _joint_clock(races: Detector, warp: WarpOrder, lanes: int) -> int:
 
 
 @compiled
+def clock_of_lanes(races: Detector, warp: WarpOrder, lanes: int) -> int:
+    """All that clocks order before any of these lanes."""
+    clock = warp.block.clock
+    for lane in each(0 if is_null(warp.threads) else lanes):
+        clock = join(races.clocks, clock, warp.threads[lane].clock)
+    return clock
+
+
+@compiled
 def meet(races: Detector, warp: WarpOrder, lanes: int) -> None:
     """Note a shuffle, vote or redux. It orders nothing, but it turns one race into a warning."""
     now = tick(races, warp)

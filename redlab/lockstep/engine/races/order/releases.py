@@ -15,10 +15,12 @@ operation and joined at its last, and a sequence holds only writes that are mora
 
 from redlab.lockstep.engine.codes import (
     ACQUIRES,
+    BLOCK_SCOPE,
     CLUSTER_SCOPE,
     GLOBAL_PROXY_FENCE,
     RELEASES,
     RELEASES_INITS,
+    RELEASES_MAPS,
     RESTRICTED,
     SEQUENTIAL,
     SHARED_PROXY_FENCE,
@@ -35,6 +37,7 @@ from redlab.lockstep.engine.races.order.sequential import (
     for_other_blocks,
     for_shared_memory,
     gained_by_fence,
+    gained_by_map_fence,
     gained_by_proxy_fence,
     left_by_access,
 )
@@ -134,7 +137,7 @@ def _acquire_by_fence(races: Detector, warp: WarpOrder, thread: Thread, form: Ac
 
 @compiled
 def _fence_in_part(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> None:
-    """Run `fence.mbarrier_init`, which releases only inits, or `fence.proxy.async`."""
+    """Run `fence.mbarrier_init`, which releases only inits, or a proxy fence."""
     clocks = races.clocks
     now = tick(races, warp)
     if form.order & RELEASES_INITS:
@@ -146,7 +149,10 @@ def _fence_in_part(races: Detector, warp: WarpOrder, form: AccessForm, lanes: in
     is_shared = (form.order & SHARED_PROXY_FENCE) != 0
     is_global = (form.order & GLOBAL_PROXY_FENCE) != 0
     past = past_of_lanes(clocks, warp, lanes, now)
-    gained = gained_by_proxy_fence(clocks, past, is_shared, is_global)
+    if form.order & RELEASES_MAPS:
+        gained = gained_by_map_fence(clocks, past, (form.flags & BLOCK_SCOPE) != 0)
+    else:
+        gained = gained_by_proxy_fence(clocks, past, is_shared, is_global)
     for lane in each(lanes):
         warp.threads[lane].clock = join(clocks, warp.threads[lane].clock, gained)
 
@@ -175,7 +181,7 @@ def fence(races: Detector, warp: WarpOrder, form: AccessForm, lanes: int) -> Non
     """Run a fence of any kind in these lanes."""
     if not require_threads(races, warp):
         return
-    if form.order & (RELEASES_INITS | SHARED_PROXY_FENCE | GLOBAL_PROXY_FENCE):
+    if form.order & (RELEASES_INITS | RELEASES_MAPS | SHARED_PROXY_FENCE | GLOBAL_PROXY_FENCE):
         _fence_in_part(races, warp, form, lanes)
         return
     if form.order & RESTRICTED:

@@ -10,10 +10,10 @@ carries two more parts along happens-before:
 Between blocks both fences need device scope. Within a block any scope will do, so there are two
 more such parts, which never leave the block. A last part, LIMITED, has pasts that count only for
 some memory: those of the proxy fences behind the clock, for shared and for global memory; one that
-orders only a block's accesses to its own shared memory; and one that orders any shared memory. The
-root of a clock is laid out as
+orders only a block's accesses to its own shared memory; and one that orders any shared memory. MAPS
+is what has been released to the proxy of tensor maps. The root of a clock is laid out as
 
-    (BODY = (PAST, FENCED, AWAITED), a body FENCED in the block, a body AWAITED in the block, LIMITED)
+    (BODY = (PAST, FENCED, AWAITED, MAPS), a body FENCED in the block, one AWAITED there, LIMITED)
 """
 
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
@@ -21,6 +21,7 @@ from redlab.lockstep.engine.races.clocks import Clocks, branch, child, join
 
 _PAST, _FENCED, _AWAITED, _LIMITED = range(4)
 _BODY = _PAST
+_MAPS = _LIMITED
 _SHARED_PROXY, _GLOBAL_PROXY, _OWN_SHARED, _ANY_SHARED = range(4)  # the parts of LIMITED
 
 
@@ -78,7 +79,7 @@ def after_fence(clocks: Clocks, clock: int, is_device_scope: bool) -> int:
     body = child(clocks, clock, _BODY)
     if is_device_scope:
         past = child(clocks, body, _PAST)
-        body = branch(clocks, past, past, child(clocks, body, _AWAITED), 0)
+        body = branch(clocks, past, past, child(clocks, body, _AWAITED), child(clocks, body, _MAPS))
     return branch(
         clocks, body, body, child(clocks, clock, _AWAITED), child(clocks, clock, _LIMITED)
     )
@@ -119,6 +120,21 @@ def fenced_for_proxy(clocks: Clocks, clock: int, is_global: bool) -> int:
     """A clock of what lies behind this one's proxy fences for one state space."""
     part = _limited(clocks, clock, _GLOBAL_PROXY if is_global else _SHARED_PROXY)
     return _only(clocks, _only(clocks, part))
+
+
+@compiled
+def gained_by_map_fence(clocks: Clocks, clock: int, is_block_scope: bool) -> int:
+    """What a release to the proxy of tensor maps adds to its clock."""
+    body = branch(clocks, 0, 0, 0, past_of(clocks, clock))
+    return branch(clocks, 0, body, 0, 0) if is_block_scope else _only(clocks, body)
+
+
+@compiled
+def released_to_maps(clocks: Clocks, clock: int) -> int:
+    """A clock of what lies behind this one's releases to the proxy of tensor maps."""
+    far = _part(clocks, clock, _MAPS)
+    near = child(clocks, child(clocks, clock, _FENCED), _MAPS)
+    return join(clocks, _only(clocks, _only(clocks, far)), _only(clocks, _only(clocks, near)))
 
 
 @compiled

@@ -8,7 +8,7 @@ from redlab.lockstep.engine.codes import GLOBAL, SHARED, UNFORESEEN_WRITE, WRITE
 from redlab.lockstep.engine.dialect.heap import Heap, allocate
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.primitives import as_integers, is_null, pointer_to
-from redlab.lockstep.engine.dialect.structs import size_of
+from redlab.lockstep.engine.dialect.structs import Ptr, size_of
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.state import Access, Launch
@@ -73,10 +73,14 @@ def _page_of(buffer: Buffer, line: int) -> Page:
 
 
 @inlined
+def has_line(buffer: Buffer, line: int) -> bool:
+    return not is_null(shadow_of(buffer).pages) and not is_null(_page_of(buffer, line))
+
+
+@inlined
 def require_line(heap: Heap, buffer: Buffer, line: int) -> bool:
     """Allocate a line's page, if need be. Returns False if memory has run out."""
-    is_there = not is_null(shadow_of(buffer).pages) and not is_null(_page_of(buffer, line))
-    return is_there or _add_page(heap, buffer, line // PAGE_LINES)
+    return has_line(buffer, line) or _add_page(heap, buffer, line // PAGE_LINES)
 
 
 @inlined
@@ -92,9 +96,7 @@ def is_open(line: Line, horizon: int) -> bool:
 
 @inlined
 def has_histories(buffer: Buffer, line: int) -> bool:
-    if is_null(shadow_of(buffer).pages) or is_null(_page_of(buffer, line)):
-        return False
-    return _page_of(buffer, line).histories[line % PAGE_LINES] != 0
+    return has_line(buffer, line) and _page_of(buffer, line).histories[line % PAGE_LINES] != 0
 
 
 @inlined
@@ -132,6 +134,11 @@ def require_singles(heap: Heap, buffer: Buffer, line: int) -> bool:
 
 
 @inlined
+def first_histories(buffer: Buffer, line: int) -> Ptr[History]:
+    """The first history of each word of a line."""
+    return _as_history(_page_of(buffer, line).histories[line % PAGE_LINES])
+
+
+@inlined
 def first_history(buffer: Buffer, word: int) -> History:
-    line = word // LINE_WORDS
-    return _as_history(_page_of(buffer, line).histories[line % PAGE_LINES])[word % LINE_WORDS]
+    return first_histories(buffer, word // LINE_WORDS)[word % LINE_WORDS]

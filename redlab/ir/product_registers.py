@@ -1,0 +1,130 @@
+"""List what other operations do to the registers of `wgmma`, for the engine to check as it runs.
+
+Compilers copy PTX's virtual registers freely, and ptxas removes the copies. So a register that is
+copied to an operand, or from an accumulator, is *watched* like the operand itself.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from redlab.ir.async_operations import CopyOperand, MbarrierOperation
+from redlab.ir.functions import BasicBlock, Function, operations_of
+from redlab.ir.operands import Register, Row, Rows
+from redlab.ir.operations import Compute, Operation, registers_among
+from redlab.ir.warpgroup_operations import (
+    GroupAction,
+    GroupControl,
+    GroupProduct,
+    RegisterTouch,
+    TouchRegisters,
+)
+
+_COPIES = ("mov.b32", "mov.f32", "mov.u32", "mov.s32")
+
+
+def announce_touches(function: Function, rows: Rows) -> dict[Register, Row]:
+    """Insert the operations that announce touches. Returns a row for each watched register."""
+    operations = operations_of(function.blocks)
+    products = [operation for operation in operations if isinstance(operation, GroupProduct)]
+    if not products:
+        return {}
+    origins: dict[Register, list[Register]] = defaultdict(list)
+    copies: dict[Register, list[Register]] = defaultdict(list)
+    for operation in operations:
+        if source := _copied(operation):
+            for target in operation.writes():
+                origins[target].append(source)
+                copies[source].append(target)
+    accumulators = _closure((r for product in products for r in product.writes()), copies)
+    factors = [r for product in products for r in registers_among(product.registers_of_a)]
+    watched = sorted(_closure([*accumulators, *factors], origins), key=lambda r: r.number)
+    own = {register: rows.new(register.name) for register in watched}
+    for block in function.blocks:
+        _announce_in(block, own, accumulators)
+    return own
+
+
+def _is_move(operation: Operation) -> bool:
+    return isinstance(operation, Compute) and operation.arithmetic.mnemonic in _COPIES
+
+
+def _copied(operation: Operation) -> Register | None:
+    """The register of which an operation makes a copy, if that is all that it does."""
+    if isinstance(operation, Compute) and _is_move(operation):
+        return next(iter(registers_among(operation.operands)), None)
+    return None
+
+
+def _closure(starts: Iterable[Register], edges: Mapping[Register, list[Register]]) -> set[Register]:
+    reached = set(starts)
+    pending = list(reached)
+    while pending:
+        new = set(edges.get(pending.pop(), ())) - reached
+        reached |= new
+        pending += new
+    return reached
+
+
+def _movable(block: BasicBlock) -> set[Operation]:
+    """The moves, and the arithmetic after a fence whose inputs were all at hand before it."""
+    movable = set(filter(_is_move, block.operations))
+    late: set[Register] | None = None  # None until a fence
+    for operation in block.operations:
+        if isinstance(operation, GroupControl) and operation.action is GroupAction.FENCE:
+            late = set()
+        elif late is None:
+            continue
+        elif isinstance(operation, Compute) and late.isdisjoint(operation.reads()):
+            movable.add(operation)
+        else:
+            late.update(operation.writes())
+    return movable
+
+
+def _touches_of(
+    operation: Operation, own: Mapping[Register, Row]
+) -> list[tuple[Row, bool, Row | None]]:
+    """Each watched row of an operation, whether it is written, and the row that is copied to it."""
+    written = [own[register] for register in operation.writes() if register in own]
+    source = _copied(operation)
+    if source and source in own and written:
+        return [] if written[0] is own[source] else [(written[0], True, own[source])]
+    read = [own[register] for register in dict.fromkeys(operation.reads()) if register in own]
+    return [*((row, False, None) for row in read), *((row, True, None) for row in written)]
+
+
+def _announce_in(
+    block: BasicBlock, own: Mapping[Register, Row], accumulators: set[Register]
+) -> None:
+    """One announcement serves all operations up to the next of the warpgroup's, or the next guard."""
+    movable = _movable(block)
+    operations: list[Operation] = []
+    current: TouchRegisters | None = None
+    start = 0
+    for operation in block.operations:
+        if isinstance(operation, (GroupProduct, GroupControl)):
+            current = None
+        elif touches := _touches_of(operation, own):
+            if current is None or current.guard is not None or operation.guard is not None:
+                current = TouchRegisters(
+                    operation.source,
+                    guard=operation.guard,
+                    is_guard_negated=operation.is_guard_negated,
+                )
+                start = _start_of_copy(operations, operation)
+                operations.insert(start, current)
+            distance = len(operations) - start
+            current.touches += [RegisterTouch(*t, operation in movable, distance) for t in touches]
+            current.copies_accumulator |= _copied(operation) in accumulators
+        operations.append(operation)
+    block.operations = operations
+
+
+def _start_of_copy(before: list[Operation], operation: Operation) -> int:
+    """The latest place for an announcement. Nothing may come between the operations of a copy."""
+    start = len(before)
+    while start and before[start - 1].source is operation.source:
+        if not isinstance(before[start - 1], (CopyOperand, MbarrierOperation)):
+            break
+        start -= 1
+    return start

@@ -1,0 +1,1 @@
+"""Instructions that four warps run together: `wgmma` and `setmaxnreg`."""
