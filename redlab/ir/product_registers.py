@@ -31,7 +31,7 @@ def announce_touches(function: Function, rows: Rows) -> dict[Register, Row]:
     origins: dict[Register, list[Register]] = defaultdict(list)
     copies: dict[Register, list[Register]] = defaultdict(list)
     for operation in operations:
-        if source := _copied(operation):
+        for source in _copied(operation):
             for target in operation.writes():
                 origins[target].append(source)
                 copies[source].append(target)
@@ -48,11 +48,11 @@ def _is_move(operation: Operation) -> bool:
     return isinstance(operation, Compute) and operation.arithmetic.mnemonic in _COPIES
 
 
-def _copied(operation: Operation) -> Register | None:
-    """The register of which an operation makes a copy, if that is all that it does."""
-    if isinstance(operation, Compute) and _is_move(operation):
-        return next(iter(registers_among(operation.operands)), None)
-    return None
+def _copied(operation: Operation) -> list[Register]:
+    """The registers whose bits an operation copies, if it is a `mov`, which may split or join them."""
+    if isinstance(operation, Compute) and operation.source.opcode == "mov":
+        return registers_among(operation.operands)
+    return []
 
 
 def _closure(starts: Iterable[Register], edges: Mapping[Register, list[Register]]) -> set[Register]:
@@ -86,9 +86,9 @@ def _touches_of(
 ) -> list[tuple[Row, bool, Row | None]]:
     """Each watched row of an operation, whether it is written, and the row that is copied to it."""
     written = [own[register] for register in operation.writes() if register in own]
-    source = _copied(operation)
-    if source and source in own and written:
-        return [] if written[0] is own[source] else [(written[0], True, own[source])]
+    sources = [own[register] for register in _copied(operation) if register in own]
+    if sources and written:
+        return [] if written[0] in sources else [(written[0], True, sources[0])]
     read = [own[register] for register in dict.fromkeys(operation.reads()) if register in own]
     return [*((row, False, None) for row in read), *((row, True, None) for row in written)]
 
@@ -115,7 +115,7 @@ def _announce_in(
                 operations.insert(start, current)
             distance = len(operations) - start
             current.touches += [RegisterTouch(*t, operation in movable, distance) for t in touches]
-            current.copies_accumulator |= _copied(operation) in accumulators
+            current.copies_accumulator |= not accumulators.isdisjoint(_copied(operation))
         operations.append(operation)
     block.operations = operations
 

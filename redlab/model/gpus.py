@@ -5,6 +5,15 @@ from dataclasses import dataclass, replace
 WARP_LANES = 32
 
 
+def can_run(architecture: int, number: int, suffix: str) -> bool:
+    """Whether a GPU can run PTX for a target, such as 90 and "a" for sm_90a.
+
+    With "a", PTX is for that architecture alone, and with "f" also for later ones of its family.
+    """
+    last = {"a": number, "f": number // 10 * 10 + 9}.get(suffix, architecture)
+    return number <= architecture <= last
+
+
 @dataclass(frozen=True)
 class Gpu:
     name: str
@@ -50,14 +59,6 @@ class Gpu:
     @property
     def has_tensor_maps(self) -> bool:
         return self.compute_capability >= (9, 0)
-
-    def runs(self, architecture: int, suffix: str) -> bool:
-        """Whether it can run PTX for a target, such as 90 and "a" for sm_90a.
-
-        With "a", PTX is for one architecture alone, and with "f" for the later ones of its family.
-        """
-        last = {"a": architecture, "f": architecture // 10 * 10 + 9}.get(suffix, self.architecture)
-        return architecture <= self.architecture <= last
 
     @property
     def max_shared_bytes(self) -> int:

@@ -14,7 +14,7 @@ from redlab.compilers.nvidia.assembler import (
 from redlab.errors import LaunchError, PtxError
 from redlab.ir.layout import round_up
 from redlab.lockstep.lower.reach import Reach, find_reach
-from redlab.model.gpus import DEFAULT_GPU, GPUS, WARP_LANES, Gpu
+from redlab.model.gpus import DEFAULT_GPU, GPUS, WARP_LANES, Gpu, can_run
 from redlab.model.launch import Shape, launch_shape
 from redlab.model.occupancy import blocks_per_multiprocessor, max_warps
 from redlab.ptx.syntax import Module, Variable
@@ -91,9 +91,9 @@ class Needs:
     def _require_architecture(self, module: Module) -> None:
         gpu = self._gpu
         target = re.search(r"(\d{1,4})([af]?)", module.target)
-        if target is None or gpu.runs(int(target[1]), target[2]):
+        if target is None or can_run(gpu.architecture, int(target[1]), target[2]):
             return
-        able = [other.name for other in GPUS.values() if other.runs(int(target[1]), target[2])]
+        able = [n for n in GPUS if can_run(GPUS[n].architecture, int(target[1]), target[2])]
         choice = f", or choose a gpu that can: {', '.join(able)}" if able else ""
         raise PtxError(
             f"{self._name} is PTX for {module.target}, which the {gpu.name} cannot run;"

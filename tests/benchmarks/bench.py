@@ -16,7 +16,7 @@ import numpy as np
 
 import redlab
 from redlab._support.bundle import DATA
-from tests.benchmarks import costly, everyday, native_calls, oclgrind, torch_operators
+from tests.benchmarks import costly, everyday, native_calls, oclgrind, products, torch_operators
 
 _THREADS = 1 << 20
 _OCLGRIND_THREADS = 1 << 15
@@ -219,6 +219,7 @@ if __name__ == "__main__":
             _speed,
             costly.report,
             costly.report_waiting,
+            products.report,
             _scaling,
             _fixed_costs,
             native_calls.report,

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from redlab._support import disk_cache
 from redlab.compilers.nvidia import binary_tools
+from redlab.model.gpus import can_run
 
 FATBIN_MAGIC = b"\x50\xed\x55\xba"
 ELF_MAGIC = b"\x7fELF"
@@ -91,12 +92,16 @@ def _in_fatbin(image: bytes, architecture: int) -> list[Code]:
     choices = []
     for part in re.split(r"(?m)^Fatbin ", listing):
         about, start, text = part.partition("\n.version")
-        if part.startswith("ptx") and (target := re.search(r"arch = sm_(\d+)", about)) and start:
+        if (
+            part.startswith("ptx")
+            and (target := re.search(r"arch = sm_(\d+)([af]?)", about))
+            and start
+        ):
             limit = re.search(r"maxrregcount[= ](\d+)", about)
             code = Code(start.lstrip() + text, int(limit[1]) if limit else None)
-            choices.append((int(target[1]), code))
+            choices.append(((int(target[1]), target[2]), code))
     choices.sort(key=lambda choice: choice[0])
-    fitting = [choice for choice in choices if choice[0] <= architecture]
+    fitting = [choice for choice in choices if can_run(architecture, *choice[0])]
     return [code for _, code in fitting[-1:] or choices[:1]]
 
 

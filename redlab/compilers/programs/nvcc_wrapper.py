@@ -9,7 +9,7 @@ from redlab._support.terminal import printable
 from redlab.compilers.cpp.nvcc import find_host_compiler
 from redlab.compilers.programs.toolkit import Toolkit, require_toolkit
 from redlab.errors import RedlabError
-from redlab.model.gpus import DEFAULT_GPU
+from redlab.model.gpus import DEFAULT_GPU, can_run
 from redlab.model.options import parse_gpu
 
 _TARGETS = ("-arch", "--gpu-architecture", "-gencode", "--generate-code")
@@ -45,7 +45,10 @@ def nvcc_command(toolkit: Toolkit, words: Sequence[str], architecture: int) -> l
             kept += original
     names = {option for option, _, _ in _options(kept)}
     kind = "compute" if names.isdisjoint(("-cubin", "--cubin")) else "sm"
-    added = [f"-arch={kind}_{_best_target(targets, architecture)}", "-cudart=shared"]
+    target = _best_target(targets, architecture)
+    added = [f"-arch={kind}_{target}", "-cudart=shared"]
+    if not target.isdigit():  # -arch would add code for the plain target, which may not compile
+        added[0] = f"-gencode=arch=compute_{target},code={kind}_{target}"
     if names.isdisjoint(_DESCRIBING):
         added.append("-lineinfo")
     if names.isdisjoint(("-ccbin", "--compiler-bindir")):
@@ -68,7 +71,7 @@ def _options(words: Sequence[str]) -> Iterator[tuple[str, str, list[str]]]:
 def _best_target(targets: Sequence[tuple[str, str]], architecture: int) -> str:
     """The one among the build's targets that the GPU would run, or else the oldest."""
     numbered = sorted((int(number), suffix) for number, suffix in targets)
-    fitting = [target for target in numbered if target[0] <= architecture]
+    fitting = [target for target in numbered if can_run(architecture, *target)]
     number, suffix = (fitting[-1:] or numbered or [(architecture, "")])[0]
     return f"{number}{suffix}"
 

@@ -236,7 +236,9 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     elif family == codes.TOUCH_REGISTERS:
         touch_registers(worker, warp, pc, lanes)
     elif family == codes.ACQUIRE_MAP:
-        events.map_acquired(worker, resolve(worker, warp, pc, lanes))
+        lanes &= ~equal_to(row(warp, ins.address.row), -ins.access.displacement)
+        if lanes:  # it reads nothing, and CUTLASS gives most warps a null pointer for it
+            events.map_acquired(worker, resolve(worker, warp, pc, lanes))
     else:
         ensure(family == codes.COPY_OPERANDS, "no case runs this family")
 

@@ -22,7 +22,8 @@ from redlab.lockstep.engine.dialect.primitives import (
 )
 from redlab.lockstep.engine.machine.async_state import CopyEnd
 from redlab.lockstep.engine.machine.asynchronous.copy_ends import BULK_UNIT, run_count, run_start
-from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.buffers import buffer_of, read
+from redlab.lockstep.engine.machine.asynchronous.box_moves import skip_in_shared
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, report_in_full, thread_number
 from redlab.lockstep.engine.machine.state import Access
@@ -93,12 +94,54 @@ def touch_down(end: CopyEnd, lanes: int) -> None:
 
 
 @inlined
-def _copy_the_same(one: CopyEnd, lane: int, other: CopyEnd, other_lane: int) -> bool:
-    """Whether two targets that overlap get the same source's bytes there."""
+def _run_after(end: CopyEnd, lane: int, offset: int) -> int:
+    """A lane's first run that ends after an offset, or else its last."""
+    low = 0
+    high = run_count(end) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if end.offsets[lane] + run_start(end, middle) + end.run_bytes > offset:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@compiled
+def _stored_byte(end: CopyEnd, lane: int, run: int, skip: int) -> int:
+    """A byte of one run of a box that is stored, whether or not it has landed."""
+    copy = end.copy
+    if copy.unmoved:
+        inside = skip_in_shared(copy, copy.source, copy.box.runs[run].row, skip)
+        return read(copy.source.buffer.data + copy.source.offsets[lane] + inside, 1)
+    return read(end.buffer.data + end.offsets[lane] + run_start(end, run) + skip, 1)
+
+
+@compiled
+def _store_the_same_run(
+    one: CopyEnd, lane: int, other: CopyEnd, other_lane: int, offset: int
+) -> bool:
+    """Whether two boxes that are stored have one run, with the same bytes, at an offset."""
+    ours = _run_after(one, lane, offset)
+    theirs = _run_after(other, other_lane, offset)
+    start = one.offsets[lane] + run_start(one, ours)
+    if start != other.offsets[other_lane] + run_start(other, theirs):
+        return False
+    for skip in range(min(one.run_bytes, other.run_bytes)):
+        if _stored_byte(one, lane, ours, skip) != _stored_byte(other, other_lane, theirs, skip):
+            return False
+    return one.run_bytes == other.run_bytes
+
+
+@inlined
+def _copy_the_same(one: CopyEnd, lane: int, other: CopyEnd, other_lane: int, offset: int) -> bool:
+    """Whether two targets that overlap from an offset on get the same bytes there."""
     ours = one.copy.source
     theirs = other.copy.source
     if one.copy.kind == codes.ASYNC_STORE or other.copy.kind == codes.ASYNC_STORE:
         return False
+    if one.is_in_runs and other.is_in_runs:
+        return _store_the_same_run(one, lane, other, other_lane, offset)
     if one.copy.box.rows or other.copy.box.rows:
         return False
     are_padded_alike = one.size - ours.size == other.size - theirs.size
@@ -156,7 +199,7 @@ def _report(
     elif flags & codes.UNUSED or has_bit(access.unused, lane):
         exemption = exemptions.UNUSED_LOAD
     elif not is_null(own) and exemptions.is_store(flags) and exemptions.is_store(theirs):
-        if _copy_the_same(own, lane, end, other_lane):
+        if _copy_the_same(own, lane, end, other_lane, access.offsets[lane] + skip):
             exemption = exemptions.SAME_BITS
     other_thread = thread_number(end.copy.warp, other_lane)
     report_overlap(races, access, lane, skip, end.pc, other_thread, exemption, lacks)
@@ -165,16 +208,7 @@ def _report(
 @inlined
 def _first_shared_byte(end: CopyEnd, lane: int, start: int, size: int) -> int:
     """The first offset that a lane of `end` has in common with `size` bytes at `start`, or -1."""
-    base = end.offsets[lane]
-    low = 0
-    high = run_count(end) - 1
-    while low < high:  # finds the first run that ends after `start`, or else the last
-        middle = (low + high) // 2
-        if base + run_start(end, middle) + end.run_bytes > start:
-            high = middle
-        else:
-            low = middle + 1
-    first = base + run_start(end, low)
+    first = end.offsets[lane] + run_start(end, _run_after(end, lane, start))
     return max(first, start) if start < first + end.run_bytes and first < start + size else -1
 
 
