@@ -2,6 +2,7 @@
 
 An array that none of them points into is only read, so its reads need no record. The analysis
 follows pointers through sums and copies. It gives up where one may have come out of memory.
+It overlooks stores through tensor maps, whose arrays are seldom read first. The engine checks that.
 """
 
 from typing import TypeGuard
@@ -28,10 +29,7 @@ def written_roots(function: Function) -> set[FixedRow] | None:
     None means that the analysis cannot tell.
     """
     operations = operations_of(function.blocks)
-    writes = list(filter(_may_write_global, operations))
-    if any(isinstance(write, CopyTarget) and write.dimensions for write in writes):
-        return None
-    bases = [write.base for write in writes]
+    bases = [write.base for write in operations if _may_write_global(write)]
     if not bases:
         return set()
     flow = DataFlow(operations)

@@ -37,7 +37,11 @@ def attention(size):
     weights = np.exp(q.astype("f8") @ k.T.astype("f8") / _DEPTH**0.5)
     expected = weights @ v / weights.sum(axis=1, keepdims=True)
     args = q, k, v, out, size, _DEPTH**-0.5, _TILE, _DEPTH
-    return (_kernels()["attention"], size // _TILE, 256, args), 2 * size**2 * _DEPTH, (out, expected)
+    return (
+        (_kernels()["attention"], size // _TILE, 256, args),
+        2 * size**2 * _DEPTH,
+        (out, expected),
+    )
 
 
 def rate(workload, size, gpu):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from redlab._support.once import once
 from redlab.ir import matrix_operations as ops
-from redlab.ir.operands import as_int64
+from redlab.ir.operands import Type, as_int64
 from redlab.ir.warpgroup_operations import GroupAction, GroupControl, GroupProduct
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.columns import COLUMN_ITEMS
@@ -22,6 +22,10 @@ from redlab.model.arrays import address_of
 
 _Kept = tuple[Any, ...]  # a struct, and the arrays that it points into
 _Table = NDArray[np.int64]
+_SINGLE_FRACTION_BITS = 23
+# The bits of each one's exponent, and its least magnitude that is not finite
+_SMALL_FLOATS = {"f16": (5, 0x7C00), "e5m2": (5, 0x7C), "e4m3": (4, 0x7F)}
+_SMALL_FLOATS |= {"e3m2": (3, 0x20), "e2m3": (2, 0x20), "e2m1": (2, 0x8)}
 _ACTIONS = {
     GroupAction.FENCE: codes.GROUP_FENCE,
     GroupAction.COMMIT: codes.GROUP_COMMIT,
@@ -69,6 +73,17 @@ def _placement(placement: ops.Placement) -> _Kept:
     return ctype(structs.PlacementForm)(**fields), places
 
 
+def _widening_constants(kind: Type) -> tuple[int, ...]:
+    """What `widen_small_floats` needs to know of a type."""
+    if kind.name not in _SMALL_FLOATS:
+        return ()
+    exponent_bits, infinity = _SMALL_FLOATS[kind.name]
+    up = _SINGLE_FRACTION_BITS - (kind.bits - 1 - exponent_bits)
+    mask = (1 << (kind.bits - 1)) - 1
+    rebias = (1 << 7) - (1 << (exponent_bits - 1))
+    return 8 - exponent_bits, mask << up, infinity << up, rebias << _SINGLE_FRACTION_BITS
+
+
 def _fragment(fragment: ops.Fragment, slot: int, is_negated: bool) -> Any:
     kind = fragment.type
     return ctype(structs.FragmentForm)(
@@ -76,9 +91,11 @@ def _fragment(fragment: ops.Fragment, slot: int, is_negated: bool) -> Any:
         elements=max(32 // fragment.step, 1),
         shift=fragment.shift,
         step=fragment.step,
+        width=kind.bits,
         mask=as_int64((1 << kind.bits) - 1),
         sign=1 << (kind.bits - 1) if kind.is_signed else 0,
         format=table.FORMATS.get(kind.name, structs.INTEGER),
+        constants=_widening_constants(kind),
         is_negated=is_negated,
         slot=slot,
     )

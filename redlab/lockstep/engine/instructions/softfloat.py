@@ -50,11 +50,6 @@ _TF32_PADDING = 13  # it fills the upper bits of a 32-bit register
 
 
 @inlined
-def fraction_bits(form: int) -> int:
-    return _FRACTION_BITS[form]
-
-
-@inlined
 def sign_bit(form: int) -> int:
     return 1 << (_FRACTION_BITS[form] + _EXPONENT_BITS[form])
 
@@ -65,12 +60,12 @@ def power_of_two(power: int) -> float:
 
 
 @inlined
-def bias(form: int) -> int:
+def _bias(form: int) -> int:
     return low_bits(_EXPONENT_BITS[form] - 1)
 
 
 @compiled
-def infinity_bits(form: int) -> int:
+def _infinity(form: int) -> int:
     """The bits one past the largest finite value: infinity, or NaN in E4M3, or neither if smaller."""
     if form in (E2M3, E3M2, E2M1):
         return sign_bit(form)
@@ -85,7 +80,7 @@ def unpack(bits: int, form: int, mode: int) -> float:
     magnitude = bits & (sign_bit(form) - 1)
     exponent = magnitude >> width
     fraction = magnitude & low_bits(width)
-    if magnitude >= infinity_bits(form):
+    if magnitude >= _infinity(form):
         value = math.nan if fraction else math.inf
     elif exponent == 0 and (mode & FLUSH):
         value = 0.0
@@ -93,7 +88,7 @@ def unpack(bits: int, form: int, mode: int) -> float:
         value = as_f64(magnitude)
     else:
         significand = (fraction | (1 << width)) if exponent else fraction
-        value = significand * power_of_two(max(exponent, 1) - bias(form) - width)
+        value = significand * power_of_two(max(exponent, 1) - _bias(form) - width)
     return -value if bits & sign_bit(form) else value
 
 
@@ -104,7 +99,7 @@ def pack(is_negative: bool, significand: int, power: int, form: int, mode: int) 
     if significand == 0:
         return sign
     width = _FRACTION_BITS[form]
-    lowest_exponent = 1 - bias(form)
+    lowest_exponent = 1 - _bias(form)
     rounding = mode & ROUNDING
     spare = leading_zeros(significand)
     exponent = 63 - spare + power
@@ -126,9 +121,9 @@ def pack(is_negative: bool, significand: int, power: int, form: int, mode: int) 
     elif is_outward:
         kept += int(rest != 0)
     magnitude = (max(exponent - lowest_exponent, 0) << width) + kept
-    if magnitude >= infinity_bits(form):
+    if magnitude >= _infinity(form):
         overflows = (is_outward or rounding in (NEAREST, NEAREST_AWAY)) and not (mode & FINITE)
-        magnitude = infinity_bits(form) - int(not overflows)
+        magnitude = _infinity(form) - int(not overflows)
     is_subnormal = (magnitude >> width) == 0
     return sign if is_subnormal and (mode & FLUSH) else sign | magnitude
 
@@ -148,7 +143,7 @@ def finish(value: float, form: int, mode: int) -> int:
     if value != value:
         result = sign_bit(form) - 1  # NaN, or the largest value of a format that has none
     elif exponent == _F64_EXPONENT_MASK:
-        magnitude = infinity_bits(form) - (1 if mode & FINITE else 0)
+        magnitude = _infinity(form) - (1 if mode & FINITE else 0)
         result = (sign_bit(form) if bits < 0 else 0) | magnitude
     else:
         significand = (fraction | (1 << _F64_FRACTION_BITS)) if exponent else fraction

@@ -26,7 +26,7 @@ stands in for most of a clock: one epoch each for the grid, the block and the wa
 | order/phases | mbarriers, and the barrier of a cluster | 9.7.13 |
 | order/hints | which side of a race lacks its fence | |
 | shadow/histories, lines | a word's records, and where they lie | |
-| fast_paths/stripes, singles, opening | short records for regular accesses and scattered stores | |
+| fast_paths/stripes, singles, copied_units, opening | short records for the commonest accesses | |
 | copies/copy_accesses, flights, completions | asynchronous copies; proxy fences | 8.9.1.1, 8.9.5 |
 | copies/tile_reads, map_fences | what `wgmma` reads; the fences of tensor maps | 9.7.15, 9.7.13.4 |
 | copies/lifetimes | shared memory before its block starts and after it exits | 9.7.13 |

@@ -114,6 +114,7 @@ class Shadow(Struct):
     page_count: int
     is_only_read: int  # as far as ir/provenance.py can tell. Python sets it
     has_unrecorded_reads: int
+    units: Ptr[History]  # see fast_paths/copied_units.py
 
 
 class Snapshot(Struct):
@@ -225,6 +226,7 @@ class Flights(Struct):
     first: CopyEnd
     writes: int  # how many of them write to the buffer
     by_unit: Ptr[int]  # in shared memory, how many read and write each 16 bytes; see flights.py
+    by_chunk: Ptr[int]  # the same, for larger pieces
 
 
 class WarpOrder(Struct):

@@ -41,6 +41,7 @@ from redlab.lockstep.engine.races.detector import (
     WarpOrder,
     warp_order,
 )
+from redlab.lockstep.engine.races.fast_paths.copied_units import live_unit
 from redlab.lockstep.engine.races.order.happens_before import (
     advance,
     new_sequence,
@@ -90,7 +91,8 @@ def _latest_write(
 ) -> History:
     """The history whose newest record is the latest write, if that is morally strong with a
     read of the class `kind` by this warp. Otherwise null."""
-    if not require_histories(races.heap, buffer, word // LINE_WORDS):
+    is_copied = not is_null(live_unit(buffer, WORD_BYTES * word, horizon_of(races, warp, buffer)))
+    if is_copied or not require_histories(races.heap, buffer, word // LINE_WORDS):
         return as_history(0)
     history = first_history(buffer, word)
     extent = STRONG | SIZE | BYTES

@@ -11,8 +11,9 @@ Three things happen to a copy, each at a time of its own:
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.codes import ALL_LANES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import each, fill
+from redlab.lockstep.engine.dialect.lanes import each, equal_to, fill, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import address, count_ones, is_null, pointer_to
+from redlab.lockstep.engine.dialect.structs import Ptr
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import (
     AsyncCopy,
@@ -88,6 +89,19 @@ def commit_group(warp: Warp, is_bulk: bool, lanes: int) -> None:
         committed[lane] += 1
 
 
+@inlined
+def _lanes_due(copy: AsyncCopy, committed: Ptr[int], lanes: int, pending: int) -> int:
+    """The lanes whose part of a copy is in none of their latest `pending` groups."""
+    due = 0
+    while lanes:
+        group = copy.groups[lowest_lane(lanes)]
+        count = committed[lowest_lane(lanes)]
+        alike = lanes & equal_to(copy.groups, group) & equal_to(committed, count)
+        lanes &= ~alike
+        due |= alike if group < count - pending else 0
+    return due
+
+
 @compiled
 def wait_for_groups(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     form = worker.program.code[pc].group
@@ -99,8 +113,7 @@ def wait_for_groups(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         due = 0
         # A bulk group also has the reading of a tensor map by a copy that an mbarrier tracks.
         if copy.kind == form.kind or (form.kind == codes.BULK_GROUP and copy.map.in_flight):
-            for lane in each(lanes & copy.lanes):
-                due |= int(copy.groups[lane] < committed[lane] - form.pending) << lane
+            due = _lanes_due(copy, committed, lanes & copy.lanes, form.pending)
         _settle_end(worker, copy.map, due, warp, ISSUER)
         if copy.kind != form.kind:
             pass

@@ -8,7 +8,7 @@ from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.codes import ALL_LANES
 from redlab.lockstep.engine.dialect.heap import allocate
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to, lowest_lane
+from redlab.lockstep.engine.dialect.lanes import add_and_mask, blend, each, equal_to, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import (
     address,
     is_null,
@@ -41,9 +41,10 @@ from redlab.lockstep.engine.machine.faults import cause, report, report_address
 from redlab.lockstep.engine.machine.memory.addressing import (
     begin_resolving,
     resolve,
+    resolve_at_once,
     resolve_lane,
 )
-from redlab.lockstep.engine.machine.registers import get_row
+from redlab.lockstep.engine.machine.registers import get_row, row
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Warp, Worker
 
@@ -116,9 +117,14 @@ def _issue_small(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     access = worker.access
     sizes = scratch_of(worker).sizes
     width = worker.program.code[pc].access.size * worker.program.code[pc].access.count
-    begin_with_own_form(worker, warp, pc - 1, lanes)
-    for lane in each(lanes):
-        size = operand_of(worker, warp, pc - 1, SIZE, lane)
+    add_and_mask(sizes, row(warp, worker.program.code[pc - 1].sources[SIZE].row), 0, ALL_LANES)
+    placed = equal_to(sizes, width) & lanes
+    begin_with_own_form(worker, warp, pc - 1, placed)
+    if not (placed and resolve_at_once(worker)):
+        placed = 0
+    access.lanes = lanes
+    for lane in each(lanes & ~placed):
+        size = sizes[lane]
         if size > width:
             report(worker.launch, warp, 1 << lane, BAD_COPY_SIZE, pc).values[0] = size
         access.buffers[lane] = 0
@@ -140,7 +146,7 @@ def _issue_small(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         first = copy if is_null(first) else first
     while not is_null(first):
         begin_with_own_form(worker, warp, pc, first.lanes)
-        for lane in each(first.lanes):
+        for lane in each(0 if resolve_at_once(worker) else first.lanes):
             if locate_range(worker, lane, address_of(worker, warp, pc, lane), width) < width:
                 first.lanes &= ~(1 << lane)
         if first.lanes:

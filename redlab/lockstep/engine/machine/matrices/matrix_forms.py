@@ -31,9 +31,11 @@ class FragmentForm(Struct):
     elements: int  # of each
     shift: int  # of a register's first element
     step: int
+    width: int  # of an element, in bits
     mask: int
     sign: int  # an integer's sign bit, or 0
     format: int
+    constants: Annotated[Ptr[int], Inline(4)]  # for `widen_small_floats`
     is_negated: int
     slot: int  # its first on the bench; see matrix_products.py
 

@@ -12,8 +12,6 @@ from __future__ import annotations
 from redlab.lockstep.engine.codes import ALL_LANES, COMPUTED, WARP_LANES
 from redlab.lockstep.engine.dialect.columns import (
     COLUMN_ITEMS,
-    columns_to_lanes,
-    lanes_to_columns,
     multiply_columns,
 )
 from redlab.lockstep.engine.dialect.extensions import attach
@@ -40,7 +38,7 @@ from redlab.lockstep.engine.machine.matrices.matrix_forms import (
 )
 from redlab.lockstep.engine.machine.program import Instruction, Operand
 from redlab.lockstep.engine.machine.registers import describe_undefined, get_row, row
-from redlab.lockstep.engine.machine.state import Row, Values, Warp, Worker
+from redlab.lockstep.engine.machine.state import Values, Warp, Worker
 
 _QUARTERS = WARP_LANES // COLUMN_ITEMS
 
@@ -51,7 +49,6 @@ class Bench(Struct):
     is_spoiled: Ptr[int]  # for each list of terms, whether any is undefined
     capacity: int  # of each of those
     has_undefined: int  # if not, only `values` is kept up
-    columns: Row  # one register, on its way
 
 
 bench_of = attach(Worker, Bench)
@@ -84,10 +81,7 @@ def _slot_of(fragment: FragmentForm, register: int, element: int, lane: int) -> 
 
 @inlined
 def _lay_out_bits(bench: Bench, fragment: FragmentForm, register: int, bits: Ptr[int]) -> None:
-    lanes_to_columns(bench.columns, bits)
-    for element in range(fragment.elements):
-        values = bench.values + _slot_of(fragment, register, element, 0)
-        widen(values, bench.columns, fragment, fragment.shift + element * fragment.step)
+    widen(bench.values + _slot_of(fragment, register, 0, 0), bits, fragment)
 
 
 @compiled
@@ -215,8 +209,9 @@ def finish_product(worker: Worker, warp: Warp, ins: Instruction) -> None:
         _sum_one_by_one(bench, form)
     for register in range(form.d.registers):
         values = bench.values + _slot_of(form.d, register, 0, 0)
-        narrow(bench.columns, values, form.d.format, (form.mode & FINITE) != 0)
-        columns_to_lanes(row(warp, ins.results[register].row), bench.columns)
+        narrow(
+            row(warp, ins.results[register].row), values, form.d.format, (form.mode & FINITE) != 0
+        )
         warp.undefined[ins.results[register].row] = 0
     if bench.has_undefined:
         _spread_undefined(bench, form, warp, ins.results)

@@ -6,16 +6,24 @@ do not, there is no result to go on with, and the block ends.
 
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.codes import ALL_LANES, WARP_LANES
-from redlab.lockstep.engine.dialect.jit import compiled
-from redlab.lockstep.engine.dialect.lanes import each, equal_to, fill, lowest_lane
+from redlab.lockstep.engine.dialect.jit import compiled, inlined
+from redlab.lockstep.engine.dialect.lanes import (
+    add_and_mask,
+    each,
+    equal_to,
+    fill,
+    lowest_lane,
+    union,
+)
 from redlab.lockstep.engine.dialect.primitives import has_bit, is_aligned, lowest_bits, pointer_to
+from redlab.lockstep.engine.dialect.structs import Ptr
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.faults import cause, report, report_pair
 from redlab.lockstep.engine.machine.lane_contexts import context_row
-from redlab.lockstep.engine.machine.matrices.matrix_forms import PlacementForm
+from redlab.lockstep.engine.machine.matrices.matrix_forms import Pair, PlacementForm
 from redlab.lockstep.engine.machine.matrices.matrix_products import multiply
 from redlab.lockstep.engine.machine.program import Instruction
-from redlab.lockstep.engine.machine.registers import get_row, require_defined, set_row
+from redlab.lockstep.engine.machine.registers import get_row, require_defined, row, set_row
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Warp, Worker
 from redlab.lockstep.engine.machine.warpgroups.meetings import join_warpgroup
@@ -54,16 +62,14 @@ def _check_address(worker: Worker, warp: Warp, pc: int, lane: int, base: int) ->
 def _spread_addresses(worker: Worker, warp: Warp, pc: int, ins: Instruction) -> None:
     form = _as_placement(ins.matrix)
     launch = worker.launch
-    result = worker.result
     bases = worker.access.loaded[0].bits
     strides = worker.access.loaded[1].bits
     givers = lowest_bits(form.row_lanes or WARP_LANES)
     for index in range(2):
         require_defined(worker, warp, pc, ins.sources[index].row, givers, codes.USED_AS_ADDRESS)
     givers &= ~(worker.access.loaded[0].undefined | worker.access.loaded[1].undefined)
-    for lane in range(WARP_LANES):
-        bases[lane] &= ins.sources[0].mask
-        strides[lane] &= ins.sources[1].mask
+    add_and_mask(bases, bases, 0, ins.sources[0].mask)
+    add_and_mask(strides, strides, 0, ins.sources[1].mask)
     if givers and not form.row_lanes:
         first = lowest_lane(givers)
         differing = givers & ~(equal_to(bases, bases[first]) & equal_to(strides, strides[first]))
@@ -74,18 +80,25 @@ def _spread_addresses(worker: Worker, warp: Warp, pc: int, ins: Instruction) -> 
         elif not is_aligned(strides[first] * form.element_bits, 8 * form.stride_align):
             report(launch, warp, givers, STRIDE_MISALIGNED, pc).values[0] = strides[first]
         givers = 1 << first
-    for lane in each(givers):
+    are_aligned = is_aligned(union(bases) | ins.access.displacement, form.align)
+    for lane in each(0 if are_aligned and ins.access.space != codes.GENERIC else givers):
         _check_address(worker, warp, pc, lane, bases[lane])
-    result.undefined = 0
     for index in range(ins.result_count):
-        for lane in range(WARP_LANES):
-            place = form.places[WARP_LANES * index + lane]
-            if form.row_lanes:
-                start = bases[place.outer]
-            else:
-                start = bases[lane] + ((place.outer * strides[lane] * form.element_bits) >> 3)
-            result.bits[lane] = start + place.inner
-        set_row(warp, ins.results[index].row, result, ALL_LANES)
+        places = form.places + WARP_LANES * index
+        starts = row(warp, ins.results[index].row)
+        warp.undefined[ins.results[index].row] = 0
+        if form.row_lanes:
+            for lane in range(WARP_LANES):
+                starts[lane] = bases[places[lane].outer] + places[lane].inner
+        else:
+            for lane in range(WARP_LANES):
+                down = (places[lane].outer * strides[lane] * form.element_bits) >> 3
+                starts[lane] = bases[lane] + down + places[lane].inner
+
+
+@inlined
+def _half_of(bits: Ptr[int], giver: Pair) -> int:
+    return (bits[giver.outer] >> (_HALF_BITS * giver.inner)) & _HALF
 
 
 @compiled
@@ -96,18 +109,15 @@ def _exchange_halves(worker: Worker, warp: Warp, ins: Instruction) -> None:
         given = worker.access.loaded[index]
         result.undefined = 0
         for lane in range(WARP_LANES):
-            bits = 0
+            upper = _half_of(given.bits, pattern[2 * lane + 1])
+            result.bits[lane] = _half_of(given.bits, pattern[2 * lane]) | (upper << _HALF_BITS)
+        for lane in range(WARP_LANES if given.undefined else 0):
             unknown = 0
             for half in range(2):
-                giver = pattern[2 * lane + half].outer
-                down = _HALF_BITS * pattern[2 * lane + half].inner
-                up = _HALF_BITS * half
-                bits |= ((given.bits[giver] >> down) & _HALF) << up
-                undefined_half = (given.undefined_bits[giver] >> down) & _HALF
-                if has_bit(given.undefined, giver) and undefined_half:
-                    unknown |= undefined_half << up
-                    result.origins[lane] = given.origins[giver]
-            result.bits[lane] = bits
+                giver = pattern[2 * lane + half]
+                if has_bit(given.undefined, giver.outer) and _half_of(given.undefined_bits, giver):
+                    unknown |= _half_of(given.undefined_bits, giver) << (_HALF_BITS * half)
+                    result.origins[lane] = given.origins[giver.outer]
             result.undefined_bits[lane] = unknown
             result.undefined |= int(unknown != 0) << lane
         set_row(warp, ins.results[index].row, result, ALL_LANES)

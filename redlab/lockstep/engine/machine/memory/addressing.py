@@ -259,6 +259,15 @@ def resolve(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
 
 
 @compiled
+def resolve_at_once(worker: Worker) -> bool:
+    """Resolve an access that has been begun, unless any lane would need a report or a closer look."""
+    access = worker.access
+    ins = worker.program.code[access.pc]
+    is_defined = access.warp.undefined[ins.address.row] & access.issued == 0
+    return is_defined and not worker.launch.avoids_shortcuts and _resolve_simple(worker, ins)
+
+
+@compiled
 def simplify(worker: Worker, access: Access) -> None:
     """Make an access simple if it can be. It is resolved by hand, in bounds and in one buffer."""
     lanes = access.lanes

@@ -18,7 +18,7 @@ from redlab.lockstep.engine.dialect.primitives import address, copy_bytes, is_nu
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd
 from redlab.lockstep.engine.machine.asynchronous.box_moves import skip_in_shared
-from redlab.lockstep.engine.machine.asynchronous.copy_ends import run_count, run_start
+from redlab.lockstep.engine.machine.asynchronous.copy_ends import BULK_UNIT, run_count, run_start
 from redlab.lockstep.engine.machine.asynchronous.copy_moves import begin_access
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT
 from redlab.lockstep.engine.machine.state import Access, Warp, Worker
@@ -38,9 +38,15 @@ from redlab.lockstep.engine.races.detector import (
     WordAccess,
     copy_order,
     detector_of,
+    shadow_of,
     warp_order,
 )
-from redlab.lockstep.engine.races.fast_paths.opening import has_records, open_line
+from redlab.lockstep.engine.races.fast_paths.copied_units import live_unit, require_units
+from redlab.lockstep.engine.races.fast_paths.opening import (
+    has_records,
+    has_stripes_or_singles,
+    open_line,
+)
 from redlab.lockstep.engine.races.order.happens_before import (
     clock_of_lanes,
     time_of_access,
@@ -70,7 +76,9 @@ from redlab.lockstep.engine.races.shadow.lines import (
     first_histories,
     first_history,
     is_tracked,
+    line_at,
     note_untracked,
+    require_line,
 )
 from redlab.lockstep.engine.races.word_checks import part_of_word
 
@@ -250,6 +258,25 @@ def _check_run(
             _check_word(races, access, current)
 
 
+@inlined
+def _is_by_unit(races: Detector, end: CopyEnd) -> bool:
+    """Whether the records of an end's words can be those of whole units."""
+    is_whole = end.run_bytes % BULK_UNIT == 0
+    return is_whole and end.buffer.space == codes.SHARED and not races.launch.avoids_shortcuts
+
+
+@inlined
+def _follows_units(races: Detector, current: WordAccess, end: CopyEnd, horizon: int) -> bool:
+    """Whether all that the current lane's part of an end meets are copies that come before it."""
+    start = end.offsets[current.lane]
+    current.kind = _class_of_end(races, end)
+    for offset in range(start, start + end.size, BULK_UNIT):
+        unit = live_unit(end.buffer, offset, horizon)
+        if is_null(unit) or _may_race_in(races, current, unit, horizon):
+            return False
+    return True
+
+
 @compiled
 def _start_end(worker: Worker, end: CopyEnd) -> None:
     """Put one end of a new copy in flight, and check it."""
@@ -271,11 +298,19 @@ def _start_end(worker: Worker, end: CopyEnd) -> None:
     warp = warp_order(end.copy.warp)
     current = new_word_access(races, warp, end.pc, warp.now)
     current.buffer = end.buffer
+    horizon = horizon_of(races, warp, end.buffer)
+    is_by_unit = _is_by_unit(races, end)
     for lane in each(lanes):
         if races.kernel.has_products and end.flags & WRITES:
             check_overwrite(races, access, lane, end.size)
         current.lane = lane
         races.scratch.harmless.newest.lanes = 0
+        if is_by_unit and _follows_units(races, current, end, horizon):
+            continue
+        if end.size <= BULK_UNIT and not has_records(
+            end.buffer, end.offsets[lane] // _LINE_BYTES, horizon
+        ):
+            continue
         for run in range(run_count(end)):
             _check_run(races, access, current, end, run)
 
@@ -332,6 +367,23 @@ def _record_run(races: Detector, current: WordAccess, end: CopyEnd, start: int) 
             _record_word(races, current, histories[word % LINE_WORDS], horizon)
 
 
+@inlined
+def _record_units(races: Detector, current: WordAccess, end: CopyEnd, start: int) -> None:
+    buffer = end.buffer
+    kind = _class_of_end(races, end) | codes.BYTES
+    for offset in range(start, start + end.size, BULK_UNIT):
+        number = offset // _LINE_BYTES
+        if not require_line(races.heap, buffer, number):
+            return
+        if has_stripes_or_singles(buffer, number) and not _enter_line(races, current, number):
+            return
+        line = line_at(buffer, number)
+        line.histories_time = max(line.histories_time, current.time)
+        unit = shadow_of(buffer).units[offset // BULK_UNIT]
+        unit.kind = kind
+        stamp(unit.newest, current)
+
+
 @handles(events.copy_settles)
 @compiled
 def record_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: int) -> None:
@@ -343,8 +395,13 @@ def record_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: 
     current = new_word_access(races, warp, end.pc, time_of_access(warp))
     current.buffer = end.buffer
     is_map = address(end) == address(end.copy.map)
+    replaces = exemptions.is_store(end.flags)
+    is_by_unit = replaces and _is_by_unit(races, end) and require_units(races.heap, end.buffer)
     for issuer in each(lanes if is_tracked(end.buffer) else 0):
         current.lane = issuer if lane < 0 else lane
         current.sequence = order.map_sequence if is_map else order.sequences[issuer]
+        if is_by_unit:
+            _record_units(races, current, end, end.offsets[issuer])
+            continue
         for run in range(run_count(end)):
             _record_run(races, current, end, end.offsets[issuer] + run_start(end, run))

@@ -20,10 +20,11 @@ from redlab.lockstep.engine.dialect.primitives import (
     pointer_to,
     trailing_zeros,
 )
+from redlab.lockstep.engine.dialect.structs import Ptr
 from redlab.lockstep.engine.machine.async_state import CopyEnd
+from redlab.lockstep.engine.machine.asynchronous.box_moves import skip_in_shared
 from redlab.lockstep.engine.machine.asynchronous.copy_ends import BULK_UNIT, run_count, run_start
 from redlab.lockstep.engine.machine.buffers import buffer_of, read
-from redlab.lockstep.engine.machine.asynchronous.box_moves import skip_in_shared
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, report_in_full, thread_number
 from redlab.lockstep.engine.machine.state import Access
@@ -43,6 +44,7 @@ _as_end = pointer_to(CopyEnd)
 
 
 _ONE_WRITE = 1 << 32  # in `Flights.by_unit`, where a read counts 1
+_CHUNK_BYTES = 1024
 
 
 @inlined
@@ -53,6 +55,15 @@ def _count_units(end: CopyEnd, lanes: int, sign: int) -> None:
         start = end.offsets[lane]
         for unit in range(start // BULK_UNIT, (start + end.size - 1) // BULK_UNIT + 1):
             by_unit[unit] += change
+
+
+@inlined
+def _count_chunks(end: CopyEnd, sign: int) -> None:
+    by_chunk = flights_of(end.buffer).by_chunk
+    flight = flight_of(end)
+    last = -1 if is_null(by_chunk) else (flight.high - 1) // _CHUNK_BYTES
+    for chunk in range(flight.low // _CHUNK_BYTES, last + 1):
+        by_chunk[chunk] += sign * _ONE_WRITE if end.flags & codes.WRITES else sign
 
 
 @compiled
@@ -73,7 +84,11 @@ def _take_off(races: Detector, end: CopyEnd) -> None:
     flights.writes += int((end.flags & codes.WRITES) != 0)
     if end.buffer.space == codes.SHARED and is_null(flights.by_unit):
         flights.by_unit = as_integers(allocate(races.heap, 8 * (end.buffer.size // BULK_UNIT + 1)))
+        flights.by_chunk = as_integers(
+            allocate(races.heap, 8 * (end.buffer.size // _CHUNK_BYTES + 1))
+        )
     _count_units(end, end.in_flight, 1)
+    _count_chunks(end, 1)
 
 
 @compiled
@@ -82,6 +97,7 @@ def touch_down(end: CopyEnd, lanes: int) -> None:
     _count_units(end, lanes, -1)
     if end.in_flight:
         return
+    _count_chunks(end, -1)
     flight = flight_of(end)
     flights = flights_of(end.buffer)
     if is_null(flight.previous):
@@ -250,19 +266,34 @@ def _has_conflicting_flights(buffer: Buffer, flags: int) -> bool:
 
 
 @inlined
-def may_meet_flights(buffer: Buffer, flags: int, start: int, size: int) -> bool:
-    """Whether a copy in flight could race with an access that has these flags and bytes."""
-    by_unit = flights_of(buffer).by_unit
-    if is_null(by_unit):
+def _may_meet(buffer: Buffer, by_piece: Ptr[int], first: int, last: int, flags: int) -> bool:
+    if is_null(by_piece):
         return _has_conflicting_flights(buffer, flags)
     counts = 0
-    for unit in range(start // BULK_UNIT, (start + size - 1) // BULK_UNIT + 1):
-        counts |= by_unit[unit]
+    for piece in range(first, last + 1):
+        counts |= by_piece[piece]
     return counts >= (1 if flags & codes.WRITES else _ONE_WRITE)
+
+
+@inlined
+def may_meet_flights(buffer: Buffer, flags: int, start: int, size: int) -> bool:
+    """Whether a copy in flight could race with an access that has these flags and bytes."""
+    last = (start + size - 1) // BULK_UNIT
+    return _may_meet(buffer, flights_of(buffer).by_unit, start // BULK_UNIT, last, flags)
+
+
+@inlined
+def _is_far_from_flights(access: Access) -> bool:
+    buffer = buffer_of(access, 0)
+    first = access.start // _CHUNK_BYTES
+    last = (access.end - 1) // _CHUNK_BYTES
+    return not _may_meet(buffer, flights_of(buffer).by_chunk, first, last, access.form.flags)
 
 
 @compiled
 def check_against_flights(races: Detector, access: Access) -> None:
+    if access.is_simple and _is_far_from_flights(access):
+        return
     pending = access.lanes
     flags = access.form.flags
     skip = trailing_zeros(access.form.used)

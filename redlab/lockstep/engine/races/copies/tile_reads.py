@@ -19,7 +19,7 @@ from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import Pool, allocate, append, reserve
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
-from redlab.lockstep.engine.dialect.primitives import is_null, pointer_to, set_bytes
+from redlab.lockstep.engine.dialect.primitives import address, is_null, pointer_to, set_bytes
 from redlab.lockstep.engine.dialect.structs import Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import CopyEnd
@@ -46,6 +46,7 @@ from redlab.lockstep.engine.races.detector import (
     detector_of,
     warp_order,
 )
+from redlab.lockstep.engine.races.fast_paths.copied_units import live_unit
 from redlab.lockstep.engine.races.fast_paths.opening import has_records, open_line
 from redlab.lockstep.engine.races.order.happens_before import (
     advance,
@@ -97,6 +98,7 @@ class GroupReads(Struct):
     units: Ptr[UnitRead]
     low: int  # the units that have been read lie between these two
     high: int
+    followed: int  # the latest product that is known to be in order before all of its block
     waits: Annotated[Pool, Inline()]  # by serial: the time of each product's wait
     known: Annotated[Ptr[KnownWrite], Inline(_KNOWN_WRITES)]
     record: Annotated[Record, Inline()]  # scratch, for asking a clock about a wait
@@ -145,6 +147,7 @@ def forget_reads(worker: Worker, block: Block) -> None:
         reads = _reads_of(block, group)
         set_bytes(reads.units + reads.low, 0, max(reads.high - reads.low, 0) * _UNIT_READ_BYTES)
         set_bytes(reads.known, 0, _KNOWN_BYTES)
+        reads.followed = 0
         reads.waits.count = min(reads.waits.count, 1)
     _block_reads(block).groups = 0
 
@@ -190,13 +193,14 @@ def _check_record(
     offset: int,
     record: Record,
     way: int,
-) -> None:
+) -> bool:
+    """Check a read against one record. Returns whether the record is known to need no report."""
     reads = _reads_of(group.warps[0].block, group.index)
     known = reads.known[(record.warp + 8 * record.sequence + 5 * record.time) & (_KNOWN_WRITES - 1)]
     is_same_time = known.warp == record.warp and known.time == record.time
     is_alike = is_same_time and known.sequence == record.sequence and known.way == way
     if is_alike and not (readers & ~known.readers or record.lanes & ~known.lanes):
-        return
+        return True
     lanes = ALL_LANES
     for index in each(readers):
         lanes &= _judge_write(worker, group.warps[index], tile, offset, record, way)
@@ -206,6 +210,7 @@ def _check_record(
     known.time = record.time
     known.sequence = record.sequence
     known.way = way
+    return False
 
 
 @inlined
@@ -228,6 +233,14 @@ def _check_unit(worker: Worker, group: Warpgroup, tile: Tile, readers: int, offs
         check_span(races, access, 1, _as_end(0), 0, UNIT_BYTES)
     own = warp_order(warp)
     horizon = horizon_of(races, own, buffer)
+    copied = live_unit(buffer, offset, horizon)
+    if not is_null(copied):
+        way = _way_of(races, copied.kind, copied.newest)
+        for word in range(_UNIT_WORDS):  # a race counts once for each
+            place = offset + WORD_BYTES * word
+            if _check_record(worker, group, tile, readers, place, copied.newest, way):
+                break
+        return
     first_word = offset // WORD_BYTES
     current = new_word_access(races, own, tile.pc, own.now)
     current.buffer = buffer
@@ -307,12 +320,14 @@ def _follows_wait(
     for index in range(GROUP_WARPS):
         record.warp = owner.warps[GROUP_WARPS * group + index].number
         lanes = unordered_with_block(races, own, owner.shared, record)
+        if lanes != ALL_LANES and address(owner) == address(access.warp.block):
+            reads.followed = max(reads.followed, serial)
         if unordered_with_lane(races, own, lane, owner.shared, record, lanes) != ALL_LANES:
             return True
     return False
 
 
-@compiled
+@inlined
 def check_overwrite(races: Detector, access: Access, lane: int, size: int) -> None:
     """Check one lane's write of `size` bytes against the products that have read them."""
     buffer = buffer_of(access, lane)
@@ -324,7 +339,8 @@ def check_overwrite(races: Detector, access: Access, lane: int, size: int) -> No
     replaces = (access.form.flags & codes.COPIES) != 0 and size >= UNIT_BYTES
     for group in each(_block_reads(owner).groups):
         reads = _reads_of(owner, group)
-        ordered = 0  # the latest product that is known to come before
+        # The latest product that is known to come before
+        ordered = reads.followed if buffer.block == address(access.warp.block) else 0
         end = min((start + size + UNIT_BYTES - 1) // UNIT_BYTES, reads.high)
         for number in range(max(start // UNIT_BYTES, reads.low), end):
             unit = reads.units[number]

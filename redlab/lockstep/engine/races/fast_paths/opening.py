@@ -1,4 +1,4 @@
-"""Open a line: write its stripes and singles out as histories, for word_checks.py to take over."""
+"""Open a line: write its short records out as histories, for word_checks.py to take over."""
 
 from redlab.lockstep.engine.codes import BYTES, WARP_LANES, WRITES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
@@ -15,7 +15,9 @@ from redlab.lockstep.engine.races.detector import (
     Record,
     Stripe,
     WordAccess,
+    shadow_of,
 )
+from redlab.lockstep.engine.races.fast_paths.copied_units import write_out_units
 from redlab.lockstep.engine.races.fast_paths.stripes import lane_at
 from redlab.lockstep.engine.races.shadow.histories import (
     add_sibling,
@@ -112,6 +114,14 @@ def has_records(buffer: Buffer, number: int, horizon: int) -> bool:
 
 
 @inlined
+def has_stripes_or_singles(buffer: Buffer, number: int) -> bool:
+    stripes = line_at(buffer, number).stripes
+    singles = singles_at(buffer, number)
+    has_singles = not is_null(singles) and singles.words != 0
+    return has_singles or (stripes[0].words | stripes[1].words | stripes[2].words) != 0
+
+
+@inlined
 def open_line(races: Detector, current: WordAccess, number: int) -> bool:
     """Make a line's histories whole, before the current access is checked against them.
 
@@ -121,12 +131,10 @@ def open_line(races: Detector, current: WordAccess, number: int) -> bool:
     if not require_histories(races.heap, buffer, number):
         return False
     line = line_at(buffer, number)
-    singles = singles_at(buffer, number)
     line.histories_time = max(line.histories_time, current.time)
-    stripes = line.stripes
-    has_singles = not is_null(singles) and singles.words != 0
-    has_stripes = (stripes[0].words | stripes[1].words | stripes[2].words) != 0
-    if not (has_singles or has_stripes):
+    if not is_null(shadow_of(buffer).units):
+        write_out_units(races, buffer, number, horizon_of(races, current.warp, buffer))
+    if not has_stripes_or_singles(buffer, number):
         return True
     _write_out(races, buffer, number, horizon_of(races, current.warp, buffer))
     return reserve_for_access(races)

@@ -126,8 +126,11 @@ def _joint_clock(races: Detector, warp: WarpOrder, lanes: int) -> int:
 def clock_of_lanes(races: Detector, warp: WarpOrder, lanes: int) -> int:
     """All that clocks order before any of these lanes."""
     clock = warp.block.clock
+    joined = 0
     for lane in each(0 if is_null(warp.threads) else lanes):
-        clock = join(races.clocks, clock, warp.threads[lane].clock)
+        if warp.threads[lane].clock != joined:
+            joined = warp.threads[lane].clock
+            clock = join(races.clocks, clock, joined)
     return clock
 
 
