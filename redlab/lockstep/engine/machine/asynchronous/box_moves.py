@@ -13,12 +13,13 @@ from redlab.lockstep.engine.machine.asynchronous.copy_moves import (
     begin_access,
     copy_values,
     reduce_into,
+    write_part,
 )
 from redlab.lockstep.engine.machine.memory.addressing import simplify
 from redlab.lockstep.engine.machine.memory.lazy_copies import copy_pages
 from redlab.lockstep.engine.machine.memory.loads import load_element
-from redlab.lockstep.engine.machine.memory.stores import write_by_lane
 from redlab.lockstep.engine.machine.memory.swizzles import swizzled
+from redlab.lockstep.engine.machine.memory.whole_units import load_units
 from redlab.lockstep.engine.machine.state import Access, Worker
 
 _WORD_BYTES = 4
@@ -67,7 +68,7 @@ def _move_pieces(worker: Worker, copy: AsyncCopy, count: int, width: int) -> Non
     reads = scratch.far_skips if is_load else scratch.near_skips
     writes = scratch.near_skips if is_load else scratch.far_skips
     access = _access_pieces(worker, copy.source, reads, count, width)
-    for element in range(access.form.count):
+    for element in range(0 if load_units(access) else access.form.count):
         load_element(worker, access, element)
     events.accessed(worker, access)
     for element in range(access.form.count):
@@ -78,7 +79,7 @@ def _move_pieces(worker: Worker, copy: AsyncCopy, count: int, width: int) -> Non
     if access.form.flags & codes.UPDATES:
         reduce_into(worker, access, worker.program.code[access.pc].combines[copy.box.element])
     events.accessed(worker, access)
-    write_by_lane(worker, access)
+    write_part(worker, access)
 
 
 @compiled
@@ -120,7 +121,7 @@ def _fill(worker: Worker, copy: AsyncCopy) -> None:
             fill(access.stored[element].bits, box.filler, access.lanes)
             access.stored[element].undefined = 0
         events.accessed(worker, access)
-        write_by_lane(worker, access)
+        write_part(worker, access)
 
 
 @compiled

@@ -20,6 +20,7 @@ from redlab.lockstep.engine.machine.memory.addressing import begin_resolving, si
 from redlab.lockstep.engine.machine.memory.lazy_copies import copy_pages
 from redlab.lockstep.engine.machine.memory.loads import load_element
 from redlab.lockstep.engine.machine.memory.stores import write_by_lane
+from redlab.lockstep.engine.machine.memory.whole_units import load_units, store_units
 from redlab.lockstep.engine.machine.program import AccessForm, Instruction
 from redlab.lockstep.engine.machine.registers import mark_undefined
 from redlab.lockstep.engine.machine.state import Access, Values, Warp, Worker
@@ -116,7 +117,7 @@ def _fetch(worker: Worker, copy: AsyncCopy, lanes: int, skip: int) -> None:
             copy_values(access.stored[element], copy.payload[element], lanes)
         return
     access_part(worker, copy.source, lanes, skip)
-    for element in range(form.count):
+    for element in range(0 if load_units(access) else form.count):
         available = copy.source.size - element * form.size
         if available >= form.size:
             load_element(worker, access, element)
@@ -144,6 +145,12 @@ def reduce_into(worker: Worker, access: Access, arithmetic: Instruction) -> None
         new.bits[lane] = evaluate(arithmetic, old.bits[lane], new.bits[lane], 0, 0)
 
 
+@inlined
+def write_part(worker: Worker, access: Access) -> None:
+    if not store_units(worker, access):
+        write_by_lane(worker, access)
+
+
 @compiled
 def move_range(worker: Worker, copy: AsyncCopy, lanes: int) -> None:
     """Move these lanes' part of a copy that has no tensor map."""
@@ -153,4 +160,4 @@ def move_range(worker: Worker, copy: AsyncCopy, lanes: int) -> None:
         if access.form.flags & codes.UPDATES:
             reduce_into(worker, access, worker.program.code[access.pc].combines[0])
         events.accessed(worker, access)
-        write_by_lane(worker, access)
+        write_part(worker, access)

@@ -22,6 +22,7 @@ from redlab.lockstep.engine.machine.buffers import (
 from redlab.lockstep.engine.machine.loops import note_polling
 from redlab.lockstep.engine.machine.memory.addressing import resolve
 from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
+from redlab.lockstep.engine.machine.memory.whole_units import load_quads
 from redlab.lockstep.engine.machine.program import Operand
 from redlab.lockstep.engine.machine.registers import extended, row, set_row
 from redlab.lockstep.engine.machine.state import Access, Values, Warp, Worker
@@ -121,6 +122,8 @@ def _load_simple(access: Access, skip: int, values: Values) -> bool:
     """Load an element of any simple access. Returns False if any bit is undefined."""
     buffer = buffer_of(access, 0)
     size = access.form.size
+    if size == 4 and skip == 0 and load_quads(access, values):
+        return True
     if not is_null(buffer.undefined):
         defined = defined_pattern(buffer, size)
         if _gather(values.bits, buffer.undefined + skip, access.offsets, size, defined):

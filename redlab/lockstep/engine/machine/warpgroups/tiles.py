@@ -81,9 +81,10 @@ def locate_tile(worker: Worker, warp: Warp, tile: Tile, pc: int, descriptor: int
 @compiled
 def is_all_defined(warp: Warp, tile: Tile) -> bool:
     undefined = warp.block.shared.undefined
+    offsets = tile.offsets
     bits = 0
     for unit in range(tile.unit_count):
-        start = undefined + tile.offsets[unit]
+        start = undefined + offsets[unit]
         bits |= read(start, 8) | read(start + 8, 8)
     return bits == 0
 

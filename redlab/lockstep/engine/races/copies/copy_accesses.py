@@ -49,6 +49,7 @@ from redlab.lockstep.engine.races.fast_paths.opening import (
 )
 from redlab.lockstep.engine.races.order.happens_before import (
     clock_of_lanes,
+    epoch_between,
     time_of_access,
     unknown_in,
     unordered_with_block,
@@ -165,21 +166,20 @@ def _needs_proxy_fence(kind: int, theirs: int) -> bool:
 
 
 @compiled
-def _is_harmless(races: Detector, current: WordAccess, history: History) -> bool:
-    """Whether a history is one record, which is in order before the current access."""
+def _harmless_lanes(races: Detector, current: WordAccess, history: History) -> int:
+    """The lanes of a history's newest record that are in order before the current access."""
     record = history.newest
     warp = current.warp
     buffer = current.buffer
-    if record.older:
-        return False
     unordered = unordered_with_block(races, warp, buffer, record)
-    if unordered_with_lane(races, warp, current.lane, buffer, record, unordered):
-        return False
+    lanes = record.lanes & ~unordered_with_lane(
+        races, warp, current.lane, buffer, record, unordered
+    )
     if not _needs_proxy_fence(current.kind, history.kind):
-        return True
+        return lanes
     clock = clock_of_lanes(races, warp, 1 << current.lane)
     fenced = fenced_for_proxy(races.clocks, clock, buffer.space == codes.GLOBAL)
-    return unknown_in(races, buffer, fenced, record, record.lanes) == 0
+    return lanes & ~unknown_in(races, buffer, fenced, record, lanes)
 
 
 @inlined
@@ -202,10 +202,12 @@ def _may_race_in(races: Detector, current: WordAccess, history: History, horizon
     while True:
         if either_writes(history.kind, current.kind) and is_live(history, horizon):
             if not _is_alike(known, history):
-                if not _is_harmless(races, current, history):
-                    return True
                 known.kind = history.kind
                 copy_bytes(known.newest, history.newest, RECORD_BYTES)
+                known.newest.lanes = codes.ALL_LANES
+                known.newest.lanes = _harmless_lanes(races, current, known)
+                if not _is_alike(known, history):
+                    return True
         if history.sibling == 0:
             return False
         history = history_at(races, history.sibling)
@@ -272,8 +274,12 @@ def _follows_units(races: Detector, current: WordAccess, end: CopyEnd, horizon: 
     current.kind = _class_of_end(races, end)
     for offset in range(start, start + end.size, BULK_UNIT):
         unit = live_unit(end.buffer, offset, horizon)
-        if is_null(unit) or _may_race_in(races, current, unit, horizon):
+        if is_null(unit):
             return False
+        is_past = unit.newest.time < epoch_between(races, current.warp, unit.newest.warp)
+        if _needs_proxy_fence(current.kind, unit.kind) or not is_past:
+            if _may_race_in(races, current, unit, horizon):
+                return False
     return True
 
 

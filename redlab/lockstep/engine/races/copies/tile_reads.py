@@ -20,7 +20,7 @@ from redlab.lockstep.engine.dialect.heap import Pool, allocate, append, reserve
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import address, is_null, pointer_to, set_bytes
-from redlab.lockstep.engine.dialect.structs import Inline, Ptr, Struct, size_of
+from redlab.lockstep.engine.dialect.structs import U32, Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import CopyEnd
 from redlab.lockstep.engine.machine.buffers import buffer_of
@@ -78,9 +78,9 @@ _GENERIC, _BY_SMALL_COPY, _ASYNC = range(3)
 class UnitRead(Struct):
     """A warpgroup's latest product to read one unit."""
 
-    serial: int  # 0 for none
-    pc: int
-    cleared: int  # a mask of the warps that have checked the unit since it was last written
+    serial: U32  # 0 for none
+    pc: U32
+    cleared: U32  # a mask of the warps that have checked the unit since it was last written
 
 
 class KnownWrite(Struct):
@@ -222,25 +222,11 @@ def _way_of(races: Detector, kind: int, record: Record) -> int:
 
 
 @compiled
-def _check_unit(worker: Worker, group: Warpgroup, tile: Tile, readers: int, offset: int) -> None:
-    """Check some warps' read of one unit against the writes before it."""
+def _check_words(worker: Worker, group: Warpgroup, tile: Tile, readers: int, offset: int) -> None:
     races = detector_of(worker.launch)
-    warp = group.warps[lowest_lane(readers)]
-    buffer = warp.block.shared
-    if may_meet_flights(buffer, 0, offset, UNIT_BYTES):
-        access = begin_tile_access(worker, warp, tile, 1)
-        place_in_tile(worker, tile, 0, offset)
-        check_span(races, access, 1, _as_end(0), 0, UNIT_BYTES)
-    own = warp_order(warp)
+    own = warp_order(group.warps[lowest_lane(readers)])
+    buffer = group.warps[0].block.shared
     horizon = horizon_of(races, own, buffer)
-    copied = live_unit(buffer, offset, horizon)
-    if not is_null(copied):
-        way = _way_of(races, copied.kind, copied.newest)
-        for word in range(_UNIT_WORDS):  # a race counts once for each
-            place = offset + WORD_BYTES * word
-            if _check_record(worker, group, tile, readers, place, copied.newest, way):
-                break
-        return
     first_word = offset // WORD_BYTES
     current = new_word_access(races, own, tile.pc, own.now)
     current.buffer = buffer
@@ -263,6 +249,26 @@ def _check_unit(worker: Worker, group: Warpgroup, tile: Tile, readers: int, offs
             if history.sibling == 0:
                 break
             history = history_at(races, history.sibling)
+
+
+@inlined
+def _check_unit(worker: Worker, group: Warpgroup, tile: Tile, readers: int, offset: int) -> None:
+    """Check some warps' read of one unit against the writes before it."""
+    races = detector_of(worker.launch)
+    warp = group.warps[lowest_lane(readers)]
+    buffer = warp.block.shared
+    if may_meet_flights(buffer, 0, offset, UNIT_BYTES):
+        access = begin_tile_access(worker, warp, tile, 1)
+        place_in_tile(worker, tile, 0, offset)
+        check_span(races, access, 1, _as_end(0), 0, UNIT_BYTES)
+    copied = live_unit(buffer, offset, horizon_of(races, warp_order(warp), buffer))
+    if is_null(copied):
+        _check_words(worker, group, tile, readers, offset)
+        return
+    way = _way_of(races, copied.kind, copied.newest)
+    for place in range(offset, offset + UNIT_BYTES, WORD_BYTES):  # a race counts for each word
+        if _check_record(worker, group, tile, readers, place, copied.newest, way):
+            break
 
 
 @compiled
