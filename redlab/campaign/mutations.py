@@ -53,10 +53,10 @@ def _make_plain(line: str, rest: str) -> str | None:
 
 
 def _drop_wait(line: str, rest: str) -> str | None:
-    """Delete a wait for copies, or make a test of an mbarrier's phase succeed at once."""
+    """Delete a wait for copies or products, or make a test of an mbarrier's phase succeed at once."""
     if test := re.match(r"mbarrier\.(?:try|test)_wait\S*\s+(\S+),", line):
         return f"mov.pred {test[1]}, 1;"
-    return "" if re.match(r"cp\.async(\.bulk)?\.wait_", line) else None
+    return "" if re.match(r"(cp\.async(\.bulk)?|wgmma)\.wait_", line) else None
 
 
 def _narrow_mask(line: str, rest: str) -> str | None:
@@ -81,6 +81,8 @@ def mutants_of(ptx: str) -> Iterator[Mutant]:
         "narrow a mask": _narrow_mask,
         "narrow a scope": _narrow_scope,
         "drop a wait": _drop_wait,
+        "drop a commit": _dropping(r"(cp\.async(\.bulk)?|wgmma)\.commit_group"),
+        "drop a wgmma.fence": _dropping(r"wgmma\.fence"),
         "drop a proxy fence": _dropping(r"fence\.proxy"),
         "drop a cluster barrier": _dropping(r"barrier\.cluster\.arrive"),
     }

@@ -3,7 +3,7 @@
 A comment that starts with "equivalent:" says why the kernel stays correct without that line's
 barrier or guard. One that starts with "only wrong:" says why it would then give a wrong answer
 without breaking any rule. Any other mutant that survives is a miss of the checker.
-The kernels with asynchronous copies and clusters are CUDA C++, in data/mutants.
+The kernels with asynchronous copies, clusters, `wgmma` and tensor maps are CUDA C++, in data/mutants.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,9 @@ from numba import cuda
 from numba.cuda.types import int32
 
 from redlab._support.bundle import DATA
+from redlab.compilers.c_language.array_maps import tensor_map
 from redlab.compilers.cpp.front_end import compile_cuda
+from redlab.model.tensor_maps import MAP_BYTES
 from redlab.studies.shared.case import Case, whole_numbers
 
 BLOCK = 128
@@ -127,12 +129,26 @@ def _case(kernel: Any, *sizes: int) -> Case:
     return Case(kernel, arguments, answers, GRID)
 
 
-def _cuda_case(entry: str, length: int, outputs: int, answer: Callable[[Any], Any]) -> Case:
-    def arguments(*launch: Any) -> tuple[Any, ...]:
-        return whole_numbers(length, np.int32), length, np.zeros(outputs, np.int32)
+def _cuda_case(
+    entry: str,
+    length: int,
+    outputs: int,
+    answer: Callable[[Any], Any],
+    file: str = "asynchronous.cu",
+    more: Callable[[np.ndarray], tuple[Any, ...]] = lambda x: (),
+) -> Case:
+    """The launch of a CUDA kernel. `more` makes any further arguments from its input."""
 
-    kernel = compile_cuda(DATA / "mutants" / "asynchronous.cu", entry)
-    return Case(kernel, arguments, lambda x, n, out: (out, answer(x)), GRID)
+    def arguments(*launch: Any) -> tuple[Any, ...]:
+        x = whole_numbers(length, np.int32)
+        return x, length, np.zeros(outputs, np.int32), *more(x)
+
+    kernel = compile_cuda(DATA / "mutants" / file, entry)
+    return Case(kernel, arguments, lambda x, n, out, *scratch: (out, answer(x)), GRID)
+
+
+def _maps(x: np.ndarray) -> tuple[Any, ...]:
+    return tensor_map(x[:BLOCK], BLOCK), np.zeros((GRID, MAP_BYTES), np.uint8)
 
 
 SUBJECTS = {
@@ -146,4 +162,6 @@ SUBJECTS = {
         "bulk_sum", 4 * GRID * BLOCK, BLOCK, lambda x: x.reshape(-1, BLOCK).sum(0)
     ),
     "cluster sum": _cuda_case("cluster_sum", GRID * BLOCK, GRID * BLOCK, np.sum),
+    "product sum": _cuda_case("product_sum", 4 * GRID * BLOCK, 1, np.sum, "warpgroups.cu"),
+    "mapped sum": _cuda_case("mapped_sum", GRID * BLOCK, 1, np.sum, "warpgroups.cu", _maps),
 }

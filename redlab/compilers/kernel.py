@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import linecache
 import os
+import re
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -101,6 +102,12 @@ class Kernel:
     @property
     def module(self) -> Module:
         return self.loaded_module or parse_all(self.sources)
+
+    @functools.cached_property
+    def target(self) -> tuple[int, str]:
+        """The number and the suffix of its PTX's target: 90 and "a" for sm_90a."""
+        found = re.search(r"(\d{1,4})([af]?)", self.module.target)
+        return (int(found[1]), found[2]) if found else (0, "")
 
     @functools.cached_property
     def spelled_types(self) -> dict[int, np.dtype]:

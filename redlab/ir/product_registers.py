@@ -6,10 +6,11 @@ copied to an operand, or from an accumulator, is *watched* like the operand itse
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import TypeGuard
 
 from redlab.ir.async_operations import CopyOperand, MbarrierOperation
 from redlab.ir.functions import BasicBlock, Function, operations_of
-from redlab.ir.operands import Register, Row, Rows
+from redlab.ir.operands import Constant, Operand, Register, Row, Rows
 from redlab.ir.operations import Compute, Operation, registers_among
 from redlab.ir.warpgroup_operations import (
     GroupAction,
@@ -39,12 +40,24 @@ def announce_touches(function: Function, rows: Rows) -> dict[Register, Row]:
     factors = [r for product in products for r in registers_among(product.registers_of_a)]
     watched = sorted(_closure([*accumulators, *factors], origins), key=lambda r: r.number)
     own = {register: rows.new(register.name) for register in watched}
+    constants = _constants(operations)
+    changing = {register: row for register, row in own.items() if register not in constants}
     for block in function.blocks:
-        _announce_in(block, own, accumulators)
+        _announce_in(block, changing, accumulators)
     return own
 
 
-def _is_move(operation: Operation) -> bool:
+def _constants(operations: Iterable[Operation]) -> set[Register]:
+    """The registers that are only ever given one constant. Doing so again changes nothing."""
+    values: dict[Register, set[Operand | None]] = defaultdict(set)
+    for operation in operations:
+        moved = operation.operands[0] if _is_move(operation) else None
+        for register in operation.writes():
+            values[register].add(moved if isinstance(moved, Constant) else None)
+    return {register for register, given in values.items() if len(given) == 1 and None not in given}
+
+
+def _is_move(operation: Operation) -> TypeGuard[Compute]:
     return isinstance(operation, Compute) and operation.arithmetic.mnemonic in _COPIES
 
 
@@ -67,7 +80,7 @@ def _closure(starts: Iterable[Register], edges: Mapping[Register, list[Register]
 
 def _movable(block: BasicBlock) -> set[Operation]:
     """The moves, and the arithmetic after a fence whose inputs were all at hand before it."""
-    movable = set(filter(_is_move, block.operations))
+    movable: set[Operation] = set(filter(_is_move, block.operations))
     late: set[Register] | None = None  # None until a fence
     for operation in block.operations:
         if isinstance(operation, GroupControl) and operation.action is GroupAction.FENCE:

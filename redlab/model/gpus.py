@@ -1,6 +1,6 @@
 """Each GPU's limits, stated once. The figures are from NVIDIA's tables of compute capabilities."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 WARP_LANES = 32
 
@@ -49,6 +49,7 @@ class Gpu:
     constant_bytes: int = 64 << 10
     default_shared_bytes: int = 48 << 10  # a block's, unless the host opts in to more
     reserved_shared_bytes: int = 1 << 10  # the driver's, in each block
+    is_default: bool = field(default=False, compare=False)  # whether the user has named none
 
     @property
     def architecture(self) -> int:
@@ -183,4 +184,4 @@ RTX5090 = replace(
 
 _ALL = T4, A100, RTX3090, L4, RTX4090, H100, H100_PCIE, GH200, H200, B200, RTX5090
 GPUS = {gpu.name: gpu for gpu in _ALL}
-DEFAULT_GPU = H100
+DEFAULT_GPU = replace(H100, is_default=True)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import re
 
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.nvidia.assembler import (
@@ -28,6 +27,25 @@ _LARGE_PARAMETERS_VERSION = (8, 1)
 _REGISTER_STEP = 8  # a thread is given a multiple of this many
 
 
+def gpu_for(kernel: Kernel, gpu: Gpu) -> Gpu:
+    """The GPU whose limits apply. Raises PtxError if the user has named one that cannot run the PTX.
+
+    The default gives way to the first GPU that can, or failing that to the nearest.
+    """
+    number, suffix = kernel.target
+    if can_run(gpu.architecture, number, suffix):
+        return gpu
+    able = [other for other in GPUS.values() if can_run(other.architecture, number, suffix)]
+    if gpu.is_default:
+        nearest = min(able or GPUS.values(), key=lambda other: abs(other.architecture - number))
+        return dataclasses.replace(nearest, is_default=True)
+    choice = f", or choose a gpu that can: {', '.join(other.name for other in able)}"
+    raise PtxError(
+        f"{kernel.name} is PTX for {kernel.module.target}, which the {gpu.name} cannot run;"
+        f" compile it for sm_{gpu.architecture}{choice if able else ''}"
+    )
+
+
 class Needs:
     """What one kernel needs of a GPU. Raises PtxError if that GPU would not load it."""
 
@@ -46,7 +64,6 @@ class Needs:
         self._min_shared_bytes = kernel.min_shared_bytes
         self._extra_threads = kernel.extra_threads
         self._is_cooperative = kernel.is_cooperative or _synchronizes_grid(self.reach)
-        self._require_architecture(module)
         self._require_loadable(module)
         self._is_loaded = kernel.loaded_module is not None  # and so has been validated
         self.is_valid = self._is_loaded or (
@@ -87,18 +104,6 @@ class Needs:
             at_entry = round_up(registers or self._entry.max_registers or 0, _REGISTER_STEP)
             shape = dataclasses.replace(shape, entry_registers=at_entry)
         return dataclasses.replace(shape, resident_blocks=resident)
-
-    def _require_architecture(self, module: Module) -> None:
-        gpu = self._gpu
-        target = re.search(r"(\d{1,4})([af]?)", module.target)
-        if target is None or can_run(gpu.architecture, int(target[1]), target[2]):
-            return
-        able = [n for n in GPUS if can_run(GPUS[n].architecture, int(target[1]), target[2])]
-        choice = f", or choose a gpu that can: {', '.join(able)}" if able else ""
-        raise PtxError(
-            f"{self._name} is PTX for {module.target}, which the {gpu.name} cannot run;"
-            f" compile it for sm_{gpu.architecture}{choice}"
-        )
 
     def _require_loadable(self, module: Module) -> None:
         is_old = module.version is not None and module.version < _LARGE_PARAMETERS_VERSION

@@ -24,7 +24,7 @@ from redlab.model.launch import Dimensions, Schedule, Shape, launch_shape
 from redlab.model.launch_arguments import Argument, pointed_arrays
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import checker_type
-from redlab.runtime.launch_limits import Needs
+from redlab.runtime.launch_limits import Needs, gpu_for
 from redlab.runtime.recording import current_recorder
 from redlab.runtime.sessions import ambient_options
 from redlab.runtime.watching import WatchedLaunch, current_watcher
@@ -79,7 +79,7 @@ def check(
             The default is False.
         gpu: The GPU whose limits apply, and that kernels are compiled for: "h100" (the default),
             "h100-pcie", "gh200", "h200", "a100", "b200", "t4", "l4", "rtx3090", "rtx4090" or
-            "rtx5090".
+            "rtx5090". If none is named, PTX for a newer GPU gets that one's limits.
         stack_bytes: A thread's stack for `alloca` and recursion. The default is 1024.
         ignore: Known findings to accept, by kind, by line number or as "file.py:41".
         max_steps: The instructions that a warp may run. The default is 20 million.
@@ -141,7 +141,9 @@ def launch(
     Returns the report, and the exception that a kernel compiled with `debug=True` raised, if any.
     A launch `on_copies` leaves the arrays as they are, and prints nothing.
     """
-    needs, checker = prepare(kernel, options.gpu)
+    if (gpu := gpu_for(kernel, options.gpu)) is not options.gpu:
+        options = dataclasses.replace(options, gpu=gpu)
+    needs, checker = prepare(kernel, gpu)
     own = Schedule(options.seed, is_extra=on_copies)
     watcher = current_watcher()
     given_shape = shape
@@ -236,6 +238,7 @@ def _note_exception(
 
 
 def prepare(kernel: Kernel, gpu: Gpu) -> tuple[Needs, Checker]:
+    gpu = gpu_for(kernel, gpu)
     by_gpu = _prepared.setdefault(kernel, {})
     if gpu not in by_gpu:
         needs = Needs(kernel, gpu)

@@ -18,6 +18,7 @@ from redlab.model.launch_arguments import Argument
 from redlab.model.occupancy import blocks_per_multiprocessor
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import ConstructingChecker
+from redlab.runtime.launch_limits import gpu_for
 from redlab.runtime.launching import bind, prepare
 from redlab.runtime.sessions import ambient_options
 from redlab.timing.estimate import Estimate
@@ -86,7 +87,7 @@ def estimate_launch(
     attachment: Attachment | None = None,
 ) -> Estimate:
     """Estimate a launch whose arguments are bound, as `runtime.launching.launch` takes it."""
-    gpu = options.gpu
+    gpu = gpu_for(kernel, options.gpu)
     if gpu.name not in SPEEDS:
         raise RedlabError(f"there is no estimate for the {gpu.name}, only for {', '.join(SPEEDS)}")
     work = measure_work(kernel, shape, arguments, options, attachment)

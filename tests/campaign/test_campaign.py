@@ -61,7 +61,7 @@ def test_someone_elses_file_is_not_a_results_file(tmp_path):
 
 def test_every_surviving_mutant_is_explained():
     table = mutants.run_mutants()
-    assert table.mutation.nunique() == 10
+    assert table.mutation.nunique() == 12
     assert (table["the checker"] | (table.explanation != "")).all()
     assert table["the checker"].sum() > table[mutants.METHODS[2]].sum()
 

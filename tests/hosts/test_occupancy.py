@@ -16,7 +16,7 @@ from numba.cuda.cudadrv import driver
 
 import redlab
 from redlab.errors import LaunchError
-from redlab.model.gpus import A100, H100
+from redlab.model.gpus import GPUS
 from redlab.model.occupancy import best_block_size, blocks_per_multiprocessor
 from tests.support import kernel_text, load
 
@@ -122,15 +122,16 @@ CALCULATOR = Template("""
 int main() {
   cudaOccDeviceProp gpu;
   gpu.computeMajor = $major;
+  gpu.computeMinor = $minor;
   gpu.maxThreadsPerBlock = 1024;
-  gpu.maxThreadsPerMultiprocessor = 2048;
+  gpu.maxThreadsPerMultiprocessor = $threads;
   gpu.regsPerBlock = gpu.regsPerMultiprocessor = 65536;
   gpu.warpSize = 32;
   gpu.numSms = 1;
   gpu.sharedMemPerBlock = 48 << 10;
   gpu.sharedMemPerMultiprocessor = $shared;
-  gpu.sharedMemPerBlockOptin = $shared - 1024;
-  gpu.reservedSharedMemPerBlock = 1024;
+  gpu.sharedMemPerBlockOptin = $shared - $reserved;
+  gpu.reservedSharedMemPerBlock = $reserved;
   cudaOccFuncAttributes kernel;
   cudaOccDeviceState state;
   int threads, grid, best;
@@ -149,12 +150,17 @@ int main() {
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
-@pytest.mark.parametrize("gpu", [H100, A100], ids=lambda gpu: gpu.name)
-def test_occupancy_agrees_with_cudas_calculator(gpu, tmp_path):
+@pytest.mark.parametrize("name", ["t4", "a100", "rtx3090", "l4", "h100", "b200", "rtx5090"])
+def test_occupancy_agrees_with_cudas_calculator(name, tmp_path):
+    gpu = GPUS[name]
     headers = (Path(folder).glob("*/include/cuda_occupancy.h") for folder in nvidia.__path__)
     header = next(itertools.chain(*headers))
     source = CALCULATOR.substitute(
-        major=gpu.compute_capability[0], shared=gpu.multiprocessor_shared_bytes
+        major=gpu.compute_capability[0],
+        minor=gpu.compute_capability[1],
+        threads=32 * gpu.max_resident_warps,
+        shared=gpu.multiprocessor_shared_bytes,
+        reserved=gpu.reserved_shared_bytes,
     )
     program = tmp_path / "calculator"
     command = ["g++", "-xc++", "-", "-I", header.parent, "-o", program]

@@ -145,9 +145,8 @@ def test_a_program_of_two_blocks_is_a_cluster():
         redlab.check(k.column_sum, 6, 128, args, cluster=3)
 
 
-def test_a_product_that_needs_wgmma_is_sent_to_an_a100():
-    with redlab.checking() as reports:
+def test_a_product_that_needs_tcgen05_is_sent_to_an_h100():
+    with redlab.checking(gpu="b200") as reports:
         k.matmul[(1, 2)](*operands("f2", "f4", False)[:3], ROWS, COLUMNS, DEPTH, 64, 32, False)
     (finding,) = reports[0].findings
-    assert "wgmma.mma_async" in finding.message and "wgmma.wait_group" in finding.message
-    assert 'gpu="a100"' in finding.help
+    assert "tcgen05.mma" in finding.message and 'gpu="h100"' in finding.help

@@ -5,6 +5,8 @@ import pytest
 
 import redlab
 from redlab.lockstep.engine.checks.exemptions import EXEMPTIONS
+from tests.lockstep import test_tensor_maps as tensor_maps
+from tests.lockstep import test_wgmma as wgmma
 from tests.support import found, run
 from tests.support import run_cuda as check
 
@@ -52,9 +54,34 @@ FREES_A_STAGE = """mbarrier.init.shared.b64 [tile+64], 1; st.shared.u32 [tile], 
 BUTTERFLY = """float mine = __int_as_float(x[t]);
     mine = fmaf(mine, mine, __shfl_xor_sync(-1, __fmul_rn(mine, mine), 1));
     y[t / 2] = __float_as_int(mine);"""
+TO_OWN_BLOCK = BULK_LOAD.replace("global", "shared::cta").replace("[%a]", "[tile+16]")
+COPIED = wgmma.PLACES + "cp.async.cg.shared.global [%r2], [%a], 16; cp.async.wait_all; bar.sync 0;"
+MAPPED = redlab.tensor_map(np.ones((2, 16), "f4"), (2, 16))
+
+
+def through_pointer(body, **options):
+    return tensor_maps.launch(body, MAPPED, tensor_maps.BY_POINTER, **options)[0]
+
+
+def between(after_fence="", in_flight=""):
+    """A product with other instructions after its fence, and before its wait."""
+    issue = wgmma.FENCE + after_fence + wgmma.product() + wgmma.COMMIT
+    return wgmma.PLACES + wgmma.READY + issue + in_flight + wgmma.wait()
+
 
 # The exemption, the kind that it excuses, and a launch
 IDIOMS = [
+    ("mbarrier-reuse", "barrier-divergence", in_ptx, (f"{GATE} st.shared.u32 [tile+68], 7;", 1)),
+    (
+        "copy-to-own-block",
+        "out-of-bounds",
+        in_ptx,
+        (f"st.shared.v4.u32 [tile+16], {{1, 2, 3, 4}}; fence.proxy.async; {GATE} {TO_OWN_BLOCK}", 1),
+    ),
+    ("copy-before-product", "race", in_ptx, (COPIED + wgmma.WHOLE, 128)),
+    ("virtual-registers", "race", in_ptx, (between(after_fence="mul.f32 %r8, %r8, 2.0;"), 128)),
+    ("virtual-registers", "race", in_ptx, (between(in_flight="mov.b32 %r5, %r8;"), 128)),
+    ("host-tensor-map", "race", through_pointer, (tensor_maps.LOAD + tensor_maps.WAIT,)),
     ("same-bits", "race", check, ("x[0] = 7;", 64, 3)),
     ("same-bits", "race", check, ("if (t % 32 == 0) v[0] = 7;",)),
     ("cas-seed", "race", check, (swap_loop("x"), 64, 2)),
@@ -154,6 +181,9 @@ NEAR_MISSES = {
     "a flag between barriers is no poll": ("race", check, ("int n = 0; do { if (t == 0) v[0] = 0; __syncthreads(); if (t == 9 && n++ < y[0]) v[0] = 1; __syncthreads(); } while (v[0]); if (t == 0) v[0] = 5;",)),
     "the data behind a polled flag": ("race", check, ("if (t == 0) { v[1] = 5; v[0] = 1; } if (t == 32) { while (!v[0]) {} *y = v[1]; }",)),
     "a write, a shuffle and a read": ("race", check, ("if (t == 0) x[0] = 1; y[t] = __shfl_sync(-1, t, 3); y[32 + t] = x[0];", 32)),
+    "an mbarrier that is used after a store": ("uninitialized", in_ptx, (f"{GATE} st.shared.u32 [tile+68], 7; {TEST}", 1)),
+    "a copy before a product, with no barrier": ("race", in_ptx, (COPIED.replace("bar.sync 0;", "") + wgmma.WHOLE, 128)),
+    "arithmetic on what is loaded after the fence": ("race", in_ptx, (between(after_fence=wgmma.LATE + "add.f32 %r8, %r8, %r4;"), 128)),
     "a write before a bulk copy": ("race", in_ptx, (f"{GATE} st.shared.u32 [tile], 1; bar.sync 0; {BULK_LOAD}",)),
     "a read with no barrier before a bulk copy": ("race", in_ptx, (f"{GATE} ld.shared.u32 %r1, [tile]; st.global.u32 [%ct], %r1; {BULK_LOAD}",)),
     "an inval with no vote": ("race", in_ptx, (f"{GATE} {TEST} {INVAL}", 32)),

@@ -187,12 +187,12 @@ def test_the_trace_has_the_meetings_and_the_accesses():
 
 def test_everything_that_is_lacking_is_listed():
     body = """setp.eq.u32 %p2, %t, 99; @%p2 tcgen05.fence::before_thread_sync;
-        wgmma.fence.sync.aligned; wgmma.commit_group.sync.aligned;
-        wgmma.fence.sync.aligned;"""
+        tcgen05.fence::after_thread_sync; tcgen05.wait::ld.sync.aligned;
+        tcgen05.fence::after_thread_sync;"""
     (finding,) = check(body).findings
     assert finding.message == (
-        "the checker cannot run the instruction wgmma.fence.sync.aligned, nor these elsewhere in"
-        " the kernel: tcgen05.fence::before_thread_sync, wgmma.commit_group.sync.aligned"
+        "the checker cannot run the instruction tcgen05.fence::after_thread_sync, nor these elsewhere in"
+        " the kernel: tcgen05.fence::before_thread_sync, tcgen05.wait::ld.sync.aligned"
     )
     assert len(finding.sites) == 2 and "a100" not in finding.help
 

@@ -50,7 +50,7 @@ RULES = {
     "a named barrier orders only its warps": ("setp.lt.u32 %p1, %t, 64; @%p1 st.shared.u32 [tile], 1; @%p1 bar.sync 1, 64; ld.shared.u32 %r1, [tile]; st.global.u32 [%ct], %r1;", 96, 1, [("race", ERROR)]),
     "trap": ("trap;", 32, 2, [("trap", ERROR)]),
     "a flag that nobody sets": ("L: ld.volatile.global.u32 %r1, [%a]; setp.eq.u32 %p1, %r1, 0; @%p1 bra L;", 64, 3, [("hang", ERROR)]),
-    "an instruction that is not reached": ("setp.eq.u32 %p1, %t, 99; @%p1 wgmma.fence.sync.aligned;", 32, 1, []),
+    "an instruction that is not reached": ("setp.eq.u32 %p1, %t, 99; @%p1 tcgen05.fence::after_thread_sync;", 32, 1, []),
     "alloca": ("alloca.u64 %rd1, 64, 8; st.local.u32 [%rd1+60], 1;", 1, 1, [("stack-overflow", WARNING)]),
 }  # fmt: skip
 
@@ -65,7 +65,7 @@ def test_a_kernel_gets_exactly_the_findings_of_its_rule(rule, seed):
 @pytest.mark.parametrize(
     ("body", "options", "kind"),
     [
-        ("wgmma.fence.sync.aligned;", {}, "unsupported"),
+        ("tcgen05.fence::after_thread_sync;", {}, "unsupported"),
         ("L: red.global.add.u32 [%a], 1; bra L;", {"max_steps": 5000}, "hang"),
         ("st.global.u32 [%at], 1;", {"max_memory": 1000}, "unsupported"),
     ],

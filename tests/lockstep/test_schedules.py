@@ -47,9 +47,7 @@ def test_an_accepted_finding_is_accepted_under_every_schedule():
 
 
 def test_a_schedule_that_is_cut_short_leaves_the_report_incomplete():
-    body = (
-        "atom.global.add.u32 %r1, [%a], 1; setp.ne.u32 %p1, %r1, %b; @%p1 wgmma.fence.sync.aligned;"
-    )
+    body = "atom.global.add.u32 %r1, [%a], 1; setp.ne.u32 %p1, %r1, %b; @%p1 tcgen05.fence::after_thread_sync;"
     assert [run(body, 1, 2, schedules=n)[0].verdict for n in (1, 2)] == ["clean", "incomplete"]
 
 

@@ -55,10 +55,70 @@ def test_one_kernel_meets_each_gpus_limit_in_turn():
     assert list(table.verdict) == ["failed"]
 
 
-def test_only_an_older_gpu_refuses_newer_ptx():
-    check(text_of(target="sm_100"), gpu="gh200").require_clean()
-    with pytest.raises(PtxError, match="sm_90, which the a100 cannot run"):
-        check(text_of(), gpu="a100")
+@pytest.mark.parametrize(
+    ("target", "able"),
+    [
+        ("sm_86", "rtx3090 l4 rtx4090 h100 h100-pcie gh200 h200 b200 rtx5090"),
+        ("sm_90a", "h100 h100-pcie gh200 h200"),
+        ("sm_100", "b200 rtx5090"),
+        ("sm_100f", "b200"),
+        ("sm_120a", "rtx5090"),
+    ],
+)
+def test_a_gpu_refuses_ptx_that_it_cannot_run(target, able):
+    text = text_of(target=target).replace(".version 8.5", ".version 8.8")
+    check(text).require_clean()
+    for name in GPUS:
+        if name in able.split():
+            check(text, gpu=name).require_clean()
+            continue
+        with pytest.raises(
+            PtxError, match=f"{target}, which the {name} cannot .* {able.replace(' ', ', ')}$"
+        ):
+            check(text, gpu=name)
+
+
+@pytest.mark.parametrize(
+    ("target", "gpu", "kib"),
+    [("sm_75", "T4", 64), ("sm_75", "RTX 3090", 99), ("sm_75", "rtx_5090", 99), ("sm_75", "b200", 227), ("sm_120", None, 99)],
+)  # fmt: skip
+def test_each_gpu_has_its_own_shared_memory(target, gpu, kib):
+    text = f""".version 8.8
+        .target {target}
+        .address_size 64
+        .visible .entry k() {{ ret; }}"""
+    options = {"gpu": gpu} if gpu else {}
+    redlab.check(redlab.load_ptx(text), 1, 1, (), shared_bytes=kib * KIB, **options).require_clean()
+    with pytest.raises(redlab.RedlabError, match="shared"):
+        redlab.check(redlab.load_ptx(text), 1, 1, (), shared_bytes=kib * KIB + 1, **options)
+
+
+@pytest.mark.parametrize("name", GPUS)
+def test_numba_and_cuda_run_on_every_gpu(name):
+    out = np.zeros(2)
+    redlab.check(fill, 1, 2, (out,), gpu=name).require_clean()
+    kernel = redlab.compile_cuda("__global__ void k(double *out) { *out = __CUDA_ARCH__; }")
+    redlab.check(kernel, 1, 1, (out,), gpu=name).require_clean()
+    assert out[0] == 10 * GPUS[name].architecture
+
+
+def test_mlir_is_retargeted_for_an_older_gpu(mlir_opt):
+    kernel = redlab.compile_mlir("""func.func @main(%out: memref<1xi32>) {
+        %one = arith.constant 1 : index
+        gpu.launch blocks(%a, %b, %c) in (%d = %one, %e = %one, %f = %one)
+                   threads(%x, %y, %z) in (%g = %one, %h = %one, %i = %one) {
+          %seven = arith.constant 7 : i32
+          memref.store %seven, %out[%x] : memref<1xi32>
+          gpu.terminator
+        }
+        return }""")
+    out = np.zeros(1, "i4")
+    assert (redlab.check(kernel, 1, 1, (out,), gpu="t4").verdict, out[0]) == ("clean", 7)
+
+
+def test_a_gpu_without_a_model_gets_no_estimate():
+    with pytest.raises(redlab.RedlabError, match="no estimate for the t4, only for a100"):
+        redlab.estimate(fill, 1, 2, (np.zeros(2),), gpu="t4")
 
 
 def test_numba_compiles_for_the_gpu():

@@ -1,7 +1,6 @@
 """A kernel's attributes, and its occupancy."""
 
 import math
-import re
 
 from redlab.hosts.native import launches
 from redlab.hosts.native.api.launch_calls import read_configuration
@@ -39,14 +38,13 @@ def _attributes(function: CudaFunction) -> list[int]:
     module = function.kernel.module
     entry = module.functions[function.kernel.entry]
     figures = launches.figures_of(function)
-    target = re.search(r"\d+", module.target)
     return [
         _most_threads(function),
         _static_shared(function),
         0,  # constant bytes, which belong to the module
         figures.get("frame_bytes", 0),
         figures.get("registers", 0),
-        int(target[0]) if target else 0,
+        function.kernel.target[0],
         sessions.current_gpu().architecture,
         0,
         launches.most_dynamic_shared(function),

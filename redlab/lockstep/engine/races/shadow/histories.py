@@ -5,6 +5,7 @@ The package's docstring says why each way of dropping a record is sound.
 
 from redlab.lockstep.engine.codes import (
     ALL_LANES,
+    COPIES,
     MAX_ACCESS_BYTES,
     SHARED,
     STRONG,
@@ -277,7 +278,8 @@ def remember(races: Detector, current: WordAccess, history: History) -> None:
             newest.lanes |= 1 << current.lane
         if has_bit(newest.lanes, current.lane):
             return
-    if newest.lanes:
+    # Others follow a copy through its sequence, and so need not follow what its first waiter did.
+    if newest.lanes and not (current.sequence and history.kind & COPIES):
         newest.lanes = unordered_with_block(races, warp, current.buffer, newest)
         if not history.kind & STRONG or _can_stand_for(races, current, newest):
             newest.lanes = unordered_with_lane(
