@@ -40,6 +40,8 @@ def announce_touches(function: Function, rows: Rows) -> dict[Register, Row]:
     factors = [r for product in products for r in registers_among(product.registers_of_a)]
     watched = sorted(_closure([*accumulators, *factors], origins), key=lambda r: r.number)
     own = {register: rows.new(register.name) for register in watched}
+    if products[0].is_serialized:
+        return own
     constants = _constants(operations)
     changing = {register: row for register, row in own.items() if register not in constants}
     for block in function.blocks:

@@ -34,6 +34,9 @@ class GroupProduct(MatrixProduct):
     of A if it has no descriptor.
     """
 
+    # Unoptimised code keeps its variables in memory, so ptxas makes each product wait for its end.
+    is_serialized: bool = False
+
     @property
     def registers_of_a(self) -> list[Operand]:
         return self.operands[FIRST_REGISTER + len(self.results) :]

@@ -105,6 +105,7 @@ class _Parser:
             while tokens.accept(","):
                 names.append(tokens.name())
             architectures = (name for name in names if name.startswith(("sm_", "compute_")))
+            self._module.is_debug = "debug" in names
             self._module.target = next(architectures, self._module.target)
         elif tokens.accept(".address_size"):
             if parse_integer(tokens) != 64:

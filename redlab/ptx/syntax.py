@@ -147,6 +147,7 @@ class Module:
     shadowed: list[Variable] = field(default_factory=list)  # by a linked module's of the same name
     version: tuple[int, int] | None = None
     target: str = ""  # as in "sm_90a"
+    is_debug: bool = False  # whether its target asks for code that is not optimised
     is_valid: bool = False  # whether NVIDIA's assembler is known to accept it
     # Once a device has loaded it: its number there, and the lasting address of each global variable
     number: int = 0
@@ -171,6 +172,7 @@ def link(modules: Sequence[Module]) -> Module:
     for module in reversed(modules):
         linked.version = module.version
         linked.target = module.target
+        linked.is_debug |= module.is_debug
         linked.functions.update(module.functions)
         linked.variables.update({n: v for n, v in module.variables.items() if not v.external})
     defined = (v for module in modules for v in module.variables.values() if not v.external)

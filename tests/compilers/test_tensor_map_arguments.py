@@ -16,7 +16,8 @@ __device__ void first_row(const CUtensorMap *map, float *out) {
   int corner[2] = {0, 1};
   cuda::ptx::mbarrier_init(&gate, 1);
   cuda::ptx::cp_async_bulk_tensor(cuda::ptx::space_cluster, cuda::ptx::space_global, box, map, corner, &gate);
-  cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta, cuda::ptx::space_shared, &gate, 16);
+  cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta, cuda::ptx::space_shared,
+                                       &gate, 16);
   while (!cuda::ptx::mbarrier_try_wait_parity(&gate, 0)) {}
   *out = box[0] + box[1] + box[2] + box[3];
 }

@@ -69,11 +69,11 @@ def double_tile(tiles):
     tiles.store([0, 0], tiles.load([0, 0]) * 2)
 
 
-def test_a_tensor_descriptor_is_a_pointer_on_an_a100():
+def test_a_tensor_descriptor_is_a_pointer_on_an_a100_and_a_map_on_an_h100():
     from triton.tools.tensor_descriptor import TensorDescriptor
 
     x = torch.ones(32, 32)
-    for gpu, verdict in (("a100", "clean"), ("h100", "incomplete")):
+    for gpu, value in (("a100", 2), ("h100", 4)):
         with redlab.checking(gpu=gpu) as reports:
             double_tile[(1,)](TensorDescriptor.from_tensor(x, [16, 32]))
-        assert (reports[0].verdict, x.sum()) == (verdict, 32 * 32 + 16 * 32)
+        assert (reports[0].verdict, x.sum()) == ("clean", 16 * 32 * (1 + value))

@@ -111,6 +111,21 @@ def test_a_hostile_schedule_reads_late():
     assert [check(body, seed=seed)[2].view("f4")[0] for seed in (None, 1)] == [16, 0]
 
 
+@pytest.mark.parametrize("seed", [None, 1])
+def test_a_debug_build_may_keep_the_accumulator_in_memory(seed):
+    spill = f"st.local.v4.u32 [own], {D};"
+    step = f"ld.local.v4.u32 {D}, [own]; {product()} {spill}"
+    body = f".local .align 16 .b8 own[16]; {PLACES} {spill} {READY} {FENCE} {step * 2} {COMMIT} {wait()}"
+    text = kernel_text(f"{body} ld.local.u32 %r8, [own]; {SHOW}")
+    args = np.zeros((2, 128), "f4")
+    assert redlab.check(load(text), 1, 128, tuple(args), seed=seed).kinds == ["race"]
+    debug = load(text.replace("sm_90", "sm_90a, debug"))
+    assert (redlab.check(debug, 1, 128, tuple(args), seed=seed).verdict, args[1, 0]) == (
+        "clean",
+        32,
+    )
+
+
 def multiplied(types, a, b, columns, scales="", start=0):
     """The engine's A B^T + `start`, for tiles without a swizzle whose rows have 32 bytes."""
     is_half = types.split(".")[1] == "f16"

@@ -30,7 +30,7 @@ def test_a_name_as_people_type_it(typed):
 
 @pytest.mark.parametrize("typed", ["v100", "", 90, ["a100"]])
 def test_an_unknown_gpu_lists_the_known_ones(typed):
-    with pytest.raises(RedlabError, match="unknown gpu .* h100, h100-pcie, gh200, a100"):
+    with pytest.raises(RedlabError, match="unknown gpu .* t4, a100, .* rtx5090"):
         check(SM_80, gpu=typed)
 
 
@@ -80,7 +80,8 @@ def test_a_gpu_refuses_ptx_that_it_cannot_run(target, able):
 
 @pytest.mark.parametrize(
     ("target", "gpu", "kib"),
-    [("sm_75", "T4", 64), ("sm_75", "RTX 3090", 99), ("sm_75", "rtx_5090", 99), ("sm_75", "b200", 227), ("sm_120", None, 99)],
+    [("sm_75", "T4", 64), ("sm_75", "RTX 3090", 99), ("sm_75", "rtx_5090", 99),
+     ("sm_75", "b200", 227), ("sm_120", None, 99)],
 )  # fmt: skip
 def test_each_gpu_has_its_own_shared_memory(target, gpu, kib):
     text = f""".version 8.8

@@ -15,6 +15,7 @@ from redlab.compilers.nvidia import binary_tools
 from redlab.model.gpus import can_run
 
 FATBIN_MAGIC = b"\x50\xed\x55\xba"
+_FIRST_CHECKED = 90  # for an older target, nvcc embeds PTX that the assembler has not seen
 ELF_MAGIC = b"\x7fELF"
 REBUILD = "build it again with redlab-nvcc in place of nvcc, or give `redlab run` its source"
 
@@ -29,7 +30,7 @@ class Code(NamedTuple):
     max_registers: int | None = None
     source_name: str = ""  # of what NVRTC compiled, which is in no file
     source: str = ""
-    is_compiled: bool = True  # if not, nothing has checked that it is valid
+    is_checked: bool = True  # if not, nothing has checked that it is valid
 
 
 _known: dict[str, Code] = {}
@@ -65,7 +66,7 @@ def code_in(image: bytes, architecture: int) -> list[Code]:
     if image.startswith(ELF_MAGIC):
         return _in_cubin(image)
     texts = image.decode(errors="replace").split(SEPARATOR)
-    return [Code(text, is_compiled=False) for text in texts]
+    return [Code(text, is_checked=False) for text in texts]
 
 
 def holds_ptx(path: Path) -> bool:
@@ -98,7 +99,10 @@ def _in_fatbin(image: bytes, architecture: int) -> list[Code]:
             and start
         ):
             limit = re.search(r"maxrregcount[= ](\d+)", about)
-            code = Code(start.lstrip() + text, int(limit[1]) if limit else None)
+            is_checked = int(target[1]) >= _FIRST_CHECKED
+            code = Code(
+                start.lstrip() + text, int(limit[1]) if limit else None, is_checked=is_checked
+            )
             choices.append(((int(target[1]), target[2]), code))
     choices.sort(key=lambda choice: choice[0])
     fitting = [choice for choice in choices if can_run(architecture, *choice[0])]

@@ -77,7 +77,9 @@ def build_mlir(source: SourceText, flags: Flags, architecture: int, folder: Path
 
 def _lower(source: SourceText, passes: Sequence[str], architecture: int, tool: str) -> str:
     text = source.text
-    target = f"chip=sm_{architecture}{'a' * ('sm_90a' in text)} features=+ptx80"
+    is_specific = architecture >= 90 and re.search(r"sm_90a|wgmma|nvgpu\.warpgroup|setmaxreg", text)
+    version = 87 if architecture > 90 else 80  # of PTX, which must know the target
+    target = f"chip=sm_{architecture}{'a' if is_specific else ''} features=+ptx{version}"
     if libdevice := mlir.find_libdevice():
         target += f" l={libdevice}"
     try:

@@ -121,7 +121,7 @@ class Registry:
             )
         codes = list(map(self._process.with_source_lines, codes))
         sources = tuple(SourceText(_name_of(code), code.ptx) for code in codes)
-        if not all(code.is_compiled for code in codes):
+        if not all(code.is_checked for code in codes):
             if refusal := check_syntax(sources, sessions.current_gpu()).refusal:
                 raise CallRefusal(Status.INVALID_PTX, refusal.partition("\n")[0])
         limit = min(filter(None, (code.max_registers for code in codes)), default=None)

@@ -3,6 +3,7 @@
 import dataclasses
 
 from redlab.ir import operations as ops
+from redlab.ir.warpgroup_operations import GroupProduct
 from redlab.lockstep.lower import (
     arithmetic,
     async_instructions,
@@ -51,7 +52,16 @@ _VARIANTS = {
 }
 
 # These operations do their instruction's real work, though operations that pass results may follow them.
-_PRINCIPAL = (ops.Call, ops.Barrier, ops.GridBarrier, ops.Print, ops.Malloc, ops.Free, ops.Trap)
+_PRINCIPAL = (
+    GroupProduct,
+    ops.Call,
+    ops.Barrier,
+    ops.GridBarrier,
+    ops.Print,
+    ops.Malloc,
+    ops.Free,
+    ops.Trap,
+)
 
 
 def translate_function(e: Emitter, earlier: int) -> int:

@@ -6,7 +6,13 @@ import re
 from redlab.ir.layout import Space
 from redlab.ir.matrix_operations import ProductForm
 from redlab.ir.operands import B32, ZERO
-from redlab.ir.warpgroup_operations import GroupAction, GroupControl, GroupProduct, TileOperand
+from redlab.ir.warpgroup_operations import (
+    GroupAction,
+    GroupControl,
+    GroupProduct,
+    TileOperand,
+    TouchRegisters,
+)
 from redlab.lockstep.engine.machine.warpgroup_state import UNIT_BYTES
 from redlab.lockstep.lower import fragments
 from redlab.lockstep.lower.emitter import Emitter, Translators, Value
@@ -119,4 +125,6 @@ def _multiply(e: Emitter) -> None:
     if has_tile_of_a:
         _emit_tile(e, _ROWS, are_transposed[-2])
     _emit_tile(e, columns, are_transposed[-1])
-    emit_for_warp(e, GroupProduct, d, operands, form)
+    emit_for_warp(e, GroupProduct, d, operands, form, e.layout.module.is_debug)
+    if e.layout.module.is_debug:
+        e.emit(TouchRegisters(e.source, copies_accumulator=True))

@@ -243,8 +243,18 @@ def test_a_python_script_takes_no_options_for_a_compiler(tmp_path, capfd):
 def test_one_target_takes_the_place_of_a_builds_own(given, target):
     words = [*given.split(), "-Xptxas", "-arch", "x.cu"]
     command = nvcc_command(toolkit.require_toolkit(), words, 90)
-    assert [word for word in command if "_" in word and word.startswith("-")] == [f"-arch={target}"]
+    wanted = f"-gencode=arch={target},code={target}" if target[-1] == "a" else f"-arch={target}"
+    assert [word for word in command if "_" in word and word.startswith("-")] == [wanted]
     assert command[-3:] == ["-Xptxas", "-arch", "x.cu"] and "-dlto" not in command
+
+
+def test_wgmma_picks_its_own_target_and_is_refused_on_an_older_gpu(tmp_path, capfd):
+    source = tmp_path / "fence.cu"
+    source.write_text("""__global__ void k() { asm volatile("wgmma.fence.sync.aligned;"); }
+        int main() { k<<<1, 128>>>(); }""")
+    assert in_process(capfd, str(source))[0] == 0
+    status, _, errors = in_process(capfd, "--gpu", "rtx4090", str(source))
+    assert status == 1 and "not supported on .target 'sm_89'" in errors
 
 
 def test_the_wrapper_refuses_an_unknown_gpu():

@@ -28,7 +28,7 @@ def test_map_clauses_are_executed_and_checked(name, offloading):
     require_as_marked("openmp/maps.c", name)
 
 
-@pytest.mark.parametrize("gpu", ["h100", "a100"])
+@pytest.mark.parametrize("gpu", ["h100", "t4"])
 def test_a_fortran_program_uses_a_module_from_another_file(gpu, offloading):
     ran = run("openmp/areas.f90", str(PROGRAMS / "openmp/shapes.f90"), gpu=gpu)
     ran.require_clean()
@@ -71,6 +71,13 @@ def test_an_mlir_program_prints_what_mlir_runner_would(mlir_opt):
     ran = run("mlir/copies.mlir")
     ran.require_clean()
     assert ran.output == "thread 0\n( 1, 2, 4, 8 )\n"
+
+
+@pytest.mark.parametrize("gpu", ["h100", "rtx5090"])
+def test_an_mlir_program_makes_a_tensor_map(gpu, mlir_opt):
+    ran = run("mlir/tensor_map.mlir", gpu=gpu)
+    ran.require_clean()
+    assert ran.output.split() == ["5", "0"]
 
 
 def test_an_mlir_programs_streams_race_at_its_own_lines(mlir_opt):

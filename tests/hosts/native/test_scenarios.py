@@ -26,6 +26,11 @@ def test_driver(name):
     require_as_marked("driver.cu", name)
 
 
+@each_scenario("tensor_maps.cu")
+def test_tensor_maps(name):
+    require_as_marked("tensor_maps.cu", name)
+
+
 @each_scenario("thrust.cu")
 def test_thrust(name):
     require_as_marked("thrust.cu", name)
