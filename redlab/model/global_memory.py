@@ -79,6 +79,8 @@ class Allocation:
     has_lazy_record: bool = False
     # Where its undefined bytes are from, if an operator has brought them from another allocation
     source: "UnwrittenSource | None" = None
+    # By address: the first tensor map that a kernel has used there without acquiring it
+    unfenced_maps: dict[int, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.host_address = self.host_address or address_of(self.data)

@@ -11,6 +11,7 @@ from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.checks import exemptions
 from redlab.lockstep.engine.checks.convergence import BARRIER_AFTER_EXIT, BARRIERS_DIFFER
 from redlab.lockstep.engine.checks.definedness import UNDEFINED_USE
+from redlab.lockstep.engine.machine.faults import NOT_EXEMPT
 from redlab.lockstep.engine.machine.state import Fault
 from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
 from redlab.lockstep.engine.races.search import RACE
@@ -21,6 +22,7 @@ from redlab.lockstep.explain.control_faults import exhaustion
 from redlab.lockstep.explain.explainers import explain
 from redlab.lockstep.explain.race_advice import missing_synchronization
 from redlab.lockstep.explain.run_view import RunView
+from redlab.lockstep.explain.tensor_map_faults import has_host_changed
 
 _MOST_SITES = 4
 _ACTIVE_LANES = TALLY_NAMES.index("active_lanes")
@@ -79,6 +81,8 @@ def _by_source_line(view: RunView) -> Iterable[Fault]:
     for fault in view.run.faults:
         if fault.exemption == exemptions.CAS_SEED:
             fault.exemption = _settle_seed(view, fault)
+        elif fault.exemption == exemptions.HOST_TENSOR_MAP and has_host_changed(view, fault):
+            fault.exemption = NOT_EXEMPT
         lines = view.listing.line_of(fault.pc), view.listing.line_of(fault.other_pc)
         birth = (fault.origin >> codes.BIRTH_SHIFT) & codes.BIRTH_MASK
         is_apart = conflicts.isdisjoint((fault.pc, fault.other_pc))

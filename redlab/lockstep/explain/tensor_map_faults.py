@@ -92,6 +92,16 @@ def _store_before_tensor(view: RunView, fault: Fault) -> Finding:
     return _about_map(view, fault, "out-of-bounds", "is given a negative coordinate", advice)
 
 
+def has_host_changed(view: RunView, fault: Fault) -> bool:
+    """Whether an earlier launch used another map at this address, which a GPU may have cached."""
+    memory = view.run.memory
+    area = memory.areas[fault.region]
+    if area.content is None or area.buffer not in memory.owners:
+        return False
+    content = area.content[fault.address - area.start :][:MAP_BYTES].tobytes()
+    return memory.owners[area.buffer].unfenced_maps.setdefault(fault.address, content) != content
+
+
 @explains(map_fences.MAP_NOT_FENCED)
 def _not_fenced(view: RunView, fault: Fault) -> Finding:
     writes = [view.site(fault.other_pc, -1, "it is written here")] * (fault.other_pc != fault.pc)

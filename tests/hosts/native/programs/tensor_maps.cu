@@ -6,7 +6,7 @@
 __device__ unsigned address(const void *shared) { return __cvta_generic_to_shared(shared); }
 
 // Copies the box of 2 by 8 at row 1, column 4.
-__global__ void fetch(const __grid_constant__ CUtensorMap map, int *out) {
+__device__ void fetch_box(const CUtensorMap &map, int *out) {
   __shared__ alignas(128) int box[16];
   __shared__ unsigned long long gate;
   asm volatile("mbarrier.init.shared.b64 [%0], 1; mbarrier.arrive.expect_tx.shared.b64 _, [%0], 64;\n"
@@ -14,6 +14,13 @@ __global__ void fetch(const __grid_constant__ CUtensorMap map, int *out) {
                "{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], 0; @!done bra again; }"
                ::"r"(address(&gate)), "r"(address(box)), "l"(&map) : "memory");
   for (int i = 0; i < 16; i++) out[i] = box[i];
+}
+
+__global__ void fetch(const __grid_constant__ CUtensorMap map, int *out) { fetch_box(map, out); }
+
+__global__ void fetch_from(const CUtensorMap *map, int *out, bool acquires) {
+  if (acquires) asm volatile("fence.proxy.tensormap::generic.acquire.sys [%0], 128;" ::"l"(map) : "memory");
+  fetch_box(*map, out);
 }
 
 struct Request {
@@ -64,6 +71,23 @@ CASE(bad_maps_are_refused) {
   CHECK(cuTensorMapEncodeTiled((CUtensorMap *)((char *)maps + 8), ARGUMENTS(r)));  // warning bad-call: multiple of 64
   OK(cuTensorMapEncodeTiled(maps, ARGUMENTS(r)));
   CHECK(cuTensorMapReplaceAddress(maps, (char *)r.tensor + 8));  // warning bad-call: starts 8 bytes past
+}
+
+void upload(CUtensorMap *target) {
+  Request r;
+  CUtensorMap map;
+  OK(cuTensorMapEncodeTiled(&map, ARGUMENTS(r)));
+  OK(cudaMemcpy(target, &map, sizeof map, cudaMemcpyDefault));
+}
+
+CASE(a_map_that_the_host_replaces_needs_its_fence) {
+  CUtensorMap *map = (CUtensorMap *)zeros();
+  upload(map);
+  for (int again = 0; again < 2; again++) fetch_from<<<1, 1>>>(map, zeros(), false);
+  upload(map);
+  fetch_from<<<1, 1>>>(map, zeros(), true);
+  fetch_from<<<1, 1>>>(map, zeros(), false);  // error race: may be stale
+  OK(cudaDeviceSynchronize());
 }
 
 CASE(a_map_of_freed_memory) {
