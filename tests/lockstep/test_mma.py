@@ -142,6 +142,27 @@ def test_a_product_overflows_and_rounds_as_its_modifiers_say(form, counts, value
     np.testing.assert_array_equal(got, np.full_like(got, wanted))
 
 
+@pytest.mark.parametrize(
+    ("kind", "shape"),
+    [("f16", "m16n8k8"), ("bf16", "m16n8k8")]
+    + [(kind, "m16n8k32.kind::f8f6f4") for kind in ("e4m3", "e5m2", "e3m2", "e2m1")],
+)
+def test_each_exponent_of_a_narrow_float_keeps_its_value(kind, shape):
+    bits = ml_dtypes.finfo(DTYPES[kind]).bits
+    patterns = np.arange(1 << bits, dtype="u2" if bits == 16 else "u1")
+    if bits == 16:
+        patterns = patterns[np.isin(patterns % 128, (0, 127))]
+    depth = 8 if bits == 16 else 32
+    # The first element of lane 4g is A[g, 0], and that of lane 0 is B[0, 0]. All others are zero.
+    b = np.zeros((32, depth // 4))
+    b[0, 0] = 1
+    for values in patterns.view(DTYPES[kind]).reshape(-1, 8):
+        a = np.zeros((32, depth // 2), DTYPES[kind])
+        a[::4, 0] = values
+        got = multiply(f"{shape}.row.col.f32.{kind}.{kind}.f32", a, b, np.zeros((32, 4)))
+        np.testing.assert_array_equal(got[::4, 0], values.astype("f4"))
+
+
 def test_movmatrix_transposes():
     matrix = np.arange(64, dtype="u2").reshape(8, 8)
     got = execute(

@@ -1,12 +1,10 @@
-"""Write a kernel's IR as the engine's arrays. No other part of the lowering knows their layout."""
+"""Write a kernel's IR as the engine's arrays. Only the `encode` modules know their layout."""
 
 import array
 import ctypes
-import dataclasses
 import functools
-import operator
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -16,13 +14,23 @@ from numpy.typing import NDArray
 from redlab.ir import async_operations
 from redlab.ir import operations as ops
 from redlab.ir.functions import BasicBlock, Function, IrKernel
-from redlab.ir.layout import Space
 from redlab.ir.matrix_operations import MatrixAddresses, MatrixOperation
 from redlab.ir.operands import B32, B64, SINK, ZERO, Operand, Type, as_int64
 from redlab.ir.warpgroup_operations import GroupControl, GroupProduct, TileOperand, TouchRegisters
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.structs import ctype
 from redlab.lockstep.engine.machine import program as structs
+from redlab.lockstep.lower.encode_accesses import (
+    LOAD_FORM,
+    STORE_FORM,
+    access_fields,
+    fence_order,
+    flag_if,
+    is_too_wide,
+    load_fields,
+    order_bits,
+    scope_flag,
+)
 from redlab.lockstep.lower.encode_matrices import matrix_fields
 from redlab.lockstep.lower.lookup import look_up
 from redlab.model.arrays import address_of
@@ -197,24 +205,24 @@ class _Encoder:
                 return self._load_or_store(op)
             case ops.CopyLocal():
                 return self._copy_local(op)
-            case ops.MemoryOperation() if _is_too_wide(op):
+            case ops.MemoryOperation() if is_too_wide(op):
                 return emit(codes.UNSUPPORTED)
             case ops.Atomic():
                 return self._atomic(op)
             case ops.Fence():
                 return emit(
-                    codes.FENCE, access_order=_fence_order(op), access_flags=_scope(op.scope)
+                    codes.FENCE, access_order=fence_order(op), access_flags=scope_flag(op.scope)
                 )
             case async_operations.MbarrierOperation():
                 return self._mbarrier(op)
             case async_operations.CopyOperand():
                 return self._copy_end(op)
             case async_operations.AcquireMap():
-                return emit(codes.ACQUIRE_MAP, **_access(op, _scope(op.scope)))
+                return emit(codes.ACQUIRE_MAP, **access_fields(op, scope_flag(op.scope)))
             case TileOperand():
                 tile = {"tile_rows": op.rows, "tile_is_transposed": int(op.is_transposed)}
                 tile["access_proxy"] = codes.ASYNC_PROXY
-                return emit(codes.COPY_OPERANDS, **tile, **_access(op, 0))
+                return emit(codes.COPY_OPERANDS, **tile, **access_fields(op, 0))
             case TouchRegisters():
                 return self._touches(op)
             case async_operations.CommitCopies():
@@ -223,7 +231,7 @@ class _Encoder:
                 wait = {"group_pending": op.pending, "group_only_reads": int(op.only_reads)}
                 return emit(codes.WAIT_GROUP, group_kind=_KINDS[op.kind], **wait)
             case async_operations.ClusterArrive():
-                order = _order(op.order)
+                order = order_bits(op.order)
                 return emit(
                     codes.CLUSTER_ARRIVE, access_order=order, access_flags=codes.CLUSTER_SCOPE
                 )
@@ -335,9 +343,9 @@ class _Encoder:
 
     def _load_or_store(self, op: ops.Load | ops.Store) -> _Words:
         """A load's or a store's words. Most depend only on its form, and are worked out once."""
-        fields = _LOAD_FORM(op) if isinstance(op, ops.Load) else _STORE_FORM(op)
+        fields = LOAD_FORM(op) if isinstance(op, ops.Load) else STORE_FORM(op)
         if (form := self._forms.get(fields)) is None:
-            if _is_too_wide(op):
+            if is_too_wide(op):
                 return self._words(codes.UNSUPPORTED)
             form = _access_words(op)
             self._forms[fields] = form
@@ -364,7 +372,7 @@ class _Encoder:
         return words
 
     def _atomic(self, atomic: ops.Atomic) -> _Words:
-        order = _flag(codes.READS, atomic.is_read) | _flag(codes.DECIDES, atomic.decides)
+        order = flag_if(codes.READS, atomic.is_read) | flag_if(codes.DECIDES, atomic.decides)
         return self._words(
             codes.ATOMIC,
             atomic.operands_in(atomic.SOURCES),
@@ -378,16 +386,16 @@ class _Encoder:
             access_is_global_only=int(atomic.is_global_only),
             combines=self._add_combiner(atomic.global_arithmetic),
             combines_in_shared=self._add_combiner(atomic.shared_arithmetic),
-            **_access(atomic, codes.WRITES | codes.UPDATES, order),
+            **access_fields(atomic, codes.WRITES | codes.UPDATES, order),
         )
 
     def _mbarrier(self, op: async_operations.MbarrierOperation) -> _Words:
         """An mbarrier operation's words. It counts as a plain access, so that it races with init."""
         action = async_operations.MbarrierAction
-        flags = _flag(codes.WRITES, op.is_write) | _scope(op.scope)
-        flags |= _flag(codes.STARTS_MBARRIER, op.action is action.INITIALIZE)
-        order = _order(op.order) | _flag(codes.DECIDES, op.decides)
-        fields = _access(op, 0) | {"access_flags": flags, "access_order": order}
+        flags = flag_if(codes.WRITES, op.is_write) | scope_flag(op.scope)
+        flags |= flag_if(codes.STARTS_MBARRIER, op.action is action.INITIALIZE)
+        order = order_bits(op.order) | flag_if(codes.DECIDES, op.decides)
+        fields = access_fields(op, 0) | {"access_flags": flags, "access_order": order}
         if op.action not in (action.ARRIVE, action.TRANSACT, action.TRACK):
             fields["access_reaches_cluster"] = 0
         fields |= {"signal_action": _KINDS[op.action], "signal_drops": int(op.drops)}
@@ -403,12 +411,12 @@ class _Encoder:
         if isinstance(op, async_operations.MapOperand):
             proxy = codes.MAP_PROXY
         if not isinstance(op, async_operations.CopyTarget):
-            fields = _access(op, codes.COPIES)
+            fields = access_fields(op, codes.COPIES)
             return self._words(
                 codes.COPY_OPERANDS, [op.size], (), B32, access_proxy=proxy, **fields
             )
-        flags = codes.COPIES | codes.WRITES | _flag(codes.UPDATES, op.is_reduction)
-        fields = _access(op, flags) | {"access_proxy": proxy, "group_kind": _KINDS[op.kind]}
+        flags = codes.COPIES | codes.WRITES | flag_if(codes.UPDATES, op.is_reduction)
+        fields = access_fields(op, flags) | {"access_proxy": proxy, "group_kind": _KINDS[op.kind]}
         fields["group_is_multicast"] = int(op.multicast is not None)
         fields["group_dimensions"] = op.dimensions
         if op.is_reduction:
@@ -504,94 +512,10 @@ def _mark_plain_arithmetic(code: NDArray[np.int64]) -> None:
     )
 
 
-def _flag(flag: int, is_set: bool) -> int:
-    return flag if is_set else 0
-
-
-def _order(order: ops.Order) -> int:
-    return (
-        _flag(codes.ACQUIRES, order.acquires)
-        | _flag(codes.RELEASES, order.releases)
-        | _flag(codes.SEQUENTIAL, order is ops.Order.SEQUENTIAL)
-    )
-
-
-def _scope(scope: ops.Scope) -> int:
-    """The flag of a scope. There is one device, so the system's scope is the same as the device's."""
-    narrow = {ops.Scope.BLOCK: codes.BLOCK_SCOPE, ops.Scope.CLUSTER: codes.CLUSTER_SCOPE}
-    return narrow.get(scope, 0)
-
-
-def _fence_order(fence: ops.Fence) -> int:
-    in_part = _flag(codes.RELEASES_INITS, fence.only_inits)
-    in_part |= _flag(codes.RELEASES_MAPS, fence.releases_maps)
-    in_part |= _flag(codes.SHARED_PROXY_FENCE, Space.SHARED in fence.proxy_spaces)
-    in_part |= _flag(codes.GLOBAL_PROXY_FENCE, Space.GLOBAL in fence.proxy_spaces)
-    return in_part or _order(fence.order) | _flag(codes.RESTRICTED, fence.is_restricted)
-
-
-def _size_class(size: int) -> int:
-    return (size.bit_length() - 1) << codes.SIZE_SHIFT
-
-
-def _access(op: ops.MemoryOperation, flags: int, order: int = 0) -> dict[str, int]:
-    if op.order.is_strong:
-        scalar_size = op.width if op.is_one_scalar else op.type.scalar_size
-        flags |= codes.STRONG | _scope(op.scope) | _size_class(scalar_size)
-        flags |= _flag(codes.VOLATILE, op.order is ops.Order.VOLATILE)
-        order |= _order(op.order)
-    return {
-        "address_row": op.base.number,
-        "address_mask": as_int64((1 << op.address_bits) - 1),
-        "access_space": int(op.space),
-        "access_displacement": op.offset,
-        "access_size": op.type.size,
-        "access_count": op.count,
-        "access_used": op.used_bytes,
-        "access_align": op.align,
-        "access_flags": flags,
-        "access_order": order,
-        "access_reaches_cluster": int(op.is_in_cluster or op.space == Space.GENERIC),
-    }
-
-
-def _is_too_wide(op: ops.MemoryOperation) -> bool:
-    return op.count > codes.MAX_ELEMENTS or op.width > codes.MAX_ACCESS_BYTES
-
-
-def _form_of(
-    kind: type[ops.MemoryOperation], *varying: str
-) -> Callable[[ops.MemoryOperation], object]:
-    """A function that gives the form of an access: all its fields but the `varying` ones.
-
-    Fields are left out by name, so that one which is added later cannot be forgotten.
-    """
-    left_out = {*varying, "base", "offset", *(f.name for f in dataclasses.fields(ops.Operation))}
-    names = [field.name for field in dataclasses.fields(kind) if field.name not in left_out]
-    return operator.attrgetter(*names, "type.name", "count", "used_bytes")
-
-
-_STORE_FORM = _form_of(ops.Store, "type", "values")
-_LOAD_FORM = _form_of(ops.Load, "type", "results", "used_if")
-
-
 def _access_words(op: ops.Load | ops.Store) -> _Words:
     if isinstance(op, ops.Store):
-        return _blank(codes.STORE, _access(op, codes.WRITES))
-    flags = _flag(codes.UNUSED, op.is_unused) | _flag(codes.POLLS, op.is_poll)
-    flags |= _flag(codes.POLLS_OTHER_BLOCKS, op.polls_other_blocks)
-    flags |= _flag(codes.TESTS_BEFORE_SET, op.is_test_before_set)
-    flags |= _flag(codes.TRUSTS, op.is_trusted)
-    flags |= _flag(codes.SEEDS | _size_class(op.type.size), op.is_seed)
-    order = _flag(codes.READS, op.order.is_strong) | _flag(codes.DECIDES, op.decides)
-    fields = {
-        "is_uniform": int(op.is_uniform),
-        "access_proxy": codes.READ_ONLY_PROXY if op.is_noncoherent else codes.GENERIC_PROXY,
-        "access_used_if": codes.NO_ROW,
-        "access_unused_when": int(op.is_used_if_negated),
-        "access_is_used_by_warp": int(op.is_used_by_warp),
-    }
-    return _blank(codes.LOAD, fields | _access(op, flags, order))
+        return _blank(codes.STORE, access_fields(op, codes.WRITES))
+    return _blank(codes.LOAD, load_fields(op))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -26,7 +26,6 @@ from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.registers import get_row, require_defined, row, set_row
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Warp, Worker
-from redlab.lockstep.engine.machine.warpgroups.meetings import join_warpgroup
 
 LANES_GONE = cause("matrix lacks lanes")
 LANES_ELSEWHERE = cause("matrix lanes elsewhere")
@@ -143,10 +142,11 @@ def _is_whole_warp(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
 
 
 @compiled
-def complete_matrix(worker: Worker, warp: Warp, pc: int, group: int) -> None:
+def complete_matrix(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
+    """Run a warp's part of a matrix operation. Returns whether it must now join its warpgroup."""
     if not _is_whole_warp(worker, warp, pc, group):
         abort(worker.launch, warp, group)
-        return
+        return False
     ins = worker.program.code[pc]
     kind = ins.collective.kind
     if kind == codes.MATRIX_PRODUCT:
@@ -162,6 +162,6 @@ def complete_matrix(worker: Worker, warp: Warp, pc: int, group: int) -> None:
     events.collective_completes(worker, warp, pc, group)
     warp.at_collective = 0
     if kind >= codes.GROUP_PRODUCT:
-        join_warpgroup(worker, warp, pc)
-    else:
-        fill(warp.pcs, ins.next, ALL_LANES)
+        return True
+    fill(warp.pcs, ins.next, ALL_LANES)
+    return False

@@ -27,6 +27,7 @@ from redlab.lockstep.engine.machine.registers import (
     undefined_bits,
 )
 from redlab.lockstep.engine.machine.state import Warp, Worker
+from redlab.lockstep.engine.machine.warpgroups.meetings import join_warpgroup
 
 MASK_OMITS_CALLER = cause("mask omits caller")
 MASK_DEADLOCK = cause("mask deadlock")
@@ -236,7 +237,8 @@ def _complete(worker: Worker, warp: Warp, group: int) -> None:
     kind = worker.program.code[first_pc].collective.kind
     result.undefined = 0
     if kind >= codes.MATRIX_MEETING:
-        complete_matrix(worker, warp, first_pc, group)
+        if complete_matrix(worker, warp, first_pc, group):
+            join_warpgroup(worker, warp, first_pc)
         return
     if kind != codes.WARP_BARRIER and not _exchange_at_once(worker, warp, first_pc, group):
         _gather(worker, warp, group)
