@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+import uuid
 
 import numpy as np
 import pytest
 from numba import cuda
 
 import redlab
+from redlab.compilers.programs import images
 from tests.hosts.pytorch.finding_lines import findings, summary
 
 cupy = pytest.importorskip("cupy")
@@ -72,6 +74,20 @@ def test_a_raw_kernels_finding_names_its_line_in_python(backend, reports):
     cupy.RawKernel(SOURCE, "reverse", backend=backend)((1,), (64,), (x,))
     sites = [site for finding in findings(reports) for site in finding.sites]
     assert any(site.file == __file__ and site.source.endswith("may be early") for site in sites)
+
+
+def test_a_cached_kernel_brings_its_source_with_it(reports, monkeypatch):
+    cupy.RawKernel(SOURCE, "reverse").compile()
+    cupy.clear_memo()
+    x = cupy.asarray(HOST[0])
+    salt = uuid.uuid4()
+    with monkeypatch.context() as patch:
+        # As if every note of an image's source had been evicted
+        patch.setattr(images, "_key", lambda image: f"{salt}{hash(image)}")
+        patch.setattr(cupy.cuda.compiler, "_compile_using_nvrtc_no_warning", pytest.fail)
+        cupy.RawKernel(SOURCE, "reverse")((1,), (64,), (x,))
+    sites = [site for finding in findings(reports) for site in finding.sites]
+    assert any(site.source.endswith("may be early") for site in sites)
 
 
 def test_a_raw_module_is_held_to_the_bounds_of_an_array(reports):

@@ -14,7 +14,6 @@ from cupy.cuda import compiler
 from cupy_backends.cuda import _softlink, libs
 from cupy_backends.cuda.api import runtime
 
-from redlab._support.cache_folders import writable_cache_folder
 from redlab._support.once import once
 from redlab._support.patching import SharedPatches
 from redlab.compilers.programs import images
@@ -24,6 +23,7 @@ from redlab.errors import RedlabError
 from redlab.hosts import driver_bindings
 from redlab.hosts.caching_allocator import CachingAllocator
 from redlab.hosts.cupy import numpy_libraries
+from redlab.hosts.cupy.kernel_cache import CupyKernelCache
 from redlab.hosts.native import detours
 from redlab.hosts.native.own_process import load_stand_in, own_context
 from redlab.hosts.native.refused_calls import lack
@@ -38,6 +38,7 @@ def _out_of_memory(size: int, total: int) -> Exception:
 
 
 _ALLOCATOR = CachingAllocator(_out_of_memory)
+_KERNEL_CACHE = CupyKernelCache()
 _compiled_for: list[Gpu] = []
 
 
@@ -115,15 +116,16 @@ def _keeping_source(compile: Callable[..., Any], has_mapping: bool) -> Callable[
             keywords |= {"code_type": "ptx", "separate_compilation": False}
         result = compile(source, (*options, "-lineinfo"), arch, name, *args, **keywords)
         ptx = (result[0] if has_mapping else result).rstrip(b"\0")
+        _KERNEL_CACHE.latest = None
         if b"\0" not in ptx:  # else it is for link-time optimization
-            images.remember(ptx, images.Code(ptx.decode(errors="replace"), None, name, source))
+            _KERNEL_CACHE.latest = images.Code(ptx.decode(errors="replace"), None, name, source)
+            images.remember(ptx, _KERNEL_CACHE.latest)
         return result
 
     return run
 
 
 def _replacements() -> list[tuple[Any, str, Any]]:
-    cache = writable_cache_folder("cupy")
     nvrtc = _keeping_source(compiler._compile_using_nvrtc_no_warning, has_mapping=True)
     nvcc = _keeping_source(compiler.compile_using_nvcc, has_mapping=False)
     return [
@@ -131,7 +133,7 @@ def _replacements() -> list[tuple[Any, str, Any]]:
         (compiler, "_get_arch", lambda: str(sessions.current_gpu().architecture)),
         (compiler, "_compile_using_nvrtc_no_warning", nvrtc),
         (compiler, "compile_using_nvcc", nvcc),
-        (compiler, "_kernel_cache_backend", compiler._DiskKernelCacheBackend(cache and str(cache))),
+        (compiler, "_kernel_cache_backend", _KERNEL_CACHE),
         (cupy._environment, "_nvcc_path", str(require_toolkit().nvcc)),
         (cupy.cuda, "_available", True),
         (cupy.random._generator, "_random_states", {}),
