@@ -12,7 +12,7 @@ from redlab.errors import PtxError
 
 MAX_SPACE_BYTES = 512 << 10  # of static local, shared, constant or parameter memory
 MAX_SMALL_REGIONS = 2047
-_DESCRIBED_BYTES = 1 << 18
+DESCRIBED_BYTES = 1 << 18  # what the address in a matrix descriptor spans
 # Each global range is 2**GLOBAL_SHIFT bytes long.
 GLOBAL_START = 1 << 48
 GLOBAL_SHIFT = 40
@@ -140,4 +140,4 @@ class AddressSpace(Generic[Declaration]):
         for index, extent in enumerate(self.small[1:], start=1):
             # The offset's low bits keep the variable's alignment and its shared-memory banks. They
             # are also all that a matrix descriptor holds.
-            extent.address = (index << self.shift) + quarter + (extent.offset % _DESCRIBED_BYTES)
+            extent.address = (index << self.shift) + quarter + (extent.offset % DESCRIBED_BYTES)

@@ -8,8 +8,8 @@ from redlab.ir.liveness import assign_rows
 from redlab.ir.operands import FixedRow, Rows
 from redlab.ir.operations import Latch, Load, Operation
 from redlab.ir.polls import mark_polls
-from redlab.ir.product_registers import announce_touches
 from redlab.ir.provenance import written_roots
+from redlab.ir.register_touches import announce_touches
 from redlab.ir.replicas import mark_replicated_loads
 from redlab.ir.seeds import mark_seeds
 from redlab.ir.usage import mark_partly_used_loads

@@ -28,7 +28,7 @@ SWIZZLE_SPANS = (0, 32, 64, 128)  # in bytes
 _FIRST_FLOAT = ELEMENTS.index("f16")
 _MOST_BOX = 256
 _MOST_STEP = 8
-# As `TensorMap` in lockstep/engine/machine/tensor_maps.py
+# As `StoredMap` in lockstep/engine/machine/map_layout.py
 _BYTES = struct.Struct("<QBBxBBBBx5Q8B4x5I5Q")
 
 

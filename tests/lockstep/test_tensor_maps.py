@@ -9,7 +9,7 @@ import pytest
 
 import redlab
 from redlab.lockstep.engine.dialect.structs import ctype
-from redlab.lockstep.engine.machine import tensor_maps as in_engine
+from redlab.lockstep.engine.machine import map_layout as in_engine
 from redlab.model import tensor_maps as on_host
 from redlab.model.tensor_maps import TensorLayout
 from tests.support import found, load
@@ -240,7 +240,7 @@ def test_stray_bytes_are_no_map():
 
 def test_the_host_and_the_engine_agree_on_the_bytes_and_on_the_rules():
     assert on_host.ELEMENTS == in_engine.ELEMENTS
-    assert ctypes.sizeof(ctype(in_engine.TensorMap)) == on_host.MAP_BYTES
+    assert ctypes.sizeof(ctype(in_engine.StoredMap)) == on_host.MAP_BYTES
     verdicts = set()
     for address, element, size, stride, box, step, swizzle, fill in itertools.product(
         (256, 264), (1, 7, 9), (0, 5, 2**32, 2**32 + 1), (0, 24, 2**40), (0, 2, 16, 257), (1, 9), (0, 1), (0, 1)
@@ -248,7 +248,7 @@ def test_the_host_and_the_engine_agree_on_the_bytes_and_on_the_rules():
         layout = TensorLayout(
             element, (64, size), (stride,), (box, 3), (1, step), swizzle, bool(fill)
         )
-        struct = ctype(in_engine.TensorMap).from_buffer_copy(layout.encode(address))
+        struct = ctype(in_engine.StoredMap).from_buffer_copy(layout.encode(address))
         assert (struct.sizes[1], struct.strides[0], struct.box[0]) == (size, stride, box)
         assert TensorLayout.decode(bytes(struct)) == (layout, address)
         verdicts.add((in_engine.is_well_formed(struct), not layout.refusal(address)))

@@ -106,6 +106,40 @@ def test_a_wait_orders_a_product_only_for_its_own_warpgroup():
     assert check(f"{READY} {first} {WHOLE} OTHERS: {SYNC} {refill}", 256)[0].verdict == "clean"
 
 
+UNMASKED = {
+    "in 64 bits": "mov.u64 %rd2, tile; shr.u64 %rd2, %rd2, 4;",
+    "in 32 bits": "shr.u32 %r3, %r1, 4; cvt.u64.u32 %rd2, %r3;",
+    "from a pointer": "cvta.shared.u64 %rd2, tile; cvta.to.shared.u64 %rd2, %rd2; shr.u64 %rd2, %rd2, 4;",
+    "rounded down": "and.b32 %r3, %r1, 15; sub.u32 %r5, %r1, %r3; shr.u32 %r4, %r5, 4; cvt.u64.u32 %rd2, %r4;",
+    "through a shuffle": "shfl.sync.idx.b32 %r3, %r1, 0, 31, -1; shr.u32 %r4, %r3, 4; cvt.u64.u32 %rd2, %r4;",
+    "with a step back": "mov.u64 %rd3, tile; add.u64 %rd4, %rd3, 8192; shr.u64 %rd2, %rd4, 4; sub.u64 %rd5, %rd3, %rd4; shr.s64 %rd6, %rd5, 4; add.u64 %rd2, %rd2, %rd6;",
+}
+
+
+def check_start(start, grid=1, **options):
+    descriptor = f"{start} or.b64 %rd2, %rd2, {8 << 16};"
+    body = f"{PLACES} {READY} {descriptor} {FENCE} {product(b='%rd2')} {COMMIT} {wait()}"
+    body += f"mov.u32 %r6, %ctaid.x; setp.eq.u32 %p2, %r6, 0; @%p2 {SHOW}"
+    args = np.zeros((2, 512), "f4")
+    return redlab.check(load(kernel_text(body)), grid, 128, tuple(args), **options).kinds, args[
+        1, 0
+    ]
+
+
+@pytest.mark.parametrize("start", UNMASKED.values(), ids=UNMASKED)
+def test_a_shared_address_needs_no_mask(start):
+    assert check_start(start) == ([], 16)
+
+
+def test_it_needs_one_in_a_cluster():
+    assert check_start(UNMASKED["in 64 bits"], 2, cluster=2)[0] == ["out-of-bounds"]
+
+
+def test_a_generic_address_makes_no_descriptor():
+    start = "cvta.shared.u64 %rd2, tile; shr.u64 %rd2, %rd2, 4;"
+    assert check_start(start)[0] == ["out-of-bounds"]
+
+
 def test_a_hostile_schedule_reads_late():
     body = READY + FENCE + product() + COMMIT + SYNC + fill(0) + SYNC + wait() + SHOW
     assert [check(body, seed=seed)[2].view("f4")[0] for seed in (None, 1)] == [16, 0]

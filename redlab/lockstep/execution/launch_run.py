@@ -25,6 +25,7 @@ from redlab.lockstep.execution.memory_map import MemoryMap
 from redlab.lockstep.execution.probe_results import depends_on_order
 from redlab.lockstep.execution.read_only import mark_read_only_arrays
 from redlab.lockstep.lower import LoweredKernel
+from redlab.lockstep.lower.descriptor_addresses import ADDRESS_MASK, address_mask
 from redlab.lockstep.lower.specials import BLOCKS_TOGETHER
 from redlab.model.arrays import Array, EmptyArray, address_of
 from redlab.model.footprints import Attachment
@@ -254,6 +255,7 @@ def _launch_values(
         ("envreg1",): workspace >> 32,
         ("envreg2",): workspace & 0xFFFFFFFF,
         BLOCKS_TOGETHER: that_fit if schedule.is_reversed else 1,
+        ADDRESS_MASK: address_mask(shape.cluster_blocks),
         ("block_warps",): shape.block_warps,
         ("nsmid",): gpu.multiprocessors,
         ("nwarpid",): gpu.max_resident_warps,

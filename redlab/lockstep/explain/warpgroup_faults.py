@@ -65,7 +65,10 @@ def _tile_out_of_bounds(view: RunView, fault: Fault) -> Finding:
         size = plural(view.run.memory.areas[fault.region].size, "byte")
         message = f"a wgmma reads {target.describe(fault.address)}, outside its {size}"
         name = target.name
-    advice = "check the descriptor's start, its two offsets and its swizzle; they count 16 bytes"
+    advice = (
+        "check the descriptor: its start is (address & 0x3FFFF) >> 4, its two offsets count 16 bytes"
+        " too, and its swizzle must be the tile's"
+    )
     sites = (_warp_site(view, fault, "issues it"),)
     return Finding("out-of-bounds", "error", message, sites, advice, variable=name)
 

@@ -10,6 +10,7 @@ from redlab.ir.passes import Passes
 from redlab.ir.source import Source
 from redlab.ir.verify import verify
 from redlab.lockstep.engine.dialect import IS_DEBUG
+from redlab.lockstep.lower.descriptor_addresses import mask_descriptor_addresses
 from redlab.lockstep.lower.emitter import Emitter
 from redlab.lockstep.lower.encode import Encoding, encode
 from redlab.lockstep.lower.linkage import function_address
@@ -68,6 +69,7 @@ def decode(
         emitter = Emitter(written, _declare(written, reach, layout, rows), layout, rows)
         size += translate_function(emitter, size)
         function = emitter.finish()
+        mask_descriptor_addresses(emitter)
         instructions |= emitter.instructions
         if on_lowered is not None:
             on_lowered(function)

@@ -12,12 +12,12 @@ from redlab.ir.operations import Arithmetic, Fence, Load, Order, Scope, Store, W
 from redlab.lockstep.engine.codes import ALL_LANES
 from redlab.lockstep.engine.dialect.structs import ctype
 from redlab.lockstep.engine.machine.asynchronous.copy_ends import BULK_UNIT
-from redlab.lockstep.engine.machine.tensor_maps import (
+from redlab.lockstep.engine.machine.map_layout import (
     ELEMENTS,
     MAP_ALIGN,
     MAP_BYTES,
     MAX_RANK,
-    TensorMap,
+    StoredMap,
 )
 from redlab.lockstep.lower.async_instructions import (
     ON_MBARRIER,
@@ -175,7 +175,7 @@ def _replace(e: Emitter) -> None:
         value = e.compute("cvt.u64.u32", [value])
     if kind == "b8":  # a value that is too large must stay so
         value = e.compute("min.u32", [value, e.rows.constant(0xFF)])
-    layout = ctype(TensorMap)
+    layout = ctype(StoredMap)
     skip = getattr(layout, name).offset + axis * TYPES[kind].size
     where = place_in(e, space, place, "b32")
     _store_field(e, where, layout.last_replaced.offset, "b32", e.rows.constant(skip + 1), MAP_ALIGN)

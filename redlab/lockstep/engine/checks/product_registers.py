@@ -1,7 +1,7 @@
 """The registers of a `wgmma` may not be touched before its wait, nor after its fence.
 
 See PTX ISA 9.7.15.7. PTX's registers are virtual, and compilers copy them freely. So what is known
-of a register follows its value through such copies. ir/product_registers.py lists the touches.
+of a register follows its value through such copies. ir/register_touches.py lists the touches.
 """
 
 from __future__ import annotations
@@ -23,10 +23,10 @@ from redlab.lockstep.engine.dialect.primitives import (
 from redlab.lockstep.engine.dialect.structs import Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, cause, report, report_in_full
-from redlab.lockstep.engine.machine.matrices.matrix_forms import Touch
+from redlab.lockstep.engine.machine.matrices.matrix_forms import RowTouch
 from redlab.lockstep.engine.machine.matrices.matrix_products import as_multiply_form
 from redlab.lockstep.engine.machine.state import Launch, Warp, Worker
-from redlab.lockstep.engine.machine.warpgroup_state import Product, Warpgroup, group_of
+from redlab.lockstep.engine.machine.warpgroup_state import PendingProduct, Warpgroup, group_of
 from redlab.lockstep.engine.machine.warpgroups.products import count_of_a, registers_of_a
 
 TOUCHED_IN_FLIGHT = cause("register of a product in flight")
@@ -64,7 +64,7 @@ class RegisterUses(Struct):
 _uses = attach(Warp, RegisterUses)
 _USE_BYTES = size_of(RegisterUse)
 _as_use = pointer_to(RegisterUse)
-_as_touch = pointer_to(Touch)
+_as_touch = pointer_to(RowTouch)
 
 
 @compiled
@@ -175,7 +175,7 @@ def _have_one_shape(worker: Worker, pc: int, other_pc: int) -> bool:
 
 @inlined
 def _take_register(
-    worker: Worker, warp: Warp, product: Product, use: RegisterUse, role: int
+    worker: Worker, warp: Warp, product: PendingProduct, use: RegisterUse, role: int
 ) -> None:
     """Check one register of a new product, whose `role` is IS_ACCUMULATOR or 0."""
     launch = worker.launch
@@ -200,7 +200,7 @@ def _take_register(
 
 @handles(events.product_starts)
 @compiled
-def check_product(worker: Worker, group: Warpgroup, product: Product) -> None:
+def check_product(worker: Worker, group: Warpgroup, product: PendingProduct) -> None:
     ins = worker.program.code[product.pc]
     if group.fences == 0:
         report(worker.launch, group.warps[0], ALL_LANES, NEVER_FENCED, product.pc)

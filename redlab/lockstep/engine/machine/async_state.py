@@ -7,9 +7,9 @@ from typing import Annotated
 from redlab.lockstep.engine.dialect.extensions import attach
 from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.map_layout import StoredMap
 from redlab.lockstep.engine.machine.program import AccessForm
 from redlab.lockstep.engine.machine.state import Block, Row, Values, Warp, Worker
-from redlab.lockstep.engine.machine.tensor_maps import TensorMap
 
 MBARRIER_BYTES = 8
 PAYLOAD_ELEMENTS = 4
@@ -57,12 +57,12 @@ class CopyEnd(Struct):
     regions: Row
 
 
-class Run(Struct):
+class BoxRun(Struct):
     skip: int  # bytes from the first run
     row: int  # of the box
 
 
-class Box(Struct):
+class CopyBox(Struct):
     """What a copy through a tensor map moves. See asynchronous/box_issue.py."""
 
     rows: int  # 0 in any other copy
@@ -74,7 +74,7 @@ class Box(Struct):
     filler: int  # each word that lies outside the tensor
     rounds_to_tf32: int
     lead: int  # the bytes of each row that lie before the tensor
-    runs: Annotated[Ptr[Run], Counted("capacity")]
+    runs: Annotated[Ptr[BoxRun], Counted("capacity")]
     run_count: int
     capacity: int
 
@@ -95,7 +95,7 @@ class AsyncCopy(Struct):
     source: Annotated[CopyEnd, Inline()]
     target: Annotated[CopyEnd, Inline()]
     map: Annotated[CopyEnd, Inline()]
-    box: Annotated[Box, Inline()]
+    box: Annotated[CopyBox, Inline()]
     payload: Annotated[Ptr[Values], Inline(PAYLOAD_ELEMENTS)]  # if it has no source
     # If an mbarrier tracks it
     mbarrier: Mbarrier
@@ -131,7 +131,7 @@ class CopyScratch(Struct):
     unused: AsyncCopy  # a free list
     form: Annotated[AccessForm, Inline()]  # of the part of a copy that is being accessed
     sizes: Row
-    tensor: Annotated[TensorMap, Inline()]  # the map of the latest copy that has one
+    tensor: Annotated[StoredMap, Inline()]  # the map of the latest copy that has one
     # Where the pieces of a box lie in shared memory, and in global memory
     near_skips: Row
     far_skips: Row

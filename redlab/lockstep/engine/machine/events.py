@@ -7,7 +7,7 @@ A check subscribes with `@handles(event)`. It may read the machine's state, keep
 from redlab.lockstep.engine.dialect.extensions import event
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, Mbarrier
 from redlab.lockstep.engine.machine.state import Access, Block, Cluster, Warp, Worker
-from redlab.lockstep.engine.machine.warpgroup_state import Product, Warpgroup
+from redlab.lockstep.engine.machine.warpgroup_state import PendingProduct, Warpgroup
 
 
 @event
@@ -165,7 +165,7 @@ def copy_settles(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane:
 
 
 @event
-def product_starts(worker: Worker, group: Warpgroup, product: Product) -> None:
+def product_starts(worker: Worker, group: Warpgroup, product: PendingProduct) -> None:
     """A `wgmma` is issued, and has read nothing yet. warpgroups/products.py says what follows."""
 
 

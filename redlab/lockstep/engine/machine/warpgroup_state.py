@@ -29,10 +29,10 @@ class Tile(Struct):
     offsets: Annotated[Ptr[U32], Inline(_MOST_UNITS)]  # within the block's shared memory
 
 
-class Product(Struct):
+class PendingProduct(Struct):
     """One `wgmma.mma_async` that has not been waited for."""
 
-    next: Product
+    next: PendingProduct
     pc: int
     serial: int  # among its warpgroup's, from 1
     commits: int  # how many groups its warpgroup had committed before
@@ -53,8 +53,8 @@ class Warpgroup(Struct):
     commits: int
     issued: int  # products
     settled: int  # those of them that have been waited for
-    first: Product
-    last: Product
+    first: PendingProduct
+    last: PendingProduct
 
 
 class BlockWarpgroups(Struct):
@@ -64,7 +64,7 @@ class BlockWarpgroups(Struct):
 
 
 class ProductScratch(Struct):
-    unused: Product  # a free list
+    unused: PendingProduct  # a free list
 
 
 warpgroups_of = attach(Block, BlockWarpgroups)

@@ -18,7 +18,13 @@ from redlab.lockstep.engine.dialect.primitives import (
 )
 from redlab.lockstep.engine.dialect.structs import size_of
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.async_state import AsyncCopy, Box, CopyEnd, Run, scratch_of
+from redlab.lockstep.engine.machine.async_state import (
+    AsyncCopy,
+    BoxRun,
+    CopyBox,
+    CopyEnd,
+    scratch_of,
+)
 from redlab.lockstep.engine.machine.asynchronous.copy_ends import (
     BULK_UNIT,
     FIRST_VALUE,
@@ -31,12 +37,9 @@ from redlab.lockstep.engine.machine.asynchronous.copy_moves import access_part, 
 from redlab.lockstep.engine.machine.asynchronous.mbarriers import operand_of
 from redlab.lockstep.engine.machine.buffers import undefined_at
 from redlab.lockstep.engine.machine.faults import cause, report_address
-from redlab.lockstep.engine.machine.memory.addressing import OUT_OF_BOUNDS
-from redlab.lockstep.engine.machine.memory.loads import load_element
-from redlab.lockstep.engine.machine.state import Fault, Worker
-from redlab.lockstep.engine.machine.tensor_maps import (
+from redlab.lockstep.engine.machine.map_layout import (
     MAP_BYTES,
-    TensorMap,
+    StoredMap,
     element_bytes,
     has_known_codes,
     holds_tf32,
@@ -44,6 +47,9 @@ from redlab.lockstep.engine.machine.tensor_maps import (
     is_well_formed,
     swizzle_span,
 )
+from redlab.lockstep.engine.machine.memory.addressing import OUT_OF_BOUNDS
+from redlab.lockstep.engine.machine.memory.loads import load_element
+from redlab.lockstep.engine.machine.state import Fault, Worker
 
 MAP_IN_WRONG_SPACE = cause("tensor map in the wrong space")
 MAP_UNDEFINED = cause("tensor map undefined")
@@ -55,8 +61,8 @@ BOX_MISALIGNED = cause("box misaligned")
 STORE_BEFORE_TENSOR = cause("box is stored before its tensor")
 
 _NAN_BITS = 0x7FF77FF7  # a NaN in every format, for each word that a GPU fills with one
-_RUN_BYTES = size_of(Run)
-_as_run = pointer_to(Run)
+_RUN_BYTES = size_of(BoxRun)
+_as_run = pointer_to(BoxRun)
 
 
 @compiled
@@ -110,7 +116,7 @@ def _coordinate(worker: Worker, copy: AsyncCopy, axis: int) -> int:
 
 
 @compiled
-def _problem_with(worker: Worker, copy: AsyncCopy, tensor: TensorMap) -> int:
+def _problem_with(worker: Worker, copy: AsyncCopy, tensor: StoredMap) -> int:
     """Why a copy cannot go through its map, or 0 if it can."""
     ins = worker.program.code[copy.target.pc]
     if not has_known_codes(tensor):
@@ -132,13 +138,13 @@ def _problem_with(worker: Worker, copy: AsyncCopy, tensor: TensorMap) -> int:
 
 
 @inlined
-def _extent(tensor: TensorMap, axis: int) -> int:
+def _extent(tensor: StoredMap, axis: int) -> int:
     """How many elements a box has along one of the slower dimensions."""
     return (tensor.box[axis] + tensor.steps[axis] - 1) // tensor.steps[axis]
 
 
 @compiled
-def _measure(box: Box, tensor: TensorMap) -> None:
+def _measure(box: CopyBox, tensor: StoredMap) -> None:
     box.element = tensor.element
     box.element_bytes = element_bytes(tensor)
     box.row_bytes = tensor.box[0] * box.element_bytes
@@ -152,7 +158,7 @@ def _measure(box: Box, tensor: TensorMap) -> None:
 
 
 @compiled
-def _sort_runs(box: Box) -> None:
+def _sort_runs(box: CopyBox) -> None:
     """Shell's sort. The runs are in order already, unless the map's strides are not."""
     runs = box.runs
     gap = box.run_count
@@ -170,7 +176,7 @@ def _sort_runs(box: Box) -> None:
 
 
 @compiled
-def _list_runs(worker: Worker, copy: AsyncCopy, tensor: TensorMap) -> int:
+def _list_runs(worker: Worker, copy: AsyncCopy, tensor: StoredMap) -> int:
     """Give each run of a box its address, as its `skip`. Returns how many bytes each has."""
     box = copy.box
     left = _coordinate(worker, copy, 0)
@@ -225,7 +231,7 @@ def _place_runs(worker: Worker, copy: AsyncCopy, end: CopyEnd, run_bytes: int) -
 
 
 @compiled
-def _make_room(worker: Worker, box: Box) -> bool:
+def _make_room(worker: Worker, box: CopyBox) -> bool:
     if box.capacity < box.rows:
         release(worker.launch.heap, address(box.runs))
         box.runs = _as_run(allocate(worker.launch.heap, box.rows * _RUN_BYTES))

@@ -73,7 +73,7 @@ class MultiplyForm(Struct):
     mode: int  # as in instructions/table.py
 
 
-class Touch(Struct):
+class RowTouch(Struct):
     """A `RegisterTouch` of ir/warpgroup_operations.py."""
 
     row: int

@@ -30,15 +30,19 @@ from redlab.lockstep.engine.machine.program import Instruction, Operand
 from redlab.lockstep.engine.machine.registers import require_defined, row
 from redlab.lockstep.engine.machine.residency import abort
 from redlab.lockstep.engine.machine.state import Worker
-from redlab.lockstep.engine.machine.warpgroup_state import Product, Warpgroup, product_scratch
+from redlab.lockstep.engine.machine.warpgroup_state import (
+    PendingProduct,
+    Warpgroup,
+    product_scratch,
+)
 from redlab.lockstep.engine.machine.warpgroups.tiles import is_all_defined, locate_tile, read_core
 
 GROUP_OPERANDS_DIFFER = cause("warpgroup operands differ")
 
 A_DESCRIPTOR, B_DESCRIPTOR, ACCUMULATES, _FIRST_REGISTER = range(4)
 WARP_CORES = 4  # of A. A warp has 16 of its rows
-_PRODUCT_BYTES = size_of(Product)
-_as_product = pointer_to(Product)
+_PRODUCT_BYTES = size_of(PendingProduct)
+_as_product = pointer_to(PendingProduct)
 
 
 @inlined
@@ -53,7 +57,7 @@ def count_of_a(ins: Instruction) -> int:
 
 
 @compiled
-def _has_undefined_factor(group: Warpgroup, product: Product, ins: Instruction) -> bool:
+def _has_undefined_factor(group: Warpgroup, product: PendingProduct, ins: Instruction) -> bool:
     for index in range(GROUP_WARPS):
         if any_undefined(group.warps[index], registers_of_a(ins), count_of_a(ins)):
             return True
@@ -64,7 +68,7 @@ def _has_undefined_factor(group: Warpgroup, product: Product, ins: Instruction) 
 
 
 @compiled
-def _land(worker: Worker, group: Warpgroup, product: Product) -> None:
+def _land(worker: Worker, group: Warpgroup, product: PendingProduct) -> None:
     ins = worker.program.code[product.pc]
     form = as_multiply_form(ins.matrix)
     bench = bench_of(worker)

@@ -22,8 +22,8 @@ from redlab.lockstep.engine.machine.async_state import AsyncCopy, scratch_of
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, cause, report_in_full
+from redlab.lockstep.engine.machine.map_layout import MAP_BYTES
 from redlab.lockstep.engine.machine.state import Access, Block, Warp, Worker
-from redlab.lockstep.engine.machine.tensor_maps import MAP_BYTES
 from redlab.lockstep.engine.races.detector import (
     LINE_WORDS,
     WORD_BYTES,

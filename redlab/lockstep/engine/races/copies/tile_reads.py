@@ -31,7 +31,7 @@ from redlab.lockstep.engine.machine.warpgroup_state import (
     CORE_UNITS,
     MAX_GROUPS,
     UNIT_BYTES,
-    Product,
+    PendingProduct,
     Tile,
     Warpgroup,
 )
@@ -272,7 +272,9 @@ def _check_unit(worker: Worker, group: Warpgroup, tile: Tile, readers: int, offs
 
 
 @compiled
-def _read_tile(worker: Worker, group: Warpgroup, product: Product, tile: Tile, is_a: bool) -> None:
+def _read_tile(
+    worker: Worker, group: Warpgroup, product: PendingProduct, tile: Tile, is_a: bool
+) -> None:
     reads = _reads_of(group.warps[0].block, group.index)
     for index in range(tile.unit_count):
         readers = 1 << (index // (WARP_CORES * CORE_UNITS)) if is_a else _ALL_WARPS
@@ -289,7 +291,7 @@ def _read_tile(worker: Worker, group: Warpgroup, product: Product, tile: Tile, i
 
 @handles(events.product_starts)
 @compiled
-def check_tiles(worker: Worker, group: Warpgroup, product: Product) -> None:
+def check_tiles(worker: Worker, group: Warpgroup, product: PendingProduct) -> None:
     if _require_reads(detector_of(worker.launch), group.warps[0].block, group.index):
         _read_tile(worker, group, product, product.a, True)
         _read_tile(worker, group, product, product.b, False)

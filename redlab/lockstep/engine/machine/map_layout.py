@@ -27,7 +27,7 @@ _WIDEST_SWIZZLE = 3
 _UNIT_BYTES = 16
 
 
-class TensorMap(Struct):
+class StoredMap(Struct):
     """Dimensions come fastest first. Triton starts from zeros, and sets only the other fields."""
 
     address: int
@@ -46,22 +46,22 @@ class TensorMap(Struct):
 
 
 @inlined
-def element_bytes(tensor: TensorMap) -> int:
+def element_bytes(tensor: StoredMap) -> int:
     return _ELEMENT_BYTES[tensor.element]
 
 
 @inlined
-def swizzle_span(tensor: TensorMap) -> int:
+def swizzle_span(tensor: StoredMap) -> int:
     return _UNIT_BYTES << tensor.swizzle
 
 
 @inlined
-def holds_tf32(tensor: TensorMap) -> bool:
+def holds_tf32(tensor: StoredMap) -> bool:
     return tensor.element >= _FIRST_TF32
 
 
 @compiled
-def has_known_codes(tensor: TensorMap) -> bool:
+def has_known_codes(tensor: StoredMap) -> bool:
     """Whether each field has a value that some GPU knows. Stray bytes seldom do."""
     has_layout = (
         tensor.interleave <= 2 and tensor.atomicity <= 3 and tensor.last_dimension < MAX_RANK
@@ -72,13 +72,13 @@ def has_known_codes(tensor: TensorMap) -> bool:
 
 
 @compiled
-def is_supported(tensor: TensorMap) -> bool:
+def is_supported(tensor: StoredMap) -> bool:
     is_plain = tensor.interleave == 0 and tensor.atomicity == 0
     return is_plain and tensor.element < _ELEMENT_COUNT and tensor.swizzle <= _WIDEST_SWIZZLE
 
 
 @compiled
-def is_well_formed(tensor: TensorMap) -> bool:
+def is_well_formed(tensor: StoredMap) -> bool:
     """Whether the driver would encode a map that `has_known_codes` and `is_supported`."""
     if not is_aligned(tensor.address, _UNIT_BYTES):
         return False
