@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-READY := $(VENV)/.installed
+INSTALLED := $(VENV)/.installed
+READY := $(VENV)/.byte-compiled
 
 # Containers often set this, and then each of our many processes would byte-compile redlab again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -12,13 +13,17 @@ WHEELS := $(REDLAB_WHEELS)/flydsl-0.1.5 $(REDLAB_WHEELS)/flydsl-0.5.0
 
 CONFORMANCE := warp_ops sync atomics reduction math intrinsics sm localmem constmem cooperative_groups
 
-.PHONY: report runtime extras wheels test torch-releases lint docs lab bench conformance gpu data clean
+.PHONY: report run-notebooks runtime extras wheels test torch-releases lint docs lab bench conformance gpu data clean
 
-report: runtime
+# The engine's first compile leaves a core free, so the packages are byte-compiled meanwhile.
+report: $(INSTALLED)
+	@$(MAKE) --no-print-directory --jobs=2 run-notebooks $(READY)
+
+run-notebooks: runtime
 	$(BIN)/redlab report --out reports
 
 # LLVM's OpenMP device runtime goes into redlab's cache, and not into the environment.
-runtime: $(READY)
+runtime: $(INSTALLED)
 	@$(BIN)/redlab fetch || echo "Going on without it: the OpenMP notebooks will claim less." >&2
 
 # The optional libraries, whose tests and notebook skip without them. PyTorch goes first,
@@ -33,7 +38,7 @@ $(REDLAB_WHEELS)/flydsl-%: | $(READY)
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target $@.part flydsl==$*
 	mv $@.part $@
 
-test: runtime
+test: runtime $(READY)
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 # The CUDA build of each release of PyTorch that redlab claims. Each is a download of 3 GB.
@@ -54,7 +59,7 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/python docs/generate_api.py
 
-lab: runtime
+lab: runtime $(READY)
 	$(BIN)/jupyter lab notebooks
 
 bench: $(READY)
@@ -70,7 +75,7 @@ conformance: $(READY)
 # Naming the cache's folder spares it platformdirs.
 gpu:
 	REDLAB_CACHE_DIR="$${REDLAB_CACHE_DIR:-$(CURDIR)/build/cache}" \
-		$(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) -m redlab.hardware
+		$(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON)) -m redlab.hardware
 
 data: $(READY) $(WHEELS)
 	PYTHON=$(abspath $(BIN))/python WHEELS=$(REDLAB_WHEELS) bash data/compiler-output/build.sh
@@ -78,7 +83,12 @@ data: $(READY) $(WHEELS)
 clean:
 	rm -rf reports
 
-$(READY): pyproject.toml
+$(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
+	touch $@
+
+# Some packages ship files that are not valid Python, which pip passes over too.
+$(READY): $(INSTALLED)
+	$(BIN)/python -W ignore -m compileall -qq $(VENV)/lib || true
 	touch $@
