@@ -1,6 +1,6 @@
 """Reductions in plain Numba CUDA, in layers: operators, warp, block, grid.
 
-They need sm_80 or later. The device functions take any associative operator, which is itself a
+They need sm_75 or later. The device functions take any associative operator, which is itself a
 device function of two values. The operator need not be commutative, since values are combined in
 the order of their threads.
 """

@@ -60,6 +60,20 @@ def shuffle_words(context: Any, mode: Any, mask: Any, words: Any, offset: Any, l
 
 
 @intrinsic
+def target_architecture(context: Any) -> Any:
+    """C++'s `__CUDA_ARCH__`, such as 750. NVVM folds it, and drops the branches that it rules out."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        name = context.insert_string_const_addrspace(builder, "__CUDA_ARCH")
+        kind = ir.FunctionType(_WORD, [name.type])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "__nvvm_reflect"), [name]
+        )
+
+    return types.int32(), generate
+
+
+@intrinsic
 def redux(context: Any, operation: Any, mask: Any, value: Any) -> Any:
     """redux.sync of an int32 or a uint32. Every lane of the mask calls it, and gets the result.
 

@@ -11,7 +11,7 @@ from numba.cuda import types
 from numba.cuda.extending import overload
 from numba.cuda.types import int32, uint32
 
-from redlab.kernels.intrinsics import cast_like, redux, shuffle_words, trap
+from redlab.kernels.intrinsics import cast_like, redux, shuffle_words, target_architecture, trap
 from redlab.kernels.operators import REDUX_NAMES
 from redlab.kernels.words import from_words, to_words
 from redlab.model.gpus import DEFAULT_GPU, WARP_LANES
@@ -20,6 +20,7 @@ WARP_SIZE = WARP_LANES
 LOG2_WARP_SIZE = WARP_SIZE.bit_length() - 1
 FULL_MASK = 0xFFFFFFFF
 MAX_BLOCK_THREADS = DEFAULT_GPU.max_block_threads
+_FIRST_WITH_REDUX = 800
 
 
 @cuda.jit(device=True)
@@ -93,6 +94,12 @@ def _shuffle_reduce(value: Any, op: Any, lanes: int) -> Any:
     return value
 
 
+@cuda.jit(device=True)
+def _by_shuffles(value: Any, op: Any, lanes: int, to_all: bool) -> Any:
+    value = _shuffle_reduce(value, op, lanes)
+    return shuffle_from(value, 0, lanes) if to_all else value
+
+
 def _reduce(value: Any, op: Any, lanes: int, to_all: bool) -> Any:
     """Reduce into lane 0, or with `to_all` into every lane. `_choose_path` gives it its body."""
     raise TypeError("only device code can call this")
@@ -100,15 +107,16 @@ def _reduce(value: Any, op: Any, lanes: int, to_all: bool) -> Any:
 
 @overload(_reduce, target="cuda")
 def _choose_path(value: Any, op: Any, lanes: Any, to_all: Any) -> Any:
-    """Choose at compile time: one redux.sync if the operator and type have one, or else shuffles."""
+    """Choose at compile time: one redux.sync if the operator, type and GPU have one, or else shuffles."""
     name = REDUX_NAMES.get(getattr(op, "dispatcher", None))
 
     def by_redux(value: Any, op: Any, lanes: Any, to_all: Any) -> Any:
-        return redux(name, first_lanes(lanes), value)
+        if target_architecture() >= _FIRST_WITH_REDUX:
+            return redux(name, first_lanes(lanes), value)
+        return _by_shuffles(value, op, lanes, to_all)
 
     def by_shuffles(value: Any, op: Any, lanes: Any, to_all: Any) -> Any:
-        value = _shuffle_reduce(value, op, lanes)
-        return shuffle_from(value, 0, lanes) if to_all else value
+        return _by_shuffles(value, op, lanes, to_all)
 
     has_redux = name is not None and types.unliteral(value) in (types.int32, types.uint32)
     return by_redux if has_redux else by_shuffles

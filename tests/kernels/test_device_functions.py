@@ -83,15 +83,22 @@ def test_a_cluster_wider_than_a_warp_traps():
 
 
 @pytest.mark.parametrize(
-    ("dtype", "redux"), [("int32", 2), ("uint32", 2), ("int8", 0), ("float16", 0)]
+    ("dtype", "gpu", "redux"),
+    [
+        ("int32", "h100", 2),
+        ("uint32", "a100", 2),
+        ("int32", "t4", 0),
+        ("int8", "h100", 0),
+        ("float16", "h100", 0),
+    ],
 )
-def test_redux_runs_where_it_applies(dtype, redux):
+def test_redux_runs_where_it_applies(dtype, gpu, redux):
     @cuda.jit
     def largest(x):
         x[thread_rank()] = kernels.warp_all_reduce(x[thread_rank()], kernels.maximum)
 
     x = np.arange(45).astype(dtype)
-    report = redlab.check(largest, 1, 45, (x,))
+    report = redlab.check(largest, 1, 45, (x,), gpu=gpu)
     assert (report.verdict, report.counters["redux"], x.tolist()) == (
         "clean",
         redux,
