@@ -233,3 +233,17 @@ def test_an_accepted_line_does_not_stand_in_for_an_earlier_access(place):
     assert "bar.sync" in later_read.source
     report = in_ptx(body, 32, 2, ignore=later_read.line)
     assert (report.kinds, len(report.ignored)) == (["race"], 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kinds"),
+    [
+        ("", "", []),
+        ("st.shared.u32 [tile], 1;", "", ["race"]),
+        ("", "st.shared.u32 [tile], 1;", ["race"]),
+    ],
+)
+def test_a_copy_may_overwrite_an_init_without_a_fence_but_no_store(before, after, kinds):
+    body = f"{before} mbarrier.init.shared.b64 [tile], 1; {after} {GATE} {BULK_LOAD}"
+    assert in_ptx(body, 1).kinds == kinds
+    assert "race" in in_ptx(body, 1, strict=True).kinds

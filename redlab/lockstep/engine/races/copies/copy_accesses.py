@@ -136,6 +136,15 @@ def _describe_store(
         current.key = part_of_word(source.buffer.data + start, _bytes_from(source.size, skip))
 
 
+@inlined
+def _excuse_for_no_fence(theirs: int, kind: int) -> int:
+    if not theirs & WRITES:
+        return exemptions.READ_BEFORE_COPY
+    if theirs & codes.STARTS_MBARRIER and exemptions.is_store(kind):
+        return exemptions.MBARRIER_REUSE
+    return NOT_EXEMPT
+
+
 @compiled
 def _require_proxy_fence(
     races: Detector, access: Access, current: WordAccess, history: History
@@ -152,7 +161,7 @@ def _require_proxy_fence(
         )
         unfenced = unknown_in(races, current.buffer, fenced, record, record.lanes & ~unordered)
         if unfenced:
-            exemption = NOT_EXEMPT if history.kind & WRITES else exemptions.READ_BEFORE_COPY
+            exemption = _excuse_for_no_fence(history.kind, current.kind)
             report_race(races, access, current, record, unfenced, exemption, LACKS_PROXY_FENCE)
             return
         if record.older == 0:
