@@ -38,8 +38,12 @@ _known: dict[str, Code] = {}
 
 def remember(image: bytes, code: Code) -> None:
     """Note what an image was compiled from. A program may store the image, and load it in a later run."""
-    _known[_key(image)] = code
+    remember_for_this_run(image, code)
     disk_cache.write(_key(image), json.dumps(code).encode())
+
+
+def remember_for_this_run(image: bytes, code: Code) -> None:
+    _known[_key(image)] = code
 
 
 def binary_size(read: Callable[[int], bytes]) -> int | None:

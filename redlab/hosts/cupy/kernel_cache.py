@@ -19,7 +19,7 @@ class CupyKernelCache(threading.local):
         header, _, payload = entry.partition(b"\n")
         if fields := json.loads(header):
             code = images.Code(*fields)
-            images.remember(code.ptx.encode(), code)
+            images.remember_for_this_run(code.ptx.encode(), code)
         return payload
 
     def save(self, name: str, payload: bytes, source: str) -> None:
