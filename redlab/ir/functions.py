@@ -6,10 +6,13 @@ import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from redlab.ir.layout import Frame
 from redlab.ir.operands import SINK, FixedRow, Register, Row, Rows
 from redlab.ir.operations import NO_CONTEXT, Operation
+
+Node = TypeVar("Node")
 
 
 @dataclass(eq=False, repr=False)
@@ -47,10 +50,8 @@ def predecessors_of(blocks: Iterable[BasicBlock]) -> Mapping[BasicBlock, list[Ba
     return predecessors
 
 
-def reachable(
-    starts: Iterable[BasicBlock], neighbours: Callable[[BasicBlock], Iterable[BasicBlock]]
-) -> set[BasicBlock]:
-    """These blocks, and all that going from neighbour to neighbour leads to."""
+def reachable(starts: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> set[Node]:
+    """These nodes of a graph, and all that going from neighbour to neighbour leads to."""
     reached = set(starts)
     pending = list(reached)
     while pending:

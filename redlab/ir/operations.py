@@ -83,6 +83,10 @@ class Arithmetic:
     operand_types: tuple[Type, ...]
     result_type: Type
 
+    @property
+    def opcode(self) -> str:
+        return self.mnemonic.partition(".")[0]
+
 
 @dataclass(eq=False, slots=True)
 class Compute(Operation):

@@ -70,7 +70,7 @@ def _pointers_among_operands(writer: ops.Operation) -> list[Operand] | None:
         return [] if isinstance(writer, ops.Load) and writer.type.bits < 64 else None
     form = writer.arithmetic
     operands = writer.operands
-    opcode = form.mnemonic.partition(".")[0]
+    opcode = form.opcode
     last = operands[-1]
     if form.result_type.bits < 64:
         return []

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeGuard
 
 from redlab.ir.async_operations import CopyOperand, MbarrierOperation
-from redlab.ir.functions import BasicBlock, Function, operations_of
+from redlab.ir.functions import BasicBlock, Function, operations_of, reachable
 from redlab.ir.operands import Constant, Operand, Register, Row, Rows
 from redlab.ir.operations import Compute, Operation, registers_among
 from redlab.ir.warpgroup_operations import (
@@ -36,9 +36,12 @@ def announce_touches(function: Function, rows: Rows) -> dict[Register, Row]:
             for target in operation.writes():
                 origins[target].append(source)
                 copies[source].append(target)
-    accumulators = _closure((r for product in products for r in product.writes()), copies)
+    accumulators = reachable(
+        (r for product in products for r in product.writes()), copies.__getitem__
+    )
     factors = [r for product in products for r in registers_among(product.registers_of_a)]
-    watched = sorted(_closure([*accumulators, *factors], origins), key=lambda r: r.number)
+    related = reachable([*accumulators, *factors], origins.__getitem__)
+    watched = sorted(related, key=lambda r: r.number)
     own = {register: rows.new(register.name) for register in watched}
     if products[0].is_serialized:
         return own
@@ -68,16 +71,6 @@ def _copied(operation: Operation) -> list[Register]:
     if isinstance(operation, Compute) and operation.source.opcode == "mov":
         return registers_among(operation.operands)
     return []
-
-
-def _closure(starts: Iterable[Register], edges: Mapping[Register, list[Register]]) -> set[Register]:
-    reached = set(starts)
-    pending = list(reached)
-    while pending:
-        new = set(edges.get(pending.pop(), ())) - reached
-        reached |= new
-        pending += new
-    return reached
 
 
 def _movable(block: BasicBlock) -> set[Operation]:

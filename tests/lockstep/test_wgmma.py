@@ -121,9 +121,8 @@ def check_start(start, grid=1, **options):
     body = f"{PLACES} {READY} {descriptor} {FENCE} {product(b='%rd2')} {COMMIT} {wait()}"
     body += f"mov.u32 %r6, %ctaid.x; setp.eq.u32 %p2, %r6, 0; @%p2 {SHOW}"
     args = np.zeros((2, 512), "f4")
-    return redlab.check(load(kernel_text(body)), grid, 128, tuple(args), **options).kinds, args[
-        1, 0
-    ]
+    report = redlab.check(load(kernel_text(body)), grid, 128, tuple(args), **options)
+    return report.kinds, args[1, 0]
 
 
 @pytest.mark.parametrize("start", UNMASKED.values(), ids=UNMASKED)

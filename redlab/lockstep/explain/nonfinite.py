@@ -121,7 +121,7 @@ def _rule(operation: ops.Operation) -> tuple[int, int, int, int]:
         arithmetic = operation.global_arithmetic
     else:
         return 0, 0, 0, constants
-    opcode = arithmetic.mnemonic.partition(".")[0]
+    opcode = arithmetic.opcode
     if opcode in _MOVES:
         return 0, 0, 0, constants
     given, made = (

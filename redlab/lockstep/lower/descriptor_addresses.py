@@ -5,19 +5,20 @@ a cluster, so kernels leave it out. Our addresses say in their high bits which v
 to (see ir/layout.py), and those bits would land in the descriptor's next field.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from redlab.ir.functions import operations_of
+from redlab.ir.dataflow import DataFlow
+from redlab.ir.functions import operations_of, reachable
 from redlab.ir.layout import DESCRIBED_BYTES, Space
 from redlab.ir.operands import Constant, Operand
-from redlab.ir.operations import Compute, Operation, Shuffle
+from redlab.ir.operations import Compute, Operation, Shuffle, registers_among
 from redlab.ir.warpgroup_operations import GroupProduct
 from redlab.lockstep.lower.emitter import Emitter
 from redlab.lockstep.lower.lookup import arithmetic
 
 ADDRESS_MASK = ("descriptor address mask",)  # a launch value
 _SHIFT = 4
+_SCALING = ("shl", "mul", "mad")
 # For each opcode, the operands whose bits stay in their places
 _KEPT = {"mov": (0,), "cvt": (0,), "add": (0, 1), "or": (0, 1), "selp": (0, 1), "mad": (2,)}
 
@@ -41,17 +42,13 @@ def mask_descriptor_addresses(e: Emitter) -> None:
         block.operations = masked
 
 
-def _opcode(operation: Compute) -> str:
-    return operation.arithmetic.mnemonic.partition(".")[0]
-
-
 def _kept_operands(operation: Compute) -> Sequence[Operand]:
-    return [operation.operands[index] for index in _KEPT.get(_opcode(operation), ())]
+    return [operation.operands[index] for index in _KEPT.get(operation.arithmetic.opcode, ())]
 
 
 def _operands_with_high_bits(operation: Compute) -> Sequence[Operand]:
     operands = operation.operands
-    match _opcode(operation):
+    match operation.arithmetic.opcode:
         case "and":
             constants = (each.value for each in operands if isinstance(each, Constant))
             return [] if any(0 <= value < DESCRIBED_BYTES for value in constants) else operands
@@ -67,24 +64,22 @@ class _Origins:
 
     def __init__(self, e: Emitter, operations: list[Operation]) -> None:
         self._layout = e.layout
-        self._writers: dict[Operand, list[Operation]] = defaultdict(list)
+        self._flow = DataFlow(operations)
         self._descriptors: list[Operand] = []
         self._scaled: set[Operand] = set()  # these may become addresses again
         for operation in operations:
-            for register in operation.writes():
-                self._writers[register].append(operation)
             if isinstance(operation, GroupProduct):
                 self._descriptors += operation.operands[:2]
-            elif isinstance(operation, Compute) and _opcode(operation) in ("shl", "mul", "mad"):
+            elif isinstance(operation, Compute) and operation.arithmetic.opcode in _SCALING:
                 self._scaled.update(operation.operands[:2])
 
     def unmasked_shifts(self) -> set[Compute]:
         parts = self._parts_of(self._descriptors, _kept_operands) - self._scaled
-        writers = (writer for part in parts for writer in self._writers[part])
+        writers = self._flow.writers(registers_among(list(parts)))
         return {each for each in writers if isinstance(each, Compute) and self._is_unmasked(each)}
 
     def _is_unmasked(self, shift: Compute) -> bool:
-        if _opcode(shift) != "shr":
+        if shift.arithmetic.opcode != "shr":
             return False
         value, distance = shift.operands
         is_encoding = isinstance(distance, Constant) and distance.value == _SHIFT
@@ -92,7 +87,7 @@ class _Origins:
 
     def _operands_of_address(self, operation: Compute) -> Sequence[Operand]:
         """The distance between two addresses is none. It may be negative, and needs all its bits."""
-        is_subtraction = _opcode(operation) == "sub"
+        is_subtraction = operation.arithmetic.opcode == "sub"
         if is_subtraction and self._is_address(operation.operands[1], _operands_with_high_bits):
             return []
         return _operands_with_high_bits(operation)
@@ -106,19 +101,14 @@ class _Origins:
     def _parts_of(
         self, values: Sequence[Operand], follow: Callable[[Compute], Sequence[Operand]]
     ) -> set[Operand]:
-        parts: set[Operand] = set()
-        pending = list(values)
-        while pending:
-            value = pending.pop()
-            if value in parts:
-                continue
-            parts.add(value)
-            for writer in self._writers[value]:
+        def sources(value: Operand) -> Iterator[Operand]:
+            for writer in self._flow.writers(registers_among([value])):
                 if isinstance(writer, Shuffle):
-                    pending.append(writer.value)
+                    yield writer.value
                 elif isinstance(writer, Compute):
-                    pending += follow(writer)
-        return parts
+                    yield from follow(writer)
+
+        return reachable(values, sources)
 
 
 def _mask_before(e: Emitter, shift: Compute) -> Compute:
