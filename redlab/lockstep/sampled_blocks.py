@@ -1,7 +1,7 @@
 """Run some of a launch's blocks on lazy copies of its arrays, and return what each of them did."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,21 @@ from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.structs import ctype, size_of
 from redlab.lockstep.engine.machine.memory.lazy_copies import Preset
 from redlab.lockstep.engine.probes.profile import (
-    CACHED_LINES,
-    LINE_BYTES,
-    CachedLine,
+    MOST_TOUCHES,
+    RECENT_ENTRIES,
     InstructionTraffic,
     Profile,
+    RecentLine,
+    Touch,
 )
 from redlab.lockstep.engine.probes.tallies import Tallies
 from redlab.lockstep.execution.launch_run import Run, execute
-from redlab.lockstep.execution.probe_results import TALLY_NAMES, atomic_queues, tallies_by_pc
+from redlab.lockstep.execution.probe_results import (
+    TALLY_NAMES,
+    atomic_queues,
+    logged_touches,
+    tallies_by_pc,
+)
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.listing import Listing
 from redlab.lockstep.explain.run_view import RunView
@@ -33,21 +39,54 @@ from redlab.model.options import Options
 
 Counts = NDArray[np.int64]
 
-_LATEST_LINES = 64  # a warp's last loads are back to back, so others cannot have evicted these
 _STOPPING_KINDS = ("stack-overflow", "trap", "hang", "unsupported")
+_QUEUE = np.dtype([(name, np.int64) for name in ("address", "block", "pc", "turns")])
 
 
 @dataclass(frozen=True)
 class Sampled:
-    """What a sample of blocks did. They are dealt in turn into groups, whose counts are summed."""
+    """What some blocks did. They are numbered as they ran, and a group's counts are summed."""
 
-    issued: Counts  # by group, warp and pc
-    executed: Counts  # by group, warp and pc: the issues in which some lane passed the guard
-    lanes: Counts  # by group and pc: the lanes that passed the guard
-    traffic: NDArray[Any]  # by group and pc, with the fields of `InstructionTraffic`
-    queues: NDArray[Any] | None  # see `atomic_queues`
+    groups: Counts  # by block
+    # By group and pc
+    issued: Counts
+    most_issued: Counts  # by any one of a block's warps
+    executed: Counts  # the issues in which some lane passed the guard
+    most_executed: Counts
+    lanes: Counts  # those that passed the guard
+    traffic: NDArray[Any]  # with the fields of `InstructionTraffic`
+
+    touches: NDArray[Any]  # with the fields of `Touch`
+    thinning: int  # they are those of one line in 2 ** thinning
+    queues: NDArray[Any]  # the `turns` that atomics of a `block` and a `pc` took at an `address`
     global_bytes: int  # of all that the kernel can reach
     obstacle: Finding | None  # why the blocks did not run to their end
+
+
+def joined(parts: Sequence[Sampled]) -> Sampled:
+    """The counts of several runs of one launch, as if they were one run."""
+    first_blocks = np.cumsum([0, *(len(part.groups) for part in parts)])
+    first_groups = np.cumsum([0, *(len(part.issued) for part in parts)])
+
+    def records(name: str) -> NDArray[Any]:
+        tables = [getattr(part, name) for part in parts]
+        table = np.concatenate(tables)
+        table["block"] += first_blocks[:-1].repeat([len(each) for each in tables])
+        return table
+
+    touches = records("touches")
+    thinning = max(part.thinning for part in parts)
+    while len(touches := touches[touches["hash"] % (1 << thinning) == 0]) > MOST_TOUCHES:
+        thinning += 1
+    by_group = ("issued", "most_issued", "executed", "most_executed", "lanes", "traffic")
+    return replace(
+        parts[0],
+        groups=np.concatenate([part.groups + first_groups[i] for i, part in enumerate(parts)]),
+        touches=touches,
+        thinning=thinning,
+        queues=records("queues"),
+        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in by_group},
+    )
 
 
 @dataclass(frozen=True)
@@ -59,21 +98,23 @@ class Sampler:
     arguments: Sequence[Argument]
     options: Options
     attachment: Attachment | None
-    is_aggregated: NDArray[np.bool_]  # see `Profile`
-    l1_bytes: int  # a warp's share of each cache
-    l2_bytes: int
+    turn_rules: NDArray[np.uint8]  # see `Profile`
 
     def run(self, blocks: Counts, groups: int, preset: tuple[int, int] = (0, 0)) -> Sampled:
-        """Run these blocks. `preset` is the address of a word, and the value that it starts with."""
+        """Run these blocks, and deal them in turn into groups.
+
+        `preset` is the address of a word, and the value that it starts with.
+        """
         program = self.listing.program
-        traffic = np.zeros((groups, len(program.operations)), ctype(InstructionTraffic))
-        cache = zeroed(CACHED_LINES * size_of(CachedLine))
+        pcs = len(program.operations)
+        traffic = np.zeros((groups, pcs), ctype(InstructionTraffic))
+        touches = zeroed(MOST_TOUCHES * size_of(Touch)).view(ctype(Touch))
+        recent = zeroed(RECENT_ENTRIES * size_of(RecentLine))
         profile = {
             "traffic": address_of(traffic),
-            "cache": address_of(cache),
-            "is_aggregated": address_of(self.is_aggregated),
-            "l1_lines": max(self.l1_bytes // LINE_BYTES, _LATEST_LINES),
-            "l2_lines": max(self.l2_bytes // LINE_BYTES, _LATEST_LINES),
+            "touches": address_of(touches),
+            "recent": address_of(recent),
+            "turn_rules": address_of(self.turn_rules),
         }
         run = execute(
             program,
@@ -89,17 +130,23 @@ class Sampler:
             },
             sample=np.ascontiguousarray(blocks, np.int64),
         )
-        tallies = run.result_of(tallies_by_pc).reshape(
-            groups, self.shape.block_warps, -1, len(TALLY_NAMES)
-        )
+        tallies = run.result_of(tallies_by_pc).reshape(groups, self.shape.block_warps, pcs, -1)
+        issued = tallies[..., TALLY_NAMES.index("issued")]
+        executed = tallies[..., TALLY_NAMES.index("executed")]
+        touch_count, thinning = run.result_of(logged_touches)
         return Sampled(
-            tallies[..., TALLY_NAMES.index("issued")],
-            tallies[..., TALLY_NAMES.index("executed")],
-            tallies[..., TALLY_NAMES.index("active_lanes")].sum(axis=1),
-            traffic,
-            run.result_of(atomic_queues),
-            sum(area.size for area in run.memory.areas if area.space == codes.GLOBAL),
-            self._obstacle(run),
+            groups=np.arange(len(blocks)) % groups,
+            issued=issued.sum(axis=1),
+            most_issued=issued.max(axis=1),
+            executed=executed.sum(axis=1),
+            most_executed=executed.max(axis=1),
+            lanes=tallies[..., TALLY_NAMES.index("active_lanes")].sum(axis=1),
+            traffic=traffic,
+            touches=touches[:touch_count].copy(),
+            thinning=thinning,
+            queues=_queues(run.result_of(atomic_queues), pcs),
+            global_bytes=sum(area.size for area in run.memory.areas if area.space == codes.GLOBAL),
+            obstacle=self._obstacle(run),
         )
 
     def _obstacle(self, run: Run) -> Finding | None:
@@ -107,3 +154,13 @@ class Sampler:
             return None
         findings = explain_faults(RunView(self.listing, run)).shown
         return min(findings, key=lambda finding: finding.kind not in _STOPPING_KINDS)
+
+
+def _queues(entries: NDArray[Any] | None, pcs: int) -> NDArray[Any]:
+    if entries is None:
+        return np.zeros(0, _QUEUE)
+    queues = np.zeros(len(entries), _QUEUE)
+    queues["address"] = entries["key"]
+    queues["block"], queues["pc"] = np.divmod(entries["subkey"], pcs)
+    queues["turns"] = entries["stamp"]
+    return queues

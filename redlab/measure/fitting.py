@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from redlab.errors import RedlabError
 from redlab.measure.published import Point, read_points
-from redlab.timing.speeds import SPEEDS, Speeds, h100_from
+from redlab.timing.speeds import FITTED, SPEEDS, Speeds, all_speeds
 
 OWN = (
     "memory_gb_per_s",
@@ -26,7 +26,13 @@ OWN = (
     "turnover_cycles",
     "warp_cycles",
 )
-COMMON = ("l2_cycle_bytes", "launch_ns", "start_ns")  # only the GH200 has points that show these
+COMMON = ("l2_cycle_bytes", "launch_ns", "start_ns")  # the GH200's, unless a GPU has its own
+# Three GPUs have points that show more, and no published latency of memory.
+MORE = {
+    "gh200": ("memory_cycles", *COMMON),
+    "a40": ("memory_cycles", *COMMON),
+    "l40": ("memory_cycles", *COMMON),
+}
 
 _ROUNDS = 15
 _STEP = 1e-3
@@ -71,14 +77,15 @@ def fit(start: Speeds, names: Sequence[str], points: Sequence[Point]) -> Speeds:
 
 def fit_all(points: Sequence[Point]) -> dict[str, Speeds]:
     """The fitted constants of each GPU. One that has no points keeps its own."""
-    speeds = dict(SPEEDS)
-    for gpu in ("gh200", "a100", "h100-pcie"):
-        start = replace(speeds[gpu], **{name: getattr(speeds["gh200"], name) for name in COMMON})
+    speeds = dict(FITTED)
+    for gpu in sorted(FITTED, key=lambda gpu: gpu != "gh200"):
+        shared = {name: getattr(speeds["gh200"], name) for name in COMMON}
+        start = replace(
+            speeds[gpu], **{n: v for n, v in shared.items() if n not in MORE.get(gpu, ())}
+        )
         own = [point for point in points if point.work.gpu.name == gpu]
-        # The latency of the GH200's memory is not published.
-        names = (*OWN, *COMMON, "memory_cycles") if gpu == "gh200" else OWN
-        speeds[gpu] = fit(start, names, own) if own else start
-    return speeds | {"h100": h100_from(speeds["gh200"])}
+        speeds[gpu] = fit(start, (*OWN, *MORE.get(gpu, ())), own) if own else start
+    return all_speeds(speeds)
 
 
 def error_rows(label: str, points: Iterable[Point], speeds: Mapping[str, Speeds]) -> list[str]:

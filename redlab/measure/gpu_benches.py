@@ -15,7 +15,13 @@ from redlab.errors import RedlabError
 Row = dict[str, str | int]
 
 # The name of each GPU's file in a benchmark's folder
-_FILES = {"a100": "a100_80.txt", "h100-pcie": "h100_pcie.txt", "gh200": "h200.txt"}
+_FILES = {
+    "a100": "a100_80.txt",
+    "h100-pcie": "h100_pcie.txt",
+    "gh200": "h200.txt",
+    "a40": "a40.txt",
+    "l40": "l40.txt",
+}
 
 # In the order of the last columns of gpu-stream, and of gpu-small-kernels
 _STREAM_KERNELS = ("fill", "read", "scale", "triad", "stencil3", "stencil5")
@@ -32,10 +38,12 @@ def convert(checkout: Path) -> dict[str, list[Row]]:
     streams = [row for gpu in _FILES for row in _occupancy(checkout, gpu)]
     return {
         "fit/occupancy.csv": [row for row in streams if row["kernel"] in _FITTED_KERNELS],
-        "fit/sizes.csv": list(_sizes(checkout, "gh200")),
+        "fit/sizes.csv": [row for gpu in ("gh200", "a40", "l40") for row in _sizes(checkout, gpu)],
         "test/occupancy.csv": [row for row in streams if row["kernel"] not in _FITTED_KERNELS],
         "test/sizes.csv": list(_sizes(checkout, "a100")),
-        "test/caches.csv": [row for gpu in _FILES for row in _caches(checkout, gpu)],
+        "test/caches.csv": [
+            row for gpu in _FILES if gpu != "a40" for row in _caches(checkout, gpu)
+        ],
         "test/latency.csv": list(_latency(checkout, "h100-pcie")),
     }
 
@@ -69,7 +77,8 @@ def _latency(checkout: Path, gpu: str) -> Iterator[Row]:
 def _timings(path: Path, least_words: int) -> list[list[str]]:
     """The words of each line that starts with a number, which headings and blank lines do not."""
     timings = []
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
+    # A run that was stopped has left its last line unfinished.
+    for number, line in enumerate(read_text(path).split("\n")[:-1], start=1):
         words = line.split()
         if not words or not words[0].isdigit():
             continue

@@ -19,6 +19,7 @@ from redlab._support.source_text import read_text
 from redlab.compilers.cpp.front_end import compile_cuda
 from redlab.errors import RedlabError
 from redlab.model.global_memory import zeroed
+from redlab.model.gpus import RTX3090, RTX4090, Gpu
 from redlab.model.launch import launch_shape
 from redlab.model.options import Options, parse_gpu
 from redlab.runtime.launching import bind
@@ -31,12 +32,26 @@ Row = Mapping[str, str]
 
 _STREAMS = {"fill": 1, "read": 1, "scale": 2, "triad": 3, "stencil3": 2, "stencil5": 2}  # arrays
 _STREAM_ELEMENTS = 1 << 27
-_TWO_BLOCKS_BYTES = 80 << 10
 _REREAD_BLOCKS = 100_000
 _REREAD_THREADS = 1024
 _REREAD_LOADS = 64
 _CHASE_STEPS = 1 << 16
 _CHASE_STRIDE = 16
+
+# redlab does not emulate these GPUs. They have the chips of two that it does, and their own timings.
+_RELATIVES = {
+    "a40": replace(
+        RTX3090, name="a40", multiprocessors=84, clock_khz=1_740_000, memory_clock_khz=7_251_000
+    ),
+    "l40": replace(
+        RTX4090,
+        name="l40",
+        multiprocessors=142,
+        l2_bytes=96 << 20,
+        clock_khz=2_490_000,
+        memory_clock_khz=9_001_000,
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +101,10 @@ def _positive(row: Row, column: str) -> float:
     return value
 
 
+def _gpu(row: Row) -> Gpu:
+    return _RELATIVES.get(row["gpu"]) or parse_gpu(row["gpu"])
+
+
 @functools.cache
 def _kernel(name: str) -> Any:
     return compile_cuda(DATA / "timing" / "published.cu", name)
@@ -93,7 +112,7 @@ def _kernel(name: str) -> Any:
 
 def _work(row: Row, name: str, blocks: int, threads: int, args: Any, shared_bytes: int = 0) -> Work:
     shape = launch_shape(blocks, threads, shared_bytes)
-    gpu = parse_gpu(row["gpu"])
+    gpu = _gpu(row)
     kernel, arguments = bind(_kernel(name), args, gpu, shape=shape)
     return measure_work(kernel, shape, arguments, Options(gpu=gpu))
 
@@ -112,7 +131,8 @@ def _stream(row: Row, table: str, name: str, elements: int, shared_bytes: int) -
 
 
 def _occupancy(row: Row) -> Point:
-    return _stream(row, "occupancy", row["kernel"], _STREAM_ELEMENTS, _TWO_BLOCKS_BYTES)
+    two_fit = _gpu(row).multiprocessor_shared_bytes * 2 // 5
+    return _stream(row, "occupancy", row["kernel"], _STREAM_ELEMENTS, two_fit)
 
 
 def _sizes(row: Row) -> Point:

@@ -37,7 +37,7 @@ def blocks_per_multiprocessor(
     limits = [
         gpu.max_resident_blocks,
         max_warps(registers, gpu) // warps_of(threads),
-        _configured_shared_bytes(block_shared, carveout, gpu) // block_shared,
+        configured_shared_bytes(block_shared, carveout, gpu) // block_shared,
     ]
     if barriers and gpu.multiprocessor_barriers:
         limits.append(gpu.multiprocessor_barriers // barriers)
@@ -54,7 +54,7 @@ def best_block_size(most_threads: int, blocks_that_fit: Callable[[int], int]) ->
     return best if resident[best] else 0
 
 
-def _configured_shared_bytes(block_shared: int, carveout: int, gpu: Gpu) -> int:
+def configured_shared_bytes(block_shared: int, carveout: int, gpu: Gpu) -> int:
     """A multiprocessor's bytes of shared memory at a carveout.
 
     Shared memory is split from L1 in steps, and the split grows if one block needs more.

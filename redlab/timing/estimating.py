@@ -1,36 +1,34 @@
 """Estimate how long one launch of a kernel would take on a GPU."""
 
 import dataclasses
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from redlab.compilers.kernel import Kernel
-from redlab.compilers.nvidia.resources import assembled_figures
 from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
+from redlab.ir.functions import IrKernel
 from redlab.lockstep.sampled_blocks import Sampler
 from redlab.model.footprints import Attachment
 from redlab.model.launch import Dimensions, Shape, launch_shape
 from redlab.model.launch_arguments import Argument
-from redlab.model.occupancy import blocks_per_multiprocessor
 from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.constructors import ConstructingChecker
 from redlab.runtime.launch_limits import gpu_for
 from redlab.runtime.launching import bind, prepare
 from redlab.runtime.sessions import ambient_options
+from redlab.timing.contention import turn_rules
 from redlab.timing.estimate import Estimate
-from redlab.timing.instruction_costs import is_aggregated
 from redlab.timing.machine_code import MachineCode
+from redlab.timing.placement import Placement, place
 from redlab.timing.queueing import predict
-from redlab.timing.sampling import last_to_finish, take_sample
+from redlab.timing.sampling import Sample, last_to_finish, take_sample
 from redlab.timing.speeds import SPEEDS
 from redlab.timing.work import Work, work_of
 
-_L1_ONLY_BYTES = 28 << 10  # L1 has these, and the shared memory that no block uses
-_USUAL_REGISTERS = 32  # of a thread, where there is no assembler to ask
+_MOSTLY = 0.9
 
 
 @takes_options
@@ -126,39 +124,25 @@ def measure_work(
             )
     shape = needs.fit(shape)
     program = checker.listing.program
-    figures = assembled_figures(kernel.sources, kernel.entry, kernel.max_registers, gpu) or {}
-    registers = figures.get("registers", _USUAL_REGISTERS)
-    shared_bytes = program.layout.dynamic_shared.offset + shape.shared_bytes
-    each = blocks_per_multiprocessor(
-        registers,
-        shape.block_threads,
-        figures.get("static_shared_bytes", 0) + shape.shared_bytes,
-        gpu,
-    )
-    fitted = min(shape.resident_blocks or 0, max(each, 1) * gpu.multiprocessors)
+    placement = place(kernel, shape, program.layout.dynamic_shared.offset, gpu)
+    fitted = min(shape.resident_blocks or 0, placement.resident * gpu.multiprocessors)
     shape = dataclasses.replace(shape, resident_blocks=fitted)
-
-    running = min(shape.blocks, fitted)
-    together = math.ceil(running / gpu.multiprocessors)  # on one multiprocessor
-    unused_bytes = max(gpu.multiprocessor_shared_bytes - together * shared_bytes, 0)
-    l1_bytes = _L1_ONLY_BYTES + unused_bytes
-    sampler = Sampler(
-        checker.listing,
-        shape,
-        arguments,
-        options,
-        attachment,
-        np.array([is_aggregated(operation) for operation in program.operations]),
-        l1_bytes // (together * shape.block_warps),
-        gpu.l2_bytes // (running * shape.block_warps),
-    )
+    rules = turn_rules(program.kernel)
+    sampler = Sampler(checker.listing, shape, arguments, options, attachment, rules)
     sample = take_sample(sampler, kernel.name)
-    code = MachineCode(program.kernel)
-    work = work_of(code, sample, shape, gpu, registers, l1_bytes)
-    if pair := last_to_finish(sampler, sample):
-        alone = dataclasses.replace(shape, grid=shape.cluster or (1, 1, 1))
-        usual, last = (
-            work_of(code, one, alone, gpu, registers, l1_bytes).longest_path for one in pair
-        )
-        return dataclasses.replace(work, tail=last.beyond(usual))
+    return _work_of_launch(program.kernel, sample, last_to_finish(sampler, sample), placement)
+
+
+def _work_of_launch(
+    kernel: IrKernel, sample: Sample, endings: tuple[Sample, Sample] | None, placement: Placement
+) -> Work:
+    address_bits = np.bitwise_or.reduce(sample.counts.traffic["address_bits"])
+    code = MachineCode(kernel, address_bits, has_frame=placement.frame_bytes != 0)
+    work = work_of(code, sample, placement)
+    busy = sample.without_light_blocks()
+    if busy.total_blocks < _MOSTLY * sample.total_blocks:
+        work = dataclasses.replace(work, busy_blocks=work_of(code, busy, placement))
+    if endings:
+        usual, last = (work_of(code, one, placement).longest_path for one in endings)
+        work = dataclasses.replace(work, tail=last.beyond(usual))
     return work

@@ -8,7 +8,9 @@ import re
 from dataclasses import dataclass
 
 from redlab.ir import operations as ops
+from redlab.ir.layout import Space
 from redlab.ir.matrix_operations import MatrixProduct, ProductForm
+from redlab.ir.operands import FixedRow
 from redlab.ir.source import Source
 from redlab.ir.warpgroup_operations import GroupProduct
 
@@ -27,12 +29,14 @@ CLUSTER_BARRIER_CYCLES = 200
 
 @dataclass(frozen=True)
 class Cost:
-    """Counts of machine instructions. `issues` includes the other three."""
+    """Counts of machine instructions. `issues` includes those of each unit."""
 
     issues: float = 1
     latency: float = ALU_CYCLES
     float32: float = 0
     float64: float = 0
+    integer: float = 0  # for the unit that adds integers, and does logic, shifts and comparisons
+    tensor: float = 0  # the cycles of an A100's tensor core
     special: float = 0  # for the unit that does reciprocals, bit counts and conversions
     passes: float = 0  # through the data path of shared memory, other than for accesses
     l2_cycles: float = 0  # for which an atomic holds its sector
@@ -49,6 +53,7 @@ _TYPE = re.compile(r"([bsuf])(\d+)")
 _FOLDED = ("mov", "cvta", "ld", "st", "neg", "abs", "not")
 _SPECIAL = ("sin", "cos", "ex2", "lg2", "tanh", "rsqrt", "popc", "clz", "bfind", "brev")
 _ITERATED = ("div", "rem", "rcp", "sqrt")
+_CHOOSING = ("setp", "set", "selp", "min", "max")
 _PRODUCTS = ("mul", "mad", "fma")
 
 
@@ -66,7 +71,12 @@ def cost_of(operation: ops.Operation) -> Cost:
         case MatrixProduct():
             return _matrix_product(operation.form, 2 if isinstance(operation, GroupProduct) else 1)
         case ops.Atomic():
-            return Cost(l2_cycles=3 if is_of_floats(operation) else 1)
+            is_slow = is_of_floats(operation) or operation.kind is ops.AtomicKind.COMPARE_AND_SWAP
+            return Cost(l2_cycles=3 if is_slow else 1)
+        case ops.Load() if operation.space is Space.CONSTANT and isinstance(
+            operation.base, FixedRow
+        ):
+            return FREE  # an instruction takes it as an operand
         case ops.Transfer():
             return Cost(latency=BRANCH_CYCLES)
     return Cost()
@@ -99,7 +109,7 @@ def _matrix_product(form: ProductForm, speed: int) -> Cost:
     bits = form.a.type.bits
     products_per_cycle = _FLOAT64_PRODUCTS if bits == 64 else _PRODUCT_BITS / bits
     cycles = products / products_per_cycle / speed
-    return Cost(cycles, cycles + SPECIAL_CYCLES)
+    return Cost(cycles, cycles + SPECIAL_CYCLES, tensor=cycles)
 
 
 def _arithmetic(source: Source) -> Cost:
@@ -111,7 +121,9 @@ def _arithmetic(source: Source) -> Cost:
         return FREE
     if opcode == "cvt":
         is_integer = all(kind != "f" for kind, _ in types) and len(types) == 2
-        return Cost(0.5, 0) if is_integer else Cost(latency=SPECIAL_CYCLES, special=1)
+        if is_integer:
+            return Cost(0.5, 0, integer=0.5)
+        return Cost(latency=SPECIAL_CYCLES, special=1, float64=("f", 64) in types)
     if opcode in _SPECIAL or "approx" in modifiers or "full" in modifiers:
         return Cost(2, SPECIAL_CYCLES + ALU_CYCLES, special=1)
     if opcode in _ITERATED:
@@ -120,10 +132,18 @@ def _arithmetic(source: Source) -> Cost:
         if bits == 64:
             return Cost(16, 110, float64=8, special=1)
         return Cost(9, 55, float32=5, special=1)
-    if kind == "f" and opcode != "selp":
-        return Cost(latency=FLOAT64_CYCLES, float64=1) if bits == 64 else Cost(float32=1)
+    if kind == "f" and bits == 64 and opcode != "selp":
+        return Cost(latency=FLOAT64_CYCLES, float64=1)
+    if kind == "f" and opcode not in _CHOOSING:
+        return Cost(float32=1)
     if "wide" in modifiers:  # it usually merges with the addition that makes an address
         return Cost(0.5, 0) if opcode == "mul" else Cost()
+    if "pred" in modifiers:  # it usually merges with a comparison
+        return Cost(0.5, ALU_CYCLES / 2, integer=0.5)
+    # The multipliers are those of float32, and ptxas gives them some additions too.
+    integer = 0 if opcode in _PRODUCTS else 0.5 if opcode in ("add", "sub") else 1
     if bits == 64:  # two halves, of which one is often known or merges with its neighbour
-        return Cost(3, 2 * ALU_CYCLES) if opcode in _PRODUCTS else Cost(1.5, 1.5 * ALU_CYCLES)
-    return Cost()
+        if opcode in _PRODUCTS:
+            return Cost(3, 2 * ALU_CYCLES)
+        return Cost(1.5, 1.5 * ALU_CYCLES, integer=1.5 * integer)
+    return Cost(integer=integer)

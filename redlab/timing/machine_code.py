@@ -1,20 +1,29 @@
 """A guess at the machine code that ptxas makes of a kernel: its costs, and which branches remain.
 
 A branch over a few instructions becomes predicates. Every warp that reaches it then issues those
-instructions, even if none of its lanes needs them, and loads can move across it.
+instructions, even if none of its lanes needs them, and loads can move across it. Loads of
+neighbouring words of shared memory become one, and a local array may stay in registers.
 """
 
-from collections import Counter
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import TypeGuard
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redlab.ir import operations as ops
 from redlab.ir.async_operations import ClusterWait
 from redlab.ir.functions import BasicBlock, IrKernel, operations_of
+from redlab.ir.layout import Space
 from redlab.ir.matrix_operations import MatrixOperation
+from redlab.ir.operands import Operand
+from redlab.lockstep.sampled_blocks import Counts
 from redlab.timing.instruction_costs import FREE, cost_of
 
+_WORD_BYTES = 4
+_VECTOR_BYTES = (16, 8)
 _MOST_PREDICATED = 7  # machine instructions
 _NOT_PREDICATED = (
     ops.Barrier,
@@ -30,7 +39,8 @@ _NOT_PREDICATED = (
 class MachineCode:
     """A kernel's operations and their costs, by pc, with its short branches turned into predicates."""
 
-    def __init__(self, kernel: IrKernel) -> None:
+    def __init__(self, kernel: IrKernel, address_bits: Counts, has_frame: bool) -> None:
+        """`address_bits` has, by pc, the bits that were set in any address in shared memory."""
         self.kernel = kernel
         self.operations = kernel.operations
         self.costs = [cost_of(operation) for operation in self.operations]
@@ -38,8 +48,40 @@ class MachineCode:
         self.issued_with = np.arange(len(self.costs))
         # The blocks that follow the block before them with no branch in between
         self.continuing: set[BasicBlock] = set()
+        self.widths: dict[int, int] = {}  # by pc, of the loads that have taken in others
+        self.absent: set[int] = set()  # the pcs of the accesses that the machine code does without
         for function in kernel.functions:
             self._predicate(function.blocks)
+            for block in function.blocks:
+                self._widen_loads(block, address_bits)
+        for pc, operation in enumerate(self.operations):
+            is_local = isinstance(operation, ops.MemoryOperation) and operation.space is Space.LOCAL
+            if is_local and not has_frame:
+                self.absent.add(pc)
+        for pc in self.absent:
+            self.costs[pc] = FREE
+
+    def is_a(self, *kinds: type[ops.Operation]) -> NDArray[np.bool_]:
+        return np.array([isinstance(operation, kinds) for operation in self.operations])
+
+    def _widen_loads(self, block: BasicBlock, address_bits: Counts) -> None:
+        """Merge a block's loads of shared words that always fill an aligned vector."""
+        pending: dict[Operand, dict[int, int]] = defaultdict(dict)  # pcs, by base and offset
+        runs = []
+        for pc, operation in enumerate(block.operations, block.pc):
+            if _is_load_of_a_shared_word(operation):
+                pending[operation.base][operation.offset] = pc
+            elif not isinstance(operation, ops.Compute | ops.Load):
+                runs += [pending.pop(base) for base in list(pending)]
+            written = operation.operands_in(operation.RESULTS)
+            runs += [pending.pop(row) for row in written if row in pending]
+        for run, width in itertools.product([*runs, *pending.values()], _VECTOR_BYTES):
+            for offset in [each for each in run if address_bits[run[each]] % width == 0]:
+                offsets = range(offset, offset + width, _WORD_BYTES)
+                if all(each in run for each in offsets):
+                    first, *others = sorted(run.pop(each) for each in offsets)
+                    self.widths[first] = width
+                    self.absent.update(others)
 
     def _predicate(self, blocks: Sequence[BasicBlock]) -> None:
         entrances = Counter(successor for block in blocks for successor in block.successors)
@@ -68,6 +110,15 @@ class MachineCode:
                 self.continuing.update(arms)
                 if entrances[join] == 2:
                     self.continuing.add(join)
+
+
+def _is_load_of_a_shared_word(operation: ops.Operation) -> TypeGuard[ops.Load]:
+    return (
+        isinstance(operation, ops.Load)
+        and operation.space is Space.SHARED
+        and operation.width == _WORD_BYTES
+        and not (operation.order.is_strong or operation.guard)
+    )
 
 
 def _is_plain(block: BasicBlock) -> bool:

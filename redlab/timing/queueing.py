@@ -10,15 +10,14 @@ All times here are in nanoseconds, so that bytes over GB/s is one.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from redlab.lockstep.engine.probes.profile import LINE_BYTES
-from redlab.model.gpus import WARP_LANES
 from redlab.timing import instruction_costs
+from redlab.timing.paths import Path
 from redlab.timing.speeds import Speeds
-from redlab.timing.work import Path, Work
+from redlab.timing.work import Work
 
-_SPECIAL_LANES = 16  # of a multiprocessor
 _PORT_BYTES = 64  # that a multiprocessor exchanges with L2 in a cycle
 _L2_HALVES = 2  # a store goes through both
 _ATOMIC_SECTORS = 32  # that L2 updates in a cycle
@@ -34,6 +33,16 @@ class Prediction:
 
 
 def predict(work: Work, speeds: Speeds) -> Prediction:
+    whole = _predict_evenly(work, speeds)
+    if work.busy_blocks is None:
+        return whole
+    # Blocks with nothing to do thin out the average block, but they make no launch shorter.
+    busy = _predict_evenly(replace(work.busy_blocks, tail=work.tail), speeds)
+    return max(whole, busy, key=lambda prediction: prediction.seconds)
+
+
+def _predict_evenly(work: Work, speeds: Speeds) -> Prediction:
+    """Predict as if every block but the longest were the average one."""
     model = _Model(work, speeds)
     multiprocessors = work.gpu.multiprocessors
     wave = work.resident * multiprocessors
@@ -87,22 +96,14 @@ class _Model:
         self._work = work
         self._speeds = speeds
         traffic = work.traffic
-        counts = work.instructions
         clock = speeds.clock_ghz
         self.turnover = (speeds.turnover_cycles + work.block_warps * speeds.warp_cycles) / clock
         self.l2_latency = (speeds.l2_cycles - instruction_costs.L1_CYCLES) / clock
         self._miss_share = _miss_share(work)
 
-        float64_lanes = speeds.float32_lanes / work.gpu.float32_per_float64
-        issue = max(
-            counts.issues / work.gpu.schedulers,
-            counts.float32 * WARP_LANES / speeds.float32_lanes,
-            counts.float64 * WARP_LANES / float64_lanes,
-            counts.special * WARP_LANES / _SPECIAL_LANES,
-        )
         banks = "bank conflicts" if work.conflict_passes > work.passes / 3 else "L1 bandwidth"
         self._queued = {
-            "instruction issue": issue / clock,
+            "instruction issue": work.issue_cycles / clock,
             banks: work.passes / clock,
             "barriers": work.barrier_arrivals * instruction_costs.BARRIER_WARP_CYCLES / clock,
         }
@@ -118,7 +119,12 @@ class _Model:
         self._mix = 4 * traffic.read_bytes * traffic.written_bytes / moved**2 if moved else 0.0
         bandwidth = speeds.memory_gb_per_s * (1 - self._mix * (1 - speeds.mixed_efficiency))
         l2_bandwidth = speeds.l2_cycle_bytes * work.gpu.multiprocessors * clock
-        atomics = max(work.hottest_cycles, work.atomic_cycles / _ATOMIC_SECTORS)
+        contention = work.contention
+        atomics = max(
+            contention.hottest_cycles,
+            contention.cycles / _ATOMIC_SECTORS,
+            contention.serial_trips * max(speeds.l2_cycles, contention.rivals),
+        )
         self.shared = {
             "memory bandwidth": moved / bandwidth / work.blocks,
             "L2 bandwidth": (loaded + _L2_HALVES * stored) / l2_bandwidth,

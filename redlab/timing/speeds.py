@@ -5,7 +5,10 @@ They are fitted to timings that the authors of gpu-benches measured and publishe
 The GH200 is given the L2 latency of the H100 PCIe.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+
+from redlab.model.gpus import GPUS, Gpu
 
 
 @dataclass(frozen=True)
@@ -13,7 +16,6 @@ class Speeds:
     # Published
     clock_ghz: float
     l2_cycles: float  # the latency of a load
-    float32_lanes: float  # of a multiprocessor
     memory_cycles: float  # the latency of a load while memory is idle; fitted for the GH200
     # Fitted
     memory_gb_per_s: float  # for reads alone, or writes alone
@@ -41,7 +43,6 @@ class Speeds:
 GH200 = Speeds(
     clock_ghz=1.98,
     l2_cycles=266,
-    float32_lanes=128,
     memory_cycles=619,
     memory_gb_per_s=3930,
     mixed_efficiency=0.936,
@@ -68,7 +69,6 @@ A100 = replace(
     GH200,
     clock_ghz=1.41,
     l2_cycles=211,
-    float32_lanes=64,
     memory_cycles=572,
     memory_gb_per_s=1900,
     mixed_efficiency=0.918,
@@ -79,12 +79,71 @@ A100 = replace(
 )
 
 
-def h100_from(gh200: Speeds) -> Speeds:
-    """The speeds of the H100 SXM, for which no timings are published.
+A40 = Speeds(
+    clock_ghz=1.74,
+    l2_cycles=240,
+    memory_cycles=555.0,
+    memory_gb_per_s=678.0,
+    mixed_efficiency=0.93,
+    queueing_ns=1.19,
+    turnaround_ns=118.0,
+    turnover_cycles=318.0,
+    warp_cycles=17.1,
+    l2_cycle_bytes=28.3,
+    launch_ns=1570.0,
+    start_ns=59.7,
+)
+L40 = Speeds(
+    clock_ghz=2.49,
+    l2_cycles=277,
+    memory_cycles=552.0,
+    memory_gb_per_s=844.0,
+    mixed_efficiency=0.912,
+    queueing_ns=0.641,
+    turnaround_ns=103.0,
+    turnover_cycles=514.0,
+    warp_cycles=14.5,
+    l2_cycle_bytes=20.6,
+    launch_ns=1240.0,
+    start_ns=76.6,
+)
 
-    It is the GH200's chip, with memory of 3,352 GB/s in place of 4,023.
-    """
-    return replace(gh200, memory_gb_per_s=gh200.memory_gb_per_s * 3352 / 4023)
+FITTED = {"a100": A100, "h100-pcie": H100_PCIE, "gh200": GH200, "a40": A40, "l40": L40}
+
+# A GPU with no table of timings is modelled on the fitted one that is most like it.
+_MODELS = {
+    "h100": "gh200",
+    "h200": "gh200",
+    "b200": "gh200",
+    "t4": "a40",
+    "rtx3090": "a40",
+    "l4": "l40",
+    "rtx4090": "l40",
+    "rtx5090": "l40",
+}
+_OF_PEAK = 0.977  # of its specified bandwidth, which the GH200, the A40 and the L40 each reach
+_INLINE_ECC = 7 / 8  # what check bits leave of it in GDDR memory, which has no room apart for them
+_WIDEST_GDDR_BITS = 512
 
 
-SPEEDS = {"a100": A100, "h100-pcie": H100_PCIE, "gh200": GH200, "h100": h100_from(GH200)}
+def from_specification(gpu: Gpu, model: Speeds) -> Speeds:
+    """A GPU's clock and bandwidth as NVIDIA specifies them, and the other speeds of `model`."""
+    peak_gb_per_s = 2 * gpu.memory_clock_khz * gpu.memory_bus_bits / 8e6
+    has_inline_ecc = gpu.has_ecc and gpu.memory_bus_bits <= _WIDEST_GDDR_BITS
+    bandwidth = peak_gb_per_s * _OF_PEAK * (_INLINE_ECC if has_inline_ecc else 1)
+    return replace(model.at_clock(gpu.clock_khz / 1e6), memory_gb_per_s=bandwidth)
+
+
+def all_speeds(fitted: Mapping[str, Speeds]) -> dict[str, Speeds]:
+    specified = {name: from_specification(GPUS[name], fitted[m]) for name, m in _MODELS.items()}
+    return {**fitted, **specified}
+
+
+def basis_of(gpu: str) -> str:
+    """Where a GPU's speeds come from."""
+    if gpu in _MODELS:
+        return f"its specification, and published timings of the {_MODELS[gpu]}"
+    return "published timings of this GPU"
+
+
+SPEEDS = all_speeds(FITTED)

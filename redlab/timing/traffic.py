@@ -1,27 +1,26 @@
 """Work out the bytes that the whole grid moves, from the accesses of a sample of blocks.
 
-The engine has followed each block through a cache of its own. What blocks share, a sample cannot
-show directly. That is worked out here for each *extent*: a range of addresses that the sample
-touched, which is usually one array.
+`reuse.py` says what each block finds in the caches by itself. What blocks share, a sample cannot
+show directly. That is worked out here for each extent, from its footprint and from the order in
+which the blocks pass through it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from redlab.ir import operations as ops
 from redlab.ir.async_operations import CopyTarget
 from redlab.lockstep.engine.probes.tallies import SECTOR_BYTES
-from redlab.model.gpus import Gpu
-from redlab.timing.sampling import Sample
+from redlab.lockstep.sampled_blocks import Counts
+from redlab.timing.extents import Pcs, bounds, extents_of, footprint
+from redlab.timing.placement import Placement
+from redlab.timing.reuse import L2_KEEPS, Cache, reuse_of
+from redlab.timing.sampling import Floats, Sample
 
-# As shares of L2's size: up to the first all data stays there between launches, and from the
-# second none does. L2 has two halves, and data that both use is kept twice.
-_ALWAYS_CACHED = 0.65
-_NEVER_CACHED = 1.0
 _STAGGERED_SWEEPS = 4  # of an extent in each wave, as blocks after the first wave are out of step
+_TELLING_BLOCKS = 8  # fewer may ascend by chance
 
 
 @dataclass(frozen=True)
@@ -33,77 +32,104 @@ class Traffic:
     read_bytes: float  # from memory
     written_bytes: float
     uncached: float  # the share of the data that L2 does not keep from one launch to the next
-    # By pc: the share of its loads that miss L1, although earlier blocks have run there
-    l1_misses: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Misses:
+    """By pc, for the whole launch"""
+
+    waits: Floats  # requests that wait for a trip beyond L1
+    fills: Floats  # sectors that come into L1
 
 
 def traffic_of(
-    operations: Sequence[ops.Operation], sample: Sample, gpu: Gpu, waves: float, l1_bytes: int
-) -> Traffic:
+    operations: Sequence[ops.Operation], sample: Sample, placement: Placement
+) -> tuple[Traffic, Misses]:
+    gpu = placement.gpu
     is_write = np.array([isinstance(o, ops.Store | ops.Atomic | CopyTarget) for o in operations])
+    is_read = ~is_write | [isinstance(o, ops.Atomic) for o in operations]
     widths = np.array([o.width if isinstance(o, ops.MemoryOperation) else 0 for o in operations])
-    skips_l1 = is_write | [isinstance(o, ops.Load) and o.order.is_strong for o in operations]
     asked = sample.weights @ sample.counts.lanes * widths
     table = sample.counts.traffic
-    l2 = sample.weights @ table["l2_sectors"] * SECTOR_BYTES
-    l1_misses = np.ones(len(l2))
-    footprint = 0.0
+    touched = sample.weights @ table["touched_sectors"] * SECTOR_BYTES
+    bypassing = sample.weights @ table["bypassing_sectors"] * SECTOR_BYTES
+
+    working = sample.without_light_blocks().total_blocks
+    l1 = Cache(placement.l1_bytes, placement.together(working))
+    l2 = Cache(gpu.l2_bytes, placement.running(working))
+    extents = [(pcs, footprint(sample, pcs)) for pcs in extents_of(sample)]
+    reuse = reuse_of(sample, is_write, extents, l1, l2)
+
+    def memory_bytes(pcs: Pcs, size: float, moved: Floats, first_moved: Floats) -> float:
+        """What these instructions move, if their extent is too large to stay in L2."""
+        alone = float(touched[pcs] @ moved[pcs])
+        repeats = max(alone / max(touched[pcs] @ first_moved[pcs], 1), 1)
+        return min(alone, _shared_bytes(sample, pcs, size, repeats, asked[pcs].sum(), l2, working))
+
+    in_l2 = np.where(bypassing > 0, bypassing, touched * reuse.from_l2)
+    awaited = np.where(bypassing > 0, 1, reuse.awaited)
     read = 0.0
     written = 0.0
-    for pcs, size in _extents(sample):
-        loads = pcs[~is_write[pcs]]
-        stores = pcs[is_write[pcs]]
-        footprint += size
-        stays_in_l1 = size <= l1_bytes / 2 and not skips_l1[pcs].any()
-        if stays_in_l1:
-            l1_misses[loads] = min(size * gpu.multiprocessors / l2[loads].sum(), 1)
-        read += _memory_bytes(sample, loads, size, asked[loads].sum(), gpu, waves)
-        written += _memory_bytes(sample, stores, size, asked[stores].sum(), gpu, waves)
-    l2 = l2 * l1_misses
-    filled = min(footprint, sample.counts.global_bytes) / gpu.l2_bytes
-    uncached = float(np.interp(filled, (_ALWAYS_CACHED, _NEVER_CACHED), (0, 1)))
-    in_l2 = float(l2[~is_write].sum()), float(l2[is_write].sum())
-    return Traffic(*in_l2, uncached * read, uncached * written, uncached, l1_misses)
+    for pcs, size in extents:
+        if size <= l1.bytes / 2 and not bypassing[pcs].any():  # earlier blocks have left it in L1
+            share = min(size * gpu.multiprocessors / max(in_l2[pcs].sum(), 1), 1)
+            in_l2[pcs] *= share
+            awaited[pcs] *= share
+        for is_chosen in is_read, is_write:
+            if (chosen := pcs[is_chosen[pcs]]).size:
+                own_size = size if chosen.size == pcs.size else footprint(sample, chosen)
+                if is_chosen is is_read:
+                    read += memory_bytes(chosen, own_size, reuse.fetched, reuse.first_fetched)
+                else:
+                    written += memory_bytes(
+                        chosen, own_size, reuse.written_back, reuse.first_written_back
+                    )
+    filled = min(sum(size for _, size in extents), sample.counts.global_bytes) / gpu.l2_bytes
+    uncached = float(np.interp(filled, L2_KEEPS, (0, 1)))
+    traffic = Traffic(
+        l2_read_bytes=float(in_l2[~is_write].sum()),
+        l2_written_bytes=float(in_l2[is_write].sum()),
+        read_bytes=uncached * read,
+        written_bytes=uncached * written,
+        uncached=uncached,
+    )
+    waits = sample.weights @ table["waits"] * awaited
+    return traffic, Misses(waits, fills=in_l2 * ~is_write / SECTOR_BYTES)
 
 
-def _extents(sample: Sample) -> Iterator[tuple[NDArray[np.intp], int]]:
-    """For each extent, the pcs that access it and its size."""
-    table = sample.counts.traffic
-    ends = table["end"].max(axis=0)
-    starts = np.where(table["end"] != 0, table["lowest"], np.iinfo(np.int64).max).min(axis=0)
-    pcs = np.flatnonzero(ends)
-    pcs = pcs[np.argsort(starts[pcs])]
-    reach = np.maximum.accumulate(ends[pcs])
-    # Instructions that take turns along one array leave gaps between them, but no vast ones.
-    is_apart = starts[pcs[1:]] > reach[:-1] + sample.counts.global_bytes
-    for members in np.split(pcs, np.flatnonzero(is_apart) + 1) if pcs.size else ():
-        yield members, int(ends[members].max()) - int(starts[members].min())
-
-
-def _memory_bytes(
-    sample: Sample, pcs: NDArray[np.intp], size: int, asked: float, gpu: Gpu, waves: float
+def _shared_bytes(
+    sample: Sample, pcs: Pcs, size: float, repeats: float, asked: float, l2: Cache, blocks: int
 ) -> float:
-    """What these instructions move to or from memory, if their extent is too large to stay in L2.
+    """The most that some instructions move to or from memory, since blocks share what they move.
 
     Blocks that run in step share what they load. If the blocks advance through the extent in
     their order, as a stencil's do, those that share data are close in time and it passes once.
     Even where blocks span too much for that, the next block uses the rest of a sector, so no more
-    passes than the bytes that they `asked` for.
+    passes than the bytes that they `asked` for. Each block moves its data `repeats` times.
     """
-    table = sample.counts.traffic[:, pcs]
-    is_used = table["end"] != 0
-    groups = np.flatnonzero(is_used.any(axis=1))
-    if not groups.size:
-        return 0.0
-    starts = np.where(is_used, table["lowest"], np.iinfo(np.int64).max).min(axis=1)[groups]
-    spans = table["end"].max(axis=1)[groups] - starts
-    fetched = table["new_sectors"].sum(axis=1)[groups] * SECTOR_BYTES
+    starts, ends = bounds(sample, pcs, axis=1)
+    firsts = np.unique(sample.counts.groups, return_index=True)[1]
+    order = np.lexsort(sample.positions[firsts].T)
+    order = order[ends[order] != 0]
+    starts = starts[order]
+    spans = ends[order] - starts
+    reach = L2_KEEPS[0] * l2.bytes
     is_ascending = np.all(np.diff(starts) >= -spans[1:]) and starts[-1] > starts[0]
-    is_one_sweep = is_ascending and spans.max() <= _ALWAYS_CACHED * gpu.l2_bytes
-    repeats = max(float(np.max(fetched / sample.sizes[groups] / (spans + 4 * SECTOR_BYTES))), 1)
+    if is_ascending and len(starts) < _TELLING_BLOCKS:
+        is_ascending = _advance_evenly(starts, sample.positions[firsts][order], reach)
+    is_one_sweep = (is_ascending and spans.max() <= reach) or size <= reach / 2
+    waves = blocks / l2.blocks
     sweeps = 1 if is_one_sweep or waves <= 1 else _STAGGERED_SWEEPS * waves
     shared = size * repeats * sweeps
     is_regular = np.unique(spans).size < spans.size  # random addresses may ascend by chance
-    if is_regular and np.all(np.diff(starts) > 0):
-        shared = min(shared, max(size, asked))
-    return min(float(sample.weights[groups] @ fetched), shared)
+    if is_regular and is_ascending and np.all(np.diff(starts) > 0):
+        shared = min(shared, max(size * repeats, asked))
+    return shared
+
+
+def _advance_evenly(starts: Counts, positions: Counts, tolerance: float) -> bool:
+    """Whether the addresses are a linear function of the blocks' positions."""
+    terms = np.column_stack([np.ones(len(starts)), positions])
+    offsets = starts - starts[0]
+    fitted = terms @ np.linalg.lstsq(terms, offsets)[0]
+    return bool(abs(fitted - offsets).max() <= tolerance)

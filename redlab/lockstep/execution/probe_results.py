@@ -76,12 +76,19 @@ def depends_on_order(launch: Any, program: Any) -> bool:
 
 @collects
 def atomic_queues(launch: Any, program: Any) -> NDArray[Any] | None:
-    """The turns of atomics (`stamp`) at each sector (`key`) by each block (`subkey`), or None."""
+    """The turns of atomics, as `Profile.queues` has them, or None."""
     table = attached(launch, Profile).queues
     if not table.count:
         return None
     entries = _entries_of(table)
     return entries[["key", "subkey", "stamp"]][entries["key"] != 0]
+
+
+@collects
+def logged_touches(launch: Any, program: Any) -> tuple[int, int]:
+    """How many touches the profile's log holds, and how often it was halved."""
+    profile = attached(launch, Profile)
+    return profile.touch_count, profile.thinning
 
 
 @collects

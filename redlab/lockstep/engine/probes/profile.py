@@ -1,24 +1,33 @@
 """Record what a sample of blocks asks of the memory system. Only `redlab.estimate` turns it on.
 
-Each block goes through a cache of its own, which says what a load would find in L1 and what would
-have to come from further away. The engine runs a block's warps one after another, where a GPU runs
-them side by side. So a sector that another warp has loaded costs no traffic but is still waited
-for, and a line grows old only by the loads of the warp that last used it.
+Besides counting, it logs each *touch*: a warp's access to sectors that it has not just used.
+`timing/reuse.py` takes that log through the caches. The engine runs a block's warps one after
+another, where a GPU runs them side by side. So each warp keeps a time of its own, which is the
+number of lines that it has touched, and a barrier brings the warps' times together.
 """
 
 from __future__ import annotations
 
 from typing import Annotated
 
-from redlab.lockstep.engine.codes import ALL_LANES, GLOBAL, LOCAL, SHARED, STRONG, UPDATES, WRITES
+from redlab.lockstep.engine.codes import (
+    ALL_LANES,
+    CONSTANT,
+    GLOBAL,
+    LOCAL,
+    SHARED,
+    STRONG,
+    UPDATES,
+    WRITES,
+)
 from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import Table, insert, reserve_entries, scramble
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, equal_to, fill, lowest_lane
-from redlab.lockstep.engine.dialect.primitives import count_ones, is_null
+from redlab.lockstep.engine.dialect.primitives import count_ones, is_null, lowest_bits
 from redlab.lockstep.engine.dialect.structs import U8, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.state import Access, Launch, Row, Warp, Worker
+from redlab.lockstep.engine.machine.state import Access, Block, Launch, Row, Warp, Worker
 from redlab.lockstep.engine.probes.tallies import (
     BANK_BYTES,
     BANKS,
@@ -28,10 +37,14 @@ from redlab.lockstep.engine.probes.tallies import (
 )
 
 LINE_BYTES = 128
-CACHED_LINES = 1 << 18
+MOST_TOUCHES = 1 << 17
+RECENT_ENTRIES = 1 << 15
+RECENT_LINES = 64  # a warp's last accesses are back to back, so others cannot have evicted these
 
-_LINES_A_PASS = 4  # how many tags L1 looks up at once
-_EVEN_SECTORS = 0b0101
+# How an atomic's turns are counted
+BY_SECTOR = 0  # as many as the most lanes that go to one address in the sector
+MERGED = 1  # likewise, but a warp whose lanes all give one address takes one turn
+BY_ADDRESS = 2  # one for each lane
 
 
 class InstructionTraffic(Struct):
@@ -39,41 +52,54 @@ class InstructionTraffic(Struct):
 
     requests: int  # accesses of a whole warp
     shared_requests: int  # those of them that went to shared memory
-    passes: int  # cycles of the data path that L1 and shared memory have in common
-    waits: int  # requests for something that the warp had not loaded before
-    l2_sectors: int
-    new_sectors: int  # those that the block had not brought into L2 before
+    local_requests: int
+    passes: int  # through the banks that L1 and shared memory have in common
+    lines: int  # whose tags L1 looked up
+    waits: int  # loads that made a touch or bypass L1, and atomics
+    touched_sectors: int
+    bypassing_sectors: int  # of stores, atomics and strong loads, which always go to L2
+    address_bits: int  # those that any of the shared addresses has set
     lowest: int  # of the global addresses
     end: int  # one past the highest, or 0 if there were none
 
 
-class CachedLine(Struct):
+class Touch(Struct):
     line: int
+    hash: int  # of the line
+    sectors: int  # a mask of its four
     block: int
-    warp: int  # the last to load from it
-    loaded_at: int  # that warp's count of lines at the time
-    # Masks of its four sectors
-    seen: int  # by that warp
-    in_l1: int
-    in_l2: int
-    written: int
+    warp: int
+    time: int
+    pc: int
+
+
+class RecentLine(Struct):
+    """A line that a warp has used lately."""
+
+    line: int
+    warp: int  # its number in the launch
+    used_at: int
+    loaded: int  # a mask of sectors
+    stored: int
 
 
 class Profile(Struct):
-    """The state of a profile. Python sets the first five fields, and owns their memory."""
+    """The state of a profile. Python sets the first four fields, and owns their memory."""
 
     traffic: Ptr[InstructionTraffic]  # by group and pc; null if no profile is wanted
-    cache: Ptr[CachedLine]
-    is_aggregated: Ptr[U8]  # by pc: an atomic that a warp merges if all lanes give one address
-    l1_lines: int  # a warp's share of each cache
-    l2_lines: int
-    queues: Annotated[Table, Inline()]  # by sector and block. `stamp` counts turns of atomics
+    touches: Ptr[Touch]
+    recent: Ptr[RecentLine]
+    turn_rules: Ptr[U8]  # by pc
+    touch_count: int
+    thinning: int  # the log has only the lines whose hash ends in this many zeros
+    # `stamp` counts the turns of atomics. The key is an address, and the subkey a block and a pc.
+    queues: Annotated[Table, Inline()]
     lines: Row  # of the access at hand
     bank_words: Row
 
 
 class WarpProfile(Struct):
-    lines: int  # that it has brought into L1
+    time: int
 
 
 _profile = attach(Launch, Profile)
@@ -102,67 +128,85 @@ def _bank_passes(profile: Profile, access: Access, lanes: int, is_serial: bool) 
 
 
 @compiled
-def _cached_line(profile: Profile, line: int, block: int) -> CachedLine:
-    cached = profile.cache[(line + scramble(line // CACHED_LINES)) % CACHED_LINES]
-    if cached.line != line or cached.block != block:
-        cached.line = line
-        cached.block = block
-        cached.warp = -1
-        cached.in_l1 = 0
-        cached.in_l2 = 0
-        cached.written = 0
-    return cached
+def _thin(profile: Profile) -> None:
+    """Drop half of the lines from the log. The others keep their whole history."""
+    touches = profile.touches
+    profile.thinning += 1
+    count = 0
+    for index in range(profile.touch_count):
+        if touches[index].hash & lowest_bits(profile.thinning) == 0:
+            touches[count].line = touches[index].line
+            touches[count].hash = touches[index].hash
+            touches[count].sectors = touches[index].sectors
+            touches[count].block = touches[index].block
+            touches[count].warp = touches[index].warp
+            touches[count].time = touches[index].time
+            touches[count].pc = touches[index].pc
+            count += 1
+    profile.touch_count = count
 
 
 @compiled
-def _load(
-    profile: Profile, traffic: InstructionTraffic, access: Access, cached: CachedLine, mask: int
-) -> int:
-    """Load a mask of a line's sectors. Returns those that the warp has to wait for."""
+def _log(profile: Profile, access: Access, line: int, sectors: int) -> None:
+    while profile.touch_count == MOST_TOUCHES:
+        _thin(profile)
+    if scramble(line) & lowest_bits(profile.thinning) == 0:
+        touch = profile.touches[profile.touch_count]
+        profile.touch_count += 1
+        touch.line = line
+        touch.hash = scramble(line)
+        touch.sectors = sectors
+        touch.block = access.warp.block.number
+        touch.warp = access.warp.index
+        touch.time = _warp_profile(access.warp).time
+        touch.pc = access.pc
+
+
+@compiled
+def _use_line(profile: Profile, access: Access, line: int, sectors: int) -> int:
+    """Note a warp's use of a mask of sectors, and return the mask of those that it touches."""
     own = _warp_profile(access.warp)
-    age = own.lines - cached.loaded_at
-    if cached.warp != access.warp.index:
-        cached.warp = access.warp.index
-        cached.seen = 0
-    elif age > profile.l1_lines or access.form.flags & STRONG:
-        cached.seen = 0
-        cached.in_l1 = 0
-        if age > profile.l2_lines:
-            cached.in_l2 = 0
-    if cached.seen == 0:
-        own.lines += 1
-        cached.loaded_at = own.lines
-    awaited = mask & ~cached.seen
-    pairs = ((mask | (mask >> 1)) & _EVEN_SECTORS) * 0b11  # L2 fetches two sectors at a time
-    traffic.l2_sectors += count_ones(mask & ~cached.in_l1)
-    traffic.new_sectors += count_ones(pairs & ~cached.in_l2)
-    cached.seen |= mask
-    cached.in_l1 |= mask
-    cached.in_l2 |= pairs
-    return awaited
+    warp = access.warp.number
+    recent = profile.recent[(line + scramble(line // RECENT_ENTRIES + warp)) % RECENT_ENTRIES]
+    if recent.line != line or recent.warp != warp or own.time - recent.used_at > RECENT_LINES:
+        own.time += 1
+        recent.line = line
+        recent.warp = warp
+        recent.loaded = 0
+        recent.stored = 0
+    recent.used_at = own.time
+    if access.form.flags & WRITES:
+        touched = sectors & ~recent.stored
+        recent.stored |= sectors
+    else:
+        touched = sectors & ~recent.loaded
+        recent.loaded |= sectors
+    if touched:
+        _log(profile, access, line, touched)
+    return touched
 
 
 @compiled
-def _queue_atomics(launch: Launch, access: Access, lanes: int, is_serial: bool) -> None:
-    """Count each sector's turns of atomics: as many as the most lanes that go to one address in it."""
-    profile = _profile(launch)
+def _queue_atomics(worker: Worker, access: Access, lanes: int, is_serial: bool) -> None:
+    profile = _profile(worker.launch)
+    unit = 1 if profile.turn_rules[access.pc] == BY_ADDRESS else SECTOR_BYTES
+    maker = access.warp.block.number * worker.program.code_count + access.pc
     for lane in each(lanes):
-        profile.lines[lane] = access.addresses[lane] // SECTOR_BYTES
-    while lanes and reserve_entries(launch.heap, profile.queues):
-        sector = profile.lines[lowest_lane(lanes)]
+        profile.lines[lane] = access.addresses[lane] & -unit
+    while lanes and reserve_entries(worker.launch.heap, profile.queues):
+        place = profile.lines[lowest_lane(lanes)]
         turns = 1
-        sharing = equal_to(profile.lines, sector) & lanes
+        sharing = equal_to(profile.lines, place) & lanes
         lanes &= ~sharing
         if is_serial:
             for lane in each(sharing):
                 rivals = equal_to(access.addresses, access.addresses[lane]) & sharing
                 turns = max(turns, count_ones(rivals))
-        insert(profile.queues, sector, access.warp.block.number).stamp += turns
+        insert(profile.queues, place, maker).stamp += turns
 
 
 @compiled
-def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, lanes: int) -> int:
-    """Take a global access through the block's cache, and return how many lines it touches."""
+def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, lanes: int) -> None:
     width = access.form.size * access.form.count
     flags = access.form.flags
     for lane in each(lanes):
@@ -170,26 +214,22 @@ def _visit_lines(profile: Profile, traffic: InstructionTraffic, access: Access, 
         profile.lines[lane] = start // LINE_BYTES
         traffic.lowest = min(traffic.lowest, start) if traffic.end else start
         traffic.end = max(traffic.end, start + width)
-    count = 0
-    awaited = 0
+    awaited = flags & UPDATES
     while lanes:
         line = profile.lines[lowest_lane(lanes)]
-        mask = 0
+        sectors = 0
         sharing = equal_to(profile.lines, line) & lanes
         lanes &= ~sharing
-        count += 1
         for lane in each(sharing):
-            mask |= 1 << (access.addresses[lane] % LINE_BYTES // SECTOR_BYTES)
-        cached = _cached_line(profile, line, access.warp.block.number)
-        if flags & WRITES:  # stores and atomics go through to L2
-            traffic.l2_sectors += count_ones(mask)
-            traffic.new_sectors += count_ones(mask & ~cached.written)
-            cached.written |= mask
-            awaited |= flags & UPDATES
-        else:
-            awaited |= _load(profile, traffic, access, cached, mask)
+            sectors |= 1 << (access.addresses[lane] % LINE_BYTES // SECTOR_BYTES)
+        touched = _use_line(profile, access, line, sectors)
+        traffic.lines += 1
+        traffic.touched_sectors += count_ones(touched)
+        if flags & (WRITES | STRONG):
+            traffic.bypassing_sectors += count_ones(sectors)
+        if not flags & WRITES:
+            awaited |= touched | (flags & STRONG)
     traffic.waits += int(awaited != 0)
-    return count
 
 
 @compiled
@@ -201,19 +241,27 @@ def _record(worker: Worker, access: Access) -> None:
     group = group_of(launch, access.warp.block)
     traffic = profile.traffic[group * worker.program.code_count + access.pc]
     space = worker.device.regions[access.regions[lowest_lane(lanes)]].space
-    is_merged = access.step == 0 and profile.is_aggregated[access.pc] != 0
+    is_merged = access.step == 0 and profile.turn_rules[access.pc] == MERGED
     is_serial = (access.form.flags & UPDATES) != 0 and not is_merged
     traffic.requests += 1
     if space == LOCAL:  # interleaved, so that a warp's words lie together
+        traffic.local_requests += 1
         traffic.passes += ceil_div(access.form.size * access.form.count, BANK_BYTES)
     elif space == SHARED:
         traffic.shared_requests += 1
         traffic.passes += _bank_passes(profile, access, lanes, is_serial)
+        for lane in each(lanes):
+            traffic.address_bits |= access.addresses[lane]
     elif space == GLOBAL:
-        lookups = ceil_div(_visit_lines(profile, traffic, access, lanes), _LINES_A_PASS)
-        traffic.passes += max(lookups, _bank_passes(profile, access, lanes, False))
+        _visit_lines(profile, traffic, access, lanes)
+        traffic.passes += _bank_passes(profile, access, lanes, False)
         if access.form.flags & UPDATES:
-            _queue_atomics(launch, access, lanes, is_serial)
+            _queue_atomics(worker, access, lanes, is_serial)
+    elif space == CONSTANT:  # its cache serves one address at a time, and the first is free
+        lanes &= ~equal_to(access.addresses, access.addresses[lowest_lane(lanes)])
+        while lanes:
+            lanes &= ~equal_to(access.addresses, access.addresses[lowest_lane(lanes)])
+            traffic.passes += 1
 
 
 @handles(events.accessed)
@@ -221,3 +269,27 @@ def _record(worker: Worker, access: Access) -> None:
 def profile_access(worker: Worker, access: Access) -> None:
     if not is_null(_profile(worker.launch).traffic):
         _record(worker, access)
+
+
+@compiled
+def _meet(block: Block) -> None:
+    latest = 0
+    for index in range(block.warp_count):
+        latest = max(latest, _warp_profile(block.warps[index]).time)
+    for index in range(block.warp_count):
+        _warp_profile(block.warps[index]).time = latest
+
+
+@handles(events.barrier_opens)
+@inlined
+def profile_barrier(worker: Worker, block: Block, number: int) -> None:
+    if not is_null(_profile(worker.launch).traffic):
+        _meet(block)
+
+
+@handles(events.block_starts)
+@inlined
+def start_times(worker: Worker, block: Block) -> None:
+    if not is_null(_profile(worker.launch).traffic):
+        for index in range(block.warp_count):
+            _warp_profile(block.warps[index]).time = 0

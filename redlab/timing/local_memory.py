@@ -1,0 +1,51 @@
+"""What spills and other local memory cost.
+
+The checker runs PTX, which has no spills. The assembler reports their size but not their place, so
+each is taken to run as often as the kernel's average instruction.
+"""
+
+from dataclasses import dataclass
+
+from redlab.lockstep.engine.probes.profile import LINE_BYTES
+from redlab.lockstep.engine.probes.tallies import BANK_BYTES
+from redlab.model.gpus import WARP_LANES
+from redlab.timing.placement import Placement
+from redlab.timing.reuse import L2_KEEPS
+
+
+@dataclass(frozen=True)
+class LocalTraffic:
+    """Of the average block. An access is a warp's, of a word for each lane."""
+
+    spills: float  # accesses that the PTX does not have
+    missed_loads: float  # the accesses, spills or not, that go to L2
+    missed_stores: float
+    uncached: float  # the share of those that goes on to memory
+
+    @property
+    def read_bytes(self) -> float:
+        return LINE_BYTES * self.missed_loads
+
+    @property
+    def written_bytes(self) -> float:
+        return LINE_BYTES * self.missed_stores
+
+
+def local_traffic(
+    placement: Placement, blocks: int, runs: float, loads: float, stores: float
+) -> LocalTraffic:
+    """`runs` is how often a block issues the average instruction, and the rest are the PTX's."""
+    spill_loads = runs * placement.spill_load_bytes / BANK_BYTES
+    spill_stores = runs * placement.spill_store_bytes / BANK_BYTES
+    block_bytes = (placement.frame_bytes or 0) * WARP_LANES * placement.block_warps
+
+    def missed(cache_bytes: float, sharers: int) -> float:
+        return 1 - cache_bytes / max(block_bytes * sharers, cache_bytes)
+
+    beyond_l1 = missed(placement.l1_bytes, placement.together(blocks))
+    return LocalTraffic(
+        spills=spill_loads + spill_stores,
+        missed_loads=beyond_l1 * (loads + spill_loads),
+        missed_stores=beyond_l1 * (stores + spill_stores),
+        uncached=missed(L2_KEEPS[0] * placement.gpu.l2_bytes, placement.running(blocks)),
+    )
