@@ -35,7 +35,7 @@ _STREAM_ELEMENTS = 1 << 27
 _REREAD_BLOCKS = 100_000
 _REREAD_THREADS = 1024
 _REREAD_LOADS = 64
-_CHASE_STEPS = 1 << 16
+_CHASE_STEPS = (1 << 16, 1 << 19)  # the fewest and the most, which touch more than fits in L2
 _CHASE_STRIDE = 16
 
 # redlab does not emulate these GPUs. They have the chips of two that it does, and their own timings.
@@ -152,11 +152,12 @@ def _latency(row: Row) -> Point:
     size = int(_positive(row, "kib")) << 10
     links = zeroed(size).view(np.int32)
     slots = links.size // _CHASE_STRIDE
-    order = np.random.default_rng(0).choice(slots, min(slots, _CHASE_STEPS), replace=False)
+    steps = int(np.clip(slots, *_CHASE_STEPS))
+    order = np.random.default_rng(0).choice(slots, min(slots, steps), replace=False)
     order = (order - order[0]) % slots * _CHASE_STRIDE
     links[order] = np.roll(order, -1)
-    work = _work(row, "chase", 1, 1, (np.zeros(1, np.int32), links, _CHASE_STEPS))
-    seconds = _CHASE_STEPS * _positive(row, "cycles") / _positive(row, "clock_mhz") / 1e6
+    work = _work(row, "chase", 1, 1, (np.zeros(1, np.int32), links, steps))
+    seconds = steps * _positive(row, "cycles") / _positive(row, "clock_mhz") / 1e6
     return Point("latency", "chase", size, work, seconds)
 
 

@@ -58,6 +58,11 @@ class Gpu:
         return 10 * major + minor
 
     @property
+    def is_for_graphics(self) -> bool:
+        """Whether its chip is one for graphics, with GDDR memory and few float64 units."""
+        return self.float32_per_float64 > 2
+
+    @property
     def has_tensor_maps(self) -> bool:
         return self.compute_capability >= (9, 0)
 

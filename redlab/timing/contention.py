@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 
 from redlab.ir import operations as ops
 from redlab.ir.functions import BasicBlock, IrKernel, operations_of
-from redlab.ir.operands import Operand
+from redlab.ir.layout import Space
+from redlab.ir.operands import Constant, Operand
 from redlab.lockstep.engine.probes.profile import BY_ADDRESS, BY_SECTOR, MERGED
 from redlab.lockstep.engine.probes.tallies import SECTOR_BYTES
 from redlab.timing.extents import extents_of, footprint
 from redlab.timing.instruction_costs import Cost, is_aggregated
+from redlab.timing.known_values import uniform_addresses
 from redlab.timing.sampling import Floats, Sample
 
+_SLICE_BYTES = 512  # so many in a row belong to one slice of L2, which takes a turn a cycle
 _LOCK_TRIPS = 4  # taking a lock, reading what it guards, a fence, and giving it back
 _ACCUMULATING = ("add", "sub", "mul", "mad", "fma")
 _ORDERINGS = {"lt", "le", "gt", "ge", "lo", "ls", "hi", "hs", "ltu", "leu", "gtu", "geu"}
@@ -38,7 +41,7 @@ class Contention:
     """Of the launch"""
 
     cycles: float = 0  # that atomics take in L2, summed over all sectors
-    hottest_cycles: float = 0  # at the busiest sector
+    hottest_cycles: float = 0  # at the busiest sector or slice
     # At the busiest address of a retry loop
     serial_trips: float = 0  # to L2, that must follow one another
     rivals: float = 0  # the attempts that each such trip queues behind
@@ -88,10 +91,21 @@ def _trips(atomic: ops.Atomic, loop: Sequence[BasicBlock]) -> int:
 
 def turn_rules(kernel: IrKernel) -> NDArray[np.uint8]:
     """By pc: how the engine is to count an atomic's turns."""
-    rules = [MERGED if is_aggregated(each) else BY_SECTOR for each in kernel.operations]
-    for pc in retry_loops(kernel):
-        rules[pc] = BY_ADDRESS
-    return np.array(rules, np.uint8)
+    rules = np.full(len(kernel.operations), BY_SECTOR, np.uint8)
+    atomics = [pc for pc, each in enumerate(kernel.operations) if is_aggregated(each)]
+    uniform = uniform_addresses(kernel.operations) if atomics else set()
+    for pc in atomics:
+        if pc in uniform or _counts_in_shared(kernel.operations[pc]):
+            rules[pc] = MERGED
+    rules[list(retry_loops(kernel))] = BY_ADDRESS
+    return rules
+
+
+def _counts_in_shared(atomic: ops.Operation) -> bool:
+    """Whether it adds 1 in shared memory, for which the hardware counts the lanes itself."""
+    assert isinstance(atomic, ops.Atomic)
+    amount = atomic.operands[0]
+    return atomic.space is Space.SHARED and isinstance(amount, Constant) and amount.value == 1
 
 
 def contention_of(
@@ -105,7 +119,9 @@ def contention_of(
     pcs = queues["pc"]
     cycles = queues["turns"] * np.array([cost.l2_cycles for cost in costs])[pcs]
     total = float(cycles @ sample.block_weights[queues["block"]])
-    hottest = _busiest(sample, cycles, SECTOR_BYTES)
+    hottest = max(
+        _busiest(sample, cycles, SECTOR_BYTES), _busiest(sample, queues["turns"], _SLICE_BYTES)
+    )
 
     trips = np.zeros(len(costs))  # by pc, for each turn in the sample
     at_once = np.zeros(len(costs))  # the threads that retry at one time, likewise

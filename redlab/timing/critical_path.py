@@ -62,12 +62,21 @@ class Walk:
         self._copy = 0.0, 0.0  # the latest asynchronous copy: when it was issued, and its latency
         self._ready: dict[Operand, float] = {}  # when each row gets its value
         self._now = 0.0
+        self._before_barrier: float | None = None
+
+    @property
+    def before_barrier(self) -> float:
+        """After a walk: the cycles until the entry's first barrier opened, or 0 if it has none."""
+        return self._before_barrier or 0.0
 
     def cycles(self) -> float:
         for function in self._code.kernel.functions:
             if calls := self._count(function.blocks[0]):
                 start = self._now
+                self._before_barrier = None
                 self._region(function.blocks, calls)
+                if self._before_barrier is not None:
+                    self._before_barrier -= start
                 self._now = start + calls * (self._now - start)
                 self._ready = {}
         return self._now
@@ -158,6 +167,8 @@ class Walk:
                     time = max(time, end, start + issuing) + latency
                     floor = time
                     latency = 0
+                    if isinstance(operation, ops.Barrier) and self._before_barrier is None:
+                        self._before_barrier = time
                 elif isinstance(operation, ops.Transfer):
                     floor = time  # what follows depends on its predicate
                     time = max(time, end) + latency

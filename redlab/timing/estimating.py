@@ -4,8 +4,6 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from redlab.compilers.kernel import Kernel
 from redlab.compilers.symbols import bind_symbols
 from redlab.errors import RedlabError
@@ -136,8 +134,7 @@ def measure_work(
 def _work_of_launch(
     kernel: IrKernel, sample: Sample, endings: tuple[Sample, Sample] | None, placement: Placement
 ) -> Work:
-    address_bits = np.bitwise_or.reduce(sample.counts.traffic["address_bits"])
-    code = MachineCode(kernel, address_bits, has_frame=placement.frame_bytes != 0)
+    code = MachineCode(kernel, has_frame=placement.frame_bytes != 0)
     work = work_of(code, sample, placement)
     busy = sample.without_light_blocks()
     if busy.total_blocks < _MOSTLY * sample.total_blocks:

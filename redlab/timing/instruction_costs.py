@@ -95,7 +95,7 @@ def is_of_floats(access: ops.MemoryOperation) -> bool:
 
 
 def is_aggregated(operation: ops.Operation) -> bool:
-    """Whether ptxas lets one lane make this atomic for a warp whose lanes give one address."""
+    """Whether ptxas lets one lane make this atomic for a warp, if it knows the address to be uniform."""
     is_combining = isinstance(operation, ops.Atomic) and operation.kind is ops.AtomicKind.COMBINE
     modifiers = set(operation.source.modifiers)
     is_integer = not modifiers.isdisjoint({"s32", "u32", "b32", "u64"})

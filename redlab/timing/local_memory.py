@@ -10,7 +10,7 @@ from redlab.lockstep.engine.probes.profile import LINE_BYTES
 from redlab.lockstep.engine.probes.tallies import BANK_BYTES
 from redlab.model.gpus import WARP_LANES
 from redlab.timing.placement import Placement
-from redlab.timing.reuse import L2_KEEPS
+from redlab.timing.reuse import caches_of
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ def local_traffic(
     spill_stores = runs * placement.spill_store_bytes / BANK_BYTES
     block_bytes = (placement.frame_bytes or 0) * WARP_LANES * placement.block_warps
 
-    def missed(cache_bytes: float, sharers: int) -> float:
-        return 1 - cache_bytes / max(block_bytes * sharers, cache_bytes)
-
-    beyond_l1 = missed(placement.l1_bytes, placement.together(blocks))
+    beyond_l1, beyond_l2 = (
+        1 - cache.sure_bytes / max(block_bytes * cache.blocks, cache.sure_bytes)
+        for cache in caches_of(placement, blocks)
+    )
     return LocalTraffic(
         spills=spill_loads + spill_stores,
         missed_loads=beyond_l1 * (loads + spill_loads),
         missed_stores=beyond_l1 * (stores + spill_stores),
-        uncached=missed(L2_KEEPS[0] * placement.gpu.l2_bytes, placement.running(blocks)),
+        uncached=beyond_l2,
     )

@@ -5,6 +5,7 @@ instructions, even if none of its lanes needs them, and loads can move across it
 neighbouring words of shared memory become one, and a local array may stay in registers.
 """
 
+import functools
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -19,8 +20,8 @@ from redlab.ir.functions import BasicBlock, IrKernel, operations_of
 from redlab.ir.layout import Space
 from redlab.ir.matrix_operations import MatrixOperation
 from redlab.ir.operands import Operand
-from redlab.lockstep.sampled_blocks import Counts
 from redlab.timing.instruction_costs import FREE, cost_of
+from redlab.timing.known_values import base_alignments
 
 _WORD_BYTES = 4
 _VECTOR_BYTES = (16, 8)
@@ -39,8 +40,8 @@ _NOT_PREDICATED = (
 class MachineCode:
     """A kernel's operations and their costs, by pc, with its short branches turned into predicates."""
 
-    def __init__(self, kernel: IrKernel, address_bits: Counts, has_frame: bool) -> None:
-        """`address_bits` has, by pc, the bits that were set in any address in shared memory."""
+    def __init__(self, kernel: IrKernel, has_frame: bool) -> None:
+        """`has_frame` is false if the assembler has left the kernel no local memory."""
         self.kernel = kernel
         self.operations = kernel.operations
         self.costs = [cost_of(operation) for operation in self.operations]
@@ -53,7 +54,7 @@ class MachineCode:
         for function in kernel.functions:
             self._predicate(function.blocks)
             for block in function.blocks:
-                self._widen_loads(block, address_bits)
+                self._widen_loads(block)
         for pc, operation in enumerate(self.operations):
             is_local = isinstance(operation, ops.MemoryOperation) and operation.space is Space.LOCAL
             if is_local and not has_frame:
@@ -64,8 +65,12 @@ class MachineCode:
     def is_a(self, *kinds: type[ops.Operation]) -> NDArray[np.bool_]:
         return np.array([isinstance(operation, kinds) for operation in self.operations])
 
-    def _widen_loads(self, block: BasicBlock, address_bits: Counts) -> None:
-        """Merge a block's loads of shared words that always fill an aligned vector."""
+    @functools.cached_property
+    def _alignments(self) -> dict[int, int]:
+        return base_alignments(self.operations)
+
+    def _widen_loads(self, block: BasicBlock) -> None:
+        """Merge a block's loads of shared words that provably fill an aligned vector."""
         pending: dict[Operand, dict[int, int]] = defaultdict(dict)  # pcs, by base and offset
         runs = []
         for pc, operation in enumerate(block.operations, block.pc):
@@ -76,9 +81,9 @@ class MachineCode:
             written = operation.operands_in(operation.RESULTS)
             runs += [pending.pop(row) for row in written if row in pending]
         for run, width in itertools.product([*runs, *pending.values()], _VECTOR_BYTES):
-            for offset in [each for each in run if address_bits[run[each]] % width == 0]:
+            for offset in [each for each in run if each % width == 0]:
                 offsets = range(offset, offset + width, _WORD_BYTES)
-                if all(each in run for each in offsets):
+                if all(each in run for each in offsets) and self._alignments[run[offset]] >= width:
                     first, *others = sorted(run.pop(each) for each in offsets)
                     self.widths[first] = width
                     self.absent.update(others)

@@ -29,6 +29,10 @@ class Path:
     trips: float  # one after another. Loads that are in flight together make one
     barrier_cycles: float  # a part of `cycles`: the barriers, and what other warps wait for there
     conflict_cycles: float  # a part of `cycles`: the passes that bank conflicts add
+    # The parts of `cycles` and `trips` before the first barrier, and the share of the work after it
+    lead_cycles: float = 0
+    lead_trips: float = 0
+    later_share: float = 0
 
     def beyond(self, other: "Path") -> "Path":
         pairs = zip(astuple(self), astuple(other), strict=True)
@@ -63,20 +67,30 @@ def paths_of(
     ]
     mbarriers = max(float(sample.mean(counts.lanes) @ is_init), 1)
     load_bytes = 4 * max(placement.registers - _OTHER_REGISTERS, _OTHER_REGISTERS)
+    later_share = _share_after_first_barrier(code, issued * issues)
 
     def path(slowest: Floats, all_warps: Floats) -> Path:
         crowds = all_warps / np.maximum(slowest, _TINY) / placement.gpu.schedulers
         columns = (column.tolist() for column in (issues, slowest, crowds, latencies, trips))
         steps = list(map(PathStep, *columns))
-        free, nominal = (
-            Walk(code, steps, trip, load_bytes, mbarriers).cycles()
-            for trip in (0, _NOMINAL_TRIP_CYCLES)
-        )
+        walks = [
+            Walk(code, steps, trip, load_bytes, mbarriers) for trip in (0, _NOMINAL_TRIP_CYCLES)
+        ]
+        free, nominal = (walk.cycles() for walk in walks)
+        free_lead, nominal_lead = (walk.before_barrier for walk in walks)
         at_barriers = float(slowest @ (is_barrier * latencies))
         in_conflicts = float(slowest @ conflict_cycles)
         if at_barriers:  # where the other warps wait for this one
             at_barriers += idle_share * max(free - at_barriers - in_conflicts, 0)
-        return Path(free, (nominal - free) / _NOMINAL_TRIP_CYCLES, at_barriers, in_conflicts)
+        return Path(
+            cycles=free,
+            trips=(nominal - free) / _NOMINAL_TRIP_CYCLES,
+            barrier_cycles=at_barriers,
+            conflict_cycles=in_conflicts,
+            lead_cycles=free_lead,
+            lead_trips=(nominal_lead - free_lead) / _NOMINAL_TRIP_CYCLES,
+            later_share=later_share,
+        )
 
     slowest = sample.mean(most_issued)
     average = path(slowest, issued)
@@ -86,6 +100,12 @@ def paths_of(
         return average, average
     size = sample.sizes[group]
     return average, path(most_issued[group] / size, all_issued[group] / size)
+
+
+def _share_after_first_barrier(code: MachineCode, issues: Floats) -> float:
+    entry = code.kernel.entry.blocks[0].pc
+    barriers = np.flatnonzero((code.is_a(ops.Barrier) & (issues > 0))[entry:])
+    return float(issues[entry + barriers[0] :].sum() / issues.sum()) if barriers.size else 0.0
 
 
 def _delays(code: MachineCode, accesses: Accesses, block_warps: int) -> tuple[Floats, Floats]:

@@ -43,11 +43,10 @@ class Pipes:
 
 def pipes_of(gpu: Gpu) -> Pipes:
     float32_lanes = 64 if gpu.compute_capability <= (8, 0) else 128
-    is_for_graphics = gpu.float32_per_float64 > 2
     return Pipes(
         schedulers=gpu.schedulers,
         float32_lanes=float32_lanes,
         float64_lanes=float32_lanes / gpu.float32_per_float64,
-        access_lanes=16 if is_for_graphics else 32,
+        access_lanes=16 if gpu.is_for_graphics else 32,
         tensor_rate=_TENSOR_RATES.get(gpu.name, 1),
     )

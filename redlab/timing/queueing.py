@@ -20,7 +20,7 @@ from redlab.timing.work import Work
 
 _PORT_BYTES = 64  # that a multiprocessor exchanges with L2 in a cycle
 _L2_HALVES = 2  # a store goes through both
-_ATOMIC_SECTORS = 32  # that L2 updates in a cycle
+_MULTIPROCESSORS_AN_ATOMIC = 4  # L2 updates a sector in a cycle for so many
 _BISECTIONS = 30
 
 Times = dict[str, float]  # by the name of a limit
@@ -102,8 +102,13 @@ class _Model:
         self._miss_share = _miss_share(work)
 
         banks = "bank conflicts" if work.conflict_passes > work.passes / 3 else "L1 bandwidth"
+        issue_cycles = work.issue_cycles
+        if work.resident == 1 or work.blocks <= work.gpu.multiprocessors:
+            # A block that is alone ends with its busiest scheduler.
+            even = work.block_warps / work.gpu.schedulers
+            issue_cycles *= math.ceil(even) / even
         self._queued = {
-            "instruction issue": work.issue_cycles / clock,
+            "instruction issue": issue_cycles / clock,
             banks: work.passes / clock,
             "barriers": work.barrier_arrivals * instruction_costs.BARRIER_WARP_CYCLES / clock,
         }
@@ -122,7 +127,7 @@ class _Model:
         contention = work.contention
         atomics = max(
             contention.hottest_cycles,
-            contention.cycles / _ATOMIC_SECTORS,
+            contention.cycles * _MULTIPROCESSORS_AN_ATOMIC / work.gpu.multiprocessors,
             contention.serial_trips * max(speeds.l2_cycles, contention.rivals),
         )
         self.shared = {
@@ -152,19 +157,36 @@ class _Model:
             "instruction latency": other_cycles / clock,
         }
 
+    def _idle(self, each: int, latency: float) -> float:
+        """How long all the blocks of a multiprocessor wait at once, in the life of one.
+
+        Blocks that start together share their units fairly, and so stay in step. Where a barrier
+        holds their warps back until the data is there, only the time between starts parts them.
+        """
+        path = self._work.path
+        if each == 1:
+            return self.turnover + path.later_share * path.trips * latency
+        lead = self.turnover + path.lead_cycles / self._speeds.clock_ghz + path.lead_trips * latency
+        return path.later_share * lead - (each - 1) * self._speeds.start_ns
+
     def life(self, blocks: int) -> float:
         """How long a block lives while this many are on the GPU."""
         path = self._work.path
         each = math.ceil(blocks / self._work.gpu.multiprocessors)
-        own = self.turnover + path.cycles / self._speeds.clock_ghz
+        clock = self._speeds.clock_ghz
+        busiest = max(self._queued.values())
+        # Warps that no barrier holds together queue one by one, and each waits for its own turn.
+        together = path.later_share + (1 - path.later_share) / self._work.block_warps
+        own = self.turnover + path.cycles / clock
 
         def needed(life: float) -> float:
             """The life that follows if blocks finish at the rate that this one implies."""
-            total = own + path.trips * self.latency(blocks * self.shared["memory bandwidth"] / life)
+            latency = self.latency(blocks * self.shared["memory bandwidth"] / life)
+            total = own + path.trips * latency
             for time in self._queued.values():
                 others = (each - 1) * time / life  # the share of the time that they keep it busy
-                total += time * others / (1 - others)
-            return total
+                total += together * time * others / (1 - others)
+            return max(total, each * busiest + self._idle(each, latency))
 
         low = max(each * max(self.local.values()), blocks * max(self.shared.values())) * (1 + 1e-9)
         high = 2 * low + needed(2 * low)

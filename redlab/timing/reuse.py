@@ -6,20 +6,22 @@ That data is not the block's alone, since all blocks that run beside it bring in
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from redlab.lockstep.engine.probes.profile import LINE_BYTES, RECENT_LINES
 from redlab.timing.extents import Pcs
+from redlab.timing.placement import Placement
 from redlab.timing.sampling import Floats, Sample
 
 Flags = NDArray[np.bool_]
 
 # As shares of a cache's size: up to the first all data stays there, and from the second none does.
-# L2 has two halves, and data that both use is kept twice.
-L2_KEEPS = (0.65, 1.0)
 _L1_KEEPS = (0.9, 1.1)
+_L2_KEEPS = (1.0, 1.3)
+_SPLIT_L2_KEEPS = (0.65, 1.0)  # data that both of its halves use is kept twice
 
 _SECTORS = (0b0001, 0b0010, 0b0100, 0b1000)
 _PAIRS = (0b0011, 0b1100)  # L2 fetches two sectors at a time
@@ -29,6 +31,23 @@ _PAIRS = (0b0011, 0b1100)  # L2 fetches two sectors at a time
 class Cache:
     bytes: int
     blocks: int  # that use it at once
+    keeps: tuple[float, float]
+
+    @property
+    def sure_bytes(self) -> float:
+        return self.keeps[0] * self.bytes
+
+    def lost(self, data_bytes: Any) -> Any:
+        """The share of so much data that is gone when it is used again."""
+        return np.interp(data_bytes / self.bytes, self.keeps, (0, 1))
+
+
+def caches_of(placement: Placement, blocks: int) -> tuple[Cache, Cache]:
+    """L1 and L2, in a launch of this many blocks."""
+    gpu = placement.gpu
+    l1 = Cache(placement.l1_bytes, placement.together(blocks), _L1_KEEPS)
+    keeps = _L2_KEEPS if gpu.is_for_graphics else _SPLIT_L2_KEEPS
+    return l1, Cache(gpu.l2_bytes, placement.running(blocks), keeps)
 
 
 @dataclass(frozen=True)
@@ -51,23 +70,23 @@ def reuse_of(
     by_warp = _Log(sample, ("block", "warp", "line"))
     growths = [(log.growth(pcs), size) for pcs, size in extents]
 
-    def gone(ages: Floats, cache: Cache, keeps: tuple[float, float]) -> Floats:
+    def gone(ages: Floats, cache: Cache) -> Floats:
         """For each age, the chance that the sector has left the cache."""
         chances = np.isinf(ages).astype(float)
         is_reused = np.isfinite(ages)
         reused = ages[is_reused]
         brought = sum(np.minimum(rate * cache.blocks * reused, size) for rate, size in growths)
-        chances[is_reused] = np.interp(brought / cache.bytes, keeps, (0, 1))
+        chances[is_reused] = cache.lost(brought)
         return chances
 
     since_use = log.ages(_PAIRS, np.ones_like(is_write))
     since_store = log.ages(_SECTORS, is_write)
     return Reuse(
-        awaited=by_warp.by_pc(gone(by_warp.ages(_SECTORS, ~is_write), l1, _L1_KEEPS)),
-        from_l2=log.by_pc(gone(log.ages(_SECTORS, ~is_write), l1, _L1_KEEPS)),
-        fetched=log.by_pc(2 * gone(since_use, l2, L2_KEEPS)),
+        awaited=by_warp.by_pc(gone(by_warp.ages(_SECTORS, ~is_write), l1)),
+        from_l2=log.by_pc(gone(log.ages(_SECTORS, ~is_write), l1)),
+        fetched=log.by_pc(2 * gone(since_use, l2)),
         first_fetched=log.by_pc(2 * np.isinf(since_use)),
-        written_back=log.by_pc(gone(since_store, l2, L2_KEEPS)),
+        written_back=log.by_pc(gone(since_store, l2)),
         first_written_back=log.by_pc(np.isinf(since_store)),
     )
 

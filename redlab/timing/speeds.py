@@ -123,13 +123,12 @@ _MODELS = {
 }
 _OF_PEAK = 0.977  # of its specified bandwidth, which the GH200, the A40 and the L40 each reach
 _INLINE_ECC = 7 / 8  # what check bits leave of it in GDDR memory, which has no room apart for them
-_WIDEST_GDDR_BITS = 512
 
 
 def from_specification(gpu: Gpu, model: Speeds) -> Speeds:
     """A GPU's clock and bandwidth as NVIDIA specifies them, and the other speeds of `model`."""
     peak_gb_per_s = 2 * gpu.memory_clock_khz * gpu.memory_bus_bits / 8e6
-    has_inline_ecc = gpu.has_ecc and gpu.memory_bus_bits <= _WIDEST_GDDR_BITS
+    has_inline_ecc = gpu.has_ecc and gpu.is_for_graphics
     bandwidth = peak_gb_per_s * _OF_PEAK * (_INLINE_ECC if has_inline_ecc else 1)
     return replace(model.at_clock(gpu.clock_khz / 1e6), memory_gb_per_s=bandwidth)
 

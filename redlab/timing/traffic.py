@@ -16,7 +16,7 @@ from redlab.lockstep.engine.probes.tallies import SECTOR_BYTES
 from redlab.lockstep.sampled_blocks import Counts
 from redlab.timing.extents import Pcs, bounds, extents_of, footprint
 from redlab.timing.placement import Placement
-from redlab.timing.reuse import L2_KEEPS, Cache, reuse_of
+from redlab.timing.reuse import Cache, caches_of, reuse_of
 from redlab.timing.sampling import Floats, Sample
 
 _STAGGERED_SWEEPS = 4  # of an extent in each wave, as blocks after the first wave are out of step
@@ -55,8 +55,7 @@ def traffic_of(
     bypassing = sample.weights @ table["bypassing_sectors"] * SECTOR_BYTES
 
     working = sample.without_light_blocks().total_blocks
-    l1 = Cache(placement.l1_bytes, placement.together(working))
-    l2 = Cache(gpu.l2_bytes, placement.running(working))
+    l1, l2 = caches_of(placement, working)
     extents = [(pcs, footprint(sample, pcs)) for pcs in extents_of(sample)]
     reuse = reuse_of(sample, is_write, extents, l1, l2)
 
@@ -84,8 +83,7 @@ def traffic_of(
                     written += memory_bytes(
                         chosen, own_size, reuse.written_back, reuse.first_written_back
                     )
-    filled = min(sum(size for _, size in extents), sample.counts.global_bytes) / gpu.l2_bytes
-    uncached = float(np.interp(filled, L2_KEEPS, (0, 1)))
+    uncached = float(l2.lost(min(sum(size for _, size in extents), sample.counts.global_bytes)))
     traffic = Traffic(
         l2_read_bytes=float(in_l2[~is_write].sum()),
         l2_written_bytes=float(in_l2[is_write].sum()),
@@ -113,7 +111,7 @@ def _shared_bytes(
     order = order[ends[order] != 0]
     starts = starts[order]
     spans = ends[order] - starts
-    reach = L2_KEEPS[0] * l2.bytes
+    reach = l2.sure_bytes
     is_ascending = np.all(np.diff(starts) >= -spans[1:]) and starts[-1] > starts[0]
     if is_ascending and len(starts) < _TELLING_BLOCKS:
         is_ascending = _advance_evenly(starts, sample.positions[firsts][order], reach)

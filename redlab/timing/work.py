@@ -62,7 +62,7 @@ def work_of(code: MachineCode, sample: Sample, placement: Placement) -> Work:
     units = {unit: executed @ [getattr(cost, unit) for cost in code.costs] for unit in _UNITS}
     skipped_accesses = (issued - executed) @ (code.is_a(ops.MemoryOperation) * issues)
     shuffles = executed @ [cost.passes for cost in code.costs]
-    other_passes = pipes.access_cycles * (skipped_accesses + shuffles + local.spills)
+    other_passes = skipped_accesses + pipes.access_cycles * (shuffles + local.spills)
     path, longest = (
         _with_local_memory(each, local, placement.block_warps)
         for each in paths_of(code, sample, accesses, placement)

@@ -58,7 +58,6 @@ class InstructionTraffic(Struct):
     waits: int  # loads that made a touch or bypass L1, and atomics
     touched_sectors: int
     bypassing_sectors: int  # of stores, atomics and strong loads, which always go to L2
-    address_bits: int  # those that any of the shared addresses has set
     lowest: int  # of the global addresses
     end: int  # one past the highest, or 0 if there were none
 
@@ -250,8 +249,6 @@ def _record(worker: Worker, access: Access) -> None:
     elif space == SHARED:
         traffic.shared_requests += 1
         traffic.passes += _bank_passes(profile, access, lanes, is_serial)
-        for lane in each(lanes):
-            traffic.address_bits |= access.addresses[lane]
     elif space == GLOBAL:
         _visit_lines(profile, traffic, access, lanes)
         traffic.passes += _bank_passes(profile, access, lanes, False)
