@@ -90,6 +90,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_launch(estimate)
     estimate.add_argument("--json", action="store_true", help="print the estimate as JSON")
+    estimate.add_argument(
+        "--clock-mhz", metavar="MHZ", help="the clock of the cores (default: the GPU's highest)"
+    )
     _add_options(estimate)
 
     run = command(_run, _STATUS)
@@ -267,11 +270,11 @@ def _check(given: argparse.Namespace) -> int:
 
 def _estimate(given: argparse.Namespace) -> int:
     """Estimate a kernel's time on a GPU, from a sample of its blocks. It gives no verdict."""
-    _launch(given, "estimate")
+    _launch(given, "estimate", clock_mhz=given.clock_mhz)
     return CLEAN
 
 
-def _launch(given: argparse.Namespace, method: str, trace_folder: str = "") -> Any:
+def _launch(given: argparse.Namespace, method: str, trace_folder: str = "", **settings: Any) -> Any:
     """Print and return what a method of `DescribedLaunch` gives."""
     from redlab.inputs.argument_descriptions import DescribedLaunch
     from redlab.inputs.kernel_files import load_kernel
@@ -295,7 +298,7 @@ def _launch(given: argparse.Namespace, method: str, trace_folder: str = "") -> A
             **_options(given),
         )
         with recording_into(trace_folder):
-            result = getattr(launch, method)(block)
+            result = getattr(launch, method)(block, **settings)
     print(result.to_json() if given.json else result)
     return result
 

@@ -18,6 +18,13 @@ _NAMES = {
     "h100-pcie": r"H100 PCIe",
     "h100": r"H100 (80GB HBM3|SXM)",
     "a100": r"A100.*80GB",
+    "h200": r"\bH200$",
+    "b200": r"\bB200$",
+    "t4": r"\bT4$",
+    "l4": r"\bL4$",
+    "rtx3090": r"RTX 3090$",
+    "rtx4090": r"RTX 4090$",
+    "rtx5090": r"RTX 5090$",
 }
 _AXES = {"size": None, "rows": 1, "columns": 0}
 

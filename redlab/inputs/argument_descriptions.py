@@ -1,5 +1,6 @@
 """A launch whose arguments are described in words, as on the command line."""
 
+import functools
 import math
 import os
 import re
@@ -76,8 +77,8 @@ class DescribedLaunch:
     def check(self, block: Dim3, grid: Dim3 | None = None) -> Report:
         return self._launch(redlab.check, block, grid)
 
-    def estimate(self, block: Dim3) -> Any:
-        return self._launch(redlab.estimate, block, None)
+    def estimate(self, block: Dim3, clock_mhz: float | None = None) -> Any:
+        return self._launch(functools.partial(redlab.estimate, clock_mhz=clock_mhz), block, None)
 
     @placing_compile_errors()
     def _launch(self, function: Any, block: Dim3, grid: Dim3 | None) -> Any:

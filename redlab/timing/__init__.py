@@ -1,13 +1,12 @@
 """Estimate a launch's time on a GPU, from what a sample of its blocks does in the checker.
 
-    sampling.py      chooses blocks, and runs them
-    instructions.py  what each instruction costs
-    machine_code.py  which branches remain once ptxas has compiled the kernel
-    critical_path.py how long a block's slowest warp takes when nothing else is running
-    traffic.py       the bytes that pass through L2 and memory
-    work.py          those three, put together for one launch
-    speeds.py        each GPU's constants
-    queueing.py      the model: work and speeds to seconds
+    Which blocks run         sampling.py, grid_boxes.py
+    What ptxas makes of it   machine_code.py, known_values.py, instruction_costs.py, placement.py
+    Within a multiprocessor  pipes.py, accesses.py, local_memory.py, paths.py, critical_path.py
+    Beyond it                extents.py, reuse.py, traffic.py, contention.py
+    All that for one launch  work.py
+    From work to seconds     speeds.py, queueing.py
+    What users call and get  estimating.py, estimate.py
 
 docs/reference/timing-model.md describes the model, and gives its error.
 """
@@ -21,3 +20,4 @@ CAVEAT = (
 ERROR_TEXT = f"That is not a measurement: on published sums, the estimate is {_ERROR}."
 
 TIE = 0.05  # the model cannot tell apart times that are closer than this
+CERTAIN_ENOUGH = 0.01  # sampling stops once the grid's work is known this closely

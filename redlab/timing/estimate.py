@@ -10,6 +10,7 @@ from redlab.errors import RedlabError
 from redlab.findings.render import plural, shape_text
 from redlab.findings.storage import dump, require_format
 from redlab.model.launch import Dim3
+from redlab.timing import CERTAIN_ENOUGH
 
 _FORMAT = "redlab-estimate"
 _VERSION = 1
@@ -47,6 +48,11 @@ class Estimate:
         waves: How many times over the grid fills the GPU.
         memory_bytes: The bytes that are read from memory or written to it, and not just to L2.
         sampled_blocks: How many blocks ran in the checker.
+        uncertainty: How far the sample may misjudge the whole grid's work, as a share of it. The
+            model's own error comes on top.
+        clock_mhz: The clock of the cores that was assumed.
+        basis: Where the GPU's speeds come from. These last three are None in an estimate that
+            was stored without them.
     """
 
     kernel: str
@@ -60,6 +66,9 @@ class Estimate:
     waves: float
     memory_bytes: float
     sampled_blocks: int
+    uncertainty: float | None = None
+    clock_mhz: float | None = None
+    basis: str | None = None
 
     @property
     def reason(self) -> str:
@@ -68,7 +77,8 @@ class Estimate:
 
     def to_json(self) -> str:
         """The estimate in the format `redlab-estimate`."""
-        return dump({"format": _FORMAT, "version": _VERSION, **asdict(self)})
+        known = {name: value for name, value in asdict(self).items() if value is not None}
+        return dump({"format": _FORMAT, "version": _VERSION, **known})
 
     @staticmethod
     def from_json(text: str | bytes) -> "Estimate":
@@ -88,6 +98,9 @@ class Estimate:
                 waves=float(stored["waves"]),
                 memory_bytes=float(stored["memory_bytes"]),
                 sampled_blocks=int(stored["sampled_blocks"]),
+                uncertainty=float(stored["uncertainty"]) if "uncertainty" in stored else None,
+                clock_mhz=float(stored["clock_mhz"]) if "clock_mhz" in stored else None,
+                basis=str(stored["basis"]) if "basis" in stored else None,
             )
         except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
             raise RedlabError(f"this is not a whole redlab estimate: {error!r:.200}") from None
@@ -95,16 +108,26 @@ class Estimate:
     def __repr__(self) -> str:
         launch = f"grid {shape_text(self.grid)}, block {shape_text(self.block)}"
         largest = Counter(self.limits).most_common(4)
-        return "\n".join(
-            [
-                f"estimate: {printable_line(self.kernel)} ({launch}) takes about"
-                f" {time_text(self.seconds)} on the {printable_line(self.gpu)}",
-                f"  {self.reason}",
-                "  each alone: " + ", ".join(f"{name} {time_text(time)}" for name, time in largest),
-                f"  {self.occupancy:.0%} occupancy, {self.waves:,.2f} waves;"
-                f" modelled from {plural(self.sampled_blocks, 'block')}, not measured",
-            ]
-        )
+        gpu = printable_line(self.gpu) + (f" at {self.clock_mhz:,g} MHz" if self.clock_mhz else "")
+        lines = [
+            f"estimate: {printable_line(self.kernel)} ({launch}) takes about"
+            f" {time_text(self.seconds)} on the {gpu}",
+            f"  {self.reason}",
+            "  each alone: " + ", ".join(f"{name} {time_text(time)}" for name, time in largest),
+            f"  {self.occupancy:.0%} occupancy, {self.waves:,.2f} waves;"
+            f" modelled from {plural(self.sampled_blocks, 'block')}, not measured",
+        ]
+        if self.uncertainty is not None:
+            lines.append(f"  {_sampling_text(self.uncertainty)}")
+        if self.basis:
+            lines.append(f"  the GPU's speeds come from {printable_line(self.basis)}")
+        return "\n".join(lines)
+
+
+def _sampling_text(uncertainty: float) -> str:
+    if uncertainty <= CERTAIN_ENOUGH:
+        return f"the sample fixes the grid's work to within {CERTAIN_ENOUGH:.0%}"
+    return f"the blocks differ, so the sample may misjudge the grid's work by {uncertainty:.0%}"
 
 
 def _sizes(stored: Iterable[int]) -> Dim3:

@@ -23,10 +23,10 @@ from redlab.timing.machine_code import MachineCode
 from redlab.timing.placement import Placement, place
 from redlab.timing.queueing import predict
 from redlab.timing.sampling import Sample, last_to_finish, take_sample
-from redlab.timing.speeds import SPEEDS
+from redlab.timing.speeds import SPEEDS, basis_of, parse_clock
 from redlab.timing.work import Work, work_of
 
-_MOSTLY = 0.9
+_MOSTLY = 0.9  # if a smaller share of the blocks is busy, those are also modelled by themselves
 
 
 @takes_options
@@ -39,6 +39,7 @@ def estimate(
     shared_bytes: int = 0,
     symbols: Mapping[str, Any] | None = None,
     cluster: Dimensions | None = None,
+    clock_mhz: float | None = None,
     seed: int | None | Ambient = AMBIENT,
     schedules: int | None | Ambient = AMBIENT,
     strict: bool | Ambient = AMBIENT,
@@ -52,6 +53,10 @@ def estimate(
 
     The parameters are those of `check`. Of the options, `gpu`, `stack_bytes`, `max_steps` and
     `max_memory` matter. A sample of the blocks runs on copies, so the arrays stay as they are.
+
+    Args:
+        clock_mhz: The clock of the cores, if it is not the GPU's highest. Profilers and power
+            limits often hold it lower. Memory keeps its own clock.
 
     Returns:
         The time, and what limits it. There is no verdict.
@@ -69,10 +74,11 @@ def estimate(
         max_steps=max_steps,
         max_memory=max_memory,
     )
+    clock_mhz = None if clock_mhz is None else parse_clock(clock_mhz)
     shape = launch_shape(grid, block, shared_bytes, cluster)
     compiled, arguments = bind(kernel, args, options.gpu, shape=shape)
     arguments += bind_symbols(compiled, symbols)
-    return estimate_launch(compiled, shape, arguments, options)
+    return estimate_launch(compiled, shape, arguments, options, clock_mhz=clock_mhz)
 
 
 def estimate_launch(
@@ -81,13 +87,13 @@ def estimate_launch(
     arguments: Sequence[Argument],
     options: Options,
     attachment: Attachment | None = None,
+    clock_mhz: float | None = None,
 ) -> Estimate:
     """Estimate a launch whose arguments are bound, as `runtime.launching.launch` takes it."""
     gpu = gpu_for(kernel, options.gpu)
-    if gpu.name not in SPEEDS:
-        raise RedlabError(f"there is no estimate for the {gpu.name}, only for {', '.join(SPEEDS)}")
+    speeds = SPEEDS[gpu.name].at_clock(clock_mhz / 1000) if clock_mhz else SPEEDS[gpu.name]
     work = measure_work(kernel, shape, arguments, options, attachment)
-    prediction = predict(work, SPEEDS[gpu.name])
+    prediction = predict(work, speeds)
     return Estimate(
         kernel.name,
         shape.grid,
@@ -100,6 +106,9 @@ def estimate_launch(
         waves=work.blocks / (work.resident * gpu.multiprocessors),
         memory_bytes=work.traffic.read_bytes + work.traffic.written_bytes,
         sampled_blocks=work.sampled_blocks,
+        uncertainty=work.uncertainty,
+        clock_mhz=round(1000 * speeds.clock_ghz, 3),
+        basis=basis_of(gpu.name),
     )
 
 
@@ -110,7 +119,7 @@ def measure_work(
     options: Options,
     attachment: Attachment | None = None,
 ) -> Work:
-    gpu = options.gpu
+    gpu = gpu_for(kernel, options.gpu)
     if kernel.context.omissions:
         raise RedlabError(f"{kernel.name} cannot be estimated:\n{kernel.context.omissions[0]}")
     needs, checker = prepare(kernel, gpu)

@@ -12,6 +12,7 @@ from redlab.ir import operations as ops
 from redlab.ir.operands import SINK
 from redlab.lockstep.engine.machine.memory.lazy_copies import PAGE_BYTES
 from redlab.lockstep.sampled_blocks import Counts, Sampled, Sampler, joined
+from redlab.timing import CERTAIN_ENOUGH
 from redlab.timing.grid_boxes import GridBoxes, Position
 
 Floats = NDArray[np.float64]
@@ -19,7 +20,6 @@ Floats = NDArray[np.float64]
 FEWEST_BLOCKS = 4
 USUAL_BLOCKS = 32
 MOST_BLOCKS = 256
-CERTAIN_ENOUGH = 0.01
 
 # What a sample may cost the checker, in warp instructions
 _USUAL_COST = 400_000

@@ -2,13 +2,17 @@
 
 They are fitted to timings that the authors of gpu-benches measured and published
 (https://github.com/te42kyfo/gpu-benches, commit 1c36d50). The clocks and latencies are theirs too.
-The GH200 is given the L2 latency of the H100 PCIe.
+The GH200 is given the L2 latency of the H100 PCIe. Any other GPU has its specified clock and
+bandwidth, and for the rest the constants of the fitted GPU that is most like it.
 """
 
+import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from redlab.errors import RedlabError
 from redlab.model.gpus import GPUS, Gpu
+from redlab.model.number_grammar import read_number
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Speeds:
     # Published
     clock_ghz: float
     l2_cycles: float  # the latency of a load
-    memory_cycles: float  # the latency of a load while memory is idle; fitted for the GH200
+    memory_cycles: float  # the latency of a load while memory is idle; fitted where not published
     # Fitted
     memory_gb_per_s: float  # for reads alone, or writes alone
     mixed_efficiency: float  # the share of that which is left with as many writes as reads
@@ -24,7 +28,7 @@ class Speeds:
     turnaround_ns: float  # that it waits on top, for memory that is fully busy and writes half
     turnover_cycles: float  # from a block's last instruction to the first of the next in its place
     warp_cycles: float  # that each of its warps adds to that
-    # Fitted to the GH200, and the same for all
+    # Fitted where small launches were timed, and else the GH200's
     l2_cycle_bytes: float  # that L2 delivers in a cycle, for each multiprocessor
     launch_ns: float
     start_ns: float  # between two starts of blocks on a multiprocessor
@@ -121,6 +125,7 @@ _MODELS = {
     "rtx4090": "l40",
     "rtx5090": "l40",
 }
+_CLOCKS_MHZ = (100, 5000)
 _OF_PEAK = 0.977  # of its specified bandwidth, which the GH200, the A40 and the L40 each reach
 _INLINE_ECC = 7 / 8  # what check bits leave of it in GDDR memory, which has no room apart for them
 
@@ -136,6 +141,19 @@ def from_specification(gpu: Gpu, model: Speeds) -> Speeds:
 def all_speeds(fitted: Mapping[str, Speeds]) -> dict[str, Speeds]:
     specified = {name: from_specification(GPUS[name], fitted[m]) for name, m in _MODELS.items()}
     return {**fitted, **specified}
+
+
+def parse_clock(given: object) -> float:
+    """Read a clock in MHz. The bounds catch one that is given in GHz, kHz or Hz."""
+    lowest, highest = _CLOCKS_MHZ
+    mhz = given
+    if isinstance(given, str):
+        mhz = read_number(given.lower().strip().removesuffix("mhz"), "clock_mhz")
+    if not isinstance(mhz, numbers.Real) or not lowest <= float(mhz) <= highest:
+        raise RedlabError(
+            f"clock_mhz must be a number of MHz from {lowest} to {highest}, not {given!r:.60}"
+        )
+    return float(mhz)
 
 
 def basis_of(gpu: str) -> str:

@@ -16,7 +16,7 @@ from redlab.lockstep.engine.probes.tallies import SECTOR_BYTES
 from redlab.lockstep.sampled_blocks import Counts
 from redlab.timing.extents import Pcs, bounds, extents_of, footprint
 from redlab.timing.placement import Placement
-from redlab.timing.reuse import Cache, caches_of, reuse_of
+from redlab.timing.reuse import Cache, Flags, caches_of, reuse_of
 from redlab.timing.sampling import Floats, Sample
 
 _STAGGERED_SWEEPS = 4  # of an extent in each wave, as blocks after the first wave are out of step
@@ -59,8 +59,15 @@ def traffic_of(
     extents = [(pcs, footprint(sample, pcs)) for pcs in extents_of(sample)]
     reuse = reuse_of(sample, is_write, extents, l1, l2)
 
-    def memory_bytes(pcs: Pcs, size: float, moved: Floats, first_moved: Floats) -> float:
-        """What these instructions move, if their extent is too large to stay in L2."""
+    def memory_bytes(
+        extent: Pcs, size: float, is_chosen: Flags, moved: Floats, first_moved: Floats
+    ) -> float:
+        """What the chosen instructions of an extent move, if it is too large to stay in L2."""
+        pcs = extent[is_chosen[extent]]
+        if not pcs.size:
+            return 0.0
+        if pcs.size < extent.size:
+            size = footprint(sample, pcs)
         alone = float(touched[pcs] @ moved[pcs])
         repeats = max(alone / max(touched[pcs] @ first_moved[pcs], 1), 1)
         return min(alone, _shared_bytes(sample, pcs, size, repeats, asked[pcs].sum(), l2, working))
@@ -74,15 +81,8 @@ def traffic_of(
             share = min(size * gpu.multiprocessors / max(in_l2[pcs].sum(), 1), 1)
             in_l2[pcs] *= share
             awaited[pcs] *= share
-        for is_chosen in is_read, is_write:
-            if (chosen := pcs[is_chosen[pcs]]).size:
-                own_size = size if chosen.size == pcs.size else footprint(sample, chosen)
-                if is_chosen is is_read:
-                    read += memory_bytes(chosen, own_size, reuse.fetched, reuse.first_fetched)
-                else:
-                    written += memory_bytes(
-                        chosen, own_size, reuse.written_back, reuse.first_written_back
-                    )
+        read += memory_bytes(pcs, size, is_read, reuse.fetched, reuse.first_fetched)
+        written += memory_bytes(pcs, size, is_write, reuse.written_back, reuse.first_written_back)
     uncached = float(l2.lost(min(sum(size for _, size in extents), sample.counts.global_bytes)))
     traffic = Traffic(
         l2_read_bytes=float(in_l2[~is_write].sum()),

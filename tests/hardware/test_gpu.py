@@ -73,9 +73,13 @@ def test_only_known_gpus_get_estimates():
         "NVIDIA H100 PCIe": "h100-pcie",
         "NVIDIA GH200 480GB": "gh200",
         "NVIDIA A100-SXM4-80GB": "a100",
+        "NVIDIA H200": "h200",
+        "Tesla T4": "t4",
+        "NVIDIA GeForce RTX 4090": "rtx4090",
     }
     assert {name: gpu_named(name).name for name in names} == names
-    assert not any(map(gpu_named, ["NVIDIA H100 NVL", "NVIDIA H200", "NVIDIA A100-PCIE-40GB"]))
+    others = ["H100 NVL", "H200 NVL", "A100-PCIE-40GB", "L40", "GeForce RTX 4090 Laptop GPU"]
+    assert not any(gpu_named(f"NVIDIA {name}") for name in others)
     row = {"study": "size", "implementation": "CuPy (CUB)", "elements": 1 << 22, "buffers": 1}
     assert estimated(row, None)["estimated_microseconds"] is None
     limits = [estimated(row | {"buffers": count}, H100)["limited_by"] for count in (1, 16)]
