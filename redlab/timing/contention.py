@@ -4,8 +4,10 @@ The sample's warps run one after another, so a compare-and-swap succeeds at once
 success spoils all attempts that are under way, so one address takes one update in a round trip.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +49,7 @@ class Contention:
     rivals: float = 0  # the attempts that each such trip queues behind
 
 
+@functools.lru_cache(maxsize=8)
 def retry_loops(kernel: IrKernel) -> dict[int, RetryLoop]:
     """By the pc of the atomic: the loops in which each success makes the other threads fail."""
     loops = {}
@@ -89,6 +92,7 @@ def _trips(atomic: ops.Atomic, loop: Sequence[BasicBlock]) -> int:
     return 0 if is_probing or is_polling else _LOCK_TRIPS
 
 
+@functools.lru_cache(maxsize=8)
 def turn_rules(kernel: IrKernel) -> NDArray[np.uint8]:
     """By pc: how the engine is to count an atomic's turns."""
     rules = np.full(len(kernel.operations), BY_SECTOR, np.uint8)
@@ -117,11 +121,10 @@ def contention_of(
     if not queues.size:
         return Contention()
     pcs = queues["pc"]
-    cycles = queues["turns"] * np.array([cost.l2_cycles for cost in costs])[pcs]
+    turns = _sector_turns(queues)
+    cycles = turns * np.array([cost.l2_cycles for cost in costs])[pcs]
     total = float(cycles @ sample.block_weights[queues["block"]])
-    hottest = max(
-        _busiest(sample, cycles, SECTOR_BYTES), _busiest(sample, queues["turns"], _SLICE_BYTES)
-    )
+    hottest = max(_busiest(sample, cycles, SECTOR_BYTES), _busiest(sample, turns, _SLICE_BYTES))
 
     trips = np.zeros(len(costs))  # by pc, for each turn in the sample
     at_once = np.zeros(len(costs))  # the threads that retry at one time, likewise
@@ -138,6 +141,13 @@ def contention_of(
     # Those that have succeeded wait for the rest of their warp and block.
     rivals = _busiest(sample, queues["turns"] * at_once[pcs], 1) / 2
     return Contention(total, hottest, serial_trips, rivals)
+
+
+def _sector_turns(queues: NDArray[Any]) -> Floats:
+    """Each queue's part of its sector's turns, where a turn serves all the sector's addresses."""
+    keys = np.stack([queues["block"], queues["pc"], queues["address"] // SECTOR_BYTES])
+    sectors = np.unique(keys, axis=1, return_inverse=True)[1]
+    return queues["turns"] / np.bincount(sectors)[sectors]
 
 
 def _busiest(sample: Sample, loads: Floats, unit: int) -> float:

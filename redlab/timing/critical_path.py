@@ -11,8 +11,7 @@ lasts for 1/n of a copy's latency. Each group that it leaves pending is a stage,
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from redlab.ir import operations as ops
 from redlab.ir.async_operations import (
@@ -31,12 +30,11 @@ from redlab.timing.machine_code import MachineCode
 _LONE_WARP_ISSUE_CYCLES = 1.5  # one warp cannot issue in every cycle
 
 
-@dataclass(frozen=True)
-class PathStep:
+class PathStep(NamedTuple):
     """One operation, as the slowest warp ran it."""
 
     issues: float  # machine instructions
-    count: float  # how often the warp ran it
+    runs: float  # how often the warp ran it
     crowd: float  # how many of the block's warps run it on one scheduler
     latency: float  # in cycles, without the trips
     trips: float  # how many round trips to L2 or beyond its result waits for
@@ -82,7 +80,7 @@ class Walk:
         return self._now
 
     def _count(self, block: BasicBlock) -> float:
-        return self._steps[block.pc].count
+        return self._steps[block.pc].runs
 
     def _region(self, blocks: Sequence[BasicBlock], entries: float) -> None:
         """Go once through blocks that were entered this often."""
@@ -143,10 +141,13 @@ class Walk:
             for pc, operation in enumerate(block.operations, block.pc):
                 step = self._steps[pc]
                 time = floor
-                for row in operation.operands_in(operation.input_fields):
+                inputs, results = self._code.rows[pc]
+                for row in inputs:
                     time = max(time, ready.get(row) or self._ready.get(row, 0.0))
                 latency = step.latency + step.trips * self._trip_cycles
-                if stages := self._stages_awaited(operation):
+                if isinstance(operation, ops.Compute):
+                    pass  # it waits only for its operands
+                elif stages := self._stages_awaited(operation):
                     issued, copy_latency = self._copy
                     time = max(time, issued + copy_latency / stages)
                     floor = time
@@ -175,7 +176,7 @@ class Walk:
                 issuing += step.issues * max(step.crowd, _LONE_WARP_ISSUE_CYCLES)
                 if step.issues:
                     end = max(end, time + 1)
-                for row in operation.operands_in(operation.RESULTS):
+                for row in results:
                     ready[row] = time + latency
         end = max(end, start + issuing)
         share = self._count(blocks[0]) / entries

@@ -19,7 +19,7 @@ from redlab.runtime.launching import bind, prepare
 from redlab.runtime.sessions import ambient_options
 from redlab.timing.contention import turn_rules
 from redlab.timing.estimate import Estimate
-from redlab.timing.machine_code import MachineCode
+from redlab.timing.machine_code import machine_code
 from redlab.timing.placement import Placement, place
 from redlab.timing.queueing import predict
 from redlab.timing.sampling import Sample, last_to_finish, take_sample
@@ -143,7 +143,7 @@ def measure_work(
 def _work_of_launch(
     kernel: IrKernel, sample: Sample, endings: tuple[Sample, Sample] | None, placement: Placement
 ) -> Work:
-    code = MachineCode(kernel, has_frame=placement.frame_bytes != 0)
+    code = machine_code(kernel, has_frame=placement.frame_bytes != 0)
     work = work_of(code, sample, placement)
     busy = sample.without_light_blocks()
     if busy.total_blocks < _MOSTLY * sample.total_blocks:

@@ -5,8 +5,10 @@ lie between its corners. Where the corners differ, the box is cut again. That is
 few blocks find the place where a grid's behaviour changes, along any axis.
 """
 
+import functools
 import itertools
 import math
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -30,7 +32,7 @@ class _Box:
     def length(self, axis: int) -> int:
         return self.high[axis] - self.low[axis]
 
-    @property
+    @functools.cached_property
     def volume(self) -> int:
         return math.prod(max(self.length(axis), 1) for axis in range(len(self.low)))
 
@@ -40,16 +42,13 @@ class _Box:
             _Box(_moved(self.low, axis, at), self.high),
         ]
 
-    def doubt(self, axis: int, efforts: Efforts) -> float:
-        """How far off its effort is if that changes at one end of the axis, and not evenly."""
-        if self.length(axis) < 2:
-            return 0.0
-        changes = [
-            abs(efforts[corner] - efforts[_moved(corner, axis, self.low[axis])])
+    def changes(self, axis: int, efforts: Efforts) -> list[float]:
+        """How much the effort differs between the ends of each edge along the axis."""
+        return [
+            abs(efforts[_moved(corner, axis, self.high[axis])] - efforts[corner])
             for corner in self.corners()
+            if corner[axis] < self.high[axis]
         ]
-        inner_share = 1 - 1 / self.length(axis)
-        return inner_share * self.volume * sum(changes) / len(changes)
 
 
 def _moved(position: Position, axis: int, to: int) -> Position:
@@ -86,28 +85,41 @@ class GridBoxes:
         """Cut the largest boxes until there are this many corners."""
         corners = {corner for box in self._boxes for corner in box.corners()}
         while len(corners) < count:
-            cuts = [
-                (box, axis) for box in self._boxes for axis in self._axes if box.length(axis) > 1
-            ]
-            if not cuts:
+            box = max(self._boxes, key=lambda each: each.volume)
+            if box.volume == 1:
                 return
-            box, axis = max(cuts, key=lambda cut: (cut[0].volume, self._share(*cut)))
+            axes = [axis for axis in self._axes if box.length(axis) > 1]
+            axis = max(axes, key=functools.partial(self._share, box))
             corners.update(self._cut(box, axis, self._middle(box, axis)).corners())
 
     def uncertainty(self, efforts: Efforts) -> float:
         """How far the grid's total effort may be off, as a share of it."""
         total = sum(weight * efforts[corner] for corner, weight in self.weights().items())
-        doubts = (box.doubt(axis, efforts) for box in self._boxes for axis in self._axes)
-        return math.hypot(*doubts) / total
+        return math.hypot(*itertools.chain(*self._doubts(efforts).values())) / total
 
     def refine(self, efforts: Efforts) -> None:
         """Cut the boxes that are most in doubt."""
-        doubts = {box: [box.doubt(axis, efforts) for axis in self._axes] for box in self._boxes}
+        doubts = self._doubts(efforts)
         worst = sorted(doubts, key=lambda box: -max(doubts[box]))[:_CUTS_A_ROUND]
         for box in worst:
             if max(doubts[box]) > max(doubts[worst[0]]) / 2:
                 axis = int(np.argmax(doubts[box]))
                 self._cut(box, axis, self._likeliest_change(box, axis))
+
+    def _doubts(self, efforts: Efforts) -> dict[_Box, list[float]]:
+        """By box and axis: how far off its effort is if that changes at one end, and not evenly.
+
+        Where most edges show a change, corners that agree do so by chance. So no box is taken to
+        change by less than the median edge does.
+        """
+        doubts: dict[_Box, list[float]] = {box: [0.0] * len(self._axes) for box in self._boxes}
+        for axis in self._axes:
+            changes = {b: b.changes(axis, efforts) for b in self._boxes if b.length(axis) > 1}
+            usual = statistics.median_low([*itertools.chain(*changes.values())] or [0])
+            for box, own in changes.items():
+                inner_share = 1 - 1 / box.length(axis)
+                doubts[box][axis] = inner_share * box.volume * max(statistics.fmean(own), usual)
+        return doubts
 
     def _likeliest_change(self, box: _Box, axis: int) -> int:
         """Often only the first or the last block differs, and then one cut next to it is enough."""

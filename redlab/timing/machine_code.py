@@ -50,6 +50,7 @@ class MachineCode:
         # The blocks that follow the block before them with no branch in between
         self.continuing: set[BasicBlock] = set()
         self.widths: dict[int, int] = {}  # by pc, of the loads that have taken in others
+        self._kinds: dict[tuple[type, ...], NDArray[np.bool_]] = {}
         self.absent: set[int] = set()  # the pcs of the accesses that the machine code does without
         for function in kernel.functions:
             self._predicate(function.blocks)
@@ -63,7 +64,17 @@ class MachineCode:
             self.costs[pc] = FREE
 
     def is_a(self, *kinds: type[ops.Operation]) -> NDArray[np.bool_]:
-        return np.array([isinstance(operation, kinds) for operation in self.operations])
+        if kinds not in self._kinds:
+            self._kinds[kinds] = np.array([isinstance(each, kinds) for each in self.operations])
+        return self._kinds[kinds]
+
+    @functools.cached_property
+    def rows(self) -> list[tuple[Sequence[Operand], Sequence[Operand]]]:
+        """By pc: the rows that it reads, and those that it writes."""
+        return [
+            (each.operands_in(each.input_fields), each.operands_in(each.RESULTS))
+            for each in self.operations
+        ]
 
     @functools.cached_property
     def _alignments(self) -> dict[int, int]:
@@ -115,6 +126,12 @@ class MachineCode:
                 self.continuing.update(arms)
                 if entrances[join] == 2:
                     self.continuing.add(join)
+
+
+@functools.lru_cache(maxsize=8)
+def machine_code(kernel: IrKernel, has_frame: bool) -> MachineCode:
+    """The same for each launch, so that a sweep over shapes works it out once."""
+    return MachineCode(kernel, has_frame)
 
 
 def _is_load_of_a_shared_word(operation: ops.Operation) -> TypeGuard[ops.Load]:

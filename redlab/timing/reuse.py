@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redlab.lockstep.engine.probes.profile import LINE_BYTES, RECENT_LINES
+from redlab.lockstep.sampled_blocks import Counts
 from redlab.timing.extents import Pcs
 from redlab.timing.placement import Placement
 from redlab.timing.sampling import Floats, Sample
@@ -23,6 +24,7 @@ _L1_KEEPS = (0.9, 1.1)
 _L2_KEEPS = (1.0, 1.3)
 _SPLIT_L2_KEEPS = (0.65, 1.0)  # data that both of its halves use is kept twice
 
+_MOST_WARPS = 32  # of a block
 _SECTORS = (0b0001, 0b0010, 0b0100, 0b1000)
 _PAIRS = (0b0011, 0b1100)  # L2 fetches two sectors at a time
 
@@ -66,9 +68,12 @@ def reuse_of(
     sample: Sample, is_write: Flags, extents: Sequence[tuple[Pcs, float]], l1: Cache, l2: Cache
 ) -> Reuse:
     """`extents` has the pcs and the footprint of each."""
-    log = _Log(sample, ("block", "line"))
-    by_warp = _Log(sample, ("block", "warp", "line"))
-    growths = [(log.growth(pcs), size) for pcs, size in extents]
+    touches = sample.counts.touches
+    lines_of_blocks = touches["line"] * sample.blocks + touches["block"]
+    log = _Log(sample, lines_of_blocks)
+    by_warp = _Log(sample, lines_of_blocks * _MOST_WARPS + touches["warp"])
+    growth = log.growth()
+    growths = [(growth[pcs].sum(), size) for pcs, size in extents]
 
     def gone(ages: Floats, cache: Cache) -> Floats:
         """For each age, the chance that the sector has left the cache."""
@@ -92,46 +97,48 @@ def reuse_of(
 
 
 class _Log:
-    """The touches as *histories*: those that agree in some fields, in the order of time."""
+    """The touches as *histories*: those that have one key, in the order of time."""
 
-    def __init__(self, sample: Sample, fields: tuple[str, ...]) -> None:
+    def __init__(self, sample: Sample, keys: Counts) -> None:
         touches = sample.counts.touches
+        order = np.lexsort((touches["time"], keys))
         self._sample = sample
-        self._touches = touches[np.lexsort([touches[name] for name in ("time", *fields[::-1])])]
-        changes = [np.diff(self._touches[name], prepend=-1) != 0 for name in fields]
-        self._is_first = np.any(changes, axis=0)
-        self._histories = np.cumsum(self._is_first)
-        self._weights = sample.block_weights[self._touches["block"]]
+        self._pcs = touches["pc"][order]
+        self._blocks = touches["block"][order]
+        self._times = touches["time"][order]
+        self._sectors = touches["sectors"][order]
+        self._histories = keys[order]
+        self._weights = sample.block_weights[self._blocks]
+        self._touched = self._sums(np.bitwise_count(self._sectors))
 
     def ages(self, masks: Sequence[int], is_counted: Flags) -> Floats:
         """By mask of sectors and by touch: the time since the last such touch by a counted pc.
 
         It is infinite for the first, and NaN for a touch that is not such a one.
         """
-        touches = self._touches
-        ages = np.full((len(masks), len(touches)), np.nan)
+        sectors = self._sectors * is_counted[self._pcs]
+        ages = np.full((len(masks), len(sectors)), np.nan)
         for row, mask in zip(ages, masks, strict=True):
-            chosen = np.flatnonzero(is_counted[touches["pc"]] & (touches["sectors"] & mask != 0))
+            chosen = np.flatnonzero(sectors & mask)
             follows = np.diff(self._histories[chosen], prepend=-1) == 0
-            row[chosen] = np.where(follows, np.diff(touches["time"][chosen], prepend=0), np.inf)
+            row[chosen] = np.where(follows, np.diff(self._times[chosen], prepend=0), np.inf)
         return ages
 
     def by_pc(self, values: NDArray[np.generic]) -> Floats:
         """The sum of the values over a pc's touches, for each sector. It is 1 if none is logged."""
-        pcs = self._touches["pc"]
-        count = self._sample.counts.issued.shape[1]
-        sums = np.bincount(pcs, self._weights * values.sum(axis=0), count)
-        sectors = np.bincount(
-            pcs, self._weights * np.bitwise_count(self._touches["sectors"]), count
-        )
-        return np.divide(sums, sectors, out=np.ones(count), where=sectors > 0)
+        sums = self._sums(values.sum(axis=0))
+        return np.divide(sums, self._touched, out=np.ones(len(sums)), where=self._touched > 0)
 
-    def growth(self, pcs: Pcs) -> float:
-        """The bytes that a block brings into a cache through these pcs, in a unit of time."""
-        touches = self._touches
-        is_new = self._is_first | (np.diff(touches["time"], prepend=0) > RECENT_LINES)
-        lines = self._weights @ (is_new & np.isin(touches["pc"], pcs))
+    def growth(self) -> Floats:
+        """By pc: the bytes that a block brings into a cache, in a unit of time."""
+        is_first = np.diff(self._histories, prepend=-1) != 0
+        is_new = is_first | (np.diff(self._times, prepend=0) > RECENT_LINES)
         lives = np.zeros(self._sample.blocks, np.int64)
-        np.maximum.at(lives, touches["block"], touches["time"])
+        np.maximum.at(lives, self._blocks, self._times)
         line_bytes = LINE_BYTES << self._sample.counts.thinning
-        return float(line_bytes * lines / max(self._sample.block_weights @ lives, 1))
+        return line_bytes * self._sums(is_new) / max(self._sample.block_weights @ lives, 1)
+
+    def _sums(self, values: NDArray[np.generic]) -> Floats:
+        """By pc, for the whole grid"""
+        pcs = self._sample.counts.issued.shape[1]
+        return np.bincount(self._pcs, self._weights * values, pcs)

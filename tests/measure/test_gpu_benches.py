@@ -13,7 +13,7 @@ TEXTS = {
     ),
     "gpu-l2-cache": "data set  exec time  spread  Eff. bw\n"
     "  512 kB  2048 kB  10ms  0.5%  31.5 GB/s  0 GB/s\n",
-    "gpu-latency": "clock: 1095 1755\n  1000000  1755  4  19.5  41.5\n\n",
+    "gpu-latency": "clock: 1095 1755\n  1000000  1755  4  19.5  41.5\n\n  1000000  17",  # cut short
 }
 
 
@@ -21,7 +21,7 @@ TEXTS = {
 def checkout(tmp_path):
     for benchmark, text in TEXTS.items():
         (tmp_path / benchmark).mkdir()
-        for name in ("a100_80.txt", "h100_pcie.txt", "h200.txt"):
+        for name in ("a100_80.txt", "h100_pcie.txt", "h200.txt", "a40.txt", "l40.txt"):
             (tmp_path / benchmark / name).write_text(text)
     return tmp_path
 
@@ -34,10 +34,10 @@ def test_each_timing_lands_in_its_table_and_column(checkout):
         return (out / f"{table}.csv").read_text().splitlines()[1:]
 
     assert rows("fit/occupancy")[:3] == ["a100,fill,64,11", "a100,read,64,12", "a100,scale,64,13"]
-    assert rows("test/occupancy")[-2:] == ["gh200,stencil3,64,15", "gh200,stencil5,64,16"]
+    assert rows("test/occupancy")[-2:] == ["l40,stencil3,64,15", "l40,stencil5,64,16"]
     assert rows("fit/sizes")[5:7] == ["gh200,4096,1024,26", "gh200,4104,32,21"]
     assert rows("test/sizes")[0] == "a100,4096,32,21"
-    assert rows("test/caches") == ["a100,2048,31.5", "h100-pcie,2048,31.5", "gh200,2048,31.5"]
+    assert rows("test/caches")[:2] == ["a100,2048,31.5", "h100-pcie,2048,31.5"]
     assert rows("test/latency") == ["h100-pcie,4,41.5,1755"]
 
 

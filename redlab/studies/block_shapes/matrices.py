@@ -59,7 +59,9 @@ def by_matrix(problem: Problem) -> pd.DataFrame:
                 }
                 reports, correct = checked[layout]
                 rows.append(
-                    row_of(layout.block, reports, correct=correct, name=layout.name, details=details)
+                    row_of(
+                        layout.block, reports, correct=correct, name=layout.name, details=details
+                    )
                 )
     return shape_table(rows)
 
