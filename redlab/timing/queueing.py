@@ -175,8 +175,6 @@ class _Model:
         each = math.ceil(blocks / self._work.gpu.multiprocessors)
         clock = self._speeds.clock_ghz
         busiest = max(self._queued.values())
-        # Warps that no barrier holds together queue one by one, and each waits for its own turn.
-        together = path.later_share + (1 - path.later_share) / self._work.block_warps
         own = self.turnover + path.cycles / clock
 
         def needed(life: float) -> float:
@@ -185,7 +183,7 @@ class _Model:
             total = own + path.trips * latency
             for time in self._queued.values():
                 others = (each - 1) * time / life  # the share of the time that they keep it busy
-                total += together * time * others / (1 - others)
+                total += time * others / (1 - others)
             return max(total, each * busiest + self._idle(each, latency))
 
         low = max(each * max(self.local.values()), blocks * max(self.shared.values())) * (1 + 1e-9)

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from numba import cuda
 
-from redlab.kernels import classic
-from redlab.studies.block_shapes import bandwidths, costs, summaries
+from redlab.kernels import classic, classic_lines
+from redlab.studies.block_shapes import bandwidths, costs, matrices, matrix_map, summaries
 from tests.faulty_inputs import FAULTS
 
 
@@ -58,3 +58,43 @@ def test_the_answer_names_the_size_the_gpu_and_the_estimates_error():
     )
     assert "within about 15%" in paragraph and "Block 96 will do as well" in paragraph
     assert "atomic, takes 5 times as long" in paragraph
+
+
+@pytest.fixture(scope="module")
+def lines():
+    return matrices.by_matrix(bandwidths.Problem(2**22, "float32", "sum", "h100"))
+
+
+def fastest(lines, axis, rows, columns):
+    matrix = lines[(lines.axis == axis) & (lines["rows"] == rows) & (lines["columns"] == columns)]
+    return matrix.sort_values("estimated_seconds")["name"].iloc[0]
+
+
+def test_the_kernel_for_a_matrix_follows_its_shape(lines):
+    assert (lines.verdict == "clean").all() and lines.correct.all()
+    assert fastest(lines, 0, 8, 2**19) == "thread"
+    assert fastest(lines, 1, 2**15, 2**7) == "warp"
+    assert fastest(lines, 1, 8, 2**19) == "split block"
+    assert fastest(lines, 0, 2**15, 2**7) == "split strip"
+
+
+def test_the_map_has_a_cell_for_each_matrix_and_axis(lines):
+    best = lines.sort_values("estimated_seconds").groupby(["axis", "rows", "columns"]).head(1)
+    figure, _ = matrix_map.draw(lines, best, bandwidths.Problem(2**22, "float32", "sum", "h100"))
+    assert [len(axes.patches) for axes in figure.axes] == [15, 15]
+
+
+def test_the_map_of_matrices_notices_a_kernel_that_loses_an_element(monkeypatch):
+    prepare = classic_lines.prepare_lines
+
+    def faulty(layout, matrix, *rest):
+        if layout.is_split:
+            values = matrix.copy_to_host()
+            values[-1, -1] = 0
+            matrix = cuda.to_device(values)
+        return prepare(layout, matrix, *rest)
+
+    monkeypatch.setattr(classic_lines, "prepare_lines", faulty)
+    monkeypatch.setattr(matrices, "_matrix_shapes", lambda size: [(256, 256)])
+    table = matrices.by_matrix(bandwidths.Problem(2**16, "float32", "sum", "h100"))
+    assert set(table["name"][~table.correct]) == {"split strip"}
