@@ -34,6 +34,7 @@ class HostCall(Watcher):
     schedule: Schedule | None = None
     follower: Follower | None = None
     before_launch: Callable[[WatchedLaunch], object] | None = None
+    sees_copies: bool = False
     launches: list[WatchedLaunch] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)  # one for each of `launches` that ended
     # All of those, and the reports on host code and on an autotuner's other configurations

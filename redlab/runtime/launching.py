@@ -150,6 +150,7 @@ def launch(
     shape = needs.fit(shape)
     if watcher and not on_copies:
         own = watcher.schedule or own
+    if watcher and (watcher.sees_copies or not on_copies):
         watcher.starts(WatchedLaunch(kernel, given_shape, arguments, options, attachment))
     recorder = current_recorder()
     if recorder or (attachment and attachment.wants_undoing):

@@ -27,12 +27,13 @@ class Watcher:
 
     schedule: Schedule | None = None  # takes the place of the launch's own
     follower: Follower | None = None  # follows infinities and NaNs through the launch
+    sees_copies = False  # whether `starts` is called for a launch on copies too
 
     def covers_this_thread(self) -> bool:
         return True
 
     def starts(self, launch: WatchedLaunch) -> None:
-        """Called before each launch, except for one on copies, whose results nobody sees."""
+        """Called before each launch, but as a rule not for one on copies, whose results nobody sees."""
 
     def ends(self, report: Report, on_copies: bool) -> None:
         """Called after each launch."""

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import redlab
-from redlab.answers.verifying import DTYPES, OPERATORS
+from redlab.answers.operators.choosing import DTYPES, REDUCTIONS
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.views.answers import counted
 
 BITWISE = ("and", "or", "xor")
-PAIRS = [(op, d) for op in OPERATORS for d in DTYPES if not (op in BITWISE and "float" in d)]
+PAIRS = [(op, d) for op in REDUCTIONS for d in DTYPES if not (op in BITWISE and "float" in d)]
 
 
 def verify(function, op="sum", **settings):
@@ -43,7 +43,7 @@ def without(x, at, op):
 
 
 def test_the_operators_are_those_of_reduce():
-    assert set(OPERATORS) == set(NUMPY_REDUCTIONS)
+    assert set(REDUCTIONS) == set(NUMPY_REDUCTIONS)
 
 
 @pytest.mark.parametrize(("op", "dtype"), PAIRS)

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 import redlab
-from redlab.answers.operator import number_text, widened
-from redlab.answers.sizes import Tiling
+from redlab.answers.operators.choosing import DTYPES, operator_for
+from redlab.answers.operators.operator import number_text, widened
+from redlab.answers.search.sizes import Tiling
 from redlab.answers.surveying import survey
-from redlab.answers.verifying import DTYPES, operator_for
 from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.findings.render import plural

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from redlab._support.bundle import DATA
-from redlab.answers.verifying import OPERATORS, parse_dtype
+from redlab.answers.operators.choosing import OPERATORS, parse_dtype
 from redlab.inputs.kernel_files import run_python
 from redlab.model.typed_input import parse_name
 from redlab.runtime.sessions import ambient_options

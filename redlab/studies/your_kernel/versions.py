@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from redlab.answers.host_functions import as_numbers
+from redlab.answers.operators.choosing import operator_for
 from redlab.answers.surveying import survey
-from redlab.answers.verifying import operator_for
 from redlab.errors import RedlabError
 from redlab.findings import Report
 from redlab.inputs.kernel_files import beside

@@ -19,7 +19,7 @@ def find_origin(subject: Subject, wrong: Attempt, index: int) -> Origin | None:
         return None
 
     def is_cured(follower: Follower) -> bool:
-        result = subject.probe(wrong.trial.x, wrong.call.schedule, follower=follower)
+        result = subject.probe(wrong.trial.x, wrong.schedule, follower=follower)
         return result is None or not np.array_equal(result[index], spoilt, equal_nan=True)
 
     follower = Follower()

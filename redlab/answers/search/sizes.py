@@ -2,14 +2,17 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from redlab.answers.operator import random_for
+from redlab.answers.host_functions import listed
+from redlab.answers.operators.operator import Size, random_for
+from redlab.errors import RedlabError
 from redlab.model.gpus import WARP_LANES
+from redlab.model.typed_input import parse_integer
 
 FIRST_SIZE = 4099  # tried first, to see how the function launches
 ROUND_SIZE = 15 << 10  # and then this, for a function that takes only whole blocks
@@ -18,6 +21,7 @@ MAX_SIZE = 1 << 26
 _SHORT = (1, 2, 3, 4, 5, 7, 8, 9, 17, 31, 32, 33, 63, 64, 65, 1000, 1025)
 _MAX_TILE = 1 << 14
 _MAX_DEFAULT_SIZE = (1 << 20) + 1
+_MOST_SHUFFLED = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,60 @@ class Tiling:
         last_whole = [(n - 1) // edge * edge + step for edge in self.edges for step in (0, -1)]
         likely = [n - 1, 0, n // 2, n - 2, 1, 2, 3, *edges, *last_whole]
         first = np.array([at for at in dict.fromkeys(likely) if 0 <= at < n])
-        rest = random_for(n).permutation(np.delete(np.arange(n), first))
+        rest = np.delete(np.arange(n), first)
+        # Shuffling millions would take longer than the launch. The last are the likelier to be lost.
+        rest = random_for(n).permutation(rest) if n <= _MOST_SHUFFLED else rest[::-1]
         return np.concatenate([first, rest])  # type: ignore[return-value]
 
 
-def _candidates(threads: int, block: Any) -> Iterator[int]:
+def numbers_in(block: Any) -> list[int]:
+    """The numbers in a user's block that may be the sizes of tiles."""
+    if isinstance(block, Mapping):
+        block = list(block.values())
     parts = block if isinstance(block, tuple | list) else [block]
-    given = [int(part) for part in parts if isinstance(part, numbers.Integral)]
+    given = (int(part) for part in parts if isinstance(part, numbers.Integral))
+    return [number for number in given if 0 < number <= _MAX_TILE]
+
+
+def elements_of(size: Size) -> int:
+    return math.prod(size) if isinstance(size, tuple) else size
+
+
+def size_order(size: Size) -> tuple[int, Size]:
+    return elements_of(size), size
+
+
+def size_text(size: Size) -> str:
+    return "x".join(map(str, size)) if isinstance(size, tuple) else str(size)
+
+
+def parse_sizes(sizes: Any, is_matrix: bool) -> list[Size] | None:
+    """A user's lengths or shapes, from the smallest."""
+    if sizes is None:
+        return None
+    given = listed(sizes, "sizes", "[(3, 33), (64, 1000)]" if is_matrix else "[1, 33, 1000]")
+    return sorted({_parse_size(size, is_matrix) for size in given}, key=size_order)
+
+
+def _parse_size(size: Any, is_matrix: bool) -> Size:
+    if isinstance(size, np.ndarray):
+        size = size.tolist()
+    if not is_matrix:
+        if isinstance(size, tuple | list):
+            raise RedlabError(f"a size must be a length, unless axis= is given; it is {size!r:.60}")
+        return parse_integer(size, "a size", 1, MAX_SIZE)
+    if not isinstance(size, tuple | list) or len(size) != 2:
+        raise RedlabError(
+            "with an axis, sizes must be a list of shapes, as in [(3, 33), (64, 1000)];"
+            f" it holds {size!r:.60}"
+        )
+    shape = tuple(parse_integer(extent, "a shape's extent", 1, MAX_SIZE) for extent in size)
+    if math.prod(shape) > MAX_SIZE:
+        raise RedlabError(f"shape {size_text(shape)} passes the limit of {MAX_SIZE:,} elements")
+    return shape
+
+
+def _candidates(threads: int, block: Any) -> Iterator[int]:
+    given = numbers_in(block)
     multiples = [threads << shift for shift in range(8)]
     return (tile for tile in (*multiples, *given, threads * 3) if 0 < tile <= _MAX_TILE)

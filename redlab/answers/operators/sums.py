@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Generator, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from redlab.answers.operator import (
+from redlab.answers.operators.operator import (
     Operator,
     Probe,
     Trial,
@@ -47,6 +48,12 @@ class Sum(_Arithmetic):
 
     def background(self, n: int) -> Array:
         return np.zeros(n, self.dtype)
+
+    def foreground(self, n: int) -> Array:
+        x = np.ones(n, self.dtype)
+        end = self.capacity // 2
+        x[end : max(n - end, end)] = 0  # for a type that cannot count to n
+        return x
 
     def trials(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
         random = random_for(n)
@@ -107,7 +114,7 @@ class Sum(_Arithmetic):
         x[span] = weights if len(span) > 1 else 1
         if (result := probe(x)) is None:
             return None
-        times = (float(result[0]) - float(base[0])) / float(self.expected(x)[0])
+        times = (float(result[-1]) - float(base[-1])) / float(self.expected(x)[-1])
         return int(times) if times >= 0 and times.is_integer() else None
 
 
@@ -120,7 +127,10 @@ class Product(_Arithmetic):
     def background(self, n: int) -> Array:
         return np.ones(n, self.dtype)
 
-    def _among_ones(self, n: int, positions: Sequence[int], value: float) -> Array:
+    def foreground(self, n: int) -> Array:
+        return np.zeros(n, self.dtype)
+
+    def _among_ones(self, n: int, positions: Any, value: float) -> Array:
         x = np.ones(n)
         x[list(positions)] = value
         return x

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from redlab.answers.operator import Operator, Probe, Trial, in_groups, random_for
+from redlab.answers.operators.operator import Operator, Probe, Trial, in_groups, random_for
 from redlab.model.arrays import Array
 
 
@@ -12,6 +12,9 @@ class _Logic(Operator):
     def marked(self, n: int, positions: Sequence[int]) -> Array:
         """The background input, with elements at `positions` that each change the result."""
         raise NotImplementedError
+
+    def foreground(self, n: int) -> Array:
+        return self.marked(n, range(n))
 
     def count_range(self, probe: Probe, base: Array, n: int, span: range) -> int | None:
         if 1 < len(span) < 16 or (result := probe(self.marked(n, span))) is None:
@@ -33,8 +36,8 @@ class Truth(_Logic):
     def expected(self, x: Array) -> Array:
         return np.array([(x != 0).any() if self._is_any else (x != 0).all()])
 
-    def matches(self, result: Array, expected: Array) -> bool:
-        return bool(result[0]) == bool(expected[0])
+    def agrees(self, result: Array, expected: Array) -> Array:
+        return (result != 0) == (expected != 0)
 
     def background(self, n: int) -> Array:
         return np.full(n, not self._is_any, self.dtype)
@@ -74,11 +77,12 @@ class Bitwise(_Logic):
     def expected(self, x: Array) -> Array:
         return np.array([getattr(np, f"bitwise_{self._name}").reduce(x)])
 
-    def matches(self, result: Array, expected: Array) -> bool:
+    def agrees(self, result: Array, expected: Array) -> Array:
         """Whether the bits are the same, be they read with or without a sign."""
         if result.dtype.kind not in "iu" or self._bits == 1:
-            return super().matches(result, expected)
-        return (int(result[0]) - int(expected[0])) % 2**self._bits == 0
+            return super().agrees(result, expected)
+        differing = result.astype(np.uint64) ^ expected.astype(np.uint64)
+        return differing & np.uint64(2**self._bits - 1) == 0
 
     def _from_bits(self, bits: Array) -> Array:
         x = (bits & np.uint64(2**self._bits - 1)).astype(self.dtype)

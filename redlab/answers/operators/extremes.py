@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from redlab.answers.operator import (
+from redlab.answers.operators.operator import (
     Operator,
     Probe,
     Trial,
@@ -97,6 +97,9 @@ class Extreme(Operator):
         if self._is_index and n > 2 and len(self._usual) > 2:
             x[1] = self._usual[1]  # so that a dropped winner does not look like an index of 0
         return x
+
+    def foreground(self, n: int) -> Array:
+        return np.full(n, self._usual[-1])
 
     def count_range(self, probe: Probe, base: Array, n: int, span: range) -> int | None:
         if 1 < len(span) < 16 or (self._is_index and len(span) > 1 and int(base[0]) in span):

@@ -12,6 +12,7 @@ from redlab.model.arrays import Array
 from redlab.model.tensors import is_float
 
 Probe = Callable[[Array], Array | None]  # an input to the flat result, or None if there is none
+Size = Any  # of an input: its length, or the shape of a matrix
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,24 @@ class Trial:
     slack: Any = 0  # how far a result may be from the expected one, by rounding alone
     is_optional: bool = False  # it runs only while the size's share of the work lasts
     may_overflow: bool = False
-    tests: str = ""  # what else a failure may mean: a key of diagnosis._MEANINGS
+    tests: str = ""  # what else a failure may mean, such as "signs"
     position: int | None = None  # of the element that decides the result
+    # Of a matrix: the one-dimensional inputs that it is made of, and which of them each line holds
+    parts: tuple["Trial", ...] = ()
+    choice: Any = None
+    view: str = ""  # how the matrix lies in memory: a key of strided_views.VIEWS
+
+    @property
+    def size(self) -> Size:
+        return self.x.size if self.x.ndim == 1 else self.x.shape
 
 
-class Operator(abc.ABC):
+class Examiner(abc.ABC):
+    """Makes the inputs for one reduction, of a vector or of a matrix, and judges the results."""
+
     noun = "result"
     authority = "NumPy"
-    has_one_result = True
-    repeats_cancel = False  # so that counting twice looks like not counting
+    problem = ""  # why the last input had no right answer
 
     def __init__(self, dtype: np.dtype) -> None:
         self.dtype = dtype
@@ -41,11 +51,44 @@ class Operator(abc.ABC):
         self.is_signed = self.is_float or dtype.kind == "i"
 
     @abc.abstractmethod
-    def trials(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
-        """The inputs of length n to try, with those that show most first.
+    def trials(self, n: Size, positions: Sequence[int]) -> Iterator[Trial]:
+        """The inputs of size n to try, with those that show most first.
 
-        `positions` has every index, with the likeliest to fail first.
+        `positions` has every index along the reduced axis, with the likeliest to fail first.
         """
+
+    @abc.abstractmethod
+    def result_size(self, x: Array) -> int | None:
+        """How many values the result has, if that is known without working it out."""
+
+    def rounding_trial(self, n: Size, seed: int) -> Trial | None:
+        """An input whose result shows in what order the elements were combined, if any can."""
+        return None
+
+    def agrees(self, result: Array, expected: Array) -> Array:
+        """Which values of a result are exactly the expected ones."""
+        # As float64, since `float(out[0])` rounds a large integer through no fault of the kernel's.
+        return widened(result) == expected
+
+    def wrong_elements(self, trial: Trial, result: Array) -> Array:
+        """The indices of the result that are wrong."""
+        if np.any(trial.slack):
+            is_right = abs(result.astype(np.float64) - trial.expected) <= trial.slack
+            return np.flatnonzero(~(is_right & np.isfinite(result)))
+        return np.flatnonzero(~self.agrees(result, trial.expected))
+
+
+class Operator(Examiner):
+    """A reduction of a vector."""
+
+    has_one_result = True
+    is_elementwise = False  # whether each element has a result of its own
+    is_exact = True  # whether its usual inputs leave no room for rounding
+    repeats_cancel = False  # so that counting twice looks like not counting
+    stray_cause = "The identity is wrong"  # what it means that `stray_value` finds one
+
+    def result_size(self, x: Array) -> int | None:
+        return 1 if self.has_one_result else x.size if self.is_elementwise else None
 
     @abc.abstractmethod
     def expected(self, x: Array) -> Array | None:
@@ -56,15 +99,25 @@ class Operator(abc.ABC):
         """An input in which no element stands out."""
 
     @abc.abstractmethod
+    def foreground(self, n: int) -> Array:
+        """An input whose elements would each change the result for the background."""
+
+    @abc.abstractmethod
     def count_range(self, probe: Probe, base: Array, n: int, span: range) -> int | None:
         """How often each element of the span counts, or None if they may differ.
 
         `base` is what the background gave.
         """
 
-    def rounding_trial(self, n: int, seed: int) -> Trial | None:
-        """An input whose result shows in what order the elements were combined, if any can."""
-        return None
+    def known_fault(self, probe: Probe, n: int) -> str:
+        """Look for the mistakes that are peculiar to this operator, and describe the one found."""
+        return ""
+
+    def passes(self, trial: Trial | None, probe: Probe) -> bool | None:
+        """Whether the result for a trial is right. None if there is no trial, or no result."""
+        if trial is None or (result := probe(trial.x)) is None:
+            return None
+        return result.size == trial.expected.size and not self.wrong_elements(trial, result).size
 
     def stray_value(self, trial: Trial, result: Array, probe: Probe) -> str | None:
         """Evidence that a value which is not in the input takes part."""
@@ -73,7 +126,8 @@ class Operator(abc.ABC):
         expected = self.expected(x)
         if found is None or expected is None or self.matches(found, expected):
             return None
-        return f"the {self.noun} of nothing but {number_text(x[0])} is {number_text(found[0])}"
+        stray = found[np.argmin(self.agrees(found, expected))]
+        return f"the {self.noun} of nothing but {number_text(x[0])} is {number_text(stray)}"
 
     def keeps_nan(self, x: Array, result: Array | None) -> bool | None:
         """Whether the NaN in `x` shows in the result as it should. None if it should not show."""
@@ -81,24 +135,12 @@ class Operator(abc.ABC):
         assert expected is not None
         if result is None:
             return False
-        return (
-            bool(np.isnan(result[0])) if np.isnan(expected[0]) else self.matches(result, expected)
-        )
-
-    def wrong_elements(self, trial: Trial, result: Array) -> Array:
-        """The indices of the result that are wrong."""
-        if np.any(trial.slack):
-            is_right = abs(result.astype(np.float64) - trial.expected) <= trial.slack
-            return np.flatnonzero(~(is_right & np.isfinite(result)))
-        if result.size > 1:
-            return np.flatnonzero(result != trial.expected)
-        return np.flatnonzero([not self.matches(result, trial.expected)])
+        if np.isnan(expected[-1]):
+            return bool(np.isnan(result[-1]))
+        return self.matches(result, expected)
 
     def matches(self, result: Array, expected: Array) -> bool:
-        found = result.tolist()[0]
-        wanted = expected.tolist()[0]
-        # `float(out[0])` rounds a large integer, through no fault of the kernel's.
-        return bool(found == (float(wanted) if result.dtype == np.float64 else wanted))
+        return bool(self.agrees(result, expected).all())
 
     def trial(self, name: str, values: Any, **more: Any) -> Trial:
         x = np.asarray(values).astype(self.dtype)
@@ -130,9 +172,9 @@ def widened(x: Array) -> Array:
     return x.astype(np.float64) if is_float(x.dtype) else x.copy()
 
 
-def in_groups(positions: Sequence[int], width: int) -> Iterator[list[int]]:
+def in_groups(positions: Sequence[int], width: int) -> Iterator[Array]:
     for start in range(0, len(positions), width):
-        yield list(positions[start : start + width])
+        yield np.asarray(positions[start : start + width])
 
 
 def number_text(value: Any) -> str:

@@ -1,0 +1,139 @@
+"""Find which lines of a matrix are missed, and which elements reach the wrong result or none."""
+
+import itertools
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from redlab.answers.diagnosis.counting import WORK_FOR_COUNTING, count_elements, is_miscounted
+from redlab.answers.diagnosis.lines_of_input import failure_of, line_of, results_of
+from redlab.answers.operators.matrices import AlongAxis, MatrixShape
+from redlab.answers.operators.operator import widened
+from redlab.answers.search.size_search import Search
+from redlab.answers.search.sizes import elements_of
+from redlab.answers.subject import Attempt, Subject
+from redlab.model.arrays import Array
+
+_MOST_LEAKS = 80  # into one result
+_MOST_SHOWN = 2600  # elements of the matrix that shows the pattern
+_FEWEST_SHOWN = 4  # of its rows, and of its columns
+_MOST_TRIED = 12  # shapes for that
+
+
+@dataclass
+class LineFaults:
+    """What is wrong at one shape. Elements are given as their line and their place in it."""
+
+    shape: MatrixShape
+    wrong: Array  # the lines with a wrong result
+    missed: Array  # those whose result does not depend on the input
+    counts: dict[int, Array] = field(default_factory=dict)  # for each line that was examined
+    leaks: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # by the line they reach
+    has_more_leaks: bool = False
+
+    @property
+    def has_miscount(self) -> bool:
+        return any(is_miscounted(counts).any() for counts in self.counts.values())
+
+    @property
+    def has_fault(self) -> bool:
+        return bool(self.missed.size or self.leaks) or self.has_miscount
+
+
+def examine_matrix(search: Search, wrong: Attempt) -> list[LineFaults]:
+    """The faults at the smallest failing shape, then at one where their pattern shows."""
+    faults = [_examine(search, wrong)]
+    if min(wrong.size) >= _FEWEST_SHOWN:
+        return faults
+    larger = [
+        shape
+        for shape in search.evidence.answered_sizes
+        if min(shape) >= _FEWEST_SHOWN and wrong.trial.x.size < elements_of(shape) <= _MOST_SHOWN
+    ]
+    larger.sort(key=lambda shape: shape not in search.evidence.failed_sizes)
+    attempts = (search.wrong_at(shape, wrong.schedule) for shape in larger[:_MOST_TRIED])
+    other = next(filter(None, attempts), None)
+    return [*faults, _examine(search, other)] if other else faults
+
+
+def _examine(search: Search, wrong: Attempt) -> LineFaults:
+    subject = search.subject
+    faults = _wrong_lines(search, wrong)
+    limit = subject.work + WORK_FOR_COUNTING
+    others = np.setdiff1d(faults.wrong, faults.missed)
+    first = [wrong.line] if wrong.line in others else []
+    failing, _, _ = failure_of(wrong)
+    for index in dict.fromkeys(map(int, (*first, *others[-1:], *others))):
+        if faults.counts and subject.work >= limit:
+            break
+        # The first line is examined whatever a call costs, and half of the work is kept for counting.
+        halfway = max((subject.work + limit) / 2, subject.work + 2 * subject.last_cost)
+        _find_leaks(subject, wrong, index, faults, halfway)
+        line = line_of(subject, wrong.size, index, wrong.schedule)
+        faults.counts[index] = count_elements(subject, line, failing, limit)
+    return faults
+
+
+def _wrong_lines(search: Search, wrong: Attempt) -> LineFaults:
+    assert wrong.result is not None
+    is_wrong = np.zeros(wrong.trial.choice.size, bool)
+    is_wrong[wrong.owners[wrong.wrong]] = True
+    does_change = np.zeros_like(is_wrong)
+    should_change = np.zeros_like(is_wrong)
+    limit = search.subject.work + WORK_FOR_COUNTING
+    for number, trial in enumerate(itertools.islice(search.trials(wrong.size), 6)):
+        if number > 1 and search.subject.work > limit:
+            break
+        other = search.subject.attempt(trial, wrong.schedule)
+        if other.result is not None and other.result.size == wrong.result.size:
+            is_wrong[wrong.owners[other.wrong]] = True
+            does_change[wrong.owners[_differs(other.result, wrong.result)]] = True
+            should_change[wrong.owners[_differs(trial.expected, wrong.trial.expected)]] = True
+    is_missed = is_wrong & should_change & ~does_change
+    return LineFaults(wrong.size, np.flatnonzero(is_wrong), np.flatnonzero(is_missed))
+
+
+def _differs(first: Array, second: Array) -> Array:
+    first = widened(first)
+    second = widened(second)
+    return (first != second) & ~(np.isnan(first) & np.isnan(second))
+
+
+def _find_leaks(
+    subject: Subject, wrong: Attempt, index: int, faults: LineFaults, limit: float
+) -> None:
+    """Find the elements of other lines that change this one's result, by halving them."""
+    examiner = subject.examiner
+    assert isinstance(examiner, AlongAxis)
+    lines, length = examiner.extents(wrong.size)
+    operator = examiner.line_operator(lines, index)
+    quiet = np.tile(operator.background(length), (lines, 1))
+    if operator.expected(quiet[index]) is None:  # as for a division by the spread
+        quiet[index] = failure_of(wrong)[0].x
+    loud = operator.foreground(length)
+    if lines == 1 or (base := results_of(subject, quiet, index, wrong.schedule)) is None:
+        return
+    found: list[tuple[int, int]] = []
+    parts = (range(index + 1, lines), range(index))
+    pending = [(some, range(length)) for some in parts if some]
+    while pending and subject.work < limit and len(found) < _MOST_LEAKS:
+        some, span = pending.pop()
+        matrix = quiet.copy()
+        matrix[some.start : some.stop, span.start : span.stop] = loud[span.start : span.stop]
+        result = results_of(subject, matrix, index, wrong.schedule)
+        if result is None or not _differs(result, base).any():
+            continue
+        if len(some) > 1:
+            pending += [(half, span) for half in _halves(some)]
+        elif len(span) > 1:
+            pending += [(some, half) for half in _halves(span)]
+        else:
+            found.append((some.start, span.start))
+    if found:
+        faults.leaks[index] = found
+        faults.has_more_leaks |= bool(pending)
+
+
+def _halves(span: range) -> tuple[range, range]:
+    """The second half and the first, which is the order for a stack."""
+    return span[len(span) // 2 :], span[: len(span) // 2]

@@ -1,0 +1,1 @@
+"""Each kind of reduction: the inputs that break it, and what counts as its right result."""

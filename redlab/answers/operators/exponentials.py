@@ -1,0 +1,95 @@
+"""Softmax and logsumexp, which overflow unless the maximum is subtracted first."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from redlab.answers.operators.operator import Probe, Trial
+from redlab.answers.operators.reference import ROUNDINGS, Reference
+from redlab.model.arrays import Array
+
+
+def _logsumexp(x: Array) -> Any:
+    top = x.max()
+    return top + np.log(np.exp(x - top).sum())
+
+
+def _softmax(x: Array) -> Array:
+    powers = np.exp(x - x.max())
+    return powers / powers.sum()
+
+
+class _Exponential(Reference):
+    authority = "NumPy"
+
+    def hard_inputs(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
+        yield self.hundreds(n, 1)
+        yield self.hundreds(n, -1)
+        yield from self.masked(n)
+        # A maximum that misses an element is harmless, unless that element is far above the rest.
+        for at in positions[:3]:
+            x = -self.hundreds(n, 1).x
+            x[at] = -x[at]
+            name = f"negative hundreds with a positive one at {at}"
+            yield self.input(name, x, position=at, may_overflow=True, is_optional=True)
+
+    def cancels_itself(self, trial: Trial) -> bool:
+        return False
+
+    def _exponent_error(self, trial: Trial) -> float:
+        """The relative error of the sum of powers. Fast math scales each element before it subtracts."""
+        values = trial.x.astype(np.float64)
+        largest = abs(values[np.isfinite(values)]).max()
+        return 2 * self.rounding(values.size)[1] + ROUNDINGS * self.working_epsilon * largest
+
+    def known_fault(self, probe: Probe, n: int) -> str:
+        def fails(trial: Trial) -> bool:
+            return self.passes(self.judged(trial), probe) is False
+
+        if fails(self.ordinary(n, 0)) or fails(self.input("", -self.ordinary(n, 0).x)):
+            return ""
+        high, low, *rest = self.hard_inputs(n, [n - 1, 0, n // 2])
+        if fails(high):
+            return "The exponential overflows on large inputs: subtract the maximum first"
+        if fails(low):
+            return (
+                "It fails where all elements are far below zero, as when the maximum starts at 0,"
+                " or lanes past the end hold 0, and not -infinity"
+            )
+        if any(fails(trial) for trial in rest if trial.position is None):
+            return (
+                "Elements that are masked with -infinity spoil it: while the maximum so far is"
+                " -infinity too, their difference is NaN"
+            )
+        if missed := next((trial for trial in rest if fails(trial)), None):
+            return f"The maximum that is subtracted misses element {missed.position}"
+        return ""
+
+
+class LogSumExp(_Exponential):
+    noun = "logsumexp"
+    has_one_result = True
+
+    def __init__(self, dtype: np.dtype) -> None:
+        super().__init__(dtype, _logsumexp)
+
+    def slack(self, trial: Trial) -> float:
+        steps, _ = self.rounding(trial.x.size)
+        return self._exponent_error(trial) + steps * (abs(trial.expected[0]) + np.log(trial.x.size))
+
+
+class Softmax(_Exponential):
+    noun = "softmax"
+    is_elementwise = True
+
+    def __init__(self, dtype: np.dtype) -> None:
+        super().__init__(dtype, _softmax)
+
+    def slack(self, trial: Trial) -> Array:
+        steps, _ = self.rounding(trial.x.size)
+        values = trial.x.astype(np.float64)
+        # The difference from the maximum may be rounded to the input's type.
+        below = np.where(np.isfinite(values), values.max() - values, 0)
+        error = self._exponent_error(trial) + steps * (1 + below / 2)
+        return error * trial.expected + self.underflow
