@@ -47,9 +47,19 @@ class _Exponential(Reference):
         def fails(trial: Trial) -> bool:
             return self.passes(self.judged(trial), probe) is False
 
-        if fails(self.ordinary(n, 0)) or fails(self.input("", -self.ordinary(n, 0).x)):
+        usual = np.sort(self.ordinary(n, 0).x.astype(np.float64))
+        if fails(self.input("", usual[::-1])):
             return ""
-        high, low, *rest = self.hard_inputs(n, [n - 1, 0, n // 2])
+        if fails(self.input("", usual)):
+            return (
+                "It is right for falling values and wrong for rising ones, as when the sum so far is"
+                " not rescaled to a new maximum"
+            )
+        if fails(self.input("", -usual)):
+            return ""
+        far = float(self.hundreds(n, 1).x.max())
+        high, low = (self.input("", usual[::-1] + shift) for shift in (far, -far))
+        rest = list(self.hard_inputs(n, [n - 1, 0, n // 2]))[2:]
         if fails(high):
             return "The exponential overflows on large inputs: subtract the maximum first"
         if fails(low):

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from redlab.answers.operators.matrices import AlongAxis
 from redlab.answers.operators.operator import Size, Trial
 from redlab.answers.search.evidence import Evidence
 from redlab.answers.search.planning import Portion, SearchPlan
@@ -133,11 +134,13 @@ class Search:
         if wrong.trial.x.ndim == 1:
             self._bisect(0, max(smaller, default=0), limit)
         else:
-            for axis in (1 - self.plan.tiling.axis, self.plan.tiling.axis):  # type: ignore[union-attr]
-                self._bisect(axis, 0, limit)
+            assert isinstance(self._examiner, AlongAxis)
+            self._bisect(1 - self._examiner.axis, 0, limit)
+            # A line of one element shows little: its softmax and its variance are constants.
+            self._bisect(self._examiner.axis, 1, limit)
 
     def _bisect(self, axis: int, right: int, limit: float) -> None:
-        """Shorten the failing input along an axis, down to an extent that is known to be right."""
+        """Shorten the failing input along an axis, to no less than one more than `right`."""
         assert self.evidence.wrong is not None
         schedule = self.evidence.wrong.schedule
         extents = list(self.evidence.wrong.trial.x.shape)
