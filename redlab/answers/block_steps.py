@@ -118,7 +118,7 @@ def _conclude(search: Search) -> Conclusion:
     grids = [
         grid_of(examiner, each) for each in diagnosis.faults if isinstance(examiner, AlongAxis)
     ]
-    example = example_of(evidence.wrong) if evidence.wrong else None
+    example = example_of(evidence.wrong, examiner) if evidence.wrong else None
     return Conclusion(row, list(map(strip_of, diagnosis.counts)), grids, example)
 
 

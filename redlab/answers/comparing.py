@@ -1,7 +1,11 @@
 """What each version of a reduction costs at each block shape."""
 
 import copy
+import dataclasses
+import functools
+import itertools
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
 from typing import Any
 
 import pandas as pd
@@ -15,11 +19,12 @@ from redlab.answers.host_functions import (
     on_the_checker,
     require_function,
 )
+from redlab.answers.spreading import spreading
 from redlab.errors import RedlabError
 from redlab.findings import counters
-from redlab.model.options import AMBIENT, Ambient, Ignore, takes_options
+from redlab.model.options import AMBIENT, Ambient, Ignore, Options, takes_options
 from redlab.runtime.sessions import ambient_options
-from redlab.runtime.shape_table import ShapeRow, row_of, shape_table
+from redlab.runtime.shape_table import FAILED, ShapeRow, row_of, shape_table
 from redlab.runtime.watching import WatchedLaunch
 from redlab.timing.estimate import Estimate, combined
 from redlab.timing.estimating import estimate_launch
@@ -34,6 +39,7 @@ def compare(
     *,
     blocks: Iterable[Any],
     expected: Callable[[Any], Any] | None = None,
+    executor: Executor | None = None,
     seed: int | None | Ambient = AMBIENT,
     schedules: int | None | Ambient = AMBIENT,
     strict: bool | Ambient = AMBIENT,
@@ -49,9 +55,10 @@ def compare(
 
     Args:
         reductions: Host functions, as `verify` takes them, by name.
-        x: The input. Each call gets a copy.
+        x: The input, of any shape. Each call gets a copy.
         blocks: The block shapes to try.
         expected: A function `expected(result)` that says whether the answer for `x` is right.
+        executor: A `concurrent.futures.Executor` for the calls, in place of this machine's cores.
 
     Returns:
         A table of block shapes with a row for each `name` and block. Its further columns are
@@ -77,12 +84,32 @@ def compare(
         max_steps=max_steps,
         max_memory=max_memory,
     )
-    rows = []
-    for name, reduction in reductions.items():
-        for block in shapes:
-            with on_the_checker(options):
-                rows.append(_measure(name, HostFunction(reduction, block), x, expected))
-    return shape_table(rows, _DETAILS)
+    cases = list(itertools.product(reductions.items(), shapes))
+    measure = functools.partial(_measure_case, cases, x, expected, options)
+    functions = [*reductions.values(), expected]
+    with spreading(measure, functions, _has_not_raised, executor, "compare") as spread:
+        rows = spread(range(len(cases)))
+    blocks = [block for _, block in cases]
+    labelled = (dataclasses.replace(row, block=b) for row, b in zip(rows, blocks, strict=True))
+    return shape_table(labelled, _DETAILS)
+
+
+def _measure_case(
+    cases: list[tuple[tuple[str, Reduction], Any]],
+    x: Any,
+    expected: Callable[[Any], Any] | None,
+    options: Options,
+    index: int,
+) -> ShapeRow:
+    """The row of one function at one block, without the block, which need not pickle."""
+    (name, reduction), block = cases[index]
+    with on_the_checker(options):
+        row = _measure(name, HostFunction(reduction, block), x, expected)
+    return dataclasses.replace(row, block=None)
+
+
+def _has_not_raised(row: ShapeRow) -> bool:
+    return row.verdict != FAILED
 
 
 def call_once(reduction: Reduction, x: Any, block: Any, **options: Any) -> HostCall:

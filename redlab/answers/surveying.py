@@ -45,7 +45,8 @@ def survey(
 ) -> pd.DataFrame:
     """Make a table of block shapes. Its `correct` rests on two inputs, so only False is sure.
 
-    `report` is that of the first launch that is not clean, or else of the first.
+    `report` is that of the first launch that is not clean, or else of the first. `size` is
+    that of the inputs.
     """
     rows = []
     with on_the_checker(ambient_options(**options)):
@@ -67,7 +68,7 @@ def survey(
                     has_failed=bool(errors),
                     correct=not any(a.is_wrong for a in attempts) if is_judged else None,
                     error=next(iter([*errors, *problems]), ""),
-                    details={"report": telling},
+                    details={"report": telling, "size": attempts[0].size if attempts else 0},
                 )
             )
     return shape_table(rows)

@@ -24,6 +24,7 @@ from redlab.runtime.shape_table import (
 from redlab.timing.estimate import time_text
 from redlab.views import style
 from redlab.views.charts import Drawn
+from redlab.views.matrix_faults_chart import draw_matrices, panels_of
 from redlab.views.style import legend_below, new_figure, plain
 
 __all__ = ["strips", "times"]
@@ -67,8 +68,19 @@ def has_miscount(runs: pd.DataFrame) -> bool:
     return not runs.times.isin([1, -1]).all()
 
 
+def has_picture(tables: Tables) -> bool:
+    """Whether `strips` would show an element that goes astray."""
+    return has_miscount(counted(tables)) or any(panel.has_fault for panel in panels_of(tables))
+
+
 def strips(tables: Tables, subject: str = "") -> Drawn:
-    """Draw each failing input as a strip, with its elements coloured by how often they counted."""
+    """Draw each failing input, with its elements coloured by how often they counted.
+
+    A vector is a strip. A matrix has its results beside it, and an arrow where an element leaks
+    into the result of another row or column.
+    """
+    if panels := list(panels_of(tables)):
+        return draw_matrices(panels, subject)
     runs = counted(tables)
     if runs.empty:
         raise RedlabError("there is no wrong answer to draw in this table from redlab.verify")
@@ -84,8 +96,8 @@ def strips(tables: Tables, subject: str = "") -> Drawn:
         else "No element was seen to be dropped or repeated, so the fault lies in the values"
     )
     title = f"{subject}: {title[0].lower()}{title[1:]}" if subject else title
-    figure, panels = new_figure(title, 0.9 + 0.62 * len(groups), len(groups), squeeze=False)
-    for axes, ((name, block, size), its) in zip(panels[:, 0], groups, strict=True):
+    figure, grid = new_figure(title, 0.9 + 0.62 * len(groups), len(groups), squeeze=False)
+    for axes, ((name, block, size), its) in zip(grid[:, 0], groups, strict=True):
         # Faults go on top, and at least a hair wide, so that one element of thousands shows.
         for run in sorted(its.itertuples(), key=lambda run: run.times not in (1, -1)):
             colour = _COUNTS[min(run.times, 3)][1]

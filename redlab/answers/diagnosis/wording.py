@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from redlab.answers.operators.operator import Size, Trial, number_text
+from redlab.answers.diagnosis.lines_of_input import failure_of
+from redlab.answers.operators.matrices import AlongAxis
+from redlab.answers.operators.operator import Examiner, Size, Trial, number_text
 from redlab.answers.search.sizes import size_text
 from redlab.answers.strided_views import VIEWS
 from redlab.answers.subject import Attempt
@@ -14,7 +16,7 @@ from redlab.model.arrays import Array
 
 _MOST_RUNS = 8  # of indices, in a sentence
 _MOST_VALUES = 12  # of an input or a result that is written out
-_MOST_ROWS = 4
+_MOST_ROWS = 4  # and columns, of a matrix that is written out
 
 
 def at_size(size: Size) -> str:
@@ -62,24 +64,29 @@ def finding_text(finding: Finding) -> str:
     return f"{finding.kind}{place}: {finding.message}"
 
 
-def example_of(wrong: Attempt) -> dict[str, str]:
-    """A wrong answer as text: its `input`, the `result` that came, and the `expected` one."""
+def example_of(wrong: Attempt, examiner: Examiner) -> dict[str, str]:
+    """A wrong answer as text: its `input`, the `result` that came, and the `expected` one.
+
+    Of a matrix with many lines, it has only the one that is wrong.
+    """
     assert wrong.result is not None
-    x = wrong.trial.x
-    shape = x.shape if wrong.result.size == x.size else -1
-    arrays = {
-        "input": x,
-        "result": wrong.result.reshape(shape),
-        "expected": wrong.trial.expected.reshape(shape),
+    trial = wrong.trial
+    result = wrong.result
+    label = ""
+    if isinstance(examiner, AlongAxis) and max(trial.x.shape) > _MOST_ROWS:
+        trial, result, _ = failure_of(wrong)
+        label = f"{examiner.line_noun} {wrong.line}: "
+    shape = trial.x.shape if result.size == trial.x.size > max(trial.x.shape) else -1
+    return {
+        "input": label + _values_text(trial.x),
+        "result": _values_text(result.reshape(shape)),
+        "expected": _values_text(trial.expected.reshape(shape)),
     }
-    return {name: _values_text(values) for name, values in arrays.items()}
 
 
 def _values_text(values: Array) -> str:
     if values.ndim == 2:
-        rows = [f"[{_values_text(row)}]" for row in values[:_MOST_ROWS]]
-        rest = [f"... ({len(values):,} rows)"] if len(values) > _MOST_ROWS else []
-        return ", ".join(rows + rest)
+        return ", ".join(f"[{_values_text(row)}]" for row in values)
     if values.size <= _MOST_VALUES:
         return ", ".join(map(number_text, values))
     return f"{_values_text(values[:4])}, ..., {_values_text(values[-4:])} ({values.size:,} values)"

@@ -99,7 +99,7 @@ def _result(function: Function, x: Array) -> Array | None:
         return None
 
 
-def _call(function: Callable[..., Any], x: Array, **keywords: Any) -> Any:
+def _call(function: Callable[..., Any], x: Array, /, **keywords: Any) -> Any:
     """Call it on the array, or on a tensor if it is written for PyTorch."""
     try:
         return function(x, **keywords)

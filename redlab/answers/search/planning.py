@@ -1,5 +1,6 @@
 """Look at how a function launches, choose the sizes, and divide them into shares of work."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,14 @@ from redlab.answers.operators.matrices import AlongAxis
 from redlab.answers.operators.operator import Examiner, Size
 from redlab.answers.search.evidence import Evidence
 from redlab.answers.search.matrix_shapes import FIRST_SHAPES, MatrixTiling
-from redlab.answers.search.sizes import FIRST_SIZE, ROUND_SIZE, Tiling, elements_of
+from redlab.answers.search.sizes import (
+    FIRST_SIZE,
+    ROUND_SIZE,
+    Tiling,
+    elements_of,
+    numbers_in,
+    size_order,
+)
 from redlab.answers.subject import Subject, stored_type
 
 # In the units of Subject.work
@@ -44,7 +52,9 @@ def make_plan(subject: Subject, sizes: list[Size] | None, evidence: Evidence) ->
     examiner = subject.examiner
     tiling = unknown_tiling(examiner)
     is_troubled = False
-    for size in _first_sizes(examiner, sizes):
+    accepted = []
+    first_sizes = _first_sizes(subject, sizes)
+    for size in first_sizes:
         if (trial := next(examiner.trials(size, tiling.positions(size)), None)) is None:
             continue
         attempt = subject.attempt(trial)
@@ -60,8 +70,9 @@ def make_plan(subject: Subject, sizes: list[Size] | None, evidence: Evidence) ->
                 tiling = MatrixTiling.observe(examiner.axis, *examiner.extents(size), widest, block)
             else:
                 tiling = Tiling.observe(size, widest.blocks, widest.block_threads, block)
+            accepted = [] if size == first_sizes[0] else _multiples(size)
             break
-    chosen = sizes or tiling.sizes()
+    chosen = sizes or sorted({*tiling.sizes(), *accepted}, key=size_order)
     # Once a fault is known the search does little more, which shares would each have to find out.
     shares = _shares(chosen, tiling, 1 if is_troubled else _SHARES)
     return SearchPlan(tiling, chosen, examiner.stored, sizes is None, shares)
@@ -72,12 +83,21 @@ def unknown_tiling(examiner: Examiner) -> Tiling | MatrixTiling:
     return MatrixTiling(examiner.axis, tiling) if isinstance(examiner, AlongAxis) else tiling
 
 
-def _first_sizes(examiner: Examiner, sizes: list[Size] | None) -> list[Size]:
+def _multiples(size: Size) -> list[Size]:
+    """A function that refuses the first size may take few of the usual ones, but probably these."""
+    if isinstance(size, tuple):
+        return [size, (2 * size[0], size[1]), (size[0], 2 * size[1])]
+    return [size, 2 * size, 3 * size]
+
+
+def _first_sizes(subject: Subject, sizes: list[Size] | None) -> list[Size]:
+    examiner = subject.examiner
+    tiles = 8 * min(math.prod(numbers_in(subject.function.block)), 1024)
     if sizes:
         return sorted(sizes, key=lambda size: abs(elements_of(size) - FIRST_SIZE))[:4]
     if isinstance(examiner, AlongAxis):
-        return [examiner.shape_of(*extents) for extents in FIRST_SHAPES]
-    return [FIRST_SIZE, ROUND_SIZE, 1024]
+        return [examiner.shape_of(*extents) for extents in (*FIRST_SHAPES, (8, tiles))]
+    return [FIRST_SIZE, ROUND_SIZE, tiles, 1000]
 
 
 def _shares(sizes: list[Size], tiling: Tiling | MatrixTiling, count: int) -> list[list[Portion]]:

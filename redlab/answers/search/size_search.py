@@ -173,7 +173,7 @@ class Search:
         if usable and isinstance(usable[0], tuple):
             cheap = self._cheap_sizes() or usable[:1]
             ways = (min, lambda shape: shape[0], lambda shape: shape[1], elements_of)
-            return list(dict.fromkeys(max(cheap[::-1], key=way) for way in ways))  # type: ignore[arg-type]
+            return list(dict.fromkeys(max(cheap[::-1], key=way) for way in ways))
         sizes = [n for n in usable if n <= _MODEST_SIZE] or usable[:1]
         small = [n for n in sizes if n > 2 * self.plan.tiling.tile][:1]
         return [*small, *sizes[-3:]]
@@ -181,7 +181,7 @@ class Search:
     def _compare_schedules(self, trial: Trial) -> bool:
         """Run one trial under each schedule, and return whether it is worth going on."""
         evidence = self.evidence
-        results = set()
+        results: set[bytes] = set()
         for schedule in (None, *_OTHER_SCHEDULES):
             attempt = self.attempt(trial, schedule)
             if attempt.result is None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import redlab
-from redlab.answers.operators.choosing import DTYPES, operator_for
+from redlab.answers.operators.choosing import DTYPES, ELEMENTWISE, REDUCTIONS, operator_for
 from redlab.answers.operators.operator import number_text, widened
 from redlab.answers.search.sizes import Tiling
 from redlab.answers.surveying import survey
@@ -28,6 +28,7 @@ from redlab.studies.your_kernel.versions import (
     SURVEY_SIZE,
     Version,
     VersionParameters,
+    WantedInputs,
     default_size,
 )
 
@@ -48,13 +49,18 @@ class KernelVersion(Version):
         source: VersionParameters,
         names: dict[str, Any],
         op: Any,
-        size: int | None,
+        inputs: WantedInputs,
         options: dict[str, Any],
     ) -> None:
-        super().__init__(source.file, options)
+        super().__init__(source.file, inputs, options)
         self._source = source
-        self._size = size
+        self._size = inputs.size
         self._described = Description(source, names, options.get("gpu"))
+        if self._described.takes_extents:
+            raise RedlabError(
+                "'arguments' has rows or columns, so set 'axis': 1 for a result for each row, or 0"
+                " for each column"
+            )
         self._reads = functools.cache(self._observe)
         roles = self._described.roles()
         self.dtype = roles.dtype if roles else np.dtype(np.float32)
@@ -79,8 +85,12 @@ class KernelVersion(Version):
             return "no argument is an array"
         if self.dtype.name not in DTYPES:
             return f"its input is of type {self.dtype}"
-        if roles.unjudged or roles.output is None or callable(op):
+        if roles.unjudged or roles.output is None or callable(op) or op in ELEMENTWISE:
             return roles.unjudged
+        if op in ("mean", "var") and not self._described.has_one_result(roles.output):
+            return (
+                f"the blocks' results do not give the {op}, so its last array must have one element"
+            )
         is_short = self._described.has_one_result_a_block(roles.output)
         return "" if is_short else "its last array has more than one element a block"
 
@@ -147,11 +157,15 @@ class KernelVersion(Version):
         """The lengths that the grid must cover, if the kernel is to be called right."""
         if fixed := self.fixed_size(shape):
             return [fixed]
+        if self._inputs.sizes:
+            return [*self._inputs.sizes, *filter(None, [self._size])]
         longest = self._size or default_size(math.prod(shape))
         sizes = [self._size or SURVEY_SIZE, *self._edge_sizes(shape), longest]
         return [size for size in sizes if size <= longest]
 
     def sizes(self, block: Any) -> list[int] | None:
+        if self._inputs.sizes:
+            return self._inputs.sizes
         shape = parse_block(block)
         try:
             return self._sizes(shape)
@@ -160,7 +174,7 @@ class KernelVersion(Version):
 
     def _sizes(self, shape: Dim3) -> list[int] | None:
         roles = self._described.roles(shape)
-        if roles is None or (roles.step and not callable(self.op)):
+        if roles is None or (roles.step and self._may_pad):
             return None
         if not self._described.takes_size:
             blocks = self._described.stated_grid(shape, roles.length)[0]
@@ -180,8 +194,12 @@ class KernelVersion(Version):
 
     def timed_input(self, size: int) -> tuple[Array, Callable[[Any], bool] | None]:
         x, is_right = super().timed_input(size)
-        # No padding is sure to leave a reference function's result as it is.
-        return x, None if callable(self.op) and not self._described.takes_size else is_right
+        return x, is_right if self._may_pad or self._described.takes_size else None
+
+    @property
+    def _may_pad(self) -> bool:
+        """No padding is sure to leave a mean or a reference function's result as it is."""
+        return self.op is None or self.op in REDUCTIONS
 
     def reduction(self, x: Array, block: Any) -> Any:
         shape = parse_block(block)
@@ -207,6 +225,8 @@ class KernelVersion(Version):
         """Pad the input up to whole blocks, with a value that changes nothing."""
         if length < x.size:
             raise NotImplementedError
+        if length == x.size:
+            return x
         if self.op in ("min", "argmin", "max", "argmax"):
             filler = x.max() if self.op.endswith("min") else x.min()
         else:
@@ -215,7 +235,7 @@ class KernelVersion(Version):
 
     def _finish(self, x: Array, out: Array) -> Any:
         """Combine the results of the blocks on the host."""
-        if callable(self.op) or out.size == 1:
+        if callable(self.op) or self.op in ELEMENTWISE or out.size == 1:
             return out
         if not self.op.startswith("arg"):
             return operator_for(self.op, out.dtype).expected(out)

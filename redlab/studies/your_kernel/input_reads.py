@@ -5,6 +5,7 @@ happens to hide a wrong answer. For a kernel with clusters, read "cluster" for "
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,10 @@ from redlab.studies.your_kernel.launch_descriptions import Description, Roles
 # The trial's input is longer than what two blocks take, unless they loop over it.
 _ELEMENTS_A_THREAD = 128
 _SHORTEST_TRIAL = 1 << 16
+_LINES_A_THREAD = 16  # likewise for a matrix
+_SPARE_LINES = 512
+_TRIAL_LENGTHS = (4, 8)  # of its lines, which suit vector loads
+_LOOPING_BLOCKS = 32
 _BLOCK_INDICES = ("ctaid", "clusterid", "cluster_ctaid", "cluster_ctarank")
 
 
@@ -58,12 +63,9 @@ def observe_reads(description: Description, shape: Dim3, roles: Roles, **options
         args, keywords = description.launch(grid, shape, length, roles.input, n=n)
         if roles.follows_grid and args[roles.input].size < length:
             args[roles.input] = np.zeros((length, *args[roles.input].shape[1:]), roles.dtype)
-        settings = ambient_options(**options | {"schedules": 1})
-        sizes = launch_shape(grid, shape, keywords["shared_bytes"], keywords["cluster"])
-        kernel, arguments = bind(description.kernel(shape), args, settings.gpu, shape=sizes)
-        with watching(Watcher()):  # `verify` and `compare` must not count this launch
-            report, _ = launch(kernel, sizes, arguments, settings, trace=trace)
-        return _Trial(report, kernel, args[roles.input])
+        return _launch_once(
+            description.kernel(shape), grid, shape, args, keywords, roles.input, trace, options
+        )
 
     can_grow = description.takes_size or roles.follows_grid
     length = max(_ELEMENTS_A_THREAD * threads, _SHORTEST_TRIAL) if can_grow else roles.length
@@ -85,9 +87,66 @@ def observe_reads(description: Description, shape: Dim3, roles: Roles, **options
     return trial.reads(len(first), is_gapless=is_gapless)
 
 
+@placing_compile_errors()
+def observe_lines(
+    description: Description, shape: Dim3, position: int, axis: int, **options: Any
+) -> Callable[[int, int], int] | None:
+    """Find how many blocks a matrix needs, given its lines and their length. None if that is unclear.
+
+    `position` is the input's among the arguments.
+    """
+    cluster = description.cluster(shape)
+    grid = (2 * cluster[0], *cluster[1:])
+    lines = _LINES_A_THREAD * math.prod(shape) * math.prod(cluster) + _SPARE_LINES
+    taken = []  # by the first block: how many elements, and how many whole lines
+    for length in _TRIAL_LENGTHS:
+        size = (lines, length) if axis else (length, lines)
+        args, keywords = description.launch(grid, shape, size, position)
+        trial = _launch_once(
+            description.kernel(shape), grid, shape, args, keywords, position, True, options
+        )
+        if _reads_special(trial.kernel, ("ctaid.y", "ctaid.z")):
+            return None
+        if not _knows_its_block(trial.kernel):
+            return lambda lines, length: cluster[0]
+        first, second = _elements_read(trial, cluster[0])
+        assert trial.report.trace
+        if trial.report.trace.dropped or len(first | second) == lines * length:  # it loops
+            return lambda lines, length: min(lines, _LOOPING_BLOCKS) * cluster[0]
+        taken.append((len(first), len({at // length if axis else at % lines for at in first})))
+    (elements, count), (more_elements, same_count) = taken
+    if elements and elements == more_elements:
+        return lambda lines, length: math.ceil(lines * length / elements) * cluster[0]
+    if count and count == same_count:
+        return lambda lines, length: math.ceil(lines / count) * cluster[0]
+    return None
+
+
+def _launch_once(
+    kernel: Any,
+    grid: Dim3,
+    shape: Dim3,
+    args: list[Any],
+    keywords: dict[str, Any],
+    position: int,
+    trace: bool,
+    options: dict[str, Any],
+) -> _Trial:
+    settings = ambient_options(**options | {"schedules": 1})
+    sizes = launch_shape(grid, shape, keywords["shared_bytes"], keywords["cluster"])
+    compiled, arguments = bind(kernel, args, settings.gpu, shape=sizes)
+    with watching(Watcher()):  # `verify` and `compare` must not count this launch
+        report, _ = launch(compiled, sizes, arguments, settings, trace=trace)
+    return _Trial(report, compiled, args[position])
+
+
 def _knows_its_block(kernel: Kernel) -> bool:
+    return _reads_special(kernel, _BLOCK_INDICES)
+
+
+def _reads_special(kernel: Kernel, names: tuple[str, ...]) -> bool:
     reach = find_reach(kernel.module, kernel.module.functions[kernel.entry])
-    return any(name.startswith(_BLOCK_INDICES) for name in reach.specials)
+    return any(name.startswith(names) for name in reach.specials)
 
 
 def _elements_read(trial: _Trial, cluster_blocks: int) -> tuple[set[int], set[int]]:

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from redlab.answers.operators.operator import Size
+from redlab.answers.search.sizes import elements_of
 from redlab.inputs.argument_descriptions import (
     cluster_of,
     launch_sizes,
@@ -17,11 +19,12 @@ from redlab.inputs.argument_descriptions import (
 from redlab.inputs.kernel_files import kernel_among, load_kernel
 from redlab.model.arrays import Array
 from redlab.model.launch import Dim3, launch_shape
-from redlab.model.number_grammar import evaluate
+from redlab.model.number_grammar import evaluate, plain_numbers
 from redlab.model.typed_input import parse_dimensions
 from redlab.studies.your_kernel.versions import SURVEY_SIZE, VersionParameters
 
 _NAMES = ("size", "threads", "warps", "block_x", "block_y", "block_z")
+_EXTENT_NAMES = ("rows", "columns", "cols")  # of a matrix
 _ONE_WARP = (32, 1, 1)
 
 
@@ -45,6 +48,7 @@ class Description:
         self._gpu = gpu
         self._arguments = split_arguments(source.arguments or "")
         self.takes_size = any(_mentions(text, "size") for text in self._arguments)
+        self.takes_extents = any(_mentions(t, n) for t in self._arguments for n in _EXTENT_NAMES)
         self._load = functools.cache(self._load_kernel)
         self.roles = functools.cache(self._find_roles)
 
@@ -68,16 +72,20 @@ class Description:
     def cluster(self, shape: Dim3) -> Dim3:
         return cluster_of(self.kernel(shape), self.source.cluster)
 
-    def stated_grid(self, shape: Dim3, size: int) -> Dim3:
+    def stated_grid(self, shape: Dim3, size: Size) -> Dim3:
         """The grid that the user gave, or else two blocks."""
         given = 2 if self.source.grid is None else self.source.grid
-        if isinstance(given, str) and any(_mentions(given, name) for name in _NAMES):
-            return launch_shape(evaluate(given, _values(shape, size)), 1, 0).grid
+        if isinstance(given, str) and any(_mentions(given, n) for n in (*_NAMES, *_EXTENT_NAMES)):
+            values = _values(shape, size)
+            return launch_shape([evaluate(part, values) for part in _parts(given)], 1, 0).grid
         return launch_shape(parse_dimensions(given, "grid"), 1, 0).grid
 
-    def texts(self, shape: Dim3, size: int) -> tuple[list[str], str]:
+    def texts(self, shape: Dim3, size: Size) -> tuple[list[str], str]:
         """The arguments and the shared bytes, without the names that only this module knows."""
-        values = {k: v for k, v in _values(shape, size).items() if k not in ("threads", "warps")}
+        values: dict[str, Any] = _values(shape, size)
+        del values["threads"], values["warps"]
+        # Without brackets, f32[rows,columns] could come out as f32[16,384], which is ambiguous.
+        values |= {name: f"({values[name]})" for name in _EXTENT_NAMES if name in values}
         texts = [*self._arguments, str(self.source.shared_bytes or 0)]
         *arguments, shared_bytes = (
             text if text.lower().endswith(".npy") else _substituted(text, values) for text in texts
@@ -85,7 +93,7 @@ class Description:
         return arguments, shared_bytes
 
     def launch(
-        self, grid: Dim3, shape: Dim3, size: int, zeroed: int | None = None, *, n: int = 0
+        self, grid: Dim3, shape: Dim3, size: Size, zeroed: int | None = None, *, n: int = 0
     ) -> tuple[list[Any], dict[str, Any]]:
         """The arguments, and the keywords of `check`. The array at index `zeroed` gets zeros.
 
@@ -138,14 +146,36 @@ class Description:
         """The value that the output's first element has before the launch."""
         return self._arrays(_ONE_WARP, self.stated_grid(_ONE_WARP, SURVEY_SIZE))[output].flat[0]
 
+    def has_one_result(self, output: int) -> bool:
+        return self._arrays(_ONE_WARP, self.stated_grid(_ONE_WARP, SURVEY_SIZE))[output].size == 1
+
     def has_one_result_a_block(self, output: int) -> bool:
         grid = self.stated_grid(_ONE_WARP, SURVEY_SIZE)
         return self._arrays(_ONE_WARP, grid)[output].size <= math.prod(grid)
 
 
-def _values(shape: Dim3, size: int) -> dict[str, int]:
+def _values(shape: Dim3, size: Size) -> dict[str, int]:
     threads = math.prod(shape)
-    return dict(zip(_NAMES, (size, threads, math.ceil(threads / 32), *shape), strict=True))
+    numbers = (elements_of(size), threads, math.ceil(threads / 32), *shape)
+    values = dict(zip(_NAMES, numbers, strict=True))
+    if isinstance(size, tuple):
+        values |= zip(_EXTENT_NAMES, (*size, size[1]), strict=True)
+    return values
+
+
+def _parts(text: str) -> list[str]:
+    """The expressions of a grid, which commas separate, as in "(ceil(columns / 32), rows)"."""
+    parts = [""]
+    depth = 0
+    for character in plain_numbers(text).strip():
+        depth += (character in "([") - (character in ")]")
+        if character == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    is_enclosed = len(parts) == 1 and parts[0][:1] in "([" and parts[0][-1:] in ")]"
+    inner = _parts(parts[0][1:-1]) if is_enclosed and parts[0] else []
+    return inner if len(inner) > 1 else parts
 
 
 def _mentions(text: str, name: str) -> bool:
@@ -156,7 +186,7 @@ def _with_n(texts: list[str], value: str) -> list[str]:
     return [re.sub(r"\bn\b", value, text) if _mentions(text, "n") else text for text in texts]
 
 
-def _substituted(text: str, values: dict[str, int]) -> str:
+def _substituted(text: str, values: dict[str, Any]) -> str:
     return re.sub(r"\b[a-z_]+\b", lambda word: str(values.get(word[0], word[0])), text)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from redlab.answers.operators.operator import Size
 from redlab.model.launch import Dim3, parse_block
 from redlab.runtime.shape_table import COLUMNS, FAILED, block_label, in_shape_order
 from redlab.studies.your_kernel.versions import Version, default_size
@@ -22,6 +23,7 @@ SMALL_GRID = "grid too small"
 NO_ANSWER = "no answer"
 NOT_RUN = "did not run"
 
+_TIMED_COLUMNS = 1024
 _MOST_CLOSER_SHAPES = 8
 _USUAL_SIZES = (32, 64, 96, 128, 256, 512, 1024)
 
@@ -111,11 +113,17 @@ def _add(by_block: dict[Any, dict[str, Any]], row: dict[str, Any]) -> None:
         known["correct"] = False
 
 
-def timed_size(versions: Mapping[str, Version], blocks: Sequence[Any], size: int | None) -> int:
-    """The length of the timed input. A description that fixes the length overrules `size`."""
+def timed_size(versions: Mapping[str, Version], blocks: Sequence[Any], size: Size | None) -> Size:
+    """The length or the shape of the timed input. A description that fixes it overrules `size`."""
     fixed = [version.fixed_size(block) for version in versions.values() for block in blocks]
     smallest = min(math.prod(parse_block(block)) for block in blocks)
-    return min(filter(None, fixed), default=size or default_size(smallest))
+    first = next(iter(versions.values()))
+    usual: Size = default_size(smallest)
+    if first.axis is not None:
+        usual = (usual // _TIMED_COLUMNS, _TIMED_COLUMNS)
+    if given := first.given_sizes:  # the function may take no others
+        usual = given[-1]
+    return min(filter(None, fixed), default=size or usual)
 
 
 def are_right(outcomes: pd.DataFrame, answers: NamedTables) -> bool:

@@ -9,6 +9,7 @@ from IPython.display import display
 import redlab
 from redlab._support.terminal import printable
 from redlab.answers.comparing import call_once
+from redlab.answers.operators.operator import Size
 from redlab.findings.render import box, escape
 from redlab.findings.report import shapes_of
 from redlab.model.launch import parse_block
@@ -25,7 +26,7 @@ from redlab.studies.your_kernel.outcomes import (
     WRONG,
     NamedTables,
 )
-from redlab.studies.your_kernel.versions import SURVEY_SIZE, Version
+from redlab.studies.your_kernel.versions import Version
 from redlab.timing import CAVEAT, ERROR_TEXT, TIE
 from redlab.timing.estimate import time_text
 from redlab.views import answers as pictures
@@ -36,6 +37,7 @@ from redlab.views.tables import csv_metadata
 __all__ = ["VersionPage"]
 
 _LONGEST_LABEL = 40
+_LINES = {None: "", 0: "column ", 1: "row "}  # by axis
 
 
 class VersionPage:
@@ -54,7 +56,8 @@ class VersionPage:
     def subject(self) -> str:
         """The versions' type and operator, as in "float32 sum"."""
         subjects = (
-            f"{version.dtype} {getattr(version.op, '__name__', version.op) or 'kernel'}"
+            f"{version.dtype} {_LINES[version.axis]}"
+            f"{getattr(version.op, '__name__', version.op) or 'kernel'}"
             for version in self._versions.values()
         )
         return " and ".join(dict.fromkeys(subjects))
@@ -84,10 +87,10 @@ class VersionPage:
         if any(map(len, covered.values())):
             page.heading("The shapes that were verified", 3)
             page.table(_answers_table(covered), "answers")
-        if pictures.has_miscount(pictures.counted(answers)):
+        if pictures.has_picture(answers):
             page.chart(pictures.strips(answers, self.subject), "counts")
 
-    def _failure(self, name: str, row: Any, answers: pd.DataFrame | None, size: int = 0) -> None:
+    def _failure(self, name: str, row: Any, answers: pd.DataFrame | None, size: Size = 0) -> None:
         """Show why a row fails. `size` is the input's length, if it fails at that one only."""
         version = self._versions[name]
         block = block_text(row.block)
@@ -97,7 +100,7 @@ class VersionPage:
         elif row.outcome == INCOMPLETE and not row.error:
             page.say(f"{name} launches no kernel on the checker at block {block}.")
         elif not version.op:
-            x, _ = version.timed_input(size or SURVEY_SIZE)
+            x, _ = version.timed_input(size or version.to_survey(row.block)[0])
             reports = call_once(version.reduction, x, row.block, **self._options).all_reports
             page.heading(f"{name}: block {block} fails on {x.size:,} elements", 3)
             display(*[report for report in reports if report.verdict != "clean"][:1])
@@ -109,11 +112,12 @@ class VersionPage:
             self._diagnosis(version, row, answers, size)
 
     def _diagnosis(
-        self, version: Version, row: Any, answers: pd.DataFrame | None, size: int
+        self, version: Version, row: Any, answers: pd.DataFrame | None, size: Size
     ) -> None:
         def verified(sizes: Any) -> pd.DataFrame:
             keywords = {"blocks": [row.block], "sizes": sizes, "dtype": version.dtype}
-            return redlab.verify(version.reduction, version.op, **keywords, **self._options)
+            keywords |= {"axis": version.axis, **self._options}
+            return redlab.verify(version.reduction, version.op, **keywords)
 
         if size:
             table = verified([size])
@@ -122,7 +126,7 @@ class VersionPage:
         else:
             table = verified(version.sizes)
         if table.correct.all() and (table.verdict == "clean").all():
-            table = verified([SURVEY_SIZE, 8 * row.threads])  # only the sweep's input fails
+            table = verified(version.to_survey(row.block)[:2])  # only the sweep's input fails
         examples = [each for each in table.attrs["examples"] if each["row"] in table.index]
         title = "wrong answer" if row.outcome == WRONG else row.outcome
         lines = [table.diagnosis.iloc[0] or "It did not happen again when it was tried once more."]
@@ -135,7 +139,7 @@ class VersionPage:
         text = printable(f"{title}: " + "\n".join(lines))
         display({"text/html": shown, "text/plain": text}, raw=True)
 
-    def times(self, outcomes: pd.DataFrame, blocks: Sequence[Any], size: int) -> None:
+    def times(self, outcomes: pd.DataFrame, blocks: Sequence[Any], size: Size) -> None:
         """Chart the estimated times at these blocks, and show what only the timed input broke."""
         late = outcomes[outcomes.found_by == "compare"].sort_values("threads", kind="stable")
         for row in late.drop_duplicates("name").itertuples():
@@ -156,16 +160,19 @@ class VersionPage:
             page.chart(pictures.times(closer.drop(columns="found_by"), title), "estimated-times")
         page.note(CAVEAT)
 
-    def _amount(self, timed: pd.DataFrame, size: int) -> str:
+    def _amount(self, timed: pd.DataFrame, size: Size) -> str:
         """The input of all these rows, as in "1,024 elements", or "" if they differ in it."""
         pairs = zip(timed["name"], timed.block, strict=True)
         lengths = {self._versions[name].fixed_size(block) or size for name, block in pairs}
         if len(lengths) > 1:
             return ""
-        return "the input as described" if lengths == {1} else f"{lengths.pop():,} elements"
+        (length,) = lengths
+        if isinstance(length, tuple):
+            return "a {:,} × {:,} matrix".format(*length)
+        return "the input as described" if length == 1 else f"{length:,} elements"
 
     def choice(
-        self, outcomes: pd.DataFrame, ties: pd.DataFrame, best: pd.DataFrame, size: int
+        self, outcomes: pd.DataFrame, ties: pd.DataFrame, best: pd.DataFrame, size: Size
     ) -> None:
         """Show the row that is `best` for each version, with its `ties` and its hottest lines."""
         if best.empty:
@@ -184,7 +191,7 @@ class VersionPage:
             suffix = "" if row.name == next(iter(self._versions)) else "-second"
             page.table(pictures.hottest_lines(reports), f"hot-lines{suffix}")
 
-    def answer(self, outcomes: pd.DataFrame, best: pd.DataFrame, size: int) -> None:
+    def answer(self, outcomes: pd.DataFrame, best: pd.DataFrame, size: Size) -> None:
         """Fill in the answer at the top: whether each version is right, and which shape to use."""
         clauses = []
         paragraphs = []
