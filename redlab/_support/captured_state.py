@@ -8,10 +8,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from redlab._support.user_modules import is_users
 
 _MOST_OBJECTS = 5000
 _MOST_ITEMS = 64  # of one container
+_MOST_COUNTERS = 8
 _PLAIN = (bool, int, float, str, bytes, type(None), itertools.count)
 _CONTAINERS = (list, tuple, set, dict, collections.deque)
 
@@ -19,8 +22,8 @@ _CONTAINERS = (list, tuple, set, dict, collections.deque)
 def captured_state(*functions: Any) -> list[str]:
     """A summary of what can be reached from these functions through the user's own code.
 
-    It has plain values and the lengths of containers. Arrays are left out, since a function that
-    reuses one as scratch space does not mean to keep anything in it.
+    It has plain values and the lengths of containers. Arrays too large to be counters are left out,
+    since a function that reuses one as scratch space does not mean to keep anything in it.
     """
     summary = []
     seen: dict[int, Any] = {}  # it holds each object, so that no other gets its id
@@ -29,6 +32,8 @@ def captured_state(*functions: Any) -> list[str]:
         value = pending.popleft()
         if isinstance(value, _PLAIN):
             summary.append(hex(value) if type(value) is int else repr(value))
+        elif type(value) is np.ndarray and value.size <= _MOST_COUNTERS:
+            summary.append(value.tobytes().hex())
         elif id(value) not in seen:
             seen[id(value)] = value
             if isinstance(value, _CONTAINERS):

@@ -150,9 +150,9 @@ class ForkedWorkers:
 
 
 def _flush() -> None:
-    for stream in (sys.__stdout__, sys.__stderr__):
+    for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(AttributeError, OSError, ValueError):
-            stream.flush()  # type: ignore[union-attr]
+            stream.flush()
 
 
 def _processor_seconds(pid: int) -> float:

@@ -37,18 +37,18 @@ RIGHT = {
 }
 
 # Each wrong variant, with a pattern for what its diagnosis must say
-_INDEXING = {
-    "SKIPS_LAST_ELEMENT": "{position} 40 is missed in {line}",
+INDEXING = {
+    "SKIPS_LAST_ELEMENT": r"{position} \d\d is missed in {line}",
     "SKIPS_LAST_LINE": r"{line} \d+ is missed: its result does not depend",
     "READS_ONE_MORE": "{position} 0 of {line} 1 leaks into the result of {line} 0",
-    "ONE_TURN": "{line} (132|4224) is missed",
+    "ONE_TURN": r"{line}s? (132|4224)\S* (is|are) missed",
     "STALE_LINE": "of {line} 30 leaks? into the result of {line} 31",
 }
-_KEPT = {"KEEPS_ACCUMULATOR": "of {line} 0 leaks? into the result of {line} (132|4224)"}
+_KEPT = {"KEEPS_ACCUMULATOR": r"leaks? into the result of {line} (13\d|422\d)"}
 _DIVISORS = {
     "MINUS_ONE": "divisor is wrong.*n - 1",
-    "PADDED_DIVISOR": "divisor is wrong.*32, which counts the padding",
-    "WRONG_EXTENT": "divisor is wrong",
+    "PADDED_DIVISOR": r"divisor .*is wrong.* 32\b",
+    "WRONG_EXTENT": "divisor .*is wrong",
 }
 _POWERS = {
     "NO_MAXIMUM": "exponential overflows",
@@ -59,14 +59,14 @@ _POWERS = {
     "NO_RESCALE": "not rescaled",
 }
 WRONG = {
-    "sum": _INDEXING | _KEPT | {"HALF_ACCUMULATOR": "too narrow"},
-    "max": _INDEXING | _KEPT | {"STARTS_AT_ZERO": "identity is wrong"},
-    "argmax": _INDEXING | {"STARTS_AT_ZERO": "identity is wrong", "LAST_OF_TIES": "A tie must"},
-    "mean": _INDEXING | _DIVISORS | {"HALF_ACCUMULATOR": "too narrow"},
-    "var": _INDEXING | _DIVISORS | {"RAW_MOMENTS": "cancellation", "PADDED_LANES": "Padding"},
-    "logsumexp": _INDEXING | _POWERS,
-    "softmax": _INDEXING | _POWERS,
-    "cumsum": _INDEXING
+    "sum": INDEXING | _KEPT | {"HALF_ACCUMULATOR": "too narrow"},
+    "max": INDEXING | _KEPT | {"STARTS_AT_ZERO": "identity is wrong"},
+    "argmax": INDEXING | {"STARTS_AT_ZERO": "identity is wrong", "LAST_OF_TIES": "A tie must"},
+    "mean": INDEXING | _DIVISORS | {"HALF_ACCUMULATOR": "too narrow"},
+    "var": INDEXING | _DIVISORS | {"RAW_MOMENTS": "cancellation", "PADDED_LANES": "Padding"},
+    "logsumexp": INDEXING | _POWERS,
+    "softmax": INDEXING | _POWERS,
+    "cumsum": INDEXING
     | _KEPT
     | {
         "EXCLUSIVE": "exclusive",

@@ -143,6 +143,36 @@ def test_functions_that_raise_or_refuse():
     assert (row.verdict, row.correct) == ("failed", False) and "not 2000" in row.diagnosis
 
 
+def test_repeats_is_filled_whenever_launches_ran():
+    def whole_rows(x, block):
+        if x.size % 8:
+            raise NotImplementedError
+        return tree(x, block)
+
+    def raising_late(x, block):
+        result = tree(x, block)
+        if x.size > 8:
+            raise ValueError
+        return result
+
+    def repeats(reduction, op="sum"):
+        return redlab.verify(reduction, op, blocks=[32], sizes=[7, 8, 67, 69, 71, 73]).repeats[0]
+
+    assert repeats(whole_rows) and repeats(raising_late)
+    assert repeats(tree, lambda x: x.reshape(-1, 8).sum())
+    assert repeats(lambda x, block: tree(x, block).fill(0)) is np.False_  # there is no result
+    assert repeats(lambda x, block: whole_rows(x[:1], block)) is None
+
+
+def test_a_function_that_takes_only_whole_tiles_of_an_odd_block_is_tested():
+    def reduction(x, block):
+        if x.size % (8 * block):
+            raise NotImplementedError
+        return tree(x, 32)
+
+    assert redlab.verify(reduction, blocks=[33]).correct[0]
+
+
 @pytest.mark.parametrize(
     ("returned", "words"),
     [(lambda x: None, "returns NoneType"), (lambda x: x, "returns 3 values, where 1")],

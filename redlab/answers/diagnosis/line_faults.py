@@ -15,6 +15,8 @@ from redlab.answers.subject import Attempt, Subject
 from redlab.model.arrays import Array
 
 _MOST_LEAKS = 80  # into one result
+_FEWEST_CALLS = 12
+_MOST_WORK_FOR_LEAKS = 6000
 _MOST_SHOWN = 2600  # elements of the matrix that shows the pattern
 _FEWEST_SHOWN = 4  # of its rows, and of its columns
 _MOST_TRIED = 12  # shapes for that
@@ -66,9 +68,13 @@ def _examine(search: Search, wrong: Attempt) -> LineFaults:
     for index in dict.fromkeys(map(int, (*first, *others[-1:], *others))):
         if faults.counts and subject.work >= limit:
             break
-        # The first line is examined whatever a call costs, and half of the work is kept for counting.
-        halfway = max((subject.work + limit) / 2, subject.work + 2 * subject.last_cost)
-        _find_leaks(subject, wrong, index, faults, halfway)
+        # Half of the work is kept for counting, but a large matrix needs a few calls at least.
+        calls = min(_FEWEST_CALLS * subject.last_cost, _MOST_WORK_FOR_LEAKS) * (not faults.counts)
+        _find_leaks(
+            subject, wrong, index, faults, subject.work + max((limit - subject.work) / 2, calls)
+        )
+        if faults.leaks and subject.work >= limit:
+            break
         line = line_of(subject, wrong.size, index, wrong.schedule)
         faults.counts[index] = count_elements(subject, line, failing, limit)
     return faults
@@ -114,8 +120,11 @@ def _find_leaks(
     if lines == 1 or (base := results_of(subject, quiet, index, wrong.schedule)) is None:
         return
     found: list[tuple[int, int]] = []
-    parts = (range(index + 1, lines), range(index))
-    pending = [(some, range(length)) for some in parts if some]
+    # The likeliest come first: the first line, for what a loop keeps, and the two neighbours.
+    cuts = sorted({0, 1, max(index - 1, 0), index, index + 1, min(index + 2, lines), lines})
+    parts = [range(*ends) for ends in itertools.pairwise(cuts) if ends[0] != index]
+    parts.sort(key=lambda some: (len(some) > 1, some.start), reverse=True)
+    pending = [(some, range(length)) for some in parts]
     while pending and subject.work < limit and len(found) < _MOST_LEAKS:
         some, span = pending.pop()
         matrix = quiet.copy()

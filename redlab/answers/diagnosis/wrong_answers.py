@@ -77,7 +77,8 @@ def miscount_sentences(
             often = "twice" if times == 2 else f"{times} times"
             sentences.append(f"{which} {'counts' if is_one else 'count'} {often}{place}")
     if sentences and (unknown := np.count_nonzero(counts == UNKNOWN)):
-        sentences.append(f"How often {unknown} others count was not found")
+        others = "1 other counts" if unknown == 1 else f"{unknown} others count"
+        sentences.append(f"How often {others} was not found")
     return sentences
 
 
@@ -94,7 +95,9 @@ def causes(search: Search, wrong: Attempt, counts: Array, miscounts: list[str]) 
         is_elsewhere = telling.size != wrong.size
         return [f"{at_size(telling.size)}, {uncapitalised(sentence)}" if is_elsewhere else sentence]
 
-    if known := telling.operator.known_fault(telling.probe, telling.length):
+    # A scan's own faults drop elements, whereas the others' are imitated by a dropped element.
+    may_be_known = line.operator.is_exact or not (counts == 0).any()
+    if may_be_known and (known := telling.operator.known_fault(telling.probe, telling.length)):
         return [*placed(known), *filter(None, [origin])]
     # A sum that is twice too large has counted each element twice, and has no divisor.
     is_explained = (counts == 0).any() or (miscounts and line.operator.is_exact)

@@ -56,10 +56,12 @@ def factor_text(line: InputLine, factor: float) -> str:
         if abs(each - n) == 1 and abs(implied - each) < 0.1 and not line.operator.is_exact:
             which = f"n {'-' if each < n else '+'} 1 = {each}"
             return f"The divisor is wrong: {start}, as if it were {which} and not n = {n}"
-    if isinstance(line.operator, Mean | Variance) and abs(n / factor - divisor) < 0.02 * divisor:
-        padding = ", which counts the padding" if divisor > n and divisor % 8 == 0 else ""
-        return f"The divisor is wrong: {start}, as if it were {divisor}{padding}, and not {n}"
-    return f"A divisor or a factor is wrong: {start}"
+    if abs(n / factor - divisor) >= min(0.02 * divisor, 0.2):
+        return f"A divisor or a factor is wrong: {start}"
+    if isinstance(line.operator, Mean | Variance):
+        padding = ", which counts the padding," if divisor > n and divisor % 8 == 0 else ""
+        return f"The divisor is wrong: {start}, as if it were {divisor}{padding} and not {n}"
+    return f"A divisor or a factor is wrong: {start}, as from dividing by {divisor} in place of {n}"
 
 
 def cancellation_text(line: InputLine, failing: Trial) -> str:

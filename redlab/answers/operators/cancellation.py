@@ -31,6 +31,13 @@ def mean_for(n: int, dtype: np.dtype, limit: float) -> int:
     return 10_000 if most >= 10_000 else 1 << int(math.log2(most))
 
 
+def nearly_constant(n: int, dtype: np.dtype) -> Array:
+    """For a type that holds no large mean beside a spread of 1: all but two elements are equal."""
+    x = np.full(n, largest_whole(dtype) * 3 // 4)
+    x[[n // 3, n - 1]] += (1, -1)
+    return x
+
+
 def deviations(n: int, dtype: np.dtype, mean: int) -> Array:
     """Small numbers that add up to zero, and that the type still holds beside the mean."""
     random = random_for(n, 6)
@@ -43,5 +50,6 @@ def deviations(n: int, dtype: np.dtype, mean: int) -> Array:
 
 def allowance(x: Array, working_epsilon: float) -> float:
     """The error of a stable method's mean for such an input, relative to the spread."""
-    mean = abs(x.astype(np.float64).mean())
-    return min((8 + math.sqrt(x.size)) * working_epsilon * mean / _SPREAD, _MOST_ALLOWED)
+    values = x.astype(np.float64)
+    ratio = abs(values.mean()) / values.std()
+    return min((8 + math.sqrt(x.size)) * working_epsilon * ratio, _MOST_ALLOWED)

@@ -67,13 +67,15 @@ class _Exponential(Reference):
                 "It fails where all elements are far below zero, as when the maximum starts at 0,"
                 " or lanes past the end hold 0, and not -infinity"
             )
-        if any(fails(trial) for trial in rest if trial.position is None):
+        if missed := next(
+            (each for each in rest if each.position is not None and fails(each)), None
+        ):
+            return f"The maximum that is subtracted misses element {missed.position}"
+        if any(map(fails, self.masked(n))):
             return (
                 "Elements that are masked with -infinity spoil it: while the maximum so far is"
                 " -infinity too, their difference is NaN"
             )
-        if missed := next((trial for trial in rest if fails(trial)), None):
-            return f"The maximum that is subtracted misses element {missed.position}"
         return ""
 
 

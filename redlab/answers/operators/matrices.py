@@ -163,7 +163,10 @@ class ReferenceAlongAxis(AlongAxis):
         return operator
 
     def owners(self, x: Array) -> Array:
-        return self._values_and_owners(widened(x))[1]
+        try:
+            return self._values_and_owners(widened(x))[1]
+        except Exception:  # the input lies outside the function's domain
+            return np.zeros(0, int)
 
     def _values_and_owners(self, x: Array) -> tuple[Array, Array]:
         returned = self._function(x)

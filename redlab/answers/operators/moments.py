@@ -12,6 +12,7 @@ from redlab.model.arrays import Array
 
 _DIVISOR = "divisor"  # as Trial.tests
 _LONGEST_FOR_DIVISOR = 1 << 16
+_LONGEST_NEARLY_CONSTANT = 1100  # past that, a stable method's mean can be off by the spread
 
 
 class _Moment(Reference):
@@ -72,6 +73,12 @@ class Variance(_Moment):
     def largest_mean(self) -> float:
         """Only deviations need be squared."""
         return math.inf
+
+    def large_mean(self, n: int) -> Trial:
+        if self.dtype.name != "bfloat16" or n > _LONGEST_NEARLY_CONSTANT:
+            return super().large_mean(n)
+        x = cancellation.nearly_constant(n, self.dtype)
+        return self.input(f"numbers near {x.mean():.0f}", x, tests=cancellation.TESTS)
 
     def slack(self, trial: Trial) -> float:
         variance = float(trial.expected[0])

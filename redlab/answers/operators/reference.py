@@ -162,9 +162,9 @@ class Reference(Operator):
 
     def _spike_height(self, n: int) -> int:
         """A function such as the minimum takes no notice of a large element."""
-        if not self.is_signed or self.expected(self._spiked(n, [0], -_SPIKE)) is None:
+        if not self.is_signed or self.expected(self._spiked(n, [n - 1], -_SPIKE)) is None:
             return _SPIKE
-        high: Any = self.expected(self._spiked(n, [0]))
+        high: Any = self.expected(self._spiked(n, [n - 1]))
         flat: Any = self.expected(self.background(n))
         return -_SPIKE if np.array_equal(high, flat) else _SPIKE
 
@@ -252,6 +252,8 @@ class Reference(Operator):
     def stray_value(self, trial: Trial, result: Array, probe: Probe) -> str | None:
         """Look for zeros that take part, as lanes past the end of the input often hold them."""
         n = trial.x.size
+        if not is_float(trial.expected.dtype):  # an index or a count fits too easily
+            return None
         for padding in sorted({-n % tile for tile in _TILES} - {0}):
             padded = self.expected(np.append(trial.x, np.zeros(padding, self.dtype)))
             if padded is not None and padded.size >= result.size and (result != 0).any():
@@ -276,7 +278,7 @@ class Reference(Operator):
         others = np.ones(result.size, bool)
         if result.size == n > 1:
             others[span] = False
-        if np.array_equal(expected[others], flat[others]) or not np.isfinite(result).all():
+        if np.array_equal(expected[others], flat[others]) or not np.isfinite(result[others]).all():
             return None
         if np.array_equal(result[others], base[others]):
             return 0

@@ -81,14 +81,20 @@ def _require_axis(result: Array, shape: tuple[int, int], axis: int) -> None:
 
 
 def _by_line(function: Function, axis: int, x: Array) -> Any:
-    results = [function(line) for line in (x if axis else x.T)]
+    """Call it on each line. A matrix of thousands has only a few that differ."""
+    lines = np.ascontiguousarray(x if axis else x.T)
+    numbers: dict[bytes, int] = {}
+    choice = [numbers.setdefault(line.tobytes(), len(numbers)) for line in lines]
+    results = [function(np.frombuffer(line, x.dtype).copy()) for line in numbers]
+
+    def stacked(parts: Iterable[Any]) -> Array:
+        flat: list[Any] = list(map(as_numbers, parts))
+        rows = np.stack(flat)[choice]
+        return rows if axis else rows.T
+
     if isinstance(results[0], tuple):
-        return tuple(_stacked(part, axis) for part in zip(*results, strict=True))
-    return _stacked(results, axis)
-
-
-def _stacked(results: Iterable[Any], axis: int) -> Array:
-    return np.stack([np.ravel(as_numbers(result)) for result in results], 1 - axis)  # type: ignore[arg-type]
+        return tuple(map(stacked, zip(*results, strict=True)))
+    return stacked(results)
 
 
 def _result(function: Function, x: Array) -> Array | None:

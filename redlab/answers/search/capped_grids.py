@@ -94,23 +94,25 @@ class _Direction:
             if choices[0] <= self._tried or evidence.wrong or evidence.unjudged:
                 continue
             left = limit - self._subject.work
-            fitting = (n for n in choices if n <= self._longest and 2 * self._cost(n) <= left)
-            extent = next(fitting, None)
-            is_tried = extent is not None and self._try(extent)
+            # Two inputs at the shorter extent show more than one at the longer.
+            wishes = itertools.product((2, 1), (n for n in choices if n <= self._longest))
+            extent = next((n for calls, n in wishes if calls * self._cost(n) <= left), None)
+            is_tried = extent is not None and self._try(extent, limit)
             if is_cap:
                 evidence.caps.add(GridCap(blocks, self._size(extent or choices[-1]), is_tried))
 
     def _size(self, extent: int) -> Size:
         return self._size_of(extent + -extent % self._unit)
 
-    def _try(self, extent: int) -> bool:
+    def _try(self, extent: int, limit: float) -> bool:
         """Try a few inputs, and return whether the function took them."""
-        limit = self._subject.work + _WORK_FOR_TRIALS
+        enough = self._subject.work + _WORK_FOR_TRIALS
         has_result = False
         for index, trial in enumerate(itertools.islice(self._search.trials(self._size(extent)), 6)):
             attempt = self._search.judge(trial)
             has_result = attempt.result is not None
-            if not has_result or attempt.is_wrong or (index and self._subject.work > limit):
+            is_spent = self._subject.work + self._subject.last_cost > (enough if index else limit)
+            if not has_result or attempt.is_wrong or is_spent:
                 break
         self._tried = extent if has_result else self._tried
         return has_result

@@ -78,7 +78,7 @@ class Search:
     def try_views(self) -> None:
         """Try each view at a shape that invites vector loads, and at one that does not."""
         shapes = [shape for shape in self._cheap_sizes() if min(shape) > 1]
-        shapes = shapes or self.evidence.right_sizes[:1]
+        shapes = shapes or sorted(self.evidence.right_sizes, key=lambda shape: min(shape) == 1)[:1]
         whole = [shape for shape in shapes if shape[1] % _WIDEST_VECTOR == 0]
         whole = whole or [shape for shape in shapes if shape[1] % 4 == 0]
         rest = [shape for shape in shapes if shape not in whole]
