@@ -19,12 +19,10 @@ from typing import Any, NoReturn
 
 import psutil
 
-from redlab._support.parallel import core_count
+from redlab._support.parallel import become_worker, core_share
 
 WORTHWHILE_SECONDS = 0.5  # of work so far, before which a fork would cost more than it saves
 STUCK_SECONDS = 5.0  # without using a processor, as when a copy waits for a thread that it lacks
-
-_is_copy = False
 
 
 @dataclass
@@ -55,7 +53,7 @@ class ForkedWorkers:
         self._is_trusted = is_trusted
         self._copies: list[_Copy] = []
         self._start = time.monotonic()
-        self._may_fork = sys.platform == "linux" and core_count() > 1 and not _is_copy
+        self._may_fork = sys.platform == "linux" and core_share() > 1
 
     def run(self, jobs: Sequence[Any]) -> Iterator[tuple[int, Any]]:
         """Yield the index and the result of each job, as it ends."""
@@ -72,7 +70,7 @@ class ForkedWorkers:
         """Take jobs out of `left` as they succeed. At the first that does not, stop forking."""
         waiting = list(left)[::-1]
         try:
-            while len(self._copies) < min(core_count(), len(left)):
+            while len(self._copies) < min(core_share(), len(left)):
                 self._copies.append(self._fork())
             while left:
                 for copy in self._copies:
@@ -114,9 +112,8 @@ class ForkedWorkers:
 
     def _serve(self, connection: Connection) -> NoReturn:
         """Run jobs until there are no more, or one cannot be trusted. The parent sees only the end."""
-        global _is_copy
         try:
-            _is_copy = True
+            become_worker()
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
             gc.freeze()  # a collection would touch, and so copy, every page
             if torch := sys.modules.get("torch"):

@@ -12,11 +12,29 @@ from redlab.errors import RedlabError
 
 Tag = TypeVar("Tag")
 
+SHARERS_VARIABLE = "REDLAB_SHARERS"  # how many processes that a parent started run at one time
+
 _JOBS_AHEAD_ON_AN_EXECUTOR = 64
+
+_is_worker = False
 
 
 def core_count() -> int:
+    if _is_worker:
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def core_share() -> int:
+    """The cores that this process may fill with further processes, beside its siblings."""
+    sharers = os.environ.get(SHARERS_VARIABLE) or os.environ.get("PYTEST_XDIST_WORKER_COUNT", "")
+    return max(core_count() // max(int(sharers) if sharers.isdecimal() else 1, 1), 1)
+
+
+def become_worker() -> None:
+    """Keep this process to one core's work from now on, since each other core has a worker too."""
+    global _is_worker
+    _is_worker = True
 
 
 def run_in_order(

@@ -15,7 +15,7 @@ from pathlib import Path
 import nbformat
 from tqdm import tqdm
 
-from redlab._support.parallel import core_count
+from redlab._support.parallel import SHARERS_VARIABLE, core_count
 from redlab._support.terminal import printable
 from redlab.batch.folder import OutputFolder
 from redlab.batch.page_links import Neighbours
@@ -35,9 +35,10 @@ def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
     stop = threading.Event()
     results = {}
     pool = concurrent.futures.ThreadPoolExecutor(core_count())
+    sharers = min(len(tasks), core_count())
     try:
         # The later notebooks take longest, so they start first.
-        running = [pool.submit(_run, task, out, stop) for task in reversed(tasks)]
+        running = [pool.submit(_run, task, out, stop, sharers) for task in reversed(tasks)]
         done = concurrent.futures.as_completed(running)
         for future in tqdm(done, total=len(tasks), desc="notebooks", leave=False, disable=None):
             result = future.result()
@@ -55,7 +56,7 @@ def build_report(tasks: Sequence[Task], out: Path) -> list[Result]:
     return ordered
 
 
-def _run(task: Task, out: Path, stop: threading.Event) -> Result:
+def _run(task: Task, out: Path, stop: threading.Event, sharers: int) -> Result:
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "in.ipynb")
@@ -74,6 +75,7 @@ def _run(task: Task, out: Path, stop: threading.Event) -> Result:
             FOLDER_VARIABLE: str(out.resolve()),
             NOTEBOOK_VARIABLE: str(task.path.resolve()),
             VARIANTS_VARIABLE: "1",
+            SHARERS_VARIABLE: str(sharers),
         }
         with (
             log.open("wb") as output,

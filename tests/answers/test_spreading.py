@@ -12,7 +12,7 @@ from numba import cuda
 
 import redlab
 from redlab import RedlabError
-from redlab._support import forked_workers
+from redlab._support import forked_workers, parallel
 from redlab._support.captured_state import captured_state
 
 SETTINGS = {"axis": 0, "blocks": [2, 3], "sizes": [(1, 1), (4, 2), (3, 5), (7, 4)]}
@@ -37,7 +37,7 @@ def column_sums(x, block):
 def cores(monkeypatch):
     """Set how many there are. Forks are made at once, however little work there is."""
     monkeypatch.setattr(forked_workers, "WORTHWHILE_SECONDS", 0)
-    return lambda count: monkeypatch.setattr(forked_workers, "core_count", lambda: count)
+    return lambda count: monkeypatch.setattr(forked_workers, "core_share", lambda: count)
 
 
 def assert_same(table, other):
@@ -84,6 +84,24 @@ def test_one_block_shape_is_spread_over_the_cores(cores, tmp_path):
     cores(3)
     assert redlab.verify(reduction, blocks=[1], sizes=range(1, 9)).correct[0]
     assert len(list(tmp_path.iterdir())) == 4  # this process makes the plan
+
+
+def test_a_worker_starts_no_workers_of_its_own(cores, tmp_path):
+    def reduction(x, block):
+        (tmp_path / str(os.getpid())).write_text(str(parallel.core_count()))
+        return x.sum()
+
+    cores(2)
+    redlab.verify(reduction, blocks=[1], sizes=range(1, 9))
+    (tmp_path / str(os.getpid())).unlink()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["1", "1"]
+
+
+@pytest.mark.parametrize(("sharers", "share"), [("1", 16), ("5", 3), ("40", 1), ("?", 16)])
+def test_notebooks_that_run_together_divide_the_cores(monkeypatch, sharers, share):
+    monkeypatch.setattr(parallel, "core_count", lambda: 16)
+    monkeypatch.setenv(parallel.SHARERS_VARIABLE, sharers)
+    assert parallel.core_share() == share
 
 
 def test_a_function_that_keeps_state_sees_every_call(cores):
