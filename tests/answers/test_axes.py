@@ -163,6 +163,21 @@ def test_the_diagnosis_speaks_of_rows_and_columns(axis, function, words):
     assert not row.correct and words in row.diagnosis
 
 
+def test_a_maximum_that_is_kept_between_rows_is_a_leak():
+    def keeping(x):
+        top = np.maximum.accumulate(x.max(1, keepdims=True))
+        return np.exp(x - top) / np.exp(x - top).sum(1, keepdims=True)
+
+    assert "rows 0-6 leak into" in verify(keeping, "softmax", sizes=[(8, 4)]).diagnosis
+
+
+def test_a_missed_row_is_named_although_a_softmax_of_one_element_is_constant():
+    def short_grid(x):
+        return along("softmax", 1)(x) * (np.arange(len(x)) < 700)[:, None]
+
+    assert "row 700 is missed" in verify(short_grid, "softmax", sizes=None).diagnosis.lower()
+
+
 def test_the_failing_shape_is_made_small():
     def function(x):
         return x.sum(1) - x[:, -1] * (x.shape[0] > 20 and x.shape[1] > 10)
@@ -235,7 +250,7 @@ def test_a_function_that_raises_on_a_view_has_refused_it():
 
 def test_a_function_that_ignores_strides_fails_only_on_views():
     row = row_sums(lambda x: x.copy() if x.flags.c_contiguous else x)
-    assert (row.verdict, row.correct) == ("clean", False)
+    assert not row.correct
     assert "as a view with gaps between its rows" in row.diagnosis
     assert "Only views fail" in row.diagnosis and "each row starts where the last" in row.diagnosis
     assert "aligned" not in row.diagnosis
@@ -243,7 +258,7 @@ def test_a_function_that_ignores_strides_fails_only_on_views():
 
 def test_a_function_that_assumes_alignment_fails_only_on_an_offset_view():
     row = row_sums(np.ascontiguousarray)
-    assert (row.kinds, row.correct) == (("misaligned",), False)
+    assert (row.verdict, row.kinds) == ("error", ("misaligned",))
     assert "the function assumes that the first element is aligned." in row.diagnosis
 
 

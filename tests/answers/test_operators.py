@@ -46,9 +46,17 @@ def welford(x):
     return squares / x.size
 
 
-def softmax(x):
-    powers = np.exp(x - x.max())
+def shifted_moments(x):
+    return raw_moments(x - x[0])
+
+
+def shifted_by(top, x):
+    powers = np.exp(x - top)
     return powers / total(powers)
+
+
+def softmax(x):
+    return shifted_by(x.max(), x)
 
 
 def logsumexp(x):
@@ -108,7 +116,7 @@ def test_an_exponential_needs_floats(op):
 )
 def test_raw_moments_cancel_and_stable_methods_do_not(op, finish, dtype):
     settings = {"op": op, "dtype": dtype, "sizes": [2, 33]}
-    for variance in (two_pass, welford):
+    for variance in (two_pass, welford, shifted_moments):
         assert verify(functools.partial(finish, variance), **settings).correct
     row = verify(functools.partial(finish, raw_moments), **settings)
     assert not row.correct and "The cause is cancellation" in row.diagnosis
@@ -129,6 +137,11 @@ def test_raw_moments_cancel_in_float32_on_narrow_inputs(dtype):
         lambda x: raw_moments(widened(x)).astype(x.dtype), "var", dtype=dtype, sizes=[1000]
     )
     assert "cancellation" in row.diagnosis
+
+
+@pytest.mark.parametrize("op", ["var", lambda x: x.var()])
+def test_moments_about_the_first_element_are_right_even_if_it_is_an_outlier(op):
+    assert verify(shifted_moments, op, sizes=[3, 20_001]).correct
 
 
 def test_a_reference_that_cancels_itself_does_not_condemn_a_better_kernel():
@@ -169,6 +182,18 @@ def test_a_wrong_formula_that_is_close_is_not_blamed_on_the_accumulator():
     assert not row.correct and "narrow" not in row.diagnosis
 
 
+def test_a_small_error_on_negative_numbers_is_not_blamed_on_signs():
+    row = verify(lambda x: x.sum() * np.float32(1 + 1e-3 * (x[0] < 0)), np.add.reduce, sizes=[5])
+    assert not row.correct and "signs" not in row.diagnosis
+
+
+def test_a_maximum_that_misses_any_one_element_is_caught():
+    def without_21(x):
+        return shifted_by(np.delete(x, np.s_[21:22]).max(), x)
+
+    assert "subtracted misses element 21" in verify(without_21, "softmax").diagnosis
+
+
 def padded(x, value=0):
     return np.pad(x, (0, -x.size % 32), constant_values=value)
 
@@ -188,8 +213,11 @@ def padded(x, value=0):
         ("logsumexp", lambda x: np.log(np.exp(x).sum()), "subtract the maximum first"),
         ("logsumexp", lambda x: logsumexp(padded(x)), "Padding is counted"),
         ("logsumexp", lambda x: logsumexp(padded(x, -100)), "all elements are far below zero"),
+        ("logsumexp", lambda x: logsumexp(padded(x, -1e4)), "starts at a finite number"),
+        ("mean", lambda x: np.mean([x[: x.size // 2 + 1].mean(), x[-1]]), "weights are unequal"),
+        ("mean", lambda x: x.sum() // x.size, "as by an integer division"),
         ("softmax", lambda x: softmax(x) + 0 * x, "masked with -infinity"),
-        ("cumsum", lambda x: np.cumsum(x) - x, "The scan is exclusive"),
+        ("cumsum", lambda x: np.cumsum(x) - x, "the scan is exclusive"),
         ("cumsum", lambda x: np.cumsum(x[::-1])[::-1], "runs backwards"),
         (
             "cumsum",

@@ -16,7 +16,12 @@ from redlab.answers.diagnosis.wording import (
     setting_of,
     uncapitalised,
 )
-from redlab.answers.diagnosis.wrong_answers import causes, miscount_sentences, what_differs
+from redlab.answers.diagnosis.wrong_answers import (
+    causes,
+    miscount_sentences,
+    origin_text,
+    what_differs,
+)
 from redlab.answers.operators.matrices import AlongAxis
 from redlab.answers.operators.operator import Operator, Size
 from redlab.answers.search.evidence import Evidence
@@ -93,6 +98,11 @@ def _wrong_matrix(search: Search, wrong: Attempt, faults: list[LineFaults]) -> l
     found = misplaced + miscounts
     if telling is not smallest:
         found = _elsewhere(telling.shape, found)
+    # A result that a kernel's arithmetic always spoils is constant too, but its line is not missed.
+    assert wrong.result is not None
+    is_spoilt = misplaced and not (telling.leaks or np.isfinite(wrong.result[wrong.telling_index]))
+    if is_spoilt and (origin := origin_text(search.subject, wrong)):
+        return [start, origin]
     if misplaced:
         return [start, *found]
     counts = smallest.counts.get(wrong.line, np.full(examiner.extents(wrong.size)[1], UNKNOWN))
@@ -120,6 +130,7 @@ def _no_answer(evidence: Evidence) -> list[str]:
 def _only_views(evidence: Evidence) -> list[str]:
     """Say so if the function is right on every fresh array, and what it then takes for granted."""
     failing = [attempt for attempt in (evidence.wrong, evidence.unjudged) if attempt]
+    failing = failing or list(filter(None, [evidence.erring]))
     if not failing or not all(attempt.trial.view for attempt in failing):
         return []
     assumptions = [view.assumption for name, view in VIEWS.items() if name in evidence.failed_views]

@@ -1,6 +1,7 @@
 """Find which lines of a matrix are missed, and which elements reach the wrong result or none."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -53,7 +54,11 @@ def examine_matrix(search: Search, wrong: Attempt) -> list[LineFaults]:
         if min(shape) >= _FEWEST_SHOWN and wrong.trial.x.size < elements_of(shape) <= _MOST_SHOWN
     ]
     larger.sort(key=lambda shape: shape not in search.evidence.failed_sizes)
-    attempts = (search.wrong_at(shape, wrong.schedule) for shape in larger[:_MOST_TRIED])
+    larger = larger[:_MOST_TRIED]
+    is_too_short = search.plan.may_choose_sizes and not faults[0].has_fault
+    if is_too_short and max(wrong.size) <= _MOST_SHOWN:  # as for a softmax of single elements
+        larger.append(tuple(max(extent, _FEWEST_SHOWN) for extent in wrong.size))
+    attempts = (search.wrong_at(shape, wrong.schedule) for shape in larger)
     other = next(filter(None, attempts), None)
     return [*faults, _examine(search, other)] if other else faults
 
@@ -70,9 +75,10 @@ def _examine(search: Search, wrong: Attempt) -> LineFaults:
             break
         # Half of the work is kept for counting, but a large matrix needs a few calls at least.
         calls = min(_FEWEST_CALLS * subject.last_cost, _MOST_WORK_FOR_LEAKS) * (not faults.counts)
-        _find_leaks(
-            subject, wrong, index, faults, subject.work + max((limit - subject.work) / 2, calls)
-        )
+        halfway = subject.work + max((limit - subject.work) / 2, calls)
+        for quiet, loud in _contrasts(subject, wrong, index):
+            if index not in faults.leaks:
+                _find_leaks(subject, wrong, index, (quiet, loud), faults, halfway)
         if faults.leaks and subject.work >= limit:
             break
         line = line_of(subject, wrong.size, index, wrong.schedule)
@@ -87,15 +93,29 @@ def _wrong_lines(search: Search, wrong: Attempt) -> LineFaults:
     does_change = np.zeros_like(is_wrong)
     should_change = np.zeros_like(is_wrong)
     limit = search.subject.work + WORK_FOR_COUNTING
-    for number, trial in enumerate(itertools.islice(search.trials(wrong.size), 6)):
+    others = [
+        (trial, wrong.owners[_differs(trial.expected, wrong.trial.expected)])
+        for trial in itertools.islice(search.trials(wrong.size), 6)
+        if trial.expected.shape == wrong.result.shape
+    ]
+    # A large matrix gets few calls, so those come first that should change the most wrong results.
+    others.sort(key=lambda other: -is_wrong[other[1]].sum())
+    for number, (trial, changed) in enumerate(others):
         if number > 1 and search.subject.work > limit:
             break
         other = search.subject.attempt(trial, wrong.schedule)
         if other.result is not None and other.result.size == wrong.result.size:
             is_wrong[wrong.owners[other.wrong]] = True
             does_change[wrong.owners[_differs(other.result, wrong.result)]] = True
-            should_change[wrong.owners[_differs(trial.expected, wrong.trial.expected)]] = True
+            should_change[changed] = True
     is_missed = is_wrong & should_change & ~does_change
+    # A leak can hold a result such as `any` still, until all lines are quiet.
+    if is_missed[wrong.line] and search.subject.work <= limit:
+        line = line_of(search.subject, wrong.size, wrong.line, wrong.schedule)
+        quiet = line.probe(line.operator.background(line.length))
+        own = failure_of(wrong)[1]
+        if quiet is not None and quiet.shape == own.shape and _differs(quiet, own).any():
+            is_missed[wrong.line] = False
     return LineFaults(wrong.size, np.flatnonzero(is_wrong), np.flatnonzero(is_missed))
 
 
@@ -105,10 +125,8 @@ def _differs(first: Array, second: Array) -> Array:
     return (first != second) & ~(np.isnan(first) & np.isnan(second))
 
 
-def _find_leaks(
-    subject: Subject, wrong: Attempt, index: int, faults: LineFaults, limit: float
-) -> None:
-    """Find the elements of other lines that change this one's result, by halving them."""
+def _contrasts(subject: Subject, wrong: Attempt, index: int) -> Iterator[tuple[Array, Array]]:
+    """Pairs of matrices, line by line, whose other lines differ as much as may show in this one."""
     examiner = subject.examiner
     assert isinstance(examiner, AlongAxis)
     lines, length = examiner.extents(wrong.size)
@@ -116,7 +134,24 @@ def _find_leaks(
     quiet = np.tile(operator.background(length), (lines, 1))
     if operator.expected(quiet[index]) is None:  # as for a division by the spread
         quiet[index] = failure_of(wrong)[0].x
-    loud = operator.foreground(length)
+    yield quiet, np.broadcast_to(operator.foreground(length), quiet.shape)
+    if index == wrong.line and len(wrong.trial.parts) > 1:
+        # Some leaks need the very values that failed, as does a maximum that a softmax keeps.
+        failing = examiner.turned(wrong.trial.x)
+        yield np.tile(failing[index], (lines, 1)), failing
+
+
+def _find_leaks(
+    subject: Subject,
+    wrong: Attempt,
+    index: int,
+    contrast: tuple[Array, Array],
+    faults: LineFaults,
+    limit: float,
+) -> None:
+    """Find the elements of other lines that change this one's result, by halving them."""
+    quiet, loud = contrast
+    lines, length = quiet.shape
     if lines == 1 or (base := results_of(subject, quiet, index, wrong.schedule)) is None:
         return
     found: list[tuple[int, int]] = []
@@ -128,7 +163,8 @@ def _find_leaks(
     while pending and subject.work < limit and len(found) < _MOST_LEAKS:
         some, span = pending.pop()
         matrix = quiet.copy()
-        matrix[some.start : some.stop, span.start : span.stop] = loud[span.start : span.stop]
+        part = np.s_[some.start : some.stop, span.start : span.stop]
+        matrix[part] = loud[part]
         result = results_of(subject, matrix, index, wrong.schedule)
         if result is None or not _differs(result, base).any():
             continue

@@ -89,7 +89,7 @@ def causes(search: Search, wrong: Attempt, counts: Array, miscounts: list[str]) 
     line = line_of(subject, wrong.size, index, wrong.schedule)
     telling = line_of(subject, _telling_size(search, wrong), index, wrong.schedule)
     trial, result, _ = failure_of(wrong)
-    origin = _origin(subject, wrong)
+    origin = origin_text(subject, wrong)
 
     def placed(sentence: str) -> list[str]:
         is_elsewhere = telling.size != wrong.size
@@ -116,7 +116,7 @@ def causes(search: Search, wrong: Attempt, counts: Array, miscounts: list[str]) 
     sentences = [] if wrong.errors else _other_cause(line, wrong, counts, bool(origin))
     if origin:
         return [*sentences, origin]
-    if (overflow := search.evidence.nonfinite) and (origin := _origin(subject, overflow)):
+    if (overflow := search.evidence.nonfinite) and (origin := origin_text(subject, overflow)):
         return [*sentences, what_differs(subject.examiner, overflow), origin]
     return sentences
 
@@ -146,6 +146,10 @@ def _other_cause(line: InputLine, wrong: Attempt, counts: Array, has_origin: boo
             return ["A tie must go to the lowest index, as in NumPy"]
         if trial.position is not None and counts[trial.position] == UNKNOWN:
             return ["The winning element reaches the result, but with the wrong index"]
+    if not operator.is_exact and wrong_values.is_truncated(line):
+        return ["The result is cut down to a whole number, as by an integer division"]
+    if tests == "signs" and not operator.is_exact and wrong_values.is_close(trial, result, index):
+        tests = ""  # a fault with signs would do more harm
     if tests == "rounding" or not (tests in _MEANINGS or operator.is_exact):
         tests = "width" if wrong_values.looks_rounded(line, trial, result, index) else ""
     if tests not in _MEANINGS or (has_origin and not operator.is_exact):
@@ -155,7 +159,8 @@ def _other_cause(line: InputLine, wrong: Attempt, counts: Array, has_origin: boo
     return [f"It seems that {_MEANINGS[tests]}"]
 
 
-def _origin(subject: Subject, wrong: Attempt) -> str:
+def origin_text(subject: Subject, wrong: Attempt) -> str:
+    """Name the line that made the infinity or the NaN in a wrong result, if a kernel's did."""
     assert wrong.result is not None
     index = wrong.telling_index
     origin = find_origin(subject, wrong, index)

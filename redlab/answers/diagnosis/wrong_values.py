@@ -98,14 +98,32 @@ def cancellation_text(line: InputLine, failing: Trial) -> str:
     )
 
 
+def is_truncated(line: InputLine) -> bool:
+    """Whether the results for several inputs are the right ones without their fractions."""
+    has_fraction = False
+    for trial in itertools.islice(line.operator.trials(line.length, [0]), 5):
+        expected = trial.expected.astype(np.float64)
+        whole = np.trunc(expected)
+        result = line.probe(trial.x)
+        if result is None or not any(np.array_equal(result, w) for w in (whole, expected // 1)):
+            return False
+        has_fraction |= bool(((whole != 0) & (whole != expected)).any())
+    return has_fraction
+
+
+def is_close(trial: Trial, result: Array, index: int) -> bool:
+    expected = float(trial.expected[index])
+    return abs(float(result[index]) - expected) < abs(expected) / 50
+
+
 def looks_rounded(line: InputLine, trial: Trial, result: Array, index: int) -> bool:
     """Whether a value is the right one with too few digits, or with its high bits cut off."""
     found = widened(result).tolist()[index]
     expected = trial.expected.tolist()[index]
-    is_close = abs(found - expected) < abs(expected) / 50
+    is_near = is_close(trial, result, index)
     if line.operator.is_exact or not line.operator.is_float:
-        return bool(is_close or (found - expected) % 256 == 0)
-    return bool(is_close) and _is_erratic(line, trial, index, (found - expected) / expected)
+        return bool(is_near or (found - expected) % 256 == 0)
+    return is_near and _is_erratic(line, trial, index, (found - expected) / expected)
 
 
 def _is_erratic(line: InputLine, trial: Trial, index: int, error: float) -> bool:

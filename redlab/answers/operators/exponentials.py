@@ -9,6 +9,10 @@ from redlab.answers.operators.operator import Probe, Trial
 from redlab.answers.operators.reference import ROUNDINGS, Reference
 from redlab.model.arrays import Array
 
+# Much further down, the rounding of a scaled exponent would excuse any result.
+_DEPTH = 100_000
+_HALF_DEPTH = 60_000
+
 
 def _logsumexp(x: Array) -> Any:
     top = x.max()
@@ -27,12 +31,23 @@ class _Exponential(Reference):
         yield self.hundreds(n, 1)
         yield self.hundreds(n, -1)
         yield from self.masked(n)
-        # A maximum that misses an element is harmless, unless that element is far above the rest.
-        for at in positions[:3]:
-            x = -self.hundreds(n, 1).x
-            x[at] = -x[at]
-            name = f"negative hundreds with a positive one at {at}"
+        yield from self.lone_elements(n, positions[:3])
+        yield self._far_below_zero(n)
+
+    def lone_elements(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
+        """A maximum that misses an element is harmless, unless that one is far above the rest."""
+        low = self.hundreds(n, -1).x
+        for at in positions:
+            x = low.copy()
+            x[at] = 1
+            name = f"negative hundreds with a 1 at {at}"
             yield self.input(name, x, position=at, may_overflow=True, is_optional=True)
+
+    def _far_below_zero(self, n: int) -> Trial:
+        """An input for a maximum that starts at some number which was thought low enough."""
+        depth = _HALF_DEPTH if self.dtype == np.float16 else _DEPTH
+        x = self.ordinary(n, 0).x.astype(np.float64) - depth
+        return self.input(f"numbers near -{depth:,}", x, may_overflow=True, is_optional=True)
 
     def cancels_itself(self, trial: Trial) -> bool:
         return False
@@ -59,7 +74,6 @@ class _Exponential(Reference):
             return ""
         far = float(self.hundreds(n, 1).x.max())
         high, low = (self.input("", usual[::-1] + shift) for shift in (far, -far))
-        rest = list(self.hard_inputs(n, [n - 1, 0, n // 2]))[2:]
         if fails(high):
             return "The exponential overflows on large inputs: subtract the maximum first"
         if fails(low):
@@ -67,9 +81,12 @@ class _Exponential(Reference):
                 "It fails where all elements are far below zero, as when the maximum starts at 0,"
                 " or lanes past the end hold 0, and not -infinity"
             )
-        if missed := next(
-            (each for each in rest if each.position is not None and fails(each)), None
-        ):
+        if fails(self._far_below_zero(n)):
+            return (
+                "It fails where all elements are very far below zero, as when the maximum starts at"
+                " a finite number, or lanes past the end hold one, and not -infinity"
+            )
+        if missed := next(filter(fails, self.lone_elements(n, [n - 1, 0, n // 2])), None):
             return f"The maximum that is subtracted misses element {missed.position}"
         if any(map(fails, self.masked(n))):
             return (

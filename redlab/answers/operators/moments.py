@@ -41,6 +41,7 @@ class _Moment(Reference):
         """Random digits round without bias, so the tolerance can be tight enough to show n - 1."""
         if self.is_float and self.dtype.itemsize >= 4 and n <= _LONGEST_FOR_DIVISOR:
             x = mean + random_for(n, 7).uniform(-1, 1, n)
+            x[0] = mean  # a variance may shift by it, and would otherwise round more
             yield self.input("random fractions", x, tests=_DIVISOR)
 
 
@@ -61,6 +62,25 @@ class Mean(_Moment):
         elif (most := min(largest_whole(self.dtype), (2**31 - 1) // n)) > 1:
             x = random_for(n, 8).integers(most // 2, most, n, endpoint=True)
             yield self.input("large whole numbers", x, tests="width", may_overflow=True)
+
+    def known_fault(self, probe: Probe, n: int) -> str:
+        """Find the weights of a few elements, each from a lone one among zeros."""
+        weights = {}
+        for at in sorted({0, n // 2, n - 1}):
+            x = self.background(n)
+            x[at] = 1
+            if (result := probe(x)) is None:
+                return ""
+            weights[at] = float(result[0])
+        light, least = min(weights.items(), key=lambda item: item[1])
+        heavy, most = max(weights.items(), key=lambda item: item[1])
+        is_twice = math.isclose(least * n, 1, rel_tol=0.01) and math.isclose(most, 2 * least)
+        if is_twice or not 0 < least < most * (1 - 4 * self.rounding(n)[1]):
+            return ""
+        return (
+            f"The weights are unequal, {least:.4g} for element {light} and {most:.4g} for element"
+            f" {heavy}, as when the means of unequal parts are averaged"
+        )
 
 
 class Variance(_Moment):
@@ -91,7 +111,9 @@ class Variance(_Moment):
         worst_order = values.size * self.working_epsilon / 2
         off = self._mean_error(values, worst_order) + epsilon(self.precision) * mean
         running = (ROUNDINGS + math.sqrt(values.size)) * self.working_epsilon * mean
-        return own + off**2 + 2 * running * math.sqrt(variance)
+        # Raw moments are sound once the first element is subtracted, but an outlier there costs.
+        shifted = ROUNDINGS * self.working_epsilon * (values[0] - values.mean()) ** 2
+        return own + off**2 + 2 * running * math.sqrt(variance) + shifted
 
     def hard_inputs(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
         if n > 1 and self.dtype.kind != "b":

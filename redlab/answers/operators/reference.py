@@ -25,6 +25,7 @@ from redlab.answers.operators.operator import (
     random_for,
     widened,
 )
+from redlab.findings.render import plural
 from redlab.model.arrays import Array
 from redlab.model.gpus import WARP_LANES
 from redlab.model.tensors import is_float
@@ -35,7 +36,7 @@ _FLOAT32 = np.dtype(np.float32)
 _SPIKE = 16
 _MOST_ROUNDING = 1 / 16  # of a sum. Past that, the bound for the worst order would pass anything
 _UNKNOWN = np.zeros(0)
-_TILES = (*(1 << shift for shift in range(5, 15)), *range(WARP_LANES, 1024, WARP_LANES))
+_TILES = (*(1 << shift for shift in range(1, 15)), *range(WARP_LANES, 1024, WARP_LANES))
 
 
 class Reference(Operator):
@@ -157,7 +158,8 @@ class Reference(Operator):
 
     def _spiked(self, n: int, positions: Any, height: float = _SPIKE) -> Array:
         x = self.background(n)
-        x[np.asarray(positions, int)] = height
+        # A whole difference keeps the sums exact for a variance that shifts by the first element.
+        x[np.asarray(positions, int)] += x.dtype.type(height)
         return x
 
     def _spike_height(self, n: int) -> int:
@@ -186,7 +188,11 @@ class Reference(Operator):
         for group in in_groups(positions, width) if width > 1 else ():
             name = "a few large numbers among small ones"
             yield self.input(name, self._spiked(n, group, height), is_optional=True)
-        yield from self._spikes(n, positions[2:], height, is_optional=True)
+        yield from self.lone_elements(n, positions[2:])
+
+    def lone_elements(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
+        """For each position, an optional input in which that element decides the result."""
+        return self._spikes(n, positions, self._spike_height(n), is_optional=True)
 
     def ordinary(self, n: int, seed: int) -> Trial:
         return self.input("small positive numbers", self._spread(n, 1, 4, seed), tests="rounding")
@@ -196,7 +202,7 @@ class Reference(Operator):
     ) -> Iterator[Trial]:
         for at in positions:
             x = self._spiked(n, [at], height)
-            name = f"small numbers with {x[at]} at {at}"
+            name = f"small numbers with an outlier at {at}"
             yield self.input(name, x, position=at, is_optional=is_optional)
 
     def hard_inputs(self, n: int, positions: Sequence[int]) -> Iterator[Trial]:
@@ -259,7 +265,7 @@ class Reference(Operator):
             if padded is not None and padded.size >= result.size and (result != 0).any():
                 gap = abs(result - padded[: result.size]).max()
                 if gap < abs(result - trial.expected).max() / 100:
-                    return f"this is the result with {padding} zeros after the input"
+                    return f"this is the result with {plural(padding, 'zero')} after the input"
         return None
 
     def count_range(self, probe: Probe, base: Array, n: int, span: range) -> int | None:
@@ -267,7 +273,7 @@ class Reference(Operator):
 
         If each element has a result of its own, the span must show in the results of the others.
         """
-        if 1 < len(span) < 16:
+        if 1 < len(span) < 16 or n == 1:  # a lone element's result may rightly hardly change
             return None
         x = self._spiked(n, span)
         result = probe(x)

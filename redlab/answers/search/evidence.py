@@ -54,6 +54,8 @@ class Evidence:
             self.reports.setdefault((report.verdict, *report.kinds), report)
         if attempt.errors:
             self.erring = _smaller(self.erring, attempt)
+            if self.erring and self.erring.trial.view:  # no fresh array has an error
+                self.failed_views.add(attempt.trial.view)
 
     def note_answer(self, attempt: Attempt) -> None:
         view = attempt.trial.view

@@ -15,6 +15,7 @@ from redlab.model.launch import MAX_GRID, Shape
 FIRST_SHAPES = ((3, FIRST_SIZE), (64, 1024), (128, 128), (32, 32))
 
 _COUNTS = (1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 63, 64, 65, 127, 129, 257, 1025, 2051)
+_MANY_LINES = 1024
 _FEW_LINES = (2, 3, 5)
 _SHORT_LINES = (3, 8, 2, 5)
 _USUAL = ((1, 1), (1, 2), (2, 2), (1, 33), (1, 1025), (33, 1), (1025, 1), (7, 7), (100, 100))
@@ -32,6 +33,7 @@ class MatrixTiling:
     along: Tiling  # of one line
     edges: tuple[int, ...] = (WARP_LANES,)  # what a block may take in either direction
     longest: int = _LONGEST  # the length for which the grid is still one that a GPU takes
+    shares_blocks: bool = True  # whether a block may take several lines
 
     @staticmethod
     def observe(axis: int, lines: int, length: int, launch: Shape, block: Any) -> "MatrixTiling":
@@ -42,7 +44,7 @@ class MatrixTiling:
         longest = min(_LONGEST, MAX_GRID[1] * length // max(launch.grid[1:]))
         along = Tiling.observe(length, blocks, threads, block)
         usable = sorted(edge for edge in edges if 1 < edge <= _WIDEST_EDGE)
-        return MatrixTiling(axis, along, tuple(usable), longest)
+        return MatrixTiling(axis, along, tuple(usable), longest, lines not in launch.grid)
 
     @property
     def threads(self) -> int:
@@ -60,7 +62,9 @@ class MatrixTiling:
         around |= {2 * edge + 1 for edge in self.edges}
         lengths = sorted(n for n in {*self.along.sizes(), *around} if n <= self.longest)
         vectors = {4 * self.threads + 3, 4 * self.threads + 4}  # of four neighbouring columns
-        counts = sorted({*_COUNTS, *around, *(vectors if self.axis == 0 else ())})
+        across = {*around, *(vectors if self.axis == 0 else ())}
+        # Where each line has blocks of its own, a block has no edge among the lines.
+        counts = sorted({*_COUNTS, *(n for n in across if self.shares_blocks or n < _MANY_LINES)})
         pairs = {*_USUAL, *_ROUND, *FIRST_SHAPES}
         pairs |= {(lines, n) for n, lines in zip(lengths, itertools.cycle(_FEW_LINES))}
         pairs |= set(zip(counts, itertools.cycle(_SHORT_LINES)))

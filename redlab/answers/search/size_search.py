@@ -17,6 +17,8 @@ from redlab.model.launch import Schedule
 _WORK_FOR_SCHEDULES = 100
 _WORK_FOR_SHRINKING = 4000
 _CHEAP_CALL = 20
+_DEAR_CALL = 200
+_DEAR_MATRICES = 3  # one input in every line, a mix, and a contrast
 
 _OTHER_SCHEDULES = (Schedule(is_reversed=True), Schedule(seed=1), Schedule(seed=2))
 _MODEST_SIZE = 40_000
@@ -66,14 +68,21 @@ class Search:
             is_wanted = evidence.nonfinite is None and self._examiner.is_float
             some = itertools.islice(trials, 14 if is_wanted else 1)
             trials = (trial for i, trial in enumerate(some) if i == 0 or trial.may_overflow)
-        for trial in trials:
-            if trial.is_optional and self.subject.work > limit:
+        for index, trial in enumerate(trials):
+            is_optional = trial.is_optional or self._is_left_to_others(trial, index)
+            if is_optional and self.subject.work > limit:
                 break
             attempt = self.judge(trial)
             if attempt.result is None:
                 return
             if attempt is evidence.wrong:
                 return self._try_size(portion)
+
+    def _is_left_to_others(self, trial: Trial, index: int) -> bool:
+        """A matrix that is dear for its many lines tests their indices. Others test the values."""
+        has_many_lines = bool(trial.parts) and trial.choice.size > _WIDEST_VECTOR
+        is_dear = has_many_lines and self.subject.last_cost > _DEAR_CALL
+        return is_dear and index >= _DEAR_MATRICES and self.plan.may_choose_sizes
 
     def try_views(self) -> None:
         """Try each view at a shape that invites vector loads, and at one that does not."""
