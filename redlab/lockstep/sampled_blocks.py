@@ -79,13 +79,16 @@ def joined(parts: Sequence[Sampled]) -> Sampled:
     while len(touches := touches[touches["hash"] % (1 << thinning) == 0]) > MOST_TOUCHES:
         thinning += 1
     by_group = ("issued", "most_issued", "executed", "most_executed", "lanes", "traffic")
+    tables: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in by_group
+    }
     return replace(
         parts[0],
         groups=np.concatenate([part.groups + first_groups[i] for i, part in enumerate(parts)]),
         touches=touches,
         thinning=thinning,
         queues=records("queues"),
-        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in by_group},
+        **tables,
     )
 
 

@@ -53,7 +53,7 @@ class Contention:
 def retry_loops(kernel: IrKernel) -> dict[int, RetryLoop]:
     """By the pc of the atomic: the loops in which each success makes the other threads fail."""
     loops = {}
-    seen = set()
+    seen: set[BasicBlock] = set()
     latches = [block for function in kernel.functions for block in function.blocks if block.loop]
     for latch in sorted(latches, key=lambda block: len(block.loop)):  # inner loops first
         for block in set(latch.loop) - seen:

@@ -87,7 +87,7 @@ def _are_scattered(sample: Sample, blocks: Counts, firsts: Pcs) -> NDArray[np.bo
     """
     positions = sample.positions[blocks]
     differs = np.maximum.reduceat(positions, firsts) > np.minimum.reduceat(positions, firsts)
-    return differs[:, sample.positions.any(axis=0)].all(axis=1)
+    return np.asarray(differs[:, sample.positions.any(axis=0)].all(axis=1))
 
 
 def _hole_bytes(lines: Counts, blocks: Counts, distinct: Counts) -> int:

@@ -136,9 +136,9 @@ class _Log:
         lives = np.zeros(self._sample.blocks, np.int64)
         np.maximum.at(lives, self._blocks, self._times)
         line_bytes = LINE_BYTES << self._sample.counts.thinning
-        return line_bytes * self._sums(is_new) / max(self._sample.block_weights @ lives, 1)
+        return line_bytes * self._sums(is_new) / max(float(self._sample.block_weights @ lives), 1)
 
     def _sums(self, values: NDArray[np.generic]) -> Floats:
         """By pc, for the whole grid"""
         pcs = self._sample.counts.issued.shape[1]
-        return np.bincount(self._pcs, self._weights * values, pcs)
+        return np.bincount(self._pcs, self._weights * values, pcs).astype(float)

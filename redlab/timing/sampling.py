@@ -68,9 +68,9 @@ class Sample:
             return self
         efforts = _efforts(self.counts)
         totals = self.weights * efforts
-        efforts = efforts / self.sizes
-        typical = totals @ efforts / totals.sum()
-        return replace(self, weights=self.weights * (efforts >= _LIGHT * typical))
+        by_block = efforts / self.sizes
+        typical = totals @ by_block / totals.sum()
+        return replace(self, weights=self.weights * (by_block >= _LIGHT * typical))
 
 
 def take_sample(sampler: Sampler, name: str) -> Sample:
