@@ -1,19 +1,17 @@
 """Users' files as notebook 07 runs them."""
 
-import nbformat
 import numpy as np
 import pytest
 
 import redlab
 from redlab import RedlabError
-from redlab.batch.selection import bundled_notebooks
 from redlab.inputs.kernel_files import load_kernel
 from redlab.model.number_grammar import evaluate
-from redlab.studies.your_kernel import verdicts, version_page
+from redlab.studies.your_kernel import verdicts
 from redlab.studies.your_kernel.loading import load_version, load_versions
 from redlab.studies.your_kernel.outcomes import combine
 from redlab.studies.your_kernel.versions import VersionParameters
-from redlab.views import answers, page
+from redlab.views import answers
 
 CUDA = """
 template <int B> __global__ void __launch_bounds__(128) sum(const float *x, int n, float *out) {
@@ -75,33 +73,6 @@ def swept(file, entry, arguments=SIZED, grid=None, size=None):
     """A version, and its row at block 32 after the sweep."""
     version = load_version(VersionParameters(file, entry, arguments, grid), "sum", None, size)
     return version, combine({"k": version.sweep([(32, 1, 1)])}, {}).iloc[0]
-
-
-@pytest.fixture
-def notebook(monkeypatch):
-    """Run notebook 07's cells here. The result has their variables, and the page's `text`."""
-    (path,) = [path for path in bundled_notebooks() if path.stem.startswith("07")]
-    first, *rest = [c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code"]
-
-    def run(**parameters):
-        names = {"text": "", "charts": {}}
-
-        def display(shown, **_):
-            names["text"] += f"{shown['text/plain'] if isinstance(shown, dict) else shown}\n"
-
-        monkeypatch.setattr(page, "display", display)
-        monkeypatch.setattr(version_page, "display", display)
-        monkeypatch.setattr(page, "headline", lambda text: names.update(headline=text))
-        monkeypatch.setattr(
-            page, "chart", lambda drawn, name: names["charts"].update({name: drawn})
-        )
-        exec(first, names)
-        names.update(parameters)
-        for cell in rest:
-            exec(cell, names)
-        return names
-
-    return run
 
 
 def test_a_wrong_answer_is_the_smallest_failure_and_gets_no_time(notebook, tmp_path):
