@@ -230,3 +230,8 @@ def padded(x, value=0):
 def test_the_cause_is_named(op, reduction, words):
     row = verify(reduction, op, sizes=[1, 3, 70])
     assert not row.correct and words in row.diagnosis
+
+
+def test_an_element_that_decides_a_reference_is_not_called_dropped():
+    row = verify(lambda x: x.size - 1 - x[::-1].argmax(), lambda x: x.argmax(), sizes=[2])
+    assert not row.correct and "dropped" not in row.diagnosis

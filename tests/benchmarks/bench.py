@@ -16,7 +16,15 @@ import numpy as np
 
 import redlab
 from redlab._support.bundle import DATA
-from tests.benchmarks import costly, everyday, native_calls, oclgrind, products, torch_operators
+from tests.benchmarks import (
+    column_sums,
+    costly,
+    everyday,
+    native_calls,
+    oclgrind,
+    products,
+    torch_operators,
+)
 
 _THREADS = 1 << 20
 _OCLGRIND_THREADS = 1 << 15
@@ -224,6 +232,7 @@ if __name__ == "__main__":
             _fixed_costs,
             native_calls.report,
             torch_operators.report,
+            column_sums.report,
             _counts,
             _host_time,
         ):

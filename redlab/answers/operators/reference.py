@@ -287,7 +287,8 @@ class Reference(Operator):
         if np.array_equal(expected[others], flat[others]) or not np.isfinite(result[others]).all():
             return None
         if np.array_equal(result[others], base[others]):
-            return 0
+            # An index may stay the same rightly, if it was wrong for the background's ties.
+            return None if np.array_equal(result, expected) else 0
         if len(span) > 1:
             return None
         return 2 if self._counts_twice(result, expected, n, span.start) else 1
