@@ -11,13 +11,13 @@
 docs/reference/timing-model.md describes the model, and gives its error.
 """
 
-_ERROR = "within about 15%"
+_ERROR = "typically 10% off, and more than 25% off in one case of six"
 
 CAVEAT = (
     "Estimated, not measured. The model is fitted to timings from te42kyfo/gpu-benches. On published"
-    f" sums it is {_ERROR}; the manual says what it leaves out."
+    f" kernels it is {_ERROR}; the manual says what it leaves out."
 )
-ERROR_TEXT = f"That is not a measurement: on published sums, the estimate is {_ERROR}."
+ERROR_TEXT = f"That is not a measurement: on published kernels, the estimate is {_ERROR}."
 
 TIE = 0.05  # the model cannot tell apart times that are closer than this
 CERTAIN_ENOUGH = 0.01  # sampling stops once the grid's work is known this closely

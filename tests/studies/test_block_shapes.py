@@ -56,7 +56,7 @@ def test_the_answer_names_the_size_the_gpu_and_the_estimates_error():
         "For the float32 max of 65,536 elements on the H100 PCIe, use the shuffle strategy with block"
         " 64: an estimated 4 µs."
     )
-    assert "within about 15%" in paragraph and "Block 96 will do as well" in paragraph
+    assert "typically 10% off" in paragraph and "Block 96 will do as well" in paragraph
     assert "atomic, takes 5 times as long" in paragraph
 
 
