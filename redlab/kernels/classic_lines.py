@@ -27,7 +27,7 @@ _STRIP_SLOTS = (MAX_BLOCK_THREADS // WARP_SIZE, WARP_SIZE)
 
 
 @dataclass(frozen=True)
-class Layout:
+class LineLayout:
     """A kernel, and a block that it fits."""
 
     kernel: str  # "thread", "warp", "block" or "strip"
@@ -66,17 +66,17 @@ KERNELS = {
     "split strip": "several blocks share a strip, and each ends with an atomic for each line",
 }
 LAYOUTS = (
-    Layout("thread", (256, 1, 1)),
-    Layout("warp", (WARP_SIZE, 8, 1)),
-    *(Layout("block", (threads, 1, 1)) for threads in (128, 256, 1024)),
-    *(Layout("strip", (WARP_SIZE, layers, 1)) for layers in (8, 32)),
-    Layout("block", (256, 1, 1), is_split=True),
-    Layout("strip", (WARP_SIZE, 8, 1), is_split=True),
+    LineLayout("thread", (256, 1, 1)),
+    LineLayout("warp", (WARP_SIZE, 8, 1)),
+    *(LineLayout("block", (threads, 1, 1)) for threads in (128, 256, 1024)),
+    *(LineLayout("strip", (WARP_SIZE, layers, 1)) for layers in (8, 32)),
+    LineLayout("block", (256, 1, 1), is_split=True),
+    LineLayout("strip", (WARP_SIZE, 8, 1), is_split=True),
 )
 
 
 def prepare_lines(
-    layout: Layout, matrix: Any, op: str, axis: int
+    layout: LineLayout, matrix: Any, op: str, axis: int
 ) -> tuple[Callable[[], None], Any]:
     """A function that reduces an axis of a C-contiguous device matrix, and the array of results.
 

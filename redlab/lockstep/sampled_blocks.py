@@ -15,9 +15,9 @@ from redlab.lockstep.engine.probes.profile import (
     MOST_TOUCHES,
     RECENT_ENTRIES,
     InstructionTraffic,
+    LineTouch,
     Profile,
     RecentLine,
-    Touch,
 )
 from redlab.lockstep.engine.probes.tallies import Tallies
 from redlab.lockstep.execution.launch_run import Run, execute
@@ -56,7 +56,7 @@ class Sampled:
     lanes: Counts  # those that passed the guard
     traffic: NDArray[Any]  # with the fields of `InstructionTraffic`
 
-    touches: NDArray[Any]  # with the fields of `Touch`
+    touches: NDArray[Any]  # with the fields of `LineTouch`
     thinning: int  # they are those of one line in 2 ** thinning
     queues: NDArray[Any]  # the `turns` that atomics of a `block` and a `pc` took at an `address`
     global_bytes: int  # of all that the kernel can reach
@@ -111,7 +111,7 @@ class Sampler:
         program = self.listing.program
         pcs = len(program.operations)
         traffic = np.zeros((groups, pcs), ctype(InstructionTraffic))
-        touches = zeroed(MOST_TOUCHES * size_of(Touch)).view(ctype(Touch))
+        touches = zeroed(MOST_TOUCHES * size_of(LineTouch)).view(ctype(LineTouch))
         recent = zeroed(RECENT_ENTRIES * size_of(RecentLine))
         profile = {
             "traffic": address_of(traffic),

@@ -20,8 +20,8 @@ from redlab.runtime.sessions import ambient_options
 from redlab.timing.contention import turn_rules
 from redlab.timing.estimate import Estimate
 from redlab.timing.machine_code import machine_code
-from redlab.timing.placement import Placement, place
 from redlab.timing.queueing import predict
+from redlab.timing.resident_blocks import BlockPlacement, place
 from redlab.timing.sampling import Sample, last_to_finish, take_sample
 from redlab.timing.speeds import SPEEDS, basis_of, parse_clock
 from redlab.timing.work import Work, work_of
@@ -141,7 +141,10 @@ def measure_work(
 
 
 def _work_of_launch(
-    kernel: IrKernel, sample: Sample, endings: tuple[Sample, Sample] | None, placement: Placement
+    kernel: IrKernel,
+    sample: Sample,
+    endings: tuple[Sample, Sample] | None,
+    placement: BlockPlacement,
 ) -> Work:
     code = machine_code(kernel, has_frame=placement.frame_bytes != 0)
     work = work_of(code, sample, placement)

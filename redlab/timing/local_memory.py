@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from redlab.lockstep.engine.probes.profile import LINE_BYTES
 from redlab.lockstep.engine.probes.tallies import BANK_BYTES
 from redlab.model.gpus import WARP_LANES
-from redlab.timing.placement import Placement
+from redlab.timing.resident_blocks import BlockPlacement
 from redlab.timing.reuse import caches_of
 
 
@@ -32,7 +32,7 @@ class LocalTraffic:
 
 
 def local_traffic(
-    placement: Placement, blocks: int, runs: float, loads: float, stores: float
+    placement: BlockPlacement, blocks: int, runs: float, loads: float, stores: float
 ) -> LocalTraffic:
     """`runs` is how often a block issues the average instruction, and the rest are the PTX's."""
     spill_loads = runs * placement.spill_load_bytes / BANK_BYTES

@@ -7,11 +7,11 @@ import numpy as np
 from redlab.ir import operations as ops
 from redlab.ir.async_operations import ClusterWait, MbarrierAction, MbarrierOperation
 from redlab.timing import instruction_costs as instructions
-from redlab.timing.accesses import Accesses
 from redlab.timing.critical_path import PathStep, Walk
+from redlab.timing.data_path import Accesses
 from redlab.timing.instruction_costs import PASS_CYCLES
 from redlab.timing.machine_code import MachineCode
-from redlab.timing.placement import Placement
+from redlab.timing.resident_blocks import BlockPlacement
 from redlab.timing.sampling import Floats, Sample
 
 _NOMINAL_TRIP_CYCLES = 500  # the path is measured with trips of this length, and with free ones
@@ -40,7 +40,7 @@ class Path:
 
 
 def paths_of(
-    code: MachineCode, sample: Sample, accesses: Accesses, placement: Placement
+    code: MachineCode, sample: Sample, accesses: Accesses, placement: BlockPlacement
 ) -> tuple[Path, Path]:
     """The paths of the average block and of the longest."""
     counts = sample.counts

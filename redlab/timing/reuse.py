@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from redlab.lockstep.engine.probes.profile import LINE_BYTES, RECENT_LINES
 from redlab.lockstep.sampled_blocks import Counts
 from redlab.timing.extents import Pcs
-from redlab.timing.placement import Placement
+from redlab.timing.resident_blocks import BlockPlacement
 from redlab.timing.sampling import Floats, Sample
 
 Flags = NDArray[np.bool_]
@@ -44,7 +44,7 @@ class Cache:
         return np.interp(data_bytes / self.bytes, self.keeps, (0, 1))
 
 
-def caches_of(placement: Placement, blocks: int) -> tuple[Cache, Cache]:
+def caches_of(placement: BlockPlacement, blocks: int) -> tuple[Cache, Cache]:
     """L1 and L2, in a launch of this many blocks."""
     gpu = placement.gpu
     l1 = Cache(placement.l1_bytes, placement.together(blocks), _L1_KEEPS)

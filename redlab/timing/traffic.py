@@ -15,7 +15,7 @@ from redlab.ir.async_operations import CopyTarget
 from redlab.lockstep.engine.probes.tallies import SECTOR_BYTES
 from redlab.lockstep.sampled_blocks import Counts
 from redlab.timing.extents import Pcs, bounds, extents_of, footprint
-from redlab.timing.placement import Placement
+from redlab.timing.resident_blocks import BlockPlacement
 from redlab.timing.reuse import Cache, Flags, caches_of, reuse_of
 from redlab.timing.sampling import Floats, Sample
 
@@ -43,7 +43,7 @@ class Misses:
 
 
 def traffic_of(
-    operations: Sequence[ops.Operation], sample: Sample, placement: Placement
+    operations: Sequence[ops.Operation], sample: Sample, placement: BlockPlacement
 ) -> tuple[Traffic, Misses]:
     gpu = placement.gpu
     is_write = np.array([isinstance(o, ops.Store | ops.Atomic | CopyTarget) for o in operations])

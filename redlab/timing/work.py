@@ -7,14 +7,14 @@ import numpy as np
 from redlab.ir import operations as ops
 from redlab.ir.async_operations import ClusterWait
 from redlab.model.gpus import Gpu
-from redlab.timing.accesses import accesses_of
 from redlab.timing.contention import Contention, contention_of
+from redlab.timing.data_path import accesses_of
 from redlab.timing.instruction_costs import Cost
 from redlab.timing.local_memory import LocalTraffic, local_traffic
 from redlab.timing.machine_code import MachineCode
 from redlab.timing.paths import Path, paths_of
 from redlab.timing.pipes import pipes_of
-from redlab.timing.placement import Placement
+from redlab.timing.resident_blocks import BlockPlacement
 from redlab.timing.sampling import Sample
 from redlab.timing.traffic import Traffic, traffic_of
 
@@ -44,7 +44,7 @@ class Work:
     busy_blocks: "Work | None" = None  # the launch without its light blocks, if it has many
 
 
-def work_of(code: MachineCode, sample: Sample, placement: Placement) -> Work:
+def work_of(code: MachineCode, sample: Sample, placement: BlockPlacement) -> Work:
     counts = sample.counts
     blocks = sample.total_blocks
     pipes = pipes_of(placement.gpu)

@@ -117,9 +117,10 @@ def test_mlir_is_retargeted_for_an_older_gpu(mlir_opt):
     assert (redlab.check(kernel, 1, 1, (out,), gpu="t4").verdict, out[0]) == ("clean", 7)
 
 
-def test_a_gpu_without_a_model_gets_no_estimate():
-    with pytest.raises(redlab.RedlabError, match="no estimate for the t4, only for a100"):
-        redlab.estimate(fill, 1, 2, (np.zeros(2),), gpu="t4")
+@pytest.mark.parametrize("name", GPUS)
+def test_each_gpu_gets_an_estimate(name):
+    estimate = redlab.estimate(fill, 1, 2, (np.zeros(2),), gpu=name)
+    assert estimate.gpu == name and estimate.seconds > 0
 
 
 def test_numba_compiles_for_the_gpu():

@@ -5,7 +5,7 @@ import pytest
 from numba import cuda
 
 from redlab.kernels import classic, classic_lines
-from redlab.studies.block_shapes import bandwidths, costs, matrices, matrix_map, summaries
+from redlab.studies.block_shapes import bandwidths, costs, line_sweep, matrix_map, summaries
 from tests.faulty_inputs import FAULTS
 
 
@@ -62,7 +62,7 @@ def test_the_answer_names_the_size_the_gpu_and_the_estimates_error():
 
 @pytest.fixture(scope="module")
 def lines():
-    return matrices.by_matrix(bandwidths.Problem(2**22, "float32", "sum", "h100"))
+    return line_sweep.by_matrix(bandwidths.Problem(2**22, "float32", "sum", "h100"))
 
 
 def fastest(lines, axis, rows, columns):
@@ -95,6 +95,6 @@ def test_the_map_of_matrices_notices_a_kernel_that_loses_an_element(monkeypatch)
         return prepare(layout, matrix, *rest)
 
     monkeypatch.setattr(classic_lines, "prepare_lines", faulty)
-    monkeypatch.setattr(matrices, "_matrix_shapes", lambda size: [(256, 256)])
-    table = matrices.by_matrix(bandwidths.Problem(2**16, "float32", "sum", "h100"))
+    monkeypatch.setattr(line_sweep, "_matrix_shapes", lambda size: [(256, 256)])
+    table = line_sweep.by_matrix(bandwidths.Problem(2**16, "float32", "sum", "h100"))
     assert set(table["name"][~table.correct]) == {"split strip"}

@@ -26,7 +26,7 @@ _WIDEST_EDGE = 2048
 
 
 @dataclass(frozen=True)
-class MatrixTiling:
+class MatrixDivision:
     """How a host function divides a matrix among blocks."""
 
     axis: int
@@ -36,7 +36,7 @@ class MatrixTiling:
     shares_blocks: bool = True  # whether a block may take several lines
 
     @staticmethod
-    def observe(axis: int, lines: int, length: int, launch: Shape, block: Any) -> "MatrixTiling":
+    def observe(axis: int, lines: int, length: int, launch: Shape, block: Any) -> "MatrixDivision":
         threads = launch.block_threads
         is_by_line = launch.blocks % lines == 0
         blocks = launch.blocks // lines if is_by_line else launch.blocks
@@ -44,7 +44,7 @@ class MatrixTiling:
         longest = min(_LONGEST, MAX_GRID[1] * length // max(launch.grid[1:]))
         along = Tiling.observe(length, blocks, threads, block)
         usable = sorted(edge for edge in edges if 1 < edge <= _WIDEST_EDGE)
-        return MatrixTiling(axis, along, tuple(usable), longest, lines not in launch.grid)
+        return MatrixDivision(axis, along, tuple(usable), longest, lines not in launch.grid)
 
     @property
     def threads(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from redlab.answers.operators.matrices import AlongAxis
 from redlab.answers.operators.operator import Examiner, Size
 from redlab.answers.search.evidence import Evidence
-from redlab.answers.search.matrix_shapes import FIRST_SHAPES, MatrixTiling
+from redlab.answers.search.matrix_shapes import FIRST_SHAPES, MatrixDivision
 from redlab.answers.search.sizes import (
     FIRST_SIZE,
     ROUND_SIZE,
@@ -41,7 +41,7 @@ class Portion(NamedTuple):
 
 @dataclass(frozen=True)
 class SearchPlan:
-    tiling: Tiling | MatrixTiling
+    tiling: Tiling | MatrixDivision
     sizes: list[Size]
     stored: np.dtype  # as Examiner.stored
     may_choose_sizes: bool  # whether the user has left them open
@@ -67,7 +67,9 @@ def make_plan(subject: Subject, sizes: list[Size] | None, evidence: Evidence) ->
             widest = max((launch.shape for launch in call.launches), key=lambda s: s.blocks)
             block = subject.function.block
             if isinstance(examiner, AlongAxis):
-                tiling = MatrixTiling.observe(examiner.axis, *examiner.extents(size), widest, block)
+                tiling = MatrixDivision.observe(
+                    examiner.axis, *examiner.extents(size), widest, block
+                )
             else:
                 tiling = Tiling.observe(size, widest.blocks, widest.block_threads, block)
             accepted = [] if size == first_sizes[0] else _multiples(size)
@@ -78,9 +80,9 @@ def make_plan(subject: Subject, sizes: list[Size] | None, evidence: Evidence) ->
     return SearchPlan(tiling, chosen, examiner.stored, sizes is None, shares)
 
 
-def unknown_tiling(examiner: Examiner) -> Tiling | MatrixTiling:
+def unknown_tiling(examiner: Examiner) -> Tiling | MatrixDivision:
     tiling = Tiling(1, 1, False)
-    return MatrixTiling(examiner.axis, tiling) if isinstance(examiner, AlongAxis) else tiling
+    return MatrixDivision(examiner.axis, tiling) if isinstance(examiner, AlongAxis) else tiling
 
 
 def _multiples(size: Size) -> list[Size]:
@@ -100,9 +102,9 @@ def _first_sizes(subject: Subject, sizes: list[Size] | None) -> list[Size]:
     return [FIRST_SIZE, ROUND_SIZE, tiles, 1000]
 
 
-def _shares(sizes: list[Size], tiling: Tiling | MatrixTiling, count: int) -> list[list[Portion]]:
+def _shares(sizes: list[Size], tiling: Tiling | MatrixDivision, count: int) -> list[list[Portion]]:
     def length_of(size: Size) -> int:
-        return size[tiling.axis] if isinstance(tiling, MatrixTiling) else size
+        return size[tiling.axis] if isinstance(tiling, MatrixDivision) else size
 
     edge = max(tiling.tile, 1024)
     longer = [

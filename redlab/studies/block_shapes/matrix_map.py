@@ -28,7 +28,7 @@ _HEADINGS = {1: "Each row to one value (axis=1)", 0: "Each column to one value (
 
 
 def draw(timed: pd.DataFrame, best: pd.DataFrame, problem: Problem) -> Drawn:
-    """A cell for each matrix, with its row of `best`. Both are from `matrices.by_matrix`."""
+    """A cell for each matrix, with its row of `best`. Both are from `line_sweep.by_matrix`."""
     slowest = timed.groupby(["axis", "rows", "columns"]).estimated_seconds.max()
     best = best.join(slowest.rename("slowest_seconds"), on=["axis", "rows", "columns"])
     loss = (best.slowest_seconds / best.estimated_seconds).max()

@@ -62,7 +62,7 @@ class InstructionTraffic(Struct):
     end: int  # one past the highest, or 0 if there were none
 
 
-class Touch(Struct):
+class LineTouch(Struct):
     line: int
     hash: int  # of the line
     sectors: int  # a mask of its four
@@ -86,7 +86,7 @@ class Profile(Struct):
     """The state of a profile. Python sets the first four fields, and owns their memory."""
 
     traffic: Ptr[InstructionTraffic]  # by group and pc; null if no profile is wanted
-    touches: Ptr[Touch]
+    touches: Ptr[LineTouch]
     recent: Ptr[RecentLine]
     turn_rules: Ptr[U8]  # by pc
     touch_count: int

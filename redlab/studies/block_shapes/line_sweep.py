@@ -12,7 +12,7 @@ from numba import cuda
 from redlab.findings import Report
 from redlab.hosts.checking import checking
 from redlab.kernels import classic_lines
-from redlab.kernels.classic_lines import KERNELS, LAYOUTS, Layout
+from redlab.kernels.classic_lines import KERNELS, LAYOUTS, LineLayout
 from redlab.kernels.reductions import NUMPY_REDUCTIONS
 from redlab.kernels.samples import telling_inputs
 from redlab.measure import modelled
@@ -74,7 +74,7 @@ def _matrix_shapes(size: int) -> list[tuple[int, int]]:
     return [(rows, columns) for rows in sides for columns in sides if rows * columns <= size]
 
 
-def _worth_trying(lines: int, length: int, gpu: Gpu) -> Iterator[Layout]:
+def _worth_trying(lines: int, length: int, gpu: Gpu) -> Iterator[LineLayout]:
     """Leave out the layouts that idle most of the GPU, or most of the threads that share a line.
 
     They cannot win, and the former take the checker long.
@@ -88,11 +88,11 @@ def _worth_trying(lines: int, length: int, gpu: Gpu) -> Iterator[Layout]:
             yield layout
 
 
-def _launcher(layout: Layout, op: str, axis: int, matrix: Any) -> Any:
+def _launcher(layout: LineLayout, op: str, axis: int, matrix: Any) -> Any:
     return classic_lines.prepare_lines(layout, matrix, op, axis)[0]
 
 
-def _check(layout: Layout, axis: int, problem: Problem) -> tuple[list[Report], bool]:
+def _check(layout: LineLayout, axis: int, problem: Problem) -> tuple[list[Report], bool]:
     reference = NUMPY_REDUCTIONS[problem.op]
     is_correct = True
     with checking(gpu=problem.gpu) as reports:

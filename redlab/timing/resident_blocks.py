@@ -14,7 +14,7 @@ _USUAL_REGISTERS = 32  # of a thread, where there is no assembler to ask
 
 
 @dataclass(frozen=True)
-class Placement:
+class BlockPlacement:
     gpu: Gpu
     block_warps: int
     resident: int  # blocks that fit on a multiprocessor
@@ -41,14 +41,14 @@ class Placement:
         return _L1_ONLY_BYTES + gpu.multiprocessor_shared_bytes - set_aside
 
 
-def place(kernel: Kernel, shape: Shape, static_shared_bytes: int, gpu: Gpu) -> Placement:
+def place(kernel: Kernel, shape: Shape, static_shared_bytes: int, gpu: Gpu) -> BlockPlacement:
     """`shape` has been fitted to the GPU, without regard to registers."""
     assert shape.resident_blocks
     figures = assembled_figures(kernel.sources, kernel.entry, kernel.max_registers, gpu) or {}
     registers = figures.get("registers", _USUAL_REGISTERS)
     shared_bytes = figures.get("static_shared_bytes", static_shared_bytes) + shape.shared_bytes
     fitting = blocks_per_multiprocessor(registers, shape.block_threads, shared_bytes, gpu)
-    return Placement(
+    return BlockPlacement(
         gpu=gpu,
         block_warps=shape.block_warps,
         resident=max(min(shape.resident_blocks // gpu.multiprocessors, fitting), 1),
