@@ -7,6 +7,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
 from redlab import RedlabError
 from redlab._support import disk_cache
@@ -59,6 +61,18 @@ def test_workers_that_start_together_compile_once(capfd):
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(load, range(3))) == [5] * 3
     assert capfd.readouterr().err.count("compiling") == 1
+
+
+def test_loading_reads_numbas_registries_only_under_its_lock(compiles, monkeypatch):
+    assert compiles()
+    context = cpu_target.target_context
+    refresh = context.refresh
+    held = []
+    monkeypatch.setattr(
+        context, "refresh", lambda: (held.append(global_compiler_lock.is_locked()), refresh())
+    )
+    assert not compiles()
+    assert held and all(held)
 
 
 @pytest.fixture

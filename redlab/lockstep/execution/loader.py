@@ -52,6 +52,7 @@ def load_engine() -> Callable[[int, int], None]:
 
 def compile_cached(entry: Callable[[int, int], None]) -> Callable[[int, int], None]:
     from numba.core import compiler, registry, serialize, types
+    from numba.core.compiler_lock import global_compiler_lock
 
     from redlab.lockstep.engine.dialect.jit import OPTIONS
 
@@ -72,8 +73,10 @@ def compile_cached(entry: Callable[[int, int], None]) -> Callable[[int, int], No
                 result = compile_anew()
                 disk_cache.write(key, serialize.dumps(result._reduce()))
                 return result.entry_point
-    dispatcher.targetctx.refresh()
-    return compiler.CompileResult._rebuild(dispatcher.targetctx, *pickle.loads(stored)).entry_point
+    context = dispatcher.targetctx
+    with global_compiler_lock:  # a sweep's threads get here together, and share Numba's registries
+        context.refresh()
+        return compiler.CompileResult._rebuild(context, *pickle.loads(stored)).entry_point
 
 
 def _engine_key() -> str:
