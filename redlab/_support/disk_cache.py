@@ -9,6 +9,7 @@ import functools
 import hashlib
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from redlab._support.cache_folders import writable_cache_folder
 
 MAX_BYTES = 512 << 20
 
+_PATIENCE_SECONDS = 60  # with an index that others hold, as diskcache has
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 # SQLite's default journal and mapping need shared memory, which a home folder on NFS lacks.
 _SQLITE_SETTINGS = {
@@ -86,15 +88,30 @@ def _opened() -> Iterator[Any]:
     except ImportError as error:
         raise _Unusable(error) from None
     try:
-        with diskcache.Cache(
-            path, size_limit=MAX_BYTES, eviction_policy="least-recently-used", **_SQLITE_SETTINGS
-        ) as cache:
+        with _open_when_free(diskcache.Cache, path) as cache:
             yield cache
-    except (OSError, diskcache.Timeout) as error:
-        raise _Unusable(f"{path}: {error}") from None
-    except Exception as error:  # a damaged index fails in many ways, and would do so for ever
+    except Exception as error:
+        if isinstance(error, OSError | diskcache.Timeout) or _is_busy(error):
+            raise _Unusable(f"{path}: {error}") from None
+        # A damaged index fails in many ways, and would do so for ever.
         shutil.rmtree(path, ignore_errors=True)
         raise _Unusable(f"{path} has been emptied after an error: {error}") from None
+
+
+def _open_when_free(cache_type: Any, path: Path) -> Any:
+    """diskcache waits for other workers at each step of opening but the last."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    settings = {"size_limit": MAX_BYTES, "eviction_policy": "least-recently-used"}
+    while True:
+        try:
+            return cache_type(path, **settings, **_SQLITE_SETTINGS)
+        except Exception as error:
+            if not _is_busy(error) or time.monotonic() >= deadline:
+                raise
+
+
+def _is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
 
 
 @functools.cache

@@ -1,10 +1,13 @@
+import contextlib
 import multiprocessing
 import os
 import random
 import shutil
+import sqlite3
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import diskcache
 import pytest
 
 from redlab._support import disk_cache
@@ -109,6 +112,23 @@ def test_a_lock_that_cannot_be_made_is_done_without():
     with disk_cache.locked("key"):
         disk_cache.write("key", SMALL)
     assert disk_cache.read("key") == SMALL
+
+
+@pytest.mark.parametrize(("patience", "found"), [(60, LARGE), (0, None)], ids=["waits", "gives up"])
+def test_an_index_that_another_worker_holds_is_not_taken_for_damaged(patience, found, monkeypatch):
+    disk_cache.write("key", LARGE)
+    last_step = diskcache.Cache.drop_tag_index  # of opening, and the one that does not wait
+
+    def meet_another_worker_once(cache):
+        monkeypatch.setattr(diskcache.Cache, "drop_tag_index", last_step)
+        with contextlib.closing(sqlite3.connect(disk_cache.folder() / "cache.db")) as other:
+            other.execute("BEGIN EXCLUSIVE")
+            last_step(cache)
+
+    monkeypatch.setattr(diskcache.Cache, "drop_tag_index", meet_another_worker_once)
+    monkeypatch.setattr(disk_cache, "_PATIENCE_SECONDS", patience)
+    assert disk_cache.read("key") == found
+    assert disk_cache.read("key") == LARGE
 
 
 def count(_):
