@@ -75,7 +75,8 @@ def compile_python(path: Path) -> types.CodeType:
     try:
         return compile(text, file, "exec", dont_inherit=True)
     except SyntaxError as error:
-        raise RedlabError(f"{path}, line {error.lineno}: {error.msg}") from None
+        place = f"{path}, line {error.lineno}" if error.lineno else path  # none for a null byte
+        raise RedlabError(f"{place}: {error.msg}") from None
 
 
 @contextlib.contextmanager

@@ -61,6 +61,12 @@ def test_a_typo_in_the_file_itself(tmp_path, capsys):
     assert "main.py, line 3: JSONDecodeError" in check(tmp_path / "main.py", capsys)
 
 
+def test_a_fault_that_python_gives_no_line_is_said_without_one(tmp_path, capsys):
+    (tmp_path / "main.py").write_text("length = 1  # of each row\n" * 40 + "end = '\0'\n")
+    message = check(tmp_path / "main.py", capsys)
+    assert "null bytes" in message and "None" not in message
+
+
 def test_a_typo_in_a_file_that_a_host_function_imports_late(tmp_path):
     (tmp_path / "late_helper.py").write_text("\n\ndef twice(v)\n")
     (tmp_path / "main.py").write_text("def reduction(x, block):\n    import late_helper\n")
