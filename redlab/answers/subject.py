@@ -56,6 +56,12 @@ class Attempt:
         return int(self.owners[self.telling_index])
 
     @property
+    def failing_part(self) -> Trial:
+        """The input that failed. Of a matrix, it is that of a line whose result is wrong."""
+        trial = self.trial
+        return trial.parts[trial.choice[self.line]] if trial.parts else trial
+
+    @property
     def findings(self) -> list[Finding]:
         return [finding for report in self.reports for finding in report.findings]
 

@@ -160,11 +160,15 @@ def _place(block: Any) -> tuple[Any, ...]:
     return False, shape[2] > 1, shape[1] > 1, math.prod(shape), shape
 
 
+def labelled(tables: Tables) -> Mapping[str, pd.DataFrame]:
+    """The tables by their labels. A lone one has an empty label."""
+    return {"": tables} if isinstance(tables, pd.DataFrame) else tables
+
+
 def by_name(tables: Tables) -> dict[str, pd.DataFrame]:
     """One table for each kernel, splitting those that have several names, as `compare`'s may."""
-    given = {"": tables} if isinstance(tables, pd.DataFrame) else tables
     split = {}
-    for label, table in given.items():
+    for label, table in labelled(tables).items():
         blocks = pd.Series([block_label(block) for block in table.block], table.index, object)
         table = table.assign(block=blocks)
         if "name" not in table or (label and table["name"].nunique() <= 1):

@@ -1,8 +1,8 @@
 """Estimate a launch's time on a GPU, from what a sample of its blocks does in the checker.
 
     Which blocks run         sampling.py, grid_boxes.py
-    What ptxas makes of it   machine_code.py, known_values.py, instruction_costs.py, placement.py
-    Within a multiprocessor  pipes.py, accesses.py, local_memory.py, paths.py, critical_path.py
+    What ptxas makes of it   machine_code.py, known_values.py, instruction_costs.py, resident_blocks.py
+    Within a multiprocessor  pipes.py, data_path.py, local_memory.py, paths.py, critical_path.py
     Beyond it                extents.py, reuse.py, traffic.py, contention.py
     All that for one launch  work.py
     From work to seconds     speeds.py, queueing.py

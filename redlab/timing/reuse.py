@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from redlab.lockstep.engine.probes.profile import LINE_BYTES, RECENT_LINES
 from redlab.lockstep.sampled_blocks import Counts
+from redlab.model.gpus import WARP_LANES
+from redlab.model.launch import MAX_BLOCK_THREADS
 from redlab.timing.extents import Pcs
 from redlab.timing.resident_blocks import BlockPlacement
 from redlab.timing.sampling import Floats, Sample
@@ -24,7 +26,7 @@ _L1_KEEPS = (0.9, 1.1)
 _L2_KEEPS = (1.0, 1.3)
 _SPLIT_L2_KEEPS = (0.65, 1.0)  # data that both of its halves use is kept twice
 
-_MOST_WARPS = 32  # of a block
+_MOST_WARPS = MAX_BLOCK_THREADS // WARP_LANES  # of a block
 _SECTORS = (0b0001, 0b0010, 0b0100, 0b1000)
 _PAIRS = (0b0011, 0b1100)  # L2 fetches two sectors at a time
 

@@ -19,6 +19,7 @@ from redlab.runtime.shape_table import (
     by_name,
     in_shape_order,
     is_sound,
+    labelled,
     stacked,
 )
 from redlab.timing.estimate import time_text
@@ -48,9 +49,8 @@ def counted(tables: Tables) -> pd.DataFrame:
 
     `times` is -1 where it was not found.
     """
-    named = {"": tables} if isinstance(tables, pd.DataFrame) else tables
     rows = []
-    for name, table in named.items():
+    for name, table in labelled(tables).items():
         for strip in table.attrs.get("strips", ()):
             if strip["row"] not in table.index:
                 continue

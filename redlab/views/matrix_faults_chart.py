@@ -12,8 +12,9 @@ from matplotlib.ticker import MaxNLocator
 
 from redlab.answers.diagnosis.counting import UNKNOWN
 from redlab.answers.diagnosis.drawings import RIGHT
+from redlab.answers.diagnosis.wording import capitalised
 from redlab.model.arrays import Array
-from redlab.runtime.shape_table import Tables, block_text
+from redlab.runtime.shape_table import Tables, block_text, labelled
 from redlab.views import style
 from redlab.views.charts import Drawn
 from redlab.views.style import legend_below, new_figure, plain
@@ -77,8 +78,7 @@ def _around(wanted: Array, count: int, most: int) -> Array:
 
 def panels_of(tables: Tables) -> Iterator[MatrixPanel]:
     """A panel for each wrong matrix in `verify`'s tables."""
-    named = {"": tables} if isinstance(tables, pd.DataFrame) else tables
-    for name, table in named.items():
+    for name, table in labelled(tables).items():
         for grid in table.attrs.get("grids", ()):
             if grid["row"] not in table.index:
                 continue
@@ -96,7 +96,7 @@ def draw_matrices(panels: list[MatrixPanel], subject: str) -> Drawn:
     if len(panels) > _MOST_PANELS:  # the last one of each block shows the pattern
         panels = list({(each.name, each.block): each for each in panels}.values())[:_MOST_PANELS]
     title = _title(panels)
-    title = f"{subject}: {title}" if subject else title[0].upper() + title[1:]
+    title = f"{subject}: {title}" if subject else capitalised(title)
     windows = [panel.shown() for panel in panels]
     across = min(len(panels), 3) if all(len(c) <= _NARROW for _, c in windows) else 1
     needed = [0.45 + min(0.22, 7.5 / across / (len(c) + 2)) * (len(r) + 1) for r, c in windows]

@@ -11,10 +11,10 @@ from redlab.answers.diagnosis.lines_of_input import line_of
 from redlab.answers.diagnosis.rows_and_columns import miscounted_sentences, misplaced_sentences
 from redlab.answers.diagnosis.wording import (
     at_size,
+    elsewhere,
     finding_text,
     in_brief,
     setting_of,
-    uncapitalised,
 )
 from redlab.answers.diagnosis.wrong_answers import (
     causes,
@@ -77,7 +77,7 @@ def _wrong_vector(search: Search, counts: list[Array]) -> list[str]:
     operator = search.subject.examiner
     assert wrong is not None and isinstance(operator, Operator)
     miscounts = miscount_sentences(operator, counts[0])
-    miscounts = miscounts or _elsewhere(counts[-1].size, miscount_sentences(operator, counts[-1]))
+    miscounts = miscounts or elsewhere(counts[-1].size, miscount_sentences(operator, counts[-1]))
     return [what_differs(operator, wrong), *causes(search, wrong, counts[0], miscounts)]
 
 
@@ -87,17 +87,14 @@ def _wrong_matrix(search: Search, wrong: Attempt, faults: list[LineFaults]) -> l
     start = what_differs(examiner, wrong)
     smallest = faults[0]
     telling = next((each for each in faults if each.has_fault), smallest)
-    misplaced = misplaced_sentences(examiner, telling)
-    miscounts = miscounted_sentences(examiner, telling)
     # The result of a line of one element may rightly be a constant, or wrongly for another cause.
     is_all_missed = telling.missed.size == examiner.extents(telling.shape)[0]
     if is_all_missed and not faults[-1].missed.size:
-        misplaced = misplaced_sentences(examiner, faults[-1])
-        miscounts = miscounted_sentences(examiner, faults[-1])
         telling = faults[-1]
-    found = misplaced + miscounts
+    misplaced = misplaced_sentences(examiner, telling)
+    found = misplaced + miscounted_sentences(examiner, telling)
     if telling is not smallest:
-        found = _elsewhere(telling.shape, found)
+        found = elsewhere(telling.shape, found)
     # A result that a kernel's arithmetic always spoils is constant too, but its line is not missed.
     assert wrong.result is not None
     is_spoilt = misplaced and not (telling.leaks or np.isfinite(wrong.result[wrong.telling_index]))
@@ -107,10 +104,6 @@ def _wrong_matrix(search: Search, wrong: Attempt, faults: list[LineFaults]) -> l
         return [start, *found]
     counts = smallest.counts.get(wrong.line, np.full(examiner.extents(wrong.size)[1], UNKNOWN))
     return [start, *causes(search, wrong, counts, found)]
-
-
-def _elsewhere(size: Size, sentences: list[str]) -> list[str]:
-    return [f"{at_size(size)}, {uncapitalised(first)}" for first in sentences[:1]] + sentences[1:]
 
 
 def _no_answer(evidence: Evidence) -> list[str]:

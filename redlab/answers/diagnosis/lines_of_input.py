@@ -59,6 +59,5 @@ def failure_of(wrong: Attempt) -> tuple[Trial, Array, int]:
         return trial, wrong.result, wrong.telling_index
     is_own = wrong.owners == wrong.line
     slack = np.broadcast_to(trial.slack, is_own.shape)[is_own]
-    part = trial.parts[trial.choice[wrong.line]]
-    part = replace(part, expected=trial.expected[is_own], slack=slack)
+    part = replace(wrong.failing_part, expected=trial.expected[is_own], slack=slack)
     return part, wrong.result[is_own], int(is_own[: wrong.telling_index].sum())

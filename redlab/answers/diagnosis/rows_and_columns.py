@@ -2,6 +2,8 @@
 
 import itertools
 
+import numpy as np
+
 from redlab.answers.diagnosis.counting import is_miscounted
 from redlab.answers.diagnosis.line_faults import LineFaults
 from redlab.answers.diagnosis.wording import capitalised, numbered
@@ -54,10 +56,8 @@ def miscounted_sentences(examiner: AlongAxis, faults: LineFaults) -> list[str]:
     """Say which elements of their own lines do not count once. Lines that are alike share a sentence."""
     alike: dict[bytes, list[int]] = {}
     for line, counts in sorted(faults.counts.items()):
-        if is_miscounted(counts).any():
-            alike.setdefault(
-                (counts * is_miscounted(counts) + ~is_miscounted(counts)).tobytes(), []
-            ).append(line)
+        if (is_off := is_miscounted(counts)).any():
+            alike.setdefault(np.where(is_off, counts, 1).tobytes(), []).append(line)
     groups = list(alike.values())
     operator = examiner.line_operator(examiner.extents(faults.shape)[0], 0)
     sentences = []

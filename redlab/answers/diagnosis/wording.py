@@ -54,8 +54,10 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def uncapitalised(text: str) -> str:
-    return text[:1].lower() + text[1:]
+def elsewhere(size: Size, sentences: list[str]) -> list[str]:
+    """The sentences, the first of which now says that they hold at another size."""
+    placed = [f"{at_size(size)}, {first[:1].lower()}{first[1:]}" for first in sentences[:1]]
+    return placed + sentences[1:]
 
 
 def finding_text(finding: Finding) -> str:

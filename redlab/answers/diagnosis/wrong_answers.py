@@ -9,12 +9,11 @@ from redlab.answers.diagnosis.counting import UNKNOWN, is_miscounted
 from redlab.answers.diagnosis.lines_of_input import InputLine, failure_of, line_of
 from redlab.answers.diagnosis.origins import find_origin
 from redlab.answers.diagnosis.wording import (
-    at_size,
     capitalised,
+    elsewhere,
     found_and_expected,
     numbered,
     setting_of,
-    uncapitalised,
 )
 from redlab.answers.operators.matrices import AlongAxis
 from redlab.answers.operators.operator import Examiner, Operator, Size
@@ -92,8 +91,7 @@ def causes(search: Search, wrong: Attempt, counts: Array, miscounts: list[str]) 
     origin = origin_text(subject, wrong)
 
     def placed(sentence: str) -> list[str]:
-        is_elsewhere = telling.size != wrong.size
-        return [f"{at_size(telling.size)}, {uncapitalised(sentence)}" if is_elsewhere else sentence]
+        return [sentence] if telling.size == wrong.size else elsewhere(telling.size, [sentence])
 
     # A scan's own faults drop elements, whereas the others' are imitated by a dropped element.
     may_be_known = line.operator.is_exact or not (counts == 0).any()

@@ -298,8 +298,7 @@ class Reference(Operator):
         if result.size > 1:
             return False
         found = float(result[0])
-        flat = self.expected(self.background(n))
-        twice = self.expected(self._spiked(max(n, 2), [at, (at + 1) % max(n, 2)]))
-        if twice is None or flat is None:
+        twice = self.expected(self._spiked(n, [at, (at + 1) % n]))
+        if twice is None:
             return False
         return bool(abs(found - twice[0]) < abs(float(twice[0]) - float(once[0])) / 20)

@@ -117,7 +117,7 @@ class Search:
     def wrong_at(self, size: Size, schedule: Schedule | None = None) -> Attempt | None:
         known = self.evidence.wrong
         assert known is not None
-        kind = _kind_of(failing_part(known))
+        kind = _kind_of(known.failing_part)
         trials = itertools.islice(self.trials(size), 32 if elements_of(size) < _MODEST_SIZE else 4)
         for index, trial in enumerate(trials):
             # Any mix of lines may be the one that shows a leak.
@@ -202,11 +202,6 @@ class Search:
             results.add(attempt.result.tobytes())
         evidence.repeats = len(results) == 1 and evidence.repeats is not False
         return True
-
-
-def failing_part(wrong: Attempt) -> Trial:
-    """The input that failed. Of a matrix, it is that of a line whose result is wrong."""
-    return wrong.trial.parts[wrong.trial.choice[wrong.line]] if wrong.trial.parts else wrong.trial
 
 
 def _kind_of(trial: Trial) -> str:

@@ -25,7 +25,7 @@ from redlab.studies.your_kernel.versions import SURVEY_SIZE, VersionParameters
 
 _NAMES = ("size", "threads", "warps", "block_x", "block_y", "block_z")
 _EXTENT_NAMES = ("rows", "columns", "cols")  # of a matrix
-_ONE_WARP = (32, 1, 1)
+ONE_WARP = (32, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -114,10 +114,10 @@ class Description:
         arguments = make_arguments(self.texts(shape, SURVEY_SIZE)[0], grid, shape)
         return {i: a for i, a in enumerate(arguments) if isinstance(a, np.ndarray) and a.size}
 
-    def _find_roles(self, shape: Dim3 = _ONE_WARP) -> Roles | None:
+    def _find_roles(self, shape: Dim3 = ONE_WARP) -> Roles | None:
         """The input is the first of the longest arrays, and the output the last of the others."""
-        typical_grid = self.stated_grid(_ONE_WARP, SURVEY_SIZE)
-        if not (typical := self._arrays(_ONE_WARP, typical_grid)):
+        typical_grid = self.stated_grid(ONE_WARP, SURVEY_SIZE)
+        if not (typical := self._arrays(ONE_WARP, typical_grid)):
             return None
         first = max(typical, key=lambda index: typical[index].size)
         output = next((index for index in reversed(typical) if index != first), None)
@@ -144,14 +144,14 @@ class Description:
 
     def start_of(self, output: int) -> Any:
         """The value that the output's first element has before the launch."""
-        return self._arrays(_ONE_WARP, self.stated_grid(_ONE_WARP, SURVEY_SIZE))[output].flat[0]
+        return self._arrays(ONE_WARP, self.stated_grid(ONE_WARP, SURVEY_SIZE))[output].flat[0]
 
     def has_one_result(self, output: int) -> bool:
-        return self._arrays(_ONE_WARP, self.stated_grid(_ONE_WARP, SURVEY_SIZE))[output].size == 1
+        return self._arrays(ONE_WARP, self.stated_grid(ONE_WARP, SURVEY_SIZE))[output].size == 1
 
     def has_one_result_a_block(self, output: int) -> bool:
-        grid = self.stated_grid(_ONE_WARP, SURVEY_SIZE)
-        return self._arrays(_ONE_WARP, grid)[output].size <= math.prod(grid)
+        grid = self.stated_grid(ONE_WARP, SURVEY_SIZE)
+        return self._arrays(ONE_WARP, grid)[output].size <= math.prod(grid)
 
 
 def _values(shape: Dim3, size: Size) -> dict[str, int]:

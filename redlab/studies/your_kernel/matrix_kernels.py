@@ -13,10 +13,9 @@ from redlab.errors import RedlabError
 from redlab.model.arrays import Array
 from redlab.model.launch import Dim3, parse_block
 from redlab.studies.your_kernel.input_reads import observe_lines
-from redlab.studies.your_kernel.launch_descriptions import Description
+from redlab.studies.your_kernel.launch_descriptions import ONE_WARP, Description
 from redlab.studies.your_kernel.versions import SurveyedVersion, VersionParameters, WantedInputs
 
-_ONE_WARP = (32, 1, 1)
 _SAMPLE = (131, 257)  # a shape at which the arguments are made, to see which is which
 _EXAMPLE = "f32[rows,columns] i32=rows i32=columns f32[rows]=0"
 
@@ -36,7 +35,7 @@ class MatrixKernelVersion(SurveyedVersion):
         self._source = source
         self._described = Description(source, names, options.get("gpu"))
         self._blocks_for = functools.cache(self._observe)
-        args, _ = self._described.launch((1, 1, 1), _ONE_WARP, _SAMPLE)
+        args, _ = self._described.launch((1, 1, 1), ONE_WARP, _SAMPLE)
         arrays = {index: each for index, each in enumerate(args) if isinstance(each, np.ndarray)}
         self._input = max(arrays, key=lambda index: arrays[index].size, default=0)
         x = arrays.pop(self._input, np.zeros(0))
