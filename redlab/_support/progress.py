@@ -4,10 +4,8 @@ import contextlib
 import sys
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
-
-from tqdm import tqdm
 
 from redlab._support.notebook import running_shell
 from redlab._support.terminal import printable
@@ -33,6 +31,8 @@ class _CellOutput:
 
 
 def progress_bar(total: int | None, label: str, **options: Any) -> Any:
+    from tqdm import tqdm  # only now, since most checks end before they would show one
+
     shell = running_shell()
     where: dict[str, Any] = {"disable": None}  # off unless stderr is a terminal
     if hasattr(shell, "kernel"):
@@ -41,10 +41,12 @@ def progress_bar(total: int | None, label: str, **options: Any) -> Any:
 
 
 @contextlib.contextmanager
-def showing_time(label: str, quiet_seconds: float = DELAY) -> Iterator[None]:
+def showing_time(label: str, quiet_seconds: float = DELAY) -> Iterator[Any]:
     """Say what is taking long, with a clock that runs. A log gets one line, after `quiet_seconds`."""
     has_ended = threading.Event()
-    bar = progress_bar(None, f"redlab: {label}", bar_format="{desc} [{elapsed}]", miniters=0)
+    bar = progress_bar(
+        None, f"redlab: {label}", bar_format="{desc}{postfix} [{elapsed}]", miniters=0
+    )
 
     def tick() -> None:
         if bar.disable and not has_ended.wait(quiet_seconds):
@@ -55,8 +57,17 @@ def showing_time(label: str, quiet_seconds: float = DELAY) -> Iterator[None]:
     clock = threading.Thread(target=tick, daemon=True)
     clock.start()
     try:
-        yield
+        yield bar
     finally:
         has_ended.set()
         clock.join()
         bar.close()
+
+
+@contextlib.contextmanager
+def showing_steps(label: str, steps: Sequence[str]) -> Iterator[Callable[[str], None]]:
+    """Like `showing_time`, for work in steps. Call what it yields as each of them begins."""
+    with showing_time(label) as bar:
+        yield lambda step: bar.set_postfix_str(
+            f"step {steps.index(step) + 1} of {len(steps)}: {step}", refresh=False
+        )

@@ -19,8 +19,7 @@ def engine_cache():
 
 def run_in_debug_build(*tests):
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *tests]
-    # With less optimisation, the debug build compiles in two thirds of the time.
-    environment = os.environ | {"REDLAB_DEBUG": "1", "REDLAB_FUZZ_ROUNDS": "60", "NUMBA_OPT": "1"}
+    environment = os.environ | {"REDLAB_DEBUG": "1", "REDLAB_FUZZ_ROUNDS": "60"}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-5000:] + done.stderr[-2000:]
 

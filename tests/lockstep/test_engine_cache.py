@@ -5,13 +5,13 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
 
 from redlab import RedlabError
 from redlab._support import disk_cache
+from redlab.lockstep.engine.dialect.jit import compiled
 from redlab.lockstep.execution import loader
 
 
@@ -20,17 +20,26 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("REDLAB_CACHE_DIR", str(tmp_path / "cache"))
 
 
-def add(a, b):
+@compiled
+def add(a: int, b: int) -> int:
     return a + b
 
 
 @pytest.fixture
-def compiles(capsys):
+def compilations(monkeypatch):
+    spy = mock.Mock(wraps=loader._compile)
+    monkeypatch.setattr(loader, "_compile", spy)
+    return spy
+
+
+@pytest.fixture
+def compiles(compilations):
     """Loads the function, and says whether that took a compilation."""
 
     def load():
-        assert loader.compile_cached(add)(2, 3) == 5
-        return "compiling" in capsys.readouterr().err
+        compilations.reset_mock()
+        assert loader.load_cached(add)(2, 3) == 5
+        return compilations.called
 
     return load
 
@@ -51,28 +60,16 @@ def test_the_engine_runs_without_a_cache(compiles, monkeypatch):
         loader.cache_folder()
 
 
-def test_workers_that_start_together_compile_once(capfd):
+def test_workers_that_start_together_compile_once(compilations):
     together = threading.Barrier(3)
 
     def load(_):
         together.wait()
-        return loader.compile_cached(add)(2, 3)
+        return loader.load_cached(add)(2, 3)
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(load, range(3))) == [5] * 3
-    assert capfd.readouterr().err.count("compiling") == 1
-
-
-def test_loading_reads_numbas_registries_only_under_its_lock(compiles, monkeypatch):
-    assert compiles()
-    context = cpu_target.target_context
-    refresh = context.refresh
-    held = []
-    monkeypatch.setattr(
-        context, "refresh", lambda: (held.append(global_compiler_lock.is_locked()), refresh())
-    )
-    assert not compiles()
-    assert held and all(held)
+    assert compilations.call_count == 1
 
 
 @pytest.fixture
@@ -94,7 +91,9 @@ def test_an_edit_to_any_source_compiles_the_engine_again(source, compiles, monke
 
 def test_nothing_is_cached_if_the_sources_changed_after_import(source, compiles):
     source.write_text("new")
-    assert compiles() and compiles() and not loader.is_cached()
+    with pytest.raises(RedlabError, match="changed since this process imported it"):
+        compiles()
+    assert not loader.is_cached()
 
 
 def test_the_key_covers_all_that_the_engine_imports():

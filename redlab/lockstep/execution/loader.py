@@ -1,19 +1,19 @@
-"""Compile the engine once, and load it from the cache afterwards.
+"""Compile the engine to an object file once, and load that from the cache afterwards."""
 
-Numba's own cache will not do: it misses edits to a callee, and runs whatever bytes it finds.
-"""
-
-import functools
-import pickle
+import hashlib
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite
+
 from redlab._support import disk_cache
+from redlab._support.garbage import collector_paused
+from redlab._support.once import once
 from redlab.errors import RedlabError
 from redlab.lockstep import engine
 from redlab.lockstep.engine.dialect import IS_DEBUG
+from redlab.lockstep.engine.dialect.native import NativeFunction, processor
 
 _ENGINE = Path(engine.__file__).parent
 
@@ -23,8 +23,10 @@ def compiled_files() -> list[Path]:
 
 
 def _sources_digest() -> str:
-    contents = [(str(file.relative_to(_ENGINE)), file.read_bytes()) for file in compiled_files()]
-    return disk_cache.key_of(IS_DEBUG, contents)
+    digest = hashlib.sha256()
+    for file in compiled_files():
+        digest.update(file.name.encode() + b"\0" + file.read_bytes() + b"\0")
+    return digest.hexdigest()
 
 
 _DIGEST_AT_IMPORT = _sources_digest()
@@ -43,48 +45,41 @@ def is_cached() -> bool:
     return disk_cache.read(_engine_key()) is not None
 
 
-@functools.cache
-def load_engine() -> Callable[[int, int], None]:
+@once
+def load_engine() -> NativeFunction:
     from redlab.lockstep.engine.entry import drive
 
-    return compile_cached(drive)
+    return load_cached(drive)
 
 
-def compile_cached(entry: Callable[[int, int], None]) -> Callable[[int, int], None]:
-    from numba.core import compiler, registry, serialize, types
-    from numba.core.compiler_lock import global_compiler_lock
-
-    from redlab.lockstep.engine.dialect.jit import OPTIONS
-
-    dispatcher = registry.CPUDispatcher(entry, targetoptions=dict(OPTIONS))
-
-    def compile_anew() -> Any:
-        print("redlab: compiling the engine, once (about a minute)", file=sys.stderr, flush=True)
-        dispatcher.compile((types.int64, types.int64))
-        return dispatcher.overloads[types.int64, types.int64]
-
-    if _sources_digest() != _DIGEST_AT_IMPORT:
-        # The sources changed under this process, so no key describes what it imported.
-        return compile_anew().entry_point
+def load_cached(entry: Any) -> NativeFunction:
     key = _engine_key()
-    if (stored := disk_cache.read(key)) is None:
+    if (code := disk_cache.read(key)) is None:
         with disk_cache.locked(key):  # processes that start together wait for one to compile
-            if (stored := disk_cache.read(key)) is None:
-                result = compile_anew()
-                disk_cache.write(key, serialize.dumps(result._reduce()))
-                return result.entry_point
-    context = dispatcher.targetctx
-    with global_compiler_lock:  # a sweep's threads get here together, and share Numba's registries
-        context.refresh()
-        return compiler.CompileResult._rebuild(context, *pickle.loads(stored)).entry_point
+            if (code := disk_cache.read(key)) is None:
+                code = _compile(entry)
+                disk_cache.write(key, code)
+    return NativeFunction(code, entry.signature)
+
+
+def _compile(entry: Any) -> bytes:
+    from redlab._support.progress import showing_steps
+    from redlab.lockstep.engine.dialect.compiler.objects import STEPS, object_code
+
+    _require_same_sources()
+    with showing_steps("compiling the engine, once", STEPS) as begin, collector_paused():
+        code = object_code(entry, begin)
+    _require_same_sources()
+    return code
+
+
+def _require_same_sources() -> None:
+    """The compiler reads the files again, and they must agree with the structs that were imported."""
+    if _sources_digest() != _DIGEST_AT_IMPORT:
+        raise RedlabError("redlab has been changed since this process imported it; start it again")
 
 
 def _engine_key() -> str:
-    """The key covers the compilers and the processor, since machines may share a home folder."""
-    import llvmlite
-    import numba
-    from numba.core.registry import cpu_target
-
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    compilers = (sys.version, numba.__version__, llvmlite.__version__, int(numba.config.OPT))
-    return disk_cache.key_of("engine", _DIGEST_AT_IMPORT, compilers, processor)
+    """The key covers the compiler and the processor, since machines may share a home folder."""
+    compilers = (sys.version, llvmlite.__version__, IS_DEBUG)
+    return disk_cache.key_of("engine", _DIGEST_AT_IMPORT, compilers, processor())

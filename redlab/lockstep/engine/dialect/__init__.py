@@ -1,8 +1,4 @@
-"""The small C-like dialect of Numba that the engine is written in. See docs/internals/dialect.md.
-
-The engine passes raw pointers to structs, never NumPy arrays: counting references to arrays
-would cost more than most of its functions do.
-"""
+"""The small C-like dialect of Python that the engine is written in. See docs/internals/dialect.md."""
 
 import os
 

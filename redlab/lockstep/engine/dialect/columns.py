@@ -4,15 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
-from redlab.lockstep.engine.dialect.pointers import INT64, Pointer
-from redlab.lockstep.engine.dialect.primitives import DOUBLE, call, generated
+from redlab.lockstep.engine.dialect.kinds import DOUBLE, FLOAT, INT32, INT64, Pointer
+from redlab.lockstep.engine.dialect.primitives import generated
 
 COLUMN_ITEMS = 8
 _LANES = 32
-_INT32 = ir.IntType(32)
-_FLOAT = ir.FloatType()
 _QUARTERS = _LANES // COLUMN_ITEMS
 _COLUMN = ir.VectorType(DOUBLE, COLUMN_ITEMS)
 # Of a float32
@@ -27,22 +24,20 @@ def _vector(kind: Any) -> Any:
 
 def _splat(builder: Any, value: Any, count: int = _LANES) -> Any:
     blank = ir.Constant(ir.VectorType(value.type, count), ir.Undefined)
-    first = builder.insert_element(blank, value, _INT32(0))
-    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_INT32, count), None))
+    first = builder.insert_element(blank, value, INT32(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(INT32, count), None))
 
 
 def _words(builder: Any, value: Any) -> Any:
     """32 copies of an integer's lower half."""
-    return _splat(
-        builder, _INT32(value) if isinstance(value, int) else builder.trunc(value, _INT32)
-    )
+    return _splat(builder, INT32(value) if isinstance(value, int) else builder.trunc(value, INT32))
 
 
 def _transposed(builder: Any, row: Any, width: int) -> Any:
     """Transpose a row, taken as a table with lines of `width`."""
     height = _LANES // width
     order = [index % height * width + index // height for index in range(_LANES)]
-    return builder.shuffle_vector(row, row, ir.Constant(_vector(_INT32), order))
+    return builder.shuffle_vector(row, row, ir.Constant(_vector(INT32), order))
 
 
 def _load(builder: Any, pointer: Any, kind: Any) -> Any:
@@ -59,7 +54,7 @@ def _one_row(*_: Any) -> Any:
 
 def _transposing(width: int) -> Any:
     @generated(None, Pointer, Pointer, touches=_one_row)
-    def transpose(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def transpose(builder: Any, kinds: Any, args: Any) -> None:
         _store(builder, _transposed(builder, _load(builder, args[1], INT64), width), args[0])
 
     return transpose
@@ -78,8 +73,8 @@ def _widening(convert: Callable[..., Any]) -> Any:
     """
 
     @generated(None, Pointer, Pointer, int, int, int, touches=_one_row)
-    def widen(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        words = builder.trunc(_load(builder, args[1], INT64), _vector(_INT32))
+    def widen(builder: Any, kinds: Any, args: Any) -> None:
+        words = builder.trunc(_load(builder, args[1], INT64), _vector(INT32))
         tops = builder.shl(_transposed(builder, words, _QUARTERS), _words(builder, args[2]))
         _store(builder, convert(builder, tops, *args[3:]), args[0])
 
@@ -87,7 +82,7 @@ def _widening(convert: Callable[..., Any]) -> Any:
 
 
 def _as_doubles(builder: Any, words: Any) -> Any:
-    return builder.fpext(builder.bitcast(words, _vector(_FLOAT)), _vector(DOUBLE))
+    return builder.fpext(builder.bitcast(words, _vector(FLOAT)), _vector(DOUBLE))
 
 
 @_widening
@@ -119,7 +114,7 @@ def widen_small_floats(builder: Any, tops: Any, constants: Any, flipped: Any) ->
     magnitude = builder.and_(builder.lshr(tops, down), mask)
     normal = builder.add(magnitude, rebias)
     # A subnormal is read with an implied bit, which is then taken away. Subnormal floats are slow.
-    floats = (builder.bitcast(builder.add(bits, one), _vector(_FLOAT)) for bits in (normal, rebias))
+    floats = (builder.bitcast(builder.add(bits, one), _vector(FLOAT)) for bits in (normal, rebias))
     subnormal = builder.bitcast(builder.fsub(*floats), normal.type)
     special = builder.or_(magnitude, _words(builder, _INFINITY))
     bits = builder.select(builder.icmp_unsigned("<", magnitude, one), subnormal, normal)
@@ -129,16 +124,16 @@ def widen_small_floats(builder: Any, tops: Any, constants: Any, flipped: Any) ->
 
 
 @generated(None, Pointer, Pointer, touches=_one_row)
-def narrow_to_singles(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def narrow_to_singles(builder: Any, kinds: Any, args: Any) -> None:
     """narrow_to_singles(row, columns) rounds to float32, with a GPU's one NaN."""
-    singles = builder.fptrunc(_load(builder, args[1], DOUBLE), _vector(_FLOAT))
+    singles = builder.fptrunc(_load(builder, args[1], DOUBLE), _vector(FLOAT))
     is_nan = builder.fcmp_unordered("uno", singles, singles)
-    bits = builder.select(is_nan, _words(builder, _NAN), builder.bitcast(singles, _vector(_INT32)))
+    bits = builder.select(is_nan, _words(builder, _NAN), builder.bitcast(singles, _vector(INT32)))
     _store(builder, builder.zext(_transposed(builder, bits, COLUMN_ITEMS), _vector(INT64)), args[0])
 
 
 @generated(None, Pointer, Pointer, Pointer, Pointer, Pointer, int)
-def multiply_columns(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def multiply_columns(builder: Any, kinds: Any, args: Any) -> None:
     """multiply_columns(items, results, starts, lefts, rights, depth) makes an 8 by 8 product.
 
     The four lists say where columns begin among the `items`. Result n is start n, plus for each k
@@ -154,16 +149,18 @@ def multiply_columns(context: Any, builder: Any, signature: Any, args: Any) -> N
         return builder.bitcast(first_item(places, index), _COLUMN.as_pointer())
 
     sums = [
-        cgutils.alloca_once_value(builder, builder.load(column(starts, INT64(n)), align=8))
+        builder.variable(builder.load(column(starts, INT64(n)), align=8))
         for n in range(COLUMN_ITEMS)
     ]
-    with cgutils.for_range(builder, args[5]) as loop:
-        left = builder.load(column(lefts, loop.index), align=8)
-        right = first_item(rights, loop.index)
+    with builder.repeating(args[5]) as index:
+        left = builder.load(column(lefts, index), align=8)
+        right = first_item(rights, index)
         for n, total in enumerate(sums):
             factor = builder.load(builder.gep(right, [INT64(n)]))
             factors = _splat(builder, factor, COLUMN_ITEMS)
-            fused = call(builder, "llvm.fma.v8f64", _COLUMN, left, factors, builder.load(total))
+            fused = builder.call_named(
+                "llvm.fma.v8f64", _COLUMN, left, factors, builder.load(total)
+            )
             builder.store(fused, total)
     for n, total in enumerate(sums):
         builder.store(builder.load(total), column(results, INT64(n)), 8)

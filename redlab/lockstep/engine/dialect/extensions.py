@@ -5,13 +5,13 @@ struct that is embedded in another module's. Both are resolved when the engine i
 cost no more than if they had been written in place.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
-from redlab.lockstep.engine.dialect.jit import signature_of
+from redlab.lockstep.engine.dialect.callables import Primitive, signature_of
+from redlab.lockstep.engine.dialect.kinds import Value
 from redlab.lockstep.engine.dialect.pointers import get_member
-from redlab.lockstep.engine.dialect.primitives import generated
 from redlab.lockstep.engine.dialect.structs import Struct, embed
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -24,17 +24,17 @@ _LISTENERS: list[str] = []  # the names of the modules that have handlers, in ca
 
 def event(declaration: F) -> F:
     """Turn a function with no body into one that calls each of its handlers."""
-    signature = signature_of(declaration)
 
-    @generated(None, *signature.args, keeps_bounds=True)
-    def announce(context: Any, builder: Any, _: Any, args: Any) -> None:
+    def call_handlers(builder: Any, given: Sequence[Value]) -> Value:
+        kinds = signature_of(declaration).kinds
+        args = [builder.converted(*pair) for pair in zip(given, kinds, strict=True)]
         for handler in handlers_of(announce):
-            code = handler.result()
-            if code.signature != signature:
+            if handler.signature.kinds != kinds:
                 raise TypeError(f"{handler.__name__} must take what {declaration.__name__} does")
-            context.add_linking_libs([code.library])
-            context.call_internal(builder, code.fndesc, code.signature, args)
+            builder.call_dialect(handler, args)
+        return Value(None, None)
 
+    announce = Primitive(call_handlers)
     _HANDLERS[announce] = []
     return cast(F, announce)
 
@@ -65,11 +65,7 @@ def handlers_of(announced: Any) -> list[Any]:
 def attach(owner: type[Owner], part: type[Part]) -> Callable[[Owner], Part]:
     """Give each `owner` a `part`, zeroed when the owner is made, and return the part's getter."""
     embed(owner, part)
-
-    @generated(part, owner, keeps_bounds=True)
-    def part_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return get_member(context, builder, signature.args[0], args[0], part.__name__)
-
+    part_of = Primitive(lambda builder, given: get_member(builder, given[0], part.__name__))
     return cast(Callable[[Owner], Part], part_of)
 
 

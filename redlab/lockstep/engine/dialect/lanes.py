@@ -1,18 +1,16 @@
 """Operations on a row of 32 lanes, as vector instructions. A mask has one bit a lane."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, imputils, types
-from numba.core.types.common import SimpleIteratorType
-from numba.extending import lower_builtin, models, register_model
 
-from redlab.lockstep.engine.dialect.pointers import INT64, Pointer, element_type, narrowed, widened
-from redlab.lockstep.engine.dialect.primitives import call, generated, primitive
+from redlab.lockstep.engine.dialect.kinds import INT32, INT64, Pointer
+from redlab.lockstep.engine.dialect.pointers import element_type, narrowed, widened
+from redlab.lockstep.engine.dialect.primitives import generated, primitive
 
-_INT32 = ir.IntType(32)
 _FLAGS = ir.VectorType(ir.IntType(1), 32)
-_WORDS = ir.VectorType(_INT32, 32)
+_WORDS = ir.VectorType(INT32, 32)
 _LEAST_WORD = -(1 << 31)
 
 
@@ -26,85 +24,85 @@ def _row(builder: Any, pointer: Pointer, value: Any) -> Any:
 
 def _splat(builder: Any, value: Any, row: Any) -> Any:
     blank = ir.Constant(row.type, ir.Undefined)
-    first = builder.insert_element(blank, narrowed(builder, value, row.type.element), _INT32(0))
+    first = builder.insert_element(blank, narrowed(builder, value, row.type.element), INT32(0))
     return builder.shuffle_vector(
-        first, blank, ir.Constant(ir.VectorType(_INT32, row.type.count), None)
+        first, blank, ir.Constant(ir.VectorType(INT32, row.type.count), None)
     )
 
 
 def _flags(builder: Any, mask: Any) -> Any:
-    return builder.bitcast(builder.trunc(mask, _INT32), _FLAGS)
+    return builder.bitcast(builder.trunc(mask, INT32), _FLAGS)
 
 
 def _write(builder: Any, row: Any, values: Any, mask: Any) -> None:
     is_full = builder.icmp_unsigned("==", mask, INT64(0xFFFFFFFF))
     with builder.if_else(is_full) as (full, partial):
         with full:
-            builder.store(values, row, 4)
+            builder.store_item(values, row, 4)
         with partial:
-            old = builder.load(row, align=4)
-            builder.store(builder.select(_flags(builder, mask), values, old), row, 4)
+            old = builder.load_item(row, align=4)
+            builder.store_item(builder.select(_flags(builder, mask), values, old), row, 4)
 
 
 @generated(None, Pointer, int, int, touches=_one_row)
-def fill(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def fill(builder: Any, kinds: Any, args: Any) -> None:
     """fill(row, value, mask) gives the value to each lane of the mask"""
-    row = _row(builder, signature.args[0], args[0])
-    _write(builder, row, _splat(builder, args[1], builder.load(row, align=4)), args[2])
+    row = _row(builder, kinds[0], args[0])
+    _write(builder, row, _splat(builder, args[1], builder.load_item(row, align=4)), args[2])
 
 
 @generated(None, Pointer, Pointer, int, touches=_one_row)
-def blend(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def blend(builder: Any, kinds: Any, args: Any) -> None:
     """blend(row, source_row, mask) copies the lanes of the mask from the source"""
-    source = builder.load(_row(builder, signature.args[1], args[1]), align=4)
-    _write(builder, _row(builder, signature.args[0], args[0]), source, args[2])
+    source = builder.load_item(_row(builder, kinds[1], args[1]), align=4)
+    _write(builder, _row(builder, kinds[0], args[0]), source, args[2])
 
 
 @generated(int, Pointer, int, touches=_one_row)
-def equal_to(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def equal_to(builder: Any, kinds: Any, args: Any) -> Any:
     """equal_to(row, value) -> the mask of the lanes that hold the value"""
-    row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
     flags = builder.icmp_unsigned("==", row, _splat(builder, args[1], row))
-    return builder.zext(builder.bitcast(flags, _INT32), INT64)
+    return builder.zext(builder.bitcast(flags, INT32), INT64)
 
 
 @generated(int, Pointer, int, touches=_one_row)
-def least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def least(builder: Any, kinds: Any, args: Any) -> Any:
     """least(row, mask) -> the smallest unsigned value, or all ones for an empty mask"""
-    row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
     kept = builder.select(_flags(builder, args[1]), row, _splat(builder, INT64(-1), row))
     kind = row.type.element
-    return widened(builder, call(builder, f"llvm.vector.reduce.umin.v32{kind}", kind, kept))
+    return widened(builder, builder.call_named(f"llvm.vector.reduce.umin.v32{kind}", kind, kept))
 
 
 @generated(int, Pointer, touches=_one_row)
-def signed_least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def signed_least(builder: Any, kinds: Any, args: Any) -> Any:
     """signed_least(row) -> the smallest value of any lane"""
-    row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
-    return call(builder, "llvm.vector.reduce.smin.v32i64", INT64, row)
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
+    return builder.call_named("llvm.vector.reduce.smin.v32i64", INT64, row)
 
 
 @generated(int, Pointer, touches=_one_row)
-def signed_greatest(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def signed_greatest(builder: Any, kinds: Any, args: Any) -> Any:
     """signed_greatest(row) -> the largest value of any lane"""
-    row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
-    return call(builder, "llvm.vector.reduce.smax.v32i64", INT64, row)
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
+    return builder.call_named("llvm.vector.reduce.smax.v32i64", INT64, row)
 
 
 @generated(int, Pointer, touches=_one_row)
-def union(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def union(builder: Any, kinds: Any, args: Any) -> Any:
     """union(row) -> the bits that any lane has"""
-    row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
-    return call(builder, "llvm.vector.reduce.or.v32i64", INT64, row)
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
+    return builder.call_named("llvm.vector.reduce.or.v32i64", INT64, row)
 
 
 @generated(None, Pointer, Pointer, int, int, touches=_one_row)
-def add_and_mask(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def add_and_mask(builder: Any, kinds: Any, args: Any) -> None:
     """add_and_mask(row, source_row, addend, bits) gives each lane (source + addend) & bits"""
-    source = builder.load(_row(builder, signature.args[1], args[1]), align=4)
+    source = builder.load_item(_row(builder, kinds[1], args[1]), align=4)
     sums = builder.add(source, _splat(builder, args[2], source))
     masked = builder.and_(sums, _splat(builder, args[3], source))
-    builder.store(masked, _row(builder, signature.args[0], args[0]), 4)
+    builder.store_item(masked, _row(builder, kinds[0], args[0]), 4)
 
 
 def _ramp(builder: Any, start: Any, step: Any, row: Any) -> Any:
@@ -115,20 +113,19 @@ def _ramp(builder: Any, start: Any, step: Any, row: Any) -> Any:
 
 
 @generated(None, Pointer, int, int, touches=_one_row)
-def fill_ramp(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def fill_ramp(builder: Any, kinds: Any, args: Any) -> None:
     """fill_ramp(row, start, step) gives each lane start + lane * step"""
-    row = _row(builder, signature.args[0], args[0])
-    builder.store(_ramp(builder, args[1], args[2], builder.load(row, align=4)), row, 4)
+    row = _row(builder, kinds[0], args[0])
+    builder.store_item(_ramp(builder, args[1], args[2], builder.load_item(row, align=4)), row, 4)
 
 
 @generated(int, Pointer, Pointer, touches=_one_row)
-def equal_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def equal_lanes(builder: Any, kinds: Any, args: Any) -> Any:
     """equal_lanes(row, other_row) -> the mask of the lanes in which the two rows agree"""
     rows = (
-        builder.load(_row(builder, *pair), align=4)
-        for pair in zip(signature.args, args, strict=True)
+        builder.load_item(_row(builder, *pair), align=4) for pair in zip(kinds, args, strict=True)
     )
-    return builder.zext(builder.bitcast(builder.icmp_unsigned("==", *rows), _INT32), INT64)
+    return builder.zext(builder.bitcast(builder.icmp_unsigned("==", *rows), INT32), INT64)
 
 
 def _moved_up(builder: Any, row: Any, lanes: int, filler: Any) -> Any:
@@ -137,19 +134,19 @@ def _moved_up(builder: Any, row: Any, lanes: int, filler: Any) -> Any:
 
 
 @generated(int, Pointer, int, touches=_one_row)
-def follows_by(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def follows_by(builder: Any, kinds: Any, args: Any) -> Any:
     """follows_by(row, step) -> the lanes, from 1 up, that hold `step` more than the lane before"""
-    row = builder.load(_row(builder, signature.args[0], args[0]), align=4)
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
     expected = builder.add(_moved_up(builder, row, 1, row), _splat(builder, args[1], row))
-    mask = builder.zext(builder.bitcast(builder.icmp_unsigned("==", row, expected), _INT32), INT64)
+    mask = builder.zext(builder.bitcast(builder.icmp_unsigned("==", row, expected), INT32), INT64)
     return builder.and_(mask, INT64(~1))
 
 
 @generated(None, Pointer, Pointer, int, touches=_one_row)
-def gaps_to_equal(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def gaps_to_equal(builder: Any, kinds: Any, args: Any) -> None:
     """gaps_to_equal(word_row, row, mask) gives each lane of the mask the distance back to the
     nearest one with its value, or 0. The values must lie within 2^30 of zero."""
-    row = builder.trunc(builder.load(_row(builder, signature.args[1], args[1]), align=4), _WORDS)
+    row = builder.trunc(builder.load_item(_row(builder, kinds[1], args[1]), align=4), _WORDS)
     strangers = ir.Constant(_WORDS, [_LEAST_WORD + 1 + lane for lane in range(32)])
     row = builder.select(_flags(builder, args[2]), row, strangers)
     gaps = ir.Constant(_WORDS, None)
@@ -157,7 +154,7 @@ def gaps_to_equal(context: Any, builder: Any, signature: Any, args: Any) -> None
         earlier = _moved_up(builder, row, gap, ir.Constant(_WORDS, [_LEAST_WORD] * 32))
         is_equal = builder.icmp_unsigned("==", row, earlier)
         gaps = builder.select(is_equal, ir.Constant(_WORDS, [gap] * 32), gaps)
-    builder.store(gaps, _row(builder, signature.args[0], args[0]), 4)
+    builder.store_item(gaps, _row(builder, kinds[0], args[0]), 4)
 
 
 def _eight_items(pointer: Pointer, args: Any) -> Any:
@@ -169,53 +166,30 @@ def _eight(builder: Any, pointer: Pointer, value: Any) -> Any:
 
 
 @generated(bool, Pointer, Pointer, touches=_eight_items)
-def copy_eight(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def copy_eight(builder: Any, kinds: Any, args: Any) -> Any:
     """copy_eight(target, source) -> whether that changed anything. Items are cut or zero-extended."""
-    target, source = (_eight(builder, *pair) for pair in zip(signature.args, args, strict=True))
-    old = builder.load(target, align=1)
-    new = builder.load(source, align=1)
+    target, source = (_eight(builder, *pair) for pair in zip(kinds, args, strict=True))
+    old = builder.load_item(target, align=1)
+    new = builder.load_item(source, align=1)
     if new.type != old.type:
         is_wider = new.type.element.width > old.type.element.width
         new = (builder.trunc if is_wider else builder.zext)(new, old.type)
-    builder.store(new, target, 1)
+    builder.store_item(new, target, 1)
     changed = builder.bitcast(builder.icmp_unsigned("!=", old, new), ir.IntType(8))
     return builder.icmp_unsigned("!=", changed, changed.type(0))
 
 
 @generated(None, Pointer, int, touches=_eight_items)
-def fill_eight(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def fill_eight(builder: Any, kinds: Any, args: Any) -> None:
     """fill_eight(target, value) gives the value to eight consecutive items"""
-    target = _eight(builder, signature.args[0], args[0])
-    builder.store(_splat(builder, args[1], builder.load(target, align=1)), target, 1)
+    target = _eight(builder, kinds[0], args[0])
+    builder.store_item(_splat(builder, args[1], builder.load_item(target, align=1)), target, 1)
 
 
 lowest_lane = primitive(int, int)(lambda b, mask: b.and_(b.cttz(mask, ir.IntType(1)(0)), INT64(31)))
 highest_lane = primitive(int, int)(lambda b, mask: b.sub(INT64(63), b.ctlz(mask, ir.IntType(1)(0))))
 
 
-class _LaneIterator(SimpleIteratorType):
-    pass
-
-
-_ITERATOR = _LaneIterator("lanes", types.int64)
-
-
-@register_model(_LaneIterator)
-class _LaneIteratorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, iterator: Any) -> None:
-        super().__init__(manager, iterator, INT64.as_pointer())
-
-
-@primitive(_ITERATOR, int)
-def each(builder: Any, mask: Any) -> Any:
+def each(mask: int) -> Iterator[int]:
     """`for lane in each(mask)` visits the set bits, lowest first."""
-    return cgutils.alloca_once_value(builder, mask)
-
-
-@lower_builtin("iternext", _LaneIterator)
-@imputils.iternext_impl(imputils.RefType.UNTRACKED)
-def _next_lane(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    mask = builder.load(args[0])
-    result.set_valid(builder.icmp_unsigned("!=", mask, INT64(0)))
-    result.yield_(builder.cttz(mask, ir.IntType(1)(0)))
-    builder.store(builder.and_(mask, builder.sub(mask, INT64(1))), args[0])
+    raise TypeError("each exists only in compiled code")

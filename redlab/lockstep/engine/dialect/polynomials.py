@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from redlab.lockstep.engine.dialect.primitives import DOUBLE, primitive
+from redlab.lockstep.engine.dialect.kinds import DOUBLE
+from redlab.lockstep.engine.dialect.primitives import primitive
 
 
 def polynomial(coefficients: Sequence[float]) -> Any:

@@ -1,76 +1,62 @@
-"""Machine operations that Numba does not offer: raw memory, bits and the C heap."""
+"""Machine operations that Python has no words for: raw memory, bits and the C heap."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.typing import templates
-from numba.extending import lower_builtin
 
-from redlab.lockstep.engine.dialect.pointers import (
+from redlab.lockstep.engine.dialect.callables import Primitive
+from redlab.lockstep.engine.dialect.kinds import (
+    BIT,
     BYTE_POINTER,
+    DOUBLE,
+    FLOAT,
+    INT32,
     INT64,
+    Float32,
     Pointer,
-    bare,
-    checked,
-    numba_type,
-    with_bounds,
+    Value,
+    kind_of,
 )
+from redlab.lockstep.engine.dialect.pointers import bare, checked, with_bounds
 from redlab.lockstep.engine.dialect.structs import U8, U16, U32, Ptr, Struct, size_of
 
-DOUBLE = ir.DoubleType()
-_FLOAT = ir.FloatType()
-_INT32 = ir.IntType(32)
-_FALSE = ir.IntType(1)(0)
+_FALSE = BIT(0)
+
 Extent = Callable[[Pointer, Sequence[Any]], Any]
 
 
 def generated(
     result: Any, *parameters: Any, touches: Extent | None = None, keeps_bounds: bool = False
 ) -> Callable[[Callable[..., Any]], Any]:
-    """Make a function for compiled code out of `emit(context, builder, signature, args)`.
+    """Make a function for compiled code out of `emit(builder, kinds, args)`.
 
-    Types are annotations or Numba types. `Pointer` stands for a pointer to anything, and as the
-    result for the first argument's type. `emit` takes and gives bare pointers, unless it
-    `keeps_bounds`. `touches` says how many bytes it uses behind each, for a debug build to check.
+    Types are annotations. `Pointer` stands for a pointer to anything, and as the result for the
+    first argument's type. `emit` takes and gives bare pointers, unless it `keeps_bounds`.
+    `touches` says how many bytes it uses behind each, for a debug build to check.
     """
 
-    def convert(hint: Any) -> Any:
-        return hint if isinstance(hint, types.Type) or hint is Pointer else numba_type(hint)
-
     def decorate(emit: Callable[..., Any]) -> Any:
-        def function(*args: Any) -> Any:
-            raise TypeError(f"{emit.__name__} exists only in compiled code")
+        def emit_call(builder: Any, given: Sequence[Value]) -> Value:
+            if len(given) != len(parameters):
+                raise TypeError(f"{emit.__name__} takes {len(parameters)} arguments")
+            wanted = [hint if hint in (Pointer, str) else kind_of(hint) for hint in parameters]
+            args = list(map(builder.converted, given, wanted))
+            kinds = [v.kind if w is Pointer else w for v, w in zip(given, wanted, strict=True)]
 
-        wanted = [convert(parameter) for parameter in parameters]
-
-        class Typing(templates.AbstractTemplate):
-            key = function
-
-            def generic(self, args: Any, keywords: Any) -> Any:
-                taken = [a if w is Pointer else w for a, w in zip(args, wanted, strict=True)]
-                return templates.signature(
-                    taken[0] if result is Pointer else convert(result), *taken
-                )
-
-        templates.infer_global(function, types.Function(Typing))
-
-        @lower_builtin(function, *wanted)
-        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             def unwrapped(kind: Any, value: Any) -> Any:
                 if keeps_bounds or not isinstance(kind, Pointer):
                     return value
                 if touches is None:
                     return bare(builder, value)
-                return checked(context, builder, value, touches(kind, args), f"a range of {kind}")
+                return checked(builder, value, touches(kind, args), f"a range of {kind}")
 
-            value = emit(context, builder, signature, list(map(unwrapped, signature.args, args)))
-            if isinstance(signature.return_type, Pointer) and not keeps_bounds:
-                return with_bounds(builder, value)
-            return context.get_dummy_value() if result is None else value
+            value = emit(builder, kinds, list(map(unwrapped, kinds, args)))
+            kind = kinds[0] if result is Pointer else kind_of(result)
+            needs_bounds = isinstance(kind, Pointer) and not keeps_bounds
+            return Value(kind, with_bounds(builder, value) if needs_bounds else value)
 
-        return function
+        return Primitive(emit_call)
 
     return decorate
 
@@ -80,13 +66,8 @@ def primitive(
 ) -> Callable[[Callable[..., Any]], Any]:
     """Make a function for compiled code out of the simpler `emit(builder, *args)`."""
     return lambda emit: generated(result, *parameters, touches=touches)(
-        lambda _, b, __, args: emit(b, *args)
+        lambda builder, _, args: emit(builder, *args)
     )
-
-
-def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 def pointer_to(hint: Any) -> Any:
@@ -104,13 +85,15 @@ def _last_argument(_: Pointer, args: Sequence[Any]) -> Any:
 
 
 @generated(Pointer, Pointer, int, keeps_bounds=True)
-def bounded(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def bounded(builder: Any, kinds: Any, args: Any) -> Any:
     """bounded(pointer, count) -> the same pointer. A debug build allows only that many items."""
-    size = builder.mul(args[1], INT64(signature.args[0].item_size))
-    return with_bounds(builder, checked(context, builder, args[0], size, "a slice"), size)
+    size = builder.mul(args[1], INT64(kinds[0].item_size))
+    return with_bounds(builder, checked(builder, args[0], size, "a slice"), size)
 
 
-is_null = primitive(bool, Pointer)(lambda b, pointer: cgutils.is_null(b, pointer))
+is_null = primitive(bool, Pointer)(
+    lambda b, pointer: b.icmp_unsigned("==", pointer, BYTE_POINTER(None))
+)
 address = primitive(int, Pointer)(lambda b, pointer: b.ptrtoint(pointer, INT64))
 as_bytes = pointer_to(Ptr[U8])
 as_halves = pointer_to(Ptr[U16])
@@ -118,24 +101,28 @@ as_words = pointer_to(Ptr[U32])
 as_integers = pointer_to(Ptr[int])
 
 calloc = primitive(int, int)(
-    lambda b, size: b.ptrtoint(call(b, "calloc", BYTE_POINTER, INT64(1), size), INT64)
+    lambda b, size: b.ptrtoint(b.call_named("calloc", BYTE_POINTER, INT64(1), size), INT64)
 )
 free = primitive(None, int)(
-    lambda b, block: call(b, "free", ir.VoidType(), b.inttoptr(block, BYTE_POINTER))
+    lambda b, block: b.call_named("free", ir.VoidType(), b.inttoptr(block, BYTE_POINTER))
 )
 # read_wall_clock(pointer) writes a C `timeval`: the seconds, and then the microseconds.
 read_wall_clock = primitive(None, Pointer)(
-    lambda b, time: call(b, "gettimeofday", _INT32, time, BYTE_POINTER(None))
+    lambda b, time: b.call_named("gettimeofday", INT32, time, BYTE_POINTER(None))
 )
 _UNARY = ir.FunctionType(INT64, [INT64]).as_pointer()
 call_function = primitive(int, int, int)(  # a C function of one integer, by its address
     lambda b, function, argument: b.call(b.inttoptr(function, _UNARY), [argument])
 )
 set_bytes = primitive(None, Pointer, int, int, touches=_last_argument)(
-    lambda b, target, value, size: cgutils.memset(b, target, size, b.trunc(value, ir.IntType(8)))
+    lambda b, target, value, size: b.call_named(
+        "llvm.memset.p0.i64", ir.VoidType(), target, b.trunc(value, ir.IntType(8)), size, _FALSE
+    )
 )
 copy_bytes = primitive(None, Pointer, Pointer, int, touches=_last_argument)(
-    lambda b, target, source, size: cgutils.raw_memmove(b, target, source, size, 1)
+    lambda b, target, source, size: b.call_named(
+        "llvm.memmove.p0.p0.i64", ir.VoidType(), target, source, size, _FALSE
+    )
 )
 
 # Python's shifts and comparisons are signed, and its division rounds down.
@@ -143,7 +130,7 @@ shift_right = primitive(int, int, int)(lambda b, value, count: b.lshr(value, cou
 below = primitive(bool, int, int)(lambda b, x, y: b.icmp_unsigned("<", x, y))
 unsigned_quotient = primitive(int, int, int)(lambda b, x, y: b.udiv(x, y))
 signed_quotient = primitive(int, int, int)(lambda b, x, y: b.sdiv(x, y))
-has_bit = primitive(bool, int, int)(lambda b, mask, bit: b.trunc(b.lshr(mask, bit), ir.IntType(1)))
+has_bit = primitive(bool, int, int)(lambda b, mask, bit: b.trunc(b.lshr(mask, bit), BIT))
 lowest_bits = primitive(int, int)(lambda b, count: b.not_(b.shl(INT64(-1), count)))  # below 64
 is_aligned = primitive(bool, int, int)(
     lambda b, x, unit: b.icmp_unsigned("==", b.and_(x, b.sub(unit, INT64(1))), INT64(0))
@@ -164,21 +151,21 @@ def unsigned_high_product(builder: Any, x: Any, y: Any) -> Any:
     return builder.trunc(builder.lshr(product, wide(64)), INT64)
 
 
-as_f32 = primitive(types.float32, int)(lambda b, bits: b.bitcast(b.trunc(bits, _INT32), _FLOAT))
+as_f32 = primitive(Float32, int)(lambda b, bits: b.bitcast(b.trunc(bits, INT32), FLOAT))
 as_f64 = primitive(float, int)(lambda b, bits: b.bitcast(bits, DOUBLE))
-f32_bits = primitive(int, types.float32)(lambda b, x: b.zext(b.bitcast(x, _INT32), INT64))
+f32_bits = primitive(int, Float32)(lambda b, x: b.zext(b.bitcast(x, INT32), INT64))
 f64_bits = primitive(int, float)(lambda b, x: b.bitcast(x, INT64))
-fma_f32 = primitive(types.float32, *[types.float32] * 3)(lambda b, *args: b.fma(*args))
+fma_f32 = primitive(Float32, *[Float32] * 3)(lambda b, *args: b.fma(*args))
 fma_f64 = primitive(float, float, float, float)(lambda b, *args: b.fma(*args))
-square_root = primitive(float, float)(lambda b, x: call(b, "llvm.sqrt.f64", DOUBLE, x))
-round_down = primitive(float, float)(lambda b, x: call(b, "llvm.floor.f64", DOUBLE, x))
-round_up = primitive(float, float)(lambda b, x: call(b, "llvm.ceil.f64", DOUBLE, x))
-round_to_zero = primitive(float, float)(lambda b, x: call(b, "llvm.trunc.f64", DOUBLE, x))
-round_to_even = primitive(float, float)(lambda b, x: call(b, "llvm.rint.f64", DOUBLE, x))
+square_root = primitive(float, float)(lambda b, x: b.call_named("llvm.sqrt.f64", DOUBLE, x))
+round_down = primitive(float, float)(lambda b, x: b.call_named("llvm.floor.f64", DOUBLE, x))
+round_up = primitive(float, float)(lambda b, x: b.call_named("llvm.ceil.f64", DOUBLE, x))
+round_to_zero = primitive(float, float)(lambda b, x: b.call_named("llvm.trunc.f64", DOUBLE, x))
+round_to_even = primitive(float, float)(lambda b, x: b.call_named("llvm.rint.f64", DOUBLE, x))
 
 # The argument is C's FLT_ROUNDS: 0 to zero, 1 to nearest, 2 up, 3 down.
 set_rounding = primitive(None, int)(
-    lambda b, mode: call(b, "llvm.set.rounding", ir.VoidType(), b.trunc(mode, _INT32))
+    lambda b, mode: b.call_named("llvm.set.rounding", ir.VoidType(), b.trunc(mode, INT32))
 )
 
 

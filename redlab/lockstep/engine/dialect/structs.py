@@ -2,7 +2,7 @@
 
 A field or parameter annotated with a Struct class is a pointer to one. `Ptr[T]` points to
 an array, and `Annotated[..., Inline(n)]` embeds n items in the struct itself. Integer fields
-of every width read as int64, which keeps Numba from promoting mixed signs to float.
+of every width read as int64.
 """
 
 import ctypes

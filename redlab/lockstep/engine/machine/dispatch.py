@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
 from redlab.lockstep.engine.codes import ARITHMETIC_SOURCES, WARP_LANES
-from redlab.lockstep.engine.dialect.pointers import INT64
+from redlab.lockstep.engine.dialect.building import CodeBuilder, CodeUnit
+from redlab.lockstep.engine.dialect.kinds import BIT, INT64, Value
 from redlab.lockstep.engine.dialect.primitives import generated
 from redlab.lockstep.engine.dialect.structs import Ptr, Struct, ctype, size_of
 from redlab.lockstep.engine.instructions import MEANINGS, Meaning
@@ -18,8 +18,7 @@ _Row = Ptr[int]
 
 
 class _Emitter:
-    def __init__(self, context: Any, builder: Any, instruction: Any) -> None:
-        self._context = context
+    def __init__(self, builder: Any, instruction: Any) -> None:
         self._builder = builder
 
         def field(start: Any, struct: type[Struct], name: str, skip: int = 0) -> Any:
@@ -57,11 +56,9 @@ class _Emitter:
         has_signs = any(kind.startswith("s") for kinds in meaning.types for kind in kinds)
         named = {name: self._extend(i, operands[i], has_signs) for i, name in enumerate("abcd")}
         args = [(named | self._settings)[name] for name in meaning.parameters]
-        code = meaning.function.result()
-        self._context.add_linking_libs([code.library])
-        _, value = self._context.call_internal_no_propagate(
-            self._builder, code.fndesc, code.signature, args
-        )
+        result = meaning.function.signature.result
+        returned = Value(result, self._builder.call_dialect(meaning.function, args))
+        value = self._builder.converted(returned, int)
         return self._extend(_RESULT, value, has_signs)
 
     def _extend(self, operand: int, value: Any, has_signs: bool) -> Any:
@@ -72,47 +69,48 @@ class _Emitter:
 
 
 @generated(int, Instruction, int, int, int, int)
-def switch_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def switch_lane(builder: Any, kinds: Any, args: Any) -> Any:
     """switch_lane(instruction, a, b, c, d) -> result"""
-    emitter = _Emitter(context, builder, args[0])
-    result = cgutils.alloca_once_value(builder, INT64(0))
+    emitter = _Emitter(builder, args[0])
+    result = builder.variable(INT64(0))
     for meaning in emitter.cases(MEANINGS):
         builder.store(emitter.apply(meaning, args[1:]), result)
     return builder.load(result)
 
 
 @generated(bool, Instruction, _Row, _Row, _Row, _Row, _Row)
-def switch_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def switch_row(builder: Any, kinds: Any, args: Any) -> Any:
     """switch_row(instruction, results, a, b, c, d) -> whether the meaning is cheap, and so ran"""
-    was_cheap = cgutils.alloca_once_value(builder, ir.IntType(1)(0))
+    was_cheap = builder.variable(BIT(0))
     cheap = [meaning for meaning in MEANINGS if meaning.is_cheap]
-    for meaning in _Emitter(context, builder, args[0]).cases(cheap):
-        builder.call(_row_function(context, builder.module, meaning, args), args)
-        builder.store(ir.IntType(1)(1), was_cheap)
+    for meaning in _Emitter(builder, args[0]).cases(cheap):
+        builder.call(_row_function(builder.unit, meaning, args), args)
+        builder.store(BIT(1), was_cheap)
     return builder.load(was_cheap)
 
 
-def _row_function(context: Any, module: Any, meaning: Meaning, args: Any) -> Any:
+def _row_function(unit: CodeUnit, meaning: Meaning, args: Any) -> Any:
+    module = unit.module
     kind = ir.FunctionType(ir.VoidType(), [arg.type for arg in args])
     function = ir.Function(module, kind, f"row_{meaning.number}_{meaning.function.__name__}")
     function.linkage = "internal"
-    builder = ir.IRBuilder(function.append_basic_block())
-    emitter = _Emitter(context, builder, function.args[0])
+    builder = CodeBuilder(unit, function)
+    emitter = _Emitter(builder, function.args[0])
     results, *rows = (builder.bitcast(row, INT64.as_pointer()) for row in function.args[1:])
     # The result may be an operand's row too, but each lane touches only its own item. Saying so
     # lets the loop vectorise with no test for overlap.
     group = _distinct_node(module)
-    with cgutils.for_range(builder, INT64(WARP_LANES)) as loop:
-        operands = [builder.load(builder.gep(row, [loop.index])) for row in rows]
+    with builder.repeating(INT64(WARP_LANES)) as lane:
+        operands = [builder.load_item(builder.gep(row, [lane]), 8) for row in rows]
         value = emitter.apply(meaning, operands)
-        for access in (*operands, builder.store(value, builder.gep(results, [loop.index]))):
+        for access in (*operands, builder.store_item(value, builder.gep(results, [lane]), 8)):
             access.set_metadata("llvm.access.group", group)
         latch = builder.block
     hints = _distinct_node(module)
     hints.operands = (
         hints,
         module.add_metadata(["llvm.loop.parallel_accesses", group]),
-        module.add_metadata(["llvm.loop.vectorize.enable", ir.IntType(1)(1)]),
+        module.add_metadata(["llvm.loop.vectorize.enable", BIT(1)]),
         module.add_metadata(["llvm.loop.unroll.disable"]),
     )
     latch.terminator.set_metadata("llvm.loop", hints)

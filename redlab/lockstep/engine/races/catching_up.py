@@ -8,7 +8,8 @@ engine in which the detector handles an event that is not accounted for here.
 
 import inspect
 
-from redlab.lockstep.engine.dialect.extensions import event, handlers_of, handles
+from redlab.lockstep.engine.dialect.callables import Primitive
+from redlab.lockstep.engine.dialect.extensions import handlers_of, handles
 from redlab.lockstep.engine.dialect.jit import inlined
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.state import Access, Warp, Worker
@@ -77,8 +78,8 @@ def before_arrival(worker: Worker, warp: Warp, number: int) -> None:
 
 def require_heard_first() -> None:
     """Raise TypeError if a handler of the detector could run before the backlog is recorded."""
-    for name, announced in inspect.getmembers(events, inspect.isfunction):
-        if announced is event or announced in _NEED_NO_CATCHING_UP:
+    for name, announced in inspect.getmembers(events, lambda one: isinstance(one, Primitive)):
+        if announced in _NEED_NO_CATCHING_UP:
             continue
         modules = [handler.__module__ for handler in handlers_of(announced)]
         own = [module for module in modules if module.startswith(f"{__package__}.")]

@@ -114,7 +114,8 @@ def _fill(worker: Worker, copy: AsyncCopy) -> None:
     for first in range(0, box.rows * row_units, WARP_LANES):
         count = min(box.rows * row_units - first, WARP_LANES)
         for lane in range(count):
-            row, unit = divmod(first + lane, row_units)
+            row = (first + lane) // row_units
+            unit = (first + lane) % row_units
             skips[lane] = skip_in_shared(copy, copy.target, row, BULK_UNIT * unit)
         access = _access_pieces(worker, copy.target, skips, count, BULK_UNIT)
         for element in range(access.form.count):

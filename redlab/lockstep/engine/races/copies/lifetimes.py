@@ -135,12 +135,8 @@ def _knows_of(races: Detector, warp: Warp, lane: int, owner: Block) -> bool:
     if not is_null(own.threads):
         clock = join(clocks, clock, own.threads[lane].clock)
     key = thread_key(block_order(owner).first_warp, WHOLE_BLOCK)
-    parts = (
-        past_of(clocks, clock),
-        any_shared_past_of(clocks, clock),
-        own_shared_past_of(clocks, clock),
-    )
-    for part in parts:
+    past = past_of(clocks, clock)
+    for part in (past, any_shared_past_of(clocks, clock), own_shared_past_of(clocks, clock)):
         if time_below(clocks, part, clocks.depth - ROOT_LEVELS, key):
             return True
     return False
