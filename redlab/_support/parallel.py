@@ -1,9 +1,11 @@
 """Run jobs on all cores or on an executor: in order, with progress, and stopping on Ctrl-C."""
 
 import collections
+import contextlib
+import contextvars
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -17,6 +19,8 @@ SHARERS_VARIABLE = "REDLAB_SHARERS"  # how many processes that a parent started 
 _JOBS_AHEAD_ON_AN_EXECUTOR = 64
 
 _is_worker = False
+_is_job = contextvars.ContextVar("is_job", default=False)
+_borrowed: list[int] = []  # by each of this process's threads that is doing so
 
 
 def core_count() -> int:
@@ -35,6 +39,30 @@ def become_worker() -> None:
     """Keep this process to one core's work from now on, since each other core has a worker too."""
     global _is_worker
     _is_worker = True
+
+
+def is_one_of_many() -> bool:
+    """Whether the caller is one of several jobs that fill the cores between them."""
+    return _is_worker or _is_job.get()
+
+
+@contextlib.contextmanager
+def borrowed_cores() -> Iterator[int]:
+    """How many threads the caller may keep busy meanwhile, its own among them."""
+    cores = 1 if is_one_of_many() else max(core_share() - sum(_borrowed), 1)
+    _borrowed.append(cores)
+    try:
+        yield cores
+    finally:
+        _borrowed.remove(cores)
+
+
+def _as_job(function: Callable[..., Any], *args: Any) -> Any:
+    before = _is_job.set(True)
+    try:
+        return function(*args)
+    finally:
+        _is_job.reset(before)
 
 
 def run_in_order(
@@ -72,7 +100,9 @@ def run_in_order(
 
     try:
         for tag, job in jobs:
-            submitted = job if isinstance(job, Exception) else pool.submit(function, job, stop)
+            submitted = (
+                job if isinstance(job, Exception) else pool.submit(_as_job, function, job, stop)
+            )
             pending.append((tag, submitted))
             if len(pending) >= window:
                 yield oldest()

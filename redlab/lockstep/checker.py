@@ -24,6 +24,7 @@ from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
 from redlab.lockstep.engine.races.detector import Detector
 from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.execution.elements import element_types_of
+from redlab.lockstep.execution.exact_lines import ExactLines
 from redlab.lockstep.execution.journal import Journal
 from redlab.lockstep.execution.launch_run import Run, execute
 from redlab.lockstep.execution.probe_results import depends_on_order
@@ -78,6 +79,7 @@ class Checker:
         self._element_types: Mapping[str, np.dtype] = {}
         self._learning = threading.Lock()
         self._module = module
+        self._exact: ExactLines | None = None  # of the latest launch, for its other schedules
         self._wider: Checker | None = None  # for a kernel that calls through others' pointers
 
     def launch(
@@ -122,6 +124,7 @@ class Checker:
             Following: follower.settings(self.listing) if follower else {},
             Detector: {"excuses_remote_arrivals": not options.strict},
         }
+        exact = self._exact if schedule.is_extra else None
         while True:
             rules = None if options.strict else self._butterflies.rules
             element_types = self._element_types
@@ -139,7 +142,9 @@ class Checker:
                 element_types=element_types,
                 settings=settings,
                 stop=stop,
+                exact=exact,
             )
+            exact = self._exact = run.exact
             if wider := self._widened_for(run):
                 run.journal.undo()
                 return again(wider)

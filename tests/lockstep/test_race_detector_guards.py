@@ -6,10 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from redlab.lockstep.engine.dialect.extensions import handlers_of
 from redlab.lockstep.engine.dialect.structs import ctype
-from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.races import catching_up, handlers
 from redlab.lockstep.engine.races.detector import (
     BlockOrder,
     History,
@@ -23,17 +20,6 @@ from tests.lockstep.comparison import compare
 from tests.lockstep.oracle import Op
 from tests.lockstep.synchronized_programs import BLOCK_WARPS, FLAGS
 from tests.support import found, run
-
-
-@pytest.mark.parametrize("name", ["issued", "fenced"], ids=["unheard", "heard too late"])
-def test_a_handler_that_could_overtake_the_backlog_is_refused(name, monkeypatch):
-    def with_new_handler(event):
-        new = [handlers.order_fence] if event is getattr(events, name) else []
-        return new + handlers_of(event)
-
-    monkeypatch.setattr(catching_up, "handlers_of", with_new_handler)
-    with pytest.raises(TypeError, match=f"races.handlers handles {name}, which catching_up.py"):
-        catching_up.require_heard_first()
 
 
 def test_a_postponed_load_is_recorded_with_the_time_at_which_it_was_made():

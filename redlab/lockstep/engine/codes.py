@@ -54,7 +54,7 @@ MAX_CLUSTER_BLOCKS = 16
 TOKEN_PENDING_SHIFT = 32  # an mbarrier's token holds the parity of its phase, and the pending count
 
 # What the engine may ask the host (see execution/host_calls.py), and the answers to a free
-ASK_REGION, ASK_MALLOC, ASK_FREE, ASK_TO_GO_ON = range(4)
+ASK_REGION, ASK_MALLOC, ASK_FREE, ASK_TO_GO_ON, ASK_TO_REPORT = range(5)
 FREED, ALREADY_FREED, NOT_FROM_MALLOC = range(3)
 
 # The flags of a memory access
@@ -137,6 +137,7 @@ USED_AS_GUARD, USED_AS_ADDRESS, USED_IN_ATOMIC, USED_IN_STORE, USED_AS_CONTROL, 
 # Why the engine stopped
 RUNNING, FINISHED, HALTED, OUT_OF_MEMORY, OUT_OF_TIMESTAMPS = range(5)
 UNFORESEEN_WRITE = 5  # to an array whose reads went unrecorded; see execution/read_only.py
+PAUSED = 6  # between two blocks, so that helpers can take over; see machine/helping.py
 
 # The tags in printf's log
 PRINTED_FORMAT, PRINTED_STRING, PRINTED_NUMBER = range(3)

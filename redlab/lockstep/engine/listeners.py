@@ -21,7 +21,7 @@ from redlab.lockstep.engine.probes import (
     touched_bytes,
     tracing,
 )
-from redlab.lockstep.engine.races import catching_up, collection, handlers
+from redlab.lockstep.engine.races import collection, handlers
 from redlab.lockstep.engine.races.copies import (
     completions,
     copy_accesses,
@@ -30,6 +30,7 @@ from redlab.lockstep.engine.races.copies import (
     tile_reads,
 )
 from redlab.lockstep.engine.races.order import phases
+from redlab.lockstep.engine.races.screen import backlog, exact_lines, moments, routing
 
 # The code relies on two facts about this order:
 # - `lifetimes` follows `handlers`. It reads a warp's clocks as an access has left them, and
@@ -48,7 +49,10 @@ LISTENERS = (
     nonfinite_tags,
     originals,
     profile,
-    catching_up,  # before the rest of the race detector
+    backlog,
+    exact_lines,
+    moments,
+    routing,
     collection,
     completions,
     copy_accesses,
@@ -66,4 +70,3 @@ LISTENERS = (
 )
 
 call_handlers_of(*LISTENERS)
-catching_up.require_heard_first()

@@ -4,20 +4,17 @@ A launch starts out knowing only its arguments. It asks about other memory when 
 there, so its cost does not depend on what else the device holds.
 """
 
-import ctypes
-import threading
-from collections.abc import Generator
-from concurrent.futures import CancelledError
+from collections.abc import Callable
 from typing import Any
 
 from redlab.ir.layout import round_up
 from redlab.lockstep.engine import codes
+from redlab.lockstep.execution.callbacks import Callback
 from redlab.lockstep.execution.memory_map import MemoryMap
 from redlab.model.footprints import Attachment
 from redlab.model.global_memory import Allocation, View
 from redlab.model.gpus import Gpu
 
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64)
 _MALLOC_UNIT = 16  # bytes
 
 
@@ -28,27 +25,28 @@ class HostCalls:
         memory_map: MemoryMap,
         attachment: Attachment,
         gpu: Gpu,
-        stop: threading.Event | None,
+        look: Callable[[], None],
     ) -> None:
-        """Start answering for the engine's `device`, which may ask as long as this object lives."""
+        """Start answering for the engine's `device`, which may ask as long as this object lives.
+
+        `look` is called now and then, and stops the launch by raising.
+        """
         self._device = device
         self._map = memory_map
         self._attachment = attachment
         self._memory = attachment.memory
-        self._stop = stop
+        self._look = look
         self._room = (self._memory.heap_limit or gpu.heap_bytes) - self._memory.heap_bytes
         # The changes wait for `commit`, since a run that is undone must leave none.
         self._made: dict[int, Allocation] = {}
         self._freed: dict[int, Allocation] = {}
-        self._failure: BaseException | None = None
-        self._server = self._serve()
-        next(self._server)
-        self._callback = _Callback(self._server.send)
-        device.host = ctypes.cast(self._callback, ctypes.c_void_p).value
-
-    def raise_failure(self) -> None:
-        if self._failure:
-            raise self._failure
+        answers = {
+            codes.ASK_REGION: self._locate,
+            codes.ASK_MALLOC: self._malloc,
+            codes.ASK_FREE: self._free,
+            codes.ASK_TO_GO_ON: self._may_go_on,
+        }
+        self.callback = Callback(device, answers)
 
     def commit(self) -> None:
         for allocation in self._made.values():
@@ -56,37 +54,8 @@ class HostCalls:
         for allocation in self._freed.values():
             self._memory.free(allocation)
 
-    def close(self) -> None:
-        """Break the cycle through the callback, which would keep the launch's arrays alive."""
-        self._server.close()
-
-    def _serve(self) -> Generator[int, int, None]:
-        """Answer each question that is sent, and keep the first exception for `raise_failure`.
-
-        ctypes drops a callback's exception. A generator resumes within its `try`, so it catches
-        even the KeyboardInterrupt that has been waiting for Python to run again.
-        """
-        handlers = {
-            codes.ASK_REGION: self._locate,
-            codes.ASK_MALLOC: self._malloc,
-            codes.ASK_FREE: self._free,
-            codes.ASK_TO_GO_ON: self._may_go_on,
-        }
-        try:
-            answer = 0
-            while True:
-                argument = yield answer
-                answer = handlers[self._device.question](argument)
-        except GeneratorExit:
-            raise
-        except BaseException as error:
-            self._failure = error
-        while True:
-            yield 0
-
     def _may_go_on(self, _: int) -> int:
-        if self._stop is not None and self._stop.is_set():
-            raise CancelledError
+        self._look()
         return 1
 
     def _locate(self, address: int) -> int:

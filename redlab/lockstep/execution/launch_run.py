@@ -1,29 +1,34 @@
 """Set the machine up for one launch, run it, and collect what it recorded."""
 
 import ctypes
-import functools
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
+from redlab._support.parallel import borrowed_cores
 from redlab.errors import RedlabError
 from redlab.ir.layout import round_up
 from redlab.ir.operands import LaunchValue, as_int64
 from redlab.lockstep.engine import codes, entry
 from redlab.lockstep.engine.dialect.extensions import attached
-from redlab.lockstep.engine.dialect.structs import Struct, ctype, new, size_of
+from redlab.lockstep.engine.dialect.structs import Struct, new
 from redlab.lockstep.engine.machine.collectors import COLLECTORS
 from redlab.lockstep.engine.machine.state import Fault, Launch, Worker
 from redlab.lockstep.engine.probes.originals import Originals
+from redlab.lockstep.engine.races.detector import Detector
+from redlab.lockstep.engine.races.screen.exact_lines import Suspicions
+from redlab.lockstep.execution import helpers
+from redlab.lockstep.execution.exact_lines import ExactLines, has_suspects, lines_needed
 from redlab.lockstep.execution.host_calls import HostCalls
 from redlab.lockstep.execution.journal import Journal
-from redlab.lockstep.execution.loader import load_engine
+from redlab.lockstep.execution.machines import NEVER, Machine
 from redlab.lockstep.execution.memory_map import MemoryMap
 from redlab.lockstep.execution.probe_results import depends_on_order
 from redlab.lockstep.execution.read_only import mark_read_only_arrays
+from redlab.lockstep.execution.supervisor import Supervisor
 from redlab.lockstep.lower import LoweredKernel
 from redlab.lockstep.lower.descriptor_addresses import ADDRESS_MASK, address_mask
 from redlab.lockstep.lower.specials import BLOCKS_TOGETHER
@@ -32,6 +37,7 @@ from redlab.model.footprints import Attachment
 from redlab.model.launch import Schedule, Shape
 from redlab.model.launch_arguments import Argument
 from redlab.model.options import Options
+from redlab.ptx.names import readable_name
 
 T = TypeVar("T")
 _SEED_SPREAD = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, which sets nearby seeds far apart
@@ -55,6 +61,7 @@ class Run:
     stack_peak: int
     journal: Journal  # empty unless the run may have to be repeated
     commit: Callable[[], None]  # makes its calls of malloc and free last
+    exact: ExactLines  # what another run of this launch is likely to need
     _results: dict[Callable[..., Any], Any]
 
     def result_of(self, collector: Callable[[Any, Any], T]) -> T:
@@ -76,17 +83,18 @@ def execute(
     settings: CheckSettings | None = None,
     stop: threading.Event | None = None,
     sample: Array | None = None,
+    exact: ExactLines | None = None,
     avoids_shortcuts: bool = False,
 ) -> Run:
-    """Run a launch once, or twice if the guess at its read-only arrays proves wrong.
+    """Run a launch, and again as long as a guess that makes it faster proves wrong.
 
     `accepted` has the pcs whose races `ignore=` accepts. `element_types` has what the source
     declares each array or variable to hold. `sample` has the int64 numbers of the only blocks to
-    run, which then run on copies. `avoids_shortcuts` is for tests: it runs each instruction alone,
-    and records each access at once, lane by lane.
+    run, which then run on copies and are not checked for races. `exact` is from an earlier run.
+    `avoids_shortcuts` is for tests: it runs each instruction alone, on one core, and gives each
+    access to the exact detector, lane by lane.
     """
-    attempt = functools.partial(
-        _attempt,
+    job = _Job(
         program,
         shape,
         arguments,
@@ -94,114 +102,189 @@ def execute(
         schedule,
         allocations,
         attachment or Attachment(),
-        accepted,
+        program.encoding.code_with(codes.ACCEPTED, accepted),
         element_types or {},
         settings or {},
-        stop,
         sample,
         avoids_shortcuts,
     )
-    run = attempt(guesses_read_only=not (options.strict or avoids_shortcuts))
-    if run.status != codes.UNFORESEEN_WRITE:
-        return run
-    run.journal.undo()
-    return attempt(guesses_read_only=False)
+    guesses = _Guesses(
+        has_read_only=not (options.strict or avoids_shortcuts),
+        has_independent_blocks=schedule.seed is None and sample is None,
+        exact=ExactLines(is_everything=True) if avoids_shortcuts else exact or ExactLines(),
+    )
+    supervisor = Supervisor(readable_name(program.entry.name), shape.blocks, stop)
+    try:
+        while isinstance(outcome := _attempt(job, guesses, supervisor), _Guesses):
+            guesses = outcome
+        return outcome
+    finally:
+        supervisor.close()
 
 
-def _attempt(
-    program: LoweredKernel,
-    shape: Shape,
-    arguments: Sequence[Argument],
-    options: Options,
-    schedule: Schedule,
-    allocations: Sequence[EmptyArray],
-    attachment: Attachment,
-    accepted: Sequence[int],
-    element_types: Mapping[str, np.dtype],
-    settings: CheckSettings,
-    stop: threading.Event | None,
-    sample: Array | None,
-    avoids_shortcuts: bool,
-    *,
-    guesses_read_only: bool,
-) -> Run:
+@dataclass(frozen=True)
+class _Job:
+    """The arguments of `execute`."""
+
+    program: LoweredKernel
+    shape: Shape
+    arguments: Sequence[Argument]
+    options: Options
+    schedule: Schedule
+    allocations: Sequence[EmptyArray]
+    attachment: Attachment
+    code: Array
+    element_types: Mapping[str, np.dtype]
+    settings: CheckSettings
+    sample: Array | None
+    avoids_shortcuts: bool
+
+
+@dataclass(frozen=True)
+class _Guesses:
+    """What one run takes for granted. The engine notices if any of it is wrong."""
+
+    has_read_only: bool  # the arrays that read_only.py names
+    has_independent_blocks: bool
+    exact: ExactLines  # no other line may race
+    corrections: int = 0  # of `exact`
+
+
+def _attempt(job: _Job, guesses: _Guesses, supervisor: Supervisor) -> Run | _Guesses:
+    """Run a launch. If a guess was wrong, undo that, and return better ones."""
+    program = job.program
     layout = program.layout
-    sizes = {layout.stack.name: options.stack_bytes, layout.dynamic_shared.name: shape.shared_bytes}
-    worker = new(Worker)
-    launch = _launch(program, shape, options, schedule)
+    worker = _worker(job)
     memory = MemoryMap(
         layout,
         program.entry,
-        arguments,
-        allocations,
-        sizes,
-        attachment,
+        job.arguments,
+        job.allocations,
+        {
+            layout.stack.name: job.options.stack_bytes,
+            layout.dynamic_shared.name: job.shape.shared_bytes,
+        },
+        job.attachment,
         worker.device,
-        element_types=element_types,
-        is_lazy=sample is not None,
+        element_types=job.element_types,
+        exact=guesses.exact,
+        is_lazy=job.sample is not None,
     )
-    if sample is not None:
-        ranks = np.arange(len(sample)) % shape.cluster_blocks
-        if len(sample) % shape.cluster_blocks or (sample % shape.cluster_blocks != ranks).any():
+    values = _launch_values(program, job.shape, job.options, job.schedule)
+    rows = _initial_rows(program, values, memory)
+    if guesses.has_read_only:
+        mark_read_only_arrays(program, memory, rows)
+    main = _machine(job, guesses, worker, rows)
+    launch = main.launch
+    host = HostCalls(
+        worker.device,
+        memory,
+        job.attachment,
+        job.options.gpu,
+        lambda: supervisor.look(launch.admitted - launch.resident),
+    )
+    try:
+        launch.pause_after = helpers.STEPS_ALONE if guesses.has_independent_blocks else NEVER
+        main.drive(entry.START)
+        main.resume()
+        is_whole = launch.status != codes.PAUSED or _run_rest(
+            main, lambda: _machine(job, guesses, _worker(job), rows), supervisor
+        )
+        host.callback.raise_failure()
+        if better := _corrected(job, guesses, launch, memory, is_whole):
+            Journal(launch).undo()
+            return better
+        main.drive(entry.END)
+        return _collect(job, main, memory, host)
+    except BaseException:
+        if job.schedule.is_extra:
+            Journal(launch).undo()
+        raise
+    finally:
+        host.callback.close()
+        main.drive(entry.FREE)
+
+
+def _run_rest(main: Machine, new_machine: Callable[[], Machine], supervisor: Supervisor) -> bool:
+    """Run a paused launch on the cores that are free. Returns False if it needs one after all."""
+    main.launch.pause_after = NEVER
+    with borrowed_cores() as cores:
+        if cores == 1:
+            main.resume()
+            return True
+        main.take_faults(main)
+        return helpers.Team(main, new_machine, supervisor).finish(cores)
+
+
+def _corrected(
+    job: _Job, guesses: _Guesses, launch: Any, memory: MemoryMap, is_whole: bool
+) -> _Guesses | None:
+    if not is_whole:
+        return replace(guesses, has_independent_blocks=False)
+    if launch.status == codes.UNFORESEEN_WRITE:
+        return replace(guesses, has_read_only=False)
+    if job.sample is not None or not has_suspects(launch):
+        return None
+    # One correction follows the first blocks, and one the whole grid. A third is rare.
+    is_last = guesses.corrections == 2
+    exact = ExactLines(is_everything=True) if is_last else lines_needed(launch, memory.buffers)
+    return replace(guesses, exact=exact, corrections=guesses.corrections + 1)
+
+
+def _collect(job: _Job, main: Machine, memory: MemoryMap, host: HostCalls) -> Run:
+    launch = main.launch
+    main.take_faults(main)
+    results = {collector: collector(launch, main.worker.program) for collector in COLLECTORS}
+    reads_place_on_gpu = BLOCKS_TOGETHER in job.program.rows.launch_values  # %smid or %warpid
+    results[depends_on_order] |= job.shape.blocks > 1 and reads_place_on_gpu
+    is_final = launch.status == codes.FINISHED and not (main.faults or results[depends_on_order])
+    must_undo = job.schedule.is_extra or job.schedule.may_be_repeated
+    is_only_run = not must_undo and job.options.schedules in (None, 1)
+    needed_exact = attached(launch, Suspicions).has_exact
+    return Run(
+        job.program,
+        job.shape,
+        job.options,
+        memory,
+        codes.OUT_OF_MEMORY if launch.heap.is_exhausted else launch.status,
+        bool(launch.lost_threads),
+        main.faults,
+        ctypes.string_at(launch.printed.items, launch.printed.count)[1:],
+        launch.stack_peak,
+        Journal() if is_final and is_only_run else Journal(launch, memory),
+        host.commit,
+        lines_needed(launch, memory.buffers) if needed_exact else ExactLines(),
+        results,
+    )
+
+
+def _worker(job: _Job) -> Any:
+    worker = new(Worker)
+    worker.program = job.program.encoding.program
+    worker.program.code = address_of(job.code)
+    _describe_device(worker.device, job.program)
+    worker.device.max_resident = _resident_blocks(job.shape, job.options)
+    return worker
+
+
+def _machine(job: _Job, guesses: _Guesses, worker: Any, rows: Array) -> Machine:
+    launch = _launch(job.program, job.shape, job.options, job.schedule)
+    if (sample := job.sample) is not None:
+        size = job.shape.cluster_blocks
+        if len(sample) % size or (sample % size != np.arange(len(sample)) % size).any():
             raise RedlabError("a sample of a launch in clusters must have whole clusters")
         launch.sample = address_of(sample)
         launch.block_count = len(sample)
     attached(launch, Originals).is_wanted = sample is None
-    for part, fields in settings.items():
+    attached(launch, Detector).is_off = sample is not None
+    attached(launch, Suspicions).may_stop_early = sample is None and guesses.corrections == 0
+    for part, fields in job.settings.items():
         for name, value in fields.items():
             setattr(attached(launch, part), name, value)
-    _describe_device(worker.device, program)
-    worker.device.max_resident = _resident_blocks(shape, options)
-
-    # The engine points into these, so they must outlive it.
-    code = program.encoding.code_with(codes.ACCEPTED, accepted)
-    rows = _initial_rows(program, _launch_values(program, shape, options, schedule), memory)
-    launch.avoids_shortcuts = avoids_shortcuts
-    launch.issues_singly = avoids_shortcuts
-    if guesses_read_only:
-        mark_read_only_arrays(program, memory, rows)
-    slots = np.zeros(min(shape.blocks, worker.device.max_resident), np.int64)
-    worker.program = program.encoding.program
-    worker.launch = ctypes.addressof(launch)
-    worker.random = launch.seed
-    worker.program.code = address_of(code)
+    launch.avoids_shortcuts = job.avoids_shortcuts
+    launch.issues_singly = job.avoids_shortcuts
     launch.initial_rows = address_of(rows)
-    launch.slots = address_of(slots)
-    launch.slot_count = len(slots)
-
-    drive = load_engine()
-    host = HostCalls(worker.device, memory, attachment, options.gpu, stop)
-    try:
-        drive(ctypes.addressof(worker), entry.RUN)
-        host.raise_failure()
-        results = {collector: collector(launch, worker.program) for collector in COLLECTORS}
-        faults = _faults(launch.faults)
-        reads_place_on_gpu = BLOCKS_TOGETHER in program.rows.launch_values  # %smid or %warpid
-        results[depends_on_order] |= shape.blocks > 1 and reads_place_on_gpu
-        is_final = launch.status == codes.FINISHED and not (faults or results[depends_on_order])
-        must_undo = schedule.is_extra or schedule.may_be_repeated
-        is_only_run = not must_undo and options.schedules in (None, 1)
-        return Run(
-            program,
-            shape,
-            options,
-            memory,
-            codes.OUT_OF_MEMORY if launch.heap.is_exhausted else launch.status,
-            bool(launch.lost_threads),
-            faults,
-            ctypes.string_at(launch.printed.items, launch.printed.count)[1:],
-            launch.stack_peak,
-            Journal() if is_final and is_only_run else Journal(launch, memory),
-            host.commit,
-            results,
-        )
-    except BaseException:
-        if schedule.is_extra:
-            Journal(launch).undo()
-        raise
-    finally:
-        host.close()
-        drive(ctypes.addressof(worker), entry.FREE)
+    return Machine(worker, launch, (rows, guesses.exact.mark_launch(launch)))
 
 
 def _resident_blocks(shape: Shape, options: Options) -> int:
@@ -284,9 +367,3 @@ def _initial_rows(
             case _:
                 rows[row] = values[key]
     return rows
-
-
-def _faults(pool: Any) -> list[Fault]:
-    size = size_of(Fault)
-    content = bytearray(ctypes.string_at(pool.items, pool.count * size))
-    return [ctype(Fault).from_buffer(content, number * size) for number in range(1, pool.count)]

@@ -16,6 +16,7 @@ from redlab.lockstep.engine.dialect.structs import Struct, ctype
 from redlab.lockstep.engine.machine.device_state import AddressClaim, Buffer, Region
 from redlab.lockstep.engine.machine.memory.lazy_copies import PAGE_BYTES, LazyCopy
 from redlab.lockstep.execution.elements import element_of
+from redlab.lockstep.execution.exact_lines import ExactLines
 from redlab.lockstep.lower.placement import Layout
 from redlab.model.arrays import Array, EmptyArray, address_of, bounds, find_spans, member_bytes
 from redlab.model.footprints import Attachment
@@ -81,6 +82,7 @@ class MemoryMap:
         device: Any,
         *,
         element_types: Mapping[str, np.dtype],
+        exact: ExactLines,
         is_lazy: bool = False,
     ) -> None:
         """Lay memory out for the engine's `device`, which is kept pointing at the growing tables.
@@ -94,6 +96,8 @@ class MemoryMap:
         if attachment.element_types:
             element_types = {**attachment.element_types, **element_types}
         self._is_lazy = is_lazy
+        self._exact = exact
+        self.buffers: list[Any] = []  # the ctypes twins of the engine's, as they were made
         self._element_types = element_types
         self.owners: dict[int, Allocation] = {}  # by the address of each one's buffer
         self._buffers: dict[Allocation, int] = {}
@@ -174,8 +178,8 @@ class MemoryMap:
             buffer = ctype(Buffer)(
                 address_of(data), data.size, plane, bool(plane), space=codes.GLOBAL
             )
-            self._kept += [buffer, data, defined]
-            self._buffers[allocation] = ctypes.addressof(buffer)
+            self._kept += [data, defined]
+            self._buffers[allocation] = self._keep(buffer)
             self.owners[ctypes.addressof(buffer)] = allocation
         return self._buffers[allocation]
 
@@ -207,8 +211,11 @@ class MemoryMap:
         return text.partition(b"\0")[0].decode(errors="replace")
 
     def _buffer(self, data: int, size: int, space: int, undefined: int = 0) -> int:
-        buffer = ctype(Buffer)(data, size, undefined, space=space)
-        self._kept.append(buffer)
+        return self._keep(ctype(Buffer)(data, size, undefined, space=space))
+
+    def _keep(self, buffer: Any) -> int:
+        self._kept.append(self._exact.mark_buffer(len(self.buffers), buffer))
+        self.buffers.append(buffer)
         return ctypes.addressof(buffer)
 
     def _lazy_buffer(self, original: int, size: int) -> int:
@@ -219,8 +226,8 @@ class MemoryMap:
         lazy = attached(buffer, LazyCopy)
         lazy.original = original
         lazy.is_copied = address_of(flags)
-        self._kept += [buffer, data, flags]
-        return ctypes.addressof(buffer)
+        self._kept += [data, flags]
+        return self._keep(buffer)
 
     def _add(self, area: Area, buffer: int, offset: int, is_writable: bool) -> None:
         members = None if area.array is None or self._is_lazy else member_bytes(area.array)

@@ -15,6 +15,7 @@ from redlab.lockstep.engine.dialect.primitives import (
     free,
     is_null,
     pointer_to,
+    set_bytes,
     shift_right,
 )
 from redlab.lockstep.engine.dialect.structs import (
@@ -53,6 +54,14 @@ class Pool(Struct):
     unused: int  # the head of a free list, for owners that keep one
 
 
+class Arena(Struct):
+    """Room for many small blocks that last as long as the heap."""
+
+    next: int  # an address
+    left: int  # bytes
+    taken: int
+
+
 class Entry(Struct):
     """An item of a Table. Its owner decides what `stamp` and `clocks` mean."""
 
@@ -64,7 +73,7 @@ class Entry(Struct):
 
 
 class Table(Struct):
-    """A hash table with linear probing. Entries are never removed."""
+    """A hash table with linear probing. Entries are not removed one by one."""
 
     entries: Annotated[Ptr[Entry], Counted("capacity")]
     count: int
@@ -74,6 +83,7 @@ class Table(Struct):
 _HEADER_BYTES = size_of(Header)
 _ENTRY_BYTES = size_of(Entry)
 _MAX_POOL_ITEMS = 1 << 31
+_LARGEST_ARENA_STEP = 1 << 20
 _as_header = pointer_to(Header)
 _as_entry = pointer_to(Entry)
 
@@ -139,6 +149,21 @@ def release(heap: Heap, start: int) -> None:
 def release_all(heap: Heap) -> None:
     while not is_null(heap.newest):
         release(heap, address(heap.newest) + _HEADER_BYTES)
+
+
+@inlined
+def take(heap: Heap, arena: Arena, size: int) -> int:
+    """Zeroed memory from an arena, or else 0."""
+    if arena.left < size:
+        step = size + min(arena.taken, _LARGEST_ARENA_STEP)
+        arena.next = allocate(heap, step)
+        arena.left = step if arena.next else 0
+        if arena.next == 0:
+            return 0
+    arena.next += size
+    arena.left -= size
+    arena.taken += size
+    return arena.next - size
 
 
 @compiled
@@ -223,3 +248,9 @@ def insert(table: Table, key: int, subkey: int) -> Entry:
         entry.subkey = subkey
         entry.number = table.count
     return entry
+
+
+@inlined
+def empty_table(table: Table) -> None:
+    set_bytes(table.entries, 0, table.capacity * _ENTRY_BYTES)
+    table.count = 0

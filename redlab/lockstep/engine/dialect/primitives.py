@@ -110,6 +110,14 @@ free = primitive(None, int)(
 read_wall_clock = primitive(None, Pointer)(
     lambda b, time: b.call_named("gettimeofday", INT32, time, BYTE_POINTER(None))
 )
+# swap_in(pointer, value) -> what was there. It is atomic, and no access is moved across it.
+swap_in = primitive(int, Ptr[int], int)(
+    lambda b, place, value: b.atomic_rmw(
+        "xchg", b.bitcast(place, INT64.as_pointer()), value, "seq_cst"
+    )
+)
+memory_fence = primitive(None)(lambda b: b.fence("release"))
+let_others_run = primitive(None)(lambda b: b.call_named("sched_yield", INT32))
 _UNARY = ir.FunctionType(INT64, [INT64]).as_pointer()
 call_function = primitive(int, int, int)(  # a C function of one integer, by its address
     lambda b, function, argument: b.call(b.inttoptr(function, _UNARY), [argument])

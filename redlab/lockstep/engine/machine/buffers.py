@@ -10,7 +10,7 @@ from redlab.lockstep.engine.codes import (
     REGION_SHIFT,
     SHARED,
 )
-from redlab.lockstep.engine.dialect.heap import Heap, allocate, allocate_sparse
+from redlab.lockstep.engine.dialect.heap import allocate, allocate_sparse
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import copy_eight
 from redlab.lockstep.engine.dialect.primitives import (
@@ -28,8 +28,9 @@ from redlab.lockstep.engine.dialect.primitives import (
 )
 from redlab.lockstep.engine.dialect.structs import U8, Ptr
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.helping import is_helper, require_one_core
 from redlab.lockstep.engine.machine.registers import garbage, mark_undefined
-from redlab.lockstep.engine.machine.state import Access, Values, Worker
+from redlab.lockstep.engine.machine.state import Access, Launch, Values, Worker
 
 _as_buffer = pointer_to(Buffer)
 
@@ -151,12 +152,16 @@ def load_lane(worker: Worker, lane: int, skip: int, size: int, values: Values) -
 
 @compiled
 def store_undefined(
-    heap: Heap, buffer: Buffer, offset: int, size: int, bits: int, origin: int
+    launch: Launch, buffer: Buffer, offset: int, size: int, bits: int, origin: int
 ) -> None:
     """Note that some bits of a stored scalar are undefined, and where they came from.
 
     Global memory keeps no origins, because the only undefined bits that it can hold are padding.
     """
+    heap = launch.heap
+    if buffer.space == GLOBAL and is_null(buffer.undefined) and is_helper(launch):
+        require_one_core(launch)
+        return
     if is_null(buffer.undefined):
         buffer.undefined = as_bytes(allocate_sparse(heap, buffer.size))
         buffer.owns_undefined = 1

@@ -16,7 +16,7 @@ from redlab.lockstep.engine.codes import (
 )
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each
-from redlab.lockstep.engine.dialect.primitives import count_ones
+from redlab.lockstep.engine.dialect.primitives import count_ones, shift_right
 from redlab.lockstep.engine.machine.dispatch import switch_lane, switch_row
 from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.registers import (
@@ -32,6 +32,18 @@ from redlab.lockstep.engine.machine.state import Warp, Worker
 @compiled
 def evaluate(ins: Instruction, a: int, b: int, c: int, d: int) -> int:
     return switch_lane(ins, a, b, c, d)
+
+
+@inlined
+def combined(ins: Instruction, combines: Instruction, old: int, operand: int) -> int:
+    """What the atomic `ins` makes of an old value, by the arithmetic `combines`."""
+    if ins.access.adds_integers:  # by far the commonest, so it skips the table of meanings
+        return (old + operand) & shift_right(-1, 64 - 8 * ins.access.size)
+    new = 0
+    for shift in range(0, 8 * ins.access.size, combines.arithmetic.bits):  # twice if packed
+        part = evaluate(combines, old >> shift, operand >> shift, 0, 0)
+        new |= (part & combines.results[0].mask) << shift
+    return new
 
 
 @inlined

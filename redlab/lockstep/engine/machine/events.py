@@ -21,6 +21,16 @@ def launch_ends(worker: Worker) -> None:
 
 
 @event
+def helper_reports(worker: Worker, helper: Worker) -> None:
+    """All earlier blocks have been reported, so a helper's logs are to be applied and emptied."""
+
+
+@event
+def helper_ends(worker: Worker, helper: Worker) -> None:
+    """A helper has run its last block. What it has counted is to be added to the launch."""
+
+
+@event
 def block_starts(worker: Worker, block: Block) -> None:
     """A block is admitted. Slots are reused, so its attachments still hold a former block's state."""
 

@@ -4,10 +4,22 @@ import zlib
 from dataclasses import dataclass
 
 from redlab.lockstep.engine.codes import RUNNING, WARP_LANES
-from redlab.lockstep.engine.dialect.heap import append, insert, reserve, reserve_entries
+from redlab.lockstep.engine.dialect.heap import (
+    append,
+    empty_table,
+    insert,
+    reserve,
+    reserve_entries,
+)
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import lowest_lane
-from redlab.lockstep.engine.dialect.primitives import bounded, count_ones, pointer_to
+from redlab.lockstep.engine.dialect.primitives import (
+    as_bytes,
+    bounded,
+    count_ones,
+    pointer_to,
+    set_bytes,
+)
 from redlab.lockstep.engine.dialect.structs import size_of
 from redlab.lockstep.engine.machine.state import Fault, Launch, Warp
 
@@ -86,6 +98,7 @@ def report_in_full(
         return launch.spare_fault
     fault.cause = cause
     fault.exemption = exemption
+    fault.variant = variant
     fault.event = launch.next_event
     fault.pc = pc
     fault.other_pc = other_pc
@@ -121,3 +134,11 @@ def report_pair(
     fault = report_in_full(launch, warp, lanes, cause, pc, other_pc, 0, NOT_EXEMPT, 0)
     fault.other_thread = thread_number(other, other_lane)
     return fault
+
+
+@compiled
+def forget_faults(launch: Launch) -> None:
+    """Begin a new list of faults, once Python has copied the old one."""
+    set_bytes(as_bytes(launch.faults.items), 0, launch.faults.count * _FAULT_BYTES)
+    launch.faults.count = min(launch.faults.count, 1)
+    empty_table(launch.fault_index)

@@ -21,6 +21,7 @@ from redlab.lockstep.engine.machine.calls import call, copy_local, return_to_cal
 from redlab.lockstep.engine.machine.compute import compute_run, settle_definedness
 from redlab.lockstep.engine.machine.cycles import read_clock
 from redlab.lockstep.engine.machine.faults import cause, is_running, report
+from redlab.lockstep.engine.machine.helping import require_one_core
 from redlab.lockstep.engine.machine.interrupts import allow_interrupt
 from redlab.lockstep.engine.machine.lane_contexts import count_pass, enter_context
 from redlab.lockstep.engine.machine.loops import POLLED_IN_VAIN, makes_way, note_progress, time_out
@@ -224,10 +225,13 @@ def _act(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     elif family == codes.ENTER:
         enter_context(warp, ins.context, ins.outer_context, pc, lanes)
     elif family == codes.MALLOC:
+        require_one_core(worker.launch)
         call_malloc(worker, warp, pc, lanes)
     elif family == codes.FREE:
+        require_one_core(worker.launch)
         call_free(worker, warp, pc, lanes)
     elif family == codes.PRINT:
+        require_one_core(worker.launch)
         print_formatted(worker, warp, pc, lanes)
     elif family == codes.AWAIT_GRID:
         events.grid_awaited(worker, warp, lanes)  # launches run one at a time, so it is done

@@ -12,6 +12,7 @@ then lets one warp run on alone, to the end of its loop or of its steps.
 from redlab.lockstep.engine.dialect.heap import scramble
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
+from redlab.lockstep.engine.machine.helping import require_one_core
 from redlab.lockstep.engine.machine.program import Instruction
 from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.residency import LONG_SLICE, SHORT_SLICE
@@ -133,6 +134,8 @@ def time_out(worker: Worker, warp: Warp, lanes: int) -> None:
 @inlined
 def park(launch: Launch, warp: Warp, lanes: int) -> None:
     """Stop these lanes until memory changes."""
+    if warp.block.has_deferred:
+        require_one_core(launch)
     if warp.parked_at != launch.changes:
         warp.resting |= warp.parked
         warp.parked = 0
@@ -151,6 +154,8 @@ def makes_way(worker: Worker, warp: Warp, ins: Instruction, lanes: int) -> bool:
         warp.futile_polls = warp.futile_polls + 1 if poll == warp.last_poll else 0
         warp.last_poll = poll
         warp.polled = 0
+    if has_polled and warp.block.has_deferred:  # so memory does not change as it should
+        require_one_core(worker.launch)
     if is_spinning:
         park(worker.launch, warp, lanes)
     elif has_polled and _must_rest(worker, warp):

@@ -19,6 +19,7 @@ from redlab.lockstep.engine.dialect.primitives import (
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import mark_unwritten, mark_written
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.helping import require_one_core
 from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.state import (
     BarrierState,
@@ -144,6 +145,7 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     warp.idle_looks = 0
     warp.timeouts = 0
     warp.polled = 0
+    warp.last_poll = 0
     warp.futile_polls = 0
     warp.stall = 0
     warp.last_polled_value = 0
@@ -216,7 +218,9 @@ def admit(worker: Worker, wanted: int) -> bool:
     launch = worker.launch
     wanted = min(wanted + (-wanted) % launch.cluster_blocks, worker.device.max_resident)
     before = launch.resident
-    while launch.resident < wanted and launch.admitted < launch.block_count:
+    if wanted > launch.cluster_blocks:
+        require_one_core(launch)
+    while launch.resident < wanted and launch.admitted < launch.pause_at:
         slot = launch.resident
         launch.slots[slot] = launch.slots[slot] or _build_block(worker)
         if launch.slots[slot] == 0:
@@ -226,6 +230,7 @@ def admit(worker: Worker, wanted: int) -> bool:
         block.live_warps = lowest_bits(block.warp_count)
         block.waiting_warps = 0
         block.is_aborted = 0
+        block.has_deferred = 0
         block.at_grid_barrier = 0
         _place_block(launch, block, slot)
         set_bytes(block.barriers, 0, (codes.GRID_BARRIER + 1) * _barrier_bytes())

@@ -135,6 +135,12 @@ def _look_further(worker: Worker, has_moved: bool, has_played_all: bool) -> bool
 
 
 @inlined
+def _is_to_pause(launch: Launch) -> bool:
+    is_worth_sharing = launch.steps > launch.pause_after and not launch.needs_one_core
+    return is_worth_sharing or launch.admitted == launch.pause_at
+
+
+@inlined
 def play_round(worker: Worker) -> None:
     """Give each resident block a turn, or in reverse the newest ones."""
     launch = worker.launch
@@ -158,6 +164,9 @@ def play_round(worker: Worker) -> None:
         return
     if launch.resident == 0 and launch.admitted == launch.block_count:
         launch.status = codes.FINISHED
+    elif launch.resident == 0 and _is_to_pause(launch):
+        worker.idle_rounds = 0
+        launch.status = codes.PAUSED
     elif launch.resident < residents:
         worker.idle_rounds = 0
     elif launch.is_reversed and _look_further(worker, has_moved, first_slot == 0):

@@ -120,6 +120,7 @@ class Block(Struct):
     waiting_warps: int
     shared: Annotated[Buffer, Inline()]
     is_aborted: int  # some of its threads could not go on
+    has_deferred: int  # an atomic; see memory/deferred_atomics.py
     at_grid_barrier: int
     barriers: Annotated[Ptr[BarrierState], Inline(GRID_BARRIER + 1)]
 
@@ -185,6 +186,7 @@ class Fault(Struct):
 
     cause: int
     exemption: int
+    variant: int
     count: int  # of lanes
     serial: int  # of the access that was counted last
     event: int  # its place in the trace
@@ -252,6 +254,15 @@ class Launch(Struct):
     longest_poller: int  # the most steps that any of the polling warps has taken
     favours_poller: int  # whether the longest poller may poll on without resting
     heap: Annotated[Heap, Inline()]
+    # Its share of the cores; see helping.py
+    main: Launch  # in a helper's, the launch that it helps
+    pause_at: int  # it pauses once so many blocks have ended
+    pause_after: int  # or between two blocks after so many steps, unless it needs one core
+    needs_one_core: int
+    logged_bytes: int
+    common_heap: Annotated[Heap, Inline()]  # which helpers may use under the lock
+    lock: Annotated[Ptr[int], Inline()]
+
     # Its results
     faults: Annotated[Pool, Inline()]
     fault_index: Annotated[Table, Inline()]

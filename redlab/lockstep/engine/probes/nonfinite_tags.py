@@ -27,12 +27,13 @@ from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.compute import evaluate
+from redlab.lockstep.engine.machine.helping import require_one_core
 from redlab.lockstep.engine.machine.memory.atomics import lane_in_turn, turns
 from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.state import Access, Launch, Row, Warp, Worker
 from redlab.lockstep.engine.machine.synchronization.collectives import is_shuffle
 
-# From given_tag low bits up, a tag holds the place that made the infinity, the place that made the NaN,
+# From the low bits up, a tag holds the place that made the infinity, the place that made the NaN,
 # and two flags. A place is a pc plus 1, or 0 for none.
 PLACE_BITS = 28
 IS_CONSTANT = 1 << (2 * PLACE_BITS)  # the first place only used a constant
@@ -43,7 +44,7 @@ _FINITE, _ZERO, _INFINITE, _NAN = range(4)
 
 
 class FloatRule(Struct):
-    """What an instruction does to floats. A format is given by the bits of given_tag infinity."""
+    """What an instruction does to floats. A format is given by the bits of its infinity."""
 
     operand_format: int  # 0 unless it computes with floats
     result_format: int
@@ -255,6 +256,7 @@ def _follow_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 def ask_for_each_instruction(worker: Worker) -> None:
     if _following(worker.launch).rule_count:
         worker.launch.issues_singly = 1
+        require_one_core(worker.launch)
 
 
 @handles(events.issued)

@@ -146,3 +146,15 @@ def watch_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     dependence = _dependence(worker.launch)
     if dependence.other_strong_writes and dependence.can_hand_over:
         _note_dependence(worker.launch)  # it may pass on what another block has acquired
+
+
+@handles(events.helper_ends)
+@compiled
+def add_dependence(worker: Worker, helper: Worker) -> None:
+    dependence = _dependence(worker.launch)
+    theirs = _dependence(helper.launch)
+    dependence.is_found |= theirs.is_found
+    dependence.volatile_reads |= theirs.volatile_reads
+    dependence.other_strong_writes |= theirs.other_strong_writes
+    dependence.strong_initialisations |= theirs.strong_initialisations
+    dependence.updates |= theirs.updates

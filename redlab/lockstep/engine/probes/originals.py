@@ -18,17 +18,18 @@ from redlab.lockstep.engine.dialect.primitives import (
     as_bytes,
     copy_bytes,
     is_null,
+    memory_fence,
     pointer_to,
 )
 from redlab.lockstep.engine.dialect.structs import U8, Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import read
 from redlab.lockstep.engine.machine.device_state import Region
+from redlab.lockstep.engine.machine.helping import lock, main_of, unlock
 from redlab.lockstep.engine.machine.state import Access, Launch, Worker
 
 PAGE_BYTES = 4096
 WORD_BYTES = 8
-_NO_LIMIT = 1 << 62
 
 
 class SavedPage(Struct):
@@ -70,12 +71,8 @@ def _repeats_one_word(start: Ptr[U8], size: int) -> bool:
 def _save(launch: Launch, start: Ptr[U8], size: int, members: int) -> None:
     pages = _originals(launch).pages
     is_uniform = _repeats_one_word(start, size)
-    content = 0 if is_uniform else allocate_sparse(launch.heap, size)
-    # The write that follows cannot be held back, so even past the limit its page must be saved.
-    limit = launch.heap.limit
-    launch.heap.limit = _NO_LIMIT
-    has_room = reserve(launch.heap, pages, _SAVED_PAGE_BYTES, 1)
-    launch.heap.limit = limit
+    content = 0 if is_uniform else allocate_sparse(launch.common_heap, size)
+    has_room = reserve(launch.common_heap, pages, _SAVED_PAGE_BYTES, 1)
     if not (has_room and (is_uniform or content != 0)):
         return
     page = _as_saved_page(pages.items)[append(pages)]
@@ -89,37 +86,51 @@ def _save(launch: Launch, start: Ptr[U8], size: int, members: int) -> None:
         copy_bytes(as_bytes(content), start, size)
 
 
+@inlined
+def _is_saved(region: Region, number: int) -> bool:
+    flags = _pages_of(region).is_saved
+    return not is_null(flags) and flags[number] != 0
+
+
 @compiled
-def _save_page(launch: Launch, region: Region, number: int) -> None:
-    _pages_of(region).is_saved[number] = 1
-    _pages_of(region).unsaved -= 1
+def _save_page(main: Launch, region: Region, number: int) -> None:
+    """Helpers read the flags without the lock, so each is set only once its page is safe."""
+    pages = _pages_of(region)
+    if is_null(pages.is_saved):
+        pages.unsaved = (region.size + PAGE_BYTES - 1) // PAGE_BYTES
+        flags = as_bytes(allocate_sparse(main.common_heap, pages.unsaved))
+        memory_fence()
+        pages.is_saved = flags
+    if is_null(pages.is_saved) or pages.is_saved[number]:
+        return
     inside = number * PAGE_BYTES
     size = min(PAGE_BYTES, region.size - inside)
     members = 0 if is_null(region.members) else address(region.members) + inside
     buffer = region.buffer
-    _save(launch, buffer.data + (region.offset + inside), size, members)
+    _save(main, buffer.data + (region.offset + inside), size, members)
     if not (is_null(buffer.undefined) or buffer.owns_undefined):
-        _save(launch, buffer.undefined + (region.offset + inside), size, members)
+        _save(main, buffer.undefined + (region.offset + inside), size, members)
+    memory_fence()
+    pages.is_saved[number] = 1
+    pages.unsaved -= 1
 
 
 @compiled
 def _save_for_lanes(worker: Worker, access: Access) -> None:
+    main = main_of(worker.launch)
     width = access.form.size * access.form.count
     for lane in each(access.lanes):
         region = worker.device.regions[access.regions[lane]]
         if region.space != codes.GLOBAL:
             continue
-        pages = _pages_of(region)
-        if is_null(pages.is_saved):
-            pages.unsaved = (region.size + PAGE_BYTES - 1) // PAGE_BYTES
-            pages.is_saved = as_bytes(allocate_sparse(worker.launch.heap, pages.unsaved))
-            if is_null(pages.is_saved):
-                return
         inside = access.offsets[lane] - region.offset
         last = min(inside + width, region.size) - 1
         for number in range(inside // PAGE_BYTES, last // PAGE_BYTES + 1):
-            if not pages.is_saved[number]:
-                _save_page(worker.launch, region, number)
+            if not _is_saved(region, number):
+                lock(main)
+                _save_page(main, region, number)
+                worker.launch.heap.is_exhausted |= main.common_heap.is_exhausted
+                unlock(main)
 
 
 @inlined

@@ -108,3 +108,9 @@ def pass_by_mbarrier(worker: Worker, warp: Warp, pc: int, lanes: int, mbarrier: 
 def pass_within_cluster(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     if _of_launch(worker.launch).starts_early:
         _learn_from_cluster(worker.launch, warp, lanes)
+
+
+@handles(events.helper_ends)
+@inlined
+def add_waits(worker: Worker, helper: Worker) -> None:
+    _of_launch(worker.launch).waits_first |= _of_launch(helper.launch).waits_first

@@ -17,6 +17,8 @@ from redlab.lockstep.engine.dialect.lanes import (
     lowest_lane,
 )
 from redlab.lockstep.engine.dialect.primitives import (
+    address,
+    as_integers,
     count_ones,
     is_aligned,
     lowest_bits,
@@ -262,3 +264,12 @@ def count_traffic(worker: Worker, access: Access) -> None:
             tally.least_sectors += ceil_div(size, SECTOR_BYTES)
     if form.flags & UPDATES:
         tally.atomic_conflicts += repeats
+
+
+@handles(events.helper_ends)
+@compiled
+def add_tallies(worker: Worker, helper: Worker) -> None:
+    totals = as_integers(address(_tallies(worker.launch).tables))
+    theirs = as_integers(address(_tallies(helper.launch).tables))
+    for index in range(_tallies(worker.launch).count * _TALLY_BYTES // 8):
+        totals[index] += theirs[index]

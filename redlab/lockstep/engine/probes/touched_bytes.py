@@ -33,6 +33,7 @@ from redlab.lockstep.engine.dialect.primitives import (
 from redlab.lockstep.engine.dialect.structs import Inline, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.helping import is_helper, note_logged
 from redlab.lockstep.engine.machine.state import Access, Launch, Worker
 from redlab.lockstep.engine.probes.overlap import early_lanes, has_released
 
@@ -57,6 +58,7 @@ class Footprint(Struct):
     is_wanted: int
     pages: Annotated[Table, Inline()]  # by buffer, and by page and way. `stamp` is its address
     runs: Annotated[Pool, Inline()]
+    log: Annotated[Pool, Inline()]  # a helper's runs, not yet marked
 
 
 class TouchedRun(Struct):
@@ -73,18 +75,15 @@ _as_run = pointer_to(TouchedRun)
 
 
 @compiled
-def _mark_range(launch: Launch, access: Access, lane: int, way: int, skip: int, size: int) -> None:
-    """Mark `size` bytes, from `skip` bytes into one lane's access."""
+def _mark_run(launch: Launch, buffer: int, way: int, pc: int, start: int, end: int) -> None:
     pages = _footprint(launch).pages
-    start = access.offsets[lane] + skip
-    end = start + size
-    if (start | size) % 4 == 0:
+    if (start | end) % 4 == 0:
         way |= _IN_WORDS
         start //= 4
         end //= 4
-    mark = access.pc + 1
+    mark = pc + 1
     while start < end and reserve_entries(launch.heap, pages):
-        entry = insert(pages, access.buffers[lane], (start // _PAGE_UNITS) * _WAYS + way)
+        entry = insert(pages, buffer, (start // _PAGE_UNITS) * _WAYS + way)
         if entry.stamp == 0:
             entry.stamp = allocate_sparse(launch.heap, 4 * _PAGE_UNITS)
             if entry.stamp == 0:
@@ -94,6 +93,41 @@ def _mark_range(launch: Launch, access: Access, lane: int, way: int, skip: int, 
         for unit in range(count):
             marks[unit] = mark
         start += count
+
+
+@inlined
+def _add_run(
+    launch: Launch, runs: Pool, buffer: int, way: int, pc: int, start: int, end: int
+) -> None:
+    if reserve(launch.heap, runs, _RUN_BYTES, 1):
+        run = _as_run(runs.items)[append(runs)]
+        run.buffer = buffer
+        run.way = way
+        run.pc = pc
+        run.start = start
+        run.end = end
+
+
+@compiled
+def _mark_range(launch: Launch, access: Access, lane: int, way: int, skip: int, size: int) -> None:
+    """Mark `size` bytes, from `skip` bytes into one lane's access."""
+    start = access.offsets[lane] + skip
+    buffer = access.buffers[lane]
+    if is_helper(launch):
+        _add_run(launch, _footprint(launch).log, buffer, way, access.pc, start, start + size)
+        note_logged(launch, _RUN_BYTES)
+    else:
+        _mark_run(launch, buffer, way, access.pc, start, start + size)
+
+
+@handles(events.helper_reports)
+@compiled
+def mark_log(worker: Worker, helper: Worker) -> None:
+    log = _footprint(helper.launch).log
+    for number in range(1, log.count):
+        run = _as_run(log.items)[number]
+        _mark_run(worker.launch, run.buffer, run.way, run.pc, run.start, run.end)
+    log.count = min(log.count, 1)
 
 
 @inlined
@@ -157,13 +191,9 @@ def _list_runs(launch: Launch, page: Entry) -> None:
             continue
         if place < _PAGE_UNITS and is_coarse and marks[place] and marks[first]:
             continue
-        if marks[first] and reserve(launch.heap, runs, _RUN_BYTES, 1):
-            run = _as_run(runs.items)[append(runs)]
-            run.buffer = page.key
-            run.way = way
-            run.pc = marks[first] - 1
-            run.start = (base + first) * unit
-            run.end = (base + place) * unit
+        if marks[first]:
+            start = (base + first) * unit
+            _add_run(launch, runs, page.key, way, marks[first] - 1, start, (base + place) * unit)
         first = place
 
 

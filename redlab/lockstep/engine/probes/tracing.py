@@ -12,6 +12,7 @@ from redlab.lockstep.engine.dialect.lanes import blend
 from redlab.lockstep.engine.dialect.primitives import pointer_to, trailing_zeros
 from redlab.lockstep.engine.dialect.structs import Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
+from redlab.lockstep.engine.machine.helping import require_one_core
 from redlab.lockstep.engine.machine.registers import row
 from redlab.lockstep.engine.machine.state import Access, Launch, Row, Warp, Worker
 from redlab.lockstep.engine.machine.synchronization.barriers import waiting_pc
@@ -35,6 +36,13 @@ class Tracing(Struct):
 _tracing = attach(Launch, Tracing)
 _EVENT_BYTES = size_of(TracedEvent)
 _as_event = pointer_to(TracedEvent)
+
+
+@handles(events.launch_starts)
+@inlined
+def keep_in_order(worker: Worker) -> None:
+    if _tracing(worker.launch).limit:
+        require_one_core(worker.launch)
 
 
 @compiled

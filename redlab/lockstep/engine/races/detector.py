@@ -6,7 +6,7 @@ from typing import Annotated
 
 from redlab.lockstep.engine.codes import GRID_BARRIER, WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import attach
-from redlab.lockstep.engine.dialect.heap import Heap, Pool, Table
+from redlab.lockstep.engine.dialect.heap import Arena, Heap, Pool, Table
 from redlab.lockstep.engine.dialect.structs import U16, U32, Clock, Counted, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, Mbarrier
 from redlab.lockstep.engine.machine.device_state import Buffer
@@ -18,8 +18,8 @@ INTEGER_BYTES = 8  # of the dialect's `int`
 # The units of shadow memory
 WORD_BYTES = 4
 LINE_WORDS = 32
+LINE_BYTES = LINE_WORDS * WORD_BYTES
 PAGE_LINES = 32
-LINE_STRIPES = 3
 # How many polls each thread keeps, and how many signals each block (see order/hints.py)
 POLLS_KEPT = 3
 SIGNALS_KEPT = 4
@@ -66,45 +66,11 @@ class KnownHistory(Struct):
     updates: int
 
 
-class Stripe(Struct):
-    """Consecutive lanes' plain access to consecutive words of one line."""
-
-    words: U32  # a mask
-    warp: U32
-    time: U32
-    pc: U32
-    skew: U32  # see `lane_at`
-
-
-class Single(Struct):
-    """A plain store to a word that has had no other access."""
-
-    warp: U32
-    time: U32
-    place: U32  # pc * WARP_LANES + lane
-
-
-class Singles(Struct):
-    """The singles of one line."""
-
-    words: U32  # a mask
-    time: U32  # of the latest
-    items: Annotated[Ptr[Single], Inline(LINE_WORDS)]
-
-
-class Line(Struct):
-    """LINE_WORDS words. While their accesses are regular, stripes stand in for their histories."""
-
-    stripes: Annotated[Ptr[Stripe], Inline(LINE_STRIPES)]
-    histories_time: U32  # of the latest access that is in the words' histories
-
-
 class Page(Struct):
     """The records of PAGE_LINES consecutive lines."""
 
-    lines: Annotated[Ptr[Line], Inline(PAGE_LINES)]
+    times: Annotated[Ptr[U32], Inline(PAGE_LINES)]  # of the latest access to each line
     histories: Annotated[Ptr[int], Inline(PAGE_LINES)]  # the address of each line's, or 0
-    singles: Annotated[Ptr[int], Inline(PAGE_LINES)]  # the address of each line's, or 0
 
 
 class Shadow(Struct):
@@ -114,7 +80,7 @@ class Shadow(Struct):
     page_count: int
     is_only_read: int  # as far as ir/provenance.py can tell. Python sets it
     has_unrecorded_reads: int
-    units: Ptr[History]  # see fast_paths/copied_units.py
+    units: Ptr[History]  # see shadow/copied_units.py
 
 
 class Snapshot(Struct):
@@ -218,6 +184,7 @@ class Flight(Struct):
     next: CopyEnd
     low: int  # its lanes lie between these offsets
     high: int
+    is_listed: int  # not in memory that nothing writes
 
 
 class Flights(Struct):
@@ -311,6 +278,7 @@ class RecordPools(Struct):
 
     records: Annotated[Pool, Inline()]
     histories: Annotated[Pool, Inline()]
+    cells: Annotated[Arena, Inline()]  # the screen's
 
 
 class RaceScratch(Struct):
@@ -318,7 +286,6 @@ class RaceScratch(Struct):
 
     word_access: Annotated[WordAccess, Inline()]  # new_word_access
     snapshot: Annotated[Snapshot, Inline()]  # release_at
-    vacancies: Row  # track_stripes
     covered: Row  # prune
     joint_times: WordRow  # order_lanes
     harmless: Annotated[History, Inline()]  # copy_accesses.py
@@ -332,6 +299,7 @@ class Detector(Struct):
     code: Ptr[Instruction]
     # Python sets these before the launch.
     excuses_remote_arrivals: int  # see order/phases.py
+    is_off: int  # for a sample of blocks, which is run only for its counts
     reports_each_word: int  # for tests that compare it with another detector
     collects_every_turn: int  # for tests of collection.py
     # These are fixed when the launch starts.

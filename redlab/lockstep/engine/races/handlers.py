@@ -14,18 +14,11 @@ from redlab.lockstep.engine.dialect.primitives import (
     set_bytes,
 )
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.collectors import collects
-from redlab.lockstep.engine.machine.program import Instruction
+from redlab.lockstep.engine.machine.program import Instruction, Program
 from redlab.lockstep.engine.machine.state import Access, Block, Warp, Worker
 from redlab.lockstep.engine.races import clocks as trees
 from redlab.lockstep.engine.races.accesses import track_access
-from redlab.lockstep.engine.races.backlog import (
-    is_postponing,
-    note_stray_access,
-    postpone,
-    start_postponing,
-)
 from redlab.lockstep.engine.races.classes import width_of
 from redlab.lockstep.engine.races.copies.flights import check_against_flights
 from redlab.lockstep.engine.races.copies.tile_reads import check_overwrite
@@ -35,7 +28,6 @@ from redlab.lockstep.engine.races.detector import (
     block_order,
     cluster_order,
     detector_of,
-    shadow_of,
     warp_order,
 )
 from redlab.lockstep.engine.races.order.happens_before import (
@@ -55,8 +47,16 @@ from redlab.lockstep.engine.races.order.happens_before import (
 from redlab.lockstep.engine.races.order.hints import signals_bytes
 from redlab.lockstep.engine.races.order.releases import fence
 from redlab.lockstep.engine.races.order.snapshots import IN_BLOCK, IN_CLUSTER
-from redlab.lockstep.engine.races.seed_counts import forget_seeds, start_counting_seeds
-from redlab.lockstep.engine.races.shadow.lines import is_tracked
+from redlab.lockstep.engine.races.screen.exact_lines import EXACT, keeps_clocks, suspicions_of
+from redlab.lockstep.engine.races.screen.routing import route
+from redlab.lockstep.engine.races.seed_counts import (
+    add_swaps,
+    forget_seeds,
+    note_seed,
+    note_swap,
+    start_counting_seeds,
+)
+from redlab.lockstep.engine.races.volatile import note_volatile_lanes
 from redlab.lockstep.engine.races.word_checks import track_in_sequence
 
 _NODES_BEFORE_COLLECTING = 1 << 18
@@ -85,6 +85,17 @@ def _note_traits(races: Detector, instruction: Instruction) -> None:
         kernel.has_group_waits |= int(instruction.group.kind == codes.SMALL_GROUP)
 
 
+@inlined
+def _choose_exact_memory(races: Detector, program: Program) -> None:
+    """Make shared memory exact from the start if it is ordered in ways that the screen ignores."""
+    suspicions = suspicions_of(races.launch)
+    kernel = races.kernel
+    if kernel.keeps_shared_records or kernel.has_products or program.has_mbarriers:
+        suspicions.shared.whole = EXACT
+        suspicions.shared.has_exact = 1
+        suspicions.has_exact = 1
+
+
 @handles(events.launch_starts)
 @compiled
 def start_detector(worker: Worker) -> None:
@@ -102,7 +113,7 @@ def start_detector(worker: Worker) -> None:
     races.kernel.keeps_shared_records = has_clusters
     for pc in range(program.code_count):
         _note_traits(races, program.code[pc])
-    start_postponing(races, program)
+    _choose_exact_memory(races, program)
     start_counting_seeds(launch, program.seed_count)
     if races.kernel.has_sequences:
         races.grid.signals = _as_signal(allocate(launch.heap, signals_bytes(launch.block_count)))
@@ -171,12 +182,23 @@ def _check_against_products(races: Detector, access: Access) -> None:
         check_overwrite(races, access, lane, width_of(access.form))
 
 
+@compiled
+def _note_idioms(races: Detector, access: Access) -> None:
+    """Note what may excuse a race on any line, whether or not this access is exact."""
+    if access.form.flags & codes.VOLATILE:
+        note_volatile_lanes(races, warp_order(access.warp), access.issued)
+    if access.form.flags & codes.SEEDS:
+        note_seed(access)
+    if access.form.compares:
+        note_swap(races.launch, access)
+
+
 @handles(events.accessed)
 @inlined
 def check_access(worker: Worker, access: Access) -> None:
     races = detector_of(worker.launch)
     flags = access.form.flags
-    if access.lanes == 0:
+    if access.lanes == 0 or races.is_off:
         return
     if worker.program.is_asynchronous:
         if flags & codes.COPIES:  # see copies/copy_accesses.py
@@ -187,21 +209,19 @@ def check_access(worker: Worker, access: Access) -> None:
         if flags & codes.STARTS_MBARRIER:
             _track_init(races, access)
             return
-    if not access.is_simple:
-        note_stray_access(races, access)
-    elif buffer_of(access, 0).space == codes.SHARED:
-        if is_postponing(worker.launch) and postpone(races, access):
-            return
-    elif not (flags & (codes.WRITES | codes.SEEDS) or is_tracked(buffer_of(access, 0))):
-        shadow_of(buffer_of(access, 0)).has_unrecorded_reads = 1
-        return
-    track_access(races, access)
+    if flags & (codes.VOLATILE | codes.SEEDS | codes.UPDATES):
+        _note_idioms(races, access)
+    if route(races, access):
+        track_access(races, access)
+    else:
+        time_of_access(warp_order(access.warp))  # so that time passes alike, whatever is exact
 
 
 @handles(events.fenced)
 @inlined
 def order_fence(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    fence(detector_of(worker.launch), warp_order(warp), worker.program.code[pc].access, lanes)
+    if keeps_clocks(worker.launch):
+        fence(detector_of(worker.launch), warp_order(warp), worker.program.code[pc].access, lanes)
 
 
 @handles(events.collective_completes)
@@ -216,7 +236,7 @@ def order_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 @handles(events.warp_arrives)
 @inlined
 def order_arrival(worker: Worker, warp: Warp, number: int) -> None:
-    if is_counted(warp.block.barriers[number]):
+    if is_counted(warp.block.barriers[number]) and keeps_clocks(worker.launch):
         races = detector_of(worker.launch)
         arrived = block_order(warp.block).arrived
         past = past_of_warp(races, warp_order(warp))
@@ -232,7 +252,7 @@ def order_barrier(worker: Worker, block: Block, number: int) -> None:
         order_block(races, block)
         return
     arrived = block_order(block).arrived
-    for index in each(barrier.waiting):
+    for index in each(barrier.waiting if keeps_clocks(worker.launch) else 0):
         learn(races, warp_order(block.warps[index]), arrived[number])
     arrived[number] = 0
 
@@ -242,6 +262,14 @@ def order_barrier(worker: Worker, block: Block, number: int) -> None:
 def order_grid(worker: Worker) -> None:
     races = detector_of(worker.launch)
     races.grid.epoch = advance(races)
+
+
+@handles(events.helper_ends)
+@compiled
+def add_counts(worker: Worker, helper: Worker) -> None:
+    races = detector_of(worker.launch)
+    races.atomic_peak = max(races.atomic_peak, detector_of(helper.launch).atomic_peak)
+    add_swaps(worker.launch, helper.launch)
 
 
 @collects

@@ -41,7 +41,6 @@ from redlab.lockstep.engine.races.detector import (
     WarpOrder,
     warp_order,
 )
-from redlab.lockstep.engine.races.fast_paths.copied_units import live_unit
 from redlab.lockstep.engine.races.order.happens_before import (
     advance,
     new_sequence,
@@ -60,6 +59,8 @@ from redlab.lockstep.engine.races.order.releases import (
     receive,
     release_at,
 )
+from redlab.lockstep.engine.races.screen.exact_lines import is_exact, lines_of
+from redlab.lockstep.engine.races.shadow.copied_units import live_unit
 from redlab.lockstep.engine.races.shadow.histories import (
     LATEST,
     as_history,
@@ -72,7 +73,7 @@ from redlab.lockstep.engine.races.word_checks import track_in_sequence
 
 
 @inlined
-def may_synchronize(races: Detector, form: AccessForm) -> bool:
+def _may_synchronize(races: Detector, form: AccessForm) -> bool:
     """Whether an access of this form can change what is ordered."""
     return races.kernel.has_sequences != 0 and (form.flags & STRONG) != 0
 
@@ -216,7 +217,11 @@ def access_strongly(
     Each scalar of a vector or of a packed value is an access of its own.
     """
     form = access.form
-    if not (may_synchronize(races, form) and is_tracked(buffer_of(access, lane))):
+    buffer = buffer_of(access, lane)
+    has_records = is_tracked(buffer) and is_exact(
+        lines_of(races.launch, buffer), access.offsets[lane]
+    )
+    if not (_may_synchronize(races, form) and has_records):
         time = time_of_access(warp_order(access.warp))
         track_in_sequence(
             races, access, 1 << lane, kind, form.used, time, values, sequence=0, observes=False

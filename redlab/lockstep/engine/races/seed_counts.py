@@ -61,6 +61,12 @@ def note_swap(launch: Launch, access: Access) -> None:
                 counts.swapped[seed] += 1
 
 
+@inlined
+def add_swaps(launch: Launch, helper: Launch) -> None:
+    for seed in range(_counts(launch).count):
+        _counts(launch).swapped[seed] += _counts(helper).swapped[seed]
+
+
 @collects
 def swapped_seeds(launch: Any, program: Any) -> NDArray[np.int64]:
     """For each seeding load, how many lanes went on to their compare-and-swap."""

@@ -31,9 +31,10 @@ from redlab.lockstep.engine.races.detector import (
     WordAccess,
     warp_order,
 )
-from redlab.lockstep.engine.races.fast_paths.opening import open_line
 from redlab.lockstep.engine.races.order.happens_before import is_own_block
+from redlab.lockstep.engine.races.screen.exact_lines import is_exact, lines_of
 from redlab.lockstep.engine.races.search import READS_NONCOHERENTLY, can_race, report_race, search
+from redlab.lockstep.engine.races.shadow.copied_units import open_line
 from redlab.lockstep.engine.races.shadow.histories import (
     LATEST,
     MIXED_VALUES,
@@ -54,7 +55,7 @@ from redlab.lockstep.engine.races.shadow.histories import (
     reserve_for_access,
     stamp,
 )
-from redlab.lockstep.engine.races.shadow.lines import first_history, is_tracked, note_untracked
+from redlab.lockstep.engine.races.shadow.lines import first_history, is_tracked
 
 
 @compiled
@@ -216,9 +217,8 @@ def _track(
         buffer = buffer_of(access, lane)
         start = access.offsets[lane]
         if not is_tracked(buffer):
-            note_untracked(races.launch, access, lane)
-            if not is_tracked(buffer):
-                continue
+            continue
+        lines = lines_of(races.launch, buffer)
         current.lane = lane
         current.buffer = buffer
         word = start // WORD_BYTES
@@ -226,7 +226,7 @@ def _track(
         serves_all = current.co_readers != 0
         while remaining:
             byte_mask = remaining & BYTES
-            if byte_mask:
+            if byte_mask and is_exact(lines, WORD_BYTES * word):
                 if not open_line(races, current, word // LINE_WORDS):
                     return
                 current.word = word

@@ -5,10 +5,11 @@ from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to
 from redlab.lockstep.engine.dialect.primitives import address, reverse_bits, shift_right
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.buffers import buffer_of, scalar_mask
-from redlab.lockstep.engine.machine.compute import evaluate
+from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.compute import combined
 from redlab.lockstep.engine.machine.loops import note_polling
 from redlab.lockstep.engine.machine.memory.addressing import resolve
+from redlab.lockstep.engine.machine.memory.deferred_atomics import defer
 from redlab.lockstep.engine.machine.memory.loads import extend_signs, load_element
 from redlab.lockstep.engine.machine.memory.stores import write_by_lane
 from redlab.lockstep.engine.machine.program import Instruction
@@ -34,19 +35,13 @@ def lane_in_turn(launch: Launch, access: Access, turn: int) -> int:
 def _new_value(ins: Instruction, access: Access, lane: int) -> int:
     old = access.loaded[0].bits[lane]
     operand = access.operands[lane]
-    if ins.access.adds_integers:  # by far the commonest, so it skips the table of meanings
-        return (old + operand) & scalar_mask(ins.access.size)
-    other = row(access.warp, ins.sources[1].row)[lane] if ins.access.compares else 0
-    is_unexpected = ((old ^ operand) & ins.results[0].mask) != 0
-    if ins.access.compares and is_unexpected:
-        access.failed |= 1 << lane
-    is_global = buffer_of(access, lane).space == GLOBAL
-    combines = ins.combines[0] if is_global else ins.combines_in_shared
-    new = 0
-    for shift in range(0, 8 * ins.access.size, combines.arithmetic.bits):  # twice if packed
-        part = evaluate(combines, old >> shift, operand >> shift, other, 0)
-        new |= (part & combines.results[0].mask) << shift
-    return new
+    if ins.access.compares:
+        is_unexpected = ((old ^ operand) & ins.results[0].mask) != 0
+        access.failed |= int(is_unexpected) << lane
+        other = row(access.warp, ins.sources[1].row)[lane]
+        return (old if is_unexpected else other) & ins.results[0].mask
+    is_global = ins.access.adds_integers or buffer_of(access, lane).space == GLOBAL
+    return combined(ins, ins.combines[0] if is_global else ins.combines_in_shared, old, operand)
 
 
 @compiled
@@ -99,6 +94,10 @@ def atomic(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     result = ins.results[0]
     loaded = access.loaded[0]
     blend(access.operands, row(warp, ins.sources[0].row), ALL_LANES)
+    if defer(worker.launch, ins, access):
+        access.stored[0].undefined = 0
+        events.accessed(worker, access)
+        return
     load_element(worker, access, 0)
     if access.lanes:
         access.first_turn = random_below(worker, WARP_LANES) if worker.launch.is_hostile else 0

@@ -15,7 +15,6 @@ from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import (
     buffer_of,
     defined_pattern,
-    mark_written,
     read,
     scalar_mask,
     store_undefined,
@@ -82,6 +81,16 @@ def _write_all(values: Ptr[int], start: Ptr[U8], count: int, step: int, size: in
     return changed
 
 
+@inlined
+def _mark_defined(undefined: Ptr[U8], size: int, pattern: int) -> bool:
+    """Mark bytes as written. Returns whether any was not, which is a change whatever it held."""
+    changed = 0
+    for index in range(size):
+        changed |= undefined[index] ^ pattern
+        undefined[index] = pattern
+    return changed & 0xFF != 0
+
+
 @compiled
 def _write_regular(worker: Worker, access: Access) -> None:
     first = lowest_lane(access.lanes)
@@ -98,8 +107,10 @@ def _write_regular(worker: Worker, access: Access) -> None:
             changed |= _write_all(values, start, count, 4, 4)
         else:
             changed |= _write_all(values, start, count, step, size)
-    mark_written(buffer, offset, count * step)
-    worker.launch.changes += int((changed & scalar_mask(access.form.size)) != 0)
+    has_changed = (changed & scalar_mask(access.form.size)) != 0
+    if not is_null(buffer.undefined):
+        has_changed |= _mark_defined(buffer.undefined + offset, count * step, -buffer.is_inverted)
+    worker.launch.changes += int(has_changed)
 
 
 @compiled
@@ -169,7 +180,7 @@ def write_by_lane(worker: Worker, access: Access) -> None:
             if has_bit(values.undefined & ~values.reported, lane):
                 bits = values.undefined_bits[lane]
                 origin = values.origins[lane]
-                store_undefined(worker.launch.heap, buffer, offset, size, bits, origin)
+                store_undefined(worker.launch, buffer, offset, size, bits, origin)
             if buffer.space == LOCAL:
                 access.warp.changes += int(is_change)
             else:

@@ -9,6 +9,7 @@ from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to, fill
 from redlab.lockstep.engine.dialect.primitives import address, has_bit
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of, load_lane
+from redlab.lockstep.engine.machine.helping import require_one_core
 from redlab.lockstep.engine.machine.loops import note_polling
 from redlab.lockstep.engine.machine.memory.addressing import resolve
 from redlab.lockstep.engine.machine.memory.atomics import lane_in_turn, turns
@@ -52,6 +53,7 @@ def wide_atomic(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     for index in range(ins.source_count):
         require_defined(worker, warp, pc, ins.sources[index].row, lanes, USED_IN_ATOMIC)
     access = resolve(worker, warp, pc, lanes)
+    require_one_core(worker.launch)
     blend(access.operands, row(warp, ins.sources[0].row), ALL_LANES)
     for half in range(_HALVES):
         access.loaded[half].undefined = 0

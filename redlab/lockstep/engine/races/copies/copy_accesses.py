@@ -22,7 +22,6 @@ from redlab.lockstep.engine.machine.asynchronous.copy_ends import BULK_UNIT, run
 from redlab.lockstep.engine.machine.asynchronous.copy_moves import begin_access
 from redlab.lockstep.engine.machine.faults import NOT_EXEMPT
 from redlab.lockstep.engine.machine.state import Access, Warp, Worker
-from redlab.lockstep.engine.races.backlog import note_copy
 from redlab.lockstep.engine.races.classes import either_writes, overlaps
 from redlab.lockstep.engine.races.copies.completions import number_copy
 from redlab.lockstep.engine.races.copies.flights import (
@@ -31,6 +30,7 @@ from redlab.lockstep.engine.races.copies.flights import (
 )
 from redlab.lockstep.engine.races.copies.tile_reads import check_overwrite
 from redlab.lockstep.engine.races.detector import (
+    LINE_BYTES,
     LINE_WORDS,
     WORD_BYTES,
     Detector,
@@ -38,14 +38,9 @@ from redlab.lockstep.engine.races.detector import (
     WordAccess,
     copy_order,
     detector_of,
+    flight_of,
     shadow_of,
     warp_order,
-)
-from redlab.lockstep.engine.races.fast_paths.copied_units import live_unit, require_units
-from redlab.lockstep.engine.races.fast_paths.opening import (
-    has_records,
-    has_stripes_or_singles,
-    open_line,
 )
 from redlab.lockstep.engine.races.order.happens_before import (
     clock_of_lanes,
@@ -56,7 +51,10 @@ from redlab.lockstep.engine.races.order.happens_before import (
     unordered_with_lane,
 )
 from redlab.lockstep.engine.races.order.sequential import fenced_for_proxy
+from redlab.lockstep.engine.races.screen.exact_lines import EXACT, lines_of, require_whole
+from redlab.lockstep.engine.races.screen.routing import route_copy
 from redlab.lockstep.engine.races.search import LACKS_PROXY_FENCE, report_race, search
+from redlab.lockstep.engine.races.shadow.copied_units import live_unit, open_line, require_units
 from redlab.lockstep.engine.races.shadow.histories import (
     LATEST,
     RECORD_BYTES,
@@ -76,14 +74,13 @@ from redlab.lockstep.engine.races.shadow.histories import (
 from redlab.lockstep.engine.races.shadow.lines import (
     first_histories,
     first_history,
+    has_records,
     is_tracked,
-    line_at,
+    note_time,
     note_untracked,
     require_line,
 )
 from redlab.lockstep.engine.races.word_checks import part_of_word
-
-_LINE_BYTES = WORD_BYTES * LINE_WORDS
 
 
 @inlined
@@ -250,12 +247,12 @@ def _check_run(
     horizon = horizon_of(races, current.warp, buffer)
     start = end.offsets[lane] + run_start(end, run)
     stop = start + end.run_bytes
-    for line in range(start // _LINE_BYTES, (stop - 1) // _LINE_BYTES + 1):
+    for line in range(start // LINE_BYTES, (stop - 1) // LINE_BYTES + 1):
         if not has_records(buffer, line, horizon) or not _enter_line(races, current, line):
             continue
         histories = first_histories(buffer, line)
-        first = max(start, _LINE_BYTES * line)
-        for offset in range(first, min(stop, _LINE_BYTES * (line + 1)), WORD_BYTES):
+        first = max(start, LINE_BYTES * line)
+        for offset in range(first, min(stop, LINE_BYTES * (line + 1)), WORD_BYTES):
             word = offset // WORD_BYTES
             current.kind = kind
             is_plain = not races.launch.avoids_shortcuts
@@ -292,6 +289,17 @@ def _follows_units(races: Detector, current: WordAccess, end: CopyEnd, horizon: 
     return True
 
 
+@inlined
+def _exact_lanes(races: Detector, end: CopyEnd, lanes: int, warp: Warp) -> int:
+    """The lanes of an end that are to be checked here. The others are screened, or need no check."""
+    if not is_tracked(end.buffer):
+        return 0
+    is_whole = lines_of(races.launch, end.buffer).whole & EXACT != 0
+    if end.buffer.space == codes.SHARED and not is_whole:
+        return route_copy(races, end, lanes, warp)
+    return lanes if require_whole(races.launch, end.buffer) else 0
+
+
 @compiled
 def _start_end(worker: Worker, end: CopyEnd) -> None:
     """Put one end of a new copy in flight, and check it."""
@@ -303,19 +311,21 @@ def _start_end(worker: Worker, end: CopyEnd) -> None:
     blend(access.addresses, end.addresses, lanes)
     blend(access.offsets, end.offsets, lanes)
     blend(access.regions, end.regions, lanes)
-    check_new_flight(races, access, end)
-    note_copy(races, end)
-    access.form.size = WORD_BYTES  # a race is reported as if the copy went a word at a time
     if not is_tracked(end.buffer):
         note_untracked(races.launch, access, lowest_lane(lanes))
-        if not is_tracked(end.buffer):
-            return
+    exact = _exact_lanes(races, end, lanes, end.copy.warp)
+    is_listed = end.buffer.space == codes.SHARED or exact != 0
+    flight_of(end).is_listed = is_listed
+    if not is_listed:
+        return
+    check_new_flight(races, access, end)
+    access.form.size = WORD_BYTES  # a race is reported as if the copy went a word at a time
     warp = warp_order(end.copy.warp)
     current = new_word_access(races, warp, end.pc, warp.now)
     current.buffer = end.buffer
     horizon = horizon_of(races, warp, end.buffer)
     is_by_unit = _is_by_unit(races, end)
-    for lane in each(lanes):
+    for lane in each(exact):
         if races.kernel.has_products and end.flags & WRITES:
             check_overwrite(races, access, lane, end.size)
         current.lane = lane
@@ -323,7 +333,7 @@ def _start_end(worker: Worker, end: CopyEnd) -> None:
         if is_by_unit and _follows_units(races, current, end, horizon):
             continue
         if end.size <= BULK_UNIT and not has_records(
-            end.buffer, end.offsets[lane] // _LINE_BYTES, horizon
+            end.buffer, end.offsets[lane] // LINE_BYTES, horizon
         ):
             continue
         for run in range(run_count(end)):
@@ -371,12 +381,12 @@ def _record_run(races: Detector, current: WordAccess, end: CopyEnd, start: int) 
     kind = _class_of_end(races, end)
     horizon = horizon_of(races, current.warp, end.buffer)
     stop = start + end.run_bytes
-    for line in range(start // _LINE_BYTES, (stop - 1) // _LINE_BYTES + 1):
+    for line in range(start // LINE_BYTES, (stop - 1) // LINE_BYTES + 1):
         if not _enter_line(races, current, line):
             return
         histories = first_histories(end.buffer, line)
-        first = max(start, _LINE_BYTES * line)
-        for offset in range(first, min(stop, _LINE_BYTES * (line + 1)), WORD_BYTES):
+        first = max(start, LINE_BYTES * line)
+        for offset in range(first, min(stop, LINE_BYTES * (line + 1)), WORD_BYTES):
             word = offset // WORD_BYTES
             _enter_word(current, kind, word, stop)
             _record_word(races, current, histories[word % LINE_WORDS], horizon)
@@ -387,13 +397,10 @@ def _record_units(races: Detector, current: WordAccess, end: CopyEnd, start: int
     buffer = end.buffer
     kind = _class_of_end(races, end) | codes.BYTES
     for offset in range(start, start + end.size, BULK_UNIT):
-        number = offset // _LINE_BYTES
+        number = offset // LINE_BYTES
         if not require_line(races.heap, buffer, number):
             return
-        if has_stripes_or_singles(buffer, number) and not _enter_line(races, current, number):
-            return
-        line = line_at(buffer, number)
-        line.histories_time = max(line.histories_time, current.time)
+        note_time(buffer, number, current.time)
         unit = shadow_of(buffer).units[offset // BULK_UNIT]
         unit.kind = kind
         stamp(unit.newest, current)
@@ -405,14 +412,15 @@ def record_copy(worker: Worker, end: CopyEnd, lanes: int, observer: Warp, lane: 
     races = detector_of(worker.launch)
     warp = warp_order(observer)
     order = copy_order(end.copy)
+    if not flight_of(end).is_listed:
+        return
     touch_down(end, lanes)
-    note_copy(races, end)
     current = new_word_access(races, warp, end.pc, time_of_access(warp))
     current.buffer = end.buffer
     is_map = address(end) == address(end.copy.map)
     replaces = exemptions.is_store(end.flags)
     is_by_unit = replaces and _is_by_unit(races, end) and require_units(races.heap, end.buffer)
-    for issuer in each(lanes if is_tracked(end.buffer) else 0):
+    for issuer in each(_exact_lanes(races, end, lanes, observer)):
         current.lane = issuer if lane < 0 else lane
         current.sequence = order.map_sequence if is_map else order.sequences[issuer]
         if is_by_unit:

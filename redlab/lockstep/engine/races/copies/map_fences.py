@@ -32,7 +32,6 @@ from redlab.lockstep.engine.races.detector import (
     detector_of,
     warp_order,
 )
-from redlab.lockstep.engine.races.fast_paths.opening import has_records, open_line
 from redlab.lockstep.engine.races.order.happens_before import (
     clock_of_lanes,
     is_own_block,
@@ -42,13 +41,15 @@ from redlab.lockstep.engine.races.order.happens_before import (
     unordered_with_lane,
 )
 from redlab.lockstep.engine.races.order.sequential import released_to_maps
+from redlab.lockstep.engine.races.screen.exact_lines import require_whole
+from redlab.lockstep.engine.races.shadow.copied_units import open_line
 from redlab.lockstep.engine.races.shadow.histories import (
     history_at,
     is_live,
     new_word_access,
     reserve_for_access,
 )
-from redlab.lockstep.engine.races.shadow.lines import first_history
+from redlab.lockstep.engine.races.shadow.lines import first_history, has_records, is_tracked
 
 MAP_NOT_FENCED = cause("tensor map not fenced")
 LACKS_ACQUIRE, LACKS_RELEASE = range(2)  # for Fault.about
@@ -99,6 +100,8 @@ def _writes_to(
     own = warp_order(warp)
     current = new_word_access(races, own, 0, own.now)
     current.buffer = buffer
+    if is_tracked(buffer):
+        require_whole(races.launch, buffer)
     for word in range(offset // WORD_BYTES, min(offset + MAP_BYTES, buffer.size) // WORD_BYTES):
         if not has_records(buffer, word // LINE_WORDS, 0):
             continue

@@ -46,8 +46,6 @@ from redlab.lockstep.engine.races.detector import (
     detector_of,
     warp_order,
 )
-from redlab.lockstep.engine.races.fast_paths.copied_units import live_unit
-from redlab.lockstep.engine.races.fast_paths.opening import has_records, open_line
 from redlab.lockstep.engine.races.order.happens_before import (
     advance,
     clock_of_lanes,
@@ -58,6 +56,7 @@ from redlab.lockstep.engine.races.order.happens_before import (
 )
 from redlab.lockstep.engine.races.order.sequential import fenced_for_proxy
 from redlab.lockstep.engine.races.search import IN_FLIGHT, LACKS_PROXY_FENCE
+from redlab.lockstep.engine.races.shadow.copied_units import live_unit, open_line
 from redlab.lockstep.engine.races.shadow.histories import (
     history_at,
     horizon_of,
@@ -66,7 +65,7 @@ from redlab.lockstep.engine.races.shadow.histories import (
     record_at,
     reserve_for_access,
 )
-from redlab.lockstep.engine.races.shadow.lines import first_history
+from redlab.lockstep.engine.races.shadow.lines import first_history, has_records
 
 _ALL_WARPS = (1 << GROUP_WARPS) - 1
 _KNOWN_WRITES = 64

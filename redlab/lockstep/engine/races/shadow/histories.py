@@ -20,8 +20,6 @@ from redlab.lockstep.engine.dialect.primitives import copy_bytes, has_bit, point
 from redlab.lockstep.engine.dialect.structs import size_of
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.races.detector import (
-    LINE_STRIPES,
-    LINE_WORDS,
     WORD_BYTES,
     Detector,
     History,
@@ -42,9 +40,8 @@ LATEST = 4  # its newest record is the latest write to its bytes
 
 _HISTORY_BYTES = size_of(History)
 RECORD_BYTES = size_of(Record)
-# Two new items for each word of each lane, and one for each byte of a line's stripes
+# Two new items for each word of each lane
 _MOST_PER_ACCESS = 2 * WARP_LANES * (MAX_ACCESS_BYTES // WORD_BYTES + 1)
-_MOST_PER_ACCESS += LINE_STRIPES * LINE_WORDS * WORD_BYTES
 _LEAST_CREDIT = 8
 _PRUNING_REACH = 4096  # how many of the newest records one pruning may keep before it stops
 
@@ -181,6 +178,11 @@ def prune(races: Detector, warp: WarpOrder, history: History) -> None:
 
 
 @inlined
+def global_horizon(races: Detector) -> int:
+    return 0 if races.kernel.keeps_global_records else races.grid.epoch
+
+
+@inlined
 def horizon_of(races: Detector, warp: WarpOrder, buffer: Buffer) -> int:
     """The time before which no access to this buffer can race any more.
 
@@ -189,7 +191,7 @@ def horizon_of(races: Detector, warp: WarpOrder, buffer: Buffer) -> int:
     """
     if buffer.space == SHARED:
         return warp.block.horizon
-    return 0 if races.kernel.keeps_global_records else races.grid.epoch
+    return global_horizon(races)
 
 
 @inlined

@@ -1,6 +1,6 @@
 """Shadow memory: where the race detector keeps its records of a buffer.
 
-Records come a page at a time, and a line's histories only once an irregular access needs them,
+Records come a page at a time, and a line's histories only once it is touched,
 so a launch pays for the memory that it touches and not for the size of its arrays.
 """
 
@@ -11,6 +11,7 @@ from redlab.lockstep.engine.dialect.primitives import as_integers, is_null, poin
 from redlab.lockstep.engine.dialect.structs import Ptr, size_of
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.helping import is_helper, require_one_core
 from redlab.lockstep.engine.machine.state import Access, Launch
 from redlab.lockstep.engine.races.detector import (
     INTEGER_BYTES,
@@ -18,17 +19,13 @@ from redlab.lockstep.engine.races.detector import (
     PAGE_LINES,
     WORD_BYTES,
     History,
-    Line,
     Page,
-    Singles,
     shadow_of,
 )
 
 _PAGE_COVERS = WORD_BYTES * LINE_WORDS * PAGE_LINES  # bytes of a buffer
 _PAGE_BYTES = size_of(Page)
 _HISTORIES_BYTES = LINE_WORDS * size_of(History)
-_SINGLES_BYTES = size_of(Singles)
-_as_singles = pointer_to(Singles)
 _as_page = pointer_to(Page)
 _as_history = pointer_to(History)
 
@@ -39,16 +36,21 @@ def is_tracked(buffer: Buffer) -> bool:
     return buffer.space == SHARED or (buffer.space == GLOBAL and not shadow_of(buffer).is_only_read)
 
 
-@compiled
+@inlined
 def note_untracked(launch: Launch, access: Access, lane: int) -> None:
     """Note an access to a buffer that has no records.
 
     A write to an array whose reads have gone unrecorded makes the launch start over.
     """
     shadow = shadow_of(buffer_of(access, lane))
+    if not shadow.is_only_read:
+        return
     if not access.form.flags & WRITES:
-        shadow.has_unrecorded_reads = 1
-    elif shadow.is_only_read:
+        if not shadow.has_unrecorded_reads:  # a store would take the line from the other cores
+            shadow.has_unrecorded_reads = 1
+    elif is_helper(launch):
+        require_one_core(launch)
+    else:
         shadow.is_only_read = 0
         if shadow.has_unrecorded_reads:
             launch.status = UNFORESEEN_WRITE
@@ -84,19 +86,17 @@ def require_line(heap: Heap, buffer: Buffer, line: int) -> bool:
 
 
 @inlined
-def line_at(buffer: Buffer, line: int) -> Line:
-    return _page_of(buffer, line).lines[line % PAGE_LINES]
+def note_time(buffer: Buffer, line: int, time: int) -> None:
+    times = _page_of(buffer, line).times
+    times[line % PAGE_LINES] = max(times[line % PAGE_LINES], time)
 
 
 @inlined
-def is_open(line: Line, horizon: int) -> bool:
-    """Whether the histories of a line's words may hold an access that can still race."""
-    return line.histories_time != 0 and line.histories_time >= horizon
-
-
-@inlined
-def has_histories(buffer: Buffer, line: int) -> bool:
-    return has_line(buffer, line) and _page_of(buffer, line).histories[line % PAGE_LINES] != 0
+def has_records(buffer: Buffer, line: int, horizon: int) -> bool:
+    """Whether a line may have a record that can still race."""
+    return has_line(buffer, line) and _page_of(buffer, line).times[line % PAGE_LINES] >= max(
+        horizon, 1
+    )
 
 
 @inlined
@@ -108,29 +108,6 @@ def require_histories(heap: Heap, buffer: Buffer, line: int) -> bool:
     if histories[line % PAGE_LINES] == 0:
         histories[line % PAGE_LINES] = allocate(heap, _HISTORIES_BYTES)
     return histories[line % PAGE_LINES] != 0
-
-
-@inlined
-def singles_at(buffer: Buffer, line: int) -> Singles:
-    """A line's singles, or null if it has never had any."""
-    return _as_singles(_page_of(buffer, line).singles[line % PAGE_LINES])
-
-
-@inlined
-def live_singles(singles: Singles, horizon: int) -> int:
-    """A mask of the words whose singles may still race."""
-    return singles.words if singles.time >= horizon else 0
-
-
-@inlined
-def require_singles(heap: Heap, buffer: Buffer, line: int) -> bool:
-    """Allocate a line's singles, if need be. Returns False if memory has run out."""
-    if not require_line(heap, buffer, line):
-        return False
-    singles = _page_of(buffer, line).singles
-    if singles[line % PAGE_LINES] == 0:
-        singles[line % PAGE_LINES] = allocate(heap, _SINGLES_BYTES)
-    return singles[line % PAGE_LINES] != 0
 
 
 @inlined

@@ -1,7 +1,7 @@
 """One history for the four words of each *unit* of shared memory that a copy has last stored to.
 
 A copy's store takes the place of a word's earlier records. So while a unit's history is live, it
-is all that its words have. It keeps their line open, and `open_line` writes it out.
+is all that its words have. `open_line` writes it out.
 """
 
 from redlab.lockstep.engine.dialect.heap import Heap, allocate
@@ -16,6 +16,7 @@ from redlab.lockstep.engine.races.detector import (
     WORD_BYTES,
     Detector,
     History,
+    WordAccess,
     shadow_of,
 )
 from redlab.lockstep.engine.races.shadow.histories import (
@@ -24,9 +25,10 @@ from redlab.lockstep.engine.races.shadow.histories import (
     begin,
     clear,
     history_at,
+    horizon_of,
     is_live,
 )
-from redlab.lockstep.engine.races.shadow.lines import first_history
+from redlab.lockstep.engine.races.shadow.lines import first_history, note_time, require_histories
 
 _UNIT_WORDS = BULK_UNIT // WORD_BYTES
 _LINE_UNITS = LINE_WORDS // _UNIT_WORDS
@@ -64,7 +66,7 @@ def _replace(races: Detector, first: History, unit: History, value: int) -> None
 
 
 @compiled
-def write_out_units(races: Detector, buffer: Buffer, line: int, horizon: int) -> None:
+def _write_out(races: Detector, buffer: Buffer, line: int, horizon: int) -> None:
     for number in range(_LINE_UNITS * line, _LINE_UNITS * (line + 1)):
         unit = shadow_of(buffer).units[number]
         if is_live(unit, horizon):
@@ -72,3 +74,18 @@ def write_out_units(races: Detector, buffer: Buffer, line: int, horizon: int) ->
                 value = read(buffer.data + WORD_BYTES * word, WORD_BYTES)
                 _replace(races, first_history(buffer, word), unit, value)
         unit.newest.lanes = 0
+
+
+@inlined
+def open_line(races: Detector, current: WordAccess, line: int) -> bool:
+    """Make a line's histories whole, before the current access is checked against them.
+
+    Returns False if memory has run out.
+    """
+    buffer = current.buffer
+    if not require_histories(races.heap, buffer, line):
+        return False
+    note_time(buffer, line, current.time)
+    if not is_null(shadow_of(buffer).units):
+        _write_out(races, buffer, line, horizon_of(races, current.warp, buffer))
+    return True

@@ -1,1 +1,0 @@
-"""Short records for the usual patterns of access, in place of a history for each word."""
