@@ -14,8 +14,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from redlab._support.cache_folders import writable_cache_folder
 
 MAX_BYTES = 512 << 20
@@ -65,6 +63,8 @@ def write(key: str, content: bytes) -> None:
 @contextlib.contextmanager
 def locked(key: str) -> Iterator[None]:
     """Keep other processes waiting while this one makes the entry. A lock ends with its process."""
+    import filelock  # only now, since a hit takes no lock
+
     with contextlib.ExitStack() as stack:
         if locks := writable_cache_folder("locks"):
             with contextlib.suppress(OSError):  # then each process compiles for itself

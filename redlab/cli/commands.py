@@ -2,15 +2,18 @@
 
 import argparse
 import contextlib
+import gc
 import io
+import os
 import shlex
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 import redlab
+from redlab._support.garbage import collector_paused
 from redlab._support.signals import on_termination
 from redlab._support.terminal import PrintableStream, printable, printable_line
 from redlab.cli.status import (
@@ -252,10 +255,23 @@ def _options(given: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(given, name) for name in OPTION_NAMES}
 
 
+@contextlib.contextmanager
+def _quick_start(given: argparse.Namespace) -> Iterator[None]:
+    """Spare a process that only loads modules, checks one launch and ends what it has no use for."""
+    if not given.owns_process or Path(given.file).suffix == ".py":
+        yield
+        return
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin on every core
+    with collector_paused():
+        yield
+        gc.freeze()  # or Python's exit would walk all objects, several times
+
+
 def _check(given: argparse.Namespace) -> int:
     """Check a kernel in a .py, .cu, .cuh, .c, .f90, .ptx or .mlir file."""
     if given.html is None:
-        return status_of([_launch(given, "check").verdict])
+        with _quick_start(given):
+            return status_of([_launch(given, "check").verdict])
 
     from redlab.cli.page_file import PageFile
     from redlab.findings.report import summary

@@ -122,7 +122,7 @@ class Checker:
             Footprint: {"is_wanted": wants_footprint},
             Overlap: {"starts_early": bool(attachment and attachment.starts_early)},
             Following: follower.settings(self.listing) if follower else {},
-            Detector: {"excuses_remote_arrivals": not options.strict},
+            Detector: {"is_lenient": not options.strict},
         }
         exact = self._exact if schedule.is_extra else None
         while True:

@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy as np
 
 import redlab
-from redlab.lockstep.engine.instructions import MEANINGS
+from redlab.lockstep.engine.instructions import forms
 from redlab.lockstep.lower import encode, lookup
 from tests.support import kernel_text, load
 
@@ -50,10 +50,9 @@ def software_floats():
             if hasattr(function, "cache_clear"):
                 function.cache_clear()
 
-    order = sorted(MEANINGS, key=lambda meaning: not meaning.is_software)
     forget()
     try:
-        with mock.patch.object(lookup, "_BY_PREFERENCE", order):
+        with mock.patch.object(forms, "_cost", lambda meaning: not meaning.is_software):
             yield
     finally:
         forget()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from redlab.lockstep.engine.instructions import MEANINGS
-from redlab.lockstep.lower.lookup import look_up
+from redlab.lockstep.lower.lookup import arithmetic, look_up
 from tests.lockstep.arithmetic import FLOATS, apply, crossed, dtype_of, edges, software_floats
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -86,8 +86,8 @@ def operands(kind, arity, count=COUNT):
 def test_a_vector_form_gives_the_bits_that_software_floats_give(mnemonic):
     form = look_up(mnemonic)
     assert form.meaning.is_cheap
-    kinds = form.arithmetic.operand_types
-    result = form.arithmetic.result_type
+    kinds = arithmetic(mnemonic).operand_types
+    result = arithmetic(mnemonic).result_type
     columns = operands(kinds[0].name, len(kinds))
     got = apply(mnemonic, f"u{result.bits}", *columns)
     with software_floats():

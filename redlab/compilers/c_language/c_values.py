@@ -45,8 +45,10 @@ def named_array(name: str, value: object) -> NamedArray:
             f"argument {name} must be a NumPy array, not {type(array).__name__}{remedy}"
         )
     require_native_order(name, array.dtype)
-    if array.dtype.hasobject or isinstance(array, np.ma.MaskedArray):
-        kind = "a masked array" if isinstance(array, np.ma.MaskedArray) else f"dtype {array.dtype}"
+    # NumPy loads `ma` when it is first named, which takes as long as a small check.
+    is_masked = type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray)
+    if array.dtype.hasobject or is_masked:
+        kind = "a masked array" if is_masked else f"dtype {array.dtype}"
         raise RedlabError(f"argument {name} is of a type that a GPU cannot hold: {kind}")
     return name, array
 

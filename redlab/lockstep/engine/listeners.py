@@ -30,7 +30,7 @@ from redlab.lockstep.engine.races.copies import (
     tile_reads,
 )
 from redlab.lockstep.engine.races.order import phases
-from redlab.lockstep.engine.races.screen import backlog, exact_lines, moments, routing
+from redlab.lockstep.engine.races.screen import backlog, exact_lines, moments, routing, seeds
 
 # The code relies on two facts about this order:
 # - `lifetimes` follows `handlers`. It reads a warp's clocks as an access has left them, and
@@ -53,6 +53,7 @@ LISTENERS = (
     exact_lines,
     moments,
     routing,
+    seeds,
     collection,
     completions,
     copy_accesses,

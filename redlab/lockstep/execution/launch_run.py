@@ -191,10 +191,10 @@ def _attempt(job: _Job, guesses: _Guesses, supervisor: Supervisor) -> Run | _Gue
             main, lambda: _machine(job, guesses, _worker(job), rows), supervisor
         )
         host.callback.raise_failure()
+        main.drive(entry.END)
         if better := _corrected(job, guesses, launch, memory, is_whole):
             Journal(launch).undo()
             return better
-        main.drive(entry.END)
         return _collect(job, main, memory, host)
     except BaseException:
         if job.schedule.is_extra:

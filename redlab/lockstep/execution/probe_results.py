@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from redlab.lockstep.engine.codes import WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import attached
 from redlab.lockstep.engine.dialect.heap import Entry
 from redlab.lockstep.engine.dialect.structs import ctype
@@ -26,9 +27,10 @@ TALLY_NAMES = [name for name, _ in ctype(Tally)._fields_]
 # A run of plain arithmetic is counted only at its two ends. The running sum of each of these
 # columns belongs to the columns that it names.
 _COUNTED_BY_RUNS = {
-    "more_runs": ("issued", "executed"),
+    "more_runs": ("issued",),
     "more_run_lanes": ("lanes", "active_lanes"),
 }
+_OF_WHOLE_WARP = {"executed": 1, "lanes": WARP_LANES, "active_lanes": WARP_LANES}
 _RUN_FIELDS = len(ctype(TouchedRun)._fields_)  # buffer, way, pc, start and end
 _EVENT_FIELDS = list(TracedEvent.__annotations__)  # without the padding
 _EVENT_DTYPE = np.dtype(ctype(TracedEvent))[_EVENT_FIELDS]
@@ -54,6 +56,8 @@ def tallies_by_pc(launch: Any, program: Any) -> NDArray[np.int64]:
         totals = table[:, TALLY_NAMES.index(change)].cumsum()
         for name in names:
             table[:, TALLY_NAMES.index(name)] += totals
+    for name, each in _OF_WHOLE_WARP.items():
+        table[:, TALLY_NAMES.index(name)] += each * table[:, TALLY_NAMES.index("issued")]
     return table
 
 

@@ -15,10 +15,11 @@ from redlab.ir import async_operations
 from redlab.ir import operations as ops
 from redlab.ir.functions import BasicBlock, Function, IrKernel
 from redlab.ir.matrix_operations import MatrixAddresses, MatrixOperation
-from redlab.ir.operands import B32, B64, SINK, ZERO, Operand, Type, as_int64
+from redlab.ir.operands import B32, B64, SINK, ZERO, Operand, Type
 from redlab.ir.warpgroup_operations import GroupControl, GroupProduct, TileOperand, TouchRegisters
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.structs import ctype
+from redlab.lockstep.engine.instructions.forms import extension
 from redlab.lockstep.engine.machine import program as structs
 from redlab.lockstep.lower.encode_accesses import (
     LOAD_FORM,
@@ -32,7 +33,8 @@ from redlab.lockstep.lower.encode_accesses import (
     scope_flag,
 )
 from redlab.lockstep.lower.encode_matrices import matrix_fields
-from redlab.lockstep.lower.lookup import look_up
+from redlab.lockstep.lower.encode_steps import row_steps
+from redlab.lockstep.lower.lookup import TYPES, arithmetic, look_up
 from redlab.model.arrays import address_of
 
 
@@ -140,14 +142,17 @@ class _Encoder:
             self._code += words
         code = np.frombuffer(self._code, np.int64).reshape(-1, len(_COLUMNS))
         lists = np.fromiter(self._lists, np.int64, len(self._lists))
+        _mark_plain_arithmetic(code)
+        columns = {name: code[:, column] for name, column in _COLUMNS.items()}
+        steps = row_steps(kernel.operations, columns, lists)
         for name in ("sources", "results", "targets"):
             _to_addresses(code[:, _COLUMNS[name]], lists)
         for name in ("combines", "combines_in_shared"):
             _to_addresses(code[:, _COLUMNS[name]], code)
         _to_addresses(routines["saved_rows"], lists)
-        _mark_plain_arithmetic(code)
         program = ctype(structs.Program)(
             code=address_of(code),
+            row_steps=address_of(steps),
             code_count=len(kernel.operations),
             routines=address_of(routines),
             routine_count=len(routines),
@@ -161,7 +166,10 @@ class _Encoder:
         )
         allocates = ops.Allocate in kinds
         return Encoding(
-            program, code, allocates or bool(routines["is_recursive"].any()), (lists, routines)
+            program,
+            code,
+            allocates or bool(routines["is_recursive"].any()),
+            (lists, routines, steps),
         )
 
     def _routine(self, function: Function) -> dict[str, int]:
@@ -478,13 +486,13 @@ class _Encoder:
         words[columns[1]] = len(operands)
         for operand, kind in zip(operands, types, strict=True):
             lists.append(operand.number)
-            lists += _extension(kind.name, kind.bits)
+            lists += extension(kind.name, kind.bits)
 
     def _add_alike(
         self, words: _Words, sources: Sequence[Operand], results: Sequence[Operand], kind: Type
     ) -> None:
         lists = self._lists
-        mask, sign = _extension(kind.name, kind.bits)
+        mask, sign = extension(kind.name, kind.bits)
         words[_SOURCES[0]] = len(lists)
         words[_SOURCES[1]] = len(sources)
         for operand in sources:
@@ -525,9 +533,9 @@ def _arithmetic_form(mnemonic: str) -> tuple[_Words, list[int]]:
     fields = {"arithmetic_meaning": form.meaning.number, "arithmetic_rule": form.meaning.rule}
     fields |= {"arithmetic_bits": form.bits, "arithmetic_mode": form.mode}
     fields |= {"source_count": codes.ARITHMETIC_SOURCES, "result_count": 1}
-    types = form.arithmetic.operand_types
-    types += (B64,) * (codes.ARITHMETIC_SOURCES - len(types)) + (form.arithmetic.result_type,)
-    operands = [word for kind in types for word in (0, *_extension(kind.name, kind.bits))]
+    types = arithmetic(mnemonic).operand_types
+    types += (B64,) * (codes.ARITHMETIC_SOURCES - len(types)) + (TYPES[form.stored_type],)
+    operands = [word for kind in types for word in (0, *extension(kind.name, kind.bits))]
     return _blank(codes.COMPUTE, fields), operands
 
 
@@ -542,10 +550,3 @@ def _blank(family: int, fields: dict[str, int]) -> _Words:
 
 
 _COPY = _blank(codes.COPY, {})
-
-
-@functools.cache
-def _extension(name: str, bits: int) -> tuple[int, int]:
-    """The mask and the sign bit with which a type is read from a register."""
-    is_signed = Type(name, bits).is_signed and bits < 64
-    return as_int64((1 << bits) - 1), (1 << (bits - 1)) if is_signed else 0

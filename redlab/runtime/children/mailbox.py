@@ -22,8 +22,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from redlab.findings import Finding, Report
 from redlab.findings.report import host_report
 from redlab.model.ignoring import Rule
@@ -127,7 +125,10 @@ class Mailbox:
             draft.replace(self.folder / name)
 
 
-def live_process(pid: int) -> psutil.Process | None:
+def live_process(pid: int) -> Any:
+    """The psutil.Process of this id, or None if it has ended."""
+    import psutil  # only now, since most checks have no children
+
     try:
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else process

@@ -6,7 +6,7 @@ from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.checks.exemptions import EARLY_EXIT
 from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import each, equal_to, lowest_lane
+from redlab.lockstep.engine.dialect.lanes import each, lanes_with, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import has_bit, lowest_bits
 from redlab.lockstep.engine.dialect.structs import Ptr, Struct
 from redlab.lockstep.engine.machine import events
@@ -27,6 +27,7 @@ from redlab.lockstep.engine.machine.synchronization.barriers import (
     THREADS,
     barrier_number,
     barrier_operand,
+    has_operands,
     is_reduction,
     waiting_pc,
 )
@@ -48,6 +49,7 @@ class Arrivals(Struct):
     with_exits: int  # those of them in which some lanes had exited
     first_pc: int
     first_thread: int
+    may_differ: int  # in their pcs or their contexts
 
 
 _arrivals = attach(BarrierState, Arrivals)
@@ -55,7 +57,7 @@ _arrivals = attach(BarrierState, Arrivals)
 
 @inlined
 def _like_lowest(values: Ptr[int], lanes: int) -> int:
-    return equal_to(values, values[lowest_lane(lanes)]) & lanes
+    return lanes_with(values, values[lowest_lane(lanes)]) & lanes
 
 
 @compiled
@@ -123,11 +125,11 @@ def _check_lane(worker: Worker, warp: Warp, lane: int, lowest: int) -> None:
         _require_same_way(worker, warp, 1 << lane, warp, lowest)
 
 
-@inlined
+@compiled
 def _check_lanes(worker: Worker, warp: Warp) -> None:
     """Report lanes that do not arrive as the lowest one does."""
     ins = worker.program.code[waiting_pc(warp)]
-    alike = equal_to(warp.pcs, waiting_pc(warp))
+    alike = lanes_with(warp.pcs, waiting_pc(warp))
     for index in (NUMBER, THREADS):
         if ins.sources[index].row != codes.ROW_ZERO:
             alike &= _like_lowest(row(warp, ins.sources[index].row), warp.live)
@@ -140,16 +142,18 @@ def _check_lanes(worker: Worker, warp: Warp) -> None:
 @handles(events.warp_arrives)
 @inlined
 def check_arrival(worker: Worker, warp: Warp, number: int) -> None:
-    _check_lanes(worker, warp)
-    arrivals = _arrivals(warp.block.barriers[number])
     pc = waiting_pc(warp)
+    ins = worker.program.code[pc]
+    if not warp.is_together or has_operands(ins) or ins.context:
+        _check_lanes(worker, warp)
+    arrivals = _arrivals(warp.block.barriers[number])
     misuse = 0
     if arrivals.warps == 0:
         arrivals.first_pc = pc
         arrivals.first_thread = thread_number(warp, lowest_lane(warp.live))
     elif has_bit(arrivals.warps, warp.index):
         misuse = ARRIVES_TWICE
-    elif is_reduction(worker.program.code[pc]) != is_reduction(
+    elif pc != arrivals.first_pc and is_reduction(ins) != is_reduction(
         worker.program.code[arrivals.first_pc]
     ):
         misuse = MIXES_REDUCTION
@@ -159,6 +163,7 @@ def check_arrival(worker: Worker, warp: Warp, number: int) -> None:
         )
         fault.other_thread = arrivals.first_thread
     arrivals.warps |= 1 << warp.index
+    arrivals.may_differ |= ins.context | (pc ^ arrivals.first_pc)
     if warp.live != warp.present:
         arrivals.with_exits |= 1 << warp.index
 
@@ -186,7 +191,7 @@ def check_opening(worker: Worker, block: Block, number: int) -> None:
         with_exits |= lowest_bits(block.warp_count) & ~block.live_warps
     for index in each(with_exits):
         _report_exits(worker.launch, block.warps[index], block.warps[lowest_lane(barrier.waiting)])
-    if barrier.expected:
+    if barrier.expected or not _arrivals(barrier).may_differ:
         return  # with a count, warps may come by different ways
     first = -1
     for index in each(barrier.waiting):

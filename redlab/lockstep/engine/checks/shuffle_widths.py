@@ -7,7 +7,7 @@ those of the form 1..10..0 split the warp into runs of neighbours, so any other 
 from redlab.lockstep.engine.codes import WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import handles
 from redlab.lockstep.engine.dialect.jit import compiled
-from redlab.lockstep.engine.dialect.lanes import each, equal_to, lowest_lane
+from redlab.lockstep.engine.dialect.lanes import each, equal_to, lanes_with, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import count_ones
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.faults import Wording, cause, report
@@ -33,9 +33,9 @@ def check_width(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     if not is_shuffle(ins):
         return
     controls = row(warp, ins.sources[2].row)
-    here = lanes & equal_to(warp.pcs, pc)
+    here = lanes & lanes_with(warp.pcs, pc)
     # Nearly always they all agree, and then the lowest lane stands for them.
-    others = here & ~equal_to(controls, controls[lowest_lane(here)])
+    others = here & ~lanes_with(controls, controls[lowest_lane(here)])
     for lane in each(others | (1 << lowest_lane(here))):
         segment_mask = (controls[lane] >> 8) & (WARP_LANES - 1)
         width = WARP_LANES - segment_mask

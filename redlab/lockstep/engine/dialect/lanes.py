@@ -66,6 +66,40 @@ def equal_to(builder: Any, kinds: Any, args: Any) -> Any:
     return builder.zext(builder.bitcast(flags, INT32), INT64)
 
 
+def _is_zero(builder: Any, row: Any) -> Any:
+    kind = row.type.element
+    bits = builder.call_named(f"llvm.vector.reduce.or.v32{kind}", kind, row)
+    return builder.icmp_unsigned("==", bits, kind(0))
+
+
+@generated(bool, Pointer, int, touches=_one_row)
+def all_equal_to(builder: Any, kinds: Any, args: Any) -> Any:
+    """all_equal_to(row, value) -> whether every lane holds the value. It is faster than a mask."""
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
+    return _is_zero(builder, builder.xor(row, _splat(builder, args[1], row)))
+
+
+@generated(int, Pointer, int, touches=_one_row)
+def lanes_with(builder: Any, kinds: Any, args: Any) -> Any:
+    """`equal_to`, for a row in which all lanes mostly hold the value."""
+    row = builder.load_item(_row(builder, kinds[0], args[0]), align=4)
+    wanted = _splat(builder, args[1], row)
+    mask = builder.variable(INT64(0xFFFFFFFF))
+    with builder.if_then(builder.not_(_is_zero(builder, builder.xor(row, wanted))), likely=False):
+        flags = builder.icmp_unsigned("==", row, wanted)
+        builder.store(builder.zext(builder.bitcast(flags, INT32), INT64), mask)
+    return builder.load(mask)
+
+
+@generated(bool, Pointer, Pointer, int, touches=_one_row)
+def is_shifted_by(builder: Any, kinds: Any, args: Any) -> Any:
+    """is_shifted_by(row, other_row, addend) -> whether each lane holds the other's plus the addend"""
+    row, other = (
+        builder.load_item(_row(builder, kinds[index], args[index]), align=4) for index in range(2)
+    )
+    return _is_zero(builder, builder.xor(row, builder.add(other, _splat(builder, args[2], row))))
+
+
 @generated(int, Pointer, int, touches=_one_row)
 def least(builder: Any, kinds: Any, args: Any) -> Any:
     """least(row, mask) -> the smallest unsigned value, or all ones for an empty mask"""

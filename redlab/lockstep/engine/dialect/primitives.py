@@ -116,6 +116,9 @@ swap_in = primitive(int, Ptr[int], int)(
         "xchg", b.bitcast(place, INT64.as_pointer()), value, "seq_cst"
     )
 )
+prefetch = primitive(None, Pointer)(
+    lambda b, place: b.call_named("llvm.prefetch.p0", ir.VoidType(), place, *map(INT32, (1, 3, 1)))
+)
 memory_fence = primitive(None)(lambda b: b.fence("release"))
 let_others_run = primitive(None)(lambda b: b.call_named("sched_yield", INT32))
 _UNARY = ir.FunctionType(INT64, [INT64]).as_pointer()

@@ -9,10 +9,11 @@ from redlab.lockstep.engine.codes import (
     REGION_MASK,
     REGION_SHIFT,
     SHARED,
+    WARP_LANES,
 )
 from redlab.lockstep.engine.dialect.heap import allocate, allocate_sparse
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import copy_eight
+from redlab.lockstep.engine.dialect.lanes import all_equal_to, copy_eight
 from redlab.lockstep.engine.dialect.primitives import (
     address,
     as_bytes,
@@ -32,6 +33,7 @@ from redlab.lockstep.engine.machine.helping import is_helper, require_one_core
 from redlab.lockstep.engine.machine.registers import garbage, mark_undefined
 from redlab.lockstep.engine.machine.state import Access, Launch, Values, Worker
 
+_LONGEST_LOOK = 512  # bytes
 _as_buffer = pointer_to(Buffer)
 
 
@@ -106,6 +108,21 @@ def undefined_at(buffer: Buffer, offset: int, size: int) -> int:
     if is_null(buffer.undefined):
         return 0
     return read(buffer.undefined + offset, size) ^ defined_pattern(buffer, size)
+
+
+@inlined
+def is_surely_defined(buffer: Buffer, start: int, end: int) -> bool:
+    """Whether a quick look shows that all bytes in a range are defined."""
+    if is_null(buffer.undefined):
+        return True
+    size = end - start
+    if size > _LONGEST_LOOK or start + max(size, WARP_LANES) > buffer.size:
+        return False
+    first = buffer.undefined + start
+    for skip in range(0, size - WARP_LANES, WARP_LANES):  # a row of bytes at a time
+        if not all_equal_to(first + skip, -buffer.is_inverted):
+            return False
+    return all_equal_to(first + max(size - WARP_LANES, 0), -buffer.is_inverted)
 
 
 @inlined

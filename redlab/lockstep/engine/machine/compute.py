@@ -3,6 +3,7 @@
 from redlab.lockstep.engine.codes import (
     ADDS,
     ANDS,
+    ARITHMETIC_SOURCES,
     BIRTH_SHIFT,
     BITWISE,
     COMPUTED,
@@ -16,9 +17,10 @@ from redlab.lockstep.engine.codes import (
 )
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each
-from redlab.lockstep.engine.dialect.primitives import count_ones, shift_right
-from redlab.lockstep.engine.machine.dispatch import switch_lane, switch_row
-from redlab.lockstep.engine.machine.program import Instruction
+from redlab.lockstep.engine.dialect.primitives import as_integers, is_null, shift_right
+from redlab.lockstep.engine.dialect.structs import Ptr
+from redlab.lockstep.engine.machine.dispatch import BY_LANE, switch_lane, switch_row
+from redlab.lockstep.engine.machine.program import Instruction, Program
 from redlab.lockstep.engine.machine.registers import (
     describe_undefined,
     extended,
@@ -148,41 +150,68 @@ def _tainted(warp: Warp, ins: Instruction) -> int:
 
 
 @compiled
+def _compute_rows(program: Program, registers: Ptr[int], pc: int, end: int, into: Ptr[int]) -> None:
+    """Compute all 32 lanes of cheap arithmetic, from `pc` up to `end`.
+
+    The results go to their registers, unless there is a row `into` which they are to go.
+    """
+    steps = program.row_steps
+    code = program.code
+    while True:
+        starts = steps[pc].starts
+        result = registers + starts[ARITHMETIC_SOURCES] if is_null(into) else into
+        a = registers + starts[0]
+        b = registers + starts[1]
+        c = registers + starts[2]
+        d = registers + starts[3]
+        switch_row(steps[pc].case, code[pc], result, a, b, c, d)
+        pc += 1
+        if pc >= end:
+            return
+
+
+@compiled
+def _compute_singly(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> int:
+    """Do what `compute_run` does, for any lanes and any values."""
+    program = worker.program
+    is_by_lane = lanes & (lanes - 1) == 0
+    while True:
+        ins = program.code[pc]
+        if is_by_lane or program.row_steps[pc].case == BY_LANE:
+            _compute_by_lane(warp, ins, lanes)
+        elif lanes == warp.live:
+            _compute_rows(program, warp.registers, pc, pc + 1, as_integers(0))
+        else:
+            _compute_rows(program, warp.registers, pc, pc + 1, worker.result.bits)
+            blend(row(warp, ins.results[0].row), worker.result.bits, lanes)
+        pc += 1
+        if pc >= end:
+            return pc
+        ins = program.code[pc]
+        if not ins.is_plain_arithmetic:
+            return pc
+        if warp.has_held_undefined:
+            if _tainted(warp, ins) & lanes:
+                return pc
+            warp.undefined[ins.results[0].row] &= ~lanes
+        warp.steps += ins.is_counted
+
+
+@inlined
 def compute_run(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> int:
     """Do the arithmetic at `pc`, and the plain arithmetic after it, up to `end` at most.
 
     Returns the pc that it stops at. The caller has seen to the first one's definedness and steps.
     """
-    ins = worker.program.code[pc]
-    steps = 0
-    marks = warp.undefined
-    is_whole = lanes == warp.live  # nothing reads the registers of the other lanes
-    is_single = count_ones(lanes) == 1
-    may_be_undefined = warp.has_held_undefined
-    while True:
-        sources = ins.sources
-        result = row(warp, ins.results[0].row)
-        a = row(warp, sources[0].row)
-        b = row(warp, sources[1].row)
-        c = row(warp, sources[2].row)
-        d = row(warp, sources[3].row)
-        if is_single or not switch_row(ins, result if is_whole else worker.result.bits, a, b, c, d):
-            _compute_by_lane(warp, ins, lanes)
-        elif not is_whole:
-            blend(result, worker.result.bits, lanes)
-        pc += 1
-        if pc >= end:
-            break
-        ins = worker.program.code[pc]
-        if not ins.is_plain_arithmetic:
-            break
-        if may_be_undefined:
-            if _tainted(warp, ins) & lanes:
-                break
-            marks[ins.results[0].row] &= ~lanes
-        steps += ins.is_counted
-    warp.steps += steps
-    return pc
+    steps = worker.program.row_steps
+    # Nothing reads the registers of lanes that have ended, but one lane is faster by itself.
+    is_whole = lanes == warp.live and lanes & (lanes - 1) != 0
+    if not is_whole or warp.has_held_undefined or steps[pc].case == BY_LANE:
+        return _compute_singly(worker, warp, pc, end, lanes)
+    end = max(min(end, steps[pc].run_end), pc + 1)
+    warp.steps += steps[end].counted_before - steps[pc + 1].counted_before
+    _compute_rows(worker.program, warp.registers, pc, end, as_integers(0))
+    return end
 
 
 @inlined

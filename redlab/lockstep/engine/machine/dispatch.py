@@ -1,108 +1,146 @@
 """Turn the table of meanings into two switch statements: one for a lane, one for a row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from llvmlite import ir
 
 from redlab.lockstep.engine.codes import ARITHMETIC_SOURCES, WARP_LANES
 from redlab.lockstep.engine.dialect.building import CodeBuilder, CodeUnit
-from redlab.lockstep.engine.dialect.kinds import BIT, INT64, Value
+from redlab.lockstep.engine.dialect.kinds import BIT, INT32, INT64, Value
 from redlab.lockstep.engine.dialect.primitives import generated
 from redlab.lockstep.engine.dialect.structs import Ptr, Struct, ctype, size_of
 from redlab.lockstep.engine.instructions import MEANINGS, Meaning
+from redlab.lockstep.engine.instructions.forms import (
+    COMMON_NUMBERS,
+    COMMON_WIDTHS,
+    Form,
+    extension,
+    find_form,
+)
 from redlab.lockstep.engine.machine.program import ArithmeticForm, Instruction, Operand
 
-_RESULT = ARITHMETIC_SOURCES  # the result's place in `_Emitter._extensions`, after the sources
+_RESULT = ARITHMETIC_SOURCES  # the result's place in `_Settings.extensions`, after the sources
 _Row = Ptr[int]
+BY_LANE = (1 << 32) - 1  # in place of a case
 
 
-class _Emitter:
-    def __init__(self, builder: Any, instruction: Any) -> None:
-        self._builder = builder
+def row_case(mnemonic: str, meaning: Meaning) -> int:
+    """The case of the switch for a row. After those of the meanings come those of common forms."""
+    if not meaning.is_cheap:
+        return BY_LANE
+    return (
+        len(MEANINGS) + COMMON_NUMBERS[mnemonic] if mnemonic in COMMON_NUMBERS else meaning.number
+    )
 
-        def field(start: Any, struct: type[Struct], name: str, skip: int = 0) -> Any:
-            place = builder.gep(start, [INT64(skip + getattr(ctype(struct), name).offset)])
-            return builder.load(builder.bitcast(place, INT64.as_pointer()))
 
-        def extension(operands: str, index: int) -> tuple[Any, ...]:
-            start = builder.inttoptr(field(instruction, Instruction, operands), instruction.type)
-            return tuple(
-                field(start, Operand, name, index * size_of(Operand)) for name in ("mask", "sign")
+def _field(builder: Any, start: Any, struct: type[Struct], name: str, skip: int = 0) -> Any:
+    place = builder.gep(start, [INT64(skip + getattr(ctype(struct), name).offset)])
+    return builder.load(builder.bitcast(place, INT64.as_pointer()))
+
+
+def _setting(builder: Any, instruction: Any, name: str) -> Any:
+    return _field(builder, instruction, ArithmeticForm, name, ctype(Instruction).arithmetic.offset)
+
+
+@dataclass(frozen=True)
+class _Settings:
+    """What a meaning needs of its instruction, as values in LLVM."""
+
+    bits: Any
+    mode: Any
+    extensions: list[tuple[Any, ...]]  # the mask and the sign of each source, and of the result
+
+    @classmethod
+    def loaded(cls, builder: Any, instruction: Any) -> "_Settings":
+        def load(operands: str, index: int) -> tuple[Any, ...]:
+            start = builder.inttoptr(
+                _field(builder, instruction, Instruction, operands), instruction.type
             )
+            skip = index * size_of(Operand)
+            return tuple(_field(builder, start, Operand, name, skip) for name in ("mask", "sign"))
 
-        skip = ctype(Instruction).arithmetic.offset
-        self._op = field(instruction, ArithmeticForm, "meaning", skip)
-        self._settings = {
-            name: field(instruction, ArithmeticForm, name, skip) for name in ("bits", "mode")
-        }
-        self._extensions = [extension("sources", index) for index in range(ARITHMETIC_SOURCES)]
-        self._extensions.append(extension("results", 0))
+        extensions = [load("sources", index) for index in range(ARITHMETIC_SOURCES)]
+        bits, mode = (_setting(builder, instruction, name) for name in ("bits", "mode"))
+        return cls(bits, mode, [*extensions, load("results", 0)])
 
-    def cases(self, meanings: Sequence[Meaning]) -> Iterator[Meaning]:
-        """Yield each meaning with the builder inside its case."""
-        builder = self._builder
-        end = builder.append_basic_block("end")
-        switch = builder.switch(self._op, end)
-        for meaning in meanings:
-            case = builder.append_basic_block(meaning.function.__name__)
-            switch.add_case(INT64(meaning.number), case)
-            builder.position_at_end(case)
-            yield meaning
-            builder.branch(end)
-        builder.position_at_end(end)
+    @classmethod
+    def constant(cls, form: Form) -> "_Settings":
+        unused = ("b64",) * (ARITHMETIC_SOURCES - len(form.operand_types))
+        types = (*form.operand_types, *unused, form.stored_type)
+        extensions = [tuple(map(INT64, extension(name, COMMON_WIDTHS[name]))) for name in types]
+        return cls(INT64(form.bits), INT64(form.mode), extensions)
 
-    def apply(self, meaning: Meaning, operands: Sequence[Any]) -> Any:
+    def apply(self, builder: CodeBuilder, meaning: Meaning, operands: Sequence[Any]) -> Any:
         has_signs = any(kind.startswith("s") for kinds in meaning.types for kind in kinds)
-        named = {name: self._extend(i, operands[i], has_signs) for i, name in enumerate("abcd")}
-        args = [(named | self._settings)[name] for name in meaning.parameters]
-        result = meaning.function.signature.result
-        returned = Value(result, self._builder.call_dialect(meaning.function, args))
-        value = self._builder.converted(returned, int)
-        return self._extend(_RESULT, value, has_signs)
 
-    def _extend(self, operand: int, value: Any, has_signs: bool) -> Any:
-        builder = self._builder
-        mask, sign = self._extensions[operand]
-        value = builder.and_(value, mask)
-        return builder.sub(builder.xor(value, sign), sign) if has_signs else value
+        def extend(index: int, value: Any) -> Any:
+            mask, sign = self.extensions[index]
+            value = builder.and_(value, mask)
+            return builder.sub(builder.xor(value, sign), sign) if has_signs else value
+
+        named = {name: extend(index, operands[index]) for index, name in enumerate("abcd")}
+        named |= {"bits": self.bits, "mode": self.mode}
+        returned = builder.call_dialect(meaning.function, [named[n] for n in meaning.parameters])
+        result = Value(meaning.function.signature.result, returned)
+        return extend(_RESULT, builder.converted(result, int))
+
+
+def _cases(builder: Any, selector: Any, numbers: Iterable[int]) -> Iterator[int]:
+    """Yield each number with the builder inside its case of a switch."""
+    end = builder.append_basic_block("end")
+    switch = builder.switch(selector, end)
+    for number in numbers:
+        case = builder.append_basic_block()
+        switch.add_case(INT64(number), case)
+        builder.position_at_end(case)
+        yield number
+        builder.branch(end)
+    builder.position_at_end(end)
 
 
 @generated(int, Instruction, int, int, int, int)
 def switch_lane(builder: Any, kinds: Any, args: Any) -> Any:
     """switch_lane(instruction, a, b, c, d) -> result"""
-    emitter = _Emitter(builder, args[0])
+    settings = _Settings.loaded(builder, args[0])
     result = builder.variable(INT64(0))
-    for meaning in emitter.cases(MEANINGS):
-        builder.store(emitter.apply(meaning, args[1:]), result)
+    for number in _cases(builder, _setting(builder, args[0], "meaning"), range(len(MEANINGS))):
+        builder.store(settings.apply(builder, MEANINGS[number], args[1:]), result)
     return builder.load(result)
 
 
-@generated(bool, Instruction, _Row, _Row, _Row, _Row, _Row)
-def switch_row(builder: Any, kinds: Any, args: Any) -> Any:
-    """switch_row(instruction, results, a, b, c, d) -> whether the meaning is cheap, and so ran"""
-    was_cheap = builder.variable(BIT(0))
-    cheap = [meaning for meaning in MEANINGS if meaning.is_cheap]
-    for meaning in _Emitter(builder, args[0]).cases(cheap):
-        builder.call(_row_function(builder.unit, meaning, args), args)
-        builder.store(BIT(1), was_cheap)
-    return builder.load(was_cheap)
+@generated(None, int, Instruction, _Row, _Row, _Row, _Row, _Row)
+def switch_row(builder: Any, kinds: Any, args: Any) -> None:
+    """switch_row(case, instruction, results, a, b, c, d) computes all lanes of a cheap meaning."""
+    cases: dict[int, tuple[Meaning, Form | None]] = {
+        meaning.number: (meaning, None) for meaning in MEANINGS if meaning.is_cheap
+    }
+    for mnemonic in COMMON_NUMBERS:
+        form = find_form(mnemonic, COMMON_WIDTHS)
+        assert form is not None and form.meaning.is_cheap, mnemonic
+        cases[row_case(mnemonic, form.meaning)] = form.meaning, form
+    for number in _cases(builder, args[0], cases):
+        builder.call(_row_function(builder.unit, *cases[number], args[1:]), args[1:])
 
 
-def _row_function(unit: CodeUnit, meaning: Meaning, args: Any) -> Any:
+def _row_function(unit: CodeUnit, meaning: Meaning, form: Form | None, args: Any) -> Any:
     module = unit.module
     kind = ir.FunctionType(ir.VoidType(), [arg.type for arg in args])
-    function = ir.Function(module, kind, f"row_{meaning.number}_{meaning.function.__name__}")
+    function = ir.Function(module, kind, module.get_unique_name(f"row.{meaning.function.__name__}"))
     function.linkage = "internal"
     builder = CodeBuilder(unit, function)
-    emitter = _Emitter(builder, function.args[0])
+    settings = _Settings.constant(form) if form else _Settings.loaded(builder, function.args[0])
+    if not form:  # so that the common cases lie close together
+        function.attributes.add("noinline")
     results, *rows = (builder.bitcast(row, INT64.as_pointer()) for row in function.args[1:])
+
     # The result may be an operand's row too, but each lane touches only its own item. Saying so
     # lets the loop vectorise with no test for overlap.
     group = _distinct_node(module)
     with builder.repeating(INT64(WARP_LANES)) as lane:
         operands = [builder.load_item(builder.gep(row, [lane]), 8) for row in rows]
-        value = emitter.apply(meaning, operands)
+        value = settings.apply(builder, meaning, operands)
         for access in (*operands, builder.store_item(value, builder.gep(results, [lane]), 8)):
             access.set_metadata("llvm.access.group", group)
         latch = builder.block
@@ -111,6 +149,7 @@ def _row_function(unit: CodeUnit, meaning: Meaning, args: Any) -> Any:
         hints,
         module.add_metadata(["llvm.loop.parallel_accesses", group]),
         module.add_metadata(["llvm.loop.vectorize.enable", BIT(1)]),
+        module.add_metadata(["llvm.loop.interleave.count", INT32(8 if form else 1)]),
         module.add_metadata(["llvm.loop.unroll.disable"]),
     )
     latch.terminator.set_metadata("llvm.loop", hints)

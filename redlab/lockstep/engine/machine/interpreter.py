@@ -3,8 +3,17 @@
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.debugging import ensure
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import each, equal_to, fill, least, lowest_lane
+from redlab.lockstep.engine.dialect.lanes import (
+    all_equal_to,
+    each,
+    equal_to,
+    fill,
+    lanes_with,
+    least,
+    lowest_lane,
+)
 from redlab.lockstep.engine.dialect.primitives import lowest_bits
+from redlab.lockstep.engine.dialect.structs import Ptr
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.asynchronous.copy_completion import (
     commit_group,
@@ -66,7 +75,7 @@ def ready_lanes(warp: Warp) -> int:
 @inlined
 def _waits_for_other_warps(warp: Warp) -> bool:
     waiting = warp.resting | warp.parked | warp.at_cluster | warp.at_warpgroup
-    return waiting != 0 or warp.barrier >= 0
+    return waiting != 0
 
 
 @compiled
@@ -140,8 +149,10 @@ def _transfer_control(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         warp.exit_pc = pc if warp.exit_pc < 0 else warp.exit_pc
         end_lanes(warp, lanes)
         note_progress(launch)
-        complete_ready(worker, warp)
-        review_barriers(worker, warp.block)
+        if warp.at_collective:
+            complete_ready(worker, warp)
+        if warp.block.waiting_warps:
+            review_barriers(worker, warp.block)
         if warp.block.cluster.has_arrivals:
             review_cluster(worker, warp.block.cluster)
     elif family >= codes.MBARRIER:
@@ -263,6 +274,16 @@ def _compute(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: int)
 
 
 @inlined
+def _passing(guards: Ptr[int], skips: int, lanes: int) -> int:
+    """The lanes that pass their guard. Mostly all agree, and the processor can predict which way."""
+    if all_equal_to(guards, skips):
+        return 0
+    if all_equal_to(guards, skips ^ 1):
+        return lanes
+    return lanes & ~equal_to(guards, skips)
+
+
+@inlined
 def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: int) -> None:
     """Run lanes that are at one pc, until they stop or pass the pc of the next lanes in line."""
     code = worker.program.code
@@ -277,9 +298,8 @@ def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: in
             launch.status = codes.HALTED
             return
         if ins.guard != codes.NO_ROW:
-            if warp.undefined[ins.guard] & lanes:
-                require_defined(worker, warp, pc, ins.guard, lanes, codes.USED_AS_GUARD)
-            active &= ~equal_to(row(warp, ins.guard), ins.guard_skips)
+            require_defined(worker, warp, pc, ins.guard, lanes, codes.USED_AS_GUARD)
+            active = _passing(row(warp, ins.guard), ins.guard_skips, lanes)
         events.issued(worker, warp, pc, lanes, active)
         if active == 0:
             pass
@@ -305,12 +325,22 @@ def _run_lanes(worker: Worker, warp: Warp, pc: int, lanes: int, next_in_line: in
             allow_interrupt(worker)
             if makes_way(worker, warp, ins, lanes) or launch.status != codes.RUNNING:
                 next_in_line = 0
+        elif family == codes.BARRIER and active == warp.live and not warp.block.is_aborted:
+            fill(warp.pcs, pc, active)
+            warp.at_barrier = active
+            reach_barrier(worker, warp, pc, is_together=True)
+            return
         else:
             fill(warp.pcs, ins.next, lanes)
             _transfer_control(worker, warp, pc, active)
             return
         pc = ins.next
     fill(warp.pcs, pc, lanes)
+
+
+@compiled
+def _reach_barrier_apart(worker: Worker, warp: Warp) -> None:
+    reach_barrier(worker, warp, warp.pcs[lowest_lane(warp.live)], is_together=False)
 
 
 @compiled
@@ -327,16 +357,15 @@ def run_warp(worker: Worker, warp: Warp) -> None:
             pc = warp.pcs[lowest_lane(ready)]
             lanes = ready
             next_in_line = _BEYOND_ANY_PC
-            elsewhere = ready & ~equal_to(warp.pcs, pc)
-            if elsewhere:
+            if ready & ~lanes_with(warp.pcs, pc):
                 pc = least(warp.pcs, ready)
                 lanes = equal_to(warp.pcs, pc) & ready
                 next_in_line = least(warp.pcs, ready & ~lanes)
             _run_lanes(worker, warp, pc, lanes, next_in_line)
-        elif warp.live == 0 or _waits_for_other_warps(warp):
+        elif warp.barrier >= 0 or warp.live == 0 or _waits_for_other_warps(warp):
             break
         elif warp.at_collective:
             force_collective(worker, warp)
         else:
-            reach_barrier(worker, warp)
+            _reach_barrier_apart(worker, warp)
     launch.steps += warp.steps + 1

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from redlab.lockstep.engine.dialect.structs import Counted, Inline, Ptr, Struct
+from redlab.lockstep.engine.codes import ARITHMETIC_SOURCES
+from redlab.lockstep.engine.dialect.structs import U32, Counted, Inline, Ptr, Struct
 
 
 class Operand(Struct):
@@ -135,6 +136,17 @@ class Instruction(Struct):
     stack_align: int
 
 
+class RowStep(Struct):
+    """What a run of arithmetic needs of an Instruction, packed so that long runs stay in the cache."""
+
+    case: U32  # see dispatch.py
+    run_end: U32  # the next pc that is no plain arithmetic with a cheap meaning
+    counted_before: U32  # how many instructions at lower pcs are counted
+    starts: Annotated[
+        Ptr[U32], Inline(ARITHMETIC_SOURCES + 1)
+    ]  # of its sources' rows, and the result's
+
+
 class Routine(Struct):
     """A device function. Its parameters and static locals lie together in local memory."""
 
@@ -156,6 +168,7 @@ class Routine(Struct):
 
 class Program(Struct):
     code: Annotated[Ptr[Instruction], Counted("code_count")]
+    row_steps: Ptr[RowStep]  # by pc, with one more at the end
     code_count: int
     routines: Annotated[Ptr[Routine], Counted("routine_count")]
     routine_count: int

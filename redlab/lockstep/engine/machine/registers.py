@@ -58,23 +58,43 @@ def set_uniform(warp: Warp, number: int, value: int, lanes: int) -> None:
 
 
 @compiled
-def set_row(warp: Warp, number: int, values: Values, lanes: int) -> None:
-    blend(row(warp, number), values.bits, lanes)
+def _set_undefined(warp: Warp, number: int, values: Values, lanes: int) -> None:
     warp.undefined[number] = (warp.undefined[number] & ~lanes) | (values.undefined & lanes)
     for lane in each(values.undefined & lanes):
         describe_undefined(warp, number, lane, values.undefined_bits[lane], values.origins[lane])
 
 
 @compiled
+def _set_lanes(warp: Warp, number: int, values: Values, lanes: int) -> None:
+    blend(row(warp, number), values.bits, lanes)
+
+
+@inlined
+def set_row(warp: Warp, number: int, values: Values, lanes: int) -> None:
+    if lanes == ALL_LANES:
+        blend(row(warp, number), values.bits, ALL_LANES)
+    else:
+        _set_lanes(warp, number, values, lanes)
+    if warp.has_held_undefined | values.undefined:
+        _set_undefined(warp, number, values, lanes)
+
+
+@compiled
+def _get_undefined(warp: Warp, operand: Operand, values: Values, lanes: int) -> None:
+    for lane in each(warp.undefined[operand.row] & lanes):
+        bits = undefined_bits(warp, operand.row, lane) & operand.mask
+        if bits:
+            mark_undefined(values, lane, bits, origin_of(warp, operand.row, lane))
+
+
+@inlined
 def get_row(warp: Warp, operand: Operand, values: Values, lanes: int) -> None:
     """Copy an operand's row into `values`, without clearing the bits above the operand's mask."""
     blend(values.bits, row(warp, operand.row), ALL_LANES)
     values.undefined = 0
     values.reported = 0
-    for lane in each(warp.undefined[operand.row] & lanes):
-        bits = undefined_bits(warp, operand.row, lane) & operand.mask
-        if bits:
-            mark_undefined(values, lane, bits, origin_of(warp, operand.row, lane))
+    if warp.has_held_undefined:
+        _get_undefined(warp, operand, values, lanes)
 
 
 @inlined
@@ -97,7 +117,13 @@ def forget(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 
 
 @compiled
-def require_defined(worker: Worker, warp: Warp, pc: int, number: int, lanes: int, use: int) -> None:
-    """Announce a use of each undefined value that these lanes have in the row `number`."""
+def _announce_uses(worker: Worker, warp: Warp, pc: int, number: int, lanes: int, use: int) -> None:
     for lane in each(warp.undefined[number] & lanes):
         events.undefined_used(worker, warp, pc, lane, origin_of(warp, number, lane), use)
+
+
+@inlined
+def require_defined(worker: Worker, warp: Warp, pc: int, number: int, lanes: int, use: int) -> None:
+    """Announce a use of each undefined value that these lanes have in the row `number`."""
+    if warp.has_held_undefined and warp.undefined[number] & lanes:
+        _announce_uses(worker, warp, pc, number, lanes, use)

@@ -157,9 +157,11 @@ def _start_warp(worker: Worker, block: Block, warp: Warp) -> None:
     warp.changes += 1
     fill(warp.pcs, worker.program.entry, ALL_LANES)
     fill(warp.stack_tops, 0, ALL_LANES)
-    fill(warp.saved_frames, 0, ALL_LANES)
+    if worker.program.routine_count:
+        fill(warp.saved_frames, 0, ALL_LANES)
     for axis in range(3):
-        fill(row(warp, codes.ROW_BLOCK + axis), block.index[axis], ALL_LANES)
+        if row(warp, codes.ROW_BLOCK + axis)[0] != block.index[axis]:
+            fill(row(warp, codes.ROW_BLOCK + axis), block.index[axis], ALL_LANES)
     # The stack lies last, and is marked as it grows.
     static_bytes = device.regions[device.stack_region].offset
     if static_bytes:

@@ -13,6 +13,7 @@ from redlab.lockstep.engine.machine.program import AccessForm, Program
 Row = Annotated[Ptr[int], Inline(WARP_LANES)]
 WordRow = Annotated[Ptr[U32], Inline(WARP_LANES)]
 PATTERNS = 64
+HABITS = 128
 
 
 class Values(Struct):
@@ -61,6 +62,8 @@ class Warp(Struct):
     # Scheduling
     parked_at: int  # Launch.changes at that time
     barrier: int  # the one that the whole warp has reached, or -1
+    barrier_pc: int  # where its lowest lane waits at that, or arrives
+    is_together: int  # whether all its lanes are known to be at that pc
     exit_pc: int  # of its first exit, or of the branch that led there; else -1
     stall: int  # turns that the schedule still makes it miss
     stalls_left: int
@@ -142,6 +145,21 @@ class Pattern(Struct):
     repeats: int  # the lanes that have a gap
 
 
+class Habit(Struct):
+    """Where an instruction's latest simple access went. Its next one mostly differs by a constant."""
+
+    form: AccessForm  # of the instruction; null if there is no habit
+    pattern: Pattern
+    serial: int  # the pattern's
+    # Of the lowest lane's register
+    least: int  # the least value with which all lanes are in bounds
+    room: int  # how far above that it may be
+    to_address: int  # what makes a generic address of it
+    to_offset: int
+    region: int
+    buffer: Buffer  # null in shared memory
+
+
 class Access(Struct):
     """One access to memory by the lanes of a warp: all that a check needs to know of it.
 
@@ -168,6 +186,7 @@ class Access(Struct):
     regions: Row
     buffers: Row  # the address of each lane's Buffer
     offsets: Row  # within it
+    filled_for: int  # a Buffer's address, if all lanes of `buffers` and `regions` are known alike
     # Masks of lanes
     widened: int  # the vector that they load has unused elements, which are in bounds too
     unused: int  # nothing uses what they load
@@ -296,3 +315,4 @@ class Worker(Struct):
     predicates: Row  # a collective's second result
     source_lanes: Row  # the lanes that a shuffle read
     patterns: Annotated[Ptr[Pattern], Inline(PATTERNS)]  # recent ones
+    habits: Annotated[Ptr[Habit], Inline(HABITS)]  # by pc

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from redlab.lockstep.engine.codes import ALL_LANES, GLOBAL, SHARED, UPDATES
+from redlab.lockstep.engine.codes import ALL_LANES, GLOBAL, SHARED, UPDATES, WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import allocate_sparse
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
@@ -45,7 +45,11 @@ BANK_BYTES = 4
 
 
 class Tally(Struct):
-    """What one instruction did, over the launch."""
+    """What one instruction did, over the launch.
+
+    The three counts after `issued` hold only how far they fall short of whole warps, which is
+    mostly nothing. execution/probe_results.py completes them.
+    """
 
     issued: int
     executed: int  # with at least one lane passing its guard
@@ -121,9 +125,10 @@ def choose_tables(worker: Worker, block: Block) -> None:
 def count_instruction(worker: Worker, warp: Warp, pc: int, lanes: int, active: int) -> None:
     tally = _warp_tallies(warp).by_pc[pc]
     tally.issued += 1
-    tally.executed += int(active != 0)
-    tally.lanes += count_ones(lanes)
-    tally.active_lanes += count_ones(active)
+    if active != ALL_LANES:
+        tally.executed -= int(active == 0)
+        tally.lanes -= WARP_LANES - count_ones(lanes)
+        tally.active_lanes -= WARP_LANES - count_ones(active)
 
 
 @handles(events.computed)
@@ -133,8 +138,9 @@ def count_run(worker: Worker, warp: Warp, pc: int, end: int, lanes: int) -> None
     after = _warp_tallies(warp).by_pc[end]
     first.more_runs += 1
     after.more_runs -= 1
-    first.more_run_lanes += count_ones(lanes)
-    after.more_run_lanes -= count_ones(lanes)
+    if lanes != ALL_LANES:
+        first.more_run_lanes -= WARP_LANES - count_ones(lanes)
+        after.more_run_lanes += WARP_LANES - count_ones(lanes)
 
 
 @handles(events.warp_arrives)

@@ -259,6 +259,8 @@ class KernelTraits(Struct):
     has_group_waits: int  # cp.async.wait_group
     has_copy_arrivals: int  # cp.async.mbarrier.arrive
     has_products: int  # wgmma
+    has_swaps: int  # a compare-and-swap
+    has_seeds: int
     keeps_global_records: int  # past a barrier; see `horizon_of`
     keeps_shared_records: int
 
@@ -298,7 +300,7 @@ class Detector(Struct):
     heap: Heap
     code: Ptr[Instruction]
     # Python sets these before the launch.
-    excuses_remote_arrivals: int  # see order/phases.py
+    is_lenient: int  # whether exemptions will apply; see order/phases.py and screen/seeds.py
     is_off: int  # for a sample of blocks, which is run only for its counts
     reports_each_word: int  # for tests that compare it with another detector
     collects_every_turn: int  # for tests of collection.py

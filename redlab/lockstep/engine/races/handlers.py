@@ -80,6 +80,8 @@ def _note_traits(races: Detector, instruction: Instruction) -> None:
     kernel.keeps_global_records |= int(form.proxy != codes.GENERIC_PROXY)
     kernel.keeps_shared_records |= int(form.proxy == codes.ASYNC_PROXY)
     kernel.has_products |= int(instruction.collective.kind == codes.GROUP_PRODUCT)
+    kernel.has_swaps |= form.compares
+    kernel.has_seeds |= int((form.flags & codes.SEEDS) != 0)
     kernel.has_copy_arrivals |= int(instruction.signal.action == codes.ARRIVE_AFTER_COPIES)
     if instruction.family == codes.WAIT_GROUP:
         kernel.has_group_waits |= int(instruction.group.kind == codes.SMALL_GROUP)
@@ -188,7 +190,7 @@ def _note_idioms(races: Detector, access: Access) -> None:
     if access.form.flags & codes.VOLATILE:
         note_volatile_lanes(races, warp_order(access.warp), access.issued)
     if access.form.flags & codes.SEEDS:
-        note_seed(access)
+        note_seed(races.launch, access)
     if access.form.compares:
         note_swap(races.launch, access)
 

@@ -78,7 +78,9 @@ class _Statements:
             case ast.Return(ast.expr() as value):
                 builder.ret(builder.converted(evaluate(value), self._function.signature.result))
             case ast.If(test, body, orelse):
-                with builder.if_else(self._expressions.condition(test)) as (then, otherwise):
+                holds = self._expressions.condition(test)
+                likely = False if not orelse and self._only_calls_out(body) else None
+                with builder.if_else(holds, likely) as (then, otherwise):
                     with then:
                         self._block(body)
                     with otherwise:
@@ -93,6 +95,14 @@ class _Statements:
                 builder.branch(self._loops[-1][1])
             case _:
                 raise TypeError(f"the dialect has no such {type(node).__name__}")
+
+    def _only_calls_out(self, body: Sequence[ast.stmt]) -> bool:
+        """Whether a branch ends by calling what is not inlined, as the engine's rare cases do."""
+        match body[-1]:
+            case ast.Expr(ast.Call(callee)):
+                function = self._expressions.constant(callee)
+                return isinstance(function, DialectFunction) and not function.is_inlined
+        return False
 
     def _assign(self, name: str, value: Value) -> None:
         variables = self._expressions.variables

@@ -19,7 +19,14 @@ from redlab.lockstep.engine.codes import (
     WRITES,
 )
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import add_and_mask, each, equal_to, fill, lowest_lane
+from redlab.lockstep.engine.dialect.lanes import (
+    add_and_mask,
+    each,
+    equal_to,
+    fill,
+    is_shifted_by,
+    lowest_lane,
+)
 from redlab.lockstep.engine.dialect.primitives import (
     address,
     below,
@@ -37,7 +44,7 @@ from redlab.lockstep.engine.machine.memory.patterns import FARTHEST, pattern_of
 from redlab.lockstep.engine.machine.program import AccessForm, Instruction
 from redlab.lockstep.engine.machine.registers import require_defined, row
 from redlab.lockstep.engine.machine.residency import cluster_block
-from redlab.lockstep.engine.machine.state import Access, Warp, Worker
+from redlab.lockstep.engine.machine.state import HABITS, Access, Warp, Worker
 
 OUT_OF_BOUNDS = cause("out of bounds")
 READ_ONLY = cause("read only")
@@ -136,7 +143,7 @@ def generic_address(ins: Instruction, base: int) -> int:
     return ((base + ins.access.displacement) & ins.address.mask) + _window(ins.access)
 
 
-@inlined
+@compiled
 def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
     """Resolve all lanes at once. Returns False unless their addresses are valid, in one region."""
     access = worker.access
@@ -187,8 +194,53 @@ def _resolve_simple(worker: Worker, ins: Instruction) -> bool:
     elif not access.widened and is_aligned(first, width):
         access.step = pattern.step
         access.group_step = pattern.group_step
+        if lanes == ALL_LANES:
+            habit = worker.habits[access.pc % HABITS]
+            habit.form = form
+            habit.pattern = pattern
+            habit.serial = pattern.serial
+            habit.least = bases[0] - low
+            habit.room = region.size - span - width
+            habit.to_address = first - bases[0]
+            habit.to_offset = habit.to_address - region.start + region.offset
+            habit.region = number
+            habit.buffer = region.buffer
     fill(access.regions, number, ALL_LANES)
     fill(access.buffers, address(buffer), ALL_LANES)
+    return True
+
+
+@inlined
+def _resolve_by_habit(worker: Worker, ins: Instruction, filled_for: int) -> bool:
+    """Resolve a whole warp that keeps to its instruction's last pattern and region, and is aligned."""
+    access = worker.access
+    form = ins.access
+    habit = worker.habits[access.pc % HABITS]
+    if address(habit.form) != address(form) or access.issued != ALL_LANES:
+        return False
+    pattern = habit.pattern
+    bases = row(access.warp, ins.address.row)
+    base = bases[0]
+    is_aligned_alike = is_aligned(base + habit.to_address, max(pattern.width, form.align))
+    if pattern.serial != habit.serial or below(habit.room, base - habit.least):
+        return False
+    if not (is_aligned_alike and is_shifted_by(bases, pattern.deltas, base)):
+        return False
+    access.is_simple = 1
+    access.pattern = pattern
+    access.run_starts = pattern.run_starts
+    access.step = pattern.step
+    access.group_step = pattern.group_step
+    access.start = base + habit.to_offset + pattern.low
+    access.end = base + habit.to_offset + pattern.high + pattern.width
+    add_and_mask(access.addresses, bases, habit.to_address, -1)
+    add_and_mask(access.offsets, bases, habit.to_offset, -1)
+    buffer = access.warp.block.shared if is_null(habit.buffer) else habit.buffer
+    access.filled_for = address(buffer)
+    if filled_for != address(buffer):
+        fill(access.buffers, address(buffer), ALL_LANES)
+    if filled_for == 0 or access.regions[0] != habit.region:
+        fill(access.regions, habit.region, ALL_LANES)
     return True
 
 
@@ -239,20 +291,22 @@ def begin_resolving(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
     access.first_turn = 0
     access.remote = 0
     access.is_simple = 0
+    access.filled_for = 0
     access.step = -1
     access.group_step = -1
     return access
 
 
-@compiled
+@inlined
 def resolve(worker: Worker, warp: Warp, pc: int, lanes: int) -> Access:
     """Make the worker's access that of an instruction. One with a step is aligned, and not local."""
     ins = worker.program.code[pc]
-    if warp.undefined[ins.address.row] & lanes:
-        require_defined(worker, warp, pc, ins.address.row, lanes, USED_AS_ADDRESS)
+    require_defined(worker, warp, pc, ins.address.row, lanes, USED_AS_ADDRESS)
+    filled_for = worker.access.filled_for
     access = begin_resolving(worker, warp, pc, lanes)
-    if worker.launch.avoids_shortcuts or not _resolve_simple(worker, ins):
-        _resolve_by_lane(worker, ins)
+    if not _resolve_by_habit(worker, ins, filled_for):
+        if worker.launch.avoids_shortcuts or not _resolve_simple(worker, ins):
+            _resolve_by_lane(worker, ins)
     if not is_null(worker.launch.sample):
         copy_pages(worker.launch, access)
     return access

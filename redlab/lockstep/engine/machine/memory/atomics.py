@@ -5,7 +5,7 @@ from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to
 from redlab.lockstep.engine.dialect.primitives import address, reverse_bits, shift_right
 from redlab.lockstep.engine.machine import events
-from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.buffers import buffer_of, scalar_mask
 from redlab.lockstep.engine.machine.compute import combined
 from redlab.lockstep.engine.machine.loops import note_polling
 from redlab.lockstep.engine.machine.memory.addressing import resolve
@@ -70,6 +70,30 @@ def _take_turns(worker: Worker, ins: Instruction, access: Access) -> None:
 
 
 @compiled
+def _take_turns_by_pattern(worker: Worker, ins: Instruction, access: Access) -> None:
+    """Take turns in any order, in a simple and defined access."""
+    loaded = access.loaded[0].bits
+    stored = access.stored[0].bits
+    gaps = access.pattern.gaps
+    lowest = worker.result.bits  # of the lanes with the same address
+    latest = worker.source_lanes  # by that lowest lane: the one that has had its turn last
+    access.stored[0].undefined = 0
+    overwritten = 0
+    for lane in each(access.lanes):
+        lowest[lane] = lowest[lane - gaps[lane]] if gaps[lane] else lane
+        latest[lane] = -1
+    for turn in each(turns(worker.launch, access)):
+        lane = lane_in_turn(worker.launch, access, turn)
+        before = latest[lowest[lane]]
+        if before >= 0:
+            loaded[lane] = stored[before]
+            overwritten |= 1 << before
+        latest[lowest[lane]] = lane
+        stored[lane] = _new_value(ins, access, lane)
+    access.overwritten = overwritten
+
+
+@compiled
 def _take_turns_upwards(ins: Instruction, access: Access) -> None:
     """Take turns from lane 0 up, with no branch to mispredict. For a simple, defined access only."""
     loaded = access.loaded[0].bits
@@ -78,14 +102,20 @@ def _take_turns_upwards(ins: Instruction, access: Access) -> None:
     access.stored[0].undefined = 0
     overwritten = 0
     blend(stored, loaded, ALL_LANES)
+    adds_integers = ins.access.adds_integers  # by far the commonest
+    mask = scalar_mask(ins.access.size)
     for lane in each(access.lanes):
-        loaded[lane] = stored[lane - gaps[lane]]
-        overwritten |= int(gaps[lane] != 0) << (lane - gaps[lane])
-        stored[lane] = _new_value(ins, access, lane)
+        before = lane - gaps[lane]
+        old = stored[before]
+        loaded[lane] = old
+        overwritten |= int(before != lane) << before
+        stored[lane] = (
+            (old + access.operands[lane]) & mask if adds_integers else _new_value(ins, access, lane)
+        )
     access.overwritten = overwritten
 
 
-@inlined
+@compiled
 def atomic(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     ins = worker.program.code[pc]
     for index in range(ins.source_count):
@@ -102,10 +132,12 @@ def atomic(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     if access.lanes:
         access.first_turn = random_below(worker, WARP_LANES) if worker.launch.is_hostile else 0
         is_upwards = access.first_turn == 0 and not worker.launch.is_reversed
-        if is_upwards and access.is_simple and not loaded.undefined:
+        if not access.is_simple or loaded.undefined:
+            _take_turns(worker, ins, access)
+        elif is_upwards:
             _take_turns_upwards(ins, access)
         else:
-            _take_turns(worker, ins, access)
+            _take_turns_by_pattern(worker, ins, access)
         if result.row != ROW_SINK:
             note_polling(access)
     if not ins.access.exchanges:  # which only copies the old value

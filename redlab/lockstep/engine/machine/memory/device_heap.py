@@ -12,7 +12,7 @@ from redlab.lockstep.engine.dialect.lanes import each
 from redlab.lockstep.engine.machine.device_state import ask_host
 from redlab.lockstep.engine.machine.faults import Wording, cause, report
 from redlab.lockstep.engine.machine.registers import require_defined, row, set_uniform
-from redlab.lockstep.engine.machine.state import Warp, Worker
+from redlab.lockstep.engine.machine.state import HABITS, Warp, Worker
 
 DOUBLE_FREE = cause(
     "double free",
@@ -53,4 +53,6 @@ def call_free(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
             report(worker.launch, warp, 1 << lane, DOUBLE_FREE, pc)
         elif answer == NOT_FROM_MALLOC:
             report(worker.launch, warp, 1 << lane, INVALID_FREE, pc)
+    for index in range(HABITS):  # since they may lead to what has been freed
+        worker.habits[index].serial = 0
     worker.launch.changes += 1  # a thread may be waiting for malloc to succeed

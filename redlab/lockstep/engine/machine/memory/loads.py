@@ -1,9 +1,10 @@
 """Run a load: read each element that is used, announce the access, and fill the registers."""
 
-from redlab.lockstep.engine.codes import ALL_LANES, NO_ROW, ROW_SINK, STRONG, WARP_LANES
+from redlab.lockstep.engine.codes import NO_ROW, ROW_SINK, STRONG, WARP_LANES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import (
     add_and_mask,
+    all_equal_to,
     each,
     equal_to,
     fill_eight,
@@ -15,6 +16,7 @@ from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import (
     buffer_of,
     defined_pattern,
+    is_surely_defined,
     load_lane,
     read,
     read_eight,
@@ -23,9 +25,11 @@ from redlab.lockstep.engine.machine.loops import note_polling
 from redlab.lockstep.engine.machine.memory.addressing import resolve
 from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
 from redlab.lockstep.engine.machine.memory.whole_units import load_quads
-from redlab.lockstep.engine.machine.program import Operand
+from redlab.lockstep.engine.machine.program import Instruction, Operand
 from redlab.lockstep.engine.machine.registers import extended, row, set_row
 from redlab.lockstep.engine.machine.state import Access, Values, Warp, Worker
+
+_NOT_FIRST_OF_FOUR = 0xEEEEEEEE
 
 
 @inlined
@@ -73,13 +77,20 @@ def _load_regular(access: Access, skip: int, values: Values) -> bool:
     return True
 
 
-@compiled
-def _read_groups(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], step: int, size: int) -> None:
+@inlined
+def _read_all_groups(
+    values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], step: int, size: int
+) -> None:
     for lane in range(0, WARP_LANES, GROUP_LANES):
         if step:
             read_eight(values + lane, data + offsets[lane], size)
         else:
             fill_eight(values + lane, read(data + offsets[lane], size))
+
+
+@compiled
+def _read_groups(values: Ptr[int], data: Ptr[U8], offsets: Ptr[int], step: int, size: int) -> None:
+    _read_all_groups(values, data, offsets, step, size)
 
 
 @inlined
@@ -88,11 +99,16 @@ def _load_groups(access: Access, skip: int, values: Values) -> bool:
     buffer = buffer_of(access, 0)
     step = access.group_step
     size = access.form.size
-    if not is_null(buffer.undefined):
+    if not is_surely_defined(buffer, access.start, access.end):
         _read_groups(values.bits, buffer.undefined + skip, access.offsets, step, size)
-        if equal_to(values.bits, defined_pattern(buffer, size)) != ALL_LANES:
+        if not all_equal_to(values.bits, defined_pattern(buffer, size)):
             return False
-    _read_groups(values.bits, buffer.data + skip, access.offsets, step, size)
+    if size == 4 and step:  # constants make the commonest cases short
+        _read_all_groups(values.bits, buffer.data + skip, access.offsets, 4, 4)
+    elif size == 4:
+        _read_all_groups(values.bits, buffer.data + skip, access.offsets, 0, 4)
+    else:
+        _read_groups(values.bits, buffer.data + skip, access.offsets, step, size)
     return True
 
 
@@ -122,9 +138,10 @@ def _load_simple(access: Access, skip: int, values: Values) -> bool:
     """Load an element of any simple access. Returns False if any bit is undefined."""
     buffer = buffer_of(access, 0)
     size = access.form.size
-    if size == 4 and skip == 0 and load_quads(access, values):
+    has_quads = access.run_starts & _NOT_FIRST_OF_FOUR == 0
+    if has_quads and size == 4 and skip == 0 and load_quads(access, values):
         return True
-    if not is_null(buffer.undefined):
+    if not is_surely_defined(buffer, access.start, access.end):
         defined = defined_pattern(buffer, size)
         if _gather(values.bits, buffer.undefined + skip, access.offsets, size, defined):
             return False
@@ -140,6 +157,14 @@ def extend_signs(values: Values, result: Operand) -> None:
         values.undefined_bits[lane] = extended(result, values.undefined_bits[lane])
 
 
+@compiled
+def _load_by_lane(worker: Worker, access: Access, skip: int, values: Values) -> None:
+    for lane in each(access.issued & ~access.lanes):
+        values.bits[lane] = 0
+    for lane in each(access.lanes):
+        load_lane(worker, lane, skip, access.form.size, values)
+
+
 @inlined
 def load_element(worker: Worker, access: Access, element: int) -> None:
     """Fill in one element of `access.loaded`. Lanes that are out of bounds read 0."""
@@ -153,13 +178,31 @@ def load_element(worker: Worker, access: Access, element: int) -> None:
     else:
         is_done = access.is_simple != 0 and _load_simple(access, element * size, values)
     if not is_done:
-        for lane in each(access.issued & ~access.lanes):
-            values.bits[lane] = 0
-        for lane in each(access.lanes):
-            load_lane(worker, lane, element * size, size, values)
+        _load_by_lane(worker, access, element * size, values)
 
 
 @inlined
+def _load_result(worker: Worker, access: Access, ins: Instruction, element: int) -> None:
+    load_element(worker, access, element)
+    if ins.results[element].sign:
+        extend_signs(access.loaded[element], ins.results[element])
+
+
+@compiled
+def _load_results(worker: Worker, access: Access, ins: Instruction) -> None:
+    for element in range(ins.access.count):
+        if has_bit(ins.access.used, element * ins.access.size):
+            _load_result(worker, access, ins, element)
+
+
+@compiled
+def _set_results(access: Access, ins: Instruction) -> None:
+    for element in range(ins.access.count):
+        if has_bit(ins.access.used, element * ins.access.size):
+            set_row(access.warp, ins.results[element].row, access.loaded[element], access.issued)
+
+
+@compiled
 def load(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     ins = worker.program.code[pc]
     access = resolve(worker, warp, pc, lanes)
@@ -171,15 +214,16 @@ def load(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
         using_lanes = warp.present & ~access.unused
         if form.is_used_by_warp and using_lanes:
             access.unused = 0
-    for element in range(form.count):
-        if has_bit(form.used, element * form.size):
-            load_element(worker, access, element)
-            if ins.results[element].sign:
-                extend_signs(access.loaded[element], ins.results[element])
+    is_scalar = form.count == 1 and form.used != 0
+    if is_scalar:
+        _load_result(worker, access, ins, 0)
+    else:
+        _load_results(worker, access, ins)
     may_poll = (form.flags & STRONG) != 0 and ins.results[0].row != ROW_SINK
     if may_poll and access.lanes:
         note_polling(access)
     events.accessed(worker, access)
-    for element in range(form.count):
-        if has_bit(form.used, element * form.size):
-            set_row(warp, ins.results[element].row, access.loaded[element], lanes)
+    if is_scalar:
+        set_row(warp, ins.results[0].row, access.loaded[0], lanes)
+    else:
+        _set_results(access, ins)

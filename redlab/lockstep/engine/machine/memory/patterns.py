@@ -8,10 +8,10 @@ from redlab.lockstep.engine.codes import ALL_LANES, WARP_LANES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import (
     blend,
-    equal_lanes,
     equal_to,
     follows_by,
     gaps_to_equal,
+    is_shifted_by,
     signed_greatest,
     signed_least,
     union,
@@ -57,6 +57,6 @@ def pattern_of(worker: Worker, deltas: Ptr[int], lanes: int, width: int) -> Patt
     digest = shift_right((sample + lanes + (width << 48)) * _MULTIPLIER, 48)
     pattern = worker.patterns[digest % PATTERNS]
     is_known = pattern.lanes == lanes and pattern.width == width
-    if not (is_known and equal_lanes(pattern.deltas, deltas) == ALL_LANES):
+    if not (is_known and is_shifted_by(pattern.deltas, deltas, 0)):
         _study(pattern, deltas, lanes, width)
     return pattern

@@ -15,6 +15,7 @@ from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import (
     buffer_of,
     defined_pattern,
+    is_surely_defined,
     read,
     scalar_mask,
     store_undefined,
@@ -113,16 +114,15 @@ def _write_regular(worker: Worker, access: Access) -> None:
     worker.launch.changes += int(has_changed)
 
 
-@compiled
-def _write_groups(worker: Worker, access: Access) -> None:
+@inlined
+def _write_groups(worker: Worker, access: Access, size: int) -> None:
     buffer = buffer_of(access, 0)
-    size = access.form.size
     has_changed = False
     for lane in range(0, WARP_LANES, GROUP_LANES):
         has_changed |= write_eight(
             buffer.data + access.offsets[lane], size, access.stored[0].bits + lane
         )
-    if not is_null(buffer.undefined):
+    if not is_surely_defined(buffer, access.start, access.end):
         fill_eight(worker.result.bits, defined_pattern(buffer, size))
         for lane in range(0, WARP_LANES, GROUP_LANES):
             has_changed |= write_eight(
@@ -187,7 +187,7 @@ def write_by_lane(worker: Worker, access: Access) -> None:
                 worker.launch.changes += int(is_change)
 
 
-@inlined
+@compiled
 def store(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     ins = worker.program.code[pc]
     access = resolve(worker, warp, pc, lanes)
@@ -200,7 +200,10 @@ def store(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     events.accessed(worker, access)
     has_special_lanes = (undefined | access.overwritten) != 0
     if access.group_step == ins.access.size and not has_special_lanes:
-        _write_groups(worker, access)
+        if ins.access.size == 4:  # a constant makes the commonest case short
+            _write_groups(worker, access, 4)
+        else:
+            _write_groups(worker, access, ins.access.size)
     elif access.step > 0 and undefined == 0:
         _write_regular(worker, access)
     else:

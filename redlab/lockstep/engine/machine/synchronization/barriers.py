@@ -27,7 +27,8 @@ _barrier_bytes = size_function(BarrierState)
 
 @inlined
 def waiting_pc(warp: Warp) -> int:
-    return warp.pcs[lowest_lane(warp.live)]
+    """Where the lowest lane of a warp is that has reached a barrier."""
+    return warp.barrier_pc
 
 
 @inlined
@@ -67,12 +68,7 @@ def _give_tally(worker: Worker, warp: Warp, pc: int, lanes: int, barrier: Barrie
 
 
 @compiled
-def _resume(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
-    waiting = warp.at_barrier
-    warp.at_barrier = 0
-    warp.barrier = -1
-    warp.block.waiting_warps &= ~(1 << warp.index)
-    warp.changes += 1
+def _resume_lanes(worker: Worker, warp: Warp, barrier: BarrierState, waiting: int) -> None:
     while waiting:
         pc = warp.pcs[lowest_lane(waiting)]
         ins = worker.program.code[pc]
@@ -81,6 +77,20 @@ def _resume(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
             _give_tally(worker, warp, pc, lanes, barrier)
         fill(warp.pcs, ins.next, lanes)
         waiting &= ~lanes
+
+
+@inlined
+def _resume(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
+    waiting = warp.at_barrier
+    warp.at_barrier = 0
+    warp.barrier = -1
+    warp.block.waiting_warps &= ~(1 << warp.index)
+    warp.changes += 1
+    ins = worker.program.code[warp.barrier_pc]
+    if warp.is_together and not is_reduction(ins):
+        fill(warp.pcs, ins.next, waiting)
+    else:
+        _resume_lanes(worker, warp, barrier, waiting)
 
 
 @compiled
@@ -138,8 +148,8 @@ def _count_votes(worker: Worker, warp: Warp, barrier: BarrierState) -> None:
 
 
 @compiled
-def reach_barrier(worker: Worker, warp: Warp) -> None:
-    """Let a warp arrive whose live lanes all wait at a barrier. The lowest lane speaks for it."""
+def _choose_barrier(worker: Worker, warp: Warp) -> int:
+    """Read a barrier's operands, and tell it its count. Returns its number, or -1 after a fault."""
     block = warp.block
     lowest = lowest_lane(warp.live)
     pc = waiting_pc(warp)
@@ -164,9 +174,31 @@ def reach_barrier(worker: Worker, warp: Warp) -> None:
         fault.barrier = barrier_operand(worker, warp, lowest, NUMBER)
         fault.expected = threads
         abort(worker.launch, warp, 0)
-        return
-
+        return -1
     barrier.expected = threads // WARP_LANES
+    return number
+
+
+@inlined
+def has_operands(ins: Instruction) -> bool:
+    """Whether a barrier instruction has a number other than 0, or a count."""
+    return ins.sources[NUMBER].row != codes.ROW_ZERO or ins.sources[THREADS].row != codes.ROW_ZERO
+
+
+@inlined
+def reach_barrier(worker: Worker, warp: Warp, pc: int, is_together: bool) -> None:
+    """Let a warp arrive whose live lanes all wait at a barrier. The lowest, at `pc`, speaks for it."""
+    block = warp.block
+    ins = worker.program.code[pc]
+    warp.barrier_pc = pc
+    warp.is_together = is_together
+    is_arrive = ins.barrier.kind == codes.BARRIER_ARRIVE
+    number = 0
+    if has_operands(ins) or is_arrive or ins.barrier.is_grid_wide or block.barriers[0].expected:
+        number = _choose_barrier(worker, warp)
+        if number < 0:
+            return
+    barrier = block.barriers[number]
     events.warp_arrives(worker, warp, number)
     barrier.arrivals += 1
     if is_reduction(ins):
@@ -180,4 +212,5 @@ def reach_barrier(worker: Worker, warp: Warp) -> None:
         worker.turn_over = 1
     if barrier.arrivals == barrier.expected:
         _open(worker, block, number)
-    review_barriers(worker, block)
+    if block.waiting_warps == block.live_warps:
+        review_barriers(worker, block)

@@ -7,7 +7,14 @@ qualifiers and mask. It need not be the same instruction, so each lane brings it
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.codes import ALL_LANES, COMPUTED, WARP_LANES
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
-from redlab.lockstep.engine.dialect.lanes import blend, each, equal_to, fill, lowest_lane
+from redlab.lockstep.engine.dialect.lanes import (
+    blend,
+    each,
+    equal_to,
+    fill,
+    lanes_with,
+    lowest_lane,
+)
 from redlab.lockstep.engine.dialect.primitives import has_bit
 from redlab.lockstep.engine.dialect.structs import Ptr
 from redlab.lockstep.engine.instructions import MEANINGS, bitwise, integer
@@ -130,7 +137,7 @@ def _reduce(ins: Instruction, operands: Ptr[int], group: int, is_of_floats: int)
     """The result of a redux over a group of lanes. `ins` is its arithmetic."""
     lowest = lowest_lane(group)
     number = ins.arithmetic.meaning
-    kind = ins.results[0]
+    kind = ins.sources[0]
     value = operands[lowest]
     if is_of_floats or ins.arithmetic.bits != 32:
         if is_of_floats:  # so that a lone NaN becomes the canonical one too
@@ -213,8 +220,8 @@ def _combine(worker: Worker, warp: Warp, group: int) -> None:
 def _exchange_at_once(worker: Worker, warp: Warp, pc: int, group: int) -> bool:
     """Work out a collective quickly. Returns False unless its lanes are at one pc and all defined."""
     ins = worker.program.code[pc]
-    unusual = ~equal_to(warp.pcs, pc)
-    for index in range(ins.source_count):
+    unusual = ~lanes_with(warp.pcs, pc)
+    for index in range(ins.source_count if warp.has_held_undefined else 0):
         unusual |= warp.undefined[ins.sources[index].row]
     if unusual & group:
         return False
@@ -252,7 +259,7 @@ def _complete(worker: Worker, warp: Warp, group: int) -> None:
     while group:
         pc = warp.pcs[lowest_lane(group)]
         ins = worker.program.code[pc]
-        lanes = equal_to(warp.pcs, pc) & group
+        lanes = lanes_with(warp.pcs, pc) & group
         set_row(warp, ins.results[0].row, result, lanes)
         if kind != codes.MATCH_ALL:  # only its predicate depends on the operands
             result.undefined &= ~lanes
@@ -295,7 +302,7 @@ def join_collective(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
     masks = row(warp, number)
     mask = masks[lowest_lane(lanes)]
     is_alone = warp.at_collective == 0 and (mask & warp.live) == lanes
-    if is_alone and (equal_to(masks, mask) & lanes) == lanes:  # nobody has to wait
+    if is_alone and (lanes_with(masks, mask) & lanes) == lanes:  # nobody has to wait
         fill(warp.members, mask, lanes)
         fill(warp.pcs, pc, lanes)
         warp.at_collective = lanes

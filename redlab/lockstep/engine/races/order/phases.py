@@ -121,7 +121,7 @@ def start_phases(worker: Worker, mbarrier: Mbarrier) -> None:
 @compiled
 def _excuse_scope(races: Detector, warp: Warp, pc: int, lanes: int, clock: int) -> int:
     """What an arrival or a wait of block scope carries of a clock, between blocks."""
-    if clock == 0 or not races.excuses_remote_arrivals:
+    if clock == 0 or not races.is_lenient:
         return 0
     report_in_full(races.launch, warp, lanes, _LACKS_CLUSTER_SCOPE, pc, 0, 0, REMOTE_ARRIVAL, 0)
     return for_shared_memory(races.clocks, clock, is_own_only=False)

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from redlab.lockstep.engine.codes import WRITES
 from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import Pool, allocate_sparse
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
@@ -19,14 +20,17 @@ from redlab.lockstep.engine.dialect.structs import U8, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.state import Block, Launch, Worker
 from redlab.lockstep.engine.races.detector import Detector
-from redlab.lockstep.engine.races.screen.cells import ATOMIC, REACH
+from redlab.lockstep.engine.races.screen.cells import ATOMIC
+from redlab.lockstep.engine.races.screen.moments import moments_of
 from redlab.lockstep.engine.races.screen.pages import screen
 from redlab.lockstep.engine.races.screen.summaries import (
     FIRST_IN_QUEUE,
     AccessSummary,
+    as_summary,
     enqueue,
     queued_at,
     size_in_queue,
+    state_of,
 )
 
 _MOST_BYTES = 1 << 20
@@ -84,7 +88,7 @@ def _screen_all(races: Detector, backlog: Backlog) -> None:
 
 
 @inlined
-def _chunks_of(launch: Launch, start: int, end: int) -> int:
+def chunks_of(launch: Launch, start: int, end: int) -> int:
     """A mask of the chunks that have the bytes from `start` up to `end`."""
     shift = _postponing(launch).chunk_shift
     up_to_last = (2 << ((end - 1) >> shift)) - 1
@@ -93,27 +97,26 @@ def _chunks_of(launch: Launch, start: int, end: int) -> int:
 
 
 @inlined
-def postpone(races: Detector, block: Block, summary: AccessSummary, end: int) -> bool:
-    """Try to add an access that ends at this offset. Returns False if it must be screened now."""
+def postpone(
+    races: Detector, block: Block, kind: int, pc: int, step: int, chunks: int
+) -> AccessSummary:
+    """Room in the backlog for an access to these chunks, or null if it must be screened now."""
     backlog = _backlog(block)
-    if backlog.epoch != summary.view.block_epoch:
-        backlog.epoch = summary.view.block_epoch
+    if backlog.epoch != moments_of(block).epoch:
+        backlog.epoch = moments_of(block).epoch
         backlog.not_reads = 0
         backlog.not_atomics = 0
         _empty(backlog)
-    chunks = _chunks_of(races.launch, summary.start, end)
-    is_atomic = summary.cell & ATOMIC != 0
-    is_read = not is_atomic and summary.cell & REACH != 0
-    backlog.not_reads |= 0 if is_read else chunks
+    is_atomic = state_of(kind) & ATOMIC != 0
+    backlog.not_reads |= chunks if kind & WRITES else 0
     backlog.not_atomics |= 0 if is_atomic else chunks
     if chunks & (backlog.not_atomics if is_atomic else backlog.not_reads):
         if chunks & backlog.waiting:
             _screen_all(races, backlog)
-        return False
+        return as_summary(0)
     # Screening neighbouring lanes costs little more than queueing them.
-    if summary.step > 0 and _postponing(races.launch).was_in_vain[summary.pc]:
-        return False
-    if backlog.queue.count > _MOST_BYTES or not enqueue(races.heap, backlog.queue, summary):
-        return False
+    is_in_vain = step > 0 and _postponing(races.launch).was_in_vain[pc] != 0
+    if is_in_vain or backlog.queue.count > _MOST_BYTES:
+        return as_summary(0)
     backlog.waiting |= chunks
-    return True
+    return enqueue(races.heap, backlog.queue, step)

@@ -51,20 +51,42 @@ def plainly_updated(cell: int, own: int, live_from: int) -> int:
 
 
 @inlined
+def _spread_with(view: Viewpoint, cell: int, own: int) -> int:
+    """The narrowest level that holds a cell's group and the thread of `own`."""
+    apart = (cell ^ own) & _THREAD
+    distance = int(apart != 0) + int(apart >= 1 << WARP_SHIFT)
+    is_own_block = (view.block_start <= cell) & (cell < view.block_end)
+    return max(distance if is_own_block else GRID, cell & SPREAD)
+
+
+@inlined
+def _ordered_level(view: Viewpoint, cell: int, own: int, spread: int) -> int:
+    """The widest level, around the thread of `own`, that a whole group is ordered before, or -1."""
+    ordered = THREAD if spread == THREAD else -1
+    ordered = WARP if (spread <= WARP) & (cell < own & _MOMENT) else ordered
+    return BLOCK if (spread <= BLOCK) & (cell < view.block_epoch) else ordered
+
+
+@inlined
+def is_ordered(view: Viewpoint, cell: int, own: int) -> bool:
+    """Whether all accesses of a cell are ordered before that of `own`."""
+    if cell < view.live_from:
+        return True
+    return (
+        cell & SPREAD != GRID
+        and _ordered_level(view, cell, own, _spread_with(view, cell, own)) >= 0
+    )
+
+
+@inlined
 def updated(view: Viewpoint, cell: int, own: int) -> int:
     """A cell with one more access, or CONFLICT. `own` is the cell of that access alone."""
     if cell < view.live_from:
         return own
-    apart = (cell ^ own) & _THREAD
-    distance = int(apart != 0) + int(apart >= 1 << WARP_SHIFT)
-    is_own_block = (view.block_start <= cell) & (cell < view.block_end)
-    spread = max(distance if is_own_block else GRID, cell & SPREAD)
-
-    # The widest level, around this thread, that the whole group is ordered before
-    ordered = THREAD if spread == THREAD else -1
-    ordered = WARP if (spread <= WARP) & (cell < own & _MOMENT) else ordered
-    ordered = BLOCK if (spread <= BLOCK) & (cell < view.block_epoch) else ordered
-
+    if cell & _STATE == (own | GRID) & _STATE and own & REACH == REACH:
+        return cell  # any block may join the group, and several have
+    spread = _spread_with(view, cell, own)
+    ordered = _ordered_level(view, cell, own, spread)
     reach = THREAD if (cell ^ own) & ATOMIC else (cell & REACH) >> REACH_SHIFT
     is_after = ordered >= own & SPREAD
     reach = min(max(reach, ordered) if is_after else reach, (own & REACH) >> REACH_SHIFT)

@@ -42,6 +42,10 @@ class Suspicions(Struct):
     has_suspects: int
     has_exact: int  # in any memory. Until then no clocks are kept
     has_skipped_order: int  # whether clocks would have been changed meanwhile
+    has_partial_order: (
+        int  # whether a barrier has ordered what the screen's seeds.py takes as unordered
+    )
+    has_joined_seeds: int
 
 
 suspicions_of = attach(Launch, Suspicions)

@@ -4,6 +4,7 @@ Moments are kept as the least cells that have them. A block that runs out of the
 so that its later barriers order nothing, and the exact detector takes over.
 """
 
+from redlab.lockstep.engine.codes import GRID_BARRIER
 from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each
@@ -13,6 +14,7 @@ from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.state import Block, Warp, Worker
 from redlab.lockstep.engine.races.order.happens_before import is_counted, orders_lanes
 from redlab.lockstep.engine.races.screen.cells import MOMENT_SHIFT
+from redlab.lockstep.engine.races.screen.exact_lines import suspicions_of
 
 
 class BlockMoments(Struct):
@@ -63,8 +65,11 @@ def start_moments(worker: Worker, block: Block) -> None:
 @handles(events.collective_completes)
 @inlined
 def pass_warp_barrier(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
-    if orders_lanes(worker.program.code[pc].collective) and lanes == warp.present:
-        _order_warp(warp)
+    if orders_lanes(worker.program.code[pc].collective):
+        if lanes == warp.present:
+            _order_warp(warp)
+        else:
+            suspicions_of(worker.launch).has_partial_order = 1
 
 
 @handles(events.barrier_opens)
@@ -72,6 +77,8 @@ def pass_warp_barrier(worker: Worker, warp: Warp, pc: int, lanes: int) -> None:
 def pass_barrier(worker: Worker, block: Block, number: int) -> None:
     barrier = block.barriers[number]
     moments = moments_of(block)
+    if is_counted(barrier) or number == GRID_BARRIER:
+        suspicions_of(worker.launch).has_partial_order = 1
     if not is_counted(barrier) or barrier.waiting == lowest_bits(block.warp_count):
         moments.epoch = _advance(moments, moments.epoch)
     else:

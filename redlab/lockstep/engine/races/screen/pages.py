@@ -1,15 +1,15 @@
 """Where a buffer's cells lie, and how an access is added to them.
 
 A page's *unit* is as wide as its narrowest access so far, so bytes are told apart only where a
-kernel does so. As long as only whole warps touch whole *rows* of 32 units, lane by lane, a page
-keeps just the first cell of each row, since the others differ only in their lanes.
+kernel does so. As long as its accesses fill whole *groups* of eight units, lane by lane, a page
+keeps just the first cell of each group, since the others differ only in their lanes.
 """
 
 from __future__ import annotations
 
 from typing import Annotated
 
-from redlab.lockstep.engine.codes import WARP_LANES
+from redlab.lockstep.engine.codes import ALL_LANES, WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import attach
 from redlab.lockstep.engine.dialect.heap import allocate_sparse, take
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
@@ -21,11 +21,13 @@ from redlab.lockstep.engine.dialect.primitives import (
     is_aligned,
     is_null,
     pointer_to,
+    prefetch,
     set_bytes,
     trailing_zeros,
 )
 from redlab.lockstep.engine.dialect.structs import U8, U32, Counted, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
 from redlab.lockstep.engine.races.detector import INTEGER_BYTES, Detector
 from redlab.lockstep.engine.races.screen.cells import (
     CONFLICT,
@@ -33,6 +35,7 @@ from redlab.lockstep.engine.races.screen.cells import (
     REACH,
     SPREAD,
     WARP,
+    Viewpoint,
     is_plain,
     plainly_updated,
     updated,
@@ -41,14 +44,15 @@ from redlab.lockstep.engine.races.screen.exact_lines import suspect
 from redlab.lockstep.engine.races.screen.summaries import AccessSummary
 
 PAGE_BYTES = 1024
-_LANE_BITS = 5
+_NEAR_BYTES = 1 << 16
+_GROUP_BITS = GROUP_LANES.bit_length() - 1
 
 
 class CellPage(Struct):
     cells: Ptr[int]  # null before its first access
     epoch: U32  # of the grid, which its cells are newer than
     unit_shift: U8  # the logarithm of its unit's size
-    has_all_cells: U8  # or else only the first of each row
+    has_all_cells: U8  # or else only the first of each group
     has_forgotten: U8  # whether the grid's barrier has ever emptied it
 
 
@@ -76,13 +80,13 @@ def is_untouched(buffer: Buffer, offset: int) -> bool:
 
 @inlined
 def _cell_count(page: CellPage) -> int:
-    return PAGE_BYTES >> (page.unit_shift + (0 if page.has_all_cells else _LANE_BITS))
+    return PAGE_BYTES >> (page.unit_shift + (0 if page.has_all_cells else _GROUP_BITS))
 
 
 @compiled
 def _reshape(races: Detector, page: CellPage, unit_shift: int, has_all_cells: bool) -> bool:
     """Give a page new cells, which say what its old ones did. Returns False if memory ran out."""
-    count = PAGE_BYTES >> (unit_shift + (0 if has_all_cells else _LANE_BITS))
+    count = PAGE_BYTES >> (unit_shift + (0 if has_all_cells else _GROUP_BITS))
     cells = as_integers(take(races.heap, races.pools.cells, INTEGER_BYTES * count))
     if is_null(cells):
         return False
@@ -90,8 +94,8 @@ def _reshape(races: Detector, page: CellPage, unit_shift: int, has_all_cells: bo
         unit = index >> (page.unit_shift - unit_shift)
         if page.has_all_cells:
             cells[index] = page.cells[unit]
-        elif page.cells[unit // WARP_LANES]:
-            cells[index] = page.cells[unit // WARP_LANES] + ((unit % WARP_LANES) << LANE_SHIFT)
+        elif page.cells[unit // GROUP_LANES]:
+            cells[index] = page.cells[unit // GROUP_LANES] + ((unit % GROUP_LANES) << LANE_SHIFT)
     page.cells = cells
     page.unit_shift = unit_shift
     page.has_all_cells = has_all_cells
@@ -99,11 +103,11 @@ def _reshape(races: Detector, page: CellPage, unit_shift: int, has_all_cells: bo
 
 
 @inlined
-def _prepare(races: Detector, page: CellPage, unit_shift: int, is_row: bool) -> bool:
+def _prepare(races: Detector, page: CellPage, unit_shift: int, in_groups: bool) -> bool:
     """Make a page fit for an access of such units. Returns False if memory has run out."""
     if is_null(page.cells):
         page.epoch = races.grid.epoch
-        return _reshape(races, page, unit_shift, not is_row)
+        return _reshape(races, page, unit_shift, not in_groups)
     if page.epoch != races.grid.epoch:
         page.epoch = races.grid.epoch
         page.has_forgotten = 1
@@ -111,28 +115,39 @@ def _prepare(races: Detector, page: CellPage, unit_shift: int, is_row: bool) -> 
     if (
         page.unit_shift <= unit_shift
         if page.has_all_cells
-        else is_row and page.unit_shift == unit_shift
+        else in_groups and page.unit_shift == unit_shift
     ):
         return True
     return _reshape(races, page, min(unit_shift, page.unit_shift), True)
 
 
 @inlined
-def _update_plainly(
-    cells: Ptr[int], count: int, own: int, skip: int, ratio: int, live_from: int
-) -> bool:
+def _is_in_groups(start: int, size: int, width: int, own: int) -> bool:
+    starts_group = own & (SPREAD | (GROUP_LANES - 1) << LANE_SHIFT) == 0
+    return starts_group and is_aligned(start | size, GROUP_LANES * width)
+
+
+@inlined
+def _update_plainly(cells: Ptr[int], count: int, own: int, step: int, live_from: int) -> bool:
     """Update consecutive cells in vector code, if that is plain for all. Else change none.
 
-    The first is the unit `skip` of an access, and each lane has 2 ** `ratio` of them.
+    `own` is the access's cell for the first, and grows by `step`.
     """
     doubts = 0
     for index in range(count):
-        cell = own + (((skip + index) >> ratio) << LANE_SHIFT)
-        doubts |= int(not is_plain(cells[index], cell, live_from))
-    for index in range(0 if doubts else count):
-        cell = own + (((skip + index) >> ratio) << LANE_SHIFT)
-        cells[index] = plainly_updated(cells[index], cell, live_from)
-    return doubts == 0
+        doubts |= int(not is_plain(cells[index], own + index * step, live_from))
+    if doubts:
+        return False
+    for index in range(count):
+        cells[index] = plainly_updated(cells[index], own + index * step, live_from)
+    return True
+
+
+@inlined
+def _added(view: Viewpoint, cell: int, own: int) -> int:
+    if is_plain(cell, own, view.live_from) and not view.least_reach:
+        return plainly_updated(cell, own, view.live_from)
+    return updated(view, cell, own)
 
 
 @compiled
@@ -141,30 +156,52 @@ def _screen_run(races: Detector, summary: AccessSummary, start: int, size: int, 
     view = summary.view
     width = summary.width
     unit_shift = trailing_zeros(start | width)
-    is_row = size == WARP_LANES * width and is_aligned(start, size) and not own & SPREAD
+    in_groups = _is_in_groups(start, size, width, own)
     offset = start
     while offset < start + size:
         page = _pages_of(summary.buffer).pages[offset // PAGE_BYTES]
         inside = offset % PAGE_BYTES
         part = min(start + size - offset, PAGE_BYTES - inside)
-        if not _prepare(races, page, unit_shift, is_row):
+        if not _prepare(races, page, unit_shift, in_groups):
             return
         if view.least_reach and page.has_forgotten:
             suspect(races.launch, summary.buffer, offset, part)
-        shift = page.unit_shift + (0 if page.has_all_cells else _LANE_BITS)
+        shift = page.unit_shift + (0 if page.has_all_cells else _GROUP_BITS)
         count = part >> shift
         cells = bounded(page.cells + (inside >> shift), count)
-        skip = (offset - start) >> shift
-        ratio = trailing_zeros(width) - page.unit_shift
-        may_be_plain = count > 1 and not view.least_reach
-        if not (may_be_plain and _update_plainly(cells, count, own, skip, ratio, view.live_from)):
-            for index in range(count):
-                cell = updated(view, cells[index], own + (((skip + index) >> ratio) << LANE_SHIFT))
-                if cell == CONFLICT:
-                    suspect(races.launch, summary.buffer, offset + (index << shift), 1 << shift)
-                else:
-                    cells[index] = cell
+        for index in range(count):
+            lane = (offset - start + (index << shift)) >> trailing_zeros(width)
+            cell = _added(view, cells[index], own + (lane << LANE_SHIFT))
+            if cell == CONFLICT:
+                suspect(races.launch, summary.buffer, offset + (index << shift), 1 << shift)
+            else:
+                cells[index] = cell
         offset += part
+
+
+@inlined
+def _screen_neighbours(
+    races: Detector, summary: AccessSummary, start: int, lanes: int, own: int
+) -> None:
+    """Do what `_screen_run` does for a constant number of lanes, mostly in a few vector steps."""
+    width = summary.width
+    size = lanes * width
+    page = _pages_of(summary.buffer).pages[start // PAGE_BYTES]
+    inside = start % PAGE_BYTES
+    live_from = summary.view.live_from
+    is_ready = 1 << page.unit_shift == width and page.epoch == races.grid.epoch
+    fits = inside + size <= PAGE_BYTES and is_aligned(start, width) and not own & SPREAD
+    if is_ready and fits and not (is_null(page.cells) or summary.view.least_reach):
+        if page.has_all_cells:
+            cells = page.cells + (inside >> page.unit_shift)
+            if _update_plainly(cells, lanes, own, 1 << LANE_SHIFT, live_from):
+                return
+        elif _is_in_groups(start, size, width, own):
+            cells = page.cells + (inside >> (page.unit_shift + _GROUP_BITS))
+            groups = lanes // GROUP_LANES
+            if _update_plainly(cells, groups, own, GROUP_LANES << LANE_SHIFT, live_from):
+                return
+    _screen_run(races, summary, start, size, own)
 
 
 @compiled
@@ -178,25 +215,35 @@ def _screen_lanes(races: Detector, summary: AccessSummary) -> None:
     first_cell = summary.cell
     live_from = view.live_from
     epoch = -1 if view.least_reach else races.grid.epoch
+    offsets = summary.offsets
+    is_whole = is_aligned(start, width)
+    if summary.end - start > _NEAR_BYTES:  # so that the lanes' cache misses overlap
+        for lane in each(summary.lanes):
+            offset = start + offsets[lane]
+            prefetch(pages[offset // PAGE_BYTES].cells + ((offset % PAGE_BYTES) >> width_shift))
     for lane in each(summary.lanes):
-        offset = start + summary.offsets[lane]
+        offset = start + offsets[lane]
         own = first_cell + (lane << LANE_SHIFT)
         page = pages[offset // PAGE_BYTES]
-        is_ready = (page.has_all_cells != 0) & (page.epoch == epoch)
-        if is_ready & (page.unit_shift == width_shift) & is_aligned(offset, width):
+        if (
+            page.has_all_cells
+            and page.epoch == epoch
+            and page.unit_shift == width_shift
+            and is_whole
+        ):
             place = page.cells + ((offset % PAGE_BYTES) >> width_shift)
             cell = place[0]
-            if is_plain(cell, own, live_from):
-                place[0] = plainly_updated(cell, own, live_from)
+            if cell < live_from:
+                place[0] = own
                 continue
-            cell = updated(view, cell, own)
+            cell = min(cell, own) if is_plain(cell, own, live_from) else updated(view, cell, own)
             if cell != CONFLICT:
                 place[0] = cell
                 continue
         _screen_run(races, summary, offset, width, own)
 
 
-@inlined
+@compiled
 def screen(races: Detector, summary: AccessSummary) -> None:
     """Add an access to its cells, and suspect the lines where it may race."""
     pages = _pages_of(summary.buffer)
@@ -205,6 +252,15 @@ def screen(races: Detector, summary: AccessSummary) -> None:
         pages.pages = _as_page(allocate_sparse(races.heap, pages.count * _CELL_PAGE_BYTES))
         if is_null(pages.pages):
             return
+    if summary.step > 0 and summary.lanes == ALL_LANES:
+        _screen_neighbours(races, summary, summary.start, WARP_LANES, summary.cell)
+        return
+    if summary.has_groups:
+        for lane in range(0, WARP_LANES, GROUP_LANES):
+            start = summary.start + summary.offsets[lane]
+            own = summary.cell + (lane << LANE_SHIFT)
+            _screen_neighbours(races, summary, start, GROUP_LANES, own)
+        return
     if summary.step < 0:
         _screen_lanes(races, summary)
         return

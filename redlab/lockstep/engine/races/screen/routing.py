@@ -10,16 +10,23 @@ from redlab.lockstep.engine.dialect.extensions import attach, handles
 from redlab.lockstep.engine.dialect.heap import Pool
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
-from redlab.lockstep.engine.dialect.primitives import has_bit, lowest_bits
+from redlab.lockstep.engine.dialect.primitives import (
+    address,
+    has_bit,
+    is_aligned,
+    is_null,
+    lowest_bits,
+)
 from redlab.lockstep.engine.dialect.structs import Inline, Ptr, Struct
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.async_state import CopyEnd
 from redlab.lockstep.engine.machine.buffers import buffer_of
+from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.helping import is_helper, note_logged, require_one_core
 from redlab.lockstep.engine.machine.state import Access, Launch, Warp, Worker
 from redlab.lockstep.engine.races.classes import class_of, width_of
-from redlab.lockstep.engine.races.detector import Detector, detector_of, warp_order
-from redlab.lockstep.engine.races.screen.backlog import postpone
+from redlab.lockstep.engine.races.detector import LINE_BYTES, Detector, detector_of, warp_order
+from redlab.lockstep.engine.races.screen.backlog import chunks_of, postpone
 from redlab.lockstep.engine.races.screen.cells import GRID
 from redlab.lockstep.engine.races.screen.counts import count_atomics
 from redlab.lockstep.engine.races.screen.exact_lines import (
@@ -33,52 +40,82 @@ from redlab.lockstep.engine.races.screen.exact_lines import (
     suspect,
 )
 from redlab.lockstep.engine.races.screen.pages import is_untouched, screen
+from redlab.lockstep.engine.races.screen.seeds import count_seed_races, counts_seeds, screened_class
 from redlab.lockstep.engine.races.screen.summaries import (
     FIRST_IN_QUEUE,
     AccessSummary,
+    as_summary,
     begin_summary,
     enqueue,
     queued_at,
     size_in_queue,
 )
-from redlab.lockstep.engine.races.shadow.histories import global_horizon
+from redlab.lockstep.engine.races.shadow.histories import global_horizon, horizon_of
 from redlab.lockstep.engine.races.shadow.lines import is_tracked, note_untracked
 
 
 class Routing(Struct):
-    summary: Annotated[AccessSummary, Inline()]  # of the access at hand
+    at_once: Annotated[AccessSummary, Inline()]  # of an access that does not wait
     log: Annotated[Pool, Inline()]  # a helper's accesses to global memory
 
 
 _routing = attach(Launch, Routing)
 
 
+_WITH_ATOMICS = codes.UPDATES | codes.JOINS_ATOMICS
+
+
 @inlined
 def _screen_global(races: Detector, summary: AccessSummary) -> None:
     lines_of(races.launch, summary.buffer).is_screened = 1
-    if summary.kind & codes.UPDATES:
-        count_atomics(races, summary, global_horizon(races))
     screen(races, summary)
 
 
 @compiled
-def _send(races: Detector, warp: Warp, end: int) -> None:
-    """Screen the summary at hand, now or later. Its bytes end at this offset."""
+def _count(races: Detector, warp: Warp, summary: AccessSummary) -> None:
+    horizon = horizon_of(races, warp_order(warp), summary.buffer)
+    if count_atomics(races, summary, horizon) and counts_seeds(races):
+        count_seed_races(races, warp, summary)
+
+
+@inlined
+def _begin(
+    races: Detector, warp: Warp, buffer: Buffer, pc: int, kind: int, step: int, start: int, end: int
+) -> AccessSummary:
+    """Begin the summary of an access to the bytes from `start` up to `end`, where it is to wait."""
     launch = races.launch
-    summary = _routing(launch).summary
-    is_atomic = summary.kind & codes.UPDATES != 0
-    if summary.buffer.space == codes.SHARED:
-        if is_atomic:
-            count_atomics(races, summary, warp_order(warp).block.horizon)
-        if not postpone(races, warp.block, summary, end):
-            screen(races, summary)
+    summary = as_summary(0)
+    if buffer.space == codes.SHARED:
+        summary = postpone(races, warp.block, kind, pc, step, chunks_of(launch, start, end))
     elif is_helper(launch):
-        # It is carried out later, which is right only if its word has nothing but such atomics.
-        summary.cell |= GRID if is_atomic else 0
-        enqueue(launch.heap, _routing(launch).log, summary)
+        summary = enqueue(launch.heap, _routing(launch).log, step)
+    if is_null(summary):
+        summary = _routing(launch).at_once
+    begin_summary(summary, warp, buffer, pc, kind)
+    summary.step = step
+    summary.start = start
+    summary.end = end
+    return summary
+
+
+@inlined
+def _send(races: Detector, warp: Warp, summary: AccessSummary) -> None:
+    """Screen a summary that is complete, unless it is to wait."""
+    launch = races.launch
+    is_global = summary.buffer.space == codes.GLOBAL
+    if is_global and summary.kind & codes.JOINS_ATOMICS:
+        require_one_core(launch)
+    if is_global and is_helper(launch):
+        # An atomic is carried out later, which is right only if its word has nothing but such.
+        summary.cell |= GRID if summary.kind & codes.UPDATES else 0
         note_logged(launch, size_in_queue(summary))
-    else:
+        return
+    if summary.kind & _WITH_ATOMICS:
+        _count(races, warp, summary)
+    if is_global:
         _screen_global(races, summary)
+    elif address(summary) == address(_routing(launch).at_once):
+        screen(races, summary)
 
 
 @inlined
@@ -90,29 +127,50 @@ def _set_offsets(summary: AccessSummary, offsets: Ptr[int]) -> None:
 
 
 @inlined
+def _is_regular(access: Access) -> bool:
+    """Whether one summary can hold all lanes of an access."""
+    return access.is_simple != 0 and is_aligned(access.pattern.bits, width_of(access.form))
+
+
+@compiled
 def _send_simple(races: Detector, access: Access, lanes: int) -> None:
-    summary = _routing(races.launch).summary
-    begin_summary(summary, access.warp, buffer_of(access, 0), access.pc, class_of(access.form))
+    form = access.form
+    step = access.step if lanes == access.lanes else -1
+    buffer = buffer_of(access, 0)
+    summary = _begin(
+        races,
+        access.warp,
+        buffer,
+        access.pc,
+        screened_class(races, form),
+        step,
+        access.start,
+        access.end,
+    )
     summary.lanes = lanes
     summary.failed = access.failed
-    summary.width = width_of(access.form)
-    summary.start = access.start
-    summary.step = access.step if lanes == access.lanes else -1
-    if summary.step < 0:
+    summary.width = width_of(form)
+    if step < 0:
+        repeats = access.pattern.repeats
+        summary.has_groups = access.group_step > 0 and lanes == codes.ALL_LANES and not repeats
         _set_offsets(summary, access.offsets)
-    _send(races, access.warp, access.end)
+    _send(races, access.warp, summary)
 
 
 @compiled
 def _send_lane(races: Detector, access: Access, lane: int, skip: int, width: int) -> None:
-    summary = _routing(races.launch).summary
-    begin_summary(summary, access.warp, buffer_of(access, lane), access.pc, class_of(access.form))
+    start = access.offsets[lane] + skip
+    buffer = buffer_of(access, lane)
+    kind = (
+        screened_class(races, access.form)
+        if width == width_of(access.form)
+        else class_of(access.form)
+    )
+    summary = _begin(races, access.warp, buffer, access.pc, kind, width, start, start + width)
     summary.lanes = 1 << lane
     summary.failed = access.failed
     summary.width = width
-    summary.start = access.offsets[lane] + skip
-    summary.step = width
-    _send(races, access.warp, summary.start + width)
+    _send(races, access.warp, summary)
 
 
 @compiled
@@ -139,7 +197,9 @@ def _note_order(launch: Launch, access: Access, lanes: int) -> None:
     """Flag the lines from which these lanes' strong read may take order."""
     width = width_of(access.form)
     keeps = keeps_clocks(launch)
-    for lane in each(1 << lowest_lane(lanes) if access.step == 0 else lanes):
+    if access.is_simple and access.start // LINE_BYTES == (access.end - 1) // LINE_BYTES:
+        lanes = 1 << lowest_lane(lanes)
+    for lane in each(lanes):
         buffer = buffer_of(access, lane)
         if keeps:
             suspect(launch, buffer, access.offsets[lane], width)
@@ -183,7 +243,7 @@ def _route_by_lane(races: Detector, access: Access) -> bool:
         screened |= int(not (starts_exact & ends_exact)) << lane
     if screened and _may_take_order(races, access):
         _note_order(launch, access, screened)
-    if screened and access.is_simple:
+    if screened and _is_regular(access):
         _send_simple(races, access, screened)
     else:
         _send_by_lane(races, access, screened)
@@ -195,7 +255,7 @@ def route(races: Detector, access: Access) -> bool:
     """Screen an access where it is not exact. Returns whether it is exact anywhere."""
     launch = races.launch
     is_crowded = access.overwritten != 0 and not access.form.flags & codes.UPDATES
-    if not access.is_simple or is_crowded:
+    if is_crowded or not _is_regular(access):
         return _route_by_lane(races, access)
     buffer = buffer_of(access, 0)
     if not is_tracked(buffer):
@@ -214,7 +274,6 @@ def route(races: Detector, access: Access) -> bool:
 @compiled
 def route_copy(races: Detector, end: CopyEnd, lanes: int, warp: Warp) -> int:
     """Screen the shared end of a `cp.async` as a store by these lanes. Returns the exact lanes."""
-    summary = _routing(races.launch).summary
     lines = lines_of(races.launch, end.buffer)
     exact = 0
     low = end.buffer.size
@@ -224,22 +283,24 @@ def route_copy(races: Detector, end: CopyEnd, lanes: int, warp: Warp) -> int:
         low = min(low, end.offsets[lane])
         high = max(high, end.offsets[lane] + end.size)
     if lanes != exact:
-        begin_summary(summary, warp, end.buffer, end.pc, codes.WRITES)
+        summary = _begin(races, warp, end.buffer, end.pc, codes.WRITES, -1, low, high)
         summary.lanes = lanes & ~exact
         summary.width = end.size
-        summary.start = low
-        summary.step = -1
         _set_offsets(summary, end.offsets)
-        _send(races, warp, high)
+        _send(races, warp, summary)
     return exact
 
 
 @handles(events.helper_reports)
 @compiled
 def screen_log(worker: Worker, helper: Worker) -> None:
+    races = detector_of(worker.launch)
     log = _routing(helper.launch).log
     place = FIRST_IN_QUEUE
     while place < log.count:
-        _screen_global(detector_of(worker.launch), queued_at(log, place))
-        place += size_in_queue(queued_at(log, place))
+        summary = queued_at(log, place)
+        if summary.kind & codes.UPDATES:
+            count_atomics(races, summary, global_horizon(races))
+        _screen_global(races, summary)
+        place += size_in_queue(summary)
     log.count = min(log.count, FIRST_IN_QUEUE)
