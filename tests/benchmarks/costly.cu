@@ -13,17 +13,6 @@ KERNEL local_array(const int *x, int *out) {
 
 KERNEL scattered_stores(const int *x, int *out) { out[INDEX * 40503 % THREADS] = x[INDEX]; }
 
-KERNEL rows_in_place(const int *x, int *out) {
-  int sum = 0;
-  for (int i = 0; i < 16; ++i) sum += out[INDEX * 16 + i];
-  out[INDEX * 16] = sum;
-}
-
-KERNEL fence(const int *x, int *out) {
-  out[INDEX] = x[INDEX];
-  __threadfence();
-}
-
 KERNEL release(const int *x, int *out) {
   out[INDEX + 1] = x[INDEX];
   __threadfence();

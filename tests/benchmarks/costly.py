@@ -12,13 +12,22 @@ from redlab.compilers.kernel import Kernel
 from tests.benchmarks import everyday
 
 SOURCE = Path(__file__).with_name("costly.cu")
-ENTRIES = {
-    "a local array of 1 KiB": "local_array",
-    "scattered stores": "scattered_stores",
-    "a fence in every thread": "fence",
-    "rows read and written in place": "rows_in_place",
-    "printf in every thread": "print",
+# These need only the screen of the race detector.
+SCREENED = {
     "a fence and an atomic in every thread": "release",
+    "each thread updates its own row in place": "update_rows",
+    "scattered reads of an array that is written": "scattered_reads",
+    "compare-and-swap loops on eight words": "swap_loops",
+    "byte counters in shared memory": "byte_counters",
+    "a scan in shared memory": "scan",
+    "a sorting network in shared memory": "sort",
+    "scattered stores": "scattered_stores",
+}
+ENTRIES = {
+    **SCREENED,
+    "a local array of 1 KiB": "local_array",
+    "printf in every thread": "print",
+    "every thread hands its result to the last": "hand_over",
 }
 # The entry, its block, and the smaller of two grids
 WAITING = {"a lock in every thread": ("lock", 128, 32), "a look-back scan": ("look_back", 64, 400)}

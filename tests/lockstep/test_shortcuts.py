@@ -28,19 +28,14 @@ from tests.support import found, kernel_text, load, run
 CASES = sorted((Path(__file__).parents[1] / "cases" / "kernels").glob("*.py"))
 
 
-def in_outline(report):
-    """A report without its threads and lines: where several reads race with a write, any may be named."""
-    return {(f.kind, f.severity, f.variable) for f in report.findings}, set(report.excused)
-
-
-def both_ways(kernel, grid, block, arguments, describe=lambda r: (str(r), r.excused), **options):
+def both_ways(kernel, grid, block, arguments, **options):
     """Assert that a launch has the same outcome with the fast paths and without."""
 
     def outcome():
         args = arguments()
         report = redlab.check(kernel, grid, block, args, **{"max_steps": 100_000} | options)
         arrays = [a.tobytes() for a in args if isinstance(a, np.ndarray)]
-        return describe(report), dict(report.counters), arrays
+        return str(report), report.excused, dict(report.counters), arrays
 
     fast = outcome()
     with mock.patch.object(
@@ -80,7 +75,7 @@ seeds = st.sampled_from([None, None, 1, 2])
 @given(st.one_of(st.lists(anything, min_size=2, max_size=9), hand_overs()), seeds)
 def test_fast_paths_change_nothing_in_the_oracles_programs(program, seed):
     kernel = load(program_text(program, 2, is_clustered=False))
-    both_ways(kernel, 2, 64, two_arrays, in_outline, seed=seed)
+    both_ways(kernel, 2, 64, two_arrays, seed=seed, schedules=2)
 
 
 @st.composite
@@ -138,7 +133,7 @@ def test_fast_paths_change_nothing_in_patterned_accesses(lines, seed, blocks):
     start = f"mov.u64 %rd9, tile; mad.wide.u32 %rd1, %t, 16, %rd9; {fill} cvt.u64.u32 %rd3, %t;"
     end = "mad.lo.u32 %r1, %b, 64, %t; mad.wide.u32 %rd1, %r1, 8, %c; st.global.u64 [%rd1], %rd3;"
     text = kernel_text("\n".join([start, "setp.eq.u32 %p1, %t, 0; bar.sync 0;", *lines, end]))
-    both_ways(load(text), blocks, 64, two_arrays, in_outline, seed=seed)
+    both_ways(load(text), blocks, 64, two_arrays, seed=seed)
     assert racing_words(text, blocks, seed, False) == racing_words(text, blocks, seed, True)
 
 

@@ -9,7 +9,7 @@ from redlab.lockstep.engine.machine.memory.deferred_atomics import carry_out_def
 from redlab.lockstep.engine.machine.scheduler import play_round
 from redlab.lockstep.engine.machine.state import Worker
 
-START, RUN, TAKE_REPORT, TAKE_COUNTS, FORGET_FAULTS, END, FREE = range(7)
+START, RUN, TAKE_REPORT, TAKE_COUNTS, FORGET_FAULTS, END, FREE, FREE_SAVED_PAGES = range(8)
 
 
 @compiled
@@ -35,6 +35,7 @@ def drive(worker: Worker, command: int, helper: Worker) -> None:
         forget_faults(launch)
     elif command == END:
         events.launch_ends(worker)
-    else:
+    elif command == FREE:
         release_all(launch.heap)
+    else:
         release_all(launch.common_heap)

@@ -176,7 +176,7 @@ class _Helper:
 
     def close(self) -> None:
         self._callback.close()
-        self.machine.drive(entry.FREE)
+        self.machine.free()
 
     def _refuse(self, _: int) -> int:
         """Regions and allocations are numbered in the order in which blocks ask for them."""

@@ -193,16 +193,16 @@ def _attempt(job: _Job, guesses: _Guesses, supervisor: Supervisor) -> Run | _Gue
         host.callback.raise_failure()
         main.drive(entry.END)
         if better := _corrected(job, guesses, launch, memory, is_whole):
-            Journal(launch).undo()
+            Journal(main).undo()
             return better
         return _collect(job, main, memory, host)
     except BaseException:
-        if job.schedule.is_extra:
-            Journal(launch).undo()
+        if job.schedule.is_extra and not main.has_lent_pages:
+            Journal(main).undo()
         raise
     finally:
         host.callback.close()
-        main.drive(entry.FREE)
+        main.free()
 
 
 def _run_rest(main: Machine, new_machine: Callable[[], Machine], supervisor: Supervisor) -> bool:
@@ -251,7 +251,7 @@ def _collect(job: _Job, main: Machine, memory: MemoryMap, host: HostCalls) -> Ru
         main.faults,
         ctypes.string_at(launch.printed.items, launch.printed.count)[1:],
         launch.stack_peak,
-        Journal() if is_final and is_only_run else Journal(launch, memory),
+        Journal() if is_final and is_only_run else Journal(main, memory),
         host.commit,
         lines_needed(launch, memory.buffers) if needed_exact else ExactLines(),
         results,

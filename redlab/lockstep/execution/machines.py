@@ -20,6 +20,7 @@ class Machine:
         self.worker = worker
         self.launch = launch
         self._slots = np.zeros(min(launch.block_count, worker.device.max_resident), np.int64)
+        self.has_lent_pages = False  # to a Journal, which then frees them
         self._kept = kept
         self._faults: dict[tuple[int, ...], Any] = {}
         self._engine = load_engine()
@@ -34,6 +35,11 @@ class Machine:
     def drive(self, command: int, helper: "Machine | None" = None) -> None:
         other = ctypes.addressof(helper.worker) if helper else 0
         self._engine(ctypes.addressof(self.worker), command, other)
+
+    def free(self) -> None:
+        self.drive(entry.FREE)
+        if not self.has_lent_pages:
+            self.drive(entry.FREE_SAVED_PAGES)
 
     def resume(self) -> None:
         self.launch.status = codes.RUNNING

@@ -155,7 +155,7 @@ def release_all(heap: Heap) -> None:
 def take(heap: Heap, arena: Arena, size: int) -> int:
     """Zeroed memory from an arena, or else 0."""
     if arena.left < size:
-        step = size + min(arena.taken, _LARGEST_ARENA_STEP)
+        step = size + min(arena.taken // 4, _LARGEST_ARENA_STEP)
         arena.next = allocate(heap, step)
         arena.left = step if arena.next else 0
         if arena.next == 0:

@@ -24,22 +24,23 @@ from redlab.lockstep.engine.dialect.heap import (
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import (
+    as_halves,
     as_words,
     count_ones,
     has_bit,
     lowest_bits,
     pointer_to,
 )
-from redlab.lockstep.engine.dialect.structs import Inline, Struct, size_of
+from redlab.lockstep.engine.dialect.structs import U16, U32, Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.buffers import buffer_of
 from redlab.lockstep.engine.machine.helping import is_helper, note_logged
 from redlab.lockstep.engine.machine.state import Access, Launch, Worker
 from redlab.lockstep.engine.probes.overlap import early_lanes, has_released
 
-_PAGE_UNITS = (
-    1024  # words or bytes of a buffer. A page has a 32-bit mark for each: a pc plus 1, or 0
-)
+_PAGE_UNITS = 1024  # words or bytes of a buffer. A page has a 16-bit mark for each, or 0
+_MOST_MARKS = (1 << 16) - 1  # any further instructions share the last
+
 # The flags that make up a way of accessing a byte
 IS_WRITE = 1
 IS_STRONG = 2
@@ -57,6 +58,9 @@ _MOST_EXACT_RUNS = 1 << 14
 class Footprint(Struct):
     is_wanted: int
     pages: Annotated[Table, Inline()]  # by buffer, and by page and way. `stamp` is its address
+    marks: Ptr[U16]  # by pc; 0 until that instruction has touched anything
+    marked_pcs: Ptr[U32]  # by mark
+    mark_count: int
     runs: Annotated[Pool, Inline()]
     log: Annotated[Pool, Inline()]  # a helper's runs, not yet marked
 
@@ -74,6 +78,25 @@ _RUN_BYTES = size_of(TouchedRun)
 _as_run = pointer_to(TouchedRun)
 
 
+@handles(events.launch_starts)
+@compiled
+def start_marking(worker: Worker) -> None:
+    footprint = _footprint(worker.launch)
+    count = worker.program.code_count + 1
+    if footprint.is_wanted:
+        footprint.marks = as_halves(allocate_sparse(worker.launch.heap, 2 * count))
+        footprint.marked_pcs = as_words(allocate_sparse(worker.launch.heap, 4 * count))
+
+
+@inlined
+def _mark_of(footprint: Footprint, pc: int) -> int:
+    if footprint.marks[pc] == 0:
+        footprint.mark_count = min(footprint.mark_count + 1, _MOST_MARKS)
+        footprint.marks[pc] = footprint.mark_count
+        footprint.marked_pcs[footprint.mark_count] = pc
+    return footprint.marks[pc]
+
+
 @compiled
 def _mark_run(launch: Launch, buffer: int, way: int, pc: int, start: int, end: int) -> None:
     pages = _footprint(launch).pages
@@ -81,14 +104,14 @@ def _mark_run(launch: Launch, buffer: int, way: int, pc: int, start: int, end: i
         way |= _IN_WORDS
         start //= 4
         end //= 4
-    mark = pc + 1
+    mark = _mark_of(_footprint(launch), pc)
     while start < end and reserve_entries(launch.heap, pages):
         entry = insert(pages, buffer, (start // _PAGE_UNITS) * _WAYS + way)
         if entry.stamp == 0:
-            entry.stamp = allocate_sparse(launch.heap, 4 * _PAGE_UNITS)
+            entry.stamp = allocate_sparse(launch.heap, 2 * _PAGE_UNITS)
             if entry.stamp == 0:
                 return
-        marks = as_words(entry.stamp) + start % _PAGE_UNITS
+        marks = as_halves(entry.stamp) + start % _PAGE_UNITS
         count = min(end - start, _PAGE_UNITS - start % _PAGE_UNITS)
         for unit in range(count):
             marks[unit] = mark
@@ -180,7 +203,7 @@ def mark_footprint(worker: Worker, access: Access) -> None:
 @compiled
 def _list_runs(launch: Launch, page: Entry) -> None:
     runs = _footprint(launch).runs
-    marks = as_words(page.stamp)
+    marks = as_halves(page.stamp)
     way = page.subkey % _WAYS
     unit = 4 if way & _IN_WORDS else 1
     base = (page.subkey // _WAYS) * _PAGE_UNITS
@@ -192,8 +215,17 @@ def _list_runs(launch: Launch, page: Entry) -> None:
         if place < _PAGE_UNITS and is_coarse and marks[place] and marks[first]:
             continue
         if marks[first]:
+            pc = _footprint(launch).marked_pcs[marks[first]]
             start = (base + first) * unit
-            _add_run(launch, runs, page.key, way, marks[first] - 1, start, (base + place) * unit)
+            _add_run(
+                launch,
+                runs,
+                page.key,
+                way,
+                pc,
+                start,
+                (base + place) * unit,
+            )
         first = place
 
 
