@@ -6,13 +6,16 @@ same values. Those are kept, and are written again in its place.
 
 No hash is trusted. An allocation's version says that nothing has written to it. If something has,
 the bytes that the launch read are compared.
+
+Most launches never come again. So once many bytes are kept, a launch keeps its own only for a few
+more launches, or for longer if it has been seen to come back to what looks like the same memory.
 """
 
 import contextlib
 import weakref
 from collections import OrderedDict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -22,6 +25,9 @@ from redlab.model.global_memory import Allocation, Bytes, GlobalMemory
 from redlab.model.unwritten import is_all_set
 
 _MOST_BYTES = 1 << 30  # that are kept, for all launches together
+_FEW_BYTES = 64 << 20
+_USUAL_PATIENCE = 3  # launches
+_SAMPLED_BYTES = 1024  # of each part
 _MOST_LAUNCHES = 10_000
 _MOST_VERSIONS = 4  # of one launch, on different memory
 _MOST_MISSES = 32  # in a row. After that the launch is taken to update its memory in place
@@ -44,6 +50,9 @@ class _Part:
         self._values = self._of(self.allocation.data).copy()
         self._defined = self._defined_now()
         self._defined = None if self._defined is None else self._defined.copy()
+
+    def sample(self) -> bytes:
+        return self._values[:: len(self._values) // _SAMPLED_BYTES | 1].tobytes()
 
     def is_current(self) -> bool:
         """Whether nothing can have changed the bytes. The host writes to its memory unseen."""
@@ -98,17 +107,29 @@ class Repeat:
             part.version = part.allocation.version if is_kept else None
 
 
+@dataclass
+class _Launches:
+    """What is known of the launches with one key."""
+
+    kept: list[Repeat] = field(default_factory=list)  # the latest is first
+    misses: int = 0  # in a row
+    seen_at: int = 0  # the number of the latest, among all launches
+    patience: int = 0  # for how many launches its bytes are kept, if that is more than usual
+    digest: int = 0  # of a sample of what the latest read
+
+
 class Repeats:
     def __init__(self, memory: GlobalMemory) -> None:
         self._memory = memory
-        self._kept: OrderedDict[Hashable, list[Repeat]] = OrderedDict()  # the last used is last
-        self._misses: dict[Hashable, int] = {}
+        self._known: OrderedDict[Hashable, _Launches] = OrderedDict()  # the last used is last
+        self._holders: dict[Hashable, _Launches] = {}  # those that keep any bytes
         self._size = 0
+        self._count = 0  # of launches
         self.allocations: weakref.WeakSet[Allocation] = weakref.WeakSet()  # of the kept launches
 
     def replay(self, key: Hashable, attachment: Attachment) -> Repeat | None:
         """Do what an earlier launch with this key did, if memory is as that one found it."""
-        for repeat in self._kept.get(key, ()):
+        for repeat in self._known[key].kept if key in self._known else ():
             if self._applies(repeat, attachment):
                 for part in repeat.writes:
                     if not part.is_current():
@@ -116,40 +137,64 @@ class Repeats:
                 repeat.note_versions()
                 attachment.footprint = repeat.footprint
                 attachment.waits_first = repeat.waits_first
-                self._kept.move_to_end(key)
-                self._misses[key] = 0
+                self._note_launch(key, has_come_back=True).misses = 0
                 return repeat
         return None
 
     def wants(self, key: Hashable) -> bool:
         """Whether the launch that is about to run may be worth keeping."""
-        return self._misses.get(key, 0) < _MOST_MISSES
+        return key not in self._known or self._known[key].misses < _MOST_MISSES
 
     def keep(
         self, key: Hashable, reports: Mapping[Hashable, Report], attachment: Attachment
     ) -> None:
         """Keep a launch that has just run with `wants_undoing`, and whose writes have their versions."""
-        is_first = key not in self._kept
-        kept = self._kept.setdefault(key, [])
-        self._kept.move_to_end(key)
-        self._misses[key] = self._misses.get(key, 0) + 1
+        is_first = key not in self._known
         is_short = all(
             r.counters["warp_instructions"] < _LEAST_INSTRUCTIONS for r in reports.values()
         )
         is_whole = all(report.is_complete for report in reports.values())
         is_plain = not (attachment.uses_heap or attachment.uses_freed)
-        if is_whole and is_plain and not (is_first and is_short):
-            repeat = _repeat_of(reports, attachment)
-            if repeat:
-                kept.insert(0, repeat)
-                self._size += repeat.size
-                self.allocations.update(touch.allocation for touch in repeat.footprint)
-        while len(kept) > _MOST_VERSIONS:
-            self._size -= kept.pop().size
-        while self._size > _MOST_BYTES or len(self._kept) > _MOST_LAUNCHES:
-            oldest, dropped = self._kept.popitem(last=False)
-            self._size -= sum(repeat.size for repeat in dropped)
-            del self._misses[oldest]
+        is_wanted = is_whole and is_plain and not (is_first and is_short)
+        repeat = _repeat_of(reports, attachment) if is_wanted else None
+        digest = hash(tuple(part.sample() for part in repeat.reads)) if repeat else 0
+        launches = self._note_launch(key, not is_first and self._known[key].digest == digest)
+        launches.misses += 1
+        launches.digest = digest
+        if repeat:
+            launches.kept.insert(0, repeat)
+            self._holders[key] = launches
+            self._size += repeat.size
+            self.allocations.update(touch.allocation for touch in repeat.footprint)
+            self._make_room(launches)
+        if len(self._known) > _MOST_LAUNCHES:
+            oldest = next(iter(self._known))
+            self._drop(oldest)
+            del self._known[oldest]
+
+    def _note_launch(self, key: Hashable, has_come_back: bool) -> _Launches:
+        launches = self._known.setdefault(key, _Launches())
+        self._known.move_to_end(key)
+        self._count += 1
+        if has_come_back:
+            launches.patience = max(2 * (self._count - launches.seen_at), launches.patience)
+        launches.seen_at = self._count
+        return launches
+
+    def _make_room(self, latest: _Launches) -> None:
+        while len(latest.kept) > _MOST_VERSIONS:
+            self._size -= latest.kept.pop().size
+        if self._size <= min(_FEW_BYTES, _MOST_BYTES):
+            return
+        for key, launches in sorted(self._holders.items(), key=lambda pair: pair[1].seen_at):
+            is_overdue = self._count - launches.seen_at >= max(launches.patience, _USUAL_PATIENCE)
+            if self._size > (min(_FEW_BYTES, _MOST_BYTES) if is_overdue else _MOST_BYTES):
+                self._drop(key)
+
+    def _drop(self, key: Hashable) -> None:
+        if launches := self._holders.pop(key, None):
+            self._size -= sum(repeat.size for repeat in launches.kept)
+            launches.kept.clear()
 
     def _applies(self, repeat: Repeat, attachment: Attachment) -> bool:
         for part in (*repeat.reads, *repeat.writes):

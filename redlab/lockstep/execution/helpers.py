@@ -9,7 +9,6 @@ import contextlib
 import ctypes
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from redlab.lockstep.engine import codes, entry
@@ -52,14 +51,18 @@ class Team:
             for _ in range(min(_HELPERS_OF_THREAD * threads, clusters)):
                 helper = _Helper(self._new_machine(), self._main, self._may_go_on, self._report_now)
                 self._idle.append(stack.enter_context(contextlib.closing(helper)))
-            pool = stack.enter_context(ThreadPoolExecutor(threads, "redlab-helper"))
-            stack.callback(self._give_up)  # so that Ctrl-C does not wait for the other threads
-            others = [pool.submit(self._work, batch) for _ in range(threads - 1)]
+            for _ in range(threads - 1):
+                # Not a pool's: Python would wait at its exit for the launch to end.
+                thread = threading.Thread(
+                    target=self._help, args=[batch], name="redlab-helper", daemon=True
+                )
+                with contextlib.suppress(RuntimeError):  # fewer threads will do
+                    thread.start()
+                    stack.callback(thread.join)
+                stack.callback(self._give_up)  # first, so that Ctrl-C does not wait for it
             self._work(batch)
             with self._changed:
                 self._wait_until(lambda: not self._busy)
-            for other in others:
-                other.result()
             if self._has_given_up:
                 return False
             for helper in self._idle:
@@ -68,14 +71,17 @@ class Team:
         return True
 
     def _work(self, batch: int) -> None:
+        while helper := self._take_batch(batch):
+            if not helper.run():
+                self._give_up()
+                return
+            self._report_finished(helper)
+
+    def _help(self, batch: int) -> None:
         try:
-            while helper := self._take_batch(batch):
-                if not helper.run():
-                    self._give_up()
-                    return
-                self._report_finished(helper)
+            self._work(batch)
         except BaseException:
-            self._give_up()
+            self._give_up()  # the run on one core then meets the same error, or does without it
             raise
 
     def _take_batch(self, batch: int) -> "_Helper | None":

@@ -43,6 +43,15 @@ def test_a_loop_that_resets_what_it_updates_runs_only_its_first_rounds(runs):
     assert runs == ["nothing", *["fill", "add", "twice"] * 2]
 
 
+def test_launches_that_do_not_come_back_soon_keep_no_bytes(runs, monkeypatch):
+    """A loop that is too long for that is noticed in its next round, and kept from then on."""
+    monkeypatch.setattr(repeats, "_FEW_BYTES", 0)
+    monkeypatch.setattr(repeats, "_USUAL_PATIENCE", 1)
+    reports, _ = outcome("timing_loop")
+    assert len(reports) == 151
+    assert runs == ["nothing", *["fill", "add", "twice"] * 3]
+
+
 def test_launches_are_forgotten_when_there_is_no_room(runs, monkeypatch):
     expected = outcome("timing_loop")
     monkeypatch.setattr(repeats, "_MOST_BYTES", 300)
