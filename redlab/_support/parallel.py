@@ -14,6 +14,7 @@ from redlab.errors import RedlabError
 
 Tag = TypeVar("Tag")
 
+CORES_VARIABLE = "REDLAB_CORES"  # the most that the user lets redlab use
 SHARERS_VARIABLE = "REDLAB_SHARERS"  # how many processes that a parent started run at one time
 
 _JOBS_AHEAD_ON_AN_EXECUTOR = 64
@@ -26,7 +27,13 @@ _borrowed: list[int] = []  # by each of this process's threads that is doing so
 def core_count() -> int:
     if _is_worker:
         return 1
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    limit = os.environ.get(CORES_VARIABLE, "").strip()
+    if limit and not (limit.isdecimal() and int(limit) > 0):
+        raise RedlabError(f"{CORES_VARIABLE} must be a whole number from 1 up, not {limit!r:.60}")
+    return min(count, int(limit or count))
 
 
 def core_share() -> int:

@@ -143,6 +143,25 @@ def test_a_launch_that_turns_out_to_need_one_core_starts_again(body):
     assert check(body, max_steps=100_000)[1] == [False]
 
 
+def test_a_fence_before_an_unused_atomic_orders_no_blocks():
+    assert check("if (i) out[i] = x[i]; __threadfence(); atomicAdd(out, 1);")[1] == [True]
+
+
+@pytest.mark.parametrize("place", ["i", "i * 17 % 4096", "i * 40503u % 262144"])
+def test_helpers_at_work_on_the_same_pages_miss_no_race(place):
+    """Only the last two blocks race, and on one word."""
+    body = f"""int n = gridDim.x * 64; if (b >= 4094 && t == 0) out[77] = b;
+        if (i < {4096 if "4096" in place else "n"} && {place} != 77) out[{place}] = 1;"""
+    report, outcomes = check(body, grid=4096)
+    assert report.kinds == ["race"] and outcomes == [False]
+
+
+def test_the_limit_on_memory_is_that_of_one_core():
+    body = "out[i % 2 * 65536 + i / 2] = 1;"
+    verdicts = [check(body, 2048, max_memory=limit)[0].verdict for limit in (500_000, 1_600_000)]
+    assert verdicts == ["incomplete", "clean"]
+
+
 def test_a_launch_whose_first_block_needs_one_core_never_leaves_it():
     assert check("out[1 + atomicAdd(out, 1) % 2000] = 1;")[1] == []
 
@@ -230,6 +249,28 @@ def test_threads_of_one_process_share_the_cores(monkeypatch):
         assert (first, second) == (4, 1)
     with parallel.borrowed_cores() as again:
         assert again == 4
+
+
+@pytest.mark.parametrize(("value", "most"), [("1", 1), (" 1 ", 1), ("", None), ("9999", None)])
+def test_the_user_may_limit_the_cores(value, most, monkeypatch):
+    monkeypatch.delenv("REDLAB_CORES", raising=False)
+    available = parallel.core_count()
+    monkeypatch.setenv("REDLAB_CORES", value)
+    assert parallel.core_count() == (most or available)
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "two", "1.5"])
+def test_a_limit_that_is_no_count_is_refused(value, monkeypatch):
+    monkeypatch.setenv("REDLAB_CORES", value)
+    with pytest.raises(redlab.RedlabError, match="REDLAB_CORES must be a whole number"):
+        parallel.core_count()
+
+
+def test_a_launch_does_without_threads_that_cannot_start(monkeypatch):
+    refusal = mock.Mock(side_effect=RuntimeError("can't start new thread"))
+    monkeypatch.setattr(helpers, "threading", mock.Mock(wraps=threading))
+    helpers.threading.Thread = lambda **_: mock.Mock(start=refusal)
+    assert check("out[i] = x[i];")[1] == [True] and refusal.called
 
 
 LONG = """__global__ void long_one(unsigned *out) {

@@ -218,6 +218,18 @@ def test_the_reverse_schedule_starts_from_what_the_first_has_learnt(runs):
     assert (report.verdict, report.schedules, len(runs())) == ("clean", 2, 3)
 
 
+def test_the_signals_of_a_look_back_are_learnt_from_its_first_blocks(runs):
+    kernel = redlab.compile_cuda("""__global__ void k(int *states) {
+          int *mine = states + blockIdx.x, before = 0;
+          if (blockIdx.x) while (!(before = atomicAdd(mine - 1, 0))) {}
+          atomicExch(mine, before + 1);
+          __threadfence();
+          if (blockIdx.x == 1) states[0] = 0;
+        }""")
+    redlab.check(kernel, 4000, 1, (np.zeros(4000, np.int32),), schedules=1).require_clean()
+    assert len(runs()) == 2
+
+
 def test_all_becomes_exact_if_suspects_keep_turning_up(runs, monkeypatch):
     monkeypatch.setattr(launch_run, "lines_needed", lambda *_: launch_run.ExactLines())
     assert run("st.global.u32 [%ct], %b;", 32, 2)[0].kinds == ["race"]

@@ -35,6 +35,7 @@ class Team:
         self._next_block = main.launch.admitted
         self._idle: list[_Helper] = []
         self._busy: collections.deque[_Helper] = collections.deque()  # in the order of blocks
+        self._heaps = [main.launch.heap]
         self._is_reporting = False
         self._has_given_up = False
         self._changed = threading.Condition()
@@ -51,6 +52,7 @@ class Team:
             for _ in range(min(_HELPERS_OF_THREAD * threads, clusters)):
                 helper = _Helper(self._new_machine(), self._main, self._may_go_on, self._report_now)
                 self._idle.append(stack.enter_context(contextlib.closing(helper)))
+                self._heaps.append(helper.machine.launch.heap)
             for _ in range(threads - 1):
                 # Not a pool's: Python would wait at its exit for the launch to end.
                 thread = threading.Thread(
@@ -129,7 +131,9 @@ class Team:
     def _report(self, helper: "_Helper") -> None:
         launch = self._main.launch
         self._main.drive(entry.TAKE_REPORT, helper.machine)
-        if launch.needs_one_core or launch.heap.is_exhausted:
+        # One core takes less memory, so only it can tell that the launch is past its limit.
+        is_full = sum(heap.charged for heap in self._heaps) > launch.heap.limit
+        if launch.needs_one_core or launch.heap.is_exhausted or is_full:
             self._give_up()
 
     def _wait_until(self, holds: Callable[[], bool]) -> bool:
@@ -161,6 +165,7 @@ class _Helper:
         self.has_finished = False
         machine.worker.device = main.worker.device  # with the regions that it has come upon
         machine.launch.main = ctypes.addressof(main.launch)
+        machine.launch.is_shared = main.launch.is_shared = 1
         answers: dict[int, Any] = collections.defaultdict(lambda: self._refuse)
         answers[codes.ASK_TO_GO_ON] = lambda _: may_go_on()
         answers[codes.ASK_TO_REPORT] = lambda _: report_now(self)

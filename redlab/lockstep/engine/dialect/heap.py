@@ -10,6 +10,7 @@ from redlab.lockstep.engine.dialect.primitives import (
     address,
     align_up,
     as_bytes,
+    ask_for_huge_pages,
     calloc,
     copy_bytes,
     free,
@@ -83,7 +84,8 @@ class Table(Struct):
 _HEADER_BYTES = size_of(Header)
 _ENTRY_BYTES = size_of(Entry)
 _MAX_POOL_ITEMS = 1 << 31
-_LARGEST_ARENA_STEP = 1 << 20
+_LARGEST_ARENA_STEP = 32 << 20
+_HUGE_PAGE_BYTES = 2 << 20
 _as_header = pointer_to(Header)
 _as_entry = pointer_to(Entry)
 
@@ -151,15 +153,23 @@ def release_all(heap: Heap) -> None:
         release(heap, address(heap.newest) + _HEADER_BYTES)
 
 
+@compiled
+def _extend(heap: Heap, arena: Arena, size: int) -> bool:
+    step = size + min(arena.taken // 4, _LARGEST_ARENA_STEP)
+    arena.next = allocate(heap, step)
+    arena.left = step if arena.next else 0
+    huge_start = align_up(arena.next, _HUGE_PAGE_BYTES)
+    huge_size = (arena.next + arena.left - huge_start) & -_HUGE_PAGE_BYTES
+    if huge_size > 0:
+        ask_for_huge_pages(huge_start, huge_size)
+    return arena.next != 0
+
+
 @inlined
 def take(heap: Heap, arena: Arena, size: int) -> int:
     """Zeroed memory from an arena, or else 0."""
-    if arena.left < size:
-        step = size + min(arena.taken // 4, _LARGEST_ARENA_STEP)
-        arena.next = allocate(heap, step)
-        arena.left = step if arena.next else 0
-        if arena.next == 0:
-            return 0
+    if arena.left < size and not _extend(heap, arena, size):
+        return 0
     arena.next += size
     arena.left -= size
     arena.taken += size

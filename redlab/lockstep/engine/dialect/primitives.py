@@ -1,5 +1,6 @@
 """Machine operations that Python has no words for: raw memory, bits and the C heap."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,6 +23,8 @@ from redlab.lockstep.engine.dialect.pointers import bare, checked, with_bounds
 from redlab.lockstep.engine.dialect.structs import U8, U16, U32, Ptr, Struct, size_of
 
 _FALSE = BIT(0)
+_BYTE = ir.IntType(8)
+_MADV_HUGEPAGE = 14
 
 Extent = Callable[[Pointer, Sequence[Any]], Any]
 
@@ -110,10 +113,10 @@ free = primitive(None, int)(
 read_wall_clock = primitive(None, Pointer)(
     lambda b, time: b.call_named("gettimeofday", INT32, time, BYTE_POINTER(None))
 )
-# swap_in(pointer, value) -> what was there. It is atomic, and no access is moved across it.
-swap_in = primitive(int, Ptr[int], int)(
-    lambda b, place, value: b.atomic_rmw(
-        "xchg", b.bitcast(place, INT64.as_pointer()), value, "seq_cst"
+# swap_in(pointer, byte) -> what was there. It is atomic, and no later access comes before it.
+swap_in = primitive(int, Ptr[U8], int)(
+    lambda b, place, value: b.zext(
+        b.atomic_rmw("xchg", place, b.trunc(value, _BYTE), "acquire"), INT64
     )
 )
 prefetch = primitive(None, Pointer)(
@@ -127,7 +130,7 @@ call_function = primitive(int, int, int)(  # a C function of one integer, by its
 )
 set_bytes = primitive(None, Pointer, int, int, touches=_last_argument)(
     lambda b, target, value, size: b.call_named(
-        "llvm.memset.p0.i64", ir.VoidType(), target, b.trunc(value, ir.IntType(8)), size, _FALSE
+        "llvm.memset.p0.i64", ir.VoidType(), target, b.trunc(value, _BYTE), size, _FALSE
     )
 )
 copy_bytes = primitive(None, Pointer, Pointer, int, touches=_last_argument)(
@@ -153,6 +156,20 @@ count_ones = primitive(int, int)(lambda b, value: b.ctpop(value))
 leading_zeros = primitive(int, int)(lambda b, value: b.ctlz(value, _FALSE))
 trailing_zeros = primitive(int, int)(lambda b, value: b.cttz(value, _FALSE))
 reverse_bits = primitive(int, int)(lambda b, value: b.bitreverse(value))
+
+
+@primitive(None, Ptr[U8])
+def clear_last(builder: Any, place: Any) -> None:
+    """Zero a byte, after every earlier access as other threads see them."""
+    builder.store_atomic(_BYTE(0), place, "release", 1)
+
+
+@primitive(None, int, int)
+def ask_for_huge_pages(builder: Any, start: Any, size: Any) -> None:
+    """A large range that will all be used then takes a few page faults, and not thousands."""
+    if sys.platform == "linux":
+        place = builder.inttoptr(start, BYTE_POINTER)
+        builder.call_named("madvise", INT32, place, size, INT32(_MADV_HUGEPAGE))
 
 
 @primitive(int, int, int)

@@ -1,4 +1,4 @@
-"""Float formats and rounding modes that the CPU or Numba lacks, at the level of bits.
+"""Float formats and rounding modes that the CPU lacks, at the level of bits.
 
 A narrow result is first computed in float64 and rounded to odd, which keeps enough to round it
 once more, correctly, in any mode.

@@ -2,9 +2,9 @@
 
 The launch starts on its *main* worker. If its first blocks ran one at a time and did nothing of
 the list below, each core gets a *helper*: a Worker and a Launch of its own, on the same memory.
-Helpers take turns at runs of consecutive blocks. They load and store at once, but only *log*
-whatever depends on the order of blocks, and the logs are applied to the main launch in that order
-(`events.helper_reports`). The screen sees every access to global memory that way. So if it finds no
+Helpers run batches of consecutive blocks. They load and store at once, but only *log* whatever
+depends on the order of blocks, and the logs are applied to the main launch in that order
+(`events.helper_reports`). All accesses to global memory go through one screen. So if it finds no
 suspect, no block can have seen another, and each has done just what it would have done alone.
 
 Whatever else could tie two blocks together calls `require_one_core`: two resident blocks, an
@@ -14,7 +14,8 @@ Then execution/helpers.py gives up, and the launch starts again on one core.
 
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.jit import inlined
-from redlab.lockstep.engine.dialect.primitives import is_null, let_others_run, swap_in
+from redlab.lockstep.engine.dialect.primitives import clear_last, is_null, let_others_run, swap_in
+from redlab.lockstep.engine.dialect.structs import U8, Ptr
 from redlab.lockstep.engine.machine.state import Launch
 
 
@@ -42,11 +43,11 @@ def main_of(launch: Launch) -> Launch:
 
 
 @inlined
-def lock(main: Launch) -> None:
-    while swap_in(main.lock, 1):
+def lock(flag: Ptr[U8]) -> None:
+    while swap_in(flag, 1):
         let_others_run()
 
 
 @inlined
-def unlock(main: Launch) -> None:
-    swap_in(main.lock, 0)
+def unlock(flag: Ptr[U8]) -> None:
+    clear_last(flag)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from redlab.lockstep.engine.codes import GRID_BARRIER, MAX_CLUSTER_BLOCKS, MAX_ELEMENTS, WARP_LANES
 from redlab.lockstep.engine.dialect.heap import Heap, Pool, Table
-from redlab.lockstep.engine.dialect.structs import U32, Counted, Inline, Ptr, Struct
+from redlab.lockstep.engine.dialect.structs import U8, U32, Counted, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine.device_state import Buffer, DeviceState
 from redlab.lockstep.engine.machine.program import AccessForm, Program
 
@@ -275,12 +275,13 @@ class Launch(Struct):
     heap: Annotated[Heap, Inline()]
     # Its share of the cores; see helping.py
     main: Launch  # in a helper's, the launch that it helps
+    is_shared: int  # whether it is a helper's, or has helpers
     pause_at: int  # it pauses once so many blocks have ended
     pause_after: int  # or between two blocks after so many steps, unless it needs one core
     needs_one_core: int
     logged_bytes: int
     common_heap: Annotated[Heap, Inline()]  # which helpers may use under the lock
-    lock: Annotated[Ptr[int], Inline()]
+    lock: Annotated[Ptr[U8], Inline()]
 
     # Its results
     faults: Annotated[Pool, Inline()]

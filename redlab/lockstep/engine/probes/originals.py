@@ -10,7 +10,7 @@ from typing import Annotated
 
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.extensions import attach, handles
-from redlab.lockstep.engine.dialect.heap import Pool, allocate_sparse, append, reserve
+from redlab.lockstep.engine.dialect.heap import Arena, Pool, allocate_sparse, append, reserve, take
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each
 from redlab.lockstep.engine.dialect.primitives import (
@@ -43,6 +43,7 @@ class SavedPage(Struct):
 class Originals(Struct):
     is_wanted: int
     pages: Annotated[Pool, Inline()]  # in the order in which they were saved
+    contents: Annotated[Arena, Inline()]
 
 
 class PagesOfRegion(Struct):
@@ -71,7 +72,7 @@ def _repeats_one_word(start: Ptr[U8], size: int) -> bool:
 def _save(launch: Launch, start: Ptr[U8], size: int, members: int) -> None:
     pages = _originals(launch).pages
     is_uniform = _repeats_one_word(start, size)
-    content = 0 if is_uniform else allocate_sparse(launch.common_heap, size)
+    content = 0 if is_uniform else take(launch.common_heap, _originals(launch).contents, size)
     has_room = reserve(launch.common_heap, pages, _SAVED_PAGE_BYTES, 1)
     if not (has_room and (is_uniform or content != 0)):
         return
@@ -127,10 +128,10 @@ def _save_for_lanes(worker: Worker, access: Access) -> None:
         last = min(inside + width, region.size) - 1
         for number in range(inside // PAGE_BYTES, last // PAGE_BYTES + 1):
             if not _is_saved(region, number):
-                lock(main)
+                lock(main.lock)
                 _save_page(main, region, number)
                 worker.launch.heap.is_exhausted |= main.common_heap.is_exhausted
-                unlock(main)
+                unlock(main.lock)
 
 
 @inlined

@@ -12,21 +12,21 @@ stands in for most of a clock: one epoch each for the grid, the block and the wa
 
 | Module | Job | ISA |
 |---|---|---|
+| screen/ | proves most memory free of races, so that the rest never sees it | |
 | detector, handlers | the detector's state; its side of the machine's events | |
 | classes | what two kinds of access say about a race | 8.7 |
-| accesses | chooses the path by which an access is checked and recorded | |
+| accesses | each kind of access to an exact line | |
 | word_checks, search | an access against a word's earlier ones | 8.7 |
 | observation | strong accesses, scalar by scalar | 8.2.4, 8.2.5, 8.9.2 |
 | conflicts, seed_counts, volatile | lanes of one store; first guesses; volatile idioms | |
 | clocks, collection | vector clocks, and freeing them | |
-| backlog, catching_up | postponing accesses to shared memory, and when that must end | |
 | order/happens_before | barriers; whether a record is ordered before now | 8.9.4, 8.9.5 |
 | order/releases, snapshots | release and acquire patterns | 8.8 |
 | order/sequential | the order of `fence.sc` | 8.9.3 |
 | order/phases | mbarriers, and the barrier of a cluster | 9.7.13 |
 | order/hints | which side of a race lacks its fence | |
 | shadow/histories, lines | a word's records, and where they lie | |
-| fast_paths/stripes, singles, copied_units, opening | short records for the commonest accesses | |
+| shadow/copied_units | one history for the 16 bytes that a copy stores | |
 | copies/copy_accesses, flights, completions | asynchronous copies; proxy fences | 8.9.1.1, 8.9.5 |
 | copies/tile_reads, map_fences | what `wgmma` reads; the fences of tensor maps | 9.7.15, 9.7.13.4 |
 | copies/lifetimes | shared memory before its block starts and after it exits | 9.7.13 |
@@ -53,10 +53,6 @@ skip holds only while the history has gained no record. A new access becomes its
 which then has another warp, lane, time or sequence, and a merge of histories is counted. The cache
 compares all of these exactly, along with the history, its buffer and the block. A hash only chooses
 the slot, so a collision costs a search and hides nothing.
-
-**Why postponing is sound.** backlog.py postpones an access only if it can race with nothing since
-the block's last barrier. It is recorded, with the time at which it was made, before any access that
-could race with it, and before anything changes what is ordered (catching_up.py).
 
 **Where it departs from the ISA.** Unordered volatile accesses count as races (see exemptions.py),
 and so does `ld.global.nc` of anything that the launch wrote, which the model leaves out (8.1).

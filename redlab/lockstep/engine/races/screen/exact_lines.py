@@ -34,6 +34,9 @@ class LineFlags(Struct):
     whole: int  # flags that all lines have
     has_exact: int
     is_screened: int  # whether any access to it has been
+    is_scattered: (
+        int  # whether the first blocks went all over it, so that helpers log their accesses
+    )
 
 
 class Suspicions(Struct):
@@ -92,7 +95,8 @@ def _note_suspect(launch: Launch) -> None:
 @compiled
 def suspect(launch: Launch, buffer: Buffer, start: int, size: int) -> None:
     _note_suspect(launch)
-    flag_lines(launch, buffer, start, size, SUSPECT)
+    if not launch.is_shared:  # else the launch starts again in any case
+        flag_lines(launch, buffer, start, size, SUSPECT)
 
 
 @compiled

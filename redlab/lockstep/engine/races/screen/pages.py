@@ -9,24 +9,28 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.codes import ALL_LANES, WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import attach
 from redlab.lockstep.engine.dialect.heap import allocate_sparse, take
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each, lowest_lane
 from redlab.lockstep.engine.dialect.primitives import (
+    address,
     as_integers,
     bounded,
     count_ones,
     is_aligned,
     is_null,
+    memory_fence,
     pointer_to,
     prefetch,
     set_bytes,
     trailing_zeros,
 )
-from redlab.lockstep.engine.dialect.structs import U8, U32, Counted, Ptr, Struct, size_of
+from redlab.lockstep.engine.dialect.structs import U8, U32, Counted, Inline, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine.device_state import Buffer
+from redlab.lockstep.engine.machine.helping import lock, main_of, unlock
 from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
 from redlab.lockstep.engine.races.detector import INTEGER_BYTES, Detector
 from redlab.lockstep.engine.races.screen.cells import (
@@ -40,11 +44,11 @@ from redlab.lockstep.engine.races.screen.cells import (
     plainly_updated,
     updated,
 )
-from redlab.lockstep.engine.races.screen.exact_lines import suspect
+from redlab.lockstep.engine.races.screen.exact_lines import lines_of, suspect
 from redlab.lockstep.engine.races.screen.summaries import AccessSummary
 
 PAGE_BYTES = 1024
-_NEAR_BYTES = 1 << 16
+NEAR_BYTES = 1 << 16
 _GROUP_BITS = GROUP_LANES.bit_length() - 1
 
 
@@ -54,6 +58,7 @@ class CellPage(Struct):
     unit_shift: U8  # the logarithm of its unit's size
     has_all_cells: U8  # or else only the first of each group
     has_forgotten: U8  # whether the grid's barrier has ever emptied it
+    lock: Annotated[Ptr[U8], Inline()]
 
 
 class CellPages(Struct):
@@ -76,6 +81,17 @@ def is_untouched(buffer: Buffer, offset: int) -> bool:
     """Whether the screen has seen no access to the page of an offset."""
     pages = _pages_of(buffer).pages
     return is_null(pages) or is_null(pages[offset // PAGE_BYTES].cells)
+
+
+@inlined
+def _needs_locks(races: Detector, buffer: Buffer) -> bool:
+    """Whether other cores may be at a buffer's cells too."""
+    launch = races.launch
+    return (
+        launch.is_shared != 0
+        and buffer.space == codes.GLOBAL
+        and not lines_of(launch, buffer).is_scattered
+    )
 
 
 @inlined
@@ -151,87 +167,107 @@ def _added(view: Viewpoint, cell: int, own: int) -> int:
 
 
 @compiled
-def _screen_run(races: Detector, summary: AccessSummary, start: int, size: int, own: int) -> None:
-    """Add neighbouring lanes that fill `size` bytes. `own` is the first one's cell."""
+def _screen_in_page(
+    races: Detector, summary: AccessSummary, start: int, size: int, own: int, skip: int
+) -> None:
+    """Add those bytes of a run, from `skip` on, that lie in one page. The caller holds its lock."""
     view = summary.view
     width = summary.width
-    unit_shift = trailing_zeros(start | width)
-    in_groups = _is_in_groups(start, size, width, own)
-    offset = start
-    while offset < start + size:
-        page = _pages_of(summary.buffer).pages[offset // PAGE_BYTES]
-        inside = offset % PAGE_BYTES
-        part = min(start + size - offset, PAGE_BYTES - inside)
-        if not _prepare(races, page, unit_shift, in_groups):
-            return
-        if view.least_reach and page.has_forgotten:
-            suspect(races.launch, summary.buffer, offset, part)
-        shift = page.unit_shift + (0 if page.has_all_cells else _GROUP_BITS)
-        count = part >> shift
-        cells = bounded(page.cells + (inside >> shift), count)
-        for index in range(count):
-            lane = (offset - start + (index << shift)) >> trailing_zeros(width)
-            cell = _added(view, cells[index], own + (lane << LANE_SHIFT))
-            if cell == CONFLICT:
-                suspect(races.launch, summary.buffer, offset + (index << shift), 1 << shift)
-            else:
-                cells[index] = cell
-        offset += part
+    offset = start + skip
+    page = _pages_of(summary.buffer).pages[offset // PAGE_BYTES]
+    inside = offset % PAGE_BYTES
+    part = min(size - skip, PAGE_BYTES - inside)
+    if not _prepare(
+        races, page, trailing_zeros(start | width), _is_in_groups(start, size, width, own)
+    ):
+        return
+    if view.least_reach and page.has_forgotten:
+        suspect(races.launch, summary.buffer, offset, part)
+    shift = page.unit_shift + (0 if page.has_all_cells else _GROUP_BITS)
+    cells = bounded(page.cells + (inside >> shift), part >> shift)
+    for index in range(part >> shift):
+        lane = (skip + (index << shift)) >> trailing_zeros(width)
+        cell = _added(view, cells[index], own + (lane << LANE_SHIFT))
+        if cell == CONFLICT:
+            suspect(races.launch, summary.buffer, offset + (index << shift), 1 << shift)
+        else:
+            cells[index] = cell
+
+
+@compiled
+def _screen_run(races: Detector, summary: AccessSummary, start: int, size: int, own: int) -> None:
+    """Add neighbouring lanes that fill `size` bytes. `own` is the first one's cell."""
+    locks = _needs_locks(races, summary.buffer)
+    for number in range(start // PAGE_BYTES, (start + size - 1) // PAGE_BYTES + 1):
+        page = _pages_of(summary.buffer).pages[number]
+        if locks:
+            lock(page.lock)
+        _screen_in_page(races, summary, start, size, own, max(number * PAGE_BYTES - start, 0))
+        if locks:
+            unlock(page.lock)
+
+
+@inlined
+def _add_plainly(
+    races: Detector, summary: AccessSummary, page: CellPage, start: int, lanes: int, own: int
+) -> bool:
+    """Add a constant number of neighbouring lanes in a few vector steps, or else change nothing."""
+    width = summary.width
+    inside = start % PAGE_BYTES
+    live_from = summary.view.live_from
+    is_ready = 1 << page.unit_shift == width and page.epoch == races.grid.epoch
+    fits = inside + lanes * width <= PAGE_BYTES and is_aligned(start, width) and not own & SPREAD
+    if not (is_ready and fits) or is_null(page.cells) or summary.view.least_reach:
+        return False
+    if page.has_all_cells:
+        cells = page.cells + (inside >> page.unit_shift)
+        return _update_plainly(cells, lanes, own, 1 << LANE_SHIFT, live_from)
+    if not _is_in_groups(start, lanes * width, width, own):
+        return False
+    cells = page.cells + (inside >> (page.unit_shift + _GROUP_BITS))
+    return _update_plainly(cells, lanes // GROUP_LANES, own, GROUP_LANES << LANE_SHIFT, live_from)
 
 
 @inlined
 def _screen_neighbours(
     races: Detector, summary: AccessSummary, start: int, lanes: int, own: int
 ) -> None:
-    """Do what `_screen_run` does for a constant number of lanes, mostly in a few vector steps."""
-    width = summary.width
-    size = lanes * width
     page = _pages_of(summary.buffer).pages[start // PAGE_BYTES]
-    inside = start % PAGE_BYTES
-    live_from = summary.view.live_from
-    is_ready = 1 << page.unit_shift == width and page.epoch == races.grid.epoch
-    fits = inside + size <= PAGE_BYTES and is_aligned(start, width) and not own & SPREAD
-    if is_ready and fits and not (is_null(page.cells) or summary.view.least_reach):
-        if page.has_all_cells:
-            cells = page.cells + (inside >> page.unit_shift)
-            if _update_plainly(cells, lanes, own, 1 << LANE_SHIFT, live_from):
-                return
-        elif _is_in_groups(start, size, width, own):
-            cells = page.cells + (inside >> (page.unit_shift + _GROUP_BITS))
-            groups = lanes // GROUP_LANES
-            if _update_plainly(cells, groups, own, GROUP_LANES << LANE_SHIFT, live_from):
-                return
-    _screen_run(races, summary, start, size, own)
+    locks = _needs_locks(races, summary.buffer)
+    if locks:
+        lock(page.lock)
+    is_done = _add_plainly(races, summary, page, start, lanes, own)
+    if locks:
+        unlock(page.lock)
+    if not is_done:
+        _screen_run(races, summary, start, lanes * summary.width, own)
 
 
-@compiled
-def _screen_lanes(races: Detector, summary: AccessSummary) -> None:
-    """Add lanes that go anywhere. What is not usual is left to `_screen_run`."""
+@inlined
+def _add_lanes(races: Detector, summary: AccessSummary, locks: bool) -> int:
+    """Add lanes that go anywhere, a page at a time. Returns those that need a closer look."""
     view = summary.view
     pages = _pages_of(summary.buffer).pages
-    width = summary.width
-    width_shift = trailing_zeros(width)
+    shift = trailing_zeros(summary.width)
     start = summary.start
+    offsets = summary.offsets
     first_cell = summary.cell
     live_from = view.live_from
-    epoch = -1 if view.least_reach else races.grid.epoch
-    offsets = summary.offsets
-    is_whole = is_aligned(start, width)
-    if summary.end - start > _NEAR_BYTES:  # so that the lanes' cache misses overlap
-        for lane in each(summary.lanes):
-            offset = start + offsets[lane]
-            prefetch(pages[offset // PAGE_BYTES].cells + ((offset % PAGE_BYTES) >> width_shift))
+    is_usual = is_aligned(start, summary.width) and not view.least_reach
+    epoch = races.grid.epoch if is_usual else -1
+    held = _as_page(0)
+    left = 0
     for lane in each(summary.lanes):
         offset = start + offsets[lane]
-        own = first_cell + (lane << LANE_SHIFT)
         page = pages[offset // PAGE_BYTES]
-        if (
-            page.has_all_cells
-            and page.epoch == epoch
-            and page.unit_shift == width_shift
-            and is_whole
-        ):
-            place = page.cells + ((offset % PAGE_BYTES) >> width_shift)
+        if locks and address(page) != address(held):
+            if not is_null(held):
+                unlock(held.lock)
+            lock(page.lock)
+            held = page
+        if page.has_all_cells and page.epoch == epoch and page.unit_shift == shift:
+            place = page.cells + ((offset % PAGE_BYTES) >> shift)
+            own = first_cell + (lane << LANE_SHIFT)
             cell = place[0]
             if cell < live_from:
                 place[0] = own
@@ -240,18 +276,48 @@ def _screen_lanes(races: Detector, summary: AccessSummary) -> None:
             if cell != CONFLICT:
                 place[0] = cell
                 continue
-        _screen_run(races, summary, offset, width, own)
+        left |= 1 << lane
+    if not is_null(held):
+        unlock(held.lock)
+    return left
+
+
+@compiled
+def _screen_lanes(races: Detector, summary: AccessSummary) -> None:
+    if summary.end - summary.start > NEAR_BYTES:  # so that the lanes' cache misses overlap
+        pages = _pages_of(summary.buffer).pages
+        shift = trailing_zeros(summary.width)
+        for lane in each(summary.lanes):
+            offset = summary.start + summary.offsets[lane]
+            prefetch(pages[offset // PAGE_BYTES].cells + ((offset % PAGE_BYTES) >> shift))
+    if _needs_locks(races, summary.buffer):
+        left = _add_lanes(races, summary, True)
+    else:
+        left = _add_lanes(races, summary, False)
+    for lane in each(left):
+        own = summary.cell + (lane << LANE_SHIFT)
+        _screen_run(races, summary, summary.start + summary.offsets[lane], summary.width, own)
+
+
+@compiled
+def _add_pages(races: Detector, buffer: Buffer) -> bool:
+    """Give a buffer its table of pages. Returns False if memory has run out."""
+    table = _pages_of(buffer)
+    lock(main_of(races.launch).lock)
+    if is_null(table.pages):
+        table.count = page_count(buffer)
+        pages = _as_page(allocate_sparse(races.heap, table.count * _CELL_PAGE_BYTES))
+        memory_fence()
+        table.pages = pages
+    unlock(main_of(races.launch).lock)
+    return not is_null(table.pages)
 
 
 @compiled
 def screen(races: Detector, summary: AccessSummary) -> None:
     """Add an access to its cells, and suspect the lines where it may race."""
-    pages = _pages_of(summary.buffer)
-    if is_null(pages.pages):
-        pages.count = page_count(summary.buffer)
-        pages.pages = _as_page(allocate_sparse(races.heap, pages.count * _CELL_PAGE_BYTES))
-        if is_null(pages.pages):
-            return
+    if is_null(_pages_of(summary.buffer).pages) and not _add_pages(races, summary.buffer):
+        return
     if summary.step > 0 and summary.lanes == ALL_LANES:
         _screen_neighbours(races, summary, summary.start, WARP_LANES, summary.cell)
         return

@@ -39,7 +39,7 @@ from redlab.lockstep.engine.races.screen.exact_lines import (
     lines_of,
     suspect,
 )
-from redlab.lockstep.engine.races.screen.pages import is_untouched, screen
+from redlab.lockstep.engine.races.screen.pages import NEAR_BYTES, is_untouched, screen
 from redlab.lockstep.engine.races.screen.seeds import count_seed_races, counts_seeds, screened_class
 from redlab.lockstep.engine.races.screen.summaries import (
     FIRST_IN_QUEUE,
@@ -56,7 +56,7 @@ from redlab.lockstep.engine.races.shadow.lines import is_tracked, note_untracked
 
 class Routing(Struct):
     at_once: Annotated[AccessSummary, Inline()]  # of an access that does not wait
-    log: Annotated[Pool, Inline()]  # a helper's accesses to global memory
+    log: Annotated[Pool, Inline()]  # what a helper leaves to the main launch
 
 
 _routing = attach(Launch, Routing)
@@ -67,7 +67,9 @@ _WITH_ATOMICS = codes.UPDATES | codes.JOINS_ATOMICS
 
 @inlined
 def _screen_global(races: Detector, summary: AccessSummary) -> None:
-    lines_of(races.launch, summary.buffer).is_screened = 1
+    lines = lines_of(races.launch, summary.buffer)
+    if not lines.is_screened:  # a store would take the cache line from the other cores
+        lines.is_screened = 1
     screen(races, summary)
 
 
@@ -79,6 +81,17 @@ def _count(races: Detector, warp: Warp, summary: AccessSummary) -> None:
 
 
 @inlined
+def _is_logged(launch: Launch, buffer: Buffer, kind: int) -> bool:
+    """Whether an access to global memory is left to the main launch.
+
+    A helper screens the rest itself, unless cores would keep taking the same cells from each other.
+    """
+    return (
+        is_helper(launch) and (kind & _WITH_ATOMICS or lines_of(launch, buffer).is_scattered) != 0
+    )
+
+
+@inlined
 def _begin(
     races: Detector, warp: Warp, buffer: Buffer, pc: int, kind: int, step: int, start: int, end: int
 ) -> AccessSummary:
@@ -87,7 +100,7 @@ def _begin(
     summary = as_summary(0)
     if buffer.space == codes.SHARED:
         summary = postpone(races, warp.block, kind, pc, step, chunks_of(launch, start, end))
-    elif is_helper(launch):
+    elif _is_logged(launch, buffer, kind):
         summary = enqueue(launch.heap, _routing(launch).log, step)
     if is_null(summary):
         summary = _routing(launch).at_once
@@ -105,7 +118,7 @@ def _send(races: Detector, warp: Warp, summary: AccessSummary) -> None:
     is_global = summary.buffer.space == codes.GLOBAL
     if is_global and summary.kind & codes.JOINS_ATOMICS:
         require_one_core(launch)
-    if is_global and is_helper(launch):
+    if is_global and _is_logged(launch, summary.buffer, summary.kind):
         # An atomic is carried out later, which is right only if its word has nothing but such.
         summary.cell |= GRID if summary.kind & codes.UPDATES else 0
         note_logged(launch, size_in_queue(summary))
@@ -154,6 +167,9 @@ def _send_simple(races: Detector, access: Access, lanes: int) -> None:
         repeats = access.pattern.repeats
         summary.has_groups = access.group_step > 0 and lanes == codes.ALL_LANES and not repeats
         _set_offsets(summary, access.offsets)
+        is_far = access.end - access.start > NEAR_BYTES
+        if is_far and access.pattern.low < 0 and not races.launch.is_shared:
+            lines_of(races.launch, buffer).is_scattered = 1
     _send(races, access.warp, summary)
 
 
@@ -204,21 +220,21 @@ def _note_order(launch: Launch, access: Access, lanes: int) -> None:
         if keeps:
             suspect(launch, buffer, access.offsets[lane], width)
             continue
-        if buffer.space == codes.GLOBAL:
-            require_one_core(launch)
-        if buffer.space == codes.SHARED or not is_helper(launch):
+        if not is_helper(launch):
             flag_lines(launch, buffer, access.offsets[lane], width, GIVES_ORDER)
 
 
 @compiled
-def _adopt_crowded(launch: Launch, access: Access) -> None:
-    """Lanes that store to one address always need the exact detector. Spare them a second run."""
+def _adopt_fresh(launch: Launch, access: Access, lanes: int) -> None:
+    """Make these lanes' lines exact at once, where the screen has seen nothing. That spares a run."""
     width = width_of(access.form)
-    for lane in each(access.overwritten):
+    for lane in each(lanes):
         buffer = buffer_of(access, lane)
         offset = access.offsets[lane]
+        if buffer.space != codes.GLOBAL or not is_tracked(buffer):
+            continue
         is_fresh = is_untouched(buffer, offset) and is_untouched(buffer, offset + width - 1)
-        if buffer.space == codes.GLOBAL and is_fresh and adopt(launch, buffer):
+        if is_fresh and adopt(launch, buffer):
             flag_lines(launch, buffer, offset, width, EXACT)
 
 
@@ -226,8 +242,14 @@ def _adopt_crowded(launch: Launch, access: Access) -> None:
 def _route_by_lane(races: Detector, access: Access) -> bool:
     launch = races.launch
     flags = access.form.flags
-    if access.overwritten and not flags & codes.UPDATES:
-        _adopt_crowded(launch, access)
+    # Lanes that store to one address are sure to be suspects, and a signal among exact ones likely.
+    is_signal = flags & codes.STRONG and (
+        not flags & codes.UPDATES or _may_take_order(races, access)
+    )
+    if is_signal and lines_of(launch, buffer_of(access, lowest_lane(access.lanes))).has_exact:
+        _adopt_fresh(launch, access, access.lanes)
+    elif not flags & codes.UPDATES:
+        _adopt_fresh(launch, access, access.overwritten)
     has_exact = False
     screened = 0
     for lane in each(access.lanes):
