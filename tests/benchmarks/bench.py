@@ -1,6 +1,7 @@
-"""`make bench`: the checker beside Oclgrind and Numba's simulator, and our sum beside CUB's.
+"""`make bench`: the checker beside Oclgrind, PoCL and Numba's simulator, and our sum beside CUB's.
 
-A figure of memory comes from a process of its own, so that the peak is its own.
+A figure of memory comes from a process of its own, so that the peak is its own. CPU time is that of
+the one thread that checks, since those of BLAS spin on after making an expected answer.
 """
 
 import json
@@ -18,11 +19,14 @@ import redlab
 from redlab._support.bundle import DATA
 from tests.benchmarks import (
     column_sums,
+    cores,
     costly,
     everyday,
     native_calls,
     oclgrind,
+    pocl,
     products,
+    start_up,
     torch_operators,
 )
 
@@ -42,9 +46,9 @@ def _check_everyday(workload: everyday.Workload, threads: int) -> dict[str, floa
     redlab.check(kernel, *workload.shape(everyday.LEAST_THREADS), (x, np.zeros_like(out)))
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak that making the arrays left
     before = _peak_mib()
-    started = time.process_time()
+    started = time.thread_time()
     report = redlab.check(kernel, *workload.shape(threads), (x, out))
-    seconds = time.process_time() - started
+    seconds = time.thread_time() - started
     report.require_clean()
     peak = _peak_mib()
     if not np.array_equal(out, expected):
@@ -57,9 +61,23 @@ def _check_everyday(workload: everyday.Workload, threads: int) -> dict[str, floa
     }
 
 
+def _check_costly(entry: str, threads: int) -> dict[str, float]:
+    """Measure one launch: its time, how much the process grows, and the bytes that it touches."""
+    kernel = redlab.compile_cuda(costly.SOURCE.read_text(), entry)
+    costly.launch(kernel, everyday.BLOCK)
+    args = costly.arrays(threads)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = _peak_mib()
+    seconds = costly.launch(kernel, threads, args)[1]
+    touched = 4 * costly.WORDS_TOUCHED[entry] * threads / 2**20
+    return {"seconds": seconds, "touched": touched, "grown": _peak_mib() - before}
+
+
 def _measure_here(workload: str, threads: int) -> dict[str, float]:
     if workload in everyday.WORKLOADS:
         return _check_everyday(everyday.WORKLOADS[workload], threads)
+    if workload in costly.SCREENED:
+        return _check_costly(costly.SCREENED[workload], threads)
     from tests.benchmarks.workloads import BLOCK, WORKLOADS, arguments
 
     def run(args: Any) -> None:
@@ -71,9 +89,9 @@ def _measure_here(workload: str, threads: int) -> dict[str, float]:
     run(arguments(workload, BLOCK))  # compiles
     before = _peak_mib()
     args = arguments(workload, threads)
-    started = time.process_time()
+    started = time.thread_time()
     run(args)
-    seconds = time.process_time() - started
+    seconds = time.thread_time() - started
     if args[1].sum(dtype=np.float64) != threads:
         raise AssertionError(f"the {workload} gave a wrong answer")
     return {
@@ -125,14 +143,24 @@ def _speed() -> None:
     print("Everyday kernels with every check on, in threads per CPU second")
     if not oclgrind.is_installed():
         print("  Oclgrind is not installed (Debian: oclgrind)")
+    if not pocl.is_installed():
+        print(f"  {pocl.ADVICE}")
     ratios = []
+    slowdowns = []
     for name, workload in everyday.WORKLOADS.items():
         rate, instructions, peer = _rates(workload)
         line = f"  {name:<36} {rate:12,.0f} {1e9 / instructions:5.0f} ns a warp instruction"
         if peer:
             ratios.append(rate / peer)
             line += f" {ratios[-1]:7,.0f} x Oclgrind"
+        if pocl.is_installed():
+            threads = _THREADS // workload.weight
+            limit = threads / min(pocl.seconds(workload, threads) for _ in range(_TURNS))
+            slowdowns.append(limit / rate)
+            line += f" {slowdowns[-1]:5.1f} x PoCL's time"
         print(line, flush=True)
+    if slowdowns:
+        print(f"  geometric mean {statistics.geometric_mean(slowdowns):.1f} x PoCL's time")
     if ratios:
         print(f"  geometric mean {statistics.geometric_mean(ratios):,.0f} x Oclgrind")
     simulator = _measure("tree sum", _SIMULATOR_THREADS, NUMBA_ENABLE_CUDASIM="1")["rate"]
@@ -146,13 +174,14 @@ def _scaling() -> None:
     from tests.benchmarks.workloads import WORKLOADS
 
     print("\nAt ten times the threads: CPU time, and memory added to the process")
-    for name in (*everyday.WORKLOADS, *WORKLOADS):
+    for name in (*everyday.WORKLOADS, *costly.SCREENED, *WORKLOADS):
         threads = _THREADS // (everyday.WORKLOADS[name].weight if name in everyday.WORKLOADS else 1)
+        threads //= 8 if name in costly.SCREENED else 1
         small, large = (_measure(name, size) for size in (threads, 10 * threads))
-        line = f"  {name:<36} {large['seconds'] / small['seconds']:4.1f} x the time"
+        line = f"  {name:<44} {large['seconds'] / small['seconds']:4.1f} x the time"
         line += f"   {small['grown']:4.0f} -> {large['grown']:4.0f} MiB"
         if "touched" in large:
-            line += f", {large['grown'] / large['touched']:.1f} x its arrays"
+            line += f", {large['grown'] / large['touched']:.1f} x the bytes touched"
         print(line, flush=True)
 
 
@@ -223,12 +252,12 @@ if __name__ == "__main__":
     if len(sys.argv) == 3:
         print(json.dumps(_measure_here(sys.argv[1], int(sys.argv[2]))))
     else:
+        with cores.on_one_core():
+            for part in (_speed, costly.report, costly.report_waiting, products.report, _scaling):
+                part()
         for part in (
-            _speed,
-            costly.report,
-            costly.report_waiting,
-            products.report,
-            _scaling,
+            cores.report,
+            start_up.report,
             _fixed_costs,
             native_calls.report,
             torch_operators.report,

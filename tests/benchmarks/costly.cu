@@ -11,7 +11,7 @@ KERNEL local_array(const int *x, int *out) {
   out[INDEX] = sum;
 }
 
-KERNEL scattered_stores(const int *x, int *out) { out[INDEX * 40503 % THREADS] = x[INDEX]; }
+KERNEL scattered_stores(const int *x, int *out) { out[INDEX * 40503ull % THREADS] = x[INDEX]; }
 
 KERNEL release(const int *x, int *out) {
   out[INDEX + 1] = x[INDEX];
@@ -98,9 +98,10 @@ KERNEL sort(const int *x, int *out) {
 
 // Every thread releases its result, and the last one to do so reads all of them.
 KERNEL hand_over(const int *x, int *out) {
+  int first = x[0];  // both arrays start alike
   out[INDEX + 64] = x[INDEX];
   __threadfence();
-  if (atomicAdd(out, 1) != THREADS) return;
+  if (atomicAdd(out, 1) != first + THREADS - 1) return;
   __threadfence();
   int sum = 0;
   for (int i = 0; i < THREADS; i += 64) sum += out[i + 64];

@@ -23,6 +23,17 @@ SCREENED = {
     "a sorting network in shared memory": "sort",
     "scattered stores": "scattered_stores",
 }
+# Of global memory, for each thread. Random reads reach 63% of the eight words that they may.
+WORDS_TOUCHED = {
+    "release": 2,
+    "update_rows": 16,
+    "scattered_reads": 6,
+    "swap_loops": 1,
+    "byte_counters": 16.25,
+    "scan": 4,
+    "sort": 3,
+    "scattered_stores": 2,
+}
 ENTRIES = {
     **SCREENED,
     "a local array of 1 KiB": "local_array",
@@ -32,17 +43,28 @@ ENTRIES = {
 # The entry, its block, and the smaller of two grids
 WAITING = {"a lock in every thread": ("lock", 128, 32), "a look-back scan": ("look_back", 64, 400)}
 _THREADS = 1 << 16
-_REPEATS = 3
+_REPEATS = 5
 
 
-def nanoseconds(kernel: Kernel, threads: int, dtype: str = "int32") -> float:
-    """CPU time for each warp instruction of one launch."""
-    x, out = np.ones((2, 16 * threads), dtype)
-    started = time.process_time()
+def arrays(threads: int, dtype: str = "int32") -> tuple[np.ndarray, ...]:
+    """No page repeats one word, so each that is written must be saved."""
+    return tuple(np.arange(16 * threads).astype(dtype) % 3 + 1 for _ in range(2))
+
+
+def launch(kernel: Kernel, threads: int, args=None, **options) -> tuple[redlab.Report, float]:
+    """A clean report, and its CPU seconds."""
+    args = args or arrays(threads)
+    started = time.thread_time()
     with contextlib.redirect_stdout(io.StringIO()):
-        checked = redlab.check(kernel, threads // everyday.BLOCK, everyday.BLOCK, (x, out))
-    seconds = time.process_time() - started
+        checked = redlab.check(kernel, threads // everyday.BLOCK, everyday.BLOCK, args, **options)
+    seconds = time.thread_time() - started
     checked.require_clean()
+    return checked, seconds
+
+
+def nanoseconds(kernel: Kernel, threads: int, dtype: str = "int32", **options) -> float:
+    """CPU time for each warp instruction of one launch."""
+    checked, seconds = launch(kernel, threads, arrays(threads, dtype), **options)
     return 1e9 * seconds / checked.counters["warp_instructions"]
 
 
@@ -53,14 +75,18 @@ def report(threads: int = _THREADS) -> None:
     for name, entry in ENTRIES.items():
         kernel = redlab.compile_cuda(SOURCE.read_text(), entry)
         cost = min(nanoseconds(kernel, threads) for _ in range(_REPEATS))
-        print(f"  {name:<38} {cost:7,.0f} ns, {cost / usual:5.1f} x the tree sum", flush=True)
+        line = f"  {name:<44} {cost:7,.0f} ns, {cost / usual:5.1f} x the tree sum"
+        if launch(kernel, everyday.BLOCK)[0].schedules > 1:
+            once = min(nanoseconds(kernel, threads, schedules=1) for _ in range(_REPEATS))
+            line += f", or {once / usual:.1f} x without the reverse schedule"
+        print(line, flush=True)
 
 
 def _seconds_from_zeros(kernel: Kernel, grid: int, block: int, schedules: int | None) -> float:
     x, out = np.zeros((2, 3 * grid), np.int32)
-    started = time.process_time()
+    started = time.thread_time()
     redlab.check(kernel, grid, block, (x, out), schedules=schedules).require_clean()
-    return time.process_time() - started
+    return time.thread_time() - started
 
 
 def report_waiting(growth: int = 10) -> None:

@@ -1,7 +1,7 @@
 import pytest
 
 import redlab
-from tests.benchmarks import costly
+from tests.benchmarks import cores, costly, everyday, pocl
 from tests.benchmarks.workloads import BLOCK, WORKLOADS, arguments
 
 
@@ -20,3 +20,18 @@ def test_the_costly_kernels_are_clean_and_each_gets_a_line(capsys):
 def test_the_waiting_kernels_are_clean_and_each_gets_a_line(capsys):
     costly.report_waiting(growth=1)
     assert capsys.readouterr().out.count("x one schedule") == len(costly.WAITING)
+
+
+def test_the_model_of_cores_gives_a_line_for_each_kernel(capsys, monkeypatch):
+    monkeypatch.setattr(cores, "_REPEATS", 1)
+    monkeypatch.setattr(cores, "core_count", lambda: 2)
+    cores.report(threads=1 << 15)
+    lines = capsys.readouterr().out.strip().splitlines()
+    assert len(lines) == 2 + len(everyday.WORKLOADS) + len(costly.SCREENED)
+
+
+@pytest.mark.parametrize("workload", everyday.WORKLOADS.values(), ids=everyday.WORKLOADS)
+def test_pocl_gives_the_same_answers(workload):
+    if not pocl.is_installed():
+        pytest.skip(pocl.ADVICE)
+    assert pocl.seconds(workload, everyday.LEAST_THREADS) > 0
