@@ -24,10 +24,10 @@ from redlab.lockstep.engine.races.conflicts import STORE_CONFLICT
 from redlab.lockstep.engine.races.detector import Detector
 from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.execution.elements import element_types_of
-from redlab.lockstep.execution.exact_lines import ExactLines
 from redlab.lockstep.execution.journal import Journal
 from redlab.lockstep.execution.launch_run import Run, execute
 from redlab.lockstep.execution.probe_results import depends_on_order
+from redlab.lockstep.execution.suspects import ExactLines
 from redlab.lockstep.explain.footprint import record_footprint
 from redlab.lockstep.explain.grouping import explain_faults
 from redlab.lockstep.explain.line_counters import Counting

@@ -9,7 +9,6 @@ import ml_dtypes
 import numpy as np
 
 import redlab
-from redlab.lockstep.engine.instructions import forms
 from redlab.lockstep.lower import encode, lookup
 from tests.support import kernel_text, load
 
@@ -52,7 +51,7 @@ def software_floats():
 
     forget()
     try:
-        with mock.patch.object(forms, "_cost", lambda meaning: not meaning.is_software):
+        with mock.patch.object(mnemonic_forms, "_cost", lambda meaning: not meaning.is_software):
             yield
     finally:
         forget()

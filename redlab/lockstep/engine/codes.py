@@ -85,7 +85,9 @@ NONCOHERENT = 1 << 17  # in the read-only proxy
 INDETERMINATE = 1 << 18  # a store of undefined bits, or one whose lanes conflict
 IN_ASYNC_PROXY = 1 << 22
 CROWDED = 1 << 25  # a volatile store of several lanes to one address
-JOINS_ATOMICS = 1 << 27  # a load that the screen takes for an atomic; see races/screen/seeds.py
+JOINS_ATOMICS = (
+    1 << 27
+)  # a load that the screen takes for an atomic; see races/screen/swap_loops.py
 
 # The way by which an access reaches memory (PTX ISA 8.6)
 GENERIC_PROXY = 0

@@ -30,7 +30,13 @@ from redlab.lockstep.engine.races.copies import (
     tile_reads,
 )
 from redlab.lockstep.engine.races.order import phases
-from redlab.lockstep.engine.races.screen import backlog, exact_lines, moments, routing, seeds
+from redlab.lockstep.engine.races.screen import (
+    backlog,
+    coarse_time,
+    exact_lines,
+    routing,
+    swap_loops,
+)
 
 # The code relies on two facts about this order:
 # - `lifetimes` follows `handlers`. It reads a warp's clocks as an access has left them, and
@@ -51,9 +57,9 @@ LISTENERS = (
     profile,
     backlog,
     exact_lines,
-    moments,
+    coarse_time,
     routing,
-    seeds,
+    swap_loops,
     collection,
     completions,
     copy_accesses,

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import Any
 
 from redlab.lockstep.engine import codes, entry
-from redlab.lockstep.execution.callbacks import Callback
 from redlab.lockstep.execution.machines import Machine
+from redlab.lockstep.execution.questions import Callback
 from redlab.lockstep.execution.supervisor import Supervisor
 
 STEPS_ALONE = 50_000  # before a launch is worth sharing. A step takes tens of nanoseconds

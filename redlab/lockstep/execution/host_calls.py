@@ -9,8 +9,8 @@ from typing import Any
 
 from redlab.ir.layout import round_up
 from redlab.lockstep.engine import codes
-from redlab.lockstep.execution.callbacks import Callback
 from redlab.lockstep.execution.memory_map import MemoryMap
+from redlab.lockstep.execution.questions import Callback
 from redlab.model.footprints import Attachment
 from redlab.model.global_memory import Allocation, View
 from redlab.model.gpus import Gpu

@@ -21,7 +21,6 @@ from redlab.lockstep.engine.probes.originals import Originals
 from redlab.lockstep.engine.races.detector import Detector
 from redlab.lockstep.engine.races.screen.exact_lines import Suspicions
 from redlab.lockstep.execution import helpers
-from redlab.lockstep.execution.exact_lines import ExactLines, has_suspects, lines_needed
 from redlab.lockstep.execution.host_calls import HostCalls
 from redlab.lockstep.execution.journal import Journal
 from redlab.lockstep.execution.machines import NEVER, Machine
@@ -29,6 +28,7 @@ from redlab.lockstep.execution.memory_map import MemoryMap
 from redlab.lockstep.execution.probe_results import depends_on_order
 from redlab.lockstep.execution.read_only import mark_read_only_arrays
 from redlab.lockstep.execution.supervisor import Supervisor
+from redlab.lockstep.execution.suspects import ExactLines, has_suspects, lines_needed
 from redlab.lockstep.lower import LoweredKernel
 from redlab.lockstep.lower.descriptor_addresses import ADDRESS_MASK, address_mask
 from redlab.lockstep.lower.specials import BLOCKS_TOGETHER

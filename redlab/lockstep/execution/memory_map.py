@@ -16,7 +16,7 @@ from redlab.lockstep.engine.dialect.structs import Struct, ctype
 from redlab.lockstep.engine.machine.device_state import AddressClaim, Buffer, Region
 from redlab.lockstep.engine.machine.memory.lazy_copies import PAGE_BYTES, LazyCopy
 from redlab.lockstep.execution.elements import element_of
-from redlab.lockstep.execution.exact_lines import ExactLines
+from redlab.lockstep.execution.suspects import ExactLines
 from redlab.lockstep.lower.placement import Layout
 from redlab.model.arrays import Array, EmptyArray, address_of, bounds, find_spans, member_bytes
 from redlab.model.footprints import Attachment

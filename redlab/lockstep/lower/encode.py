@@ -19,7 +19,7 @@ from redlab.ir.operands import B32, B64, SINK, ZERO, Operand, Type
 from redlab.ir.warpgroup_operations import GroupControl, GroupProduct, TileOperand, TouchRegisters
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.structs import ctype
-from redlab.lockstep.engine.instructions.forms import extension
+from redlab.lockstep.engine.instructions.mnemonic_forms import extension
 from redlab.lockstep.engine.machine import program as structs
 from redlab.lockstep.lower.encode_accesses import (
     LOAD_FORM,

@@ -5,7 +5,7 @@ import functools
 from redlab.ir.operands import Type
 from redlab.ir.operations import Arithmetic
 from redlab.lockstep.engine.instructions import table
-from redlab.lockstep.engine.instructions.forms import Form, find_form
+from redlab.lockstep.engine.instructions.mnemonic_forms import Form, find_form
 from redlab.lockstep.lower.unsupported import UnsupportedError
 from redlab.ptx.syntax import TYPE_BITS
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
-from redlab.lockstep.engine.dialect.kinds import Kind, Value, kind_of
+from redlab.lockstep.engine.dialect.value_kinds import Kind, Value, kind_of
 
 
 @dataclass(frozen=True)
-class Signature:
+class DialectSignature:
     result: Kind
     parameters: dict[str, Kind]
 
@@ -18,10 +18,10 @@ class Signature:
         return list(self.parameters.values())
 
 
-def signature_of(function: Callable[..., Any]) -> Signature:
+def signature_of(function: Callable[..., Any]) -> DialectSignature:
     hints = get_type_hints(function, include_extras=True)
     result = kind_of(hints.pop("return"))
-    return Signature(result, {name: kind_of(hint) for name, hint in hints.items()})
+    return DialectSignature(result, {name: kind_of(hint) for name, hint in hints.items()})
 
 
 class DialectFunction:
@@ -34,7 +34,7 @@ class DialectFunction:
         self.__module__ = source.__module__
 
     @functools.cached_property
-    def signature(self) -> Signature:
+    def signature(self) -> DialectSignature:
         return signature_of(self.source)
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from llvmlite import ir
 
-from redlab.lockstep.engine.dialect.kinds import DOUBLE, FLOAT, INT32, INT64, Pointer
 from redlab.lockstep.engine.dialect.primitives import generated
+from redlab.lockstep.engine.dialect.value_kinds import DOUBLE, FLOAT, INT32, INT64, Pointer
 
 COLUMN_ITEMS = 8
 _LANES = 32

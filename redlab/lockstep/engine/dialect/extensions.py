@@ -10,9 +10,9 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 from redlab.lockstep.engine.dialect.callables import Primitive, signature_of
-from redlab.lockstep.engine.dialect.kinds import Value
 from redlab.lockstep.engine.dialect.pointers import get_member
 from redlab.lockstep.engine.dialect.structs import Struct, embed
+from redlab.lockstep.engine.dialect.value_kinds import Value
 
 F = TypeVar("F", bound=Callable[..., None])
 Owner = TypeVar("Owner", bound=Struct)

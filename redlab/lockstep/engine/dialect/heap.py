@@ -55,7 +55,7 @@ class Pool(Struct):
     unused: int  # the head of a free list, for owners that keep one
 
 
-class Arena(Struct):
+class BumpArena(Struct):
     """Room for many small blocks that last as long as the heap."""
 
     next: int  # an address
@@ -154,7 +154,7 @@ def release_all(heap: Heap) -> None:
 
 
 @compiled
-def _extend(heap: Heap, arena: Arena, size: int) -> bool:
+def _extend(heap: Heap, arena: BumpArena, size: int) -> bool:
     step = size + min(arena.taken // 4, _LARGEST_ARENA_STEP)
     arena.next = allocate(heap, step)
     arena.left = step if arena.next else 0
@@ -166,7 +166,7 @@ def _extend(heap: Heap, arena: Arena, size: int) -> bool:
 
 
 @inlined
-def take(heap: Heap, arena: Arena, size: int) -> int:
+def take(heap: Heap, arena: BumpArena, size: int) -> int:
     """Zeroed memory from an arena, or else 0."""
     if arena.left < size and not _extend(heap, arena, size):
         return 0

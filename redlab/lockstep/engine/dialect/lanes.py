@@ -5,9 +5,9 @@ from typing import Any
 
 from llvmlite import ir
 
-from redlab.lockstep.engine.dialect.kinds import INT32, INT64, Pointer
 from redlab.lockstep.engine.dialect.pointers import element_type, narrowed, widened
 from redlab.lockstep.engine.dialect.primitives import generated, primitive
+from redlab.lockstep.engine.dialect.value_kinds import INT32, INT64, Pointer
 
 _FLAGS = ir.VectorType(ir.IntType(1), 32)
 _WORDS = ir.VectorType(INT32, 32)

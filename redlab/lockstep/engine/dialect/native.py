@@ -8,8 +8,8 @@ from typing import Any
 from llvmlite import binding
 
 from redlab.lockstep.engine.dialect import IS_DEBUG
-from redlab.lockstep.engine.dialect.building import FAILURE
-from redlab.lockstep.engine.dialect.callables import Signature
+from redlab.lockstep.engine.dialect.callables import DialectSignature
+from redlab.lockstep.engine.dialect.ir_builder import FAILURE
 
 EXPORTED = "redlab_entry"  # it takes and gives doubles, and 64-bit integers for all other kinds
 
@@ -34,7 +34,7 @@ def target_machine() -> Any:
 class NativeFunction:
     """A compiled function. A call of it releases the GIL."""
 
-    def __init__(self, object_code: bytes, signature: Signature) -> None:
+    def __init__(self, object_code: bytes, signature: DialectSignature) -> None:
         # llvmlite's memory manager keeps the sections together, as the small code model needs.
         self._linker = binding.create_mcjit_compiler(
             binding.parse_assembly(""), target_machine(), use_lmm=True

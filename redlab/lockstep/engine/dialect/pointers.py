@@ -10,9 +10,15 @@ from typing import Any
 from llvmlite import ir
 
 from redlab.lockstep.engine.dialect import IS_DEBUG
-from redlab.lockstep.engine.dialect.building import CodeBuilder
-from redlab.lockstep.engine.dialect.kinds import BYTE_POINTER, INT64, WITH_BOUNDS, Pointer, Value
+from redlab.lockstep.engine.dialect.ir_builder import CodeBuilder
 from redlab.lockstep.engine.dialect.structs import SCALARS, Field, ctype_named, fields_of
+from redlab.lockstep.engine.dialect.value_kinds import (
+    BYTE_POINTER,
+    INT64,
+    WITH_BOUNDS,
+    Pointer,
+    Value,
+)
 
 _FIRST_VALID_ADDRESS = 4096  # so that a field of a null pointer is invalid too
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from redlab.lockstep.engine.dialect.kinds import DOUBLE
 from redlab.lockstep.engine.dialect.primitives import primitive
+from redlab.lockstep.engine.dialect.value_kinds import DOUBLE
 
 
 def polynomial(coefficients: Sequence[float]) -> Any:

@@ -7,7 +7,9 @@ from typing import Any
 from llvmlite import ir
 
 from redlab.lockstep.engine.dialect.callables import Primitive
-from redlab.lockstep.engine.dialect.kinds import (
+from redlab.lockstep.engine.dialect.pointers import bare, checked, with_bounds
+from redlab.lockstep.engine.dialect.structs import U8, U16, U32, Ptr, Struct, size_of
+from redlab.lockstep.engine.dialect.value_kinds import (
     BIT,
     BYTE_POINTER,
     DOUBLE,
@@ -19,8 +21,6 @@ from redlab.lockstep.engine.dialect.kinds import (
     Value,
     kind_of,
 )
-from redlab.lockstep.engine.dialect.pointers import bare, checked, with_bounds
-from redlab.lockstep.engine.dialect.structs import U8, U16, U32, Ptr, Struct, size_of
 
 _FALSE = BIT(0)
 _BYTE = ir.IntType(8)

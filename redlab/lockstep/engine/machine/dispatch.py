@@ -7,12 +7,12 @@ from typing import Any
 from llvmlite import ir
 
 from redlab.lockstep.engine.codes import ARITHMETIC_SOURCES, WARP_LANES
-from redlab.lockstep.engine.dialect.building import CodeBuilder, CodeUnit
-from redlab.lockstep.engine.dialect.kinds import BIT, INT32, INT64, Value
+from redlab.lockstep.engine.dialect.ir_builder import CodeBuilder, CodeUnit
 from redlab.lockstep.engine.dialect.primitives import generated
 from redlab.lockstep.engine.dialect.structs import Ptr, Struct, ctype, size_of
+from redlab.lockstep.engine.dialect.value_kinds import BIT, INT32, INT64, Value
 from redlab.lockstep.engine.instructions import MEANINGS, Meaning
-from redlab.lockstep.engine.instructions.forms import (
+from redlab.lockstep.engine.instructions.mnemonic_forms import (
     COMMON_NUMBERS,
     COMMON_WIDTHS,
     Form,

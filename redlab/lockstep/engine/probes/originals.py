@@ -10,7 +10,14 @@ from typing import Annotated
 
 from redlab.lockstep.engine import codes
 from redlab.lockstep.engine.dialect.extensions import attach, handles
-from redlab.lockstep.engine.dialect.heap import Arena, Pool, allocate_sparse, append, reserve, take
+from redlab.lockstep.engine.dialect.heap import (
+    BumpArena,
+    Pool,
+    allocate_sparse,
+    append,
+    reserve,
+    take,
+)
 from redlab.lockstep.engine.dialect.jit import compiled, inlined
 from redlab.lockstep.engine.dialect.lanes import each
 from redlab.lockstep.engine.dialect.primitives import (
@@ -43,7 +50,7 @@ class SavedPage(Struct):
 class Originals(Struct):
     is_wanted: int
     pages: Annotated[Pool, Inline()]  # in the order in which they were saved
-    contents: Annotated[Arena, Inline()]
+    contents: Annotated[BumpArena, Inline()]
 
 
 class PagesOfRegion(Struct):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from redlab.lockstep.engine.codes import GRID_BARRIER, WARP_LANES
 from redlab.lockstep.engine.dialect.extensions import attach
-from redlab.lockstep.engine.dialect.heap import Arena, Heap, Pool, Table
+from redlab.lockstep.engine.dialect.heap import BumpArena, Heap, Pool, Table
 from redlab.lockstep.engine.dialect.structs import U16, U32, Clock, Counted, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine.async_state import AsyncCopy, CopyEnd, Mbarrier
 from redlab.lockstep.engine.machine.device_state import Buffer
@@ -280,7 +280,7 @@ class RecordPools(Struct):
 
     records: Annotated[Pool, Inline()]
     histories: Annotated[Pool, Inline()]
-    cells: Annotated[Arena, Inline()]  # the screen's
+    cells: Annotated[BumpArena, Inline()]  # the screen's
 
 
 class RaceScratch(Struct):
@@ -300,7 +300,7 @@ class Detector(Struct):
     heap: Heap
     code: Ptr[Instruction]
     # Python sets these before the launch.
-    is_lenient: int  # whether exemptions will apply; see order/phases.py and screen/seeds.py
+    is_lenient: int  # whether exemptions will apply; see order/phases.py and screen/swap_loops.py
     is_off: int  # for a sample of blocks, which is run only for its counts
     reports_each_word: int  # for tests that compare it with another detector
     collects_every_turn: int  # for tests of collection.py

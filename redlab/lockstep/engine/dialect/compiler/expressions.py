@@ -9,11 +9,11 @@ from typing import Any
 
 from llvmlite import ir
 
-from redlab.lockstep.engine.dialect.building import CodeBuilder
 from redlab.lockstep.engine.dialect.callables import DialectFunction, Primitive
-from redlab.lockstep.engine.dialect.compiler import operators
-from redlab.lockstep.engine.dialect.kinds import BIT, DOUBLE, INT64, Value, llvm_type
+from redlab.lockstep.engine.dialect.compiler import python_operators
+from redlab.lockstep.engine.dialect.ir_builder import CodeBuilder
 from redlab.lockstep.engine.dialect.pointers import advanced, get_item, get_member
+from redlab.lockstep.engine.dialect.value_kinds import BIT, DOUBLE, INT64, Value, llvm_type
 
 NOT_CONSTANT = object()
 
@@ -70,11 +70,11 @@ class Expressions:
                     return self._look_up(table, index)
                 return get_item(builder, self.item(node))
             case ast.BinOp(left, operator, right):
-                return operators.binary(
+                return python_operators.binary(
                     builder, type(operator), self.value(left), self.value(right)
                 )
             case ast.UnaryOp(operator, operand):
-                return operators.unary(builder, type(operator), self.value(operand))
+                return python_operators.unary(builder, type(operator), self.value(operand))
             case ast.BoolOp(operator, operands):
                 return self._first_deciding(isinstance(operator, ast.Or), operands)
             case ast.IfExp(test, if_true, if_false):
@@ -117,7 +117,7 @@ class Expressions:
         for start, side in zip(starts, sides, strict=True):
             builder.position_at_end(start)
             ends.append((side(), builder.block))
-        kind = operators.common_kind(*(value for value, _ in ends))
+        kind = python_operators.common_kind(*(value for value, _ in ends))
         after = builder.append_basic_block()
         builder.position_at_end(after)
         chosen = builder.phi(llvm_type(kind))
@@ -142,11 +142,14 @@ class Expressions:
         operator = type(comparisons[0])
         if operator in (ast.In, ast.NotIn):
             (group,) = operands
-            equal = (operators.compared(builder, ast.Eq, left, m).llvm for m in self.members(group))
+            equal = (
+                python_operators.compared(builder, ast.Eq, left, m).llvm
+                for m in self.members(group)
+            )
             is_member = functools.reduce(builder.or_, equal)
             return Value(bool, is_member if operator is ast.In else builder.not_(is_member))
         right = self.value(operands[0])
-        holds = operators.compared(builder, operator, left, right)
+        holds = python_operators.compared(builder, operator, left, right)
         if len(operands) == 1:
             return holds
         return self._choice(
@@ -165,7 +168,9 @@ class Expressions:
             args += [named[name] for name in list(parameters)[len(args) :]]
             passed = list(map(builder.converted, args, parameters.values()))
             return Value(callee.signature.result, builder.call_dialect(callee, passed))
-        emit = callee.emit if isinstance(callee, Primitive) else operators.BUILT_IN.get(callee)
+        emit = (
+            callee.emit if isinstance(callee, Primitive) else python_operators.BUILT_IN.get(callee)
+        )
         if emit is None or node.keywords:
             raise TypeError(f"{ast.unparse(node.func)} cannot be called so in compiled code")
         return emit(builder, args)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from llvmlite import binding, ir
 
 from redlab.lockstep.engine.dialect import IS_DEBUG
-from redlab.lockstep.engine.dialect.building import CodeBuilder, CodeUnit
 from redlab.lockstep.engine.dialect.callables import DialectFunction
 from redlab.lockstep.engine.dialect.compiler.statements import translate
-from redlab.lockstep.engine.dialect.kinds import BYTE_POINTER, DOUBLE, INT64, Pointer, Value
+from redlab.lockstep.engine.dialect.ir_builder import CodeBuilder, CodeUnit
 from redlab.lockstep.engine.dialect.native import EXPORTED, target_machine
 from redlab.lockstep.engine.dialect.pointers import bare, with_bounds
+from redlab.lockstep.engine.dialect.value_kinds import BYTE_POINTER, DOUBLE, INT64, Pointer, Value
 
 STEPS = ("translating", "optimising", "writing machine code")
 

@@ -6,13 +6,13 @@ import linecache
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from redlab.lockstep.engine.dialect.building import CodeBuilder, CodeUnit
 from redlab.lockstep.engine.dialect.callables import DialectFunction
 from redlab.lockstep.engine.dialect.compiler.expressions import Expressions
-from redlab.lockstep.engine.dialect.compiler.operators import binary
-from redlab.lockstep.engine.dialect.kinds import BIT, INT64, Value, name_of
+from redlab.lockstep.engine.dialect.compiler.python_operators import binary
+from redlab.lockstep.engine.dialect.ir_builder import CodeBuilder, CodeUnit
 from redlab.lockstep.engine.dialect.lanes import each
 from redlab.lockstep.engine.dialect.pointers import get_item, get_member, set_item, set_member
+from redlab.lockstep.engine.dialect.value_kinds import BIT, INT64, Value, name_of
 
 
 def translate(unit: CodeUnit, function: DialectFunction) -> None:

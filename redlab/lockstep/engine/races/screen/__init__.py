@@ -10,10 +10,11 @@ accesses, and the findings are those of a run in which every line is exact.
 | Module | Job |
 |---|---|
 | cells | what is kept of a unit's accesses, and the rule for adding one |
-| moments | the time that the screen goes by |
-| summaries | an access in a form that can be screened later |
-| pages | where the cells lie, and the loops over them |
+| coarse_time | the time that the screen goes by |
+| access_summaries | an access in a form that can be screened later |
+| cell_pages | where the cells lie, and the loops over them |
 | counts | how many atomics each word has had |
+| swap_loops | the reads of compare-and-swap loops |
 | backlog | postponing accesses to shared memory |
 | exact_lines | which lines are suspect or exact |
 | routing | which way an access goes |

@@ -20,10 +20,7 @@ from redlab.lockstep.engine.dialect.structs import U8, Inline, Ptr, Struct
 from redlab.lockstep.engine.machine import events
 from redlab.lockstep.engine.machine.state import Block, Launch, Worker
 from redlab.lockstep.engine.races.detector import Detector
-from redlab.lockstep.engine.races.screen.cells import ATOMIC
-from redlab.lockstep.engine.races.screen.moments import moments_of
-from redlab.lockstep.engine.races.screen.pages import screen
-from redlab.lockstep.engine.races.screen.summaries import (
+from redlab.lockstep.engine.races.screen.access_summaries import (
     FIRST_IN_QUEUE,
     AccessSummary,
     as_summary,
@@ -32,6 +29,9 @@ from redlab.lockstep.engine.races.screen.summaries import (
     size_in_queue,
     state_of,
 )
+from redlab.lockstep.engine.races.screen.cell_pages import screen
+from redlab.lockstep.engine.races.screen.cells import ATOMIC
+from redlab.lockstep.engine.races.screen.coarse_time import moments_of
 
 _MOST_BYTES = 1 << 20
 _LEAST_CHUNK_SHIFT = 7  # a chunk has at least 128 bytes

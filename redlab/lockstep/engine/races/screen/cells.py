@@ -5,7 +5,7 @@ atomics, or one write. All older ones are ordered before some member of that gro
 
     moment | warp within its block | lane | ATOMIC | reach | spread
 
-- The moment (see moments.py) and the thread are those of the group's latest member.
+- The moment (see coarse_time.py) and the thread are those of the group's latest member.
 - The *spread* is the narrowest level that holds all members: a thread, a warp, a block or the grid.
 - The *reach* is the level within which others may join the group, because the older accesses are
   ordered before all of that level. A write is a read that reaches only its own thread.

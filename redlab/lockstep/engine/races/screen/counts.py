@@ -24,9 +24,9 @@ from redlab.lockstep.engine.dialect.primitives import (
 from redlab.lockstep.engine.dialect.structs import U32, Counted, Ptr, Struct, size_of
 from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.races.detector import WORD_BYTES, Detector
+from redlab.lockstep.engine.races.screen.access_summaries import AccessSummary, offset_of
+from redlab.lockstep.engine.races.screen.cell_pages import PAGE_BYTES, page_count
 from redlab.lockstep.engine.races.screen.exact_lines import suspect
-from redlab.lockstep.engine.races.screen.pages import PAGE_BYTES, page_count
-from redlab.lockstep.engine.races.screen.summaries import AccessSummary, offset_of
 
 
 class CountPage(Struct):
@@ -34,7 +34,7 @@ class CountPage(Struct):
     width: U32  # of the atomics, and of the loads that join them
     kind: U32  # the atomics' class
     horizon: U32  # since which they were counted
-    seed_pc: U32  # plus 1. This and the next are for seeds.py
+    seed_pc: U32  # plus 1. This and the next are for swap_loops.py
     seed_cells: Ptr[int]
 
 

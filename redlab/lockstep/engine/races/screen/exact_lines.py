@@ -1,6 +1,6 @@
 """Which lines of memory the exact detector checks, and which it must check in the next run.
 
-All blocks share one set of lines for their shared memory. execution/exact_lines.py carries the
+All blocks share one set of lines for their shared memory. execution/suspects.py carries the
 sets from one run to the next.
 """
 
@@ -45,9 +45,7 @@ class Suspicions(Struct):
     has_suspects: int
     has_exact: int  # in any memory. Until then no clocks are kept
     has_skipped_order: int  # whether clocks would have been changed meanwhile
-    has_partial_order: (
-        int  # whether a barrier has ordered what the screen's seeds.py takes as unordered
-    )
+    has_partial_order: int  # whether a barrier has ordered what swap_loops.py takes as unordered
     has_joined_seeds: int
 
 

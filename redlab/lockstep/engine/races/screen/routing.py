@@ -26,7 +26,17 @@ from redlab.lockstep.engine.machine.helping import is_helper, note_logged, requi
 from redlab.lockstep.engine.machine.state import Access, Launch, Warp, Worker
 from redlab.lockstep.engine.races.classes import class_of, width_of
 from redlab.lockstep.engine.races.detector import LINE_BYTES, Detector, detector_of, warp_order
+from redlab.lockstep.engine.races.screen.access_summaries import (
+    FIRST_IN_QUEUE,
+    AccessSummary,
+    as_summary,
+    begin_summary,
+    enqueue,
+    queued_at,
+    size_in_queue,
+)
 from redlab.lockstep.engine.races.screen.backlog import chunks_of, postpone
+from redlab.lockstep.engine.races.screen.cell_pages import NEAR_BYTES, is_untouched, screen
 from redlab.lockstep.engine.races.screen.cells import GRID
 from redlab.lockstep.engine.races.screen.counts import count_atomics
 from redlab.lockstep.engine.races.screen.exact_lines import (
@@ -39,16 +49,10 @@ from redlab.lockstep.engine.races.screen.exact_lines import (
     lines_of,
     suspect,
 )
-from redlab.lockstep.engine.races.screen.pages import NEAR_BYTES, is_untouched, screen
-from redlab.lockstep.engine.races.screen.seeds import count_seed_races, counts_seeds, screened_class
-from redlab.lockstep.engine.races.screen.summaries import (
-    FIRST_IN_QUEUE,
-    AccessSummary,
-    as_summary,
-    begin_summary,
-    enqueue,
-    queued_at,
-    size_in_queue,
+from redlab.lockstep.engine.races.screen.swap_loops import (
+    count_seed_races,
+    counts_seeds,
+    screened_class,
 )
 from redlab.lockstep.engine.races.shadow.histories import global_horizon, horizon_of
 from redlab.lockstep.engine.races.shadow.lines import is_tracked, note_untracked

@@ -20,6 +20,8 @@ from redlab.lockstep.engine.machine.program import AccessForm
 from redlab.lockstep.engine.machine.state import Warp, Worker
 from redlab.lockstep.engine.races.classes import class_of, scalar_size, width_of
 from redlab.lockstep.engine.races.detector import INTEGER_BYTES, Detector, detector_of
+from redlab.lockstep.engine.races.screen.access_summaries import AccessSummary, offset_of
+from redlab.lockstep.engine.races.screen.cell_pages import PAGE_BYTES
 from redlab.lockstep.engine.races.screen.cells import (
     ATOMIC,
     LANE_SHIFT,
@@ -28,8 +30,6 @@ from redlab.lockstep.engine.races.screen.cells import (
 )
 from redlab.lockstep.engine.races.screen.counts import count_page_of
 from redlab.lockstep.engine.races.screen.exact_lines import suspect, suspicions_of
-from redlab.lockstep.engine.races.screen.pages import PAGE_BYTES
-from redlab.lockstep.engine.races.screen.summaries import AccessSummary, offset_of
 from redlab.lockstep.engine.races.search import RACE
 from redlab.lockstep.engine.races.seed_counts import has_unswapped_seeds
 

@@ -23,7 +23,7 @@ from redlab.lockstep.engine.races.screen.cells import (
     WARP_SHIFT,
     Viewpoint,
 )
-from redlab.lockstep.engine.races.screen.moments import moment_of, moments_of
+from redlab.lockstep.engine.races.screen.coarse_time import moment_of, moments_of
 
 
 class AccessSummary(Struct):

@@ -8,9 +8,17 @@ from typing import Any
 
 from llvmlite import ir
 
-from redlab.lockstep.engine.dialect.building import CodeBuilder
-from redlab.lockstep.engine.dialect.kinds import DOUBLE, INT32, INT64, Float32, Kind, Pointer, Value
+from redlab.lockstep.engine.dialect.ir_builder import CodeBuilder
 from redlab.lockstep.engine.dialect.pointers import advanced, bare
+from redlab.lockstep.engine.dialect.value_kinds import (
+    DOUBLE,
+    INT32,
+    INT64,
+    Float32,
+    Kind,
+    Pointer,
+    Value,
+)
 
 _BITWISE = {ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor"}
 _ON_INTEGERS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", **_BITWISE}

@@ -8,7 +8,7 @@ from llvmlite import ir
 
 from redlab.lockstep.engine.dialect import IS_DEBUG
 from redlab.lockstep.engine.dialect.callables import DialectFunction
-from redlab.lockstep.engine.dialect.kinds import (
+from redlab.lockstep.engine.dialect.value_kinds import (
     BIT,
     BYTE_POINTER,
     DOUBLE,

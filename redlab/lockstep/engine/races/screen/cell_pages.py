@@ -33,6 +33,7 @@ from redlab.lockstep.engine.machine.device_state import Buffer
 from redlab.lockstep.engine.machine.helping import lock, main_of, unlock
 from redlab.lockstep.engine.machine.memory.patterns import GROUP_LANES
 from redlab.lockstep.engine.races.detector import INTEGER_BYTES, Detector
+from redlab.lockstep.engine.races.screen.access_summaries import AccessSummary
 from redlab.lockstep.engine.races.screen.cells import (
     CONFLICT,
     LANE_SHIFT,
@@ -45,7 +46,6 @@ from redlab.lockstep.engine.races.screen.cells import (
     updated,
 )
 from redlab.lockstep.engine.races.screen.exact_lines import lines_of, suspect
-from redlab.lockstep.engine.races.screen.summaries import AccessSummary
 
 PAGE_BYTES = 1024
 NEAR_BYTES = 1 << 16
