@@ -1,9 +1,10 @@
 """`python -m tests.benchmarks.revision REV`: this checkout's speed on one core, over a commit's.
 
-Each tree runs this checkout's kernels in a process of its own, and the two take turns.
+Each tree runs this checkout's kernels in a process of its own. The two take turns launch by launch,
+because a shared machine's speed drifts within seconds, and the median of the pairs' ratios counts.
 """
 
-import json
+import functools
 import os
 import statistics
 import subprocess
@@ -15,52 +16,65 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).parents[2]
-_TURNS = 3
-_REPEATS = 4
+_EVERYDAY_PAIRS = 21
+_COSTLY_PAIRS = 5
 _THREADS = 1 << 20
 
 
-def _measure_here() -> dict[str, list[float]]:
-    """The CPU seconds of each everyday kernel, and the nanoseconds of each costly one."""
+def _serve() -> None:
+    """Answer each line of the input, which names a workload, with the cost of one launch."""
     import redlab
 
     sys.path.append(str(ROOT))
     from tests.benchmarks import costly, everyday
 
-    def seconds(workload, kernel):
-        x, expected = workload.arrays(_THREADS // workload.weight)
-        args = x, np.full_like(expected, 0)
-        started = time.thread_time()
-        redlab.check(kernel, *workload.shape(_THREADS // workload.weight), args).require_clean()
-        return time.thread_time() - started
-
-    times = {}
-    for name, workload in everyday.WORKLOADS.items():
+    @functools.cache
+    def prepared(name):
+        if name in costly.SCREENED:
+            kernel = redlab.compile_cuda(costly.SOURCE.read_text(), costly.SCREENED[name])
+            return lambda: costly.nanoseconds(kernel, _THREADS // 16)
+        workload = everyday.WORKLOADS[name]
         kernel = workload.kernel()
-        times[name] = [seconds(workload, kernel) for _ in range(_REPEATS)]
-    for name, entry in costly.SCREENED.items():
-        kernel = redlab.compile_cuda(costly.SOURCE.read_text(), entry)
-        times[name] = [costly.nanoseconds(kernel, _THREADS // 16) for _ in range(_REPEATS)]
-    return times
+        threads = _THREADS // workload.weight
+        x, expected = workload.arrays(threads)
+
+        def seconds():
+            args = x, np.full_like(expected, 0)
+            started = time.thread_time()
+            redlab.check(kernel, *workload.shape(threads), args).require_clean()
+            return time.thread_time() - started
+
+        return seconds
+
+    for line in sys.stdin:
+        print(prepared(line.rstrip())(), flush=True)
 
 
-def _measure(package_parent: Path) -> dict[str, list[float]]:
+def _start(package_parent: Path) -> subprocess.Popen:
     environment = os.environ | {"PYTHONPATH": str(package_parent), "REDLAB_CORES": "1"}
-    return json.loads(subprocess.check_output([sys.executable, "-P", __file__], env=environment))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-P", __file__], env=environment, text=True, **pipes)
+
+
+def _cost(server: subprocess.Popen, name: str) -> float:
+    print(name, file=server.stdin, flush=True)
+    return float(server.stdout.readline())
 
 
 def report(revision: str) -> None:
-    from tests.benchmarks import everyday
+    from tests.benchmarks import costly, everyday
 
+    pairs = dict.fromkeys(everyday.WORKLOADS, _EVERYDAY_PAIRS)
+    pairs |= dict.fromkeys(costly.SCREENED, _COSTLY_PAIRS)
+    gains = {}
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", revision, "redlab"], cwd=ROOT)
         subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
-        turns = [(_measure(Path(folder)), _measure(ROOT)) for _ in range(_TURNS)]
-    gains = {}
-    for name in turns[0][0]:
-        then, now = (min(min(turn[which][name]) for turn in turns) for which in range(2))
-        gains[name] = then / now
-        print(f"  {name:<44} {gains[name]:7.2f} x")
+        with _start(Path(folder)) as then, _start(ROOT) as now:
+            for name, count in pairs.items():
+                ratios = [_cost(then, name) / _cost(now, name) for _ in range(count)]
+                gains[name] = statistics.median(ratios)
+                print(f"  {name:<44} {gains[name]:7.2f} x", flush=True)
     mean = statistics.geometric_mean(gains[name] for name in everyday.WORKLOADS)
     print(f"  {'geometric mean of the everyday kernels':<44} {mean:7.2f} x")
 
@@ -69,4 +83,4 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         report(sys.argv[1])
     else:
-        print(json.dumps(_measure_here()))
+        _serve()

@@ -9,6 +9,7 @@ import ml_dtypes
 import numpy as np
 
 import redlab
+from redlab.lockstep.engine.instructions import mnemonic_forms
 from redlab.lockstep.lower import encode, lookup
 from tests.support import kernel_text, load
 

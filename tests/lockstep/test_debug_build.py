@@ -26,7 +26,7 @@ def run_in_debug_build(*tests):
 
 def test_the_debug_build_catches_faults_and_finds_none_in_the_engine():
     names = ("debug_probes", "test_fuzz", "test_rules", "test_undefined_use", "test_memory_model")
-    names += ("test_wgmma", "test_tensor_maps")
+    names += ("test_wgmma", "test_tensor_maps", "test_screen", "test_helpers")
     run_in_debug_build(*(f"tests/lockstep/{name}.py" for name in names), "tests/cases")
 
 

@@ -177,7 +177,5 @@ class Program(Struct):
     loop_count: int
     context_count: int
     seed_count: int
-    is_asynchronous: (
-        int  # whether it has mbarriers, asynchronous copies or a warpgroup's instructions
-    )
+    is_asynchronous: int  # whether it has mbarriers, asynchronous copies or `wgmma`
     has_mbarriers: int

@@ -34,9 +34,7 @@ class LineFlags(Struct):
     whole: int  # flags that all lines have
     has_exact: int
     is_screened: int  # whether any access to it has been
-    is_scattered: (
-        int  # whether the first blocks went all over it, so that helpers log their accesses
-    )
+    is_scattered: int  # whether the first blocks went all over it. Helpers then log their accesses
 
 
 class Suspicions(Struct):
