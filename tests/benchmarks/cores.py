@@ -5,8 +5,10 @@ helpers. `in_order` applies their logs and runs Python, one thread at a time. `b
 
     time(cores) = alone + max((blocks + in_order) / cores, in_order)
 
-It leaves out memory's bandwidth, locks and uneven blocks. So it is
-an upper bound.
+It leaves out memory's bandwidth, locks and uneven blocks, so expect less.
+
+A shared machine's speed drifts within seconds, so each figure is the median ratio of neighbouring
+runs. A whole launch on each core shows the most that the machine gives at the time.
 """
 
 import collections
@@ -15,6 +17,7 @@ import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import numpy as np
@@ -26,7 +29,7 @@ from redlab.lockstep.execution.machines import Machine
 from tests.benchmarks import costly, everyday
 
 MODELLED = (2, 16, 64)
-_REPEATS = 5
+_REPEATS = 7
 
 
 def on_one_core() -> contextlib.AbstractContextManager[object]:
@@ -60,6 +63,14 @@ def _wall_seconds(launch: Callable[[], redlab.Report]) -> float:
     return time.perf_counter() - started
 
 
+def _seconds_of_each(launches: list[Callable[[], redlab.Report]]) -> float:
+    """The wall time for each of several launches that run side by side, on one core each."""
+    with on_one_core(), ThreadPoolExecutor(len(launches)) as pool:
+        started = time.perf_counter()
+        list(pool.map(_wall_seconds, launches))
+        return (time.perf_counter() - started) / len(launches)
+
+
 def _modelled_times(launch: Callable[[], redlab.Report]) -> list[float]:
     spent: dict[str, list[float]] = collections.defaultdict(list)
 
@@ -87,21 +98,20 @@ def _modelled_times(launch: Callable[[], redlab.Report]) -> list[float]:
 
 def report(threads: int = 1 << 22) -> None:
     cores = core_count()
-    print(
-        f"\nOne launch on {cores} cores, over one core in wall time; then the model for {MODELLED}"
-    )
+    print(f"\nSpeed over one core's, in wall time: of one launch on {cores} cores,")
+    print(f"of a launch on each, and by the model for {MODELLED} cores")
     if cores == 1:
         return
     rows = []
     for name, prepare in _launches(threads):
-        alone = []
-        together = []
+        gains = []
         for _ in range(_REPEATS):
+            together = _wall_seconds(prepare())
             with on_one_core():
-                alone.append(_wall_seconds(prepare()))
-            together.append(_wall_seconds(prepare()))
-        modelled = np.min([_modelled_times(prepare()) for _ in range(_REPEATS)], axis=0)
-        rows.append(min(alone) / np.array([min(together), *modelled]))
+                alone = _wall_seconds(prepare())
+            apart = _seconds_of_each([prepare() for _ in range(cores)])
+            gains.append(alone / np.array([together, apart, *_modelled_times(prepare())]))
+        rows.append(np.median(gains, axis=0))
         print(f"  {name:<44}", *(f"{gain:5.2f} x" for gain in rows[-1]), flush=True)
     medians = map(statistics.median, zip(*rows, strict=True))
     print(f"  {'median':<44}", *(f"{gain:5.2f} x" for gain in medians))

@@ -27,7 +27,7 @@ def test_the_model_of_cores_gives_a_line_for_each_kernel(capsys, monkeypatch):
     monkeypatch.setattr(cores, "core_count", lambda: 2)
     cores.report(threads=1 << 15)
     lines = capsys.readouterr().out.strip().splitlines()
-    assert len(lines) == 2 + len(everyday.WORKLOADS) + len(costly.SCREENED)
+    assert len(lines) == 3 + len(everyday.WORKLOADS) + len(costly.SCREENED)
 
 
 @pytest.mark.parametrize("workload", everyday.WORKLOADS.values(), ids=everyday.WORKLOADS)
