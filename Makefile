@@ -72,9 +72,10 @@ conformance: $(READY)
 		-k "not test_issue_9229" --pyargs $(CONFORMANCE:%=numba.cuda.tests.cudapy.test_%)
 
 # Installs nothing: a GPU host may have no network, but its own numba-cuda, CuPy and PyTorch.
-# Naming the cache's folder spares it platformdirs.
+# Naming the cache's folder and the cores spares it platformdirs and loky.
 gpu:
 	REDLAB_CACHE_DIR="$${REDLAB_CACHE_DIR:-$(CURDIR)/build/cache}" \
+		REDLAB_CORES="$${REDLAB_CORES:-$$(nproc)}" \
 		$(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON)) -m redlab.hardware
 
 data: $(READY) $(WHEELS)

@@ -3,10 +3,12 @@
 import _thread
 import contextlib
 import io
+import os
 import threading
 import time
 from unittest import mock
 
+import loky.backend.context
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -251,12 +253,20 @@ def test_threads_of_one_process_share_the_cores(monkeypatch):
         assert again == 4
 
 
-@pytest.mark.parametrize(("value", "most"), [("1", 1), (" 1 ", 1), ("", None), ("9999", None)])
-def test_the_user_may_limit_the_cores(value, most, monkeypatch):
-    monkeypatch.delenv("REDLAB_CORES", raising=False)
-    available = parallel.core_count()
+@pytest.fixture
+def large_host(monkeypatch):
+    """A host of 64 cores, in a container whose quota is two and a half."""
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    monkeypatch.setattr(os.path, "exists", lambda path: path == "/sys/fs/cgroup/cpu.max")
+    quota = mock.mock_open(read_data="250000 100000\n")
+    monkeypatch.setattr(loky.backend.context, "open", quota, raising=False)
+
+
+@pytest.mark.parametrize(("value", "cores"), [("", 3), ("1", 1), (" 2 ", 2), ("9999", 64)])
+def test_the_cores_are_those_of_the_quota_or_of_the_user(value, cores, large_host, monkeypatch):
     monkeypatch.setenv("REDLAB_CORES", value)
-    assert parallel.core_count() == (most or available)
+    assert parallel.core_count() == cores
 
 
 @pytest.mark.parametrize("value", ["0", "-1", "two", "1.5"])
