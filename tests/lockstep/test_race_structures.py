@@ -23,16 +23,24 @@ def heap():
 
 @pytest.fixture
 def clocks(heap):
-    return ctype(trees.Clocks)(heap=ctypes.addressof(heap), depth=4)
+    clocks = ctype(trees.Clocks)(heap=ctypes.addressof(heap))
+    trees.set_heights(clocks, 7)
+    return clocks
 
 
-def test_clocks_act_as_dictionaries_across_collections(clocks):
+@pytest.mark.parametrize("warps", [1, 7, 1 << 32])
+def test_clocks_act_as_dictionaries_across_collections(clocks, warps):
+    trees.set_heights(clocks, warps)
+    sequences = {(1 << bits) - less for bits in range(32) for less in (0, 1)} - {1 << 31}
+    keys = [trees.sequence_key(sequence) for sequence in sorted(sequences)]
+    keys += [trees.thread_key(warp, slot) for warp in {0, warps - 1} for slot in range(34)]
+    assert len(set(keys)) == len(keys)
     rng = random.Random(1)
     live = [(0, {})]
     for step in range(1, 400):
         a, first = rng.choice(live)
         b, second = rng.choice(live)
-        key = rng.randrange(256)
+        key = rng.choice(keys)
         time = rng.randrange(1, 99)
         live.append(
             (trees.with_time(clocks, a, key, time), first | {key: max(time, first.get(key, 0))})
@@ -43,13 +51,11 @@ def test_clocks_act_as_dictionaries_across_collections(clocks):
             live = rng.sample(live, 8)
             before = clocks.in_use
             marks = trees.new_marks(clocks)
-            marked = sum(trees.mark(clocks, marks, clock, clocks.depth) for clock, _ in live)
+            marked = sum(trees.mark(clocks, marks, clock) for clock, _ in live)
             trees.sweep(clocks, marks)
             assert clocks.in_use == marked < before
     for clock, times in live:
-        assert [trees.time_in(clocks, clock, k) for k in range(256)] == [
-            times.get(k, 0) for k in range(256)
-        ]
+        assert [trees.time_in(clocks, clock, k) for k in keys] == [times.get(k, 0) for k in keys]
 
 
 def test_a_join_that_adds_nothing_makes_no_node(clocks):

@@ -39,7 +39,7 @@ def _marker(struct: type[Struct]) -> Callable[..., None]:
     @compiled
     def mark_fields(clocks: trees.Clocks, marks: Ptr[U8], start: int) -> None:
         for offset in offsets:
-            trees.mark(clocks, marks, as_integers(start + offset)[0], clocks.depth)
+            trees.mark(clocks, marks, as_integers(start + offset)[0])
 
     return mark_fields
 

@@ -121,7 +121,7 @@ def start_detector(worker: Worker) -> None:
         races.grid.signals = _as_signal(allocate(launch.heap, signals_bytes(launch.block_count)))
     races.clocks.heap = launch.heap
     races.clocks.allowed = 0 if races.collects_every_turn else _NODES_BEFORE_COLLECTING
-    races.clocks.depth = trees.depth_for(launch.block_count * launch.block_warps)
+    trees.set_heights(races.clocks, launch.block_count * launch.block_warps)
 
 
 @handles(events.block_starts)

@@ -30,11 +30,10 @@ from redlab.lockstep.engine.machine.faults import NOT_EXEMPT, cause, report_in_f
 from redlab.lockstep.engine.machine.residency import block_at, cluster_block
 from redlab.lockstep.engine.machine.state import Access, Block, Launch, Warp, Worker
 from redlab.lockstep.engine.races.clocks import (
-    ROOT_LEVELS,
     WHOLE_BLOCK,
     join,
     thread_key,
-    time_below,
+    time_in_part,
 )
 from redlab.lockstep.engine.races.detector import (
     Detector,
@@ -137,7 +136,7 @@ def _knows_of(races: Detector, warp: Warp, lane: int, owner: Block) -> bool:
     key = thread_key(block_order(owner).first_warp, WHOLE_BLOCK)
     past = past_of(clocks, clock)
     for part in (past, any_shared_past_of(clocks, clock), own_shared_past_of(clocks, clock)):
-        if time_below(clocks, part, clocks.depth - ROOT_LEVELS, key):
+        if time_in_part(clocks, part, key):
             return True
     return False
 

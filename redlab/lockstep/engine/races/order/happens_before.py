@@ -29,13 +29,12 @@ from redlab.lockstep.engine.machine.residency import block_at
 from redlab.lockstep.engine.machine.state import BarrierState, Block
 from redlab.lockstep.engine.races.clocks import (
     MAX_SEQUENCES,
-    ROOT_LEVELS,
     WHOLE_BLOCK,
     WHOLE_WARP,
     join,
     sequence_key,
     thread_key,
-    time_below,
+    time_in_part,
     with_time,
 )
 from redlab.lockstep.engine.races.detector import (
@@ -240,16 +239,15 @@ def _unknown_to_part(races: Detector, part: int, record: Record, lanes: int) -> 
     """The lanes, out of `lanes`, whose access in this record one part of a clock does not cover."""
     clocks = races.clocks
     time = record.time
-    level = clocks.depth - ROOT_LEVELS
     first_warp = record.warp - record.warp % races.shape.block_warps
-    if time < time_below(clocks, part, level, thread_key(first_warp, WHOLE_BLOCK)):
+    if time < time_in_part(clocks, part, thread_key(first_warp, WHOLE_BLOCK)):
         return 0
-    if time < time_below(clocks, part, level, thread_key(record.warp, WHOLE_WARP)):
+    if time < time_in_part(clocks, part, thread_key(record.warp, WHOLE_WARP)):
         return 0
-    if record.sequence and time < time_below(clocks, part, level, sequence_key(record.sequence)):
+    if record.sequence and time < time_in_part(clocks, part, sequence_key(record.sequence)):
         return 0
     for lane in each(lanes):
-        if time < time_below(clocks, part, level, thread_key(record.warp, lane)):
+        if time < time_in_part(clocks, part, thread_key(record.warp, lane)):
             lanes &= ~(1 << lane)
     return lanes
 

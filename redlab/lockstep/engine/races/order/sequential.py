@@ -37,7 +37,7 @@ def _limited(clocks: Clocks, clock: int, part: int) -> int:
 
 @inlined
 def past_of(clocks: Clocks, clock: int) -> int:
-    """The part of a clock that orders all memory. A part lies ROOT_LEVELS below the root."""
+    """The part of a clock that orders all memory. A part lies two levels below the root."""
     return _part(clocks, clock, _PAST)
 
 
