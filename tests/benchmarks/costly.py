@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import statistics
 import time
 from pathlib import Path
 
@@ -44,6 +45,7 @@ ENTRIES = {
 WAITING = {"a lock in every thread": ("lock", 128, 32), "a look-back scan": ("look_back", 64, 400)}
 _THREADS = 1 << 16
 _REPEATS = 5
+_PAIRS = 11
 
 
 def arrays(threads: int, dtype: str = "int32") -> tuple[np.ndarray, ...]:
@@ -68,17 +70,24 @@ def nanoseconds(kernel: Kernel, threads: int, dtype: str = "int32", **options) -
     return 1e9 * seconds / checked.counters["warp_instructions"]
 
 
+def _over_tree_sum(kernel: Kernel, tree_sum: Kernel, threads: int, **options) -> float:
+    """The median ratio. The two take turns, so that a busy spell of the machine falls on both."""
+    return statistics.median(
+        nanoseconds(kernel, threads, **options) / nanoseconds(tree_sum, 16 * threads, "float32")
+        for _ in range(_PAIRS)
+    )
+
+
 def report(threads: int = _THREADS) -> None:
     print("\nCostlier kinds of work, for each warp instruction")
     tree_sum = redlab.compile_cuda(everyday.SOURCE.read_text(), "tree_sum")
-    usual = min(nanoseconds(tree_sum, 16 * threads, "float32") for _ in range(_REPEATS))
     for name, entry in ENTRIES.items():
         kernel = redlab.compile_cuda(SOURCE.read_text(), entry)
-        cost = min(nanoseconds(kernel, threads) for _ in range(_REPEATS))
-        line = f"  {name:<44} {cost:7,.0f} ns, {cost / usual:5.1f} x the tree sum"
-        if launch(kernel, everyday.BLOCK)[0].schedules > 1:
-            once = min(nanoseconds(kernel, threads, schedules=1) for _ in range(_REPEATS))
-            line += f", or {once / usual:.1f} x without the reverse schedule"
+        has_reverse = launch(kernel, everyday.BLOCK)[0].schedules > 1
+        line = f"  {name:<44} {_over_tree_sum(kernel, tree_sum, threads):5.1f} x the tree sum"
+        if has_reverse:
+            once = _over_tree_sum(kernel, tree_sum, threads, schedules=1)
+            line += f", or {once:.1f} x without the reverse schedule"
         print(line, flush=True)
 
 
