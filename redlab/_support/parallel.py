@@ -14,7 +14,7 @@ from redlab.errors import RedlabError
 
 Tag = TypeVar("Tag")
 
-CORES_VARIABLE = "REDLAB_CORES"  # how many the user wants redlab to use
+CORES_VARIABLE = "REDLAB_CORES"  # the most that the user lets redlab use
 SHARERS_VARIABLE = "REDLAB_SHARERS"  # how many processes that a parent started run at one time
 
 _JOBS_AHEAD_ON_AN_EXECUTOR = 64
@@ -27,14 +27,17 @@ _borrowed: list[int] = []  # by each of this process's threads that is doing so
 def core_count() -> int:
     if _is_worker:
         return 1
-    wanted = os.environ.get(CORES_VARIABLE, "").strip()
-    if not wanted:
+    limit = os.environ.get(CORES_VARIABLE, "").strip()
+    if not limit:
         import loky  # only now: `make gpu` sets the variable, and its host may lack this
 
         return loky.cpu_count()  # which heeds the affinity, and a container's quota
-    if not (wanted.isdecimal() and int(wanted) > 0):
-        raise RedlabError(f"{CORES_VARIABLE} must be a whole number from 1 up, not {wanted!r:.60}")
-    return min(int(wanted), os.cpu_count() or 1)
+    if not (limit.isdecimal() and int(limit) > 0):
+        raise RedlabError(f"{CORES_VARIABLE} must be a whole number from 1 up, not {limit!r:.60}")
+    count = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    return min(count, int(limit))
 
 
 def core_share() -> int:

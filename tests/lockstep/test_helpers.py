@@ -269,6 +269,13 @@ def test_the_cores_are_those_of_the_quota_or_of_the_user(value, cores, large_hos
     assert parallel.core_count() == cores
 
 
+@pytest.mark.parametrize("value", ["", "8"])
+def test_a_pinned_process_keeps_to_its_cores(value, large_host, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {5, 6})
+    monkeypatch.setenv("REDLAB_CORES", value)
+    assert parallel.core_count() == 2
+
+
 @pytest.mark.parametrize("value", ["0", "-1", "two", "1.5"])
 def test_a_limit_that_is_no_count_is_refused(value, monkeypatch):
     monkeypatch.setenv("REDLAB_CORES", value)
